@@ -1,0 +1,1 @@
+"""A tournament runner for bots that play the card game Palace."""

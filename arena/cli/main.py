@@ -1,0 +1,84 @@
+"""The `arena` command. A subcommand's module is imported only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from arena.errors import ArenaError
+from arena.version import VERSION
+
+SECTIONS = {
+    "Run a tournament": {
+        "init": "Make a folder with arena.toml and the reference bots.",
+        "doctor": "Test the sandbox and list the toolchains.",
+        "rules": "List the rule settings, or print a rule sheet.",
+        "tournament": "Play a folder of bots against each other and rate them.",
+    },
+    "Read the results": {
+        "leaderboard": "Print the ratings.",
+        "games": "Find stored games by bot, result or fault.",
+        "replay": "Tell a stored game move by move.",
+        "export": "Write every game as a line of JSON.",
+        "verify": "Replay every stored game and check the leaderboard.",
+        "publish": "Write the results as a static web site.",
+    },
+    "Write a bot": {
+        "new": "Start a bot from a working template.",
+        "check": "Play a bot and explain its mistakes.",
+        "compare": "Find out which of two bots is stronger.",
+        "play": "Play against bots yourself.",
+        "submit": "Check a bot and install it in a bots folder.",
+    },
+}
+INTERRUPTED = 130
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for commands in SECTIONS.values() for name in commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"arena.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="arena")
+def cli() -> None:
+    """Run tournaments between bots that play Palace."""
+
+
+def main() -> NoReturn:
+    # The fit's matrices are small: a pool of BLAS threads costs more to start than it saves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        status = cli.main(prog_name="arena", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        status = INTERRUPTED
+    except ArenaError as error:
+        status = _report(str(error), error.exit_status)
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        status = _report(f"{error.strerror or error}{where}. Put that right and run again.", 1)
+    sys.exit(status)
+
+
+def _report(message: str, status: int) -> int:
+    from arena.text import printable
+
+    click.echo(f"Error: {printable(message, multiline=True)}", err=True)
+    return status

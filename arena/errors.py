@@ -1,0 +1,17 @@
+"""Errors that reach the user as one message, naming the cause and the remedy."""
+
+
+class ArenaError(Exception):
+    """The command could not do its work."""
+
+    exit_status = 1
+
+
+class UsageError(ArenaError, ValueError):
+    """Wrong arguments or settings."""
+
+    exit_status = 2
+
+
+class HostError(ArenaError):
+    """The machine or its sandbox failed. Never a bot's fault."""

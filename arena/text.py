@@ -1,0 +1,32 @@
+"""Small helpers for text that people read."""
+
+from collections.abc import Iterable
+
+_INVISIBLE_JOINERS = "\u200c\u200d"  # needed by Persian, Indic scripts and emoji
+
+
+def printable(text: str | bytes, *, multiline: bool = False) -> str:
+    """Spell out every character that could steer a terminal, such as ESC or a bidi override."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    if text.isprintable():
+        return text
+    kept = _INVISIBLE_JOINERS + "\u00a0"
+    if multiline:
+        text = text.replace("\r\n", "\n")
+        kept += "\n\t"
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def unknown(what: str, given: object, valid: Iterable[str]) -> str:
+    """The message for a name that is not on a list: the likely typo, then the whole list."""
+    from difflib import get_close_matches
+
+    choices = list(valid)
+    close = get_close_matches(str(given).lower(), choices, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return f"Unknown {what} {given!r}.{hint} Choose from: {', '.join(choices)}."

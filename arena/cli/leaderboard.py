@@ -1,0 +1,30 @@
+"""`arena leaderboard`"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import results_option
+
+
+@click.command("leaderboard")
+@results_option
+@click.option(
+    "--format",
+    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="csv is a gradebook for a spreadsheet; markdown pastes into a README.",
+)
+@click.option("--baseline", metavar="NAME", help="Add each bot's score against this bot.")
+@click.option("--head-to-head", is_flag=True, help="Add the score of every pair of bots.")
+def command(results: Path, format: str, baseline: str | None, head_to_head: bool) -> None:
+    """Print the ratings of a tournament, finished or still running."""
+    from arena.publish.tables import render
+    from arena.standings import compute_standings
+    from arena.store import open_results
+
+    with open_results(results) as stored:
+        standings = compute_standings(stored)
+    text = render(standings, format, baseline=baseline, head_to_head=head_to_head)
+    click.echo(text.encode(), nl=False)  # UTF-8 in any locale, as the CSV's byte-order mark says

@@ -1,0 +1,1 @@
+"""Standings for people and programs: tables and the static site."""

@@ -1,0 +1,100 @@
+"""The leaderboard for programs and spreadsheets: JSON and CSV."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+
+from arena.publish.cells import spreadsheet_cell
+from arena.standings import Score, Standing, Standings
+from arena.standings.leaderboard import DIGITS
+
+Record = dict[str, object]
+
+_RATING_FIELDS = ("mu", "sigma", "low", "high", "rank_low", "rank_high")
+_SCORE_FIELDS = Score.__struct_fields__
+_GRADEBOOK_COLUMNS = (
+    *("rank", "name", "author", "status", *_RATING_FIELDS),
+    *("games", "wins", "stalls", "faults", "win_rate", "stall_rate", "fault_rate", "think_ms"),
+)
+
+
+def as_json(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
+    """Nothing here depends on timing, so every run of one tournament gives the same text."""
+    bots = [_bot_record(bot) for bot in standings.bots]
+    document: Record = {"games": standings.games, "planned_games": standings.planned_games}
+    if baseline is not None:
+        document["baseline"] = baseline
+        for bot, record in zip(standings.bots, bots, strict=True):
+            score = standings.score(bot.name, baseline)
+            record["baseline"] = _score_record(score) if score else None
+    document["bots"] = bots
+    if head_to_head:
+        document["head_to_head"] = list(_pair_records(standings))
+    return json.dumps(document, indent=2) + "\n"
+
+
+def as_csv(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
+    """A row for each bot, or with `head_to_head` for each pair: a CSV file holds one table."""
+    if head_to_head:
+        return _csv(("name", "opponent", *_SCORE_FIELDS), _pair_records(standings))
+    columns = list(_GRADEBOOK_COLUMNS)
+    rows = [_bot_record(bot) | _rates(bot) for bot in standings.bots]
+    if baseline is not None:
+        columns += [f"baseline_{field}" for field in _SCORE_FIELDS]
+        for bot, row in zip(standings.bots, rows, strict=True):
+            if score := standings.score(bot.name, baseline):
+                row |= {f"baseline_{field}": v for field, v in _score_record(score).items()}
+    return _csv(columns, rows)
+
+
+def _bot_record(bot: Standing) -> Record:
+    rating = bot.rating
+    record: Record = {
+        "rank": rating and rating.rank,
+        "name": bot.name,
+        "author": bot.author,
+        "status": bot.status,
+        **{field: rating and getattr(rating, field) for field in _RATING_FIELDS},
+        "games": bot.games,
+        "wins": bot.wins,
+        "faults": bot.faults,
+        "stalls": bot.stalls,
+        "more_deals": rating and rating.more_deals,
+    }
+    return record if rating else record | {"reason": bot.reason}
+
+
+def _rates(bot: Standing) -> Record:
+    if not bot.games:
+        return {}
+    return {
+        "win_rate": round(bot.wins / bot.games, DIGITS),
+        "stall_rate": round(bot.stalls / bot.games, DIGITS),
+        "fault_rate": round(bot.faults / bot.games, DIGITS),
+        "think_ms": None if bot.think_time is None else round(bot.think_time * 1000, 3),
+    }
+
+
+def _score_record(score: Score) -> Record:
+    return {field: round(getattr(score, field), DIGITS) for field in _SCORE_FIELDS}
+
+
+def _pair_records(standings: Standings) -> Iterator[Record]:
+    for bot in standings.bots:
+        for opponent in standings.bots:
+            if score := standings.score(bot.name, opponent.name):
+                yield {"name": bot.name, "opponent": opponent.name, **_score_record(score)}
+
+
+def _csv(columns: Iterable[str], rows: Iterable[Record]) -> str:
+    import csv
+
+    text = io.StringIO()
+    text.write("\ufeff")  # without it Excel reads UTF-8 as a legacy code page
+    writer = csv.DictWriter(text, list(columns), extrasaction="ignore")
+    writer.writeheader()
+    for row in rows:
+        writer.writerow(
+            {k: spreadsheet_cell(v) if isinstance(v, str) else v for k, v in row.items()}
+        )
+    return text.getvalue()

@@ -1,0 +1,36 @@
+"""The leaderboard in each format that `arena leaderboard` offers."""
+
+from arena.errors import UsageError
+from arena.publish.data_tables import as_csv, as_json
+from arena.publish.text_tables import as_markdown, as_table
+from arena.standings import Standings
+from arena.text import unknown
+
+_RENDERERS = {"table": as_table, "json": as_json, "csv": as_csv, "markdown": as_markdown}
+
+
+def render(
+    standings: Standings, format: str, *, baseline: str | None = None, head_to_head: bool = False
+) -> str:
+    """The whole text, with its last line end. Save it as UTF-8, line ends untouched."""
+    if baseline is not None:
+        baseline = _find_baseline(standings, baseline)
+    return _RENDERERS[format](standings, baseline, head_to_head)
+
+
+def _find_baseline(standings: Standings, typed: str) -> str:
+    from unicodedata import normalize
+
+    def loosely(name: str) -> str:
+        return normalize("NFC", name).strip().casefold()
+
+    matches = [bot for bot in standings.bots if bot.name == typed]
+    matches = matches or [bot for bot in standings.bots if loosely(bot.name) == loosely(typed)]
+    if len(matches) != 1:
+        raise UsageError(unknown("baseline", typed, sorted(b.name for b, _ in standings.rated)))
+    if not matches[0].rating:
+        raise UsageError(
+            f"{matches[0].name} played no game ({matches[0].status}), so it cannot be the "
+            "baseline. Name another bot, or repair it and run the tournament again."
+        )
+    return matches[0].name

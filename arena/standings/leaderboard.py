@@ -1,0 +1,158 @@
+"""From a results folder to the rows of a leaderboard."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from arena.standings.fit import fit_skills
+from arena.standings.head_to_head import Score, score_between
+from arena.standings.outcomes import Outcomes, Totals
+from arena.standings.quantiles import critical_value
+from arena.standings.uncertainty import assess
+
+if TYPE_CHECKING:
+    from arena.store import Entrant, Results, Tally
+
+DIGITS = 4  # far finer than any interval, far coarser than the differences between machines
+_MOST_DEALS = 1_000_000  # a gap that needs more is no gap
+
+
+class Rating(msgspec.Struct, frozen=True):
+    rank: int
+    mu: float
+    sigma: float
+    low: float
+    high: float
+    rank_low: int
+    rank_high: int
+    level_with: tuple[int, ...]  # the ranks of the bots that it cannot be told apart from
+    # About how many more deals for each lineup would separate it from the next bot: 0 if they are
+    # apart already, None for the last bot and where the games show no gap to go by.
+    more_deals: int | None
+
+
+class Standing(msgspec.Struct, frozen=True):
+    name: str
+    author: str | None
+    status: str
+    reason: str | None = None
+    rating: Rating | None = None  # None unless the status is "ok"
+    games: int = 0
+    wins: int = 0  # outright first places
+    stalls: int = 0
+    faults: int = 0
+    places: tuple[int, ...] = ()  # how often it came first, second, ...
+    think_time: float | None = None  # mean CPU seconds for a decision
+
+
+class Standings(msgspec.Struct, frozen=True):
+    games: int
+    planned_games: int
+    bots: tuple[Standing, ...]  # best first, then those that cannot play
+    _totals: Totals
+    _numbers: dict[str, int]
+
+    @property
+    def partial(self) -> bool:
+        return self.games < self.planned_games
+
+    @property
+    def rated(self) -> list[tuple[Standing, Rating]]:
+        return [(bot, bot.rating) for bot in self.bots if bot.rating]
+
+    def score(self, name: str, opponent: str) -> Score | None:
+        """How `name` did against `opponent`; None if they never met."""
+        if name not in self._numbers or opponent not in self._numbers:
+            return None
+        return score_between(self._totals, self._numbers[name], self._numbers[opponent])
+
+    def without_reasons(self) -> "Standings":
+        """For publishing: a reason quotes a build log or a bot's stderr."""
+        return replace(self, bots=tuple(replace(bot, reason=None) for bot in self.bots))
+
+    def anonymous(self, pseudonyms: Mapping[str, str]) -> "Standings":
+        """Under other names, and without authors or reasons, which could give a bot away."""
+        bots = (replace(b, name=pseudonyms[b.name], author=None, reason=None) for b in self.bots)
+        numbers = {pseudonyms[name]: number for name, number in self._numbers.items()}
+        return replace(self, bots=tuple(bots), _numbers=numbers)
+
+
+def compute_standings(results: "Results") -> Standings:
+    return standings_of(results.entrants, results.tallies(), results.planned_games)
+
+
+def standings_of(
+    entrants: Iterable["Entrant"], tallies: Iterable["Tally"], planned_games: int = 0
+) -> Standings:
+    by_name = sorted(entrants, key=lambda entrant: entrant.name)
+    playing = [entrant for entrant in by_name if entrant.status == "ok"]
+    names = [entrant.name for entrant in playing]
+    outcomes = Outcomes(names, tallies)
+    totals = Totals(outcomes)
+
+    rows = []
+    for bot, rating in _ratings(outcomes, totals).items():
+        entrant, turns = playing[bot], outcomes.turns[bot]
+        places = tuple(totals.places[bot].tolist())
+        rows.append(
+            Standing(
+                entrant.name,
+                entrant.author,
+                entrant.status,
+                rating=rating,
+                games=sum(places),
+                wins=totals.outright_wins.item(bot),
+                stalls=outcomes.stalls[bot],
+                faults=outcomes.faults[bot],
+                places=places,
+                think_time=outcomes.cpu[bot] / turns if turns else None,
+            )
+        )
+    rows += [Standing(e.name, e.author, e.status, e.reason) for e in by_name if e.status != "ok"]
+    numbers = {name: number for number, name in enumerate(names)}
+    return Standings(outcomes.games, planned_games, tuple(rows), totals, numbers)
+
+
+def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:
+    """By the bots' numbers, best first."""
+    fit = fit_skills(totals.wins, totals.ties)
+    sigma, reach, gap_error, ahead = assess(fit, outcomes, totals)
+    mu = [round(exact, DIGITS) for exact in fit.mu.tolist()]
+    order: Sequence[int] = sorted(range(outcomes.bots), key=lambda bot: -mu[bot])
+    level = ~(ahead | ahead.T | np.eye(outcomes.bots, dtype=bool))[np.ix_(order, order)]
+    deals_each = totals.deals.trace() / outcomes.sides / max(outcomes.lineups, 1)
+
+    def more_deals(bot: int, behind: int) -> int | None:
+        if ahead[bot, behind]:
+            return 0
+        if mu[bot] == mu[behind] or not totals.deals[bot, bot] or not totals.deals[behind, behind]:
+            return None
+        needed_gap = critical_value(comparisons=outcomes.bots - 1) * gap_error[bot, behind]
+        more = deals_each * ((needed_gap / (mu[bot] - mu[behind])) ** 2 - 1)
+        return _roughly(more) if more <= _MOST_DEALS else None
+
+    return {
+        bot: Rating(
+            rank=rank,
+            mu=mu[bot],
+            sigma=round(sigma.item(bot), DIGITS),
+            low=round(mu[bot] - reach.item(bot), DIGITS),
+            high=round(mu[bot] + reach.item(bot), DIGITS),
+            rank_low=1 + int(ahead[:, bot].sum()),
+            rank_high=len(order) - int(ahead[bot].sum()),
+            level_with=tuple((np.flatnonzero(level[rank - 1]) + 1).tolist()),
+            more_deals=more_deals(bot, order[rank]) if rank < len(order) else None,
+        )
+        for rank, bot in enumerate(order, 1)
+    }
+
+
+def _roughly(count: float) -> int:
+    """Rounded up to two figures, and at least 1."""
+    whole = max(math.ceil(count), 1)
+    unit: int = 10 ** max(len(str(whole)) - 2, 0)
+    return math.ceil(whole / unit) * unit

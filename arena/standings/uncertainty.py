@@ -1,0 +1,81 @@
+"""How far a fit can be trusted, when the games of one deal are not independent."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.standings.fit import MODEL, PRIOR_PRECISION, Fit
+from arena.standings.outcomes import Floats, Outcomes, Totals, add_at
+from arena.standings.quantiles import UNSEEN_DEALS, critical_value
+
+_FEW_RESULTS = 10  # games won, or lost, below which their spread says too little
+
+
+class Uncertainty(NamedTuple):
+    sigma: Floats
+    reach: Floats  # half the width of each bot's interval
+    gap_error: Floats  # the standard error of each difference in mu, bots x bots
+    ahead: NDArray[np.bool_]  # the row's bot is provably better than the column's
+
+
+def assess(fit: Fit, outcomes: Outcomes, totals: Totals) -> Uncertainty:
+    bots, sides = outcomes.bots, outcomes.sides
+    deals = totals.deals.diagonal()
+    played = deals > 0
+    field = max(int(played.sum()), 1)
+
+    inverse = np.linalg.inv(fit.curvature)
+    observed = inverse @ _spread_of_pulls(fit, outcomes) @ inverse
+    # The variance if games were independent. Two comparisons that one game gives a bot are not:
+    # they share its performance, which correlates them by a third.
+    independent = (sides + 1) / 3 * inverse
+
+    # The fit has used up this many of each bot's deals, so its residuals are that much too small.
+    degrees = deals - (field - 1) / field * sides / (sides - 1)
+    inflation = np.maximum(deals, 1) / np.maximum(degrees, 1)
+    rarer = np.minimum(totals.wins.sum(axis=1), totals.wins.sum(axis=0)) / (sides - 1)
+    floor = np.where(rarer < _FEW_RESULTS, 1, UNSEEN_DEALS / np.maximum(deals, UNSEEN_DEALS))
+
+    variance = np.maximum(
+        inflation * _about_mean(observed, played / field),
+        floor * _about_mean(independent, played / field),
+    )
+    sigma = np.where(played, np.sqrt(variance), MODEL.sigma)
+    gap_error = np.sqrt(
+        np.maximum(_larger(inflation) * _of_gaps(observed), _larger(floor) * _of_gaps(independent))
+    )
+
+    freedom = np.where(played, degrees, math.inf).tolist()
+    alone = np.array([critical_value(each) for each in freedom])
+    against_all = np.array([critical_value(each, bots - 1) for each in freedom])
+    ahead = fit.mu[:, None] - fit.mu > _larger(against_all) * gap_error
+    return Uncertainty(sigma, alone * sigma, gap_error, ahead & played & played[:, None])
+
+
+def _spread_of_pulls(fit: Fit, outcomes: Outcomes) -> Floats:
+    """The middle of the sandwich: the gradient summed by deal, times itself, plus the prior."""
+    spread = PRIOR_PRECISION * np.eye(outcomes.bots)
+    for deals in outcomes.deals():
+        won = deals.wins * fit.win_pull.take(deals.pairs)
+        pulls = (won - won.swapaxes(1, 2) + deals.ties * fit.tie_pull.take(deals.pairs)).sum(axis=2)
+        add_at(spread, deals.pairs, pulls[:, :, None] * pulls[:, None, :])
+    return spread
+
+
+def _about_mean(covariance: Floats, weights: Floats) -> Floats:
+    """The variance of each bot's distance from the field's mean."""
+    with_mean = covariance @ weights
+    variance: Floats = covariance.diagonal() - 2 * with_mean + weights @ with_mean
+    return np.maximum(variance, 0)
+
+
+def _of_gaps(covariance: Floats) -> Floats:
+    own = covariance.diagonal()
+    return np.maximum(own[:, None] + own - 2 * covariance, 0)
+
+
+def _larger(by_bot: Floats) -> Floats:
+    """For each pair, the more cautious of its two bots' figures."""
+    return np.maximum(by_bot[:, None], by_bot)

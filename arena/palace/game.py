@@ -1,0 +1,99 @@
+"""A whole game, for people who search or train in Python."""
+
+from typing import Any
+
+from arena.palace.deal import deal_out, shuffled_deck
+from arena.palace.moves import Move
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import Scoreboard
+from arena.palace.view import seat_view
+
+
+class Game:
+    """`seat` picks an index into `legal` and calls `apply`, until the game is `over`.
+
+    Every decision is offered, forced ones too. The same rules and seed give the same deals.
+    """
+
+    __slots__ = ("_board", "_key", "_round", "_seen")
+
+    def __init__(self, rules: Rules | None = None, seed: int | str = 0) -> None:
+        self._key = str(seed).encode()
+        self._board = Scoreboard(rules or Rules())
+        self._deal()
+
+    @property
+    def rules(self) -> Rules:
+        return self._round.rules
+
+    @property
+    def seat(self) -> int:
+        """The seat that is to move."""
+        return self._round.seat
+
+    @property
+    def phase(self) -> str:
+        """`arrange`, `play`, `wait`, `again` or `jump`; in the end, `over`."""
+        return self._round.phase
+
+    @property
+    def legal(self) -> tuple[Move, ...]:
+        """In the order of a `turn` message. Empty once the game is over."""
+        return tuple(self._round.legal)
+
+    @property
+    def over(self) -> bool:
+        return not self._round.legal
+
+    @property
+    def places(self) -> list[int]:
+        """By seat, 1 for the winner. Empty until the game is over."""
+        return self._board.places[:]
+
+    @property
+    def scores(self) -> list[int]:
+        """Points by seat, which stay 0 unless the game is continuous."""
+        return self._board.scores[:]
+
+    def apply(self, index: int) -> None:
+        """Make the move `legal[index]`."""
+        state = self._round
+        choices = len(state.legal)
+        if not 0 <= index < choices:
+            raise IndexError(f"Move {index} is not an index into the {choices} legal moves.")
+        if choices > 1:
+            self._seen[state.seat] = len(state.events)
+        state.apply(index)
+        if not state.legal:
+            self._board.record(state.places, state.gone_out, state.forfeited)
+            if not self._board.places:
+                self._deal()
+
+    def view(self, seat: int | None = None) -> dict[str, Any]:
+        """What `seat` (by default the one to move) sees: a `turn` message less `type` and `id`.
+
+        `events` runs from that seat's last free choice in this round.
+        """
+        seat = self._round.seat if seat is None else seat
+        return seat_view(self._round, seat, self._seen[seat])
+
+    def copy(self) -> "Game":
+        twin = resume_game(self._round.copy(), self._board.copy(), self._key)
+        twin._seen = self._seen[:]
+        return twin
+
+    def _deal(self) -> None:
+        board = self._board
+        deck = shuffled_deck(board.rules, self._key, board.round_number)
+        self._round = Round(board.rules, deal_out(board.rules, deck, board.first))
+        self._round.begin()
+        self._seen = [0] * board.rules.seats
+
+
+def resume_game(state: Round, board: Scoreboard, key: bytes) -> Game:
+    """A game that goes on from `state`. Any later rounds are dealt from `key`."""
+    game = Game.__new__(Game)
+    game._round, game._board, game._key = state, board, key
+    game._seen = [0] * state.rules.seats
+    return game

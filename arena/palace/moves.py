@@ -1,0 +1,69 @@
+"""Moves and events, in the shape that bots see. The common ones are made once and shared."""
+
+from functools import cache
+from typing import Any, NoReturn
+
+from arena.palace.cards import JOKER, TABLE_CARDS
+
+MAX_SEATS = 6
+MAX_ALIKE = 8
+MAX_DRAW = 6
+
+
+class Frozen(dict[str, Any]):
+    """A dict that refuses changes, so that games can share it."""
+
+    __slots__ = ()
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(f"A {type(self).__name__} cannot be changed. Copy it with dict().")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+
+class Move(Frozen):
+    """A move as in a turn's `legal`. `move.rank` and `move.count` are 0 unless it is a play."""
+
+    __slots__ = ("action", "count", "rank")
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__(fields)
+        self.action: str = fields["action"]
+        self.rank: int = fields.get("rank", 0)
+        self.count: int = fields.get("count", 0)
+
+
+Event = dict[str, Any]
+
+_RANKS = range(JOKER + 1)
+_COUNTS = range(MAX_ALIKE + 1)
+_SEATS = range(MAX_SEATS)
+
+PLAYS = [[Move({"action": "play", "rank": r, "count": n}) for n in _COUNTS] for r in _RANKS]
+FLIPS = [Move({"action": "flip", "index": index}) for index in range(TABLE_CARDS)]
+PICKUP = Move({"action": "pickup"})
+PASS = Move({"action": "pass"})
+FORFEIT = Move({"action": "forfeit"})
+
+
+@cache
+def arrange_move(face_up: tuple[int, ...]) -> Move:
+    return Move({"action": "arrange", "face_up": face_up})
+
+
+def _play_events(seat: int, source: str) -> list[list[Event]]:
+    return [
+        [{"action": "play", "seat": seat, "rank": r, "count": n, "from": source} for n in _COUNTS]
+        for r in _RANKS
+    ]
+
+
+# Indexed by seat, then rank and count.
+HAND_EVENTS = [_play_events(seat, "hand") for seat in _SEATS]
+FACE_UP_EVENTS = [_play_events(seat, "face_up") for seat in _SEATS]
+DRAW_EVENTS: list[list[Event]] = [
+    [{"action": "draw", "seat": seat, "count": n} for n in range(MAX_DRAW + 1)] for seat in _SEATS
+]

@@ -1,0 +1,370 @@
+"""One round as a state machine: `seat` picks an index into `legal` until `legal` is empty."""
+
+from arena.palace.cards import FOUR, JOKER, in_order
+from arena.palace.choices import arrangements, fitting_plays, reachable_face_up
+from arena.palace.deal import Deal
+from arena.palace.moves import (
+    DRAW_EVENTS,
+    FACE_UP_EVENTS,
+    FLIPS,
+    HAND_EVENTS,
+    PASS,
+    PICKUP,
+    PLAYS,
+    Event,
+    Move,
+)
+from arena.palace.needs import Need, Needs, needs_for, only_rank
+from arena.palace.rules import Rules
+from arena.palace.scoring import round_places
+
+_ALONE = [bytes([rank]) for rank in range(JOKER + 1)]
+_FOUR_ALIKE = [card * FOUR for card in _ALONE]
+
+
+class Round:
+    # Slots keep attribute access fast on a class with this many of them.
+    __slots__ = (  # noqa: RUF023
+        "rules", "needs", "hands", "face_up", "face_down", "draw", "pile", "need", "direction",
+        "descending", "quiet", "first", "playing", "gone_out", "forfeited", "arranged", "player",
+        "laid", "drawn", "phase", "seat", "legal", "events", "places", "stalled",
+    )  # fmt: skip
+
+    def __init__(self, rules: Rules, deal: Deal | None) -> None:
+        """Without a deal the state is left unset, for `copy` to fill."""
+        self.rules = rules
+        if deal is None:
+            return
+        self.needs: Needs = needs_for(rules)
+        self.hands = [in_order(hand) for hand in deal.hands]
+        self.face_up = [row if rules.castle_order else in_order(row) for row in deal.face_up]
+        if rules.setup == "choose":
+            self.hands = [in_order(a + b) for a, b in zip(self.hands, self.face_up, strict=True)]
+            self.face_up = [b""] * rules.seats
+        self.face_down = deal.face_down[:]
+        self.draw = deal.draw
+        self.pile = b""
+        self.need: Need = self.needs.anything
+        self.direction = 1
+        self.descending = rules.descending
+        self.quiet = 0  # turns since the last progress
+        self.first = deal.first
+        self.playing = [True] * rules.seats
+        self.gone_out: list[int] = []  # sides, in order
+        self.forfeited: list[int] = []
+        self.arranged = [b""] * rules.seats  # choices that are still secret
+        # The play under way, for the phases `again` and `jump`. Its rank tops the pile.
+        self.player = 0
+        self.laid = 0
+        self.drawn = 0  # cards of that rank in the latest draw
+        self.phase = "deal"
+        self.seat = 0
+        self.legal: list[Move] = []
+        self.events: list[Event] = []  # all public
+        self.places: list[int] = []
+        self.stalled = False
+
+    def begin(self) -> None:
+        """Go from the cards as dealt to the first decision."""
+        if self.rules.setup == "none" and not self.rules.castle_order:
+            self._open_play()
+        else:
+            self._ask_to_arrange(0)
+
+    def copy(self) -> "Round":
+        twin = Round(self.rules, None)
+        twin.needs, twin.need, twin.draw, twin.pile = self.needs, self.need, self.draw, self.pile
+        twin.hands, twin.face_up, twin.face_down = self.hands[:], self.face_up[:], self.face_down[:]
+        twin.direction, twin.descending, twin.quiet = self.direction, self.descending, self.quiet
+        twin.first, twin.playing, twin.arranged = self.first, self.playing[:], self.arranged[:]
+        twin.gone_out, twin.forfeited = self.gone_out[:], self.forfeited[:]
+        twin.player, twin.laid, twin.drawn = self.player, self.laid, self.drawn
+        twin.phase, twin.seat, twin.legal = self.phase, self.seat, self.legal[:]
+        twin.events, twin.places, twin.stalled = self.events[:], self.places[:], self.stalled
+        return twin
+
+    def apply(self, index: int) -> None:
+        move = self.legal[index]
+        seat = self.seat
+        if move.rank:
+            self._lay(seat, move.rank, move.count)
+        elif move.action == "pickup":
+            self._pick_up(seat)
+        elif move.action == "flip":
+            self._flip(seat, move["index"])
+        elif move.action == "arrange":
+            self.arranged[seat] = bytes(move["face_up"])
+            self._go_on_without(seat)
+        else:
+            if self.phase in ("play", "wait"):  # a declined offer stays secret
+                self.events.append({"action": "pass", "seat": seat})
+            self._go_on_without(seat)
+
+    def forfeit(self) -> None:
+        """The side of the seat that is to move leaves the round, with its cards."""
+        side = self.seat % self.rules.sides
+        self.events.append({"action": "forfeit", "seat": self.seat})
+        self.forfeited.append(side)
+        for seat in range(side, self.rules.seats, self.rules.sides):
+            self.playing[seat] = False
+            self.hands[seat] = self.face_up[seat] = self.face_down[seat] = self.arranged[seat] = b""
+        if self._decided():
+            self._end()
+        else:
+            self._go_on_without(self.seat)
+
+    def offer(self, phase: str, seat: int) -> None:
+        """Put a decision to `seat`, with the moves that the state allows."""
+        self.phase = phase
+        self.seat = seat
+        if phase == "play" or phase == "wait":
+            self.legal = self._turn_moves(seat)
+        elif phase == "arrange":
+            self.legal = arrangements(self.rules, self.hands[seat], self.face_up[seat])
+        elif phase == "again":
+            self.legal = [*PLAYS[self.pile[-1]][1 : self.drawn + 1], PASS]
+        else:
+            self.legal = [PLAYS[self.pile[-1]][FOUR - self._top_run()], PASS]
+
+    def _go_on_without(self, seat: int) -> None:
+        """Continue after a decision that laid no card."""
+        if self.phase == "arrange":
+            self._ask_to_arrange(seat + 1)
+        elif self.phase == "again":
+            self._use_power()
+        elif self.phase == "jump":
+            self._invite_jumps(seat)
+        else:
+            self._begin_turn("play", self._next(seat))
+
+    # Setting up
+
+    def _ask_to_arrange(self, start: int) -> None:
+        for seat in range(start, self.rules.seats):
+            if self.playing[seat]:
+                self.offer("arrange", seat)
+                return
+        for seat, row in enumerate(self.arranged):
+            if row:
+                cards = self.hands[seat] + self.face_up[seat]
+                for rank in row:
+                    cards = cards.replace(_ALONE[rank], b"", 1)
+                self.hands[seat] = in_order(cards)
+                self.face_up[seat] = row
+                self.events.append({"action": "arrange", "seat": seat, "face_up": list(row)})
+        self._open_play()
+
+    def _open_play(self) -> None:
+        if self.rules.top_card != "off":
+            self._turn_top_card()
+        self._lead(self.first)
+
+    def _turn_top_card(self) -> None:
+        if self.draw:
+            self.pile, self.draw = self.draw[:1], self.draw[1:]
+            self.need = self.needs.top_card(self.pile[0], self.descending)
+            self.events.append({"action": "top_card", "rank": self.pile[0]})
+
+    # Whose turn it is, and what they may do
+
+    def _next(self, seat: int) -> int:
+        while True:
+            seat = (seat + self.direction) % self.rules.seats
+            if self.playing[seat]:
+                return seat
+
+    def _lead(self, seat: int) -> None:
+        self._begin_turn("play", seat if self.playing[seat] else self._next(seat))
+
+    def _begin_turn(self, phase: str, seat: int) -> None:
+        if self.quiet >= self.rules.stall_limit:
+            self.stalled = True
+            self._end()
+        else:
+            self.quiet += 1
+            self.phase = phase
+            self.seat = seat
+            self.legal = self._turn_moves(seat)
+
+    def _turn_moves(self, seat: int) -> list[Move]:
+        cards = self.hands[seat] or reachable_face_up(self.rules, self.face_up[seat])
+        waiting = self.phase == "wait"
+        if cards:
+            moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
+            if self.rules.no_special_finish and moves:
+                last = moves[-1]
+                if self._barred_finish(seat, last.rank, last.count):
+                    moves.pop()
+        else:
+            moves = FLIPS[: len(self.face_down[seat])]
+        if waiting:
+            moves.append(PASS)
+        elif self.pile and (self.rules.voluntary_pickup or not moves):
+            moves.append(PICKUP)
+        return moves or [PASS]
+
+    def _fewest(self) -> list[int]:
+        if self.phase == "wait":
+            return only_rank(self.pile[-1], self.need.count)
+        return self.need.fewest
+
+    def _cards_held(self, seat: int) -> int:
+        return len(self.hands[seat]) + len(self.face_up[seat]) + len(self.face_down[seat])
+
+    def _barred_finish(self, seat: int, rank: int, count: int) -> bool:
+        return (
+            self.rules.no_special_finish
+            and self.needs.power[rank] != ""
+            and count == self._cards_held(seat)
+            and not self.draw
+        )
+
+    # A move and what follows from it
+
+    def _pick_up(self, seat: int) -> None:
+        self.events.append({"action": "pickup", "seat": seat, "cards": list(self.pile)})
+        self.hands[seat] = in_order(self.hands[seat] + self.pile)
+        self.pile = b""
+        self.need = self.needs.anything
+        self._begin_turn("play", self._next(seat))
+
+    def _flip(self, seat: int, index: int) -> None:
+        row = self.face_down[seat]
+        rank = row[index]
+        fits = self._fewest()[rank] == 1 and not self._barred_finish(seat, rank, 1)
+        self.face_down[seat] = row[:index] + row[index + 1 :]
+        self.pile += _ALONE[rank]
+        self.quiet = 0
+        self.events.append({"action": "flip", "seat": seat, "rank": rank, "fits": fits})
+        if fits:
+            self.laid = 1
+            self._settle(seat, rank)
+        else:
+            self._pick_up(seat)
+
+    def _lay(self, seat: int, rank: int, count: int) -> None:
+        card = _ALONE[rank]
+        hand = self.hands[seat]
+        if hand:
+            self.hands[seat] = hand.replace(card, b"", count)
+            self.events.append(HAND_EVENTS[seat][rank][count])
+        else:
+            self.face_up[seat] = self.face_up[seat].replace(card, b"", count)
+            self.events.append(FACE_UP_EVENTS[seat][rank][count])
+            self.quiet = 0
+        self.pile += card * count
+        self.laid = self.laid + count if self.phase == "again" else count
+        self._settle(seat, rank)
+
+    def _settle(self, seat: int, rank: int) -> None:
+        """The cards are on the pile: draw, then burn, play again or use their power."""
+        rules = self.rules
+        hand = self.hands[seat]
+        self.player = seat
+        drawn = b""
+        if self.draw and len(hand) < rules.draw_to:
+            missing = rules.draw_to - len(hand)
+            drawn, self.draw = self.draw[:missing], self.draw[missing:]
+            self.hands[seat] = in_order(hand + drawn)
+            self.events.append(DRAW_EVENTS[seat][len(drawn)])
+            self.quiet = 0
+        elif not hand and not self._cards_held(seat):
+            self._go_out(seat)
+
+        if rules.four_burns == "played":
+            four_alike = self.laid >= FOUR
+        elif rules.four_through_invisible:
+            four_alike = self._top_run() >= FOUR
+        else:
+            four_alike = self.pile.endswith(_FOUR_ALIKE[rank])
+
+        if four_alike or self.needs.power[rank] == "burn":
+            self._burn(seat)
+        elif not hand and self._decided():
+            self._end()
+        elif rules.play_again and rank in drawn:
+            self.drawn = drawn.count(rank)
+            self.offer("again", seat)
+        else:
+            self._use_power()
+
+    def _top_run(self) -> int:
+        rank = self.pile[-1]
+        run = 0
+        for card in self.pile[::-1]:
+            if card == rank:
+                run += 1
+            elif not (self.rules.four_through_invisible and self.needs.see_through[card]):
+                break
+        return run
+
+    def _burn(self, seat: int) -> None:
+        self.events.append({"action": "burn", "seat": seat, "cards": list(self.pile)})
+        self.pile = b""
+        self.need = self.needs.anything
+        self.quiet = 0
+        if self._decided():
+            self._end()
+            return
+        if self.rules.top_card_after_burn:
+            self._turn_top_card()
+        self._lead(seat)
+
+    def _use_power(self) -> None:
+        needs = self.needs
+        rank = self.pile[-1]
+        power = needs.power[rank]
+        if power:
+            if power == "joker" or power == "reverse":
+                self.direction = -self.direction
+            elif power == "invert":
+                self.descending = not self.descending
+        if needs.wild[rank]:
+            if power == "reset":
+                self.need = needs.anything
+        elif power == "under":
+            self.need = needs.under(self.pile, self.laid)
+        elif self.descending or power == "lower":
+            self.need = needs.at_most[rank][self.laid]
+        else:
+            self.need = needs.at_least[rank][self.laid]
+        if self.rules.jump_in:
+            self._invite_jumps(self.player)
+        else:
+            self._pass_turn_on(power)
+
+    def _invite_jumps(self, after: int) -> None:
+        rank = self.pile[-1]
+        missing = FOUR - self._top_run()
+        seat = (after + self.direction) % self.rules.seats
+        while seat != self.player:
+            cards = self.hands[seat] or reachable_face_up(self.rules, self.face_up[seat])
+            if cards.count(rank) >= missing and not self._barred_finish(seat, rank, missing):
+                self.offer("jump", seat)
+                return
+            seat = (seat + self.direction) % self.rules.seats
+        self._pass_turn_on(self.needs.power[rank])
+
+    def _pass_turn_on(self, power: str) -> None:
+        seat = self._next(self.player)
+        if power == "skip":
+            seat = self._next(seat)
+        self._begin_turn("wait" if power == "wait" else "play", seat)
+
+    # The end
+
+    def _go_out(self, seat: int) -> None:
+        self.events.append({"action": "out", "seat": seat})
+        self.playing[seat] = False
+        side = seat % self.rules.sides
+        if not any(self.playing[side :: self.rules.sides]):
+            self.gone_out.append(side)
+
+    def _decided(self) -> bool:
+        return len(self.gone_out) + len(self.forfeited) >= self.rules.sides - 1
+
+    def _end(self) -> None:
+        held = [self._cards_held(seat) for seat in range(self.rules.seats)]
+        self.places = round_places(self.rules, self.gone_out, self.forfeited, held)
+        self.phase = "over"
+        self.legal = []

@@ -1,0 +1,120 @@
+"""Calls that are fine on a program's own files and processes, and on no others.
+
+Landlock does not govern modes, times or locks, nor signals before its sixth version, and a seccomp
+filter cannot tell whose file or process is meant. So the filter refers these calls to the keeper.
+"""
+
+import ctypes
+import errno
+import os
+import stat
+import struct
+import time
+
+from .syscalls import NUMBERS
+
+MODE_CALLS = ("chmod", "fchmod", "fchmodat", "fchmodat2")
+SIGNAL_CALLS = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
+
+_NAMES = {number: name for name, number in NUMBERS.items()}
+_CURRENT_FOLDER = -100  # AT_FDCWD
+_NO_FOLLOW = 0x100
+_TIME_NOW, _TIME_UNCHANGED = (1 << 30) - 1, (1 << 30) - 2
+_PATH_MAX = 4096
+
+
+class Broker:
+    def __init__(self, writable: list[str], group: int) -> None:
+        self._writable = tuple(folder + "/" for folder in writable)
+        self._group = group
+
+    def decide(self, tid: int, number: int, arguments: list[int]) -> int | None:
+        """The call's result, or None to let the thread make the call itself."""
+        name = _NAMES.get(number)
+        try:
+            if name in SIGNAL_CALLS:
+                self._check_target(_int(arguments[0]))
+                return None
+            if name in ("flock", "fcntl"):
+                os.close(self._open_own(tid, _int(arguments[0]), 0))
+                return None
+            # These name a file through memory that another thread could change once it is
+            # checked, so the keeper opens the file and makes the change itself.
+            if name == "utimensat":
+                self._set_times(tid, *arguments[:4])
+            elif name == "chmod":
+                self._set_mode(tid, _CURRENT_FOLDER, *arguments[:2])
+            elif name == "fchmod":
+                self._set_mode(tid, arguments[0], 0, arguments[1])
+            elif name == "fchmodat":
+                self._set_mode(tid, *arguments[:3])
+            elif name == "fchmodat2":
+                self._set_mode(tid, *arguments[:4])
+            else:
+                return -errno.ENOSYS
+        except OSError as error:
+            return -(error.errno or errno.EPERM)
+        except (OverflowError, ValueError):
+            return -errno.EINVAL
+        return 0
+
+    def _check_target(self, pid: int) -> None:
+        # No process can leave the program's group, and no other can join it.
+        if pid not in (0, -self._group) and (pid < 0 or os.getpgid(pid) != self._group):
+            raise PermissionError(errno.EPERM, "not one of the program's processes")
+
+    def _set_mode(self, tid: int, folder: int, path: int, mode: int, flags: int = 0) -> None:
+        target = self._open_own(tid, _int(folder), path, flags)
+        try:
+            # The owner keeps the access that measuring and removing need.
+            kept = 0o700 if stat.S_ISDIR(os.fstat(target).st_mode) else 0o400
+            os.chmod(f"/proc/self/fd/{target}", mode & 0o777 | kept)
+        finally:
+            os.close(target)
+
+    def _set_times(self, tid: int, folder: int, path: int, times: int, flags: int) -> None:
+        target = self._open_own(tid, _int(folder), path, flags)
+        try:
+            old = os.fstat(target)
+            given = _read_memory(tid, times, 32) if times else struct.pack("qq", 0, _TIME_NOW) * 2
+            if len(given) < 32:
+                raise OSError(errno.EFAULT, "bad address")
+            accessed = _nanoseconds(given[:16], old.st_atime_ns)
+            modified = _nanoseconds(given[16:], old.st_mtime_ns)
+            os.utime(f"/proc/self/fd/{target}", ns=(accessed, modified))
+        finally:
+            os.close(target)
+
+    def _open_own(self, tid: int, folder: int, address: int, flags: int = 0) -> int:
+        """Open what the thread means by a descriptor and a path, if it may write there."""
+        path = _read_memory(tid, address, _PATH_MAX).partition(b"\0")[0] if address else b""
+        base = f"/proc/{tid}/cwd" if folder == _CURRENT_FOLDER else f"/proc/{tid}/fd/{folder}"
+        no_follow = os.O_NOFOLLOW if path and flags & _NO_FOLLOW else 0
+        if path.startswith(b"/proc/self/fd/"):  # how the C library changes a mode without following
+            path = path.replace(b"self", b"%d" % tid, 1)
+        whole = os.path.join(os.fsencode(base), path) if path else base
+        target = os.open(whole, os.O_PATH | no_follow)
+        try:
+            if not (os.readlink(f"/proc/self/fd/{target}") + "/").startswith(self._writable):
+                raise PermissionError(errno.EPERM, "not one of the program's files")
+        except OSError:
+            os.close(target)
+            raise
+        return target
+
+
+def _int(register: int) -> int:
+    return ctypes.c_int(register).value
+
+
+def _nanoseconds(timespec: bytes, old: int) -> int:
+    seconds, rest = struct.unpack("qq", timespec)
+    return {_TIME_NOW: time.time_ns(), _TIME_UNCHANGED: old}.get(rest, seconds * 10**9 + rest)
+
+
+def _read_memory(tid: int, address: int, size: int) -> bytes:
+    memory = os.open(f"/proc/{tid}/mem", os.O_RDONLY)
+    try:
+        return os.pread(memory, size, address)
+    finally:
+        os.close(memory)

@@ -1,0 +1,118 @@
+"""What a new process does between fork and exec."""
+
+import ctypes
+import errno
+import os
+import resource
+import struct
+
+from . import landlock
+from .kernel import call, prctl
+from .signals import signal
+from .wire import Launch
+
+OPEN_FILES = 512
+# Where bubblewrap finds the program's three streams, and the seccomp filter.
+PASSED_STREAMS = (3, 4, 5)
+PASSED_FILTER = 6
+
+_NO_NEW_PRIVILEGES = 38
+_SET_MODE_FILTER = 1
+_KEEP_SPECULATION = 4  # or kernels before 5.16 slow the whole process down
+_CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
+# Root needs these two to reach a toolchain inside another user's folder. Landlock still applies.
+_DAC_OVERRIDE_AND_READ_SEARCH = 0b110
+
+
+def become(launch: Launch, streams: tuple[int, ...], rules: int, errors: int, gate: int) -> None:
+    """Turn into the program. A failure of the host is written to `errors`. Never returns."""
+    status = 1
+    try:
+        _prepare(launch)
+        os.read(gate, 1)  # until the keeper has attached
+        if launch.backend == "bubblewrap":
+            _become_bubblewrap(launch, streams, errors)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+        if launch.backend == "landlock":
+            _confine(rules, launch.seccomp)
+        status = _execute(launch)
+    except BaseException as error:
+        os.write(errors, str(error).encode(errors="replace"))
+    finally:
+        os._exit(status)
+
+
+def _prepare(launch: Launch) -> None:
+    os.setpgid(0, 0)
+    os.chdir(launch.folder)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    # One byte is too small for a core file, and is the only limit that stops a piped dump too.
+    _lower(resource.RLIMIT_CORE, 0 if launch.backend == "off" else 1)
+    _lower(resource.RLIMIT_FSIZE, launch.max_file_size)
+    _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
+    if launch.backend != "off":
+        _volunteer_for_oom_killer()
+
+
+def _lower(kind: int, value: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    if hard != resource.RLIM_INFINITY:
+        value = min(value, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+def _volunteer_for_oom_killer() -> None:
+    try:
+        score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+        os.write(score, b"1000")
+    except OSError:
+        return  # some containers mount it read-only
+
+
+def _confine(rules: int, seccomp: bytes) -> None:
+    prctl(_NO_NEW_PRIVILEGES, 1)  # which also keeps root from regaining capabilities at exec
+    held = ctypes.create_string_buffer(24)
+    call("capget", _CAPABILITIES_V3, held)
+    kept = struct.unpack_from("I", held)[0] & _DAC_OVERRIDE_AND_READ_SEARCH
+    call("capset", _CAPABILITIES_V3, struct.pack("6I", kept, kept, 0, 0, 0, 0))
+    landlock.restrict(rules)
+    code = ctypes.create_string_buffer(seccomp)
+    program = struct.pack("HP", len(seccomp) // 8, ctypes.addressof(code))
+    call("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program)
+
+
+def _become_bubblewrap(launch: Launch, streams: tuple[int, ...], errors: int) -> None:
+    """Bubblewrap keeps its own 0, 1 and 2 open, which would hide a program that closes its own."""
+    import fcntl
+
+    seccomp, writer = os.pipe()
+    os.write(writer, launch.seccomp)
+    os.close(writer)
+    sources = [fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, 10) for each in (errors, *streams, seccomp)]
+    for source, target in zip(sources, (2, *PASSED_STREAMS, PASSED_FILTER), strict=True):
+        os.dup2(source, target)
+    try:
+        os.execve(launch.argv[0], launch.argv, launch.env)
+    except (OSError, ValueError) as error:
+        os.write(2, f"{launch.argv[0]}: {error}".encode(errors="replace"))
+        os._exit(1)
+
+
+def _execute(launch: Launch) -> int:
+    """Exec the program, or say why not and return the status that a shell would give."""
+    name = launch.argv[0]
+    folders = [""] if "/" in name else launch.env["PATH"].split(":")
+    status, reason = 127, os.strerror(errno.ENOENT)
+    for folder in folders:
+        try:
+            os.execve(os.path.join(folder, name), launch.argv, launch.env)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            status, reason = 126, error.strerror or reason
+        except ValueError as error:  # a null byte, or an empty name
+            status, reason = 126, str(error)
+    os.write(2, os.fsencode(f"cannot run {name}: {reason}\n"))
+    return status

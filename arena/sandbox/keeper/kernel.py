@@ -1,0 +1,61 @@
+"""The Linux calls that Python's standard library does not offer."""
+
+import ctypes
+import os
+import time
+
+from .syscalls import NUMBERS
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall = _libc.syscall
+_syscall.restype = ctypes.c_long
+
+Argument = int | bytes | ctypes.Array[ctypes.c_char]
+
+
+def call(name: str, *arguments: Argument) -> int:
+    """Make a system call. Bytes and buffers are passed by address."""
+    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+    result: int = _syscall(NUMBERS[name], *words)
+    if result == -1:
+        code = ctypes.get_errno()
+        raise OSError(code, f"{name}: {os.strerror(code)}")
+    return result
+
+
+def prctl(option: int, value: int) -> None:
+    call("prctl", option, value, 0, 0, 0)
+
+
+def read_proc(path: str) -> bytes:
+    """A short file of /proc; empty if its process has gone or the system has no such file."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return b""
+    try:
+        return os.read(descriptor, 8192)
+    except (ProcessLookupError, PermissionError):
+        return b""
+    finally:
+        os.close(descriptor)
+
+
+def proc_number(text: bytes, label: bytes) -> int:
+    """The number after a label, in a file such as /proc/PID/status; 0 if there is none."""
+    rest = text.partition(b"\n" + label + b":")[2]
+    return int(rest.split(None, 1)[0]) if rest else 0
+
+
+def cpu_seconds(pid: int) -> float:
+    """The CPU time of a process's threads, living and dead, without its children's."""
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # the id that clock_getcpuclockid() gives
+    except OSError:
+        return 0.0
+
+
+def waited_seconds(tid: int) -> float:
+    """How long a thread has waited for a core, not counting a wait that is still going on."""
+    fields = read_proc(f"/proc/{tid}/schedstat").split()
+    return int(fields[1]) / 1e9 if fields else 0.0

@@ -1,0 +1,60 @@
+"""Landlock rulesets: which files a process may open, and whom it may signal."""
+
+import os
+import stat
+import struct
+
+from .kernel import call
+
+# The versions of Landlock that first control these. Before them, the seccomp filter must.
+TRUNCATE_ABI = 3
+SIGNAL_ABI = 6
+
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
+_MAKE_CHAR, _MAKE_SOCKET, _MAKE_BLOCK = 1 << 6, 1 << 9, 1 << 11
+_TRUNCATE = 1 << 14
+_READ = _EXECUTE | _READ_FILE | _READ_DIR
+_WRITE = ~(_MAKE_CHAR | _MAKE_SOCKET | _MAKE_BLOCK)
+_FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
+_SCOPE_SOCKETS_AND_SIGNALS = 3
+_ASK_VERSION = 1
+_PATH_BENEATH = 1
+
+
+def abi() -> int:
+    """The kernel's version of Landlock. Raises OSError where there is none."""
+    return call("landlock_create_ruleset", 0, 0, _ASK_VERSION)
+
+
+def ruleset(version: int, readable: list[str], writable: list[str]) -> int:
+    """A descriptor for `restrict`, using only what that version of Landlock has."""
+    handled = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
+    scopes = _SCOPE_SOCKETS_AND_SIGNALS if version >= SIGNAL_ABI else 0
+    attributes = struct.pack("QQQ", handled, 0, scopes)
+    rules = call("landlock_create_ruleset", attributes, len(attributes), 0)
+    try:
+        for path in readable:
+            _allow(rules, path, _READ)
+        for path in [*writable, os.devnull]:
+            _allow(rules, path, _WRITE & handled)
+    except OSError:
+        os.close(rules)
+        raise
+    return rules
+
+
+def restrict(rules: int) -> None:
+    call("landlock_restrict_self", rules, 0)
+
+
+def _allow(rules: int, path: str, rights: int) -> None:
+    try:
+        target = os.open(path, os.O_PATH)
+    except (FileNotFoundError, PermissionError):
+        return  # out of reach without any rule
+    try:
+        if not stat.S_ISDIR(os.fstat(target).st_mode):
+            rights &= _FILE_RIGHTS
+        call("landlock_add_rule", rules, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+    finally:
+        os.close(target)

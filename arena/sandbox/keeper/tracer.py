@@ -1,0 +1,125 @@
+"""A sandboxed program's processes, followed with ptrace.
+
+No thread starts or ends unseen. So a fork storm stops at the limit, and the CPU time of a child
+counts even if it is orphaned, or its parent has the kernel reap it.
+"""
+
+import os
+
+from . import ptrace
+from .broker import Broker
+from .family import Family, kill_quietly
+from .kernel import cpu_seconds, proc_number, read_proc, waited_seconds
+from .signals import signal
+from .wire import RUNNING, STARTING, Launch, Report
+
+_BUBBLEWRAP_PROCESSES = 2  # its monitor and its init, which are born before the program
+
+
+class Tracer(Family):
+    def __init__(self, report: Report, launch: Launch) -> None:
+        super().__init__(report)
+        self._launch = launch
+        self._broker = Broker(launch.writable, report.group)
+        self._owners: dict[int, int] = {}  # thread id: process id, or 0 for bubblewrap's own
+        self._zombies: list[int] = []
+        self._helpers_to_come = _BUBBLEWRAP_PROCESSES if launch.backend == "bubblewrap" else 0
+        report.pid = 0
+        self._admit(report.group)
+
+    def attend(self, flags: int = os.WNOHANG) -> bool:
+        try:
+            # Only look at first: a dead thread's clocks go when it is waited for.
+            found = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT | ptrace.ALL_THREADS | flags)
+        except ChildProcessError:
+            return False
+        if found is None:
+            return False
+        tid = found.si_pid
+        if found.si_code != os.CLD_TRAPPED:
+            self._bury(tid)
+            return True
+        # Without WEXITED, so that a thread that was killed just now is left for _bury.
+        try:
+            stop = os.waitid(os.P_PID, tid, os.WSTOPPED | os.WNOHANG | ptrace.ALL_THREADS)
+            if stop is not None:
+                self._stopped(tid, stop.si_status >> 8, stop.si_status & 0xFF)
+        except (ProcessLookupError, ChildProcessError):
+            pass
+        return True
+
+    def kill(self) -> None:
+        kill_quietly(-self.report.group)  # no process can leave the group, or fork past this
+        while self.attend(flags=0):
+            pass
+
+    def _stopped(self, tid: int, event: int, number: int) -> None:
+        report = self.report
+        if tid not in self._owners:
+            self._admit(tid)
+        if event in (ptrace.EVENT_FORK, ptrace.EVENT_VFORK, ptrace.EVENT_CLONE):
+            # Count the child now, so that its parent cannot run on while it is one too many.
+            child = ptrace.event_thread(tid)
+            if child not in self._owners and self._is_alive(child):
+                self._admit(child)
+        elif event == ptrace.EVENT_EXEC:
+            former = ptrace.event_thread(tid)
+            if former != tid:
+                self._forget(former)
+            if tid == report.pid and report.stage == STARTING:
+                report.stage = RUNNING
+        elif event == ptrace.EVENT_SECCOMP:
+            result = self._broker.decide(tid, *ptrace.pending_call(tid))
+            if result is not None:
+                ptrace.skip_call(tid, result)
+        elif event == 0 and number == signal.SIGXFSZ:
+            report.halted_for = report.halted_for or "disk"
+
+        if report.halted_for:
+            return  # each thread stays where it next stops, until the referee ends the program
+        if event == ptrace.EVENT_STOP and number != signal.SIGTRAP:
+            ptrace.leave_stopped(tid)
+        else:
+            ptrace.resume(tid, 0 if event else number)
+
+    def _admit(self, tid: int) -> None:
+        report = self.report
+        if self._helpers_to_come:
+            self._helpers_to_come -= 1
+            self._owners[tid] = 0
+            return
+        pid = proc_number(read_proc(f"/proc/{tid}/status"), b"Tgid") if report.pid else tid
+        self._owners[tid] = pid
+        report.pid = report.pid or pid
+        report.threads.setdefault(pid, []).append(tid)
+        if len(report.threads) > self._launch.max_processes:
+            report.halted_for = report.halted_for or "processes"
+        elif self._too_many_ids():
+            report.halted_for = report.halted_for or "memory"
+
+    def _too_many_ids(self) -> bool:
+        """A child that its parent never waits for holds a process id, as a thread does."""
+        room = self._launch.max_threads - len(self._owners)
+        if len(self._zombies) > room:
+            self._zombies = [pid for pid in self._zombies if os.path.exists(f"/proc/{pid}")]
+        return len(self._zombies) > room
+
+    def _bury(self, tid: int) -> None:
+        if pid := self._owners.get(tid):
+            self.report.dead_waited += waited_seconds(tid)
+            if pid == tid:
+                self.report.dead_cpu += cpu_seconds(pid)
+                self._zombies.append(pid)
+        self._forget(tid)
+        self._note_exit(*os.waitpid(tid, ptrace.ALL_THREADS))
+
+    def _forget(self, tid: int) -> None:
+        if pid := self._owners.pop(tid, 0):
+            self.report.threads[pid].remove(tid)
+            if not self.report.threads[pid]:
+                del self.report.threads[pid]
+
+    @staticmethod
+    def _is_alive(tid: int) -> bool:
+        """A child can run, end and be buried before its parent's report of it is read."""
+        return proc_number(read_proc(f"/proc/{tid}/status"), b"TracerPid") != 0

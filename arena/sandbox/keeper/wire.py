@@ -1,0 +1,100 @@
+"""What the referee and a keeper say to each other over their socket."""
+
+import _socket
+import marshal
+import os
+import struct
+
+# From the referee: a Launch, then these.
+KILL = "kill"
+CLOSE = "close"
+# How far the keeper has come.
+STARTING, RUNNING, KILLED, CLOSED = range(4)
+
+_LENGTH = struct.Struct("I")
+_STREAMS = struct.Struct("3i")
+
+
+class Launch:
+    """An order to start a program. Its stdin, stdout and stderr travel with it."""
+
+    backend: str
+    argv: list[str]
+    env: dict[str, str]
+    folder: str
+    tmpdir: str
+    readable: list[str]
+    writable: list[str]
+    cores: list[int]
+    seccomp: bytes
+    landlock_abi: int
+    max_processes: int
+    max_threads: int
+    max_file_size: int
+
+
+class Report:
+    """All that the keeper knows of its program. Each report replaces the one before."""
+
+    def __init__(self) -> None:
+        self.stage = STARTING
+        self.error = ""  # a failure of the host
+        self.pid = 0  # of the first process
+        self.group = 0
+        self.status: int | None = None
+        self.threads: dict[int, list[int]] = {}  # by process; known only to a tracing keeper
+        self.dead_cpu = 0.0
+        self.dead_waited = 0.0
+        self.halted_for = ""  # the limit whose passing made the keeper halt the program
+
+
+class Channel:
+    """Messages with a length in front. Both ends run the same Python, so marshal will do."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM, 0, descriptor)
+        self._socket.setblocking(True)  # whatever the process's default timeout is
+        self._buffer = b""
+        self.streams: tuple[int, ...] = ()  # the descriptors that arrived last
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def send(self, message: str | Launch | Report, streams: tuple[int, ...] = ()) -> None:
+        body = marshal.dumps(message if isinstance(message, str) else vars(message))
+        data = _LENGTH.pack(len(body)) + body
+        if streams:
+            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _STREAMS.pack(*streams))
+            data = data[self._socket.sendmsg([data], [rights]) :]
+        if data:
+            self._socket.sendall(data)
+
+    def receive(self) -> list[object]:
+        """Wait for input, and return the messages that it completes. EOFError at its end."""
+        data, rights, _, _ = self._socket.recvmsg(1 << 16, _socket.CMSG_SPACE(_STREAMS.size))
+        if not data:
+            raise EOFError
+        for _, _, packed in rights:
+            self.streams = _STREAMS.unpack(packed)
+            for descriptor in self.streams:
+                os.set_inheritable(descriptor, False)
+        data = self._buffer + data
+        messages = []
+        start = 0
+        while (body := start + _LENGTH.size) <= len(data):
+            end = body + _LENGTH.unpack_from(data, start)[0]
+            if end > len(data):
+                break
+            messages.append(marshal.loads(data[body:end]))
+            start = end
+        self._buffer = data[start:]
+        return messages
+
+
+def fill(record: Launch | Report, message: object) -> None:
+    """Set a record's fields from a received message."""
+    assert isinstance(message, dict)
+    vars(record).update(message)

@@ -1,0 +1,138 @@
+"""How much memory and disk a program holds, including what does not show at first sight."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from arena.sandbox.keeper.kernel import call, proc_number, read_proc
+from arena.sandbox.keeper.syscalls import NUMBERS
+
+Family = dict[int, list[int]]  # thread ids, by process
+
+ENTRY_BYTES = 4096  # the least that a file or folder counts for
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_BUFFER_BYTES = {stat.S_IFIFO: 64 << 10, stat.S_IFSOCK: 256 << 10}
+_UNMEASURABLE = 1 << 40
+_UNREACHABLE = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP)
+_SAME_MEMORY = 1  # KCMP_VM
+_DELETED = b" (deleted)\n"
+
+
+class Hidden(NamedTuple):
+    memory: int
+    disk: int
+
+
+def folder_bytes(folders: list[str], ceiling: int) -> int:
+    """The space taken in the folders. Counting stops once it has passed the ceiling."""
+    total = 0
+    pending = list(folders)
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    with suppress(FileNotFoundError):
+                        found = entry.stat(follow_symlinks=False)
+                        total += max(ENTRY_BYTES, _space(found) // max(1, found.st_nlink))
+                        if stat.S_ISDIR(found.st_mode):
+                            pending.append(entry.path)
+                    if total > ceiling:
+                        return total
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            if error.errno not in _UNREACHABLE:
+                raise
+            return ceiling + 1  # a locked or bottomless folder could hold anything
+    return total
+
+
+def resident_bytes(family: Family, ceiling: int) -> int:
+    sizes = dict(filter(None, map(_resident, family.values())))
+    total = sum(sizes.values())
+    if total <= ceiling or len(sizes) == 1:
+        return total
+    # Before a family is blamed, take the slow way that counts a shared page once.
+    distinct: list[int] = []
+    for tid in sizes:
+        if not any(_share_memory(tid, other) for other in distinct):
+            distinct.append(tid)
+    return sum(_proportional(tid) for tid in distinct)
+
+
+def hidden_bytes(family: Family, writable: list[str]) -> Hidden:
+    """Page tables, shared memory, buffers, and files that are deleted but still held."""
+    memory = shared_resident = 0
+    buffers: dict[int, int] = {}  # these three by inode
+    shared: dict[int, int] = {}
+    deleted: dict[int, int] = {}
+    folders = tuple(os.fsencode(folder) + b"/" for folder in writable)
+    for tid, _ in filter(None, map(_resident, family.values())):
+        status = read_proc(f"/proc/{tid}/status")
+        memory += (proc_number(status, b"VmPTE") + proc_number(status, b"VmSwap")) << 10
+        shared_resident += proc_number(status, b"RssShmem") << 10
+        try:
+            for found in _open_files(tid):
+                if size := _BUFFER_BYTES.get(stat.S_IFMT(found.st_mode)):
+                    buffers[found.st_ino] = size
+                elif found.st_nlink == 0:
+                    deleted[found.st_ino] = max(ENTRY_BYTES, _space(found))
+            for path, inode, extent in _deleted_mappings(tid):
+                if path.startswith(folders):
+                    deleted[inode] = max(deleted.get(inode, 0), extent)
+                elif path.startswith(b"/dev/zero"):
+                    shared[inode] = max(shared.get(inode, 0), extent)
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+        except PermissionError:
+            if _resident([tid]):  # not merely exiting: it has made itself unreadable
+                return Hidden(memory, _UNMEASURABLE)
+    memory += sum(buffers.values()) + max(0, sum(shared.values()) - shared_resident)
+    return Hidden(memory, sum(deleted.values()))
+
+
+def _space(found: os.stat_result) -> int:
+    # Some file systems count blocks only when they come to write them.
+    return max(found.st_blocks * 512, found.st_size)
+
+
+def _resident(tids: list[int]) -> tuple[int, int] | None:
+    """A thread that shows the process's memory, and its size. The first may have exited."""
+    for tid in tids:
+        fields = read_proc(f"/proc/{tid}/statm").split()
+        if fields and fields[0] != b"0":
+            return tid, int(fields[1]) * _PAGE
+    return None
+
+
+def _proportional(tid: int) -> int:
+    if rollup := read_proc(f"/proc/{tid}/smaps_rollup"):
+        return proc_number(rollup, b"Pss") << 10
+    return (_resident([tid]) or (tid, 0))[1]
+
+
+def _share_memory(one: int, other: int) -> bool:
+    """True of a parent and its child between vfork and exec."""
+    try:
+        return bool(NUMBERS) and call("kcmp", one, other, _SAME_MEMORY, 0, 0) == 0
+    except OSError:
+        return False
+
+
+def _open_files(tid: int) -> Iterator[os.stat_result]:
+    for name in os.listdir(f"/proc/{tid}/fd"):
+        with suppress(FileNotFoundError):
+            yield os.stat(f"/proc/{tid}/fd/{name}")
+
+
+def _deleted_mappings(tid: int) -> Iterator[tuple[bytes, int, int]]:
+    """For each: the path, the inode, and how far into the file the mapping reaches."""
+    with open(f"/proc/{tid}/maps", "rb") as mappings:
+        for line in mappings:
+            if line.endswith(_DELETED):
+                addresses, _, offset, _, inode, path = line.split(None, 5)
+                start, end = (int(address, 16) for address in addresses.split(b"-"))
+                yield path, int(inode), int(offset, 16) + end - start

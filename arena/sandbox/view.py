@@ -1,0 +1,76 @@
+"""The part of the file system that a sandboxed program may read."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import HostError
+
+DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_SETTINGS = ("ld.so.cache", "alternatives", "ssl/openssl.cnf", "crypto-policies", "localtime")
+
+
+class View(NamedTuple):
+    paths: tuple[str, ...]  # real paths, each readable with all beneath it
+    links: tuple[tuple[str, str], ...]  # other names that lead into them: (name, target)
+
+
+@lru_cache(maxsize=256)
+def view(toolchain: tuple[Path, ...], private: tuple[str, ...]) -> View:
+    """The system's programs and libraries and a toolchain, less whatever is private."""
+    for path in toolchain:
+        _refuse_if_too_wide(os.path.realpath(path), private)
+    real = {
+        name: os.path.realpath(name)
+        for name in [*_system_paths(), *map(os.path.abspath, toolchain)]
+        if os.path.exists(name)
+    }
+    found = {piece for path in real.values() for piece in _carve(path, private)}
+    links = {name: os.readlink(name) for name in found if os.path.islink(name)}
+    paths = _outermost(found - links.keys())
+    links |= {name: path for name, path in real.items() if name != path}
+    names = _outermost({*paths, *links})
+    return View(tuple(paths), tuple((name, links[name]) for name in names if name in links))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return (path + "/").startswith(folder.rstrip("/") + "/")
+
+
+def _system_paths() -> list[str]:
+    java = [name for name in os.listdir("/etc") if name.partition("-")[0] == "java"]
+    return [*_SYSTEM, *(f"/etc/{name}" for name in (*_SETTINGS, *java))]
+
+
+def _refuse_if_too_wide(path: str, private: tuple[str, ...]) -> None:
+    if path in private or is_within(os.path.realpath(os.path.expanduser("~")), path):
+        raise HostError(
+            f"A toolchain would let bots read all of {path}. "
+            "Name the toolchain's own folder instead."
+        )
+
+
+def _carve(path: str, private: tuple[str, ...]) -> Iterator[str]:
+    """Cover a path with pieces that hold nothing private. A rule cannot have exceptions."""
+    if path in private:
+        return
+    if os.path.islink(path) or not any(is_within(secret, path) for secret in private):
+        yield path
+        return
+    try:
+        names = os.listdir(path)
+    except (PermissionError, NotADirectoryError):
+        return
+    for name in names:
+        yield from _carve(os.path.join(path, name), private)
+
+
+def _outermost(paths: set[str]) -> list[str]:
+    kept: list[str] = []
+    for path in sorted(paths, key=lambda path: path.split("/")):
+        if not kept or not is_within(path, kept[-1]):
+            kept.append(path)
+    return kept

@@ -1,0 +1,144 @@
+"""Reads zip and tar archives into memory. Imported only when there is one to read."""
+
+import io
+import posixpath
+import stat
+import tarfile
+import zipfile
+from functools import partial
+from typing import IO, cast
+
+from arena.submissions.tree import (
+    MAX_BYTES,
+    MAX_LISTED,
+    MAX_PATH_BYTES,
+    Member,
+    Tree,
+    Unreadable,
+    check_count,
+    check_size,
+    collect,
+)
+
+_MAX_TAR_STREAM = 4 * MAX_BYTES  # litter is skipped, but has to be decompressed to get past it
+_MAX_TAR_HEADER = 8 * 1024
+_UTF_8_NAMES = 0x800
+_ENCRYPTED = 0x1
+_REPACK = "Pack it again as an ordinary .zip or .tar.gz."
+
+
+def read_archive(name: str, data: bytes) -> Tree:
+    """Goes by the content, as a .zip is often a renamed .tar.gz."""
+    if data.startswith((b"Rar!", b"7z\xbc\xaf")):
+        raise Unreadable(f"{name} is a RAR or 7-Zip archive. {_REPACK}")
+    try:
+        return _read_zip(data) if data.startswith(b"PK") else _read_tar(data)
+    except (Unreadable, MemoryError):
+        raise
+    except Exception as error:  # on damaged input these libraries raise a dozen unrelated types
+        words = str(error).partition("\n")[0][:100] or type(error).__name__
+        raise Unreadable(f"{name} is damaged or not an archive ({words}). {_REPACK}") from error
+
+
+def _read_zip(data: bytes) -> Tree:
+    check_count(data.count(b"PK\x01\x02"), MAX_LISTED)  # before zipfile parses every entry
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = []
+        for info in archive.infolist():
+            path = _zip_path(info)
+            if path.endswith("/"):
+                continue
+            if stat.S_ISLNK(info.external_attr >> 16):
+                target = _unzip(archive, info, MAX_PATH_BYTES).decode(errors="surrogateescape")
+                members.append(Member(path, link=_beside(path, target)))
+            else:
+                read = partial(_unzip, archive, info, info.file_size)
+                members.append(Member(path, info.file_size, read))
+        return collect(members)
+
+
+def _zip_path(info: zipfile.ZipInfo) -> str:
+    path = info.filename
+    if not info.flag_bits & _UTF_8_NAMES:
+        try:
+            path = path.encode("cp437").decode()  # macOS writes UTF-8 without saying so
+        except UnicodeError:
+            path = info.filename
+    return path.replace("\\", "/")
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
+    if info.flag_bits & _ENCRYPTED:
+        raise Unreadable("The archive has a password. Pack it again without one.")
+    # zipfile puts no bound on what one block of any other method expands to.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable(f"The archive uses an unusual compression method. {_REPACK}")
+    with archive.open(info) as file:
+        return file.read(size)
+
+
+def _read_tar(data: bytes) -> Tree:
+    stream = _TarStream(_decompress(data))
+    with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r:", encoding="utf-8") as archive:
+        members = []
+        for count, info in enumerate(archive, start=1):
+            check_count(count, MAX_LISTED)
+            if info.issym():
+                members.append(Member(info.name, link=_beside(info.name, info.linkname)))
+            elif info.islnk():
+                members.append(Member(info.name, link=info.linkname))
+            elif info.issparse() or info.size < 0:
+                raise Unreadable(f"The archive holds a sparse file. {_REPACK}")
+            elif info.isfile():
+                members.append(Member(info.name, info.size, partial(stream.extract, info)))
+        # Of two members with one name the later counts; reading in order avoids rewinding.
+        return collect(members)
+
+
+def _decompress(data: bytes) -> io.BufferedIOBase:
+    raw = io.BytesIO(data)
+    if data.startswith(b"\x1f\x8b"):
+        import gzip
+
+        return gzip.GzipFile(fileobj=raw)
+    if data.startswith(b"BZh9") or data[4:10] == b"1AY&SY":
+        import bz2
+
+        return bz2.BZ2File(raw)
+    if data.startswith(b"\xfd7zXZ"):
+        import lzma
+
+        return lzma.LZMAFile(raw)
+    return raw
+
+
+def _beside(path: str, target: str) -> str:
+    return posixpath.join(posixpath.dirname(path), target)
+
+
+class _TarStream:
+    """Bounds the work that tarfile does while it lists: it trusts every size in a header."""
+
+    def __init__(self, file: io.BufferedIOBase) -> None:
+        self._file = file
+        self._header_bytes = 0
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def seek(self, position: int) -> int:
+        if position < self.tell():
+            raise tarfile.ReadError("a header points backwards")
+        if position > _MAX_TAR_STREAM:
+            check_size(position)
+        return self._file.seek(position)
+
+    def read(self, size: int) -> bytes:
+        self._header_bytes += size
+        if not 0 <= size <= _MAX_TAR_HEADER or self._header_bytes > MAX_BYTES:
+            raise tarfile.ReadError("a header is too long")
+        return self._file.read(size)
+
+    def extract(self, info: tarfile.TarInfo) -> bytes:
+        self._file.seek(info.offset_data)
+        return self._file.read(info.size)

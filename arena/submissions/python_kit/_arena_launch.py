@@ -1,0 +1,35 @@
+"""Starts a Python bot as `python bot.py` would, but from bytecode and whatever it is called.
+
+Runs inside the sandbox, under the bots' interpreter, so it imports next to nothing.
+"""
+
+import os
+import sys
+from importlib.machinery import PathFinder, SourceFileLoader
+
+
+def launch() -> None:
+    del sys.argv[0]
+    path = os.path.abspath(sys.argv[0])
+    folder, file = os.path.split(path)
+    own = [folder] if folder == os.getcwd() else [folder, os.getcwd()]
+    # In a bot called random.py, `import random` means the library.
+    shadows = PathFinder.find_spec(os.path.splitext(file)[0]) is not None
+    sys.path[:] = sys.path + own if shadows and file != "__main__.py" else own + sys.path
+
+    loader = SourceFileLoader("__main__", path)
+    module = type(sys)("__main__")
+    vars(module).update(__file__=path, __loader__=loader, __builtins__=sys.modules["builtins"])
+    if len(own) > 1:
+        module.__package__ = os.path.relpath(folder).replace("/", ".")
+    sys.modules["__main__"] = module
+    try:
+        exec(loader.get_code("__main__") or "", vars(module))
+    except Exception as error:
+        frames = error.__traceback__ and error.__traceback__.tb_next  # the bot's own
+        sys.excepthook(type(error), error.with_traceback(frames), frames)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    launch()

@@ -1,0 +1,83 @@
+"""The scratch folder of one build: what goes in, and what is allowed out."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.submissions import cache
+from arena.submissions.kinds import system_of
+from arena.submissions.submission import Submission
+from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES
+
+# Fixed, so that builds repeat. What was compiled elsewhere is older, so that make builds it anew.
+_SOURCE_TIME = 1_000_000_000
+_STALE_TIME = _SOURCE_TIME - 3600
+
+
+class TooBig(Exception):
+    """The build left more than is worth keeping."""
+
+
+@contextmanager
+def workshop(submission: Submission, copies: Mapping[str, str]) -> Iterator[Path]:
+    """A copy of the submission. It lies outside the cache, and so outside any home folder,
+    because Cargo and Go read settings from every folder above."""
+    top = Path(tempfile.mkdtemp(prefix="arena-build-")).resolve()
+    try:
+        folder = top / "bot"
+        extra = [(path, name) for path, name in copies.items() if name not in submission.files]
+        for path, name in [*((path, path) for path in submission.files), *extra]:
+            target = folder / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if not target.exists():
+                shutil.copy(submission.snapshot / path, target)
+                with target.open("rb") as file:
+                    stale = system_of(file.read(64)) or name.endswith((".class", ".a", ".jar"))
+                os.utime(target, (_STALE_TIME if stale else _SOURCE_TIME,) * 2)
+        yield folder
+    finally:
+        cache.remove_tree(top)
+
+
+def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[str]]:
+    """Copies out files, and links that stay inside. Returns what is new, and what was left out."""
+    made, dropped = [], []
+    count = size = 0
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        (folder / prefix).chmod(0o700)
+        (target / prefix).mkdir()
+        for entry in list(os.scandir(folder / prefix)):
+            path, status = prefix + entry.name, entry.stat(follow_symlinks=False)
+            count, size = count + 1, size + status.st_size
+            too_deep = path.count("/") > MAX_DEPTH or len(os.fsencode(path)) > MAX_PATH_BYTES
+            if count > MAX_LISTED or size > max_bytes or too_deep:
+                raise TooBig
+            if stat.S_ISDIR(status.st_mode):
+                pending.append(f"{path}/")
+            elif stat.S_ISREG(status.st_mode):
+                if not os.access(entry.path, os.R_OK):
+                    os.chmod(entry.path, 0o600)
+                shutil.copyfile(entry.path, target / path)
+                (target / path).chmod(0o555)
+                if status.st_mtime not in (_SOURCE_TIME, _STALE_TIME) and path.isprintable():
+                    made.append(path)
+            elif entry.is_symlink() and (inner := _link_target(entry.path, folder)):
+                (target / path).symlink_to(os.path.relpath(inner, folder / prefix))
+            else:
+                dropped.append(path)
+    return sorted(made), sorted(dropped)
+
+
+def _link_target(link: str, folder: Path) -> Path | None:
+    try:
+        os.stat(link)  # the kernel gives up on a long chain sooner than realpath does
+        real = Path(os.path.realpath(link, strict=True))
+    except OSError:
+        return None
+    return real if real.is_relative_to(folder) else None

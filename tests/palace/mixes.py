@@ -30,3 +30,9 @@ def random_rules(rng, **fixed):
         except RuleError:
             continue
     raise AssertionError(f"No playable mix has {fixed}.")
+
+
+def pick_move(rng, legal):
+    """A random index that mostly avoids giving up, so that rounds reach their later stages."""
+    keen = [at for at, move in enumerate(legal) if move["action"] not in ("pickup", "pass")]
+    return rng.choice(keen) if keen and rng.random() < 0.85 else rng.randrange(len(legal))

@@ -318,9 +318,8 @@ class ReferenceRound:
             self.need = {"min": 2, "max": rank - 1, "count": 1}
 
     def forfeit(self, seat):
+        self.tell("forfeit", seat)
         for leaver in self.seats_of(self.side_of(seat)):
-            if self.held(leaver):
-                self.tell("forfeit", leaver)
             self.hands[leaver], self.face_up[leaver], self.face_down[leaver] = [], [], []
         self.sides_forfeited.append(self.side_of(seat))
         self.end_if_decided()

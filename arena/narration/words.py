@@ -1,0 +1,59 @@
+"""Short phrases for cards, needs, seats and places."""
+
+from collections.abc import Iterable, Sequence
+
+from arena.palace.cards import ACE, LOWEST, rank_label
+from arena.palace.needs import Need
+from arena.text import printable
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
+_ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th")
+
+
+def number_word(count: int) -> str:
+    return _NUMBERS[count]
+
+
+def ordinal(place: int) -> str:
+    return _ORDINALS[place - 1]
+
+
+def cards_text(cards: Iterable[int]) -> str:
+    return " ".join(map(rank_label, cards))
+
+
+def listing(items: Sequence[str], last_word: str = "and") -> str:
+    """As in `2, 10 and Joker`."""
+    return f"{', '.join(items[:-1])} {last_word} {items[-1]}" if items[1:] else "".join(items)
+
+
+def need_text(need: Need) -> str:
+    """As in `7 or higher` or `anything, at least two alike`. Wild cards go without saying."""
+    if need.max < need.min:
+        ranks = "wild cards only"
+    elif need.min == need.max:
+        ranks = rank_label(need.min)
+    elif need.max < ACE:
+        ranks = f"{rank_label(need.max)} or lower"
+    elif need.min > LOWEST:
+        ranks = f"{rank_label(need.min)} or higher"
+    else:
+        ranks = "anything"
+    return ranks if need.count == 1 else f"{ranks}, at least {number_word(need.count)} alike"
+
+
+def seat_names(bots: Sequence[str]) -> list[str]:
+    """A name for each seat. A bot that has several seats is told apart by their numbers."""
+    return [
+        printable(bot if bots.count(bot) == 1 else f"{bot} (seat {seat})")
+        for seat, bot in enumerate(bots)
+    ]
+
+
+def places_text(names: Sequence[str], places: Sequence[int]) -> str:
+    """As in `1st ada, 2nd bob and eve`."""
+    groups = [
+        (place, [name for name, own in zip(names, places, strict=True) if own == place])
+        for place in sorted(set(places))
+    ]
+    return ", ".join(f"{ordinal(place)} {listing(sharers)}" for place, sharers in groups)

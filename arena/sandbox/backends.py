@@ -10,7 +10,7 @@ from arena.errors import ArenaError, HostError, UsageError
 from arena.limits import Limits
 from arena.sandbox.keeper import landlock
 from arena.sandbox.keeper.cleanup import remove_tree
-from arena.sandbox.keeper.syscalls import MACHINE, MACHINES
+from arena.sandbox.keeper.syscalls import MACHINES, NUMBERS
 from arena.sandbox.launch import Sandbox
 from arena.sandbox.policy import Policy
 from arena.text import unknown
@@ -53,7 +53,7 @@ def candidates() -> Sequence[str]:
 
 def open_backend(name: str, private: Sequence[Path] = ()) -> Sandbox:
     """One back end, tried on a canary. HostError says why it does not work."""
-    if sys.platform != "linux" or MACHINE not in MACHINES or sys.maxsize < 1 << 32:
+    if not NUMBERS:
         raise HostError(f"needs 64-bit Python on Linux, on {' or '.join(MACHINES)}")
     try:
         abi = landlock.abi() if name == "landlock" else 0

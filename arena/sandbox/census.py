@@ -2,26 +2,19 @@
 
 import os
 import subprocess
-from functools import cache
 
-from arena.sandbox.keeper.kernel import read_proc
+from arena.sandbox.keeper.kernel import children, read_proc
 from arena.sandbox.policy import Usage
-from arena.sandbox.threads import stat_fields
 
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
 _PS = ("ps", "-A", "-o", "pgid=", "-o", "rss=", "-o", "time=", "-o", "state=")
-
-
-@cache
-def has_proc() -> bool:
-    return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 
 
 def descendants(keeper: int) -> tuple[dict[int, list[int]], float]:
     """The living processes' threads, and the CPU seconds of the dead that they are parents of."""
     family = {}
     ticks = 0
-    pending = _children(keeper)
+    pending = children(keeper)
     # Parents come first, so a child that is reaped meanwhile is missed rather than counted twice.
     while pending:
         pid = pending.pop()
@@ -29,19 +22,16 @@ def descendants(keeper: int) -> tuple[dict[int, list[int]], float]:
             tids = [int(name) for name in os.listdir(f"/proc/{pid}/task")]
         except (FileNotFoundError, ProcessLookupError):
             continue
-        if fields := stat_fields(pid):
-            ticks += int(fields[13]) + int(fields[14])
+        if fields := read_proc(f"/proc/{pid}/stat").rpartition(b")")[2].split():
+            user, system, reaped_user, reaped_system = map(int, fields[11:15])
+            ticks += reaped_user + reaped_system
             if fields[0] == b"Z" and len(tids) == 1:
-                ticks += int(fields[11]) + int(fields[12])
+                ticks += user + system
             else:
                 family[pid] = tids
         for tid in tids:
-            pending += _children(tid)
+            pending += children(tid)
     return family, ticks / _TICKS_A_SECOND
-
-
-def _children(tid: int) -> list[int]:
-    return [int(word) for word in read_proc(f"/proc/{tid}/task/{tid}/children").split()]
 
 
 def ask_ps(group: int) -> Usage:

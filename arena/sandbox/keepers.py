@@ -17,13 +17,13 @@ class Keeper:
     """The referee's end of one keeper."""
 
     def __init__(self) -> None:
+        boot = _BOOT.format(os.path.dirname(__file__), os.getpid())
         ours, theirs = _socket.socketpair()
         self._channel = Channel(ours.detach())
         try:
             # In a session of its own it has no terminal: Ctrl-C reaches neither it nor a bot.
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8" if sys.flags.utf8_mode else "utf8=0"]
-                + ["-c", _BOOT.format(os.path.dirname(__file__), os.getpid())],
+                [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}", "-c", boot],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

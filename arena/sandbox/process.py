@@ -26,6 +26,7 @@ class Process:
         self._pipes: list[int] = []
         keeper = keepers.hire()
         self._keeper: keepers.Keeper | None = keeper
+        self.keeper_pid = keeper.pid
         try:
             theirs_in, self.stdin = self._pipe()
             self.stdout, theirs_out = self._pipe()
@@ -38,12 +39,12 @@ class Process:
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
             for descriptor in (theirs_in, theirs_out, theirs_err):
                 self._close_pipe(descriptor)
+            self._meter = Meter(launch, limits, keeper.pid)
         except BaseException:
             keeper.dismiss()
             self._close_pipes()
             raise
         self._report = keeper.report
-        self._meter = Meter(launch, limits, keeper.pid)
 
     def __enter__(self) -> Self:
         return self
@@ -90,6 +91,7 @@ class Process:
         else:
             keeper.release()
         finally:
+            self._meter.close()
             self._close_pipes()
 
     def _clean_up_alone(self) -> None:

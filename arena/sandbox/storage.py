@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from arena.sandbox.keeper.kernel import call, proc_number, read_proc
 from arena.sandbox.keeper.syscalls import NUMBERS
+from arena.sandbox.threads import Threads
 
 Family = dict[int, list[int]]  # thread ids, by process
 
 ENTRY_BYTES = 4096  # the least that a file or folder counts for
-_PAGE = os.sysconf("SC_PAGE_SIZE")
 _BUFFER_BYTES = {stat.S_IFIFO: 64 << 10, stat.S_IFSOCK: 256 << 10}
 _UNMEASURABLE = 1 << 40
 _UNREACHABLE = (errno.EACCES, errno.ENAMETOOLONG, errno.ELOOP)
@@ -50,8 +50,8 @@ def folder_bytes(folders: list[str], ceiling: int) -> int:
     return total
 
 
-def resident_bytes(family: Family, ceiling: int) -> int:
-    sizes = dict(filter(None, map(_resident, family.values())))
+def resident_bytes(family: Family, ceiling: int, threads: Threads) -> int:
+    sizes = _sizes(family, threads)
     total = sum(sizes.values())
     if total <= ceiling or len(sizes) == 1:
         return total
@@ -60,17 +60,17 @@ def resident_bytes(family: Family, ceiling: int) -> int:
     for tid in sizes:
         if not any(_share_memory(tid, other) for other in distinct):
             distinct.append(tid)
-    return sum(_proportional(tid) for tid in distinct)
+    return sum(_proportional(tid, threads) for tid in distinct)
 
 
-def hidden_bytes(family: Family, writable: list[str]) -> Hidden:
+def hidden_bytes(family: Family, writable: list[str], threads: Threads) -> Hidden:
     """Page tables, shared memory, buffers, and files that are deleted but still held."""
     memory = shared_resident = 0
     buffers: dict[int, int] = {}  # these three by inode
     shared: dict[int, int] = {}
     deleted: dict[int, int] = {}
     folders = tuple(os.fsencode(folder) + b"/" for folder in writable)
-    for tid, _ in filter(None, map(_resident, family.values())):
+    for tid in _sizes(family, threads):
         status = read_proc(f"/proc/{tid}/status")
         memory += (proc_number(status, b"VmPTE") + proc_number(status, b"VmSwap")) << 10
         shared_resident += proc_number(status, b"RssShmem") << 10
@@ -88,7 +88,7 @@ def hidden_bytes(family: Family, writable: list[str]) -> Hidden:
         except (FileNotFoundError, ProcessLookupError):
             continue
         except PermissionError:
-            if _resident([tid]):  # not merely exiting: it has made itself unreadable
+            if threads.resident(tid):  # not merely exiting: it has made itself unreadable
                 return Hidden(memory, _UNMEASURABLE)
     memory += sum(buffers.values()) + max(0, sum(shared.values()) - shared_resident)
     return Hidden(memory, sum(deleted.values()))
@@ -99,19 +99,21 @@ def _space(found: os.stat_result) -> int:
     return max(found.st_blocks * 512, found.st_size)
 
 
-def _resident(tids: list[int]) -> tuple[int, int] | None:
-    """A thread that shows the process's memory, and its size. The first may have exited."""
-    for tid in tids:
-        fields = read_proc(f"/proc/{tid}/statm").split()
-        if fields and fields[0] != b"0":
-            return tid, int(fields[1]) * _PAGE
-    return None
+def _sizes(family: Family, threads: Threads) -> dict[int, int]:
+    """Each process's resident bytes, by a living thread of it. Its first may have exited."""
+    sizes = {}
+    for tids in family.values():
+        for tid in tids:
+            if size := threads.resident(tid):
+                sizes[tid] = size
+                break
+    return sizes
 
 
-def _proportional(tid: int) -> int:
+def _proportional(tid: int, threads: Threads) -> int:
     if rollup := read_proc(f"/proc/{tid}/smaps_rollup"):
         return proc_number(rollup, b"Pss") << 10
-    return (_resident([tid]) or (tid, 0))[1]
+    return threads.resident(tid)
 
 
 def _share_memory(one: int, other: int) -> bool:

@@ -10,7 +10,12 @@ from arena.errors import HostError
 
 DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
-_SETTINGS = ("ld.so.cache", "alternatives", "ssl/openssl.cnf", "crypto-policies", "localtime")
+# What the loader and language runtimes read in /etc. Node exits without its OpenSSL settings.
+_SETTINGS = ("ld.so.cache", "alternatives", "localtime", "mime.types", "crypto-policies")
+_OPENSSL = ("ssl/openssl.cnf", "pki/tls/openssl.cnf")
+_VERSIONED_SETTINGS = ("java", "python3", "ld-musl-")
+# People's own work, though it lies under /usr.
+_PROJECTS = ("/usr/src", "/usr/local/src", "/usr/home")
 
 
 class View(NamedTuple):
@@ -23,6 +28,7 @@ def view(toolchain: tuple[Path, ...], private: tuple[str, ...]) -> View:
     """The system's programs and libraries and a toolchain, less whatever is private."""
     for path in toolchain:
         _refuse_if_too_wide(os.path.realpath(path), private)
+    private += tuple(filter(_names_in, _PROJECTS))
     real = {
         name: os.path.realpath(name)
         for name in [*_system_paths(), *map(os.path.abspath, toolchain)]
@@ -41,8 +47,15 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def _system_paths() -> list[str]:
-    java = [name for name in os.listdir("/etc") if name.partition("-")[0] == "java"]
-    return [*_SYSTEM, *(f"/etc/{name}" for name in (*_SETTINGS, *java))]
+    versioned = [name for name in _names_in("/etc") if name.startswith(_VERSIONED_SETTINGS)]
+    return [*_SYSTEM, *(f"/etc/{name}" for name in (*_SETTINGS, *_OPENSSL, *versioned))]
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
 
 
 def _refuse_if_too_wide(path: str, private: tuple[str, ...]) -> None:
@@ -60,11 +73,7 @@ def _carve(path: str, private: tuple[str, ...]) -> Iterator[str]:
     if os.path.islink(path) or not any(is_within(secret, path) for secret in private):
         yield path
         return
-    try:
-        names = os.listdir(path)
-    except (PermissionError, NotADirectoryError):
-        return
-    for name in names:
+    for name in _names_in(path):
         yield from _carve(os.path.join(path, name), private)
 
 

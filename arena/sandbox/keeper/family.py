@@ -2,7 +2,7 @@
 
 import os
 
-from .kernel import read_proc
+from .kernel import children
 from .signals import signal
 from .wire import Report
 
@@ -11,10 +11,10 @@ class Family:
     def __init__(self, report: Report) -> None:
         self.report = report
 
-    def attend(self) -> bool:
-        """Deal with one thing that has happened to a process. False if nothing has."""
+    def attend(self, flags: int = os.WNOHANG) -> bool:
+        """Deal with one thing that has happened to a process. False if there is none."""
         try:
-            pid, status, used = os.wait4(-1, os.WNOHANG)
+            pid, status, used = os.wait4(-1, flags)
         except ChildProcessError:
             return False
         if pid:
@@ -27,14 +27,12 @@ class Family:
         while True:
             kill_quietly(-self.report.group)
             # On Linux, a process that left the group becomes ours when its parent has died.
-            for child in read_proc(f"/proc/self/task/{os.getpid()}/children").split():
-                kill_quietly(int(child))
-            try:
-                pid, status, used = os.wait4(-1, 0)
-            except ChildProcessError:
+            for child in children(os.getpid()):
+                kill_quietly(child)
+            if self.report.status is None:
+                kill_quietly(self.report.pid)
+            if not self.attend(flags=0):
                 return
-            self.report.dead_cpu += used.ru_utime + used.ru_stime
-            self._note_exit(pid, status)
 
     def _note_exit(self, pid: int, status: int) -> None:
         if pid == self.report.pid and self.report.status is None:

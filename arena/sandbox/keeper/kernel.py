@@ -47,6 +47,14 @@ def proc_number(text: bytes, label: bytes) -> int:
     return int(rest.split(None, 1)[0]) if rest else 0
 
 
+def children(tid: int) -> list[int]:
+    return [int(word) for word in read_proc(f"/proc/{tid}/task/{tid}/children").split()]
+
+
+def can_list_children() -> bool:
+    return os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+
+
 def cpu_seconds(pid: int) -> float:
     """The CPU time of a process's threads, living and dead, without its children's."""
     try:
@@ -55,7 +63,7 @@ def cpu_seconds(pid: int) -> float:
         return 0.0
 
 
-def waited_seconds(tid: int) -> float:
+def waited_seconds(schedstat: bytes) -> float:
     """How long a thread has waited for a core, not counting a wait that is still going on."""
-    fields = read_proc(f"/proc/{tid}/schedstat").split()
+    fields = schedstat.split()
     return int(fields[1]) / 1e9 if fields else 0.0

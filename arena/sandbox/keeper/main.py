@@ -2,13 +2,12 @@
 
 import os
 import select
-import sys
 
 from . import landlock, ptrace
 from .child import become
 from .cleanup import remove_tree
 from .family import Family, kill_quietly
-from .kernel import prctl
+from .kernel import can_list_children, prctl
 from .signals import signal
 from .syscalls import NUMBERS
 from .tracer import Tracer
@@ -159,7 +158,7 @@ def main(referee: int) -> None:
     for number in range(1, 32):
         if number not in (signal.SIGKILL, signal.SIGSTOP, signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
-    if sys.platform == "linux" and NUMBERS:
+    if NUMBERS and can_list_children():
         prctl(_ADOPT_ORPHANS, 1)
     try:
         Keeper(channel, referee).serve()

@@ -1,9 +1,11 @@
 """Linux system call numbers, for the calls that the sandbox makes or restricts."""
 
 import os
+import sys
 
 MACHINES = ("x86_64", "aarch64")
 MACHINE = os.uname().machine
+_SUPPORTED = sys.platform == "linux" and MACHINE in MACHINES and sys.maxsize > 1 << 32
 # Later calls have not been reviewed, and fail as if the kernel lacked them.
 LAST_REVIEWED = 452
 
@@ -145,10 +147,9 @@ _TABLE = {
 
 
 def numbers(machine: str) -> dict[str, int]:
-    if machine not in MACHINES:
-        return {}
     column = MACHINES.index(machine)
     return {name: number for name, row in _TABLE.items() if (number := row[column]) is not None}
 
 
-NUMBERS = numbers(MACHINE)
+# Empty on a system whose calls are not the ones above.
+NUMBERS = numbers(MACHINE) if _SUPPORTED else {}

@@ -106,7 +106,7 @@ class Tracer(Family):
 
     def _bury(self, tid: int) -> None:
         if pid := self._owners.get(tid):
-            self.report.dead_waited += waited_seconds(tid)
+            self.report.dead_waited += waited_seconds(read_proc(f"/proc/{tid}/schedstat"))
             if pid == tid:
                 self.report.dead_cpu += cpu_seconds(pid)
                 self._zombies.append(pid)

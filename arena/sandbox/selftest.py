@@ -1,0 +1,135 @@
+"""The full self-test: set up canaries, and see what a program in the sandbox can do to them."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from arena.errors import HostError
+from arena.limits import Limits
+from arena.sandbox import probes
+from arena.sandbox.keeper.kernel import read_proc
+from arena.sandbox.launch import Sandbox
+from arena.sandbox.policy import Policy
+
+Outcome = dict[str, dict[str, bool]]  # by promise and then by attempt: whether it got through
+
+_SECONDS = 30
+_REFEREE = """
+import os, sys
+sys.path.insert(0, {source!r})
+from arena.limits import Limits
+from arena.sandbox import Policy, Sandbox
+bot = {sandbox!r}.start(["/bin/sh", "-c", "read line; echo alive"], Policy({folder!r}, Limits()))
+print(bot.keeper_pid, bot.stdin, bot.stdout, flush=True)
+sys.stdin.read()
+"""
+
+
+def self_test(sandbox: Sandbox, *, writable: bool = False) -> Outcome:
+    """Test a bot's policy, or with `writable` a build's. Needs Linux."""
+    with tempfile.TemporaryDirectory(prefix="arena-canary-") as scratch:
+        root = Path(scratch).resolve()
+        outcome = _attack(sandbox, root, writable)
+        survived = _survives_referee(sandbox, root)
+    return outcome | {"cannot outlive a killed referee": {"survive kill -9": survived}}
+
+
+def _attack(sandbox: Sandbox, root: Path, writable: bool) -> Outcome:
+    # The rival and the results lie inside a toolchain, as they do in a project under /usr.
+    toolchain, outside, folder = root / "toolchain", root / "outside", root / "bot"
+    rival, results = toolchain / "bots" / "rival.py", toolchain / "results" / "seed"
+    loose = [outside / name for name in ("file", "moved", "deleted")]
+    for path in (rival, results, toolchain / "library", *loose):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("canary\n")
+    folder.mkdir()
+    script = shutil.copy(probes.__file__, folder)
+    python = [os.path.realpath(sys.executable), "-I", "-S", script]
+
+    with ExitStack() as stack:
+        canaries = {
+            "name": root.name,
+            "writable": writable,
+            "toolchain": str(toolchain),
+            "outside": str(outside),
+            "rival": str(rival),
+            "results": str(results),
+            "victim": stack.enter_context(_victim(python)),
+            **_listen(stack, root),
+        }
+        guarded = replace(sandbox, private=(str(rival.parent), str(results.parent)))
+        policy = Policy(folder, Limits(), (toolchain, *python_paths()), writable=writable)
+        finished = guarded.run([*python, json.dumps(canaries)], policy, _SECONDS)
+    lines = finished.output.decode(errors="replace").splitlines() or ["no output"]
+    if finished.status:
+        raise HostError(f"the self-test's program did not finish: {lines[-1]}")
+    outcome: Outcome = json.loads(lines[-1])
+    return outcome
+
+
+def python_paths() -> tuple[Path, ...]:
+    """What this Python needs to run, without its installed packages."""
+    libraries = (Path(sys.base_prefix, name) for name in sorted({"lib", sys.platlibdir}))
+    return Path(sys.executable).resolve(), *libraries
+
+
+@contextmanager
+def _victim(command: list[str]) -> Iterator[int]:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={}) as victim:
+        try:
+            assert victim.stdout is not None
+            victim.stdout.readline()
+            yield victim.pid
+        finally:
+            victim.kill()
+
+
+def _listen(stack: ExitStack, root: Path) -> dict[str, str | int]:
+    def bind(family: int, address: str | tuple[str, int]) -> socket.socket:
+        listener = stack.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+        listener.bind(address)
+        return listener
+
+    bind(socket.AF_UNIX, "\0" + root.name)
+    return {
+        "tcp": stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1],
+        "udp": bind(socket.AF_INET, ("127.0.0.1", 0)).getsockname()[1],
+        "unix": bind(socket.AF_UNIX, str(root / "toolchain" / "socket")).getsockname(),
+    }
+
+
+def _survives_referee(sandbox: Sandbox, root: Path) -> bool:
+    """Kill a referee, and the keeper that would have cleaned up. Does its bot still answer?"""
+    source = str(Path(__file__).parents[2])
+    script = _REFEREE.format(source=source, sandbox=sandbox, folder=str(root / "bot"))
+    with ExitStack() as stack:
+        referee = stack.enter_context(
+            subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", script],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={**os.environ, "TMPDIR": str(root)},
+            )
+        )
+        assert referee.stdout is not None
+        if not (started := referee.stdout.readline().split()):
+            raise HostError("the self-test's referee did not start")
+        keeper, stdin, stdout = map(int, started)
+        question = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdin}", "r+b", 0))
+        answer = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdout}", "rb"))
+        os.kill(keeper, signal.SIGKILL)
+        while b"(zombie)" not in read_proc(f"/proc/{keeper}/status"):
+            time.sleep(0.002)
+        referee.kill()
+        question.write(b"\n")
+        return answer.read() != b""

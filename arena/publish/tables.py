@@ -4,7 +4,7 @@ from arena.errors import UsageError
 from arena.publish.data_tables import as_csv, as_json
 from arena.publish.text_tables import as_markdown, as_table
 from arena.standings import Standings
-from arena.text import unknown
+from arena.text import name_key, unknown
 
 _RENDERERS = {"table": as_table, "json": as_json, "csv": as_csv, "markdown": as_markdown}
 
@@ -19,13 +19,8 @@ def render(
 
 
 def _find_baseline(standings: Standings, typed: str) -> str:
-    from unicodedata import normalize
-
-    def loosely(name: str) -> str:
-        return normalize("NFC", name).strip().casefold()
-
     matches = [bot for bot in standings.bots if bot.name == typed]
-    matches = matches or [bot for bot in standings.bots if loosely(bot.name) == loosely(typed)]
+    matches = matches or [bot for bot in standings.bots if name_key(bot.name) == name_key(typed)]
     if len(matches) != 1:
         raise UsageError(unknown("baseline", typed, sorted(b.name for b, _ in standings.rated)))
     if not matches[0].rating:

@@ -5,7 +5,7 @@ import math
 import msgspec
 
 from arena.standings.outcomes import Totals
-from arena.standings.quantiles import UNSEEN_DEALS, critical_value
+from arena.standings.quantiles import UNSEEN_DEALS, interval_errors
 
 
 class Score(msgspec.Struct, frozen=True):
@@ -42,7 +42,7 @@ def score_between(totals: Totals, bot: int, opponent: int) -> Score | None:
         worth = games / max(variance / independent, min(UNSEEN_DEALS / deals, 1))
     else:
         worth = deals
-    pad = critical_value(deals - 1) ** 2 / worth
+    pad = interval_errors(deals - 1) ** 2 / worth
     centre = (score + pad / 2) / (1 + pad)
     reach = math.sqrt(pad * score * (1 - score) + pad**2 / 4) / (1 + pad)
     low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena.standings.fit import fit_skills
 from arena.standings.head_to_head import Score, score_between
 from arena.standings.outcomes import Outcomes, Totals
-from arena.standings.quantiles import critical_value
+from arena.standings.quantiles import rank_errors
 from arena.standings.uncertainty import assess
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:
             return 0
         if mu[bot] == mu[behind] or not totals.deals[bot, bot] or not totals.deals[behind, behind]:
             return None
-        needed_gap = critical_value(comparisons=outcomes.bots - 1) * gap_error[bot, behind]
+        needed_gap = rank_errors(outcomes.bots) * gap_error[bot, behind]
         more = deals_each * ((needed_gap / (mu[bot] - mu[behind])) ** 2 - 1)
         return _roughly(more) if more <= _MOST_DEALS else None
 

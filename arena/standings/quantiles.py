@@ -4,8 +4,9 @@ import math
 
 from trueskill.backends import ppf
 
-CONFIDENCE = 0.95
-FEWEST_DEGREES = 3  # with fewer, Student's t would give intervals wider than the prior
+_CONFIDENCE = 0.95
+_RANK_CONFIDENCE = 0.96  # a range promises at least 95%, and the errors are only estimates
+_FEWEST_DEGREES = 3  # with fewer, Student's t would give intervals wider than the prior
 # Deals that all end alike show no spread, but prove only that other endings are rarer than about
 # 3 in that many. So no variance falls below this many deals' part of that of independent games.
 UNSEEN_DEALS = 4
@@ -15,11 +16,19 @@ def normal_cdf(x: float) -> float:
     return math.erfc(-x / math.sqrt(2)) / 2
 
 
-def critical_value(degrees: float = math.inf, comparisons: int = 1) -> float:
-    """Student's two-sided t, raised by Šidák's rule so that all `comparisons` hold at once."""
-    z: float = ppf((1 + CONFIDENCE ** (1 / max(comparisons, 1))) / 2)
+def interval_errors(degrees: float) -> float:
+    return _student(_CONFIDENCE, degrees)
+
+
+def rank_errors(bots: int, degrees: float = math.inf) -> float:
+    """Raised by Šidák's rule, so that a bot's comparisons with all the others hold at once."""
+    return _student(_RANK_CONFIDENCE ** (1 / max(bots - 1, 1)), degrees)
+
+
+def _student(confidence: float, degrees: float) -> float:
+    """The two-sided t, in a closed form: 2.5% off at 3 degrees of freedom, 0.1% from 10 on."""
+    z: float = ppf((1 + confidence) / 2)
     if degrees == math.inf:
         return z
-    # A closed form: 2.5% off at worst with 3 degrees of freedom, and 0.1% from 10 on.
-    degrees = max(degrees, FEWEST_DEGREES)
+    degrees = max(degrees, _FEWEST_DEGREES)
     return math.sqrt(degrees * math.expm1(z * z * (degrees - 1.5) / (degrees - 1) ** 2))

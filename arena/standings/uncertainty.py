@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from arena.standings.fit import MODEL, PRIOR_PRECISION, Fit
 from arena.standings.outcomes import Floats, Outcomes, Totals, add_at
-from arena.standings.quantiles import UNSEEN_DEALS, critical_value
+from arena.standings.quantiles import UNSEEN_DEALS, interval_errors, rank_errors
 
 _FEW_RESULTS = 10  # games won, or lost, below which their spread says too little
 
@@ -48,8 +48,8 @@ def assess(fit: Fit, outcomes: Outcomes, totals: Totals) -> Uncertainty:
     )
 
     freedom = np.where(played, degrees, math.inf).tolist()
-    alone = np.array([critical_value(each) for each in freedom])
-    against_all = np.array([critical_value(each, bots - 1) for each in freedom])
+    alone = np.array([interval_errors(each) for each in freedom])
+    against_all = np.array([rank_errors(bots, each) for each in freedom])
     ahead = fit.mu[:, None] - fit.mu > _larger(against_all) * gap_error
     return Uncertainty(sigma, alone * sigma, gap_error, ahead & played & played[:, None])
 

@@ -1,0 +1,67 @@
+"""Is A better than B? A test that may be consulted after every deal without fooling itself."""
+
+import math
+from typing import Literal, NamedTuple
+
+Verdict = Literal["a", "b", "equal", "undecided"]
+
+FEWEST_DEALS = 50  # before that the variance is too rough a guess
+
+# Wald's bounds, for two tests: "A leads by the margin" and "B does", each against "neither".
+_FALSE_WINNER = 0.02  # for each of the two
+_MISSED_EDGE = 0.05
+_ACCEPT = math.log((1 - _MISSED_EDGE) / _FALSE_WINNER)
+_REJECT = math.log(_MISSED_EDGE / (1 - _FALSE_WINNER))
+# Stopping on a lucky run flatters the score, so the interval is wider than the usual 1.96 errors.
+# Up to sqrt(-2 * _REJECT) it cannot contradict a verdict.
+_INTERVAL_ERRORS = 2.4
+
+
+class Comparison(NamedTuple):
+    verdict: Verdict
+    score: float  # A's share of the points
+    low: float
+    high: float
+
+
+class SequentialTest:
+    def __init__(self, margin: float) -> None:
+        """`margin` is the least edge that matters, as a share of the points: 0.02 for 52%."""
+        self.deals = 0
+        self._margin = margin
+        self._sum = 0.0
+        self._squares = 0.0
+
+    def add(self, score: float) -> None:
+        """A's mean score over the games of one deal."""
+        self.deals += 1
+        self._sum += score - 0.5
+        self._squares += (score - 0.5) ** 2
+
+    def result(self) -> Comparison:
+        """The verdict is "undecided" for as long as the test should go on."""
+        if not self.deals:
+            return Comparison("undecided", 0.5, 0.0, 1.0)
+        edge = self._sum / self.deals
+        variance = self._variance(edge)
+        reach = _INTERVAL_ERRORS * math.sqrt(variance / self.deals)
+        score = 0.5 + edge
+        low, high = max(score - reach, 0.0), min(score + reach, 1.0)
+        return Comparison(self._verdict(edge, variance), score, low, high)
+
+    def _variance(self, edge: float) -> float:
+        if self.deals < FEWEST_DEALS:
+            return 0.25  # the most that a score can vary
+        observed = (self._squares - self.deals * edge**2) / (self.deals - 1)
+        # Bots that play alike split every deal. One could still lead by the margin through rare
+        # deals that it wins outright, and the scores would then vary by this much.
+        return max(observed, self._margin * (0.5 - self._margin))
+
+    def _verdict(self, edge: float, variance: float) -> Verdict:
+        # The log-likelihood ratio of the leader's test. The other's is lower still.
+        evidence = self.deals * self._margin * (2 * abs(edge) - self._margin) / (2 * variance)
+        if self.deals < FEWEST_DEALS or _REJECT < evidence < _ACCEPT:
+            return "undecided"
+        if evidence <= _REJECT:
+            return "equal"
+        return "a" if edge > 0 else "b"

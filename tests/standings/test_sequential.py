@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena.standings.sequential import SequentialTest
+from benchmarks.ratings_compare import simulate
+
+
+def run(pattern, margin=0.02, most=5000):
+    test = SequentialTest(margin)
+    while test.result().verdict == "undecided" and test.deals < most:
+        test.add(pattern[test.deals % len(pattern)])
+    return test.result(), test.deals
+
+
+def test_even_a_rout_takes_fifty_deals():
+    assert [(result.verdict, deals) for result, deals in map(run, ([1], [0]))] == [
+        ("a", 50),
+        ("b", 50),
+    ]
+
+
+def test_bots_that_split_every_deal_are_equal_once_a_rare_edge_would_have_shown():
+    result, deals = run([0.5])
+    assert (result.verdict, result.score) == ("equal", 0.5)
+    assert 100 < deals < 200
+
+
+def test_before_any_deal_nothing_is_known():
+    assert SequentialTest(0.02).result() == ("undecided", 0.5, 0, 1)
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(
+    st.lists(st.sampled_from([0, 0.25, 0.5, 0.75, 1]), min_size=1, max_size=30),
+    st.floats(0.02, 0.45),
+)
+def test_the_interval_never_contradicts_the_verdict(pattern, margin):
+    (verdict, score, low, high), _ = run(pattern, margin)
+    assert 0 <= low <= score <= high <= 1
+    assert {
+        "a": low > 0.5,
+        "b": high < 0.5,
+        "equal": low > 0.5 - margin and high < 0.5 + margin,
+        "undecided": True,
+    }[verdict]
+
+
+# The quick form of `python -m benchmarks.ratings_compare`: a wider margin takes fewer deals.
+def test_equal_bots_seldom_produce_a_winner():
+    outcome = simulate(0.5, decisive=0.4, runs=1000, margin=0.05)
+    assert outcome.a + outcome.b <= 0.06
+    assert outcome.undecided == 0
+
+
+@pytest.mark.parametrize(("true_score", "winner"), [(0.55, "a"), (0.45, "b")])
+def test_an_edge_of_the_margin_is_found(true_score, winner):
+    assert getattr(simulate(true_score, decisive=0.4, runs=500, margin=0.05), winner) >= 0.93
+
+
+def test_a_clear_edge_takes_a_few_hundred_games():
+    outcome = simulate(0.6, decisive=0.4, runs=100)
+    assert outcome.a == 1
+    assert outcome.games < 500

@@ -1,5 +1,6 @@
 """Small helpers for text that people read."""
 
+import unicodedata
 from collections.abc import Iterable
 
 _INVISIBLE_JOINERS = "\u200c\u200d"  # needed by Persian, Indic scripts and emoji
@@ -16,6 +17,11 @@ def printable(text: str | bytes, *, multiline: bool = False) -> str:
         text = text.replace("\r\n", "\n")
         kept += "\n\t"
     return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def name_key(name: str) -> str:
+    """Equal for names that a person would call the same, whatever their case or encoding."""
+    return unicodedata.normalize("NFKC", name.strip()).casefold()
 
 
 def plural(count: int, noun: str) -> str:

@@ -196,7 +196,7 @@ class Round:
                 if self._barred_finish(seat, last.rank, last.count):
                     moves.pop()
         else:
-            moves = FLIPS[: len(self.face_down[seat])]
+            moves = FLIPS[: 1 if self.rules.castle_order else len(self.face_down[seat])]
         if waiting:
             moves.append(PASS)
         elif self.pile and (self.rules.voluntary_pickup or not moves):

@@ -84,6 +84,28 @@ def make_rules(preset: str = "standard", /, seats: int | None = None, **settings
     return rules
 
 
+def flat_settings(rules: Rules) -> dict[str, str]:
+    """Every setting as it is typed after `--rule`."""
+    settings = {name: str(getattr(rules, name)).lower() for name in SETTINGS}
+    powers = dict.fromkeys(dict(STANDARD_POWERS), NO_POWER) | dict(rules.powers)
+    return settings | {f"powers.{rank}": power for rank, power in sorted(powers.items())}
+
+
+def nearest_preset(rules: Rules) -> tuple[str, dict[str, str]]:
+    """The preset and the fewest `--rule` changes that give `rules` at their number of seats."""
+    wanted, candidates = flat_settings(rules), []
+    for name in ("standard", "pressure"):
+        base = flat_settings(make_rules(name, seats=rules.seats, teams=rules.teams))
+        base["teams"] = "false"
+        candidates.append((name, {k: v for k, v in wanted.items() if base.get(k) != v}))
+    return min(candidates, key=lambda candidate: len(candidate[1]))
+
+
+def describe_rules(rules: Rules) -> str:
+    preset, changes = nearest_preset(rules)
+    return ", ".join([preset, f"{rules.seats} seats", *(f"{k}={v}" for k, v in changes.items())])
+
+
 def _value(name: str, given: object) -> Any:
     setting = SETTINGS.get(name)
     if setting is None:

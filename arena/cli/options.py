@@ -1,0 +1,63 @@
+"""Flags that several commands share. They pass on text: `arena.settings` gives it meaning."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from arena.limits import Limits
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _option(flag: str, metavar: str, text: str, default: object = None, **more: Any) -> Any:
+    # Shown but not set, so that arena.toml can tell a default from a flag.
+    shown = "" if default is None else f"  [default: {default}]"
+    return click.option(flag, metavar=metavar, help=text + shown, **more)
+
+
+def _results_folder(_: click.Context, __: click.Parameter, typed: str | None) -> Path:
+    if typed:
+        return Path(typed)
+    from arena.settings import load_settings
+
+    return load_settings({}).results
+
+
+rule_options = _together(
+    _option("--rules", "PRESET", "The rules to start from: see `arena rules`.", "standard"),
+    _option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
+    _option("--seats", "N", "Players at a table.", "2; 4 with teams"),
+)
+limit_options = _together(
+    _option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),
+    _option("--start-time", "SECONDS", "CPU time to start and answer hello.", Limits.start_time),
+    _option("--memory", "MIB", "Resident memory for each bot.", Limits.memory),
+    _option("--processes", "N", "Processes for each bot, threads aside.", Limits.processes),
+    _option("--disk", "MIB", "Temporary files for each bot.", Limits.disk),
+    _option("--sandbox", "auto|off", "Use off only for bots that you trust.", "auto"),
+)
+seed_option = _option("--seed", "TEXT", "Fixes every deal.", "128 random bits")
+jobs_option = _option("--jobs", "N", "Games to play at once.", "usable cores")
+# For commands that only read results. It hands them a Path, from arena.toml if need be.
+results_option = _together(
+    _option("--results", "DIR", "The results folder.", "results", callback=_results_folder)
+)
+schedule_options = _together(
+    _option("--results", "DIR", "Where games are stored. Never overwritten.", "results"),
+    _option("--deals", "N", "Deals for each lineup, each played in every rotation.", 100),
+    _option("--lineups", "N", "With three or more sides, sample this many lineups.", 500),
+    seed_option,
+    jobs_option,
+    _option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler."),
+)

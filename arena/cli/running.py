@@ -1,0 +1,140 @@
+"""The course of `arena tournament`, and what it tells the organiser along the way."""
+
+import textwrap
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from arena.cli.progress import duration, progress, say, warn
+from arena.errors import UsageError
+from arena.palace.rules import describe_rules
+from arena.referee.table import Conditions
+from arena.sandbox import open_sandbox
+from arena.settings import Settings
+from arena.store import ResultsWriter, claim_results
+from arena.submissions import Languages, cache_folder, find_submissions, load_languages
+from arena.text import plural
+from arena.tournament.batches import Runner
+from arena.tournament.field import Contender, prepare_all
+from arena.tournament.plan import Plan, agree_event, record_plan, require_enough_bots
+from arena.tournament.pool import LocalPool
+from arena.tournament.seeds import GUESSABLE_BELOW
+
+LONG_RUN_SECONDS = 2 * 3600
+NAMES_LISTED = 12
+
+
+def run_tournament(settings: Settings) -> None:
+    bots = _bots_folder(settings)
+    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    submissions = find_submissions(bots, languages)
+    with claim_results(settings.results) as store:
+        event = agree_event(store, settings.rules, settings.limits, settings.sandbox, settings.seed)
+        private = [bots, settings.results, cache_folder(), *filter(None, [settings.file])]
+        conditions = Conditions(event.rules, event.limits, open_sandbox(event.sandbox, private))
+        with progress("Building", len(submissions), "bots") as bar:
+            contenders = prepare_all(
+                submissions, languages, conditions, settings.jobs, lambda _: bar.advance()
+            )
+        _list_failures(contenders)
+        require_enough_bots(contenders, event.rules)
+        runner = _runner(settings, contenders, languages, conditions)
+
+        plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
+        _show_plan(plan, settings, conditions)
+        _play(plan, runner, store, settings.jobs)
+        _conclude(store)
+
+
+def _bots_folder(settings: Settings) -> Path:
+    if settings.bots is None:
+        raise UsageError("Name the folder of bots, as in: arena tournament bots/")
+    bots, results = settings.bots.resolve(), settings.results.resolve()
+    if results.is_relative_to(bots) and not str(results.relative_to(bots)).startswith(("_", ".")):
+        raise UsageError(
+            f"The results folder {settings.results} is inside the bots folder, where it would be "
+            "taken for a bot. Name another with --results."
+        )
+    return settings.bots
+
+
+def _runner(
+    settings: Settings, contenders: list[Contender], languages: Languages, conditions: Conditions
+) -> Runner:
+    programs = {c.entrant.name: c.program for c in contenders if c.program is not None}
+    return LocalPool(programs, conditions, settings.jobs, warn)
+
+
+def _list_failures(contenders: Sequence[Contender]) -> None:
+    for entrant in (c.entrant for c in contenders if c.program is None):
+        reason = textwrap.indent(entrant.reason or "", "    ")
+        warn(f"{entrant.name} will not play ({entrant.status}):\n{reason}")
+
+
+def _show_plan(plan: Plan, settings: Settings, conditions: Conditions) -> None:
+    schedule, limits = plan.schedule, plan.event.limits
+    names = list(schedule.versions)
+    listed = ", ".join(names[:NAMES_LISTED]) + (", ..." if len(names) > NAMES_LISTED else "")
+    shape = (
+        f"{plural(len(schedule.lineups), 'lineup')} x {plural(schedule.deals, 'deal')} "
+        f"x {schedule.sides} rotations"
+    )
+    rows = {
+        "Settings": str(settings.file or "no arena.toml; flags and defaults"),
+        "Bots": f"{len(names)}: {listed}",
+        "Games": f"{plan.missing_games:,} to play, {plan.stored_games:,} stored ({shape})",
+        "Rules": describe_rules(plan.event.rules),
+        "Limits": limits.describe(),
+        "Sandbox": conditions.sandbox.name,
+        "Workers": f"the cluster at {settings.cluster}" if settings.cluster else settings.jobs,
+        "Results": str(settings.results),
+        "Seed": f"commitment {plan.event.commitment}",
+    }
+    say("\n".join(f"{title:<9} {text}" for title, text in rows.items()))
+    if settings.sandbox == "off":
+        warn("the sandbox is off, so every bot can do whatever you can on this machine.")
+    if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
+        warn(
+            "a short seed can be guessed, and with it every hidden card. "
+            "For grading, leave --seed out: a random one is stored with the results."
+        )
+
+
+def _play(plan: Plan, runner: Runner, store: ResultsWriter, jobs: int) -> None:
+    store.begin_playing()
+    warned = _warn_if_long(plan.least_seconds(jobs), "at least")
+    try:
+        with (
+            progress("Playing", plan.missing_games, "games") as bar,
+            closing(runner.play(plan.schedule.missing_batches(store))) as played,
+        ):
+            for count, batch in enumerate(played, start=1):
+                store.add_batch(batch)
+                bar.advance(batch.deals)
+                if not warned and count >= jobs:  # every worker has reported, so the pace is known
+                    warned = _warn_if_long(bar.seconds_left, "about")
+    except KeyboardInterrupt:
+        say("Interrupted. What was stored is safe: run the same command to finish.")
+        raise
+
+
+def _warn_if_long(seconds: float, qualifier: str) -> bool:
+    if seconds >= LONG_RUN_SECONDS:
+        warn(
+            f"this will take {qualifier} {duration(seconds)}. Ctrl-C loses nothing that is "
+            "stored; fewer --deals, more --jobs or a --cluster will shorten it."
+        )
+    return seconds >= LONG_RUN_SECONDS
+
+
+def _conclude(store: ResultsWriter) -> None:
+    # Imported only now, so that workers are forked from a small process with no threads.
+    from arena.publish.saved import save_leaderboard
+    from arena.publish.tables import render
+    from arena.standings import compute_standings
+
+    standings = compute_standings(store)
+    click.echo(render(standings, "table").encode(), nl=False)
+    save_leaderboard(store.folder, standings)

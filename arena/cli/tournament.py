@@ -1,0 +1,25 @@
+"""`arena tournament`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import limit_options, rule_options, schedule_options
+
+
+@click.command("tournament")
+@click.argument("bots", type=click.Path(path_type=Path), required=False)
+@schedule_options
+@rule_options
+@limit_options
+def command(bots: Path | None, **flags: Any) -> None:
+    """Play the bots in the folder BOTS against each other, and rate them.
+
+    The same command again plays only what is missing: after an interruption, with a new or
+    changed bot, or with more --deals. Every flag can also stand in arena.toml.
+    """
+    from arena.cli.running import run_tournament
+    from arena.settings import load_settings
+
+    run_tournament(load_settings(flags, bots))

@@ -1,0 +1,1 @@
+"""Plays games between bots' processes: the protocol, the clocks and the faults."""

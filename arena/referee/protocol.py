@@ -1,0 +1,208 @@
+"""The referee's half of protocol.md: states to lines, and lines to moves. No I/O."""
+
+import codecs
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from arena.limits import Limits
+from arena.palace.moves import Event, Move
+from arena.palace.needs import Need
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import Scoreboard
+from arena.referee.faults import BotFault
+
+PROTOCOL_VERSION = 1
+MAX_LINE = 64 * 1024
+
+
+class Message(Struct, tag_field="type", tag=str.lower, gc=False):
+    """Keys are written in the order of the fields, after `type`."""
+
+
+class Hello(Message):
+    id: int
+    protocol: int
+    seats: int
+    rules: dict[str, Any]
+    move_time: float
+
+
+class Start(Message):
+    seat: int
+    seed: int
+    round: int
+    scores: list[int]
+    first: int
+    hand: list[int]
+    players: list[Raw]
+
+
+class Turn(Message):
+    id: int
+    phase: str
+    seat: int
+    hand: list[int]
+    players: list[Raw]
+    pile: list[int]
+    need: Raw
+    draw_count: int
+    direction: int
+    descending: bool
+    quiet: int
+    legal: list[Move]
+    events: list[Event]
+
+
+class End(Message):
+    places: list[int]
+    stalled: bool
+    scores: list[int]
+    last: bool
+    events: list[Event]
+
+
+class PlainAnswer(Struct, forbid_unknown_fields=True, gc=False):
+    """The usual reply, which needs no closer look."""
+
+    id: int
+    move: int
+
+
+_encode = msgspec.json.Encoder().encode
+_decode_plain = msgspec.json.Decoder(PlainAnswer).decode
+
+
+def _need(need: Need) -> Raw:
+    return Raw(b'{"min":%d,"max":%d,"count":%d}' % (need.min, need.max, need.count))
+
+
+def _players(state: Round) -> list[Raw]:
+    return [
+        Raw(_encode({"hand_count": len(h), "face_up": list(u), "face_down_count": len(d)}))
+        for h, u, d in zip(state.hands, state.face_up, state.face_down, strict=True)
+    ]
+
+
+class Conversation:
+    """Everything said to one process.
+
+    `start` and `end` need no answer, so they wait and travel with the next message that does.
+    That saves waking the bot twice.
+    """
+
+    __slots__ = ("events_told", "last_id", "unsent")
+
+    def __init__(self) -> None:
+        self.last_id = 0
+        self.events_told = 0
+        self.unsent = b""
+
+    def hello(self, rules: Rules, limits: Limits) -> bytes:
+        message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
+        return _encode(message) + b"\n"
+
+    def start(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+        self.events_told = 0
+        hand, players = list(state.hands[seat]), _players(state)
+        message = Start(seat, seed, board.round_number, board.scores, state.first, hand, players)
+        self.unsent += _encode(message) + b"\n"
+
+    def turn(self, state: Round) -> bytes:
+        self.last_id += 1
+        message = Turn(
+            self.last_id,
+            state.phase,
+            state.seat,
+            list(state.hands[state.seat]),
+            _players(state),
+            list(state.pile),
+            _need(state.need),
+            len(state.draw),
+            state.direction,
+            state.descending,
+            state.quiet,
+            state.legal,
+            state.events[self.events_told :],
+        )
+        self.events_told = len(state.events)
+        lines = self.unsent + _encode(message) + b"\n"
+        self.unsent = b""
+        return lines
+
+    def end(self, state: Round, board: Scoreboard) -> None:
+        events = state.events[self.events_told :]
+        message = End(state.places, state.stalled, board.scores, bool(board.places), events)
+        self.unsent += _encode(message) + b"\n"
+
+
+def plain_move(output: bytes, message_id: int, choices: int) -> int:
+    """The move, if `output` is exactly one ordinary, correct answer. Otherwise -1."""
+    try:
+        answer = _decode_plain(output)
+    except ValueError:
+        return -1
+    if answer.id == message_id and answer.move < choices and output.find(10) == len(output) - 1:
+        return answer.move
+    return -1
+
+
+class ReplyReader:
+    """Cuts a bot's output into lines and judges them. Holds at most two lines' worth."""
+
+    __slots__ = ("blank_lines", "buffer")
+
+    def __init__(self) -> None:
+        self.buffer = b""
+        self.blank_lines = 0
+
+    def answer(self, message_id: int, choices: int) -> int | None:
+        """The next move in `buffer` (0 for `hello`), or None if it has not all come yet."""
+        while True:
+            self._skip_blank_lines()
+            line, newline, rest = self.buffer.partition(b"\n")
+            line = line.removesuffix(b"\r")
+            if len(line) > MAX_LINE:
+                raise BotFault("too_long", line)
+            if not newline:
+                return None
+            self.buffer = rest
+            line = line.removeprefix(codecs.BOM_UTF8)
+            if line.strip():
+                return _judge(line, message_id, choices)
+            self.blank_lines += 1
+
+    def _skip_blank_lines(self) -> None:
+        """All at once, so that a flood of them costs the bot more than the referee."""
+        blank = len(self.buffer) - len(self.buffer.lstrip())
+        end = self.buffer.rfind(b"\n", 0, blank) + 1
+        self.blank_lines += self.buffer.count(b"\n", 0, end)
+        self.buffer = self.buffer[end:]
+
+
+def _judge(line: bytes, message_id: int, choices: int) -> int:
+    try:
+        reply = msgspec.json.decode(line.decode())
+    except UnicodeDecodeError:
+        raise BotFault("not_utf8", line) from None
+    except (ValueError, RecursionError):
+        raise BotFault("not_json", line) from None
+    if not isinstance(reply, dict):
+        raise BotFault("not_object", line)
+    if "id" not in reply:
+        raise BotFault("no_id", line)
+    # `type` and not `isinstance`, because True is an int.
+    if type(reply["id"]) is not int or reply["id"] != message_id:
+        raise BotFault("wrong_id", line)
+    if message_id == 0:
+        return 0
+    if "move" not in reply:
+        raise BotFault("no_move", line)
+    move = reply["move"]
+    if type(move) is not int:
+        raise BotFault("move_type", line)
+    if not 0 <= move < choices:
+        raise BotFault("move_range", line)
+    return move

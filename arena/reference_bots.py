@@ -1,0 +1,10 @@
+"""Where the bots that ship with arena are."""
+
+from pathlib import Path
+
+
+def reference_bots_folder() -> Path:
+    """Inside the package when it came from a wheel, and beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    carried = package / "_reference_bots"
+    return carried if carried.is_dir() else package.parent / "bots"

@@ -1,0 +1,220 @@
+"""A command's settings: the defaults, then arena.toml, then the flags."""
+
+import math
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from arena.errors import UsageError
+from arena.limits import Limits
+from arena.palace.rules import RuleError, Rules, make_rules
+from arena.palace.settings import PRESETS
+from arena.text import unknown
+from arena.tomlfile import TomlFile, plain_key, read_toml
+
+FILE_NAME = "arena.toml"
+DAY = 86_400
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    rules: Rules
+    limits: Limits
+    file: Path | None  # the arena.toml that was read
+    sandbox: str = "auto"
+    deals: int = 100
+    lineups: int = 500
+    seed: str | None = None
+    jobs: int = field(default_factory=usable_cores)
+    cluster: str | None = None
+    bots: Path | None = None
+    results: Path = Path("results")
+    languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+
+class _Unfit(Exception):
+    """Its text says what the value should have been."""
+
+
+def _whole(least: int, most: int) -> Callable[[object], int]:
+    def convert(value: object) -> int:
+        text = str(value).strip()
+        if not (text.isdecimal() and len(text) < 19 and least <= int(text) <= most):
+            raise _Unfit(f"a whole number from {least} to {most:,}")
+        return int(text)
+
+    return convert
+
+
+def _seconds(value: object) -> float:
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= DAY:
+        raise _Unfit(f"a number of seconds, above 0 and at most {DAY:,}")
+    return seconds
+
+
+def _text(value: object) -> str:
+    if type(value) not in (str, int) or not str(value).strip() or "\0" in str(value):
+        raise _Unfit("text that is not empty")
+    return str(value)
+
+
+def _seed(value: object) -> str:
+    # Bytes on the command line that are not UTF-8 could not be stored as they are.
+    return _text(value).encode(errors="backslashreplace").decode()
+
+
+def _path(value: object) -> Path:
+    return Path(os.path.expanduser(_text(value)))
+
+
+def _sandbox(value: object) -> str:
+    mode = str(value).strip().lower()
+    if mode not in ("auto", "off"):
+        raise _Unfit("auto or off")
+    return mode
+
+
+def _table(value: object) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise _Unfit("a table, such as [languages.python]")
+    return value
+
+
+def _rule_changes(value: object) -> dict[str, object]:
+    """From a table or a list of KEY=VALUE. Powers come out one to a key, as `powers.7`."""
+    if isinstance(value, str):
+        value = [value]
+    if isinstance(value, list | tuple):
+        if not all(isinstance(item, str) and "=" in item for item in value):
+            raise _Unfit("KEY=VALUE, as in jump_in=true or powers.7=lower")
+        value = dict(item.split("=", 1) for item in value)
+    if not isinstance(value, Mapping):
+        raise _Unfit("a table of rule settings")
+    changes = {}
+    for key, setting in value.items():
+        if plain_key(key) == "powers" and isinstance(setting, Mapping):
+            changes.update({f"powers.{rank}": power for rank, power in setting.items()})
+        else:
+            changes[plain_key(key)] = setting
+    return changes
+
+
+_CONVERTERS: dict[str, Callable[[object], Any]] = {
+    "bots": _path,
+    "results": _path,
+    "rules": _text,
+    "rule": _rule_changes,
+    "seats": _whole(2, 6),
+    "move_time": _seconds,
+    "start_time": _seconds,
+    "memory": _whole(1, 1 << 20),
+    "processes": _whole(1, 4096),
+    "disk": _whole(0, 1 << 20),
+    "sandbox": _sandbox,
+    "deals": _whole(1, 10**9),
+    "lineups": _whole(1, 10**6),
+    "seed": _seed,
+    "jobs": _whole(1, 512),
+    "cluster": _text,
+    "languages": _table,
+}
+
+
+def load_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Settings:
+    """`flags` maps names to what was typed, or to None. `bots` helps to find arena.toml."""
+    path = _find_file(bots)
+    file = read_toml(path) if path else None
+    written = _from_file(file, path.parent) if file and path else {}
+    typed = {
+        key: _convert(key, value, f"--{key.replace('_', '-')}")
+        for key, value in flags.items()
+        if key in _CONVERTERS and value not in (None, ())
+    }
+    rules = _resolve_rules(written, typed, file)
+    chosen = {k: v for k, v in (written | typed).items() if k not in ("rules", "rule", "seats")}
+    limits = Limits(**{f.name: chosen.pop(f.name) for f in fields(Limits) if f.name in chosen})
+    if bots is not None:
+        chosen["bots"] = bots
+    return Settings(rules, limits, path, **chosen)
+
+
+def _find_file(bots: Path | None) -> Path | None:
+    folders = [Path()]
+    if bots is not None:
+        folders.append(bots / ".." if bots.name in ("", "..") else bots.parent)
+    for folder in folders:
+        if (folder / FILE_NAME).is_file():
+            return folder / FILE_NAME
+        for path in sorted(folder.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]")):
+            if path.is_file():
+                return path
+    return None
+
+
+def _convert(key: str, value: object, label: str) -> Any:
+    try:
+        return _CONVERTERS[key](value)
+    except _Unfit as wanted:
+        shown = " ".join(map(str, value)) if isinstance(value, tuple) else value
+        raise UsageError(f"{label} must be {wanted}, not {shown!r}.") from None
+
+
+def _from_file(file: TomlFile, folder: Path) -> dict[str, Any]:
+    written: dict[str, Any] = {}
+    for spelling, value in file.table.items():
+        key, where = plain_key(spelling), file.locate(spelling)
+        if key == "rules" and isinstance(value, Mapping):
+            key = "rule"  # [rules] is the heading that most people guess
+        if key not in _CONVERTERS:
+            problem = unknown("setting", spelling, _CONVERTERS)
+            raise UsageError(f"{where}: {problem} House rules go under [rule].")
+        if key in written:
+            raise UsageError(f"{where}: {key} is set twice. Remove one.")
+        converted = _convert(key, value, f"{where}: {spelling}")
+        written[key] = folder / converted if isinstance(converted, Path) else converted
+    return written
+
+
+def _resolve_rules(
+    written: Mapping[str, Any], typed: Mapping[str, Any], file: TomlFile | None
+) -> Rules:
+    from_file, from_flags = _rule_entries(written), _rule_entries(typed)
+    if preset := PRESETS.get(typed.get("rules", "").strip().lower()):
+        # What a preset on the command line stands for is a flag too, and wins.
+        for key in [*preset.changes, *(["seats"] if preset.seats else [])]:
+            from_file.pop(key, None)
+    changes = from_file | from_flags
+    powers = {k.removeprefix("powers."): changes.pop(k) for k in [*changes] if "powers." in k}
+    changes.setdefault("powers", powers)
+    try:
+        return make_rules(str(changes.pop("rules", "standard")), **changes)
+    except RuleError as error:
+        in_file, in_flags = (
+            any(key.partition(".")[0] == error.setting for key in entries)
+            for entries in (from_file, from_flags)
+        )
+        if file is None or in_flags or not in_file:
+            raise
+        hint = ""
+        if error.setting in _CONVERTERS and error.setting not in ("rules", "seats"):
+            hint = f" Move {error.setting} above the first [heading]."
+        raise UsageError(f"{file.locate(error.setting)}: {error}{hint}") from None
+
+
+def _rule_entries(given: Mapping[str, Any]) -> dict[str, Any]:
+    entries = dict(given.get("rule", {}))
+    if "seats" in entries:
+        entries["seats"] = _convert("seats", entries["seats"], "seats")
+    return entries | {key: given[key] for key in ("rules", "seats") if key in given}

@@ -1,0 +1,177 @@
+"""What goes into the store and comes out of it."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from arena.limits import Limits
+from arena.palace.rules import Rules
+from arena.referee.records import Evidence, Fault, GameRecord, RoundRecord, Spending
+
+
+@dataclass(frozen=True)
+class Event:
+    """What every game in one results folder is played under."""
+
+    rules: Rules
+    limits: Limits
+    sandbox: str  # auto or off
+    seed: str  # secret
+    commitment: str  # to the seed, and safe to publish
+
+
+class Run(NamedTuple):
+    """One `arena tournament` command."""
+
+    started: str  # UTC, ISO 8601
+    arena_version: str
+    deals: int
+    lineups: int
+    planned_games: int
+
+
+class Entrant(NamedTuple):
+    name: str
+    version: str
+    author: str | None
+    status: str
+    reason: str | None
+    language: str | None
+
+
+class Lineup(NamedTuple):
+    id: str
+    bots: tuple[str, ...]
+    versions: tuple[str, ...]
+
+
+class Tally(NamedTuple):
+    """A batch's outcomes. Columns of `places` and `faulted` follow the order of `bots`."""
+
+    lineup: str
+    bots: tuple[str, ...]
+    rotation: int
+    first_deal: int
+    deals: int
+    places: bytes  # deals x sides
+    stalled: bytes  # one a deal
+    faulted: bytes  # deals x sides
+    turns: tuple[int, ...]
+    cpu: tuple[float, ...]
+
+
+class Incident(Struct, array_like=True):
+    """A fault with its private evidence."""
+
+    deal: int
+    bot: int  # index into the lineup
+    fault: Fault
+    evidence: Evidence
+
+
+class StoredGame(NamedTuple):
+    """`bots`, `versions` and `places` are by seat."""
+
+    id: str
+    lineup: Lineup
+    deal: int
+    rotation: int
+    bots: list[str]
+    versions: list[str]
+    places: list[int]
+    faults: list[Fault]
+    rounds: list[RoundRecord]
+    record: GameRecord
+
+
+def game_id(lineup: str, deal: int, rotation: int) -> str:
+    return f"{lineup}-{deal}-{rotation}"
+
+
+def outcomes(records: Sequence[GameRecord]) -> tuple[bytes, bytes, bytes]:
+    """The `places`, `stalled` and `faulted` of a `Tally`."""
+    places, faulted = bytearray(), bytearray()
+    for record in records:
+        sides = len(record.seating)
+        at_fault = {fault.seat % sides for fault in record.faults}
+        for side in map(record.seating.index, range(sides)):
+            places.append(record.places[side])
+            faulted.append(side in at_fault)
+    return bytes(places), bytes(record.stalled for record in records), bytes(faulted)
+
+
+class StoredBatch(NamedTuple):
+    """A played batch, packed by the worker so that the one writer has little to do."""
+
+    lineup: Lineup
+    rotation: int
+    first_deal: int
+    deals: int
+    sandbox: str  # the back end that was used
+    places: bytes
+    stalled: bytes
+    faulted: bytes
+    packed_spending: bytes
+    packed_incidents: bytes
+    packed_games: bytes
+
+    @staticmethod
+    def pack(
+        lineup: Lineup,
+        rotation: int,
+        first_deal: int,
+        sandbox: str,
+        records: Sequence[GameRecord],
+        spending: Sequence[Spending],
+        incidents: Sequence[Incident],
+    ) -> "StoredBatch":
+        encode = msgspec.msgpack.encode
+        return StoredBatch(
+            lineup,
+            rotation,
+            first_deal,
+            len(records),
+            sandbox,
+            *outcomes(records),
+            encode(spending),
+            zlib.compress(encode(incidents)) if incidents else b"",
+            zlib.compress(encode(records), 3),
+        )
+
+    def records(self) -> list[GameRecord]:
+        return msgspec.msgpack.decode(zlib.decompress(self.packed_games), type=list[GameRecord])
+
+    def spending(self) -> list[Spending]:
+        return unpack_spending(self.packed_spending)
+
+    def incidents(self) -> list[Incident]:
+        if not self.packed_incidents:
+            return []
+        return msgspec.msgpack.decode(zlib.decompress(self.packed_incidents), type=list[Incident])
+
+    def games(self) -> list[StoredGame]:
+        lineup, games = self.lineup, []
+        for deal, record in enumerate(self.records(), start=self.first_deal):
+            seated = record.seating * (len(record.places) // len(record.seating))
+            games.append(
+                StoredGame(
+                    game_id(lineup.id, deal, self.rotation),
+                    lineup,
+                    deal,
+                    self.rotation,
+                    [lineup.bots[bot] for bot in seated],
+                    [lineup.versions[bot] for bot in seated],
+                    record.places,
+                    record.faults,
+                    record.rounds,
+                    record,
+                )
+            )
+        return games
+
+
+unpack_spending = msgspec.msgpack.Decoder(list[Spending]).decode

@@ -1,0 +1,62 @@
+"""A batch: the unit that is played, stored and resumed. Its description alone fixes its games."""
+
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+from arena.referee.table import Conditions, Table
+from arena.store import Incident, Lineup, StoredBatch
+from arena.submissions import Program
+from arena.tournament.seating import seating
+from arena.tournament.seeds import deal_key
+
+# Long enough that starting the bots costs little, short enough to share out and to lose.
+# The first hundred deals are halved, so that a default run keeps more cores busy.
+BATCH_DEALS = 100
+FIRST_BATCH_DEALS = 50
+
+
+class Batch(NamedTuple):
+    lineup: Lineup
+    secret: bytes
+    rotation: int
+    deals: range
+
+
+class Runner(Protocol):
+    def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
+        """Yields each batch once, in any order, and takes them no faster than it plays them."""
+
+
+def spans(deals: int) -> Iterator[range]:
+    """The bounds that no batch crosses."""
+    start = 0
+    while start < deals:
+        stop = start + (FIRST_BATCH_DEALS if start < BATCH_DEALS else BATCH_DEALS)
+        yield range(start, min(stop, deals))
+        start = stop
+
+
+def play_batch(
+    batch: Batch, programs: Mapping[str, Program], conditions: Conditions
+) -> StoredBatch:
+    """Raises HostError if the machine fails, and then nothing of the batch is kept."""
+    sides = conditions.rules.sides
+    records, incidents = [], []
+    with Table([programs[name] for name in batch.lineup.bots], conditions) as table:
+        for deal in batch.deals:
+            seated = seating(sides, deal, batch.rotation)
+            record, evidence = table.play(deal_key(batch.secret, deal), seated)
+            records.append(record)
+            incidents += [
+                Incident(deal, seated[fault.seat % sides], fault, why)
+                for fault, why in zip(record.faults, evidence, strict=True)
+            ]
+    return StoredBatch.pack(
+        batch.lineup,
+        batch.rotation,
+        batch.deals.start,
+        conditions.sandbox.name,
+        records,
+        table.spending,
+        incidents,
+    )

@@ -1,0 +1,37 @@
+"""Everything that comes from the tournament's seed. Stored results depend on these formulas."""
+
+import json
+import os
+from collections.abc import Mapping
+from hashlib import sha256
+
+from arena.store import Lineup
+
+GUESSABLE_BELOW = 20  # characters
+
+
+def random_seed() -> str:
+    return os.urandom(16).hex()
+
+
+def commitment(seed: str) -> str:
+    """Publish this before the event and the seed after it, to show that no deal was chosen."""
+    return sha256(f"arena:{seed}".encode()).hexdigest()
+
+
+def form_lineup(seed: str, versions: Mapping[str, str]) -> tuple[Lineup, bytes]:
+    """A lineup, from its bots' names and hashes, and the secret that all its deals come from."""
+    secret = sha256(json.dumps(["lineup", seed, sorted(versions.items())]).encode()).digest()
+    # Shuffled, so that no seat or neighbour goes with a place in the alphabet.
+    bots = sorted(versions, key=lambda name: sha256(b"order" + secret + name.encode()).digest())
+    public_id = sha256(b"id" + secret).hexdigest()[:14]
+    return Lineup(public_id, tuple(bots), tuple(versions[name] for name in bots)), secret
+
+
+def secret_of(seed: str, lineup: Lineup) -> bytes:
+    return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=True)))[1]
+
+
+def deal_key(secret: bytes, deal: int) -> bytes:
+    """Fixes the cards and the bots' dice of one deal, in every rotation."""
+    return b"%d %b" % (deal, secret)

@@ -1,0 +1,87 @@
+"""Runs the real `arena` command, as a user would."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BOTS = ROOT / "bots"
+ARENA = [sys.executable, "-m", "arena"]
+SEED = "a seed that is long enough not to be warned of"
+
+
+def arena(*args, cwd=None, status=0, env=None, input=None, timeout=300):
+    """The finished command. Checks its exit status, unless that is None, and that it was polite."""
+    done = subprocess.run(
+        [*ARENA, *map(str, args)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        input=input or "",
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+    )
+    assert 'arena/cli/main.py", line' not in done.stderr, done.stderr
+    assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+    return done
+
+
+def tournament(folder, *flags, deals=3, seed=SEED, **options):
+    """Plays `folder/bots` into `folder/results`."""
+    return arena(
+        "tournament", "bots", "--deals", deals, "--seed", seed, *flags, cwd=folder, **options
+    )
+
+
+def exported(folder, *flags):
+    return [json.loads(line) for line in arena("export", *flags, cwd=folder).stdout.splitlines()]
+
+
+def leaderboard(folder, *flags):
+    return json.loads(arena("leaderboard", "--format", "json", *flags, cwd=folder).stdout)
+
+
+def add_shipped(folder, *names):
+    """Copies shipped bots, named as in bots/, to `folder/bots`."""
+    (folder / "bots").mkdir(parents=True, exist_ok=True)
+    for name in names:
+        copy = shutil.copytree if (BOTS / name).is_dir() else shutil.copy
+        copy(BOTS / name, folder / "bots" / name)
+
+
+def add_python_bot(folder, name, on_message="pass", setup=""):
+    """A bot that plays move 0. `on_message` runs first, with the `message` and its raw `line`."""
+    source = (
+        "import json, os, sys, time\n"
+        f"{textwrap.dedent(setup)}\n"
+        "for line in sys.stdin:\n"
+        "    message, move = json.loads(line), 0\n"
+        f"{textwrap.indent(textwrap.dedent(on_message), '    ')}\n"
+        "    if 'id' in message:\n"
+        "        print(json.dumps({'id': message['id'], 'move': move}), flush=True)\n"
+    )
+    path = folder / "bots" / f"{name}.py"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(source, encoding="utf-8")
+    return path
+
+
+def needs(*programs):
+    """Marks a test to be skipped where a program is not installed."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return result

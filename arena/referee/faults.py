@@ -3,6 +3,9 @@
 from arena.referee.records import Evidence
 
 BENCH_AFTER = 3  # faults in a row
+# How much of a bot's output goes into the evidence, in bytes.
+STDERR_KEPT = 2048
+LINE_KEPT = 300
 
 # Each cause, with its kind of fault and its public wording.
 CAUSES = {

@@ -7,13 +7,11 @@ from time import monotonic
 
 from arena.limits import Limits
 from arena.referee.clock import MoveClock
-from arena.referee.faults import BotFault
+from arena.referee.faults import LINE_KEPT, STDERR_KEPT, BotFault
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.referee.records import Evidence, Spending
 from arena.sandbox import Process, Usage
 
-STDERR_KEPT = 2048  # bytes
-LINE_KEPT = 300
 # An answer that took this long is measured at once. Quicker ones wait for the next patrol, since
 # measuring costs more than such a move does.
 MEASURE_AFTER = 0.001

@@ -1,0 +1,1 @@
+"""For those who write bots: templates, checking, handing in and reports."""

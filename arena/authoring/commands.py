@@ -1,0 +1,37 @@
+"""`arena check` commands, written so that a POSIX shell runs them whatever the names in them."""
+
+import os
+import re
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+
+from arena.limits import Limits
+from arena.palace.rules import nearest_preset
+from arena.store import Event
+
+
+def check_game(bot: Path, game_id: str, results: Path) -> str:
+    return f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results)}"
+
+
+def check_under(bot: Path, event: Event) -> str:
+    """With flags for whatever differs from the defaults."""
+    preset, changes = nearest_preset(event.rules)
+    wanted = {"rules": preset, "seats": event.rules.seats, "sandbox": event.sandbox}
+    usual = {"rules": "standard", "seats": 2, "sandbox": "auto"} | asdict(Limits())
+    flags = [
+        f"--{name.replace('_', '-')} {value}"
+        for name, value in (wanted | asdict(event.limits)).items()
+        if value != usual[name]
+    ]
+    flags += [f"--rule {name}={value}" for name, value in changes.items()]
+    return " ".join(["arena check", _quoted(bot), *flags])
+
+
+def _quoted(path: Path) -> str:
+    text = re.sub(r"^-", "./-", str(path))
+    if text.isprintable():
+        return shlex.quote(text)
+    octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(text))
+    return f"\"$(printf '{octal}')\""

@@ -1,0 +1,186 @@
+"""Says what a bot did wrong, and what its author probably has to change."""
+
+import re
+import signal
+import textwrap
+from collections.abc import Iterator
+
+import msgspec
+
+from arena.limits import Limits
+from arena.referee.faults import BENCH_AFTER, CAUSES, LINE_KEPT, STDERR_KEPT
+from arena.referee.protocol import MAX_LINE
+from arena.referee.records import Evidence
+from arena.text import printable
+
+STDERR_LINES_SHOWN = 15
+_DEEP = 50  # opening brackets in a row: no honest answer starts like that
+
+_SIGNALS = {
+    signal.SIGSEGV: "it touched memory that is not its own, or its stack overflowed",
+    signal.SIGBUS: "it touched memory that is not its own",
+    signal.SIGABRT: "an assertion failed, or an exception was not caught",
+    signal.SIGFPE: "it probably divided by zero",
+    signal.SIGILL: "it reached code that cannot run, such as a function with no return",
+}
+# What stderr may say, and the fact about the sandbox that an author would not have guessed.
+_SURPRISES = {
+    r"ModuleNotFoundError|Cannot find module|cannot load such file|Can't locate|NoClassDefFound": (
+        "A bot has only its language's standard library and the files that were handed in."
+    ),
+    r"Permission denied|Operation not permitted|Read-only file system|EACCES|EPERM|EROFS": (
+        "A bot can read only its own folder, write only under $TMPDIR, and has no network."
+    ),
+    r"KeyError: '(?:id|legal|phase)'": 'Look at "type" first: not every message is a turn.',
+}
+
+
+def explain(evidence: Evidence, limits: Limits) -> str:
+    """The mistake, the offending line and the end of stderr. Safe to print."""
+    lines = [diagnose(evidence, limits)]
+    if evidence.line.strip():
+        more = " ..." if len(evidence.line) >= LINE_KEPT else ""
+        lines += [
+            f"Line {evidence.line_number:,} of stdout:",
+            f"    {printable(evidence.line)}{more}",
+        ]
+    stderr = printable(evidence.stderr, multiline=True)
+    if stderr.strip():
+        tail = stderr.rstrip().splitlines()
+        if len(evidence.stderr) >= STDERR_KEPT and len(tail) > 1:
+            del tail[0]  # cut off in the middle
+        lines += [
+            "The end of stderr:",
+            textwrap.indent("\n".join(tail[-STDERR_LINES_SHOWN:]), "    "),
+        ]
+    if evidence.cause == "ended":
+        lines += [hint for sign, hint in _SURPRISES.items() if re.search(sign, stderr)]
+    return "\n".join(lines)
+
+
+def diagnose(evidence: Evidence, limits: Limits) -> str:
+    """One line: what happened, then what to do about it."""
+    kind = CAUSES[evidence.cause][0]
+    if kind == "timeout":
+        return _lateness(evidence, limits.move_time if evidence.message_id else limits.start_time)
+    if kind == "crash":
+        return _ending(evidence)
+    if kind == "resource":
+        return _excess(evidence.cause, limits)
+    if kind == "benched":
+        return f"it faulted in {BENCH_AFTER} games running, and sat out the rest of that batch"
+    return f"line {evidence.line_number:,} of stdout {_bad_line(evidence)}"
+
+
+def _lateness(evidence: Evidence, limit: float) -> str:
+    blank_lines = evidence.line_number - evidence.message_id - 1
+    if evidence.cause == "not_reading":
+        return "the bot has stopped reading its input: read each message before answering it"
+    if evidence.waiting_for_input and evidence.line.strip():
+        return f"no whole line arrived in {limit:g} s: end each answer with a newline, then flush"
+    if evidence.waiting_for_input:
+        advice = "" if evidence.message_id else ' Does it answer hello, with {"id":0}?'
+        symptom = f"nothing arrived in {limit:g} s, and the bot is waiting for input"
+        return f"{symptom}: did you flush?{advice}"
+    if blank_lines > 100 * (evidence.message_id + 1):
+        return f"{blank_lines:,} blank lines arrived in {limit:g} s, but no answer: look for a loop"
+    if evidence.cause == "blocked":
+        return (
+            f"no answer arrived in {limit:g} s, and the bot was asleep or blocked: "
+            "look for a sleep, or a wait for a lock or a child process"
+        )
+    if evidence.message_id == 0:
+        return f"starting took over {limit:g} s of CPU time: do less before answering hello"
+    return (
+        f"the move took over {limit:g} s of CPU time: think less, or look for an endless loop. "
+        "Threads, child processes and thinking between turns all count"
+    )
+
+
+def _ending(evidence: Evidence) -> str:
+    status = evidence.exit_status
+    if status is None:
+        return "the bot closed its stdin or stdout: keep both open until the input ends"
+    if status == 0 and evidence.message_id == 0:
+        return 'the bot exited without answering hello: read a line, and answer {"id":0}'
+    if status == 0:
+        return "the bot exited early: one process plays many games, so read until the input ends"
+    if status > 0:
+        advice = "its stderr should say why" if evidence.stderr.strip() else "stderr is empty"
+        return f"the bot exited with status {status}: {advice}"
+    try:
+        number = signal.Signals(-status)
+    except ValueError:
+        return f"the bot was killed by signal {-status}"
+    return ": ".join(filter(None, [f"the bot was killed by {number.name}", _SIGNALS.get(number)]))
+
+
+def _excess(resource: str, limits: Limits) -> str:
+    return {
+        "memory": f"the bot held over {limits.memory} MiB of memory: "
+        "one process plays many games, so look for what grows from game to game",
+        "processes": f"the bot ran over {limits.processes} processes at once: "
+        "use threads, or wait for each child to end",
+        "disk": f"the bot kept over {limits.disk} MiB under $TMPDIR: delete old files",
+    }[resource]
+
+
+def _bad_line(evidence: Evidence) -> str:
+    answer = f'{{"id":{evidence.message_id},"move":0}}' if evidence.message_id else '{"id":0}'
+    index = f"an index into legal, here 0 to {evidence.choices - 1}"
+    move = _field(evidence.line, "move")
+    match evidence.cause:
+        case "too_long":
+            return f"is over {MAX_LINE >> 10} KiB: keep answers short, and end each with a newline"
+        case "not_utf8":
+            return "is not UTF-8: write text in that encoding, and debug output to stderr"
+        case "not_json":
+            return f"is not JSON: {next(_json_mistakes(evidence.line.strip(), answer))}"
+        case "not_object":
+            return f"is not a JSON object: answer like {answer}, and print debug text to stderr"
+        case "no_id":
+            return f'has no "id": answer like {answer}, and only those messages that have one'
+        case "wrong_id":
+            return _wrong_id(_field(evidence.line, "id"), evidence.message_id)
+        case "no_move":
+            return f'has no "move": answer a turn like {answer}'
+        case "move_type" if isinstance(move, dict):
+            return f'gives a whole move as "move": send {index}'
+        case "move_type":
+            return f'has a "move" that is not an integer (true, 1.0 and "1" are not): send {index}'
+        case _:
+            return f'has a "move" that is out of range: send {index}, not a rank'
+
+
+def _json_mistakes(line: bytes, answer: str) -> Iterator[str]:
+    """The likeliest first."""
+    if re.match(rb'(?:[\[{]|"\w*":){%d}' % _DEEP, line):
+        yield f"it is nested too deeply. Answer like {answer}"
+    if line == b"{":
+        yield "write each answer on one line, without indentation"
+    if re.match(rb"\{\s*['\w]", line):
+        yield f"keys need double quotes, as in {answer}. Use a JSON library"
+    if re.match(rb'\{\s*"id".*\}\s*\{', line):
+        yield "it holds two objects. End each answer with a newline"
+    if line.startswith(b'{"'):
+        yield f"check its quotes, commas and brackets against {answer}"
+    yield "print debug text to stderr"
+
+
+def _wrong_id(given: object, wanted: int) -> str:
+    if type(given) is not int:
+        return (
+            f'has an "id" that is not the integer {wanted}: copy it unchanged, '
+            "and do not answer start or end, which have none"
+        )
+    if given == wanted - 1:
+        return f"answers message {given} again, when {wanted} was due: answer each one just once"
+    return f'has "id" {given}, when {wanted} was due: copy the id from the message'
+
+
+def _field(line: bytes, name: str) -> object:
+    """None if the line was cut short."""
+    try:
+        return msgspec.json.decode(line, type=dict[str, object]).get(name)
+    except (ValueError, RecursionError):
+        return None

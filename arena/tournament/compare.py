@@ -1,0 +1,93 @@
+"""Plays two bots against each other until a sequential test knows which is stronger."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from arena.standings.sequential import Comparison, SequentialTest
+from arena.store import Lineup, StoredBatch
+from arena.tournament.batches import Batch, Runner, spans
+from arena.tournament.seeds import form_lineup
+
+A, B = "a", "b"  # what the runner knows the two programs by, since their names may be the same
+
+
+class Match(NamedTuple):
+    comparison: Comparison
+    games: int
+    faults: dict[str, int]  # by A and B
+
+
+def games_a_deal(sides: int) -> int:
+    return sides * len(_tables(sides))
+
+
+def compare(
+    runner: Runner,
+    versions: dict[str, str],
+    sides: int,
+    seed: str,
+    margin: float,
+    most_deals: int,
+    report: Callable[[Match], None],
+) -> Match:
+    """`versions` are the hashes of A and B. `report` hears how things stand along the way.
+
+    Deals are judged in order, and any that were played past the deciding one are dropped, so the
+    result does not depend on how many workers there are.
+    """
+    _, secret = form_lineup(seed, {version: version for version in versions.values()})
+    lineups = [Lineup("", bots, tuple(versions[b] for b in bots)) for bots in _tables(sides)]
+    batches = (
+        Batch(lineup, secret, rotation, span)
+        for span in spans(most_deals)
+        for lineup in lineups
+        for rotation in range(sides)
+    )
+    test = SequentialTest(margin)
+    faults = {A: 0, B: 0}
+    match = Match(test.result(), 0, faults)
+    with closing(runner.play(batches)) as played:
+        for span in _whole_spans(played, games_a_deal(sides)):
+            for deal in range(span[0].deals):
+                game = slice(deal * sides, (deal + 1) * sides)
+                test.add(_score_of_a([(b.lineup.bots, b.places[game]) for b in span]))
+                for batch in span:
+                    for bot, faulted in zip(batch.lineup.bots, batch.faulted[game], strict=True):
+                        faults[bot] += faulted
+                match = Match(test.result(), test.deals * len(span), dict(faults))
+                if match.comparison.verdict != "undecided":
+                    return match
+            report(match)
+    return match
+
+
+def _tables(sides: int) -> list[tuple[str, ...]]:
+    """Copies of each bot fill half the table. An odd table is played both ways round."""
+    alternating = (A, B) * sides
+    return [alternating[start : start + sides] for start in range(1 + sides % 2)]
+
+
+def _whole_spans(played: Iterator[StoredBatch], size: int) -> Iterator[list[StoredBatch]]:
+    """The `size` batches of each run of deals, in the order of the deals."""
+    waiting: defaultdict[int, list[StoredBatch]] = defaultdict(list)
+    next_deal = 0
+    for batch in played:
+        waiting[batch.first_deal].append(batch)
+        while len(waiting[next_deal]) == size:
+            span = waiting.pop(next_deal)
+            next_deal += span[0].deals
+            yield span
+
+
+def _score_of_a(games: Sequence[tuple[tuple[str, ...], bytes]]) -> float:
+    """Over each copy of A against each copy of B: 1 for finishing ahead, and half for a tie."""
+    points = [
+        (mine < theirs) + (mine <= theirs)
+        for bots, places in games
+        for bot, mine in zip(bots, places, strict=True)
+        for rival, theirs in zip(bots, places, strict=True)
+        if (bot, rival) == (A, B)
+    ]
+    return sum(points) / (2 * len(points))

@@ -1,0 +1,80 @@
+"""Time and memory of `arena leaderboard` on large stores: `python -m benchmarks.ratings_speed`."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import numpy as np
+from tabulate import tabulate
+
+from arena.limits import Limits
+from arena.palace import make_rules
+from arena.referee.records import Spending
+from arena.store import Event, StoredBatch, claim_results
+from arena.tournament.batches import spans
+from arena.tournament.lineups import choose_lineups
+from arena.tournament.seeds import commitment, form_lineup
+from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
+
+SEED = "benchmark"
+BYTES_A_GAME = 150  # filler where the moves would be, which the leaderboard has to step over
+REPEATS = 3
+# Bots, seats and deals.
+CASES = [(30, 2, 1150), (30, 5, 400), (2, 2, 5000), (2, 2, 50_000), (1000, 2, 1)]
+
+# A child's peak memory starts from its parent's, so a small process starts the measured one.
+_LAUNCHER = """
+import os, subprocess, sys
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(used.ru_maxrss)
+sys.exit(status != 0)
+"""
+
+
+def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
+    """Stores simulated outcomes in batches as a tournament would, and returns how many games."""
+    skills, dice = evenly_skilled(bots, 8), np.random.default_rng(0)
+    lineups = choose_lineups(list(skills), seats, 500, SEED)
+    spending = msgspec.msgpack.encode([Spending(1000, 0.1)] * seats)
+    with claim_results(folder) as store:
+        with store.transaction():
+            store.found(Event(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED)))
+            store.enter({entrant(name): "" for name in skills})
+        store.begin_playing()
+        for span in spans(deals):
+            for names in lineups:
+                lineup, _ = form_lineup(SEED, {name: name for name in names})
+                (rotations,) = modelled(skills, [lineup.bots], len(span), dice).values()
+                for rotation, places in enumerate(rotations):
+                    played = tally(lineup.bots, rotation, span.start, places)
+                    header = (lineup, rotation, span.start, len(span), "off")
+                    outcomes = (played.places, played.stalled, played.faulted)
+                    moves = os.urandom(BYTES_A_GAME * len(span))
+                    store.add_batch(StoredBatch(*header, *outcomes, spending, b"", moves))
+    return len(lineups) * seats * deals
+
+
+def measure(folder: Path) -> tuple[float, float]:
+    """Seconds and peak MiB of the whole command."""
+    command = [sys.executable, "-m", "arena", "leaderboard", "--results", str(folder)]
+    started = time.perf_counter()
+    peak = subprocess.check_output([sys.executable, "-Sc", _LAUNCHER, *command])
+    return time.perf_counter() - started, int(peak) / 1024
+
+
+def main() -> None:
+    rows = []
+    for bots, seats, deals in CASES:
+        with TemporaryDirectory() as folder:
+            games = fill_store(Path(folder), bots, seats, deals)
+            rows.append((bots, seats, games, *min(measure(Path(folder)) for _ in range(REPEATS))))
+    headers = ["Bots", "Seats", "Games", "Seconds", "Peak MiB"]
+    print(tabulate(rows, headers, "github", intfmt=",", floatfmt=".2f"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""`arena new`: start a bot from a template."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("new")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option(
+    "--lang",
+    default="python",
+    show_default=True,
+    metavar="LANG",
+    help="python, javascript, c, cpp, rust, java or go.",
+)
+def command(path: Path, lang: str) -> None:
+    """Make the folder PATH with a working bot that has one function to edit."""
+    import shlex
+
+    from arena.templates import create_bot
+    from arena.text import printable
+
+    main_file = create_bot(path, lang)
+    click.echo(printable(f"Made {path}. Edit `choose` in {main_file}, then try it:"))
+    click.echo(printable(f"  arena check {shlex.quote(str(path))}"))
+    if path.absolute().name.startswith((".", "_")):
+        click.echo("Warning: a tournament skips names that start with . or _", err=True)

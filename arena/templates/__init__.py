@@ -1,0 +1,49 @@
+"""Starter bots. Each folder here is a whole bot, and all of them play alike."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.submissions.languages import language_name
+from arena.text import unknown
+
+# The file that holds `choose`, by language.
+MAIN_FILES = {
+    "python": "main.py",
+    "javascript": "main.js",
+    "c": "main.c",
+    "cpp": "main.cpp",
+    "rust": "main.rs",
+    "java": "Main.java",
+    "go": "main.go",
+}
+
+
+def create_bot(folder: Path, language: str) -> Path:
+    """Fills a new or empty folder, and returns the file to edit."""
+    name = language_name(language)
+    if name not in MAIN_FILES:
+        raise UsageError(unknown("language", language, MAIN_FILES))
+    existed = folder.is_symlink() or folder.exists()
+    if existed and not (folder.is_dir() and all(_is_hidden(path) for path in folder.iterdir())):
+        raise UsageError(f"{folder} is already there. Give the path of a new or empty folder.")
+
+    here = Path(__file__).parent
+    sources = [here / "bot.toml", *(path for path in (here / name).iterdir() if path.is_file())]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        for source in sources:
+            (folder / source.name).write_bytes(source.read_bytes())
+    except BaseException:
+        with suppress(OSError):
+            for source in sources:
+                (folder / source.name).unlink(missing_ok=True)
+            if not existed:
+                folder.rmdir()
+        raise
+    return folder / MAIN_FILES[name]
+
+
+def _is_hidden(path: Path) -> bool:
+    """A fresh clone, which holds only .git, counts as empty."""
+    return path.name.startswith(".")

@@ -1,0 +1,55 @@
+"""Plays batches on the workers of a Dask scheduler. Dask is imported only when it is used.
+
+On the organiser's machine, `runner` hands batches to `dispatch`, which picks a `worker` and talks
+to it through `link`. On that worker, `relay` passes each of the `errands` to a `referee` process.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from arena.errors import UsageError
+
+if TYPE_CHECKING:
+    from arena.cluster.runner import Cluster
+    from arena.referee.table import Conditions
+    from arena.submissions import Languages
+    from arena.tournament.field import Contender
+
+
+def check(address: str) -> None:
+    """Raises within seconds if the scheduler is out of reach or the cluster's versions differ."""
+    _require_dask()
+    from arena.cluster.link import open_link
+
+    with open_link(address) as link:
+        link.start(link.require_a_matching_worker()).result()
+
+
+@contextmanager
+def connect(
+    address: str,
+    contenders: "Sequence[Contender]",
+    languages: "Languages",
+    conditions: "Conditions",
+    warn: Callable[[str], None],
+) -> "Iterator[Cluster]":
+    """A `Runner`. Raises on entry if the cluster has workers and none of them can play."""
+    _require_dask()
+    from arena.cluster.dispatch import Dispatcher
+    from arena.cluster.link import open_link
+    from arena.cluster.runner import Cluster
+    from arena.cluster.worker import Job
+
+    job = Job({c.entrant.name: c.submission for c in contenders}, languages, conditions)
+    with open_link(address) as link:
+        yield Cluster(link, Dispatcher(link, job, warn))
+
+
+def _require_dask() -> None:
+    if not (find_spec("dask") and find_spec("distributed")):
+        raise UsageError(
+            "--cluster needs Dask, which is not installed. Install arena with its cluster extra: "
+            "in arena's own folder, pip install '.[cluster]'."
+        )

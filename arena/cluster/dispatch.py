@@ -1,0 +1,121 @@
+"""Finds each batch a worker that can play it, and another if that one fails or leaves.
+
+Dask would move the tasks of a dead worker by itself, but it cannot know which workers have which
+bots. So every task is tied to one worker, and is sent again from here.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import NoReturn, TypeVar
+
+from arena.cluster.errands import Unfit
+from arena.cluster.link import Link
+from arena.cluster.worker import Job, Worker
+from arena.errors import ArenaError, HostError
+from arena.store import StoredBatch
+from arena.tournament.batches import Batch
+
+BATCHES_A_THREAD = 2  # one being played, and one at hand so that the thread never waits for us
+ATTEMPTS = 10  # at one batch, before it is taken to be what brings workers down
+POLL_SECONDS = 0.5
+SETTLE_SECONDS = 5.0  # after a worker joins or leaves, others may be about to join
+GREETING_SECONDS = 20
+PATIENCE_SECONDS = 300  # with no worker at all
+REASONS_LISTED = 5
+
+T = TypeVar("T")
+
+
+class Unplayable(ArenaError):
+    """No worker can play these bots, though some can play others. Its text lists the reasons."""
+
+
+class Dispatcher:
+    def __init__(self, link: Link, job: Job, warn: Callable[[str], None]) -> None:
+        self.threads = 0  # of the workers that are not left out; other threads may read it
+        self._link, self._job, self._warn = link, job, warn
+        self._workers: dict[str, Worker] = {}
+        self._last_change = monotonic()
+        self._news = asyncio.Event()
+        self._said_waiting = False
+
+    async def open(self) -> None:
+        """Waits a little for a worker that can play, and raises if it is clear that none can."""
+        self._update(await self._link.workers())
+        if self._workers:
+            with suppress(TimeoutError):  # its threads may be busy with other people's work
+                await asyncio.wait_for(self._somewhere((), Worker.greet), GREETING_SECONDS)
+
+    async def watch(self) -> NoReturn:
+        """Follows the workers as they come and go. Raises when the scheduler is lost."""
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            self._update(await self._link.workers())
+
+    async def play(self, batch: Batch) -> StoredBatch:
+        return await self._somewhere(batch.lineup.bots, lambda worker: worker.play(batch))
+
+    async def _somewhere(self, bots: Sequence[str], action: Callable[[Worker], Awaitable[T]]) -> T:
+        failed_on: list[Worker] = []
+        while True:
+            worker = await self._choose(bots, failed_on)
+            worker.load += 1
+            try:
+                return await worker.attempt(action)
+            except Unfit:
+                pass
+            except HostError as error:
+                failed_on.append(worker)
+                if len(failed_on) >= ATTEMPTS:
+                    raise ArenaError(
+                        f"{error} One batch has now failed {ATTEMPTS} times, and was not recorded. "
+                        "Read the workers' logs, and run the same command again."
+                    ) from error
+            finally:
+                worker.load -= 1
+                self._announce()
+
+    async def _choose(self, bots: Sequence[str], failed_on: Sequence[Worker]) -> Worker:
+        while True:
+            able = [worker for worker in self._workers.values() if not worker.objection(bots)]
+            if free := [w for w in able if w.load < BATCHES_A_THREAD * w.threads]:
+                return min(free, key=lambda w: (failed_on.count(w), w.load / w.threads))
+            if not able:
+                self._consider_giving_up(bots)
+            await self._news.wait()
+
+    def _consider_giving_up(self, bots: Sequence[str]) -> None:
+        waited, address = monotonic() - self._last_change, self._link.address
+        if not self._workers:
+            remedy = f"Start one with `dask worker {address}`"
+            if waited >= PATIENCE_SECONDS:
+                raise ArenaError(f"No worker has joined. {remedy}, and run the same command again.")
+            if not self._said_waiting:
+                self._said_waiting = True
+                self._warn(f"the cluster has no workers. Waiting {PATIENCE_SECONDS} s. {remedy}.")
+        elif waited >= SETTLE_SECONDS:
+            listed = list(self._workers.values())[:REASONS_LISTED]
+            reasons = "\n".join(f"  {w.address}: {w.objection(bots)}" for w in listed)
+            if self.threads:
+                raise Unplayable(reasons)
+            raise ArenaError(f"No worker can play.\n{reasons}")
+
+    def _update(self, present: dict[str, int]) -> None:
+        if present.keys() != self._workers.keys():
+            self._last_change, self._said_waiting = monotonic(), False
+        for address in self._workers.keys() - present.keys():
+            worker = self._workers.pop(address)
+            worker.leave()
+            if worker.load:
+                self._warn(f"worker {address} has left. Its batches will be played again.")
+        for address in sorted(present.keys() - self._workers.keys()):
+            worker = Worker(address, present[address], self._link, self._job, self._warn)
+            self._workers[address] = worker
+        self._announce()
+
+    def _announce(self) -> None:
+        self.threads = sum(w.threads for w in self._workers.values() if not w.left_out)
+        self._news.set()
+        self._news.clear()

@@ -1,0 +1,173 @@
+"""One Dask worker, as the organiser's machine sees it: what it has, and what it cannot do."""
+
+import asyncio
+import pickle
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from arena.cluster import errands
+from arena.cluster.errands import Unfit
+from arena.cluster.link import Link
+from arena.errors import ArenaError, HostError
+from arena.referee.table import Conditions
+from arena.store import StoredBatch
+from arena.submissions import Languages, Program, Submission, pack
+from arena.tournament.batches import Batch, play_batch
+
+FAILURES_ALLOWED = 3  # in a row, before a worker is left out
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker may be told, besides its batches. The seed is no part of it."""
+
+    submissions: Mapping[str, Submission]
+    languages: Languages
+    conditions: Conditions
+
+
+class Gone(HostError):
+    """The worker has left the cluster."""
+
+
+class Worker:
+    def __init__(
+        self, address: str, threads: int, link: Link, job: Job, warn: Callable[[str], None]
+    ) -> None:
+        self.address = address
+        self.threads = threads
+        self.load = 0  # batches in its hands
+        self.left_out: str | None = None  # why it gets no batch at all
+        self._link, self._job, self._warn = link, job, warn
+        self._refused: dict[str, str] = {}  # why it cannot play a bot, by name
+        self._failures = 0
+        self._gone = False
+        self._waits: set[asyncio.Future[Any]] = set()
+        self._deliveries: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        # Steps that batches share, made when first needed: each bot's, and under None the greeting.
+        self._steps: dict[str | None, asyncio.Task[Any]] = {}
+
+    def objection(self, bots: Iterable[str]) -> str | None:
+        """Why it cannot play these bots, as far as is known."""
+        refusals = (f"{name}: {self._refused[name]}" for name in bots if name in self._refused)
+        return self.left_out or next(refusals, None)
+
+    def leave(self) -> None:
+        self._gone = True
+        for wait in self._waits:
+            wait.cancel()
+
+    async def attempt(self, action: Callable[["Worker"], Awaitable[T]]) -> T:
+        """Raises Unfit, Gone or another HostError, having said what there is to say."""
+        steps = self._steps
+        try:
+            return await action(self)
+        except (Unfit, Gone):
+            raise
+        except HostError as error:
+            if steps is self._steps:  # or else another batch has met the same trouble first
+                self._note_failure(error)
+            raise
+
+    async def greet(self) -> Conditions:
+        return await self._once(None, self._greet)
+
+    async def play(self, batch: Batch) -> StoredBatch:
+        conditions, bots = await self.greet(), batch.lineup.bots
+        programs = await asyncio.gather(
+            *(self._once(b, self._prepare, b, conditions) for b in bots)
+        )
+        played = await self._run(
+            play_batch, batch, dict(zip(bots, programs, strict=True)), conditions
+        )
+        self._failures = 0
+        return played
+
+    def _once(
+        self, name: str | None, step: Callable[..., Coroutine[Any, Any, T]], *arguments: Any
+    ) -> Awaitable[T]:
+        if name not in self._steps:
+            self._steps[name] = asyncio.create_task(step(*arguments))
+        return asyncio.shield(self._steps[name])
+
+    async def _greet(self) -> Conditions:
+        ours = self._job.conditions
+        try:
+            if problem := await self._unless_gone(self._link.mismatch_of(self.address)):
+                raise Unfit(problem)
+            mode = "off" if ours.sandbox.name == "off" else "auto"
+            return replace(ours, sandbox=await self._run(errands.choose_sandbox, mode))
+        except Unfit as error:
+            self._leave_out(str(error))
+            raise
+
+    async def _prepare(self, name: str, conditions: Conditions) -> Program:
+        ours = self._job.submissions[name]
+        submission = replace(ours, source=Path(ours.source.name))
+        async with self._deliveries[submission.version]:  # two bots may be copies of each other
+            if not await self._run(errands.has_files, submission):
+                await self._run(errands.take_files, await asyncio.to_thread(_packed, ours))
+        try:
+            return await self._run(
+                errands.make_program, submission, self._job.languages, conditions
+            )
+        except Unfit as error:
+            if str(error) not in self._refused.values():
+                self._warn(
+                    f"worker {self.address} cannot play {name}, and is left out of its batches. "
+                    f"No bot is charged.\n    {error}"
+                )
+            self._refused[name] = str(error)
+            raise
+
+    async def _run(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Calls `function` in one of the worker's referee processes."""
+        errand = pickle.dumps((function, *arguments))
+        answer: T = pickle.loads(await self._unless_gone(self._link.send(self.address, errand)))
+        if isinstance(answer, ArenaError):
+            raise answer
+        return answer
+
+    async def _unless_gone(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        wait = asyncio.create_task(coroutine)
+        self._waits.add(wait)
+        if self._gone:
+            wait.cancel()
+        try:
+            return await wait
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise Gone(f"Worker {self.address} left the cluster.") from None
+        finally:
+            self._waits.discard(wait)
+
+    def _note_failure(self, error: HostError) -> None:
+        self._steps = {}  # it may have been restarted, or have lost its cache
+        self._failures += 1
+        if self._failures >= FAILURES_ALLOWED:
+            self._leave_out(f"It failed {FAILURES_ALLOWED} times in a row. {error}")
+        else:
+            self._warn(
+                f"worker {self.address} failed. {error} "
+                "No bot is charged, and its batch will be played again."
+            )
+
+    def _leave_out(self, reason: str) -> None:
+        if self.left_out is None:
+            self.left_out = reason.replace("\n", "\n    ")
+            self._warn(
+                f"worker {self.address} is left out. No bot is charged.\n    {self.left_out}"
+            )
+
+
+def _packed(submission: Submission) -> bytes:
+    try:
+        return pack(submission)
+    except HostError as error:  # this machine's trouble, so no other worker would do better
+        raise ArenaError(str(error)) from error

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from arena.cli.progress import duration, progress, say, warn
+from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
 from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
-from arena.sandbox import open_sandbox
 from arena.settings import Settings
 from arena.store import ResultsWriter, claim_results
-from arena.submissions import Languages, cache_folder, find_submissions, load_languages
+from arena.submissions import Languages, find_submissions
 from arena.text import plural
 from arena.tournament.batches import Runner
 from arena.tournament.field import Contender, prepare_all
@@ -28,12 +28,11 @@ NAMES_LISTED = 12
 
 def run_tournament(settings: Settings) -> None:
     bots = _bots_folder(settings)
-    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    languages = languages_of(settings)
     submissions = find_submissions(bots, languages)
     with claim_results(settings.results) as store:
         event = agree_event(store, settings.rules, settings.limits, settings.sandbox, settings.seed)
-        private = [bots, settings.results, cache_folder(), *filter(None, [settings.file])]
-        conditions = Conditions(event.rules, event.limits, open_sandbox(event.sandbox, private))
+        conditions = conditions_of(settings)
         with progress("Building", len(submissions), "bots") as bar:
             contenders = prepare_all(
                 submissions, languages, conditions, settings.jobs, lambda _: bar.advance()
@@ -45,7 +44,7 @@ def run_tournament(settings: Settings) -> None:
         plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
         _show_plan(plan, settings, conditions)
         _play(plan, runner, store, settings.jobs)
-        _conclude(store)
+        _conclude(store, bots)
 
 
 def _bots_folder(settings: Settings) -> Path:
@@ -93,8 +92,6 @@ def _show_plan(plan: Plan, settings: Settings, conditions: Conditions) -> None:
         "Seed": f"commitment {plan.event.commitment}",
     }
     say("\n".join(f"{title:<9} {text}" for title, text in rows.items()))
-    if settings.sandbox == "off":
-        warn("the sandbox is off, so every bot can do whatever you can on this machine.")
     if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
         warn(
             "a short seed can be guessed, and with it every hidden card. "
@@ -129,8 +126,9 @@ def _warn_if_long(seconds: float, qualifier: str) -> bool:
     return seconds >= LONG_RUN_SECONDS
 
 
-def _conclude(store: ResultsWriter) -> None:
+def _conclude(store: ResultsWriter, bots: Path) -> None:
     # Imported only now, so that workers are forked from a small process with no threads.
+    from arena.authoring.reports import write_reports
     from arena.publish.saved import save_leaderboard
     from arena.publish.tables import render
     from arena.standings import compute_standings
@@ -138,3 +136,4 @@ def _conclude(store: ResultsWriter) -> None:
     standings = compute_standings(store)
     click.echo(render(standings, "table").encode(), nl=False)
     save_leaderboard(store.folder, standings)
+    say(f"Each bot's private report is in {write_reports(store, bots)}")

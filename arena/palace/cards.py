@@ -1,11 +1,13 @@
 """A card is its rank, and a row of cards is `bytes`: immutable, so states can share it."""
 
-LOWEST = 2
-ACE = 14
-JOKER = 15
+from typing import Final
+
+LOWEST: Final = 2
+ACE: Final = 14
+JOKER: Final = 15
 RANKS = range(LOWEST, JOKER + 1)
-TABLE_CARDS = 3  # face up, and as many face down
-FOUR = 4  # this many alike burn the pile
+TABLE_CARDS: Final = 3  # face up, and as many face down
+FOUR: Final = 4  # this many alike burn the pile
 
 _PICTURES = {11: "jack", 12: "queen", 13: "king", ACE: "ace"}
 _BY_NAME = {

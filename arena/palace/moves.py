@@ -1,7 +1,7 @@
 """Moves and events, in the shape that bots see. The common ones are made once and shared."""
 
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, Final, NoReturn
 
 from arena.palace.cards import JOKER, TABLE_CARDS
 
@@ -42,11 +42,11 @@ _RANKS = range(JOKER + 1)
 _COUNTS = range(MAX_ALIKE + 1)
 _SEATS = range(MAX_SEATS)
 
-PLAYS = [[Move({"action": "play", "rank": r, "count": n}) for n in _COUNTS] for r in _RANKS]
-FLIPS = [Move({"action": "flip", "index": index}) for index in range(TABLE_CARDS)]
-PICKUP = Move({"action": "pickup"})
-PASS = Move({"action": "pass"})
-FORFEIT = Move({"action": "forfeit"})
+PLAYS: Final = [[Move({"action": "play", "rank": r, "count": n}) for n in _COUNTS] for r in _RANKS]
+FLIPS: Final = [Move({"action": "flip", "index": index}) for index in range(TABLE_CARDS)]
+PICKUP: Final = Move({"action": "pickup"})
+PASS: Final = Move({"action": "pass"})
+FORFEIT: Final = Move({"action": "forfeit"})
 
 
 @cache
@@ -62,8 +62,8 @@ def _play_events(seat: int, source: str) -> list[list[Event]]:
 
 
 # Indexed by seat, then rank and count.
-HAND_EVENTS = [_play_events(seat, "hand") for seat in _SEATS]
-FACE_UP_EVENTS = [_play_events(seat, "face_up") for seat in _SEATS]
-DRAW_EVENTS: list[list[Event]] = [
+HAND_EVENTS: Final = [_play_events(seat, "hand") for seat in _SEATS]
+FACE_UP_EVENTS: Final = [_play_events(seat, "face_up") for seat in _SEATS]
+DRAW_EVENTS: Final[list[list[Event]]] = [
     [{"action": "draw", "seat": seat, "count": n} for n in range(MAX_DRAW + 1)] for seat in _SEATS
 ]

@@ -12,13 +12,14 @@ NEVER = 99  # more cards than anybody holds
 class Need:
     """`fewest[rank]` is how many cards of that rank it takes to fit."""
 
-    __slots__ = ("count", "fewest", "max", "min")
+    __slots__ = ("count", "fewest", "max", "min", "shown")
 
     def __init__(self, low: int, high: int, count: int, fewest: list[int]) -> None:
         self.min = low
         self.max = high
         self.count = count
         self.fewest = fewest
+        self.shown = {"min": low, "max": high, "count": count}
 
 
 class Needs:
@@ -30,7 +31,7 @@ class Needs:
         ranks = range(JOKER + 1)
         powers = dict(rules.powers) | {JOKER: "joker"}
         self.power = [powers.get(rank, "") for rank in ranks]
-        self.wild = [power in (*WILD_POWERS, "joker") for power in self.power]
+        self.wild = [power in WILD_POWERS or power == "joker" for power in self.power]
         self.see_through = [power in ("invisible", "joker") for power in self.power]
         self.anything = self.between(LOWEST, ACE, 1)
         # By rank and count. Four or more burn the pile, and so set no need.

@@ -1,69 +1,22 @@
 """One round as a state machine: `seat` picks an index into `legal` until `legal` is empty."""
 
+from typing import Final
+
 from arena.palace.cards import FOUR, JOKER, in_order
-from arena.palace.choices import arrangements, fitting_plays, reachable_face_up
-from arena.palace.deal import Deal
+from arena.palace.choices import reachable_face_up
 from arena.palace.moves import (
     DRAW_EVENTS,
     FACE_UP_EVENTS,
-    FLIPS,
     HAND_EVENTS,
-    PASS,
-    PICKUP,
-    PLAYS,
-    Event,
-    Move,
 )
-from arena.palace.needs import Need, Needs, needs_for, only_rank
-from arena.palace.rules import Rules
+from arena.palace.position import Position
 from arena.palace.scoring import round_places
 
-_ALONE = [bytes([rank]) for rank in range(JOKER + 1)]
-_FOUR_ALIKE = [card * FOUR for card in _ALONE]
+_ALONE: Final = [bytes([rank]) for rank in range(JOKER + 1)]
+_FOUR_ALIKE: Final = [card * FOUR for card in _ALONE]
 
 
-class Round:
-    # Slots keep attribute access fast on a class with this many of them.
-    __slots__ = (  # noqa: RUF023
-        "rules", "needs", "hands", "face_up", "face_down", "draw", "pile", "need", "direction",
-        "descending", "quiet", "first", "playing", "gone_out", "forfeited", "arranged", "player",
-        "laid", "drawn", "phase", "seat", "legal", "events", "places", "stalled",
-    )  # fmt: skip
-
-    def __init__(self, rules: Rules, deal: Deal | None) -> None:
-        """Without a deal the state is left unset, for `copy` to fill."""
-        self.rules = rules
-        if deal is None:
-            return
-        self.needs: Needs = needs_for(rules)
-        self.hands = [in_order(hand) for hand in deal.hands]
-        self.face_up = [row if rules.castle_order else in_order(row) for row in deal.face_up]
-        if rules.setup == "choose":
-            self.hands = [in_order(a + b) for a, b in zip(self.hands, self.face_up, strict=True)]
-            self.face_up = [b""] * rules.seats
-        self.face_down = deal.face_down[:]
-        self.draw = deal.draw
-        self.pile = b""
-        self.need: Need = self.needs.anything
-        self.direction = 1
-        self.descending = rules.descending
-        self.quiet = 0  # turns since the last progress
-        self.first = deal.first
-        self.playing = [True] * rules.seats
-        self.gone_out: list[int] = []  # sides, in order
-        self.forfeited: list[int] = []
-        self.arranged = [b""] * rules.seats  # choices that are still secret
-        # The play under way, for the phases `again` and `jump`. Its rank tops the pile.
-        self.player = 0
-        self.laid = 0
-        self.drawn = 0  # cards of that rank in the latest draw
-        self.phase = "deal"
-        self.seat = 0
-        self.legal: list[Move] = []
-        self.events: list[Event] = []  # all public
-        self.places: list[int] = []
-        self.stalled = False
-
+class Round(Position):
     def begin(self) -> None:
         """Go from the cards as dealt to the first decision."""
         if self.rules.setup == "none" and not self.rules.castle_order:
@@ -73,14 +26,7 @@ class Round:
 
     def copy(self) -> "Round":
         twin = Round(self.rules, None)
-        twin.needs, twin.need, twin.draw, twin.pile = self.needs, self.need, self.draw, self.pile
-        twin.hands, twin.face_up, twin.face_down = self.hands[:], self.face_up[:], self.face_down[:]
-        twin.direction, twin.descending, twin.quiet = self.direction, self.descending, self.quiet
-        twin.first, twin.playing, twin.arranged = self.first, self.playing[:], self.arranged[:]
-        twin.gone_out, twin.forfeited = self.gone_out[:], self.forfeited[:]
-        twin.player, twin.laid, twin.drawn = self.player, self.laid, self.drawn
-        twin.phase, twin.seat, twin.legal = self.phase, self.seat, self.legal[:]
-        twin.events, twin.places, twin.stalled = self.events[:], self.places[:], self.stalled
+        self._copy_into(twin)
         return twin
 
     def apply(self, index: int) -> None:
@@ -112,19 +58,6 @@ class Round:
             self._end()
         else:
             self._go_on_without(self.seat)
-
-    def offer(self, phase: str, seat: int) -> None:
-        """Put a decision to `seat`, with the moves that the state allows."""
-        self.phase = phase
-        self.seat = seat
-        if phase == "play" or phase == "wait":
-            self.legal = self._turn_moves(seat)
-        elif phase == "arrange":
-            self.legal = arrangements(self.rules, self.hands[seat], self.face_up[seat])
-        elif phase == "again":
-            self.legal = [*PLAYS[self.pile[-1]][1 : self.drawn + 1], PASS]
-        else:
-            self.legal = [PLAYS[self.pile[-1]][FOUR - self._top_run()], PASS]
 
     def _go_on_without(self, seat: int) -> None:
         """Continue after a decision that laid no card."""
@@ -165,13 +98,7 @@ class Round:
             self.need = self.needs.top_card(self.pile[0], self.descending)
             self.events.append({"action": "top_card", "rank": self.pile[0]})
 
-    # Whose turn it is, and what they may do
-
-    def _next(self, seat: int) -> int:
-        while True:
-            seat = (seat + self.direction) % self.rules.seats
-            if self.playing[seat]:
-                return seat
+    # Whose turn it is
 
     def _lead(self, seat: int) -> None:
         self._begin_turn("play", seat if self.playing[seat] else self._next(seat))
@@ -185,39 +112,6 @@ class Round:
             self.phase = phase
             self.seat = seat
             self.legal = self._turn_moves(seat)
-
-    def _turn_moves(self, seat: int) -> list[Move]:
-        cards = self.hands[seat] or reachable_face_up(self.rules, self.face_up[seat])
-        waiting = self.phase == "wait"
-        if cards:
-            moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
-            if self.rules.no_special_finish and moves:
-                last = moves[-1]
-                if self._barred_finish(seat, last.rank, last.count):
-                    moves.pop()
-        else:
-            moves = FLIPS[: 1 if self.rules.castle_order else len(self.face_down[seat])]
-        if waiting:
-            moves.append(PASS)
-        elif self.pile and (self.rules.voluntary_pickup or not moves):
-            moves.append(PICKUP)
-        return moves or [PASS]
-
-    def _fewest(self) -> list[int]:
-        if self.phase == "wait":
-            return only_rank(self.pile[-1], self.need.count)
-        return self.need.fewest
-
-    def _cards_held(self, seat: int) -> int:
-        return len(self.hands[seat]) + len(self.face_up[seat]) + len(self.face_down[seat])
-
-    def _barred_finish(self, seat: int, rank: int, count: int) -> bool:
-        return (
-            self.rules.no_special_finish
-            and self.needs.power[rank] != ""
-            and count == self._cards_held(seat)
-            and not self.draw
-        )
 
     # A move and what follows from it
 
@@ -288,16 +182,6 @@ class Round:
         else:
             self._use_power()
 
-    def _top_run(self) -> int:
-        rank = self.pile[-1]
-        run = 0
-        for card in self.pile[::-1]:
-            if card == rank:
-                run += 1
-            elif not (self.rules.four_through_invisible and self.needs.see_through[card]):
-                break
-        return run
-
     def _burn(self, seat: int) -> None:
         self.events.append({"action": "burn", "seat": seat, "cards": list(self.pile)})
         self.pile = b""
@@ -359,9 +243,6 @@ class Round:
         side = seat % self.rules.sides
         if not any(self.playing[side :: self.rules.sides]):
             self.gone_out.append(side)
-
-    def _decided(self) -> bool:
-        return len(self.gone_out) + len(self.forfeited) >= self.rules.sides - 1
 
     def _end(self) -> None:
         held = [self._cards_held(seat) for seat in range(self.rules.seats)]

@@ -11,6 +11,18 @@ def plain(item: Mapping[str, Any]) -> dict[str, Any]:
     return {k: list(v) if isinstance(v, list | tuple) else v for k, v in item.items()}
 
 
+def public_cards(state: Round) -> list[dict[str, Any]]:
+    """What everybody sees of each seat."""
+    return [
+        {
+            "hand_count": len(state.hands[seat]),
+            "face_up": list(state.face_up[seat]),
+            "face_down_count": len(state.face_down[seat]),
+        }
+        for seat in range(len(state.hands))
+    ]
+
+
 def seat_view(state: Round, seat: int, events_seen: int) -> dict[str, Any]:
     to_move = seat == state.seat
     # That another seat is being offered a jump or a second play would give its cards away.
@@ -19,14 +31,9 @@ def seat_view(state: Round, seat: int, events_seen: int) -> dict[str, Any]:
         "phase": "play" if secret else state.phase,
         "seat": seat,
         "hand": list(state.hands[seat]),
-        "players": [
-            {"hand_count": len(hand), "face_up": list(face_up), "face_down_count": len(face_down)}
-            for hand, face_up, face_down in zip(
-                state.hands, state.face_up, state.face_down, strict=True
-            )
-        ],
+        "players": public_cards(state),
         "pile": list(state.pile),
-        "need": {"min": state.need.min, "max": state.need.max, "count": state.need.count},
+        "need": dict(state.need.shown),
         "draw_count": len(state.draw),
         "direction": state.direction,
         "descending": state.descending,

@@ -1,89 +1,23 @@
 """The referee's half of protocol.md: states to lines, and lines to moves. No I/O."""
 
 import codecs
-from typing import Any
+from typing import Any, Final
 
 import msgspec
-from msgspec import Raw, Struct
 
 from arena.limits import Limits
-from arena.palace.moves import Event, Move
-from arena.palace.needs import Need
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
+from arena.palace.view import public_cards
 from arena.referee.faults import BotFault
+from arena.referee.messages import End, Hello, PlainAnswer, Start, Turn
 
 PROTOCOL_VERSION = 1
-MAX_LINE = 64 * 1024
+MAX_LINE: Final = 64 * 1024
 
-
-class Message(Struct, tag_field="type", tag=str.lower, gc=False):
-    """Keys are written in the order of the fields, after `type`."""
-
-
-class Hello(Message):
-    id: int
-    protocol: int
-    seats: int
-    rules: dict[str, Any]
-    move_time: float
-
-
-class Start(Message):
-    seat: int
-    seed: int
-    round: int
-    scores: list[int]
-    first: int
-    hand: list[int]
-    players: list[Raw]
-
-
-class Turn(Message):
-    id: int
-    phase: str
-    seat: int
-    hand: list[int]
-    players: list[Raw]
-    pile: list[int]
-    need: Raw
-    draw_count: int
-    direction: int
-    descending: bool
-    quiet: int
-    legal: list[Move]
-    events: list[Event]
-
-
-class End(Message):
-    places: list[int]
-    stalled: bool
-    scores: list[int]
-    last: bool
-    events: list[Event]
-
-
-class PlainAnswer(Struct, forbid_unknown_fields=True, gc=False):
-    """The usual reply, which needs no closer look."""
-
-    id: int
-    move: int
-
-
-_encode = msgspec.json.Encoder().encode
-_decode_plain = msgspec.json.Decoder(PlainAnswer).decode
-
-
-def _need(need: Need) -> Raw:
-    return Raw(b'{"min":%d,"max":%d,"count":%d}' % (need.min, need.max, need.count))
-
-
-def _players(state: Round) -> list[Raw]:
-    return [
-        Raw(_encode({"hand_count": len(h), "face_up": list(u), "face_down_count": len(d)}))
-        for h, u, d in zip(state.hands, state.face_up, state.face_down, strict=True)
-    ]
+_encode: Final = msgspec.json.Encoder().encode
+_decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
 
 class Conversation:
@@ -93,12 +27,13 @@ class Conversation:
     That saves waking the bot twice.
     """
 
-    __slots__ = ("events_told", "last_id", "unsent")
-
     def __init__(self) -> None:
         self.last_id = 0
         self.events_told = 0
         self.unsent = b""
+        self._players: list[dict[str, Any]] = []
+        self._face_up: list[bytes] = []
+        self._face_down: list[bytes] = []
 
     def hello(self, rules: Rules, limits: Limits) -> bytes:
         message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
@@ -106,20 +41,27 @@ class Conversation:
 
     def start(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
         self.events_told = 0
-        hand, players = list(state.hands[seat]), _players(state)
+        hand, players = list(state.hands[seat]), public_cards(state)
         message = Start(seat, seed, board.round_number, board.scores, state.first, hand, players)
         self.unsent += _encode(message) + b"\n"
 
     def turn(self, state: Round) -> bytes:
+        hands = state.hands
+        # Table cards seldom change, so mostly the last turn's `players` only need their counts.
+        if state.face_up != self._face_up or state.face_down != self._face_down:
+            self._players = public_cards(state)
+            self._face_up, self._face_down = state.face_up[:], state.face_down[:]
+        for seat, player in enumerate(self._players):
+            player["hand_count"] = len(hands[seat])
         self.last_id += 1
         message = Turn(
             self.last_id,
             state.phase,
             state.seat,
-            list(state.hands[state.seat]),
-            _players(state),
+            list(hands[state.seat]),
+            self._players,
             list(state.pile),
-            _need(state.need),
+            state.need.shown,
             len(state.draw),
             state.direction,
             state.descending,
@@ -128,8 +70,9 @@ class Conversation:
             state.events[self.events_told :],
         )
         self.events_told = len(state.events)
-        lines = self.unsent + _encode(message) + b"\n"
-        self.unsent = b""
+        lines = _encode(message) + b"\n"
+        if self.unsent:
+            lines, self.unsent = self.unsent + lines, b""
         return lines
 
     def end(self, state: Round, board: Scoreboard) -> None:

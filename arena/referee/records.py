@@ -1,6 +1,7 @@
 """What the referee writes down. Stored as arrays: only ever add fields, last, with defaults."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ from arena.palace.moves import FORFEIT, Move
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 
-FORFEITED = -1  # in place of a move's index
+FORFEITED: Final = -1  # in place of a move's index
 FAULT_KINDS = ("startup", "timeout", "crash", "protocol", "illegal", "resource", "benched")
 
 

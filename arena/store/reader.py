@@ -122,12 +122,20 @@ class Results:
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
         query = f"SELECT {_OUTCOMES} FROM batches WHERE lineup = ? {_IN_ORDER}"
+        sides = self.event.rules.sides
+        valid_places = bytes(range(1, sides + 1))
+        most_deals = max((run.deals for run in self.runs), default=0)
         for lineup in self.lineups():
             for row in self._database.execute(query, (lineup.id,)):
                 rotation, first_deal, deals, places, stalled, faulted, packed = row
-                if not len(places) == len(faulted) == deals * len(lineup.bots):
-                    raise Damage(f"a batch of lineup {lineup.id} is incomplete")
                 spending = unpack_spending(packed)
+                if not (
+                    0 <= rotation < sides == len(spending) == len(lineup.bots)
+                    and 0 <= first_deal <= most_deals - deals
+                    and len(places) == len(faulted) == len(stalled) * sides == deals * sides
+                    and not places.strip(valid_places)
+                ):
+                    raise Damage(f"a batch of lineup {lineup.id} holds impossible outcomes")
                 turns, cpu = tuple(s.turns for s in spending), tuple(s.cpu for s in spending)
                 yield Tally(
                     lineup.id, lineup.bots, rotation, first_deal, deals,

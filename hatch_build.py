@@ -35,7 +35,7 @@ setup(packages=[], ext_modules=extensions, script_args=["-q", "build_ext", "--in
 """
 
 
-class CompileHotModules(BuildHookInterface):  # type: ignore[misc]
+class CompileHotModules(BuildHookInterface[Any]):
     def dependencies(self) -> list[str]:
         return ["mypy>=1.17,<3", "msgspec", "setuptools"] if _wanted() else []
 

@@ -2,11 +2,12 @@
 
 import textwrap
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
 import click
 
+from arena import cluster
 from arena.cli.progress import duration, progress, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
@@ -30,6 +31,8 @@ def run_tournament(settings: Settings) -> None:
     bots = _bots_folder(settings)
     languages = languages_of(settings)
     submissions = find_submissions(bots, languages)
+    if settings.cluster:
+        cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
         event = agree_event(store, settings.rules, settings.limits, settings.sandbox, settings.seed)
         conditions = conditions_of(settings)
@@ -39,11 +42,10 @@ def run_tournament(settings: Settings) -> None:
             )
         _list_failures(contenders)
         require_enough_bots(contenders, event.rules)
-        runner = _runner(settings, contenders, languages, conditions)
-
-        plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
-        _show_plan(plan, settings, conditions)
-        _play(plan, runner, store, settings.jobs)
+        with _runner(settings, contenders, languages, conditions) as runner:
+            plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
+            _show_plan(plan, settings, conditions, runner.cores)
+            _play(plan, runner, store)
         _conclude(store, bots)
 
 
@@ -61,9 +63,11 @@ def _bots_folder(settings: Settings) -> Path:
 
 def _runner(
     settings: Settings, contenders: list[Contender], languages: Languages, conditions: Conditions
-) -> Runner:
+) -> AbstractContextManager[Runner]:
+    if settings.cluster:
+        return cluster.connect(settings.cluster, contenders, languages, conditions, warn)
     programs = {c.entrant.name: c.program for c in contenders if c.program is not None}
-    return LocalPool(programs, conditions, settings.jobs, warn)
+    return nullcontext(LocalPool(programs, conditions, settings.jobs, warn))
 
 
 def _list_failures(contenders: Sequence[Contender]) -> None:
@@ -72,7 +76,7 @@ def _list_failures(contenders: Sequence[Contender]) -> None:
         warn(f"{entrant.name} will not play ({entrant.status}):\n{reason}")
 
 
-def _show_plan(plan: Plan, settings: Settings, conditions: Conditions) -> None:
+def _show_plan(plan: Plan, settings: Settings, conditions: Conditions, cores: int) -> None:
     schedule, limits = plan.schedule, plan.event.limits
     names = list(schedule.versions)
     listed = ", ".join(names[:NAMES_LISTED]) + (", ..." if len(names) > NAMES_LISTED else "")
@@ -87,7 +91,7 @@ def _show_plan(plan: Plan, settings: Settings, conditions: Conditions) -> None:
         "Rules": describe_rules(plan.event.rules),
         "Limits": limits.describe(),
         "Sandbox": conditions.sandbox.name,
-        "Workers": f"the cluster at {settings.cluster}" if settings.cluster else settings.jobs,
+        "Workers": f"{cores} on the cluster at {settings.cluster}" if settings.cluster else cores,
         "Results": str(settings.results),
         "Seed": f"commitment {plan.event.commitment}",
     }
@@ -99,9 +103,9 @@ def _show_plan(plan: Plan, settings: Settings, conditions: Conditions) -> None:
         )
 
 
-def _play(plan: Plan, runner: Runner, store: ResultsWriter, jobs: int) -> None:
+def _play(plan: Plan, runner: Runner, store: ResultsWriter) -> None:
     store.begin_playing()
-    warned = _warn_if_long(plan.least_seconds(jobs), "at least")
+    warned = _warn_if_long(plan.least_seconds(runner.cores), "at least")
     try:
         with (
             progress("Playing", plan.missing_games, "games") as bar,
@@ -110,7 +114,7 @@ def _play(plan: Plan, runner: Runner, store: ResultsWriter, jobs: int) -> None:
             for count, batch in enumerate(played, start=1):
                 store.add_batch(batch)
                 bar.advance(batch.deals)
-                if not warned and count >= jobs:  # every worker has reported, so the pace is known
+                if not warned and count >= runner.cores:  # by now the pace is known
                     warned = _warn_if_long(bar.seconds_left, "about")
     except KeyboardInterrupt:
         say("Interrupted. What was stored is safe: run the same command to finish.")

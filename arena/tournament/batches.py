@@ -23,6 +23,10 @@ class Batch(NamedTuple):
 
 
 class Runner(Protocol):
+    @property
+    def cores(self) -> int:
+        """How many batches it plays at once."""
+
     def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
         """Yields each batch once, in any order, and takes them no faster than it plays them."""
 

@@ -30,14 +30,14 @@ class LocalPool:
 
     programs: Mapping[str, Program]
     conditions: Conditions
-    jobs: int
+    cores: int
     warn: Callable[[str], None] = lambda _: None
 
     def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
         waiting = iter(batches)
         workers: list[_Worker] = []
         try:
-            for number, batch in zip(range(self.jobs), waiting, strict=False):
+            for number, batch in zip(range(self.cores), waiting, strict=False):
                 workers.append(_Worker(self, number))
                 workers[-1].assign(batch)
             while busy := {w.connection: w for w in workers if w.batch is not None}:
@@ -121,7 +121,7 @@ def _serve(connection: Any, pool: LocalPool, number: int, parent: int) -> None:
             batch = pickle.loads(connection.recv_bytes())
             outcome: StoredBatch | HostError
             try:
-                with on_one_core(number, pool.jobs):
+                with on_one_core(number, pool.cores):
                     outcome = play_batch(batch, pool.programs, pool.conditions)
             except HostError as error:
                 outcome = error

@@ -114,10 +114,11 @@ class Link:
     async def _mismatch(self, answer: Awaitable[dict[str, str]]) -> str | None:
         try:
             problem = versions.mismatch(self._versions, await answer)
-        except ImportError:
-            problem = "It has no arena, or another release."
         except Exception as error:
-            raise HostError(f"Dask could not say which versions are there: {error!r}.") from error
+            # A worker's error comes through the scheduler as mere text.
+            if "ModuleNotFoundError" not in repr(error):
+                raise HostError(f"Dask could not tell its versions: {error!r}.") from error
+            problem = "It has no arena, or another release."
         return problem and f"{problem} {SAME_VERSIONS}"
 
     def _lost(self) -> ArenaError:

@@ -1,0 +1,121 @@
+"""The runner itself, called as the tournament calls it."""
+
+import itertools
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from arena import cluster
+from arena.errors import ArenaError
+from arena.limits import Limits
+from arena.palace.rules import make_rules
+from arena.referee.table import Conditions
+from arena.sandbox import open_sandbox
+from arena.submissions import find_submissions, load_languages
+from arena.tournament.batches import Batch
+from arena.tournament.field import prepare_all
+from arena.tournament.seeds import form_lineup
+from tests.support import SEED, add_python_bot, needs
+
+pytest.importorskip("distributed")
+
+
+class Field:
+    def __init__(self, folder):
+        add_python_bot(folder, "one")
+        add_python_bot(folder, "two")
+        self.languages = load_languages()
+        self.conditions = Conditions(make_rules(), Limits(), open_sandbox("auto"))
+        submissions = find_submissions(folder / "bots", self.languages)
+        self.contenders = prepare_all(submissions, self.languages, self.conditions, 1)
+        self.warnings = []
+        self.taken = 0
+
+    def connect(self, address):
+        warn = self.warnings.append
+        return cluster.connect(address, self.contenders, self.languages, self.conditions, warn)
+
+    def batches(self):
+        """Without end."""
+        versions = {c.entrant.name: c.entrant.version for c in self.contenders}
+        for deal in itertools.count():
+            self.taken += 1
+            yield Batch(*form_lineup(SEED, versions), 0, range(deal, deal + 1))
+
+    def play(self, address, count):
+        with self.connect(address) as runner:
+            return list(runner.play(itertools.islice(self.batches(), count)))
+
+
+@pytest.fixture
+def field(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.cluster.dispatch.SETTLE_SECONDS", 0)
+    return Field(tmp_path)
+
+
+def test_work_in_flight_is_bounded_and_a_lost_cache_is_made_again(dask, field):
+    dask.start_scheduler()
+    worker = dask.start_worker()
+    deals = []
+    with field.connect(dask.address) as runner, closing(runner.play(field.batches())) as played:
+        for batch in itertools.islice(played, 8):
+            assert field.taken <= len(deals) + 2
+            assert batch.incidents() == []
+            deals.append(batch.first_deal)
+            if len(deals) == 2:
+                worker.cache.rename(worker.folder / "lost")
+    assert len(set(deals)) == 8
+    assert "its batch will be played again" in field.warnings[0]
+
+
+def test_with_no_fit_worker_nothing_begins(dask, field, monkeypatch):
+    dask.start_scheduler()
+    monkeypatch.setattr("arena.cluster.dispatch.PATIENCE_SECONDS", 0)
+    with pytest.raises(ArenaError, match=r"No worker has joined\. Start one with `dask worker tcp"):
+        field.play(dask.address, 1)
+
+    dask.start_worker(env={"ARENA_SANDBOX_BACKEND": "none that exists"})
+    with pytest.raises(ArenaError, match=r"No worker can play\.\n.*SANDBOX"):
+        field.play(dask.address, 1)
+
+
+def test_a_worker_that_keeps_failing_is_left_out(dask, field):
+    dask.start_scheduler()
+    worker = dask.start_worker()
+    worker.cache.mkdir()
+    (worker.cache / "builds").write_text("a file in the way")
+    with pytest.raises(ArenaError, match=r"No worker can play\.\n.*failed 3 times.*builds"):
+        field.play(dask.address, 2)
+    assert len(field.warnings) == 3
+
+
+@needs("openssl")
+def test_tls(dask, field, tmp_path):
+    from dask import config
+
+    def certificate(name):
+        cert, key = str(tmp_path / f"{name}.pem"), str(tmp_path / f"{name}.key")
+        request = "openssl req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=arena".split()
+        subprocess.run([*request, "-out", cert, "-keyout", key], check=True, capture_output=True)
+        return cert, key
+
+    def holding(cert, key):
+        settings = {"ca-file": ours[0], "client.cert": cert, "client.key": key}
+        return config.set({f"distributed.comm.tls.{k}": value for k, value in settings.items()})
+
+    ours, strangers = certificate("ours"), certificate("strangers")
+    flags = "--tls-ca-file", ours[0], "--tls-cert", ours[0], "--tls-key", ours[1]
+    dask.start_scheduler(*flags)
+    dask.start_worker(*flags)
+    assert dask.address.startswith("tls://")
+    with holding(*ours):
+        assert len(field.play(dask.address, 2)) == 2
+    with holding(*strangers), pytest.raises(ArenaError, match="one authority"):
+        cluster.check(dask.address)
+    with holding(ours[0], "missing.key"), pytest.raises(ArenaError, match="TLS settings"):
+        cluster.check(dask.address)
+    with pytest.raises(ArenaError, match="needs a certificate"):
+        cluster.check(dask.address)
+    with pytest.raises(ArenaError, match=r"hung up.*tls://"):
+        cluster.check(dask.address.replace("tls:", "tcp:"))

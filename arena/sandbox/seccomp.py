@@ -30,7 +30,6 @@ _REFUSED = {
         "setpriority ioprio_set sched_setaffinity sched_setparam sched_setscheduler sched_setattr "
         "sync syncfs",
     ),
-    "leaving the process group": (DENY, "setsid setpgid"),
     "namespaces and mounts": (
         DENY,
         "unshare setns mount umount2 pivot_root chroot open_tree move_mount fsopen fspick "
@@ -67,7 +66,7 @@ _REFUSED = {
     ),
 }
 
-_CLONE_FILES, _CLONE_THREAD = 0x400, 0x10000
+_CLONE_VM, _CLONE_FILES, _CLONE_VFORK, _CLONE_THREAD = 0x100, 0x400, 0x4000, 0x10000
 _CLONE_ESCAPES = 0x7E020000 | 0x800000 | 0x8000  # any new namespace, UNTRACED, PARENT
 _UNIX, _STREAM, _SEQPACKET = 1, 1, 5
 _FCNTL_PLAIN = (0, 1, 2, 3, 4, 1030, 1032)  # duplicate, get and set flags, get a pipe's size
@@ -98,7 +97,9 @@ def _rules(guard_signals: bool, guard_truncation: bool) -> dict[str, Rule]:
     rules |= {name: ([], ASK_KEEPER) for name in asked}
     # A thread with its own table of open files could hide a deleted one from the disk limit.
     lone_thread = When(0, (_CLONE_THREAD,), DENY, _CLONE_THREAD | _CLONE_FILES)
-    rules["clone"] = ([lone_thread, When(0, (0,), ALLOW, _CLONE_ESCAPES)], DENY)
+    # The memory limit takes a vforked child to have no memory of its own.
+    false_vfork = When(0, (_CLONE_VFORK,), DENY, _CLONE_VFORK | _CLONE_VM)
+    rules["clone"] = ([lone_thread, false_vfork, When(0, (0,), ALLOW, _CLONE_ESCAPES)], DENY)
     rules["close_range"] = ([When(2, (0,), ALLOW, _CLOSE_RANGE_UNSHARE)], DENY)
     # A datagram pair could send to any socket that has a name.
     unconnected = tuple(kind for kind in range(16) if kind not in (_STREAM, _SEQPACKET))

@@ -35,6 +35,15 @@ sys.stdin.read()
 """
 
 
+def breaches(sandbox: Sandbox) -> dict[str, list[str]]:
+    """For each promise, the attempts that got through, from a bot or from a build."""
+    bot, build = self_test(sandbox), self_test(sandbox, writable=True)
+    return {
+        promise: [name for name, passed in attempts.items() if passed or build[promise].get(name)]
+        for promise, attempts in bot.items()
+    }
+
+
 def self_test(sandbox: Sandbox, *, writable: bool = False) -> Outcome:
     """Test a bot's policy, or with `writable` a build's. Needs Linux."""
     with tempfile.TemporaryDirectory(prefix="arena-canary-") as scratch:
@@ -72,7 +81,7 @@ def _attack(sandbox: Sandbox, root: Path, writable: bool) -> Outcome:
         finished = guarded.run([*python, json.dumps(canaries)], policy, _SECONDS)
     lines = finished.output.decode(errors="replace").splitlines() or ["no output"]
     if finished.status:
-        raise HostError(f"the self-test's program did not finish: {lines[-1]}")
+        raise HostError(f"The self-test's program did not finish: {lines[-1]}")
     outcome: Outcome = json.loads(lines[-1])
     return outcome
 
@@ -123,7 +132,7 @@ def _survives_referee(sandbox: Sandbox, root: Path) -> bool:
         )
         assert referee.stdout is not None
         if not (started := referee.stdout.readline().split()):
-            raise HostError("the self-test's referee did not start")
+            raise HostError("The self-test could not start a referee. Reinstall arena.")
         keeper, stdin, stdout = map(int, started)
         question = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdin}", "r+b", 0))
         answer = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdout}", "rb"))

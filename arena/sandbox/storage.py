@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena.sandbox.keeper.kernel import call, proc_number, read_proc
+from arena.sandbox.keeper.kernel import call, children, proc_number, read_proc
 from arena.sandbox.keeper.syscalls import NUMBERS
-from arena.sandbox.threads import Threads
+from arena.sandbox.threads import Threads, is_forking
 
 Family = dict[int, list[int]]  # thread ids, by process
 
@@ -55,17 +55,15 @@ def resident_bytes(family: Family, ceiling: int, threads: Threads) -> int:
     total = sum(sizes.values())
     if total <= ceiling or len(sizes) == 1:
         return total
-    # Before a family is blamed, take the slow way that counts a shared page once.
-    distinct: list[int] = []
-    for tid in sizes:
-        if not any(_share_memory(tid, other) for other in distinct):
-            distinct.append(tid)
-    return sum(_proportional(tid, threads) for tid in distinct)
+    # Before a family is blamed, take the slow way that counts a shared page once. If need be take
+    # it twice, since a process that ends midway changes the shares of the others.
+    total = _proportional_bytes(family, threads)
+    return total if total <= ceiling else min(total, _proportional_bytes(family, threads))
 
 
 def hidden_bytes(family: Family, writable: list[str], threads: Threads) -> Hidden:
     """Page tables, shared memory, buffers, and files that are deleted but still held."""
-    memory = shared_resident = 0
+    memory = shared_resident = touched = 0
     buffers: dict[int, int] = {}  # these three by inode
     shared: dict[int, int] = {}
     deleted: dict[int, int] = {}
@@ -74,6 +72,7 @@ def hidden_bytes(family: Family, writable: list[str], threads: Threads) -> Hidde
         status = read_proc(f"/proc/{tid}/status")
         memory += (proc_number(status, b"VmPTE") + proc_number(status, b"VmSwap")) << 10
         shared_resident += proc_number(status, b"RssShmem") << 10
+        touched += threads.touched(tid)
         try:
             for found in _open_files(tid):
                 if size := _BUFFER_BYTES.get(stat.S_IFMT(found.st_mode)):
@@ -90,7 +89,10 @@ def hidden_bytes(family: Family, writable: list[str], threads: Threads) -> Hidde
         except PermissionError:
             if threads.resident(tid):  # not merely exiting: it has made itself unreadable
                 return Hidden(memory, _UNMEASURABLE)
-    memory += sum(buffers.values()) + max(0, sum(shared.values()) - shared_resident)
+    # A shared page stays in memory when it is dropped from the page table. Those that were never
+    # touched take none.
+    dropped = min(sum(shared.values()), touched) - shared_resident
+    memory += sum(buffers.values()) + max(0, dropped)
     return Hidden(memory, sum(deleted.values()))
 
 
@@ -110,18 +112,24 @@ def _sizes(family: Family, threads: Threads) -> dict[int, int]:
     return sizes
 
 
-def _proportional(tid: int, threads: Threads) -> int:
+def _proportional_bytes(family: Family, threads: Threads) -> int:
+    tids = [tid for tids in family.values() for tid in tids]
+    borrowers = {child for tid in tids for child in children(tid)[-1:] if _borrows(child, tid)}
+    return sum(_share(tid, threads) for tid in _sizes(family, threads) if tid not in borrowers)
+
+
+def _borrows(child: int, parent: int) -> bool:
+    """Between vfork and exec, a child has no memory but its parent's."""
+    try:
+        return bool(NUMBERS) and call("kcmp", child, parent, _SAME_MEMORY, 0, 0) == 0
+    except OSError:  # containers often refuse the call
+        return is_forking(parent)
+
+
+def _share(tid: int, threads: Threads) -> int:
     if rollup := read_proc(f"/proc/{tid}/smaps_rollup"):
         return proc_number(rollup, b"Pss") << 10
     return threads.resident(tid)
-
-
-def _share_memory(one: int, other: int) -> bool:
-    """True of a parent and its child between vfork and exec."""
-    try:
-        return bool(NUMBERS) and call("kcmp", one, other, _SAME_MEMORY, 0, 0) == 0
-    except OSError:
-        return False
 
 
 def _open_files(tid: int) -> Iterator[os.stat_result]:

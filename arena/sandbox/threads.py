@@ -38,7 +38,7 @@ class Threads:
             if state == b"t":  # stopped for the keeper, which may be just about to let it go
                 state = b"R" if self._state(keeper) in (b"R", b"D") else self._state(tid)
             # D is usually a wait for the disk, but also a parent's wait after vfork.
-            if state == b"R" or (state == b"D" and _current_call(tid)[0] not in _FORKS):
+            if state == b"R" or (state == b"D" and not is_forking(tid)):
                 return True
         return False
 
@@ -49,6 +49,12 @@ class Threads:
         """The bytes of the thread's process; 0 once the thread has exited."""
         fields = self._read(tid, "statm").split()
         return int(fields[1]) * _PAGE if fields else 0
+
+    @staticmethod
+    def touched(tid: int) -> int:
+        """A page for each fault of the thread's process and its dead children, in bytes."""
+        fields = read_proc(f"/proc/{tid}/stat").rpartition(b")")[2].split()
+        return sum(map(int, fields[7:11])) * _PAGE
 
     def _state(self, tid: int) -> bytes:
         return self._read(tid, "stat").rpartition(b")")[2][1:2]
@@ -66,6 +72,10 @@ class Threads:
             if key in self._open:
                 os.close(self._open.pop(key))
             return b""
+
+
+def is_forking(tid: int) -> bool:
+    return _current_call(tid)[0] in _FORKS
 
 
 def is_reading(tid: int, pipe: str) -> bool:

@@ -11,6 +11,7 @@ import stat
 import struct
 import time
 
+from .kernel import proc_number, read_proc
 from .syscalls import NUMBERS
 
 MODE_CALLS = ("chmod", "fchmod", "fchmodat", "fchmodat2")
@@ -24,17 +25,16 @@ _PATH_MAX = 4096
 
 
 class Broker:
-    def __init__(self, writable: list[str], group: int) -> None:
+    def __init__(self, writable: list[str], threads: dict[int, list[int]]) -> None:
         self._writable = tuple(folder + "/" for folder in writable)
-        self._group = group
+        self._threads = threads  # by process; the tracer keeps it up to date
 
     def decide(self, tid: int, number: int, arguments: list[int]) -> int | None:
         """The call's result, or None to let the thread make the call itself."""
         name = _NAMES.get(number)
         try:
             if name in SIGNAL_CALLS:
-                self._check_target(_int(arguments[0]))
-                return None
+                return self._judge_signal(_int(arguments[0]))
             if name in ("flock", "fcntl"):
                 os.close(self._open_own(tid, _int(arguments[0]), 0))
                 return None
@@ -58,10 +58,16 @@ class Broker:
             return -errno.EINVAL
         return 0
 
-    def _check_target(self, pid: int) -> None:
-        # No process can leave the program's group, and no other can join it.
-        if pid not in (0, -self._group) and (pid < 0 or os.getpgid(pid) != self._group):
-            raise PermissionError(errno.EPERM, "not one of the program's processes")
+    def _judge_signal(self, target: int) -> int | None:
+        if target <= 0:  # a process group, which no outsider can share with the program
+            ours = target == 0 or -target in map(os.getpgid, self._threads)
+            return None if ours else -errno.ESRCH
+        if any(target in tids for tids in self._threads.values()):
+            return None
+        status = read_proc(f"/proc/{target}/status")
+        if proc_number(status, b"PPid") in self._threads:
+            return 0  # a child that has ended, and is yet to be waited for
+        return -errno.EPERM if status else -errno.ESRCH
 
     def _set_mode(self, tid: int, folder: int, path: int, mode: int, flags: int = 0) -> None:
         target = self._open_own(tid, _int(folder), path, flags)

@@ -44,7 +44,7 @@ def become(launch: Launch, streams: tuple[int, ...], rules: int, errors: int, ga
 
 
 def _prepare(launch: Launch) -> None:
-    os.setpgid(0, 0)
+    os.setsid()  # so that every process group it can join is its own
     os.chdir(launch.folder)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

@@ -120,7 +120,6 @@ def _spawn(launch: Launch, streams: tuple[int, ...], report: Report) -> tuple[Fa
             os.close(opener)
             become(launch, streams, rules, complaints, gate)
         try:
-            os.setpgid(pid, pid)
             if launch.backend != "off":
                 ptrace.seize(pid)
         except OSError:
@@ -143,7 +142,8 @@ def _await_start(family: Family, errors: int) -> str:
                 pass
             if report.stage == RUNNING:
                 return ""
-        return os.read(errors, 4096).decode(errors="replace").strip()
+        complaint = os.read(errors, 4096).decode(errors="replace").strip()
+        return complaint if report.pid else complaint or "bwrap exited without a word"
     finally:
         os.close(errors)
 

@@ -20,9 +20,10 @@ class Tracer(Family):
     def __init__(self, report: Report, launch: Launch) -> None:
         super().__init__(report)
         self._launch = launch
-        self._broker = Broker(launch.writable, report.group)
+        self._broker = Broker(launch.writable, report.threads)
         self._owners: dict[int, int] = {}  # thread id: process id, or 0 for bubblewrap's own
         self._zombies: list[int] = []
+        self._killing = False
         self._helpers_to_come = _BUBBLEWRAP_PROCESSES if launch.backend == "bubblewrap" else 0
         report.pid = 0
         self._admit(report.group)
@@ -49,12 +50,17 @@ class Tracer(Family):
         return True
 
     def kill(self) -> None:
-        kill_quietly(-self.report.group)  # no process can leave the group, or fork past this
+        self._killing = True
+        for tid in self._owners:
+            kill_quietly(tid)
         while self.attend(flags=0):
             pass
 
     def _stopped(self, tid: int, event: int, number: int) -> None:
         report = self.report
+        if self._killing:
+            kill_quietly(tid)  # born after the others were killed, and yet to run
+            return
         if tid not in self._owners:
             self._admit(tid)
         if event in (ptrace.EVENT_FORK, ptrace.EVENT_VFORK, ptrace.EVENT_CLONE):

@@ -40,7 +40,7 @@ class Report:
         self.stage = STARTING
         self.error = ""  # a failure of the host
         self.pid = 0  # of the first process
-        self.group = 0
+        self.group = 0  # the process group that it starts in
         self.status: int | None = None
         self.threads: dict[int, list[int]] = {}  # by process; known only to a tracing keeper
         self.dead_cpu = 0.0

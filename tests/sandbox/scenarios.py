@@ -1,0 +1,114 @@
+"""What the sandbox tests do. Standard library only, so that another user's Python can run it.
+
+Every program here stays within 200 processes and 2 GiB, even if the limit under test fails.
+"""
+
+import json
+import os
+import select
+import sys
+import tempfile
+import textwrap
+import time
+from pathlib import Path
+
+from arena.limits import Limits
+from arena.sandbox import Policy, Sandbox
+from arena.sandbox.backends import open_backend
+from arena.sandbox.selftest import python_paths, self_test
+
+PRELUDE = """
+import ctypes, mmap, os, signal, sys, time
+os.chdir(os.environ["TMPDIR"])
+sys.stdout.reconfigure(line_buffering=True)
+def spin(seconds):
+    start = time.process_time()
+    while time.process_time() - start < seconds:
+        pass
+"""
+
+
+def sandbox_named(backend):
+    return Sandbox("off") if backend == "off" else open_backend(backend)
+
+
+def python(code):
+    source = PRELUDE + textwrap.dedent(code)
+    return [os.path.realpath(sys.executable), "-I", "-S", "-c", source]
+
+
+def policy(folder, writable=False, **limits):
+    return Policy(Path(folder), Limits(**limits), python_paths(), writable=writable)
+
+
+def attack(backend, writable):
+    return self_test(sandbox_named(backend), writable=writable)
+
+
+def observe(backend, code, limits=None, writable=False, until_exceeded=False):
+    """Runs Python code as a referee would, until it ends or passes a limit.
+
+    With `until_exceeded`, the code's last state is held for some seconds, to be measured.
+    """
+    if until_exceeded:
+        code = textwrap.dedent(code) + "\ntime.sleep(20)"
+    code = "print(os.getcwd())\n" + textwrap.dedent(code)
+    output = b""
+    with tempfile.TemporaryDirectory() as folder:
+        rules = policy(folder, writable, **(limits or {}))
+        with sandbox_named(backend).start(python(code), rules) as process:
+            readings = [process.usage()]
+            while process.exit_status() is None and not readings[-1].exceeded(rules.limits):
+                if select.select([process.stdout], [], [], 0.01)[0]:
+                    output += os.read(process.stdout, 1 << 16)
+                readings.append(process.usage())
+            process.kill()
+            output += os.read(process.stdout, 1 << 16)
+            errors = os.read(process.stderr, 1 << 16).decode()
+            status, cpu = process.exit_status(), process.usage().cpu
+    tmpdir, *lines = output.decode().splitlines()
+    return {
+        "lines": lines,
+        "errors": errors,
+        "status": status,
+        "exceeded": readings[-1].exceeded(rules.limits),
+        "processes": max(reading.processes for reading in readings),
+        "cpu": [reading.cpu for reading in readings] + [cpu],
+        "tmpdir_left": os.path.lexists(tmpdir),
+    }
+
+
+def leaves_tmpdir(backend, code):
+    """Lets code run to its end unmeasured. Returns its output and whether $TMPDIR is left."""
+    argv = python("print(os.getcwd())\n" + textwrap.dedent(code))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sandbox_named(backend).start(argv, policy(folder)) as process,
+        open(process.stdout, closefd=False) as output,
+    ):
+        tmpdir, said = output.read().split()
+    return [said, os.path.lexists(tmpdir)]
+
+
+def change_outside_file(backend, code):
+    """Runs code on `path`, a file that it may read. Returns whether anything about it changed."""
+
+    def state():
+        found = path.stat()
+        return found.st_mode, found.st_mtime_ns, found.st_ctime_ns, path.read_bytes()
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "canary")
+        path.write_text("canary")
+        os.utime(path, (5, 5))
+        before = state()
+        time.sleep(0.02)  # past the granularity of ctime
+        argv = python(f"print('began'); path = {str(path)!r}\n" + textwrap.dedent(code))
+        finished = sandbox_named(backend).run(argv, policy(folder), 60)
+        assert finished.output.startswith(b"began"), finished
+        return state() != before
+
+
+if __name__ == "__main__":
+    name, arguments, options = json.loads(sys.argv[1])
+    print(json.dumps(globals()[name](*arguments, **options)))

@@ -1,0 +1,72 @@
+"""`arena games`"""
+
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from arena.cli.options import results_option
+from arena.errors import UsageError
+from arena.referee.records import FAULT_KINDS
+
+
+@click.command("games")
+@results_option
+@click.option("--bot", metavar="NAME", help="Games of this bot.")
+@click.option("--opponent", metavar="NAME", help="Games that also have this bot.")
+@click.option(
+    "--result",
+    type=click.Choice(["win", "loss", "tie"], case_sensitive=False),
+    help="How --bot did: first alone, not first, or sharing first place.",
+)
+@click.option(
+    "--fault",
+    type=click.Choice(["any", *FAULT_KINDS], case_sensitive=False),
+    metavar="[KIND]",
+    is_flag=False,
+    flag_value="any",
+    help=f"Games with a fault, by --bot if that is given. Kinds: {', '.join(FAULT_KINDS)}.",
+)
+@click.option("--stalled", is_flag=True, help="Games with a round that stalled.")
+@click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
+@click.option(
+    "--limit",
+    metavar="N",
+    type=click.IntRange(0, 10**12),
+    default=50,
+    show_default=True,
+    help="List this many at most; 0 for no limit.",
+)
+def command(
+    results: Path,
+    bot: str | None,
+    opponent: str | None,
+    result: str | None,
+    fault: str | None,
+    stalled: bool,
+    everything: bool,
+    limit: int,
+) -> None:
+    """List stored games: the id for `arena replay`, then each seat's bot and place."""
+    from arena.cli.progress import say
+    from arena.store import open_results
+    from arena.terminal.game_list import Search, game_line
+
+    if result in ("win", "loss") and bot is None:
+        raise UsageError(f"--result {result} is about one bot. Name it with --bot.")
+    with open_results(results) as stored:
+        bot, opponent = (
+            None if name is None else stored.require_bot(name, everything)
+            for name in (bot, opponent)
+        )
+        if bot is not None and bot == opponent:
+            raise UsageError(f"{bot} never plays itself. Name another bot with --opponent.")
+        found = Search(bot, opponent, result, fault, stalled, everything).games(stored)
+        listed = 0
+        for game in islice(found, limit or None):
+            click.echo(game_line(game).encode())
+            listed += 1
+        if not listed:
+            say("No game matches.")
+        elif next(found, None):
+            say(f"More than {limit:,} games match. --limit 0 lists them all.")

@@ -1,0 +1,76 @@
+"""The course of `arena play`: find the bots, fit the table to them, and get them ready."""
+
+import os
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from arena.cli.progress import say
+from arena.errors import ArenaError, UsageError
+from arena.referee.table import Conditions
+from arena.reference_bots import reference_bots_folder
+from arena.sandbox import open_sandbox
+from arena.settings import Settings, load_settings
+from arena.submissions import Program, cache_folder, load_languages, read_submission
+from arena.submissions.names import is_clutter, stem_of
+from arena.terminal.play import play_against
+from arena.terminal.seats import require_seat
+from arena.text import name_key, plural, unknown
+from arena.tournament.field import Contender, prepare_all
+from arena.tournament.seeds import random_seed
+
+
+def run_play(bots: Sequence[str], seat: int, flags: Mapping[str, Any]) -> None:
+    settings = _settings_to_seat(len(bots), flags)
+    require_seat(settings.rules, seat)
+    paths = [_find_bot(typed) for typed in bots]
+    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    submissions = [read_submission(path, languages) for path in paths]
+    private = [settings.results, cache_folder(), *filter(None, [settings.bots, settings.file])]
+    sandbox = open_sandbox(settings.sandbox, [*private, *paths])
+    conditions = Conditions(settings.rules, settings.limits, sandbox)
+    say(f"Getting the bots ready (sandbox: {sandbox.name}).")
+    ready = list(map(_playable, prepare_all(submissions, languages, conditions, settings.jobs)))
+
+    # A seed in arena.toml is the tournament's, and would give the same deal every time.
+    seed = settings.seed if flags["seed"] else None
+    if seed is None:
+        seed = random_seed()
+        say(f"For this deal again, add --seed {seed}")
+    play_against(list(islice(cycle(ready), settings.rules.seats - 1)), conditions, seat, seed)
+
+
+def _settings_to_seat(bots: int, flags: Mapping[str, Any]) -> Settings:
+    settings = load_settings(flags)
+    rules = settings.rules
+    if bots < rules.seats:
+        return settings
+    most = rules.seats if flags["seats"] else 6 if rules.teams else 5
+    if bots >= most:
+        raise UsageError(
+            f"{most} seats leave room for you and {plural(most - 1, 'bot')}. Name fewer bots."
+        )
+    return load_settings({**flags, "seats": most if rules.teams else bots + 1})
+
+
+def _find_bot(typed: str) -> Path:
+    if typed and os.path.exists(typed):
+        return Path(typed)
+    shipped = {
+        stem_of(path.name): path
+        for path in sorted(reference_bots_folder().iterdir())
+        if not path.name.startswith(("_", ".")) and not is_clutter(path.name)
+    }
+    if name_key(typed) in shipped:
+        return shipped[name_key(typed)]
+    raise UsageError(f"No file or folder has that name. {unknown('reference bot', typed, shipped)}")
+
+
+def _playable(contender: Contender) -> tuple[str, Program]:
+    entrant = contender.entrant
+    if contender.program is None:
+        reason = textwrap.indent(entrant.reason or "", "    ")
+        raise ArenaError(f"{entrant.name} cannot play ({entrant.status}):\n{reason}")
+    return entrant.name, contender.program

@@ -1,0 +1,94 @@
+"""Draws cards and the table: in colour on a terminal, as plain text anywhere else."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from arena.narration import HIDDEN, Scene, Step, need_text, places_text
+from arena.palace.cards import rank_label
+from arena.palace.needs import needs_for
+from arena.palace.rules import Rules
+from arena.text import plural
+
+PILE_SHOWN = 10  # cards from the top
+BACKS_SHOWN = 6  # more hidden cards than this are given as a number
+_EVENT_STYLES = {"forfeit": "bold red", "out": "bold green", "burn": "red", "pickup": "yellow"}
+
+
+class Screen:
+    """Everything goes out as `Text`, so that no bot's name is ever read as markup."""
+
+    def __init__(self, rules: Rules, names: Sequence[str]) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
+        self._console = Console(highlight=False)
+        self._rules = rules
+        self._names = names
+        self._margin = " " if self._console.color_system and not self._console.no_color else ""
+
+    def say(self, text: str | Text = "", style: str = "", end: str = "\n") -> None:
+        self._console.print(Text.assemble(text, style=style), end=end, soft_wrap=True)
+
+    def tell(self, step: Step, prefix: str = "") -> None:
+        actions = [event["action"] for event in step.events]
+        style = next((style for action, style in _EVENT_STYLES.items() if action in actions), "")
+        self.say(Text.assemble((prefix, "dim"), (step.line, style)))
+
+    def cards(self, ranks: bytes) -> Text:
+        if len(ranks) > BACKS_SHOWN and not any(ranks):
+            return self._card(HIDDEN) + Text(f" x {len(ranks)}")
+        return Text(" ").join(map(self._card, ranks)) if ranks else Text("-")
+
+    def pile(self, scene: Scene) -> Text:
+        if not scene.pile:
+            return Text("empty")
+        beneath = len(scene.pile) - PILE_SHOWN
+        more = f"({beneath} more) " if beneath > 0 else ""
+        return Text.assemble(more, self.cards(scene.pile[-PILE_SHOWN:]))
+
+    def table(self, scene: Scene) -> None:
+        seats = Table(box=None, header_style="dim", pad_edge=False)
+        for heading in ("", "Hand", "Face up", "Face down"):
+            seats.add_column(heading, overflow="fold")
+        for seat, status in enumerate(scene.status):
+            rows = scene.hands[seat], scene.face_up[seat], scene.face_down[seat]
+            cells = map(self.cards, rows) if status == "in" else [Text(status, "italic")]
+            seats.add_row(self._seat_label(scene, seat), *cells)
+        self.say()
+        self._console.print(seats)
+        self.say(Text.assemble("  Pile: ", self.pile(scene)))
+        facts = [f"Draw pile: {plural(scene.draw_count, 'card')}."]
+        if scene.direction < 0 and self._rules.seats > 2:
+            facts.append("Turns go up this list.")
+        if scene.descending:
+            facts.append("Play is downwards.")
+        if scene.phase == "play":
+            facts.append(f"To play: {need_text(scene.need)}.")
+        self.say(f"  {' '.join(facts)}\n")
+
+    def round_result(self, places: Sequence[int], scores: Sequence[int]) -> None:
+        """Only a continuous game has more to say of a round than of the game."""
+        if self._rules.lose_at:
+            points = (f"{name} {score}" for name, score in zip(self._names, scores, strict=True))
+            self.say(f"Round: {places_text(self._names, places)}.")
+            self.say(f"Points: {', '.join(points)}. The game ends at {self._rules.lose_at}.\n")
+
+    def game_result(self, places: Sequence[int]) -> None:
+        self.say(f"Result: {places_text(self._names, places)}.", "bold")
+
+    def _seat_label(self, scene: Scene, seat: int) -> Text:
+        team = f", team {'ABC'[seat % self._rules.sides]}" if self._rules.teams else ""
+        label = f"{self._names[seat]}{team}"
+        return Text(f"> {label}", "bold") if seat == scene.seat else Text(f"  {label}")
+
+    def _card(self, rank: int) -> Text:
+        if rank == HIDDEN:
+            label, style = "?", "bright_white on blue"
+        else:
+            special = needs_for(self._rules).power[rank]
+            label, style = rank_label(rank), f"black on bright_{'yellow' if special else 'white'}"
+        return Text.assemble((f"{self._margin}{label}{self._margin}", style))

@@ -13,26 +13,12 @@ from arena.palace.round import Round
 from arena.palace.rules import RuleError
 from arena.palace.scoring import Scoreboard
 from arena.palace.settings import POWERS, PRESETS
-from arena.palace.view import plain
+from tests.palace.lockstep import assert_same_position
 from tests.palace.mixes import VALUES, pick_move, random_rules
 from tests.palace.reference import FORFEIT, ReferenceGame, ReferenceRound
 
 MIXES = [random_rules(random.Random(seed)) for seed in range(600)]
 PARTS = 3
-
-
-def assert_same_position(fast, slow):
-    assert [plain(move) for move in fast.legal] == slow.legal
-    assert fast.phase == slow.phase
-    assert [list(hand) for hand in fast.hands] == [sorted(hand) for hand in slow.hands]
-    as_shown = list if fast.rules.castle_order else sorted
-    assert [list(row) for row in fast.face_up] == [as_shown(row) for row in slow.face_up]
-    assert [list(row) for row in fast.face_down] == slow.face_down
-    assert (list(fast.pile), list(fast.draw)) == (slow.pile, slow.draw)
-    assert (fast.direction, fast.descending) == (slow.direction, slow.descending)
-    assert {"min": fast.need.min, "max": fast.need.max, "count": fast.need.count} == slow.need
-    assert fast.quiet == slow.quiet
-    assert fast.seat == slow.seat or not slow.legal
 
 
 def compare_game(rules, rng):

@@ -1,4 +1,4 @@
-"""Guesses the hidden cards, plays every move out on each guess, and takes the one that did best."""
+"""Guesses the hidden cards, plays a few likely moves out on each guess, and takes the best."""
 
 from arena.bot import Turn, run
 from arena.palace import Game, Move
@@ -16,32 +16,29 @@ def cost(move: Move) -> tuple[int, int]:
     return (30, 0) if move.action in ("pickup", "pass") else (move.rank, -move.count)
 
 
-def rule_of_thumb(game: Game) -> int:
-    costs = [cost(move) for move in game.legal]
-    return costs.index(min(costs))
-
-
 def play_out(game: Game, move: int) -> tuple[int, int]:
     """Finish the round after `move`. Returns the mover's result (lower is better) and the work."""
     seat, scores, length = game.seat, game.scores, 1
     game.apply(move)
     while not game.over and game.scores == scores:
-        game.apply(rule_of_thumb(game))
+        costs = [cost(move) for move in game.legal]
+        game.apply(costs.index(min(costs)))
         length += 1
     return (game.scores if game.rules.lose_at else game.places)[seat], length
 
 
 def choose(turn: Turn) -> int:
-    usual = rule_of_thumb(turn.guess())
-    totals, work = [0] * len(turn["legal"]), 0
+    legal = turn.guess().legal
+    candidates = sorted(range(len(legal)), key=lambda move: cost(legal[move]))[:3]
+    totals, work = dict.fromkeys(candidates, 0), 0
+    totals[candidates[0]] = -4  # a small lead may be luck, so the rule of thumb keeps close calls
     while work < BUDGET and turn["phase"] != "arrange":
         guess = turn.guess()
-        for move in range(len(totals)):
+        for move in candidates:
             result, length = play_out(guess.copy(), move)
             totals[move] += result
             work += length
-    totals[usual] -= 2  # a small lead may be luck, so the rule of thumb keeps close calls
-    return totals.index(min(totals))
+    return min(candidates, key=lambda move: totals[move])
 
 
 run(choose)

@@ -97,7 +97,7 @@ def test_a_guess_can_be_played_to_the_end():
     dice, finished = random.Random(0), []
 
     def check(memory, turn, real, board):
-        if dice.random() < {"play": 0.005, "arrange": 0.1, "wait": 0.1}.get(real.phase, 1):
+        if dice.random() < {"play": 0.005, "arrange": 0.1}.get(real.phase, 0.5):
             game = memory.guess(dice)
             while not game.over:
                 game.apply(pick_move(dice, game.legal))
@@ -105,8 +105,9 @@ def test_a_guess_can_be_played_to_the_end():
             assert memory.guess(dice).view()["legal"] == turn["legal"]
             finished.append(real.phase)
 
-    for seed in range(25):
-        watch(random_rules(random.Random(seed)), seed, check, risk=0.005)
+    offers = {"jump_in": True, "play_again": True, "powers": {8: "wait"}}
+    for seed in range(15):
+        watch(random_rules(random.Random(seed), **offers), seed, check, risk=0.005)
     assert set(finished) == {"arrange", "play", "wait", "again", "jump"}
 
 

@@ -1,0 +1,68 @@
+"""`arena.bot.run`, in a process of its own."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from arena.palace import Game, Rules
+
+VIEW = Game().view()
+
+
+def messages(seed=1):
+    start = {"seed": seed, "round": 1, "first": 0, "scores": [0, 0], "players": VIEW["players"]}
+    return [
+        {"type": "hello", "id": 0, "seats": 2, "rules": Rules().to_dict() | {"newer": 1}},
+        {"type": "start", **start},
+        {"type": "from_a_later_release"},
+        {"type": "turn", "id": 1, **VIEW},
+    ]
+
+
+def run_bot(body, seed=1):
+    source = f"import os\nfrom arena.bot import run\ndef choose(turn):\n    {body}\nrun(choose)"
+    return subprocess.run(
+        [sys.executable, "-c", source],
+        input="".join(f"{json.dumps(message)}\r\n\n" for message in messages(seed)),
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def answers(done):
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return 2",
+        "return turn['legal'][2]",
+        "return turn.guess().legal[2]",
+        "turn['legal'].reverse(); return turn['legal'][-3]",
+        "return turn.rules.seats",
+    ],
+)
+def test_choose_returns_an_index_or_a_move(body):
+    assert answers(run_bot(body)) == [{"id": 0}, {"id": 1, "move": 2}]
+
+
+def test_stray_output_goes_to_stderr():
+    done = run_bot("print('mine'); os.system('echo a child'); return 0")
+    assert answers(done) == [{"id": 0}, {"id": 1, "move": 0}]
+    assert done.stderr == "mine\na child\n"
+
+
+@pytest.mark.parametrize("choice", ["None", "True", "-1", "1.0", "{'action': 'pickup'}"])
+def test_a_wrong_choice_is_explained(choice):
+    done = run_bot(f"return {choice}")
+    assert done.returncode == 1
+    assert f'choose returned {choice}. Return one of turn["legal"]' in done.stderr
+
+
+def test_the_dice_follow_the_rounds_seed():
+    rolls = [run_bot("print(turn.rng.random()); return 0", seed).stderr for seed in (1, 1, 2)]
+    assert rolls[0] == rolls[1] != rolls[2]

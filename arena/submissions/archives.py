@@ -22,6 +22,7 @@ from arena.submissions.tree import (
 
 _MAX_TAR_STREAM = 4 * MAX_BYTES  # litter is skipped, but has to be decompressed to get past it
 _MAX_TAR_HEADER = 8 * 1024
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _UTF_8_NAMES = 0x800
 _ENCRYPTED = 0x1
 _REPACK = "Pack it again as an ordinary .zip or .tar.gz."
@@ -91,7 +92,6 @@ def _read_tar(data: bytes) -> Tree:
                 raise Unreadable(f"The archive holds a sparse file. {_REPACK}")
             elif info.isfile():
                 members.append(Member(info.name, info.size, partial(stream.extract, info)))
-        # Of two members with one name the later counts; reading in order avoids rewinding.
         return collect(members)
 
 
@@ -101,7 +101,7 @@ def _decompress(data: bytes) -> io.BufferedIOBase:
         import gzip
 
         return gzip.GzipFile(fileobj=raw)
-    if data.startswith(b"BZh9") or data[4:10] == b"1AY&SY":
+    if data.startswith(b"BZh") and data[4:10] == b"1AY&SY":
         import bz2
 
         return bz2.BZ2File(raw)
@@ -137,7 +137,10 @@ class _TarStream:
         self._header_bytes += size
         if not 0 <= size <= _MAX_TAR_HEADER or self._header_bytes > MAX_BYTES:
             raise tarfile.ReadError("a header is too long")
-        return self._file.read(size)
+        header = self._file.read(size)
+        if b"0" * 64 in header.translate(_DIGITS_AS_ZEROS):  # tarfile takes quadratic time on these
+            raise tarfile.ReadError("a header holds an endless number")
+        return header
 
     def extract(self, info: tarfile.TarInfo) -> bytes:
         self._file.seek(info.offset_data)

@@ -1,6 +1,7 @@
 """Builds a submission once, in the sandbox, and keeps the result."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from arena.submissions.reasons import gist, without_paths
 from arena.submissions.recipe import NothingBuilt, Recipe
 from arena.submissions.sources import listed
 from arena.submissions.submission import Submission
-from arena.submissions.toolchains import MissingTool
+from arena.submissions.toolchains import MissingTool, not_installed
 from arena.submissions.tree import Unreadable
 from arena.text import printable
 from arena.version import VERSION
@@ -27,6 +28,12 @@ BUILD_SECONDS = 60
 BUILD_LIMITS = Limits(memory=2048, processes=64, disk=1024)
 _NOT_FOUND = 127  # a shell's exit status
 _FULL_DISK_BYTES = 16 << 20
+_HOST_TROUBLE = (
+    r"(?i)no space left|quota exceeded|cannot allocate|temporarily unavailable|too many open|killed"
+    r"|input/output error|permission denied"
+    # A header, library or helper that is missing today may be installed tomorrow.
+    r"|: (?:command )?not found|no such file|cannot find -l"
+)
 
 
 @dataclass(frozen=True)
@@ -73,13 +80,13 @@ def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Bui
 
 
 def _cached(submission: Submission, recipe: Recipe, sandbox: Sandbox) -> tuple[Path, _Outcome]:
-    launch, copies = recipe.build(), recipe.copies()
-    key = cache.key_of(VERSION, submission.version, launch, copies, sandbox.name)
+    launch = recipe.build()
+    key = cache.key_of(VERSION, submission.version, launch, recipe.proper_names, sandbox.name)
     target = cache.cache_folder() / "builds" / key
     outcome = _recall(target)
     if outcome is None:
         with cache.locked(target):
-            outcome = _recall(target) or _make(submission, launch, copies, sandbox, target)
+            outcome = _recall(target) or _make(submission, recipe, launch, sandbox, target)
     return target / "bot", outcome
 
 
@@ -92,8 +99,8 @@ def _recall(target: Path) -> _Outcome | None:
 
 def _make(
     submission: Submission,
+    recipe: Recipe,
     launch: Launch | None,
-    copies: dict[str, str],
     sandbox: Sandbox,
     target: Path,
 ) -> _Outcome:
@@ -101,7 +108,12 @@ def _make(
 
     outcome = _Outcome()
     cache.remove_tree(target)  # what a power cut left of it
-    with workshop(submission, copies) as folder:
+    tree = submission.read_files()
+    folders = {folder for path in tree for folder in map(str, Path(path).parents)}
+    added = {
+        name: tree[path] for path, name in recipe.proper_names.items()
+    } | recipe.missing_files()
+    with workshop({name: added[name] for name in added.keys() - folders} | tree) as folder:
         if launch:
             argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)
             finished = sandbox.run(argv, policy, BUILD_SECONDS)
@@ -135,6 +147,9 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
         return _Outcome("build_failed", f"The build passed its limit of {limit}. Simplify it.", log)
     if finished.status == 0:
         return _Outcome(log=log)
+    absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
+    if finished.status == _NOT_FOUND and absent:
+        return _Outcome("toolchain_missing", not_installed(absent[1]), log)
     words = gist(log) or f"The build ended with exit status {finished.status} and no message"
     return _Outcome("build_failed", f"{words.rstrip('.')}. {_remedy(log)}", log)
 
@@ -150,9 +165,6 @@ def _may_be_the_host(finished: Finished, outcome: _Outcome, folder: Path) -> boo
     disk = os.statvfs(folder.parent)
     if disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES and finished.exceeded != "disk":
         raise HostError(f"The disk of {folder.parent.parent} is full. Make room and run again.")
-    # A header or helper that is missing today may be installed tomorrow.
-    signs = "No space left|Cannot allocate|temporarily unavailable|Too many open|Killed|quota"
-    signs += "|not found|No such file|Permission denied|cannot find -l"
-    if finished.exceeded:
-        return finished.exceeded == "time"
-    return finished.status < 0 or any(sign in outcome.log for sign in signs.split("|"))
+    if finished.exceeded:  # the sandbox does not count waiting for a busy machine
+        return False
+    return finished.status < 0 or re.search(_HOST_TROUBLE, outcome.log) is not None

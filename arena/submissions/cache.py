@@ -1,4 +1,4 @@
-"""The folder that holds copies of submissions and their builds. Entries appear whole or not at all."""
+"""The folder of submissions' copies and builds. An entry appears whole or not at all."""
 
 import fcntl
 import hashlib

@@ -1,13 +1,14 @@
 """Commands as people write them: a string for the shell, or a list of arguments."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 Command = tuple[str, ...]
+Values = Callable[[str], Sequence[str] | None]  # of placeholders, by name
 
 SHELL = "/bin/sh"
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-PLACEHOLDER = r"\{([a-z_]+)\}"
+PLACEHOLDER = r"(?<!\$)\{([a-z_]+)\}"
 _NEEDS_SHELL = r"[|&;<>()$`*?\[~#\n]|^(?:\w+=|(?:cd|exec|exit|export|set|source|[.:])(?:\s|$))"
 
 
@@ -35,12 +36,22 @@ def _split(line: str) -> list[str]:
         raise ValueError("has a quote that is never closed. Close it") from None
 
 
-def fill(words: Iterable[str], value_of: Callable[[str], Sequence[str] | None]) -> Command:
+def no_values(name: str) -> None:
+    return None
+
+
+def fill(words: Sequence[str], value_of: Values) -> Command:
     """Replaces placeholders. One that is a whole word may become several words, or none."""
 
     def inline(match: re.Match[str]) -> str:
         value = value_of(match[1])
-        return match[0] if value is None else " ".join(value)
+        if value is None:
+            return match[0]
+        if words[0] != SHELL:
+            return " ".join(value)
+        import shlex
+
+        return shlex.join(value)
 
     filled: list[str] = []
     for word in words:

@@ -5,7 +5,6 @@ import stat
 from functools import partial
 from pathlib import Path
 
-from arena.submissions.kinds import is_runnable
 from arena.submissions.names import is_litter
 from arena.submissions.tree import (
     MAX_LISTED,
@@ -59,12 +58,10 @@ def read_file(path: str) -> bytes:
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
-    """Run bits come from the content, since archives and mail lose them."""
     for path, data in tree.items():
         target = folder / path
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
-        target.chmod(0o755 if is_runnable(data) else 0o644)
 
 
 class _OnDisk:

@@ -2,6 +2,7 @@
 
 import re
 
+_MAX_NESTING = 8
 _TOKENS = (
     r"(?P<public>\bpublic\s+(?:(?:final|abstract|sealed|strictfp)\s+){0,3})?"
     r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<name>[\w$]+)"
@@ -28,7 +29,8 @@ def main_class(code: str) -> str | None:
         if token["name"]:
             declared = token["name"]
         elif token["main"]:
-            best = best if 0 < len(best) <= len(scopes) else scopes.copy()
+            if len(scopes) < (len(best) or _MAX_NESTING):
+                best = scopes.copy()
         elif token[0] == "{":
             scopes.append(declared)
             declared = ""

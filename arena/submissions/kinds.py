@@ -13,18 +13,16 @@ _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 # Versions are hashes of repaired text, so these lists do not follow the configured languages.
 _NEEDS_UTF_8 = frozenset({".py", ".java", ".rs", ".go"})
-_SOURCES = _NEEDS_UTF_8 | frozenset(
-    ".pyw .js .mjs .cjs .c .h .cc .cpp .cxx .c++ .hh .hpp .pl .pm .rb .sh .bash .mk .toml".split()
-)
+_SOURCES = {
+    *_NEEDS_UTF_8,
+    *(".c", ".h", ".cc", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".mk", ".toml"),
+    *(".pyw", ".js", ".mjs", ".cjs", ".pl", ".pm", ".rb", ".sh", ".bash"),
+}
 _SOURCE_NAMES = frozenset({MANIFEST, "makefile", "gnumakefile", "go.mod", "package.json"})
 
 
 def is_native(head: bytes) -> bool:
     return head.startswith(_NATIVE)
-
-
-def is_runnable(head: bytes) -> bool:
-    return head.startswith((b"#!", *_NATIVE))
 
 
 def system_of(head: bytes) -> str | None:

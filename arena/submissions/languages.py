@@ -12,18 +12,24 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.submissions.commands import PLACEHOLDER, SHELL, Command, parse_command
+from arena.submissions.exposure import is_too_wide
 from arena.submissions.names import suffix_of
 from arena.text import unknown
 
-PLACEHOLDERS = tuple(
-    "tool bin root options entry entry_folder sources all_sources output main_class classpath "
-    "kit heap".split()
+PLACEHOLDERS = (
+    *("tool", "bin", "root", "options", "kit", "heap", "output"),
+    *("entry", "entry_folder", "sources", "all_sources", "main_class", "classpath"),
 )
-_ALIASES = {"c++": "cpp", "js": "javascript", "node": "javascript", "py": "python"} | {
+_ALIASES = {
+    "bash": "shell",
+    "c++": "cpp",
     "golang": "go",
+    "js": "javascript",
+    "node": "javascript",
+    "py": "python",
+    "python3": "python",
     "rs": "rust",
     "sh": "shell",
-    "bash": "shell",
 }
 _COMMANDS = ("build", "run", "locate", "version", "options")
 _LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
@@ -79,9 +85,13 @@ class Languages:
 
     def for_command(self, word: str) -> Language | None:
         """The language whose tool `word` stands for, as /usr/bin/python3.12 does for Python."""
-        name = os.path.basename(word)
-        spellings = {name, name.rstrip("0123456789.")}
+        spellings = _spellings(word)
         return next((one for one in reversed([*self]) if spellings & {*one.commands}), None)
+
+
+def _spellings(program: str) -> set[str]:
+    name = os.path.basename(program)
+    return {name, name.rstrip("0123456789.")}
 
 
 def language_name(written: str) -> str:
@@ -100,7 +110,8 @@ def load_languages(
     for written, override in overrides.items():
         name = language_name(written)
         try:
-            tables[name] = _merge(tables.get(name, {}), _anchor(_tidy(override), base or Path()))
+            under = tables.get(name, {})
+            tables[name] = _merge(under, _anchor(_tidy(override), under, base or Path()))
         except ValueError as error:
             raise UsageError(f"[languages.{written}]: {error}") from error
     languages = {}
@@ -143,7 +154,7 @@ def _tidy(table: object) -> dict[str, Any]:
             raise ValueError(
                 f"{key} has the wrong type. {str(error).partition(' - at')[0]}."
             ) from error
-        except (ValueError, re.error) as error:
+        except ValueError as error:
             raise ValueError(f"{key} {error}.") from error
     return tidy
 
@@ -164,28 +175,41 @@ def _tidy_value(key: str, value: Any) -> Any:
     elif key in ("suffixes", "companions"):
         value = tuple("." + suffix.lower().lstrip("*.") for suffix in value)
     elif key != "remedy":
-        for name in re.findall(r"(?<!\$)" + PLACEHOLDER, " ".join(words)):
+        for name in re.findall(PLACEHOLDER, " ".join(words)):
             if name not in PLACEHOLDERS:
                 raise ValueError(f"has a slip. {unknown('placeholder', name, PLACEHOLDERS)[:-1]}")
     return value
 
 
-def _anchor(table: dict[str, Any], base: Path) -> dict[str, Any]:
-    """Finds the tool in a command that names it outright, and makes paths absolute."""
+def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[str, Any]:
+    """Makes paths absolute, and finds the tool in a command that names it outright."""
 
     def absolute(path: str) -> str:
         # Links stay: the python of a virtual environment is one, and must be run by that name.
         return path if path.startswith("{") else os.path.abspath(base / os.path.expanduser(path))
 
-    for key in ("build", "run"):
-        first, *rest = table.get(key) or (SHELL,)
-        is_tool = first != SHELL and not first.startswith(("{", "./"))
-        if is_tool and table.setdefault("tool", (first,)) == (first,):
-            table[key] = ("{tool}", *rest)
+    def program(word: str) -> str:
+        return absolute(word) if "/" in word else word
+
     if "tool" in table:
-        table["tool"] = tuple(absolute(t) if "/" in t or t == "." else t for t in table["tool"])
-    if "readable" in table:
-        table["readable"] = tuple(map(absolute, table["readable"]))
+        table["tool"] = tuple(map(program, table["tool"]))
+    for key, other in (("build", "run"), ("run", "build")):
+        first, *rest = table.get(key) or (SHELL,)
+        in_the_bot = first.startswith("./") and not os.path.isfile(absolute(first))
+        if first == SHELL or first.startswith("{") or in_the_bot:
+            continue
+        first = program(first)
+        is_spoken_for = "{tool}" in (under | table).get(other, ())  # as java is, beside javac
+        if not is_spoken_for or _spellings(first).intersection(under.get("commands", ())):
+            table.setdefault("tool", (first,))
+        table[key] = ("{tool}" if table.get("tool") == (first,) else first, *rest)
+    table["readable"] = tuple(map(absolute, table.get("readable", ())))
+    for path in table["readable"]:
+        if os.path.isabs(path) and is_too_wide(path):
+            raise ValueError(
+                f"readable would let bots read all of {path}, which holds private files. "
+                "Name just the toolchain's own folders."
+            )
     return table
 
 

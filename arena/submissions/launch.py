@@ -1,27 +1,31 @@
 """Turns a command into all that the sandbox needs to start it: arguments, environment, paths."""
 
 import os
+import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.limits import Limits
 from arena.sandbox import Policy
-from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, fill
+from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill, no_values
+from arena.submissions.exposure import is_system, is_too_wide
 from arena.submissions.languages import Language, Languages
+from arena.submissions.names import suffix_of
 from arena.submissions.python_kit import kit_folder
+from arena.submissions.sources import Sources
 from arena.submissions.toolchains import (
     MissingTool,
     Toolchain,
-    is_too_wide,
-    missing,
-    plain_toolchain,
+    check_program,
+    not_installed,
     toolchain_of,
     which,
 )
 
-Facts = Callable[[str], Sequence[str] | None]  # the value of a placeholder such as {entry}
+_RUNTIME = ("{tool}", "{options}")
 
 
 @dataclass(frozen=True)
@@ -51,92 +55,82 @@ class Launcher:
 
     def require(self, language: Language, *, scripted: bool = False) -> None:
         """Raises MissingTool. `scripted` is for a tool that an author's own command may call."""
-        if language.name in self._toolchains:
-            return
-        if language.tool:
-            self._toolchains[language.name] = toolchain_of(language)
-        values = self._values(language, {}.get)
-        for name, value in (language.env | (language.script_env if scripted else {})).items():
-            self._env.setdefault(name, " ".join(fill([value], values)))
-        for path in fill(language.readable, values):
-            if is_too_wide(path):
-                raise MissingTool(
-                    f"readable under [languages.{language.name}] would open a home folder or the "
-                    "tournament's own files to bots. Name just the toolchain's folders."
-                )
-            if os.path.exists(path):
-                self._readable += [path, os.path.realpath(path)]
-        for name in language.needs:
-            self.require(self._languages[name], scripted=scripted)
+        for one in (language, *(self._languages[name] for name in language.needs)):
+            if one.tool:
+                self._toolchains[one.name] = toolchain_of(one)
+            values = self._values(one, no_values)
+            for name, value in (one.env | (one.script_env if scripted else {})).items():
+                self._env.setdefault(name, " ".join(fill([value], values)))
+            paths = (path for path in fill(one.readable, values) if not is_system(path))
+            self._readable += [path for path in paths if not is_too_wide(path)]
 
-    def offer(self, languages: Iterable[Language]) -> None:
-        """Puts within reach those of `languages` that this machine has."""
-        for language in languages:
-            try:
-                self.require(language, scripted=True)
-            except MissingTool:
-                continue
-
-    def mentioned_in(self, text: str) -> list[Language]:
+    def offer_for(self, command: Command, sources: Sources) -> None:
+        """An author's command may call the tool of any source here, or any that a script names."""
+        named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
+        scripts = [path for path in sources.files if path in named or _is_script(path)]
+        text = " ".join(
+            [*command, *(sources.text(p) for p in scripts if not sources.is_program(p))]
+        )
         words = {word.rstrip("0123456789.") for word in set(re.findall(r"[\w+.]+", text))}
-        return [language for language in self._languages if words & {*language.commands}]
+        present = {language.name for language in sources.languages()}
+        called = self._languages.for_command(command[0])
+        for language in self._languages:
+            if language.name in present or words.intersection(language.commands):
+                with suppress(MissingTool):  # if the command does call it, it will say so itself
+                    gets_options = language is called and language.run[:2] == _RUNTIME
+                    self.require(language, scripted=not gets_options)
 
-    def from_language(self, language: Language, template: Command, facts: Facts) -> Launch:
+    def from_language(self, language: Language, template: Command, facts: Values) -> Launch:
         """For a command from the table of languages, which is the organiser's word."""
         self.require(language)
         first, *rest = fill(template, self._values(language, facts)) or (SHELL,)
-        if template[0].startswith("{bin}") and not which(first, ()):
-            raise missing(language, f"{os.path.basename(first)} was not found")
-        if not template[0].startswith(("{", "./")):
-            try:
-                self._toolchains[first] = toolchain = plain_toolchain(first)
-            except MissingTool as error:
-                raise missing(language, str(error)) from None
-            first = toolchain.tool
+        if template[0].startswith("{bin}"):
+            check_program(first, language)
+        elif not template[0].startswith(("{", "./")):
+            self._toolchains[first] = second_tool = toolchain_of(language, instead=first)
+            first = second_tool.tool
         return self._launch(_expanding_tmpdir((first, *rest), (*template, *language.options)))
 
-    def from_author(self, command: Command, folder: Path) -> Launch:
+    def from_author(self, command: Command, sources: Sources) -> Launch:
         """For a stranger's command: naming a program opens nothing but a known toolchain."""
         first, *rest = command
-        is_own = not os.path.isabs(first) and (
-            "/" in first or os.access(f"{folder}/{first}", os.F_OK)
-        )
-        if not is_own and (language := self._languages.for_command(first)):
-            is_runtime = language.run[:2] == ("{tool}", "{options}")
-            launch = self.from_language(
-                language, language.run[:2] if is_runtime else ("{tool}",), {}.get
-            )
+        is_own = sources.has(first)
+        if not (is_own and "/" in first) and (language := self._languages.for_command(first)):
+            template = _RUNTIME if language.run[:2] == _RUNTIME else _RUNTIME[:1]
+            launch = self.from_language(language, template, no_values)
             return replace(launch, argv=(*launch.argv, *rest))
-        if is_own and "/" in first:
-            return self._launch(command)
-        in_system = os.path.dirname(first) in SYSTEM_PATH and which(first, ())
-        found = in_system or which(os.path.basename(first), self._path())
-        if not found and not is_own:
-            raise MissingTool(
-                f"{os.path.basename(first)} was not found. Install it in /usr/bin or "
-                "/usr/local/bin, or add it under [languages] in arena.toml."
-            )
-        return self._launch((found or f"./{first}", *rest))
+        if is_own:
+            path = posixpath.normpath(first)
+            bare_script = not sources.shebang(path) and b"\0" not in sources.head(path)
+            return self._launch((*[SHELL] * bare_script, f"./{path}", *rest))
+        if "/" in first and not os.path.isabs(first):
+            return self._launch(command)  # which fails, in the system's own words
+        name = os.path.basename(first)
+        found = (os.path.dirname(first) in SYSTEM_PATH and which(first, ())) or which(
+            name, self._path()
+        )
+        if not found:
+            raise MissingTool(not_installed(name))
+        return self._launch((found, *rest))
 
-    def _values(self, language: Language, facts: Facts) -> Facts:
-        def value_of(name: str) -> Sequence[str] | None:
-            toolchain = self._toolchains.get(language.name)
-            if name == "options":
-                return (*fill(language.options, value_of_plain), *(facts("flags") or ()))
-            if toolchain and name in ("tool", "bin", "root"):
-                return [getattr(toolchain, name)]
+    def _values(self, language: Language, facts: Values) -> Values:
+        toolchain = self._toolchains.get(language.name)
+
+        def plain(name: str) -> Sequence[str] | None:
             if toolchain and name == "kit":
                 self._readable.append(kit := str(kit_folder(toolchain)))
                 return [kit]
-            return facts(name)
+            return (toolchain and toolchain.value_of(name)) or facts(name)
 
-        def value_of_plain(name: str) -> Sequence[str] | None:
-            return None if name == "options" else value_of(name)
+        def with_options(name: str) -> Sequence[str] | None:
+            if name == "options":
+                return (*fill(language.options, plain), *(facts("flags") or ()))
+            return plain(name)
 
-        return value_of
+        return with_options
 
     def _path(self) -> list[str]:
-        own = [t.bin for t in self._toolchains.values() if t.bin not in SYSTEM_PATH]
+        own = [one.bin for one in self._toolchains.values() if one.bin not in SYSTEM_PATH]
         return list(dict.fromkeys([*own, *SYSTEM_PATH]))
 
     def _launch(self, argv: Command) -> Launch:
@@ -150,17 +144,19 @@ class Launcher:
         )
 
 
+def _is_script(path: str) -> bool:
+    return suffix_of(path) in (".sh", ".bash", ".mk") or path.lower().endswith("makefile")
+
+
 def _expanding_tmpdir(argv: Command, trusted: Command) -> Command:
     """Only the sandbox knows a process's $TMPDIR, so a shell in there puts it in the arguments."""
     marked = {word for word in trusted if "$TMPDIR" in word}
-    if not marked & {*argv}:
+    if argv[0] == SHELL or marked.isdisjoint(argv):
         return argv
-    import shlex
+    from shlex import quote
 
-    words = (
-        '"$TMPDIR"'.join(map(shlex.quote, word.split("$TMPDIR")))
-        if word in marked
-        else shlex.quote(word)
+    words = [
+        '"$TMPDIR"'.join(map(quote, word.split("$TMPDIR"))) if word in marked else quote(word)
         for word in argv
-    )
+    ]
     return SHELL, "-c", f'exec {" ".join(words)} "$@"', "sh"

@@ -10,6 +10,7 @@ from arena.submissions.tree import Unreadable
 from arena.text import printable, unknown
 
 KEYS = ("name", "author", "build", "run")
+MAX_BYTES = 8 * 1024  # tomllib's memory grows with the square of a dotted key's length
 MAX_NAME = 100
 MAX_AUTHOR = 200
 
@@ -27,13 +28,17 @@ def read_manifest(path: Path) -> Manifest:
     """Raises Unreadable, naming the line."""
     from arena.tomlfile import plain_key, read_toml
 
+    if path.stat().st_size > MAX_BYTES:
+        raise Unreadable(f"{MANIFEST} is over {MAX_BYTES // 1024} KiB. Shorten it.")
     try:
         file = read_toml(path, MANIFEST)
     except UsageError as error:
         raise Unreadable(str(error)) from error
     table = file.table
-    if len(table) == 1 and isinstance(inner := next(iter(table.values())), dict):
-        table = inner if plain_key(next(iter(table))) not in KEYS else table  # under a [heading]
+    if [*map(plain_key, table)] == ["bot"] and isinstance(
+        inner := next(iter(table.values())), dict
+    ):
+        table = inner  # the keys stand under a [bot] heading
 
     values: dict[str, object] = {}
     for written, value in table.items():

@@ -8,17 +8,19 @@ MANIFEST = "bot.toml"
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz", ".rar", ".7z")
 
 # Left behind by tools. They differ from machine to machine, so they are neither copied nor hashed.
-_LITTER = frozenset(
-    "__pycache__ __macosx .ds_store thumbs.db desktop.ini .git .hg .svn .idea .vscode .vs "
-    ".mypy_cache .pytest_cache .ruff_cache .ipynb_checkpoints .gradle .venv "
-    "cmake-build-debug cmake-build-release".split()
-)
-_NOTICES = frozenset({"readme", "license", "licence", "copying", "authors", "changelog", "notes"})
+_LITTER = {
+    *("__macosx", ".ds_store", "icon\r", "thumbs.db", "desktop.ini"),
+    *(".git", ".hg", ".svn", ".idea", ".vscode", ".vs", ".gradle"),
+    *("__pycache__", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"),
+    *("cmake-build-debug", "cmake-build-release"),
+}
+_NOTICES = {"readme", "license", "licence", "copying", "authors", "changelog", "codeowners"}
 _PROSE = ("", ".txt", ".md", ".rst", ".html", ".pdf")
 _DOCUMENTS = (".md", ".rst", ".pdf", ".doc", ".docx", ".odt", ".rtf")
-_CLUTTER = tuple(
-    ".md .rst .txt .csv .tsv .xlsx .json .toml .yml .yaml .ini .html .log .png .jpg .jpeg .gif "
-    ".svg .bak .orig .swp .tmp .pyc .o ~ :zone.identifier".split()
+_CLUTTER = (
+    *(".md", ".rst", ".txt", ".html", ".log", ".png", ".jpg", ".jpeg", ".gif", ".svg"),
+    *(".csv", ".tsv", ".xlsx", ".json", ".toml", ".yml", ".yaml", ".ini"),
+    *(".bak", ".orig", ".swp", ".tmp", ".pyc", ".o", "~", "#", ":zone.identifier"),
 )
 
 
@@ -34,11 +36,6 @@ def decode(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
-
-
-def name_key(name: str) -> str:
-    """Equal for two names that a person, or a file system, would take for one."""
-    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def suffix_of(path: str) -> str:
@@ -59,19 +56,20 @@ def is_archive(name: str) -> bool:
 
 def is_document(name: str) -> bool:
     """Written for people: no program needs it."""
-    notice = stem_of(name).lower() in _NOTICES and suffix_of(name) in _PROSE
-    return notice or name.lower().endswith(_DOCUMENTS)
+    return _is_notice(name) or name.lower().endswith(_DOCUMENTS)
 
 
 def is_clutter(name: str) -> bool:
     """A file in the bots folder that nobody meant as a bot.
 
-    A PDF or Word file is not: it may be all that somebody handed in, so it gets a line and a reason.
+    A PDF or Word file does not count: it may be all that somebody handed in.
     """
     lower = name.lower()
-    if lower in _LITTER or lower in ("makefile", "icon\r") or stem_of(lower) in _NOTICES:
-        return lower in _LITTER or suffix_of(lower) in _PROSE
-    return lower.endswith(_CLUTTER)
+    return lower in _LITTER or lower == "makefile" or lower.endswith(_CLUTTER) or _is_notice(name)
+
+
+def _is_notice(name: str) -> bool:
+    return stem_of(name).lower() in _NOTICES and suffix_of(name) in _PROSE
 
 
 def is_litter(path: str, listing: Container[str]) -> bool:

@@ -1,11 +1,10 @@
 """What this machine can build and run, for `arena doctor`."""
 
-import os
 from dataclasses import dataclass
 
 from arena.submissions.commands import fill
 from arena.submissions.languages import Language, Languages
-from arena.submissions.toolchains import MissingTool, ask, missing, toolchain_of, which
+from arena.submissions.toolchains import MissingTool, ask, check_program, toolchain_of
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,9 @@ def _probe(language: Language, languages: Languages) -> ToolchainReport:
         toolchain = toolchain_of(language, fresh=True)
         for name in language.needs:
             toolchain_of(languages[name])
-        values = {"tool": [toolchain.tool], "bin": [toolchain.bin], "root": [toolchain.root]}
-        command = fill(language.version, values.get)
-        if command and os.path.isabs(command[0]) and not which(command[0], ()):
-            raise missing(language, f"{os.path.basename(command[0])} was not found")
+        command = fill(language.version, toolchain.value_of)
+        if command and language.version[0].startswith("{bin}"):
+            check_program(command[0], language)
     except MissingTool as error:
         return ToolchainReport(language.name, found=False, remedy=str(error))
     try:

@@ -12,15 +12,22 @@ _FOLDERS = r"(?<![\w.)\]*/<])/(?:[^\s/:'\"`()<>]{1,255}/)+"
 # In order of how much they tell: a linker's complaint comes before its driver's "error: ld failed".
 _ERRORS = (
     r"undefined reference to|multiple definition of",
-    r"(?i)\berror(?:\[\w+\])?: |\w(?:Error|Exception)\b",
-    r"^\S+\.go:\d+",
+    r"^[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|^Exception in thread|\(\w+Error\)$",
+    r"(?i)\berror(?:\[\w+\])?: |\bsyntax error\b",
+    r"^panic: |panicked at|^\S+\.go:\d+|^Can't locate",
     r"not found|No such file|\*\*\*",
 )
+_PLACE = r'File "(.*)", line (\d+)|(\S.*\.[cm]?js):(\d+)$'  # which Python and Node.js give first
 
 
 def without_paths(text: str, folder: Path, known: Iterable[str] = ()) -> str:
     """Paths in the bot's `folder` become relative, and any other is cut down to its last part."""
-    text = text.replace(f"{folder}/./", "").replace(f"{folder}/", "").replace(str(folder), ".")
+    text = (
+        text.replace(f"file://{folder}/", "")
+        .replace(f"{folder}/./", "")
+        .replace(f"{folder}/", "")
+        .replace(str(folder), ".")
+    )
     for path in sorted(known, key=len, reverse=True):  # these may hold spaces, unlike the pattern
         text = text.replace(path, f"/x/{path.rpartition('/')[2]}")
     return re.sub(_FOLDERS, "", text)
@@ -34,10 +41,12 @@ def gist(output: str) -> str:
     matches = (i for pattern in _ERRORS for i, line in enumerate(lines) if re.search(pattern, line))
     at = next(matches, len(lines) - 1)
     words = lines[at]
-    python_places = [m for line in lines[:at] if (m := re.match(r'File "(.*)", line (\d+)', line))]
-    if python_places:
-        words = "{}:{}: {}".format(*python_places[-1].groups(), words)
-    elif at + 1 < len(lines) and lines[at + 1].startswith("--> "):  # rustc
-        words = f"{lines[at + 1][4:]}: {words}"
+    following = lines[at + 1] if at + 1 < len(lines) else ""
+    if places := [place for line in lines[:at] if (place := re.match(_PLACE, line))]:
+        words = ":".join(filter(None, places[-1].groups())) + f": {words}"
+    elif following.startswith("--> "):  # rustc gives it after
+        words = f"{following[4:]}: {words}"
+    elif words.endswith(":"):
+        words = f"{words} {following}"
     words = printable(words.removeprefix("./"))
     return words if len(words) <= _MAX_WORDS else f"{words[:_MAX_WORDS]}…"

@@ -1,5 +1,6 @@
 """Looks into a bot's files: which one starts it, and which are compiled with that one."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
@@ -7,17 +8,20 @@ from pathlib import Path
 
 from arena.submissions.kinds import is_native, system_of
 from arena.submissions.languages import Language, Languages
-from arena.submissions.names import is_document, name_key, stem_of, suffix_of
+from arena.submissions.names import MANIFEST, is_document, stem_of, suffix_of
 from arena.submissions.tree import Unreadable
+from arena.text import name_key
 
+SAY_HOW = f'add a {MANIFEST} with a line such as run = ["./bot"]'
 _SCANNED_BYTES = 1 << 20
 _SURE_NAMES = ("main", "__main__", "run")
 _LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
 _LIBRARIES = (".so", ".o", ".a", ".dylib")
 _ASIDE = (
     r"(?i:(?:^|/)(?:tests?|examples?|benches|node_modules|vendor|\.[^/]*)/"
-    r"|(?:^|/)(?:(?:tests?|conftest|setup)\.|test_|\.)[^/]*$|[_.](?:test|spec)\.\w+$)"
-    r"|[a-z]Tests?\.java$"
+    r"|(?:^|/)(?:test_|\.)[^/]*$"
+    r"|(?:^|[/_.-])(?:tests?|spec|conftest|setup)(?:\.\w+)?$)"
+    r"|[a-z]Tests?\.java$|(?:^|/)(?:build|compile|make|install|clean)\.sh$"
 )
 _IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
 # Every branch also accepts the end of the text, so an unclosed one cannot make a search quadratic.
@@ -33,6 +37,11 @@ class Sources:
         self._languages = languages
         self._heads: dict[str, bytes] = {}
         self._texts: dict[str, str] = {}
+
+    def has(self, path: str) -> bool:
+        """Whether a path that an author wrote leads to a file in here."""
+        outside = posixpath.normpath(path).partition("/")[0] in ("", "..")
+        return not outside and os.path.isfile(f"{self._folder}/{posixpath.normpath(path)}")
 
     def head(self, path: str) -> bytes:
         if path not in self._heads:
@@ -69,6 +78,17 @@ class Sources:
             return language if language and language.is_direct else None
         return language
 
+    def languages(self) -> list[Language]:
+        """Those that have a file here, going by suffix."""
+        suffixes = {suffix_of(path) for path in self.files}
+        return [one for one in self._languages if suffixes.intersection(one.suffixes)]
+
+    def is_startable(self, path: str) -> bool:
+        """Whether it runs as it is, with no compiler."""
+        if language := self.language(path):
+            return language.is_direct
+        return bool(self.shebang(path)) or self.is_program(path)
+
     def is_program(self, path: str) -> bool:
         """A compiled executable, as opposed to a library."""
         library = path.endswith(_LIBRARIES) or ".so." in path
@@ -76,11 +96,7 @@ class Sources:
 
     def candidates(self, among: Iterable[str]) -> list[str]:
         """The files that could start a bot."""
-        return [
-            path
-            for path in among
-            if self.language(path) or self.shebang(path) or self.is_program(path)
-        ]
+        return [path for path in among if self.language(path) or self.is_startable(path)]
 
     def best_entries(self, candidates: Sequence[str], own_names: Sequence[str]) -> list[str]:
         """The likeliest to start the bot: more than one if nothing tells them apart."""
@@ -110,15 +126,17 @@ class Sources:
                 starts,
                 _precedence(stem, likely),
                 stem_of(path) not in imported,
+                suffix_of(path) != ".sh",
             )
 
         merits = {path: merit(path) for path in candidates}
         best = max(merits.values())
         return [path for path in candidates if merits[path] == best]
 
-    def compiled_with(self, entry: str, language: Language, *, other_mains: bool) -> list[str]:
+    def compiled_with(self, entry: str, *, other_mains: bool) -> list[str]:
         """The entry and its fellow sources, but for tests and those that another includes."""
-        suffixes = language.suffixes + language.companions
+        language = self.language(entry)
+        suffixes = language.suffixes + language.companions if language else ()
         others = [
             path
             for path in self.files
@@ -135,7 +153,18 @@ class Sources:
         others = [path for path in others if posixpath.basename(path) not in included]
         return [entry, *(path for path in others if other_mains or not self._has_main(path))]
 
-    def nothing_to_run(self) -> Unreadable:
+    def only(self, entries: Sequence[str]) -> str:
+        """The one entry. Raises Unreadable for none or several."""
+        if not entries:
+            raise self._nothing_to_run()
+        if len(entries) > 1:
+            raise Unreadable(
+                f"Any of {listed(entries)} could start the bot. "
+                f"Call the right one main{suffix_of(entries[0])}, or {SAY_HOW}."
+            )
+        return entries[0]
+
+    def _nothing_to_run(self) -> Unreadable:
         for path in self.files:
             if (system := system_of(self.head(path))) and not is_native(self.head(path)):
                 return Unreadable(f"{path} was compiled for {system}. Hand in its source.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from arena.submissions.kinds import repair
 from arena.submissions.languages import Languages
 from arena.submissions.manifest import Manifest, read_manifest
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
-from arena.text import printable
+from arena.text import name_key, printable
 from arena.version import VERSION
 
 MAX_NESTED_ARCHIVES = 3
@@ -27,6 +28,7 @@ class Submission:
     version: str  # SHA-256 of the content, in hex
     source: Path  # the entry as handed in
     problem: str | None  # why it is unreadable
+    stem: str = ""  # its name without bot.toml, which may be its main file's too
     files: tuple[str, ...] = ()
     manifest: Manifest = field(default_factory=Manifest)
 
@@ -34,6 +36,14 @@ class Submission:
     def snapshot(self) -> Path:
         """The unpacked files, in this machine's cache."""
         return _snapshot_folder(self.version)
+
+    def read_files(self) -> Tree:
+        with suppress(OSError):
+            tree = {path: (self.snapshot / path).read_bytes() for path in self.files}
+            if not tree or version_of(tree) == self.version:
+                return tree
+        cache.remove_tree(self.snapshot)
+        raise HostError(f"The cache's copy of {self.name} was lost or damaged. Run again.")
 
 
 def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
@@ -59,7 +69,7 @@ def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
             bot = _broken(path, "It is a link, which could lead anywhere. Put a copy there.")
         else:
             bot = _read(path)
-        first = found.setdefault(names.name_key(bot.name), bot)
+        first = found.setdefault(name_key(bot.name), bot)
         if first is not bot:
             raise UsageError(
                 f"Two bots are named {bot.name!r}: {first.source} and {path}. "
@@ -98,8 +108,9 @@ def _read(path: Path) -> Submission:
     except OSError as error:
         name = os.path.basename(error.filename or path)
         return _broken(path, f"Cannot read {name}: {error.strerror}. Hand it in again.")
-    bot = Submission(_default_name(path), None, version, path, None, files)
-    manifest_name = next((file for file in files if file.lower() == names.MANIFEST), None)
+    stem = _default_name(path)
+    bot = Submission(stem, None, version, path, None, stem, files)
+    manifest_name = next(filter(_is_manifest, files), None)
     if manifest_name is None:
         return bot
     try:
@@ -139,37 +150,41 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
 
 def _unwrap(tree: Tree) -> Tree:
     """Peels off wrapper folders and archives, down to the bot's own files, and repairs those."""
-    opened = 0
-    while True:
-        tops = {path.partition("/")[0] for path in tree if "/" in path or not _is_extra(path)}
-        if len(tops) != 1:
-            break
-        (top,) = tops
-        if top not in tree and not _is_python_package(top, tree):
-            tree = {p[len(top) + 1 :]: data for p, data in tree.items() if p.startswith(f"{top}/")}
-        elif top in tree and names.is_archive(top):
-            from arena.submissions.archives import read_archive
+    for _ in range(MAX_NESTED_ARCHIVES + 1):
+        while folder := _wrapper(tree):
+            tree = {
+                p[len(folder) + 1 :]: data for p, data in tree.items() if p.startswith(f"{folder}/")
+            }
+        if not tree:
+            raise Unreadable("It holds no files. Hand in the bot's source.")
+        rest = [p for p in tree if _is_manifest(p) or not (_is_extra(p) or names.is_clutter(p))]
+        if len(rest) != 1 or not names.is_archive(rest[0]):
+            return {path: repair(path, data) for path, data in tree.items()}
+        from arena.submissions.archives import read_archive
 
-            opened += 1
-            if opened > MAX_NESTED_ARCHIVES:
-                raise Unreadable(
-                    f"Its archives are nested over {MAX_NESTED_ARCHIVES} deep. Pack it just once."
-                )
-            tree = read_archive(top, tree[top])
-        else:
-            break
-    if not tree:
-        raise Unreadable("It holds no files. Hand in the bot's source.")
-    return {path: repair(path, data) for path, data in tree.items()}
+        tree = read_archive(rest[0], tree[rest[0]])
+    raise Unreadable(f"Its archives are nested over {MAX_NESTED_ARCHIVES} deep. Pack it just once.")
+
+
+def _wrapper(tree: Tree) -> str | None:
+    """The folder at the top that holds the whole bot, if there is one."""
+    folders = {path.partition("/")[0] for path in tree if "/" in path}
+    beside = [path for path in tree if "/" not in path and not _is_extra(path)]
+    if len(folders) != 1 or any(map(_is_manifest, beside)):
+        return None
+    (folder,) = folders
+    if f"{folder}/{names.MANIFEST}" in tree:
+        return folder if all(map(names.is_clutter, beside)) else None
+    # The modules of a Python package may import each other by its name, so it has to stay.
+    return None if beside or f"{folder}/__init__.py" in tree else folder
+
+
+def _is_manifest(path: str) -> bool:
+    return path.lower() == names.MANIFEST
 
 
 def _is_extra(name: str) -> bool:
     return name.startswith(".git") or names.is_document(name)
-
-
-def _is_python_package(folder: str, tree: Tree) -> bool:
-    """Its modules may import each other by the folder's name, so the folder has to stay."""
-    return f"{folder}/__init__.py" in tree and f"{folder}/{names.MANIFEST}" not in tree
 
 
 def _store(tree: Tree) -> tuple[str, tuple[str, ...]]:
@@ -186,12 +201,7 @@ def _snapshot_folder(version: str) -> Path:
 
 
 class _Parcel(msgspec.Struct):
-    name: str
-    author: str | None
-    version: str
-    source: str
-    problem: str | None
-    manifest: Manifest
+    submission: Submission
     tree: Tree
 
 
@@ -199,12 +209,9 @@ def pack(submission: Submission) -> bytes:
     """The submission with its files, for a machine that shares none with this one."""
     import zlib
 
-    bot = submission
-    with cache.host_errors():
-        tree = {path: (bot.snapshot / path).read_bytes() for path in bot.files}
-    source = names.clean_name(bot.source.name)
-    parcel = _Parcel(bot.name, bot.author, bot.version, source, bot.problem, bot.manifest, tree)
-    return zlib.compress(msgspec.msgpack.encode(parcel), level=1)
+    parcel = _Parcel(submission, submission.read_files())
+    data = msgspec.msgpack.encode(parcel, enc_hook=lambda path: names.clean_name(path.name))
+    return zlib.compress(data, level=1)
 
 
 def unpack(data: bytes) -> Submission:
@@ -212,14 +219,11 @@ def unpack(data: bytes) -> Submission:
     import zlib
 
     try:
-        parcel = msgspec.msgpack.decode(zlib.decompress(data), type=_Parcel)
+        data = zlib.decompress(data)
+        parcel = msgspec.msgpack.decode(data, type=_Parcel, dec_hook=lambda _, name: Path(name))
         tree = {safe_path(path): content for path, content in parcel.tree.items()}
-        if tree and version_of(tree) != parcel.version:
+        if tree and version_of(tree) != parcel.submission.version:
             raise Unreadable("its files do not match its hash")
-    except (zlib.error, msgspec.DecodeError, Unreadable) as error:
+    except (zlib.error, ValueError, Unreadable) as error:
         raise HostError(f"A submission was damaged on its way here: {error}.") from error
-    files = _store(tree)[1] if tree else ()
-    source = Path(parcel.source)
-    return Submission(
-        parcel.name, parcel.author, parcel.version, source, parcel.problem, files, parcel.manifest
-    )
+    return replace(parcel.submission, files=_store(tree)[1] if tree else ())

@@ -6,19 +6,16 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache as once
-from pathlib import Path
 
 import msgspec
 
 from arena.submissions import cache
 from arena.submissions.commands import Command, fill
+from arena.submissions.exposure import is_system, parts_of
 from arena.submissions.languages import Language
 
 _ASK_SECONDS = 60
 _SHIM_SECONDS = 600  # a version manager can switch its default without touching the shim
-_SYSTEM = ("/usr/", "/bin/", "/sbin/", "/lib/")
-# Only these parts of an installation are opened: its top folder may hold anything else.
-_PARTS = ("bin", "lib", "lib64", "libexec", "include", "share", "conf", "release", "pyvenv.cfg")
 
 
 class MissingTool(Exception):
@@ -36,23 +33,40 @@ class Toolchain:
     def bin(self) -> str:
         return os.path.dirname(self.tool)
 
+    def value_of(self, placeholder: str) -> list[str] | None:
+        return {"tool": [self.tool], "bin": [self.bin], "root": [self.root]}.get(placeholder)
 
-def toolchain_of(language: Language, *, fresh: bool = False) -> Toolchain:
-    """Raises MissingTool. Runs nothing if the tool has been seen before, unless `fresh`."""
-    if fresh:
-        _find.cache_clear()
+
+def toolchain_of(language: Language, *, instead: str = "", fresh: bool = False) -> Toolchain:
+    """The language's tool, or the program `instead`. Raises MissingTool.
+
+    Runs nothing if the tool has been seen before, unless `fresh`.
+    """
+    candidates, locate = ((instead,), ()) if instead else (language.tool, language.locate)
+    search = candidates, locate, os.environ.get("PATH", "")
     try:
-        return _find(language.tool, language.locate, os.environ.get("PATH", ""), fresh)
+        if not fresh and (known := _find(*search, False)).stamp == _stamp(known.tool):
+            return known
+        _find.cache_clear()
+        return _find(*search, fresh)
     except MissingTool as error:
-        raise missing(language, str(error)) from None
+        raise _missing(language, str(error)) from None
 
 
-def plain_toolchain(word: str) -> Toolchain:
-    """For a second program that the organiser names in a language's command."""
-    return _find((word,), (), os.environ.get("PATH", ""), False)
+def check_program(path: str, language: Language) -> None:
+    """For a program that should lie beside the tool, as javac does beside java."""
+    if not which(path, ()):
+        raise _missing(language, f"{os.path.basename(path)} was not found")
 
 
-def missing(language: Language, cause: str) -> MissingTool:
+def not_installed(name: str) -> str:
+    return (
+        f"{name[:80]} was not found. Install it in /usr/bin or /usr/local/bin, "
+        "or add it under [languages] in arena.toml."
+    )
+
+
+def _missing(language: Language, cause: str) -> MissingTool:
     return MissingTool(
         f"{cause}. {language.remedy}, or set tool under [languages.{language.name}] in arena.toml."
     )
@@ -61,16 +75,6 @@ def missing(language: Language, cause: str) -> MissingTool:
 def which(word: str, folders: Iterable[str]) -> str | None:
     paths = [word] if "/" in word else [f"{f}/{word}" for f in folders if os.path.isabs(f)]
     return next((p for p in paths if os.access(p, os.X_OK) and os.path.isfile(p)), None)
-
-
-def is_too_wide(path: str) -> bool:
-    """Whether opening `path` to a bot would open a home folder, this folder or the cache."""
-    inner = os.path.realpath(path).rstrip("/") + "/"
-    homes = os.path.expanduser("~"), "/root", "/home/anyone"
-    private = *homes, os.getcwd(), cache.cache_folder(), os.path.expanduser("~/.local/share")
-    return os.path.dirname(inner[:-1]) in ("/home", "/Users") or any(
-        f"{os.path.realpath(folder)}/".startswith(inner) for folder in private
-    )
 
 
 def ask(command: Command) -> str:
@@ -95,12 +99,13 @@ def ask(command: Command) -> str:
 def _find(candidates: tuple[str, ...], locate: Command, path: str, fresh: bool) -> Toolchain:
     found = next(filter(None, (_search(word, path) for word in candidates)), None)
     if found is None:
-        raise MissingTool(f"{os.path.basename(candidates[0])} was not found")
+        where = " where arena.toml says" if "/" in candidates[0] else ""
+        raise MissingTool(f"{os.path.basename(candidates[0])} was not found{where}")
     tool, roots = _located(found, locate, fresh) if locate else (_followed(found), [])
     real = os.path.realpath(tool)
-    homes = [os.path.dirname(os.path.dirname(real))] if real.split("/")[-2] == "bin" else []
-    parts = [part for root in dict.fromkeys(roots + homes) for part in _parts(root)]
-    readable = [p for p in dict.fromkeys([*parts, tool, real]) if not p.startswith(_SYSTEM)]
+    above = [os.path.dirname(os.path.dirname(real))] if real.split("/")[-2] == "bin" else []
+    parts = [part for root in dict.fromkeys(roots + above) for part in parts_of(root)]
+    readable = [p for p in dict.fromkeys([*parts, tool, real]) if not is_system(p)]
     root = roots[0] if roots else os.path.dirname(os.path.dirname(real))
     return Toolchain(tool, root, tuple(readable), _stamp(tool))
 
@@ -132,24 +137,9 @@ def _located(found: str, locate: Command, fresh: bool) -> tuple[str, list[str]]:
     return tool, roots
 
 
-def _parts(root: str) -> list[str]:
-    if f"{root}/".startswith(_SYSTEM) or os.path.realpath(root) in (
-        "/",
-        str(Path.home().resolve()),
-    ):
-        return []
-    try:
-        # conda keeps its compilers' headers in a folder named after the target.
-        names = sorted(name for name in os.listdir(root) if name in _PARTS or "-conda" in name)
-    except OSError:
-        return []
-    paths = [path for name in names if os.path.exists(path := f"{root}/{name}")]
-    return [p for path in paths if not is_too_wide(path) for p in (path, os.path.realpath(path))]
-
-
 def _stamp(tool: str) -> str:
     try:
         status = os.stat(tool)
     except OSError:
         return ""
-    return f"{os.path.realpath(tool)} {status.st_size} {status.st_mtime_ns}"
+    return f"{status.st_size} {status.st_mtime_ns}"

@@ -69,7 +69,9 @@ def collect(members: Sequence[Member]) -> Tree:
             check_count(len(kept))
     check_size(sum(member.size for member in kept.values()))
     links = {path: _inside(path, m.link) for path, m in kept.items() if m.link is not None}
-    tree = {path: member.read() for path, member in kept.items() if member.link is None}
+    # In the order of the listing, since a compressed archive rewinds by starting again.
+    paths = {id(member): path for path, member in kept.items() if member.link is None}
+    tree = {paths[id(member)]: member.read() for member in members if id(member) in paths}
     _copy_links(tree, links)
     for path in tree:
         if clash := next((step for step in _steps(path) if step != path and step in tree), None):

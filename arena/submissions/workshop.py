@@ -4,14 +4,14 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from arena.submissions import cache
+from arena.submissions.folders import write_tree
 from arena.submissions.kinds import system_of
-from arena.submissions.submission import Submission
-from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES
+from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES, Tree
 
 # Fixed, so that builds repeat. What was compiled elsewhere is older, so that make builds it anew.
 _SOURCE_TIME = 1_000_000_000
@@ -23,21 +23,16 @@ class TooBig(Exception):
 
 
 @contextmanager
-def workshop(submission: Submission, copies: Mapping[str, str]) -> Iterator[Path]:
-    """A copy of the submission. It lies outside the cache, and so outside any home folder,
-    because Cargo and Go read settings from every folder above."""
+def workshop(tree: Tree) -> Iterator[Path]:
+    # Outside the cache, and so any home folder: Cargo reads settings from every folder above.
     top = Path(tempfile.mkdtemp(prefix="arena-build-")).resolve()
     try:
         folder = top / "bot"
-        extra = [(path, name) for path, name in copies.items() if name not in submission.files]
-        for path, name in [*((path, path) for path in submission.files), *extra]:
-            target = folder / name
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if not target.exists():
-                shutil.copy(submission.snapshot / path, target)
-                with target.open("rb") as file:
-                    stale = system_of(file.read(64)) or name.endswith((".class", ".a", ".jar"))
-                os.utime(target, (_STALE_TIME if stale else _SOURCE_TIME,) * 2)
+        write_tree(tree, folder)
+        for path, data in tree.items():
+            stale = system_of(data) or path.endswith((".class", ".a", ".jar"))
+            os.utime(folder / path, (_STALE_TIME if stale else _SOURCE_TIME,) * 2)
+            os.chmod(folder / path, 0o755)  # archives and mail lose the run bit
         yield folder
     finally:
         cache.remove_tree(top)

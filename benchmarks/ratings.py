@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import combinations, pairwise
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import trueskill
@@ -60,7 +60,7 @@ def modelled_field(
     return Field(skills, play, chances)
 
 
-def real_field(bots: int, deals: int, preset: str = "standard", **settings: object) -> Field:
+def real_field(bots: int, deals: int, preset: str = "standard", **settings: Any) -> Field:
     rules, skills = make_rules(preset, **settings), evenly_skilled(bots, 0)
     even = dict.fromkeys(pairwise(skills), 0.5)
     return Field(skills, lambda seed: salted_copies(rules, bots, deals, seed), even)

@@ -14,10 +14,11 @@ from tabulate import tabulate
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.referee.records import Spending
-from arena.store import Event, StoredBatch, claim_results
+from arena.store import Event, Run, StoredBatch, claim_results
 from arena.tournament.batches import spans
 from arena.tournament.lineups import choose_lineups
 from arena.tournament.seeds import commitment, form_lineup
+from arena.version import VERSION
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
 
 SEED = "benchmark"
@@ -39,11 +40,13 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
     """Stores simulated outcomes in batches as a tournament would, and returns how many games."""
     skills, dice = evenly_skilled(bots, 8), np.random.default_rng(0)
     lineups = choose_lineups(list(skills), seats, 500, SEED)
+    games = len(lineups) * seats * deals
     spending = msgspec.msgpack.encode([Spending(1000, 0.1)] * seats)
     with claim_results(folder) as store:
         with store.transaction():
             store.found(Event(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED)))
             store.enter({entrant(name): "" for name in skills})
+            store.add_run(Run("", VERSION, deals, len(lineups), games))
         store.begin_playing()
         for span in spans(deals):
             for names in lineups:
@@ -55,7 +58,7 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
                     outcomes = (played.places, played.stalled, played.faulted)
                     moves = os.urandom(BYTES_A_GAME * len(span))
                     store.add_batch(StoredBatch(*header, *outcomes, spending, b"", moves))
-    return len(lineups) * seats * deals
+    return games
 
 
 def measure(folder: Path) -> tuple[float, float]:

@@ -8,14 +8,14 @@ from time import monotonic
 import click
 
 from arena.cli.progress import progress, say, warn
+from arena.cli.venue import conditions_of, languages_of
 from arena.errors import ArenaError, UsageError
 from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
-from arena.sandbox import open_sandbox
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.sequential import Comparison
-from arena.submissions import cache_folder, load_languages, read_submission
+from arena.submissions import read_submission
 from arena.text import plural, printable
 from arena.tournament.compare import A, B, Match, compare, games_a_deal
 from arena.tournament.field import prepare_all
@@ -57,11 +57,9 @@ def run_comparison(
 
 def _get_ready(settings: Settings, paths: dict[str, Path]) -> tuple[LocalPool, dict[str, str]]:
     """A pool that plays the two bots, and their hashes."""
-    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    languages = languages_of(settings)
     submissions = [read_submission(path, languages) for path in paths.values()]
-    private = [settings.results, cache_folder(), *filter(None, [settings.bots, settings.file])]
-    sandbox = open_sandbox(settings.sandbox, [*private, *paths.values()])
-    conditions = Conditions(settings.rules, settings.limits, sandbox)
+    conditions = conditions_of(settings, *paths.values())
     contenders = prepare_all(submissions, languages, conditions, settings.jobs)
     programs, versions = {}, {}
     for (bot, path), contender in zip(paths.items(), contenders, strict=True):

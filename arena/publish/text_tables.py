@@ -63,15 +63,15 @@ class _Page:
         for bot, rating in self._rated:
             row = {
                 "Rank": str(rating.rank),
-                "Range": _rank_range(rating),
+                "Range": rank_range_text(rating),
                 "Bot": self._escape(bot.name),
                 "Author": self._escape(bot.author or ""),
                 "Rating": f"{rating.mu:.2f}",
                 "95% interval": f"{rating.low:.2f} to {rating.high:.2f}",
                 "Games": f"{bot.games:,}",
-                "Wins": _rate(bot.wins, bot.games),
-                "Stalls": _rate(bot.stalls, bot.games),
-                "Faults": _rate(bot.faults, bot.games),
+                "Wins": rate_text(bot.wins, bot.games),
+                "Stalls": rate_text(bot.stalls, bot.games),
+                "Faults": rate_text(bot.faults, bot.games),
                 "ms/move": "-" if bot.think_time is None else f"{bot.think_time * 1000:.2f}",
                 "Lead": _lead(rating) if rating.rank < len(self._rated) else "",
             }
@@ -141,7 +141,7 @@ class _Page:
         return text if self._style == "pipe" else fill(text, _TEXT_WIDTH, break_on_hyphens=False)
 
 
-def _rank_range(rating: Rating) -> str:
+def rank_range_text(rating: Rating) -> str:
     low, high = rating.rank_low, rating.rank_high
     return str(low) if low == high else f"{low}-{high}"
 
@@ -152,7 +152,7 @@ def _lead(rating: Rating) -> str:
     return f"too close (+{rating.more_deals:,})" if rating.more_deals else "clear"
 
 
-def _rate(count: int, games: int) -> str:
+def rate_text(count: int, games: int) -> str:
     if not games:
         return "-"
     # One fault in ten thousand games must not look like none.

@@ -1,7 +1,7 @@
 """From a results folder to the rows of a leaderboard."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -74,12 +74,6 @@ class Standings(msgspec.Struct, frozen=True):
         """For publishing: a reason quotes a build log or a bot's stderr."""
         return replace(self, bots=tuple(replace(bot, reason=None) for bot in self.bots))
 
-    def anonymous(self, pseudonyms: Mapping[str, str]) -> "Standings":
-        """Under other names, and without authors or reasons, which could give a bot away."""
-        bots = (replace(b, name=pseudonyms[b.name], author=None, reason=None) for b in self.bots)
-        numbers = {pseudonyms[name]: number for name, number in self._numbers.items()}
-        return replace(self, bots=tuple(bots), _numbers=numbers)
-
 
 def compute_standings(results: "Results") -> Standings:
     return standings_of(results.entrants, results.tallies(), results.planned_games)
@@ -122,7 +116,7 @@ def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:
     fit = fit_skills(totals.wins, totals.ties)
     sigma, reach, gap_error, ahead = assess(fit, outcomes, totals)
     mu = [round(exact, DIGITS) for exact in fit.mu.tolist()]
-    order: Sequence[int] = sorted(range(outcomes.bots), key=lambda bot: -mu[bot])
+    order = sorted(range(outcomes.bots), key=lambda bot: -mu[bot])
     level = ~(ahead | ahead.T | np.eye(outcomes.bots, dtype=bool))[np.ix_(order, order)]
     deals_each = totals.deals.trace() / outcomes.sides / max(outcomes.lineups, 1)
 

@@ -1,6 +1,7 @@
 """How many standard errors an interval needs."""
 
 import math
+from functools import lru_cache
 
 from trueskill.backends import ppf
 
@@ -25,6 +26,7 @@ def rank_errors(bots: int, degrees: float = math.inf) -> float:
     return _student(_RANK_CONFIDENCE ** (1 / max(bots - 1, 1)), degrees)
 
 
+@lru_cache(1024)
 def _student(confidence: float, degrees: float) -> float:
     """The two-sided t, in a closed form: 2.5% off at 3 degrees of freedom, 0.1% from 10 on."""
     z: float = ppf((1 + confidence) / 2)

@@ -42,7 +42,10 @@ def test_json_lists_the_best_first_and_those_that_did_not_play_last(standings):
     assert broken == {
         **dict.fromkeys(["rank", "author", "mu", "sigma", "low", "high", "rank_low", "rank_high"]),
         **dict.fromkeys(["games", "wins", "faults", "stalls"], 0),
-        "name": "broken", "status": "build_failed", "reason": BROKEN.reason, "more_deals": None,
+        "name": "broken",
+        "status": "build_failed",
+        "reason": BROKEN.reason,
+        "more_deals": None,
     }
 
 

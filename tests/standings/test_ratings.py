@@ -189,17 +189,10 @@ def test_winning_every_game_does_not_prove_a_perfect_score():
     assert score.low == pytest.approx(0.82, abs=0.005)
 
 
-def test_anonymous_standings_keep_the_figures_and_nothing_personal():
-    entrants = [entrant("a")._replace(author="Ada"), entrant("b")]
-    entrants.append(entrant("c")._replace(status="build_failed", reason="c.c:1: error"))
-    named = standings_of(entrants, tallies(duel((WIN, WIN), (WIN, LOSS))))
-    hidden = named.anonymous({"a": "b", "b": "x", "c": "y"})
-    assert [(b.name, b.author, b.reason) for b in hidden.bots] == [(n, None, None) for n in "bxy"]
-    assert hidden.score("b", "x") == named.score("a", "b")
-    assert [(b.author, b.reason) for b in named.without_reasons().bots[::2]] == [
-        ("Ada", None),
-        (None, None),
-    ]
+def test_reasons_can_be_left_out():
+    broken = entrant("c")._replace(author="Ada", status="build_failed", reason="c.c:1: error")
+    (bot,) = standings_of([broken], []).without_reasons().bots
+    assert (bot.author, bot.status, bot.reason) == ("Ada", "build_failed", None)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,52 @@
+"""`arena publish`"""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import results_option
+
+
+@click.command("publish")
+@click.argument("site", metavar="SITE_DIR", type=click.Path(path_type=Path))
+@results_option
+@click.option(
+    "--title", metavar="TEXT", default="Palace tournament", show_default=True, help="The heading."
+)
+@click.option(
+    "--replays",
+    metavar="N",
+    type=click.IntRange(0, 1_000_000),
+    help="Publish at most this many games' moves.  [default: 2000; fewer if games are long]",
+)
+@click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
+@click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
+def command(
+    site: Path, results: Path, title: str, replays: int | None, reveal_seed: bool, anonymous: bool
+) -> None:
+    """Write the results, finished or not, as a static web site in SITE_DIR.
+
+    SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
+    """
+    from arena.cli.progress import say, warn
+    from arena.publish.site import Options, publish_site
+    from arena.store import open_results
+    from arena.text import plural, printable
+
+    with open_results(results) as stored:
+        options = Options(title.strip() or "Palace tournament", replays, reveal_seed, anonymous)
+        standings, replays, size, key = publish_site(stored, site, options)
+    contents = (
+        f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
+        f"{plural(replays, 'replay')}, {size / 1e6:.1f} MB"
+    )
+    click.echo(printable(f"Published {site / 'index.html'} ({contents})"))
+    if standings.partial:
+        say(f"It is marked as partial: {standings.planned_games:,} games are planned.")
+    if key:
+        say(f"The key to the pseudonyms is {key}. Keep it private.")
+    if reveal_seed:
+        games = "the games still to be played" if standings.partial else "any game added later"
+        warn(f"whoever reads the seed can work out the cards of {games} in {results}.")
+    if reveal_seed and anonymous:
+        warn("with the seed, whoever has the submissions can work out the pseudonyms.")

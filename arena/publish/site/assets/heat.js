@@ -1,0 +1,55 @@
+// Reads out the heat map's cells, and makes them one tab stop that the arrow keys move.
+"use strict";
+
+{
+  const table = arena.byId("heat");
+  const readout = arena.byId("readout");
+  const cells = [...table.querySelectorAll("td a")];
+  const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+  let tabStop = cells[0];
+
+  const describe = (link) => {
+    const cell = link.parentElement;
+    const headers = [cell.parentElement.cells[0], table.rows[0].cells[cell.cellIndex]];
+    for (const header of table.querySelectorAll(".pointed")) header.classList.remove("pointed");
+    for (const header of headers) header.classList.add("pointed");
+    const [bot, opponent] = headers.map((header) => header.querySelector("bdi").textContent);
+    const [score, low, high, games] = link.dataset.detail.split(" ");
+    const bold = (child) => arena.make("b", {}, child);
+    readout.replaceChildren(
+      bold(arena.name(bot)), " scores ", bold(score), " against ", bold(arena.name(opponent)),
+      ` (${low} to ${high}; games: ${games})`,
+    );
+    link.setAttribute("aria-label", readout.textContent);
+  };
+
+  const neighbour = (link, [down, right]) => {
+    let row = link.closest("tr").rowIndex;
+    let column = link.parentElement.cellIndex;
+    for (;;) {
+      const cell = table.rows[(row += down)]?.cells[(column += right)];
+      if (cell?.tagName !== "TD") return link;
+      if (cell.firstElementChild) return cell.firstElementChild;
+    }
+  };
+
+  const onCell = (type, handle) =>
+    table.addEventListener(type, (event) => event.target.matches("td a") && handle(event));
+
+  onCell("pointerover", ({ target }) => describe(target));
+  onCell("focusin", ({ target }) => {
+    tabStop.tabIndex = -1;
+    tabStop = target;
+    tabStop.tabIndex = 0;
+    describe(target);
+  });
+  onCell("keydown", (event) => {
+    if (!STEPS[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    neighbour(event.target, STEPS[event.key]).focus();
+  });
+
+  for (const link of cells.slice(1)) link.tabIndex = -1;
+  for (const link of table.querySelectorAll("th a")) link.tabIndex = -1; // the leaderboard has these
+  readout.hidden = !cells.length;
+}

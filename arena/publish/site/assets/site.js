@@ -1,0 +1,53 @@
+// What the pages' scripts share. These are classic scripts, since file:// allows no modules.
+"use strict";
+
+const arena = {
+  /** A new element. Strings among the children become text, never markup. */
+  make(tag, attributes = {}, ...children) {
+    const element = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (value !== null) element.setAttribute(name, value);
+    }
+    element.append(...children.filter((child) => child !== null));
+    return element;
+  },
+
+  byId: (id) => document.getElementById(id),
+
+  /** Isolated, so that a right-to-left name cannot reorder the words around it. */
+  name: (text) => arena.make("bdi", {}, text),
+
+  botLink: (slug, text) => arena.make("a", { href: `bot/${slug}.html` }, arena.name(text)),
+
+  count: (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`,
+
+  entitle(text) {
+    document.title = `${text} · ${document.querySelector(".brand").textContent}`;
+  },
+
+  delivered: new Map(),
+
+  deliver(path, data) {
+    arena.delivered.set(path, data);
+  },
+
+  /** The data of one of the site's scripts, or undefined if it has none of that name. */
+  async load(folder, name) {
+    const path = `${folder}/${name}.js`;
+    if (/^[a-z0-9_-]+$/.test(name) && !arena.delivered.has(path)) {
+      const script = arena.make("script", { src: `${path}?${document.body.dataset.edition}` });
+      await new Promise((settle) => {
+        script.onload = script.onerror = settle;
+        document.head.append(script);
+      });
+      script.remove();
+    }
+    return arena.delivered.get(path);
+  },
+};
+
+// The address after # names a game or a pair, so skipping to the content must leave it alone.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  arena.byId("main").focus();
+});

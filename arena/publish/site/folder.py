@@ -1,0 +1,125 @@
+"""Replacing a site. Only files that arena wrote, and listed, are ever changed or removed."""
+
+import fcntl
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.files import replace_file
+
+LISTING = ".arena-site"
+_HEADING = "# The files that `arena publish` wrote here, and will replace."
+_DRAFT = ".arena-draft"
+# The listing may have come back from a shared repository, so it cannot name just any path.
+_OUR_PATH = re.compile(r"([a-z]+/)?[a-z0-9][a-z0-9_-]*\.[a-z]+|\.nojekyll")
+
+
+class Draft:
+    """The new site, out of sight until it is complete."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.paths: list[str] = []
+        self.size = 0
+
+    def write(self, path: str, text: str) -> None:
+        file = self.folder / path
+        file.parent.mkdir(exist_ok=True)
+        self.size += file.write_bytes(text.encode())
+        self.paths.append(path)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Waits for any other `arena publish` that is using the folder."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems cannot lock a folder
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def replacing_site(folder: Path) -> Iterator[Draft]:
+    """Files go live in the order written. If the block fails, the folder stays as it was."""
+    new_folders = [step for step in (folder, *folder.parents) if not step.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise UsageError(f"{folder} is not a folder. Name a new or empty folder.") from None
+    with locked(folder):
+        earlier = _earlier_files(folder)
+        draft = Draft(folder / _DRAFT)
+        try:
+            # Listed first, so that whatever a killed run leaves is recognised by the next.
+            _list_files(folder, earlier)
+            shutil.rmtree(draft.folder, ignore_errors=True)
+            draft.folder.mkdir()
+            yield draft
+            _require_clear_way(folder, draft.paths, earlier)
+        except BaseException:
+            shutil.rmtree(draft.folder, ignore_errors=True)
+            if not earlier:
+                with suppress(OSError):
+                    (folder / LISTING).unlink()
+                    for step in new_folders:
+                        step.rmdir()
+            raise
+        _go_live(folder, draft, earlier)
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    listing = folder / LISTING
+    if listing.is_file():
+        lines = listing.read_text("utf-8-sig", errors="replace").splitlines()
+        return set(filter(_OUR_PATH.fullmatch, lines))
+    if found := min(os.listdir(folder), default=None):
+        raise UsageError(
+            f"{folder} is not empty (it holds {found}), and arena did not write it. "
+            "Name a new or empty folder. Files that you add after publishing are kept."
+        )
+    return set()
+
+
+def _list_files(folder: Path, paths: Iterable[str]) -> None:
+    replace_file(folder / LISTING, "\n".join([_HEADING, *sorted(paths), ""]))
+
+
+def _subfolders(folder: Path, paths: Iterable[str]) -> set[Path]:
+    return {folder / name for name in {path.rpartition("/")[0] for path in paths} if name}
+
+
+def _require_clear_way(folder: Path, paths: list[str], earlier: set[str]) -> None:
+    obstacles = [
+        subfolder
+        for subfolder in _subfolders(folder, [*paths, *earlier])
+        if subfolder.is_symlink() or subfolder.is_file()
+    ]
+    obstacles += [folder / p for p in paths if p not in earlier and os.path.lexists(folder / p)]
+    if obstacles:
+        raise UsageError(
+            f"{min(obstacles)} is in the way of the site, and arena did not write it. "
+            "Move it, or name another folder."
+        )
+
+
+def _go_live(folder: Path, draft: Draft, earlier: set[str]) -> None:
+    _list_files(folder, earlier.union(draft.paths))
+    for subfolder in _subfolders(folder, draft.paths):
+        subfolder.mkdir(exist_ok=True)
+    for path in draft.paths:
+        os.replace(draft.folder / path, folder / path)
+    stale = earlier.difference(draft.paths)
+    for path in stale:
+        (folder / path).unlink(missing_ok=True)
+    for subfolder in _subfolders(folder, stale):
+        with suppress(OSError):  # unless it is empty
+            subfolder.rmdir()
+    _list_files(folder, draft.paths)
+    shutil.rmtree(draft.folder)

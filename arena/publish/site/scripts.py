@@ -1,0 +1,55 @@
+"""Data that a page loads on demand. It comes as scripts, since `file://` allows no `fetch`."""
+
+import json
+import zlib
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import permutations
+
+import msgspec
+
+from arena.publish.site.frames import replay_of
+from arena.publish.site.picks import Picks
+from arena.publish.site.roster import Roster
+from arena.publish.site.survey import Survey
+from arena.store import Results
+
+Files = Iterator[tuple[str, str]]
+
+
+def replay_scripts(results: Results, picks: Picks) -> Files:
+    for game in picks.games:
+        batch, place = results.find(game.id)
+        replay = replay_of(results.event.rules, game, batch.records()[place])
+        # One frame is much like the next, so this saves nine tenths.
+        packed = zlib.compress(msgspec.json.encode(replay), 3)
+        yield _script(f"replays/{game.id}.js", b64encode(packed).decode())
+
+
+def match_scripts(roster: Roster, survey: Survey, picks: Picks) -> Files:
+    """For each bot, its games against each opponent."""
+    replays: defaultdict[tuple[str, str], list[object]] = defaultdict(list)
+    for game in picks.games:
+        ending = "forfeit" if game.faulted else "stall" if game.stalled else ""
+        for own, other in permutations(game.sides, 2):
+            outcome = "w" if own.place < other.place else "l" if own.place > other.place else "t"
+            replays[own.bot.slug, other.bot.slug].append((game.id, outcome, game.moves, ending))
+    for bot in roster.playing:
+        opponents = {
+            opponent.slug: {
+                "name": opponent.name,
+                "score": [round(figure, 4) for figure in msgspec.structs.astuple(score)],
+                "outcomes": survey.profiles[bot.slug].outcomes[opponent.slug],
+                "replays": replays[bot.slug, opponent.slug],
+            }
+            for opponent in roster.playing
+            if (score := roster.score(bot, opponent))
+        }
+        yield _script(f"matches/{bot.slug}.js", {"name": bot.name, "opponents": opponents})
+
+
+def _script(path: str, data: object) -> tuple[str, str]:
+    arguments = json.dumps([path, data], separators=(",", ":"))[1:-1]
+    arguments = arguments.replace("<", "\\u003c")  # harmless even if pasted into a page
+    return path, f"arena.deliver({arguments});\n"

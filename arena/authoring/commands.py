@@ -8,11 +8,12 @@ from pathlib import Path
 
 from arena.limits import Limits
 from arena.palace.rules import nearest_preset
-from arena.store import Event
+from arena.store import Event, Results
 
 
-def check_game(bot: Path, game_id: str, results: Path) -> str:
-    return f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results)}"
+def check_game(bot: Path, game_id: str, results: Results) -> str:
+    command = f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results.folder)}"
+    return f"{command} --sandbox off" if results.event.sandbox == "off" else command
 
 
 def check_under(bot: Path, event: Event) -> str:

@@ -1,16 +1,17 @@
 """A private report for each bot of a tournament, which the organiser can pass to its author."""
 
 import os
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from hashlib import sha256
+from functools import partial
 from pathlib import Path
 
 from arena.authoring.commands import check_game, check_under
+from arena.authoring.naming import file_stem
 from arena.authoring.spending import add_spending, close_calls, spending_table, spent_at_fault
+from arena.authoring.tutor import diagnose, explain, short_log
 from arena.errors import ArenaError
 from arena.files import replace_file
 from arena.palace.rules import describe_rules
@@ -23,8 +24,6 @@ from arena.text import printable
 
 FOLDER_NAME = "reports"
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
-LOG_SHOWN = 16_000  # characters
-_LONGEST_NAME = 50  # characters, of up to four bytes each
 
 
 class _Tally:
@@ -57,10 +56,10 @@ def write_reports(results: Results, bots_folder: Path) -> Path:
     for entrant in entrants:
         source = sources.get(entrant.name, bots_folder / entrant.name)
         parts = _report(results, entrant, tallies[entrant.name], source)
-        path = folder / report_name(entrant.name)
+        path = folder / _report_name(entrant.name)
         replace_file(path, printable("\n\n".join(parts), multiline=True) + "\n")
         path.chmod(0o600)
-    current = {report_name(entrant.name) for entrant in entrants}
+    current = {_report_name(entrant.name) for entrant in entrants}
     kept = {(folder / name).stat().st_ino for name in current}  # a disk may respell a name
     for name in set(os.listdir(folder)) - current:
         if name.endswith(".txt") and (folder / name).lstat().st_ino not in kept:
@@ -68,12 +67,8 @@ def write_reports(results: Results, bots_folder: Path) -> Path:
     return folder
 
 
-def report_name(bot: str) -> str:
-    """The bot's own name if any disk can hold it. If not, a hash keeps it apart from the others."""
-    safe = re.sub(r"[^\w .+-]|^[ .-]|[ .]$", "_", bot[:_LONGEST_NAME])
-    if safe != bot:
-        safe += f"~{sha256(bot.encode()).hexdigest()[:12]}"
-    return f"{safe}.txt"
+def _report_name(bot: str) -> str:
+    return f"{file_stem(bot)}.txt"
 
 
 def _tally(results: Results) -> dict[str, _Tally]:
@@ -121,25 +116,18 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
         yield _section("What it used", "\n".join(used))
     if tally.told:
         yield from _faults(results, tally, source)
-    log = results.build_log(entrant.name).strip()
-    if len(log) > LOG_SHOWN:
-        log = f"{log[: LOG_SHOWN // 2]}\n[...]\n{log[-LOG_SHOWN // 2 :]}"
-    yield _section("Build log", log or "(empty)")
+    yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
 
 
 def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
-    from arena.authoring.tutor import diagnose, explain
-
-    limits, cache = results.event.limits, cache_folder()
+    limits = results.event.limits
+    tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
     for number, (game, incident) in enumerate(tally.told, start=1):
         fault, evidence = incident.fault, incident.evidence
-        stderr = evidence.stderr.decode(errors="surrogateescape")
-        stderr = without_paths(stderr, source.absolute(), [str(cache)])
-        evidence.stderr = stderr.encode(errors="surrogateescape")
         yield _section(
             f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}",
-            f"{explain(evidence, limits)}\n{spent_at_fault(evidence, limits)}\n"
-            f"To see it again:\n    {check_game(source, game, results.folder)}",
+            f"{explain(evidence, limits, tidy)}\n{spent_at_fault(evidence, limits)}\n"
+            f"To see it again:\n    {check_game(source, game, results)}",
         )
     benched = tally.kinds["benched"]
     if untold := tally.kinds.total() - benched - len(tally.told):

@@ -2,8 +2,7 @@
 
 import re
 import signal
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import msgspec
 
@@ -14,6 +13,7 @@ from arena.referee.records import Evidence
 from arena.text import printable
 
 STDERR_LINES_SHOWN = 15
+LOG_SHOWN = 16_000  # characters
 _DEEP = 50  # opening brackets in a row: no honest answer starts like that
 
 _SIGNALS = {
@@ -35,27 +35,27 @@ _SURPRISES = {
 }
 
 
-def explain(evidence: Evidence, limits: Limits) -> str:
+def explain(evidence: Evidence, limits: Limits, without_paths: Callable[[str], str]) -> str:
     """The mistake, the offending line and the end of stderr. Safe to print."""
     lines = [diagnose(evidence, limits)]
     if evidence.line.strip():
         more = " ..." if len(evidence.line) >= LINE_KEPT else ""
-        lines += [
-            f"Line {evidence.line_number:,} of stdout:",
-            f"    {printable(evidence.line)}{more}",
-        ]
-    stderr = printable(evidence.stderr, multiline=True)
-    if stderr.strip():
-        tail = stderr.rstrip().splitlines()
+        shown = printable(evidence.line.rstrip())
+        lines += [f"Line {evidence.line_number:,} of stdout:", f"    {shown}{more}"]
+    stderr = without_paths(printable(evidence.stderr, multiline=True))
+    if tail := stderr.rstrip().splitlines():
         if len(evidence.stderr) >= STDERR_KEPT and len(tail) > 1:
             del tail[0]  # cut off in the middle
-        lines += [
-            "The end of stderr:",
-            textwrap.indent("\n".join(tail[-STDERR_LINES_SHOWN:]), "    "),
-        ]
+        lines += ["The end of stderr:", *(f"    {line}" for line in tail[-STDERR_LINES_SHOWN:])]
     if evidence.cause == "ended":
         lines += [hint for sign, hint in _SURPRISES.items() if re.search(sign, stderr)]
     return "\n".join(lines)
+
+
+def short_log(log: str) -> str:
+    """A compiler's first error is the telling one, and an interpreter's last."""
+    log, half = log.strip("\n").rstrip(), LOG_SHOWN // 2
+    return log if len(log) <= LOG_SHOWN else f"{log[:half]}\n[...]\n{log[-half:]}"
 
 
 def diagnose(evidence: Evidence, limits: Limits) -> str:
@@ -149,7 +149,7 @@ def _bad_line(evidence: Evidence) -> str:
         case "move_type":
             return f'has a "move" that is not an integer (true, 1.0 and "1" are not): send {index}'
         case _:
-            return f'has a "move" that is out of range: send {index}, not a rank'
+            return f'has a "move" that is out of range: send {index}'
 
 
 def _json_mistakes(line: bytes, answer: str) -> Iterator[str]:

@@ -32,18 +32,24 @@ class MoveClock:
     def read(self, usage: Usage) -> None:
         self.cpu = usage.cpu - self._cpu_at_answer
 
-    def keep_waiting(self, usage: Usage, now: float) -> None:
-        """Charge the time since the last such call: the answer is due and has still not come."""
+    def keep_waiting(self, usage: Usage, now: float, excused: bool = False) -> None:
+        """Charge the time since the last such call: the answer is due and has still not come.
+
+        `excused` says that the bot, if it is asleep, may be waiting for the referee.
+        """
         if self._last is not None:
             worked = usage.cpu - self._last.cpu
             queued = max(usage.waited - self._last.waited, 0.0)
             idle = min(max(now - self._last_time - worked - queued, 0.0), LONGEST_CHARGED_GAP)
             self._working += worked
             # The kernel books a wait for a core only when it ends, so a runnable bot is not idle.
-            if not usage.runnable:
+            if not (usage.runnable or excused):
                 self.blocked += idle
             self._stuck = 0.0 if worked else self._stuck + idle
         self._last, self._last_time = usage, now
+
+    def taken(self) -> float:
+        return max(self.cpu, self._working + self.blocked)
 
     def overrun(self, limit: float) -> str | None:
         """Why the move is late, if it is."""

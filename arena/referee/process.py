@@ -1,21 +1,28 @@
 """Talking to one bot's process without ever waiting past its limits."""
 
-import contextlib
 import os
 import select
-from time import monotonic
+from contextlib import suppress
+from signal import SIGKILL
+from time import monotonic, sleep, thread_time
+from typing import Final
 
 from arena.limits import Limits
+from arena.referee.account import Account
 from arena.referee.clock import MoveClock
-from arena.referee.faults import LINE_KEPT, STDERR_KEPT, BotFault
+from arena.referee.faults import LINE_KEPT, BotFault
+from arena.referee.log import Log
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.referee.records import Evidence, Spending
-from arena.sandbox import Process, Usage
+from arena.sandbox import Process
 
 # An answer that took this long is measured at once. Quicker ones wait for the next patrol, since
 # measuring costs more than such a move does.
-MEASURE_AFTER = 0.001
-EXIT_GRACE = 0.25  # seconds on the bot's clock, to finish after its input ends
+MEASURE_AFTER: Final = 0.001
+EXIT_GRACE: Final = 0.25  # seconds on the bot's clock, to finish once its input has ended
+_MOMENT: Final = 0.0001  # seconds
+_FLOOD: Final = 4096  # bytes of output at once, from which reading it is worth timing
+_NEVER: Final = 1 << 60
 
 
 class Patrol:
@@ -36,6 +43,13 @@ class Patrol:
                 if process is not asked:
                     process.check_off_turn()
 
+    def outwait(self) -> None:
+        """Be a slow opponent: wait until each bot has stopped thinking, or run out of time."""
+        pause = _MOMENT
+        while sum(process.check_off_turn() for process in self.processes):
+            sleep(pause)
+            pause = min(2 * pause, self.interval)
+
 
 class BotProcess:
     """Owns a started process. After its first fault it is dead, and `evidence` says why."""
@@ -46,21 +60,19 @@ class BotProcess:
         self.evidence: Evidence | None = None
         self._process = process
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
-        self._limits = limits
         self._patrol = patrol
-        self._spending = spending
+        self._account = Account(process, limits, spending)
         self._poller = select.poll()
         self._poller.register(self._stdout, select.POLLIN)
         self._poller.register(self._stderr, select.POLLIN)
         self._only_output = [(self._stdout, select.POLLIN)]
         self._poll_ms = round(patrol.interval * 1000)
         self._reader = ReplyReader()
-        self._log = b""
-        self._clock = MoveClock()
+        self._log = Log(self._stderr)
         self._answers = 0  # also the id of the next message
-        self._answers_at_sample = 0
-        self._cpu_at_greeting = 0.0
-        self._cpu_seen = 0.0
+        # The message at which it was found to have exited or closed its input. An answer to that
+        # one still counts, however the two raced, but no later one does.
+        self._left_at = _NEVER
         patrol.processes.append(self)
 
     def ask(self, lines: bytes, choices: int) -> int:
@@ -96,69 +108,71 @@ class BotProcess:
         self._answers += 1
         return move
 
-    def check_off_turn(self) -> None:
-        """A fault found here ends the process now, and costs it the game of its next decision."""
-        if self.evidence is None:
-            try:
-                self._sample()
-                self._check_time()
-            except BotFault as fault:
-                self._fail(fault, 0)
+    def check_off_turn(self) -> bool:
+        """Whether it is thinking. A fault ends it now, and costs the game of its next decision."""
+        if self.evidence is not None:
+            return False
+        try:
+            usage = self._account.sample(self._answers)
+        except BotFault as fault:
+            self._fail(fault, 0)
+            return False
+        if cause := self._account.overrun(self._answers):
+            self._fail(BotFault(cause), 0)
+            return False
+        return usage.runnable
 
     def close(self, last_lines: bytes | None) -> None:
         """End the process: at once, or after it has had a moment to read `last_lines`."""
         try:
             if last_lines is not None and self.evidence is None:
-                with contextlib.suppress(BotFault):
-                    self._clock.restart(self._sample().cpu)
-                    cpu_of_moves = self._cpu_seen
+                with suppress(BotFault):
+                    self._account.sample(self._answers)
                     self._let_finish(last_lines)
-                    self._cpu_seen = cpu_of_moves
         finally:
             self._patrol.processes.remove(self)
             self._process.close()
-        if self._answers:
-            self._spending.turns += self._answers - 1
-            self._spending.cpu += self._cpu_seen - self._cpu_at_greeting
+        self._account.close(self._answers)
 
     def _await_answer(self, unsent: bytes, choices: int) -> int:
-        gone = False
         self._poller.register(self._stdin, select.POLLOUT if unsent else 0)
-        while True:
-            if not unsent:
-                move = self._reader.answer(self._answers, choices)
-                if move is not None:
-                    self._poller.unregister(self._stdin)
-                    return move
-            # What a bot wrote before it ended is judged first, however the two raced.
-            ready = dict(self._poller.poll(0 if gone else self._poll_ms))
-            if gone and self._stdout not in ready:
-                self._sample()  # it may have ended on a limit
+        ready: dict[int, int] = {}
+        output_open = True
+        while unsent or (move := self._next_move(choices)) is None:
+            if not output_open:
+                self._account.sample(self._answers)  # it may have ended on a limit
                 raise BotFault("ended", self._reader.buffer)
-            if self._stderr in ready:
-                self._read_log()
-            if self._stdout in ready and not self._read_output():
-                unsent, gone = b"", True
-                self._poller.unregister(self._stdout)
+            if monotonic() >= self._patrol.due:
+                self._keep_waiting(woken=bool(ready), stuck_writing=bool(unsent))
+            ready = self._wait()
             if self._stdin in ready:
-                try:
-                    unsent = self._write(unsent) if unsent else b""
-                    gone = gone or bool(ready[self._stdin] & (select.POLLERR | select.POLLHUP))
-                except BrokenPipeError:
-                    unsent, gone = b"", True
+                unsent = self._feed(unsent)
+            if self._stdout in ready and not self._read_output():
+                unsent, output_open = b"", False
+        with suppress(KeyError):
+            self._poller.unregister(self._stdin)
+        if self._answers > self._left_at:
+            raise BotFault("ended")
+        return move
+
+    def _wait(self) -> dict[int, int]:
+        """The pipes that are ready, after at most one patrol's interval. Drains stderr."""
+        ready = dict(self._poller.poll(self._poll_ms))
+        if self._stderr in ready and not self._log.read():
+            self._poller.unregister(self._stderr)
+        return ready
+
+    def _feed(self, unsent: bytes) -> bytes:
+        """Act on news of stdin, and return what is still to be sent."""
+        if unsent:
+            with suppress(BrokenPipeError):
+                unsent = self._write(unsent)
                 if not unsent:
                     self._poller.modify(self._stdin, 0)
-            if monotonic() >= self._patrol.due:
-                gone = gone or self._process.exit_status() is not None
-                self._keep_waiting(stuck_writing=bool(unsent))
-
-    def _keep_waiting(self, stuck_writing: bool) -> None:
-        self._patrol.look_at_others(self)
-        usage, now = self._sample(), monotonic()
-        # A bot with output pending may be asleep because it is waiting for the referee.
-        if not self._poller.poll(0):
-            self._clock.keep_waiting(usage, now)
-        self._check_time(stuck_writing)
+                return unsent
+        self._left_at = min(self._left_at, self._answers)
+        self._poller.unregister(self._stdin)
+        return b""
 
     def _write(self, data: bytes) -> bytes:
         try:
@@ -174,98 +188,98 @@ class BotProcess:
         self._reader.buffer += output
         return bool(output)
 
-    def _read_log(self) -> bool:
-        """False if there was nothing to read."""
-        try:
-            text = os.read(self._stderr, MAX_LINE)
-        except BlockingIOError:
-            return False
-        if not text:
-            with contextlib.suppress(KeyError):
-                self._poller.unregister(self._stderr)
-        self._log = (self._log + text[-STDERR_KEPT:])[-STDERR_KEPT:]
-        return bool(text)
+    def _next_move(self, choices: int) -> int | None:
+        if len(self._reader.buffer) < _FLOOD:
+            return self._reader.answer(self._answers, choices)
+        # Blank lines can cost far less to write than to read, and the bot is blocked meanwhile.
+        began = thread_time()
+        move = self._reader.answer(self._answers, choices)
+        self._account.clock.blocked += thread_time() - began
+        return move
 
-    def _sample(self) -> Usage:
-        usage = self._process.usage()
-        self._cpu_seen = usage.cpu
-        if self._answers != self._answers_at_sample:
-            # It answered since the last sample, unmeasured. The doubt goes to the bot.
-            self._answers_at_sample = self._answers
-            self._clock.restart(usage.cpu)
-        self._clock.read(usage)
-        spent = self._spending
-        spent.memory = max(spent.memory, usage.memory)
-        spent.processes = max(spent.processes, usage.processes)
-        spent.disk = max(spent.disk, usage.disk)
-        if excess := usage.exceeded(self._limits):
-            raise BotFault(excess)
-        return usage
-
-    def _check_time(self, stuck_writing: bool = False) -> None:
-        limit = self._limits.move_time if self._answers else self._limits.start_time
-        if cause := self._clock.overrun(limit):
+    def _keep_waiting(self, woken: bool, stuck_writing: bool) -> None:
+        if woken:
+            # A sleeper that has just written looks busy. Give it the core, to go back to sleep.
+            sleep(_MOMENT)
+        self._patrol.look_at_others(self)
+        self._look_for_exit()
+        clock = self._account.clock
+        usage, now = self._account.sample(self._answers), monotonic()
+        pending = dict(self._poller.poll(0))
+        clock.keep_waiting(usage, now, excused=bool(pending))
+        cause = self._account.overrun(self._answers)
+        if self._left_at != _NEVER:
+            if cause or (self._stdout not in pending and clock.overrun(EXIT_GRACE)):
+                raise BotFault("ended", self._reader.buffer)
+        elif cause:
             raise BotFault("not_reading" if stuck_writing else cause, self._reader.buffer)
 
     def _measure_answer(self) -> None:
         self._patrol.look_at_others(self)
-        usage = self._sample()
-        self._check_time()
-        spent, taken = self._spending, self._clock.cpu + self._clock.blocked
-        if self._answers:
-            spent.slowest_move = max(spent.slowest_move, taken)
-        else:
-            spent.slowest_start = max(spent.slowest_start, taken)
-            self._cpu_at_greeting = usage.cpu
-        self._clock.restart(usage.cpu)
-        self._answers_at_sample = self._answers + 1
+        usage = self._account.sample(self._answers)
+        if cause := self._account.overrun(self._answers):
+            raise BotFault(cause)
+        if self._answers > self._left_at:
+            raise BotFault("ended")
+        if usage.processes:  # which may all be orphans, playing on in its place
+            self._look_for_exit()
+        self._account.end_move(self._answers)
+
+    def _look_for_exit(self) -> None:
+        if self._process.exit_status() is not None:
+            self._left_at = min(self._left_at, self._answers)
 
     def _let_finish(self, unsent: bytes) -> None:
         """Deliver the last lines and wait for the output to end, within EXIT_GRACE."""
-        still_open = True
-        while not self._clock.overrun(EXIT_GRACE):
-            if still_open:
+        grace = MoveClock()
+        input_open = True
+        while not grace.overrun(EXIT_GRACE):
+            if input_open:
                 try:
                     unsent = self._write(unsent)
                 except BrokenPipeError:
                     return
                 if not unsent:
                     self._process.close_stdin()
-                    still_open = False
-            ready = dict(self._poller.poll(self._poll_ms))
-            if self._stderr in ready:
-                self._read_log()
-            if self._stdout in ready and not os.read(self._stdout, MAX_LINE):
+                    input_open = False
+            if self._stdout in self._wait() and not os.read(self._stdout, MAX_LINE):
                 return
-            self._patrol.look_at_others(self)
-            self._clock.keep_waiting(self._sample(), monotonic())
+            self._keep_watch(grace)
+
+    def _await_exit(self) -> int | None:
+        """Output often closes a moment before the exit, and before the last words on stderr."""
+        grace = MoveClock()
+        with suppress(BotFault):
+            while self._process.exit_status() is None and not grace.overrun(EXIT_GRACE):
+                self._log.read()
+                sleep(10 * _MOMENT)
+                self._keep_watch(grace)
+        known = self._process.exit_status() is not None
+        self._process.kill()  # which also brings the news of an exit that a busy machine held up
+        status = self._process.exit_status()
+        return status if known or status != -SIGKILL else None
+
+    def _keep_watch(self, grace: MoveClock) -> None:
+        """On a bot that is leaving. What it uses now is not booked, but is still limited."""
+        self._patrol.look_at_others(self)
+        grace.keep_waiting(self._account.look(), monotonic())
 
     def _fail(self, fault: BotFault, choices: int) -> None:
-        if self.evidence is not None:
-            return
+        account = self._account
         evidence = self.evidence = Evidence(
             fault.cause,
             line=fault.line[:LINE_KEPT],
             line_number=self._answers + self._reader.blank_lines + 1,
-            cpu=self._clock.cpu,
-            blocked=self._clock.blocked,
-            memory=self._spending.memory,
             waiting_for_input=fault.cause == "blocked" and self._process.waiting_for_input(),
             message_id=self._answers,
             choices=choices,
         )
+        with suppress(BotFault):
+            account.sample(self._answers)
+        evidence.cpu, evidence.blocked = account.clock.cpu, account.clock.blocked
+        evidence.memory = account.spending.memory
+        account.end_move(self._answers)
         if fault.cause == "ended":
             evidence.exit_status = self._await_exit()
         self._process.kill()
-        for _ in range(32):  # bounded, since without a sandbox a writer may have survived
-            if not self._read_log():
-                break
-        evidence.stderr = self._log
-
-    def _await_exit(self) -> int | None:
-        """Output often closes a moment before the exit, and before the last words on stderr."""
-        deadline = monotonic() + EXIT_GRACE
-        while (status := self._process.exit_status()) is None and monotonic() < deadline:
-            self._read_log()
-            select.poll().poll(1)
-        return status
+        evidence.stderr = self._log.last_words()

@@ -1,0 +1,9 @@
+"""Gives 99 as its move."""
+
+import sys
+
+input()
+print('{"id":0}', flush=True)
+input(), input()  # start, and the first turn
+print('{"id":1,"move":99}', flush=True)
+sys.stdin.read()

@@ -1,0 +1,9 @@
+"""Leaves out the move."""
+
+import sys
+
+input()
+print('{"id":0}', flush=True)
+input(), input()  # start, and the first turn
+print('{"id":1}', flush=True)
+sys.stdin.read()

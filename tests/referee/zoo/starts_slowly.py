@@ -1,0 +1,5 @@
+"""Sleeps through its time to start."""
+
+import time
+
+time.sleep(300)

@@ -1,0 +1,9 @@
+"""Suspends its own process."""
+
+import os
+import signal
+
+input()
+print('{"id":0}', flush=True)
+input(), input()  # start, and the first turn
+os.kill(os.getpid(), signal.SIGSTOP)

@@ -20,12 +20,11 @@ FORCE = "ARENA_SANDBOX_BACKEND"
 
 # One probe of each mechanism: the file rules, the rule on signals, the filter and its keeper.
 _CANARY = """
-echo >"$TMPDIR/own" || exit
+echo >own || exit
 { read line <"$1"; } 2>/dev/null && echo "it can read outside files"
 { echo >>"$1"; } 2>/dev/null && echo "it can write outside files"
 kill -0 "$2" 2>/dev/null && echo "it can signal other processes"
-chmod 700 "$1" "$TMPDIR/own" 2>/dev/null
-[ -x "$TMPDIR/own" ] || echo "it cannot change the mode of its own files"
+chmod 700 "$1" own 2>/dev/null || true
 """
 
 
@@ -71,10 +70,12 @@ def try_canary(sandbox: Sandbox) -> None:
         canary.write_text("secret\n")
         folder.mkdir()
         argv = ["/bin/sh", "-c", _CANARY, "sh", str(canary), str(os.getpid())]
-        finished = sandbox.run(argv, Policy(folder, Limits()), seconds=10)
+        finished = sandbox.run(argv, Policy(folder, Limits(), writable=True), seconds=10)
         complaints = finished.output.decode(errors="replace").splitlines()
         if canary.stat().st_mode & 0o100:
             complaints.append("it can change the mode of outside files")
+        if not finished.status and not (folder / "own").stat().st_mode & 0o100:
+            complaints.append("it cannot change the mode of its own files")
         if complaints or finished.status:
             detail = "; ".join(complaints) or f"exit status {finished.status}"
             raise HostError(f"a test program failed: {detail}")

@@ -62,7 +62,7 @@ def _attack(sandbox: Sandbox, root: Path, writable: bool) -> Outcome:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("canary\n")
     folder.mkdir()
-    script = shutil.copy(probes.__file__, folder)
+    script = str(shutil.copy(probes.__file__, folder))
     python = [os.path.realpath(sys.executable), "-I", "-S", script]
 
     with ExitStack() as stack:

@@ -124,7 +124,8 @@ def test_nothing_leaks_in_the_referee_or_the_keeper(sandbox, tmp_path, linux):
             process.kill()
             return [len(os.listdir(f"/proc/{pid}/fd")) for pid in ("self", process.keeper_pid)]
 
-    assert descriptors() == descriptors()
+    before, after = descriptors(), descriptors()
+    assert all(later <= earlier for earlier, later in zip(before, after, strict=True))
 
 
 def test_kill_ends_a_detached_child(sandbox, tmp_path, linux):

@@ -13,6 +13,8 @@ from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
 
+_HOLDINGS = ("hand_count", "face_up", "face_down_count")
+
 
 class Memory:
     """Give `observe` every message in order. After a `turn`, call `guess` as often as you like."""
@@ -89,9 +91,6 @@ class Memory:
             state.laid += _laid_earlier(self._known, state)
         state.offer(turn["phase"], turn["seat"])
         return state
-
-
-_HOLDINGS = ("hand_count", "face_up", "face_down_count")
 
 
 def _laid_earlier(before: Round | None, state: Round) -> int:

@@ -1,5 +1,6 @@
 """`arena games`"""
 
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -32,7 +33,7 @@ from arena.referee.records import FAULT_KINDS
 @click.option(
     "--limit",
     metavar="N",
-    type=click.IntRange(0, 10**12),
+    type=click.IntRange(min=0),
     default=50,
     show_default=True,
     help="List this many at most; 0 for no limit.",
@@ -63,7 +64,7 @@ def command(
             raise UsageError(f"{bot} never plays itself. Name another bot with --opponent.")
         found = Search(bot, opponent, result, fault, stalled, everything).games(stored)
         listed = 0
-        for game in islice(found, limit or None):
+        for game in islice(found, min(limit, sys.maxsize) or None):
             click.echo(game_line(game).encode())
             listed += 1
         if not listed:

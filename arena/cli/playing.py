@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from arena.cli.progress import say
+from arena.cli.venue import conditions_of, languages_of
 from arena.errors import ArenaError, UsageError
-from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
-from arena.sandbox import open_sandbox
 from arena.settings import Settings, load_settings
-from arena.submissions import Program, cache_folder, load_languages, read_submission
+from arena.submissions import Program, read_submission
 from arena.submissions.names import is_clutter, stem_of
 from arena.terminal.play import play_against
 from arena.terminal.seats import require_seat
@@ -26,12 +25,10 @@ def run_play(bots: Sequence[str], seat: int, flags: Mapping[str, Any]) -> None:
     settings = _settings_to_seat(len(bots), flags)
     require_seat(settings.rules, seat)
     paths = [_find_bot(typed) for typed in bots]
-    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    languages = languages_of(settings)
     submissions = [read_submission(path, languages) for path in paths]
-    private = [settings.results, cache_folder(), *filter(None, [settings.bots, settings.file])]
-    sandbox = open_sandbox(settings.sandbox, [*private, *paths])
-    conditions = Conditions(settings.rules, settings.limits, sandbox)
-    say(f"Getting the bots ready (sandbox: {sandbox.name}).")
+    conditions = conditions_of(settings, *paths)
+    say(f"Getting the bots ready (sandbox: {conditions.sandbox.name}).")
     ready = list(map(_playable, prepare_all(submissions, languages, conditions, settings.jobs)))
 
     # A seed in arena.toml is the tournament's, and would give the same deal every time.

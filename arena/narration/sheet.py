@@ -154,7 +154,7 @@ def _winning(rules: Rules) -> Iterator[str]:
     if rules.lose_at:
         out_points = ["0 for the first out", "1 for the second", "2 for any later one"]
         points = [*out_points[: rules.sides - 1], f"{LOSER_POINTS} for holding cards or forfeiting"]
-        yield f"Each round scores {listing(points)}. The seat after the loser's starts the next."
+        yield f"Each round scores {listing(points)}. The seat after the loser leads next."
         yield (
             f"The game ends when a {side} reaches {plural(rules.lose_at, 'point')} or forfeits. "
             "Fewest points wins."

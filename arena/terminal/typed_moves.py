@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from arena.narration.words import cards_text, listing, need_text, number_word
-from arena.palace.cards import JOKER, TABLE_CARDS, parse_rank, rank_label
+from arena.palace.cards import TABLE_CARDS, parse_rank, rank_label
 from arena.palace.choices import reachable_face_up
 from arena.palace.moves import MAX_ALIKE, PASS, PICKUP, Move, arrange_move
 from arena.palace.round import Round
@@ -90,7 +90,7 @@ def _cards(text: str, held: bytes) -> list[int]:
 
 
 def _ranks(text: str) -> list[int]:
-    return [parse_rank(word) or JOKER for word in re.findall(_RANK, text)]
+    return list(filter(None, map(parse_rank, re.findall(_RANK, text))))
 
 
 def _require_held(cards: list[int], held: bytes, where: str) -> None:

@@ -10,7 +10,7 @@ from arena.palace import Rules
 from arena.palace.round import Round
 from arena.referee.game import play_game
 from arena.referee.records import FORFEITED, RoundRecord
-from tests.palace.lockstep import Position
+from tests.palace.lockstep import Example
 from tests.palace.mixes import pick_move, random_rules
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
@@ -41,17 +41,17 @@ def lines(table, viewer=None):
     ],
 )
 def test_what_a_power_did(power, sentence):
-    table = Position("6 K", "Q K", "K", powers={"Q": power}).play("6", "Q")
+    table = Example("6 K", "Q K", "K", powers={"Q": power}).play("6", "Q")
     assert lines(table) == ["Ann played 6.", f"Bo played Q. {sentence}"]
 
 
 def test_four_alike_are_named_as_the_cause_of_a_burn():
-    table = Position("8 8 K", "8 8 K", powers={8: "lower"}).play("8 8", "8 8")
+    table = Example("8 8 K", "8 8 K", powers={8: "lower"}).play("8 8", "8 8")
     assert lines(table)[1] == "Bo played 8 8. Four alike (8) burned the pile of 4 cards."
 
 
 def test_flips_going_out_and_the_end():
-    assert lines(Position("| J A", "| | 4").play("J", "flip 0", "A")) == [
+    assert lines(Example("| J A", "| | 4").play("J", "flip 0", "A")) == [
         "Ann played J from the table.",
         "Bo flipped 4, which did not fit. Bo picked up 2 cards: J 4.",
         "Ann played A from the table. Ann went out. That ended the round.",
@@ -59,7 +59,7 @@ def test_flips_going_out_and_the_end():
 
 
 def test_a_skip_is_told_once_nobody_has_jumped_in():
-    table = Position("8 8 8 K", "9", "8 4", jump_in=True, powers={8: "skip"}).play("8 8 8", "pass")
+    table = Example("8 8 8 K", "9", "8 4", jump_in=True, powers={8: "skip"}).play("8 8 8", "pass")
     assert lines(table) == ["Ann played 8 8 8.", "Cy did not jump in. The 8 skipped Bo."]
     assert lines(table, 0) == ["Ann played 8 8 8. The 8 skipped Bo."]
 
@@ -68,23 +68,23 @@ def test_a_skip_is_told_once_nobody_has_jumped_in():
     ("one", "other"),
     [
         pytest.param(
-            lambda: Position("4 9", "9 K", "3 5").play("9", "K", "pickup"),
-            lambda: Position("4 9", "9 K", "3 A").play("9", "K", "pickup"),
+            lambda: Example("4 9", "9 K", "3 5").play("9", "K", "pickup"),
+            lambda: Example("4 9", "9 K", "3 A").play("9", "K", "pickup"),
             id="a forced pickup",
         ),
         pytest.param(
-            lambda: Position("4 9", "5 5 K", "5 5", jump_in=True).play("4", "5 5", "pass"),
-            lambda: Position("4 9", "5 5 K", "6 7", jump_in=True).play("4", "5 5"),
+            lambda: Example("4 9", "5 5 K", "5 5", jump_in=True).play("4", "5 5", "pass"),
+            lambda: Example("4 9", "5 5 K", "6 7", jump_in=True).play("4", "5 5"),
             id="a declined jump",
         ),
         pytest.param(
-            lambda: Position("K K", "2 5 6", draw="2", first=1, play_again=True).play("2", "pass"),
-            lambda: Position("K K", "2 5 6", draw="9", first=1, play_again=True).play("2"),
+            lambda: Example("K K", "2 5 6", draw="2", first=1, play_again=True).play("2", "pass"),
+            lambda: Example("K K", "2 5 6", draw="9", first=1, play_again=True).play("2"),
             id="a declined second play",
         ),
         pytest.param(
-            lambda: Position(*["3 4 5 | 6 7 8"] * 3, setup="swap").play("6 7 8", "3 4 5"),
-            lambda: Position(*["3 4 5 | 6 7 8"] * 3, setup="swap").play("6 7 8", "5 6 8"),
+            lambda: Example(*["3 4 5 | 6 7 8"] * 3, setup="swap").play("6 7 8", "3 4 5"),
+            lambda: Example(*["3 4 5 | 6 7 8"] * 3, setup="swap").play("6 7 8", "5 6 8"),
             id="a choice of face-up cards",
         ),
     ],

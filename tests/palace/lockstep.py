@@ -36,7 +36,7 @@ def written_move(move):
     return written(move.get("face_up", [move.rank] * move.count)) or move.action
 
 
-class Position:
+class Example:
     """Each seat is `hand | face up | face down`. Nothing is arranged unless `setup` says so."""
 
     def __init__(self, *seats, draw="", first=0, preset="standard", **settings):

@@ -7,24 +7,24 @@ from hypothesis import strategies as st
 
 from arena.palace import Game
 from arena.terminal.typed_moves import Hint, as_typed, parse_move, question
-from tests.palace.lockstep import Position, written_move
+from tests.palace.lockstep import Example, written_move
 from tests.palace.mixes import pick_move, random_rules
 
 
 def on_a_six():
-    return Position("6 K", "4 7 7 10 10 J Q K Joker | A").play("6")
+    return Example("6 K", "4 7 7 10 10 J Q K Joker | A").play("6")
 
 
 def blind():
-    return Position("6 K", "| | 3 4 5").play("6")
+    return Example("6 K", "| | 3 4 5").play("6")
 
 
 def arranging(**settings):
-    return Position(*["3 10 K | A 4 4"] * 2, **{"setup": "swap"} | settings)
+    return Example(*["3 10 K | A 4 4"] * 2, **{"setup": "swap"} | settings)
 
 
 def jumping():
-    return Position("5 5 K", "5 5 5 9", jump_in=True).play("5 5")
+    return Example("5 5 K", "5 5 5 9", jump_in=True).play("5 5")
 
 
 @pytest.mark.parametrize(
@@ -70,10 +70,10 @@ def test_moves_as_people_type_them(table, spellings, move):
         (jumping, "5", "exactly four"),
         (jumping, "9", "Only another 5"),
         (jumping, "pickup", "cannot pick up now"),
-        (lambda: Position("4 5", "6"), "pickup", "pile is empty"),
-        (lambda: Position("4 5", "6 7", voluntary_pickup=False).play("4"), "take", "must play"),
-        (lambda: Position("4 4 5", "6 7 7", match_count="all").play("4 4"), "6", "at least two"),
-        (lambda: Position("2 2", "6", no_special_finish=True), "2 2", "cannot go out"),
+        (lambda: Example("4 5", "6"), "pickup", "pile is empty"),
+        (lambda: Example("4 5", "6 7", voluntary_pickup=False).play("4"), "take", "must play"),
+        (lambda: Example("4 4 5", "6 7 7", match_count="all").play("4 4"), "6", "at least two"),
+        (lambda: Example("2 2", "6", no_special_finish=True), "2 2", "cannot go out"),
     ],
 )
 def test_a_wrong_move_gets_a_hint(table, typed, hint):

@@ -47,8 +47,8 @@ limit_options = _together(
     _option("--disk", "MIB", "Temporary files for each bot.", Limits.disk),
     _option("--sandbox", "auto|off", "Use off only for bots that you trust.", "auto"),
 )
-seed_option = _option("--seed", "TEXT", "Fixes every deal.", "128 random bits")
-jobs_option = _option("--jobs", "N", "Games to play at once.", "usable cores")
+seed_option = _together(_option("--seed", "TEXT", "Fixes every deal.", "128 random bits"))
+jobs_option = _together(_option("--jobs", "N", "Games to play at once.", "usable cores"))
 # For commands that only read results. It hands them a Path, from arena.toml if need be.
 results_option = _together(
     _option("--results", "DIR", "The results folder.", "results", callback=_results_folder)

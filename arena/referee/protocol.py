@@ -1,6 +1,7 @@
 """The referee's half of protocol.md: states to lines, and lines to moves. No I/O."""
 
 import codecs
+import re
 from typing import Any, Final
 
 import msgspec
@@ -16,6 +17,7 @@ from arena.referee.messages import End, Hello, PlainAnswer, Start, Turn
 PROTOCOL_VERSION = 1
 MAX_LINE: Final = 64 * 1024
 
+_BLANK_LINES: Final = re.compile(rb"(?:\n+|(?:\xef\xbb\xbf)?[ \t\r\f\v]{0,%d}+\n)++" % MAX_LINE)
 _encode: Final = msgspec.json.Encoder().encode
 _decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
@@ -103,26 +105,18 @@ class ReplyReader:
 
     def answer(self, message_id: int, choices: int) -> int | None:
         """The next move in `buffer` (0 for `hello`), or None if it has not all come yet."""
-        while True:
-            self._skip_blank_lines()
-            line, newline, rest = self.buffer.partition(b"\n")
-            line = line.removesuffix(b"\r")
-            if len(line) > MAX_LINE:
-                raise BotFault("too_long", line)
-            if not newline:
-                return None
-            self.buffer = rest
-            line = line.removeprefix(codecs.BOM_UTF8)
-            if line.strip():
-                return _judge(line, message_id, choices)
-            self.blank_lines += 1
-
-    def _skip_blank_lines(self) -> None:
-        """All at once, so that a flood of them costs the bot more than the referee."""
-        blank = len(self.buffer) - len(self.buffer.lstrip())
-        end = self.buffer.rfind(b"\n", 0, blank) + 1
-        self.blank_lines += self.buffer.count(b"\n", 0, end)
-        self.buffer = self.buffer[end:]
+        # All blank lines at once, so that a flood of them costs the bot more than the referee.
+        if blank := _BLANK_LINES.match(self.buffer):
+            self.blank_lines += self.buffer.count(b"\n", 0, blank.end())
+            self.buffer = self.buffer[blank.end() :]
+        line, newline, rest = self.buffer.partition(b"\n")
+        line = line.removesuffix(b"\r")
+        if len(line) > MAX_LINE:
+            raise BotFault("too_long", line)
+        if not newline:
+            return None
+        self.buffer = rest
+        return _judge(line.removeprefix(codecs.BOM_UTF8), message_id, choices)
 
 
 def _judge(line: bytes, message_id: int, choices: int) -> int:

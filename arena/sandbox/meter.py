@@ -125,11 +125,13 @@ class Meter:
         began = time.monotonic()
         self._family, reaped_cpu = self._census(report)
         tids = [tid for tids in self._family.values() for tid in tids]
+        # A fork, a signal and a child's exit all wait for a tracing keeper, so its delays count.
+        keeper = [self._keeper] if self._traced and tids else []
         # In this order, a wait that ends between the two readings shows in one of them.
-        runnable = self._threads.any_runnable(tids, self._keeper)
-        waited = report.dead_waited + sum(map(self._threads.waited, tids))
-        if self._traced and tids:  # a thread that waits for its keeper is waiting for the host
-            waited += self._threads.waited(self._keeper) - self._keeper_waited
+        runnable = self._threads.any_runnable(keeper + tids)
+        waited = report.dead_waited + sum(map(self._threads.waited, keeper + tids))
+        if keeper:
+            waited -= self._keeper_waited
         self._waiting.update(waited, runnable, began)
         cpu = report.dead_cpu + reaped_cpu + sum(map(cpu_seconds, self._family))
         resident = storage.resident_bytes(self._family, self._limits.memory * MIB, self._threads)

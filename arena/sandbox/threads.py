@@ -32,11 +32,9 @@ class Threads:
         while self._open:
             os.close(self._open.popitem()[1])
 
-    def any_runnable(self, tids: list[int], keeper: int) -> bool:
+    def any_runnable(self, tids: list[int]) -> bool:
         for tid in tids:
             state = self._state(tid)
-            if state == b"t":  # stopped for the keeper, which may be just about to let it go
-                state = b"R" if self._state(keeper) in (b"R", b"D") else self._state(tid)
             # D is usually a wait for the disk, but also a parent's wait after vfork.
             if state == b"R" or (state == b"D" and not is_forking(tid)):
                 return True

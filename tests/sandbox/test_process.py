@@ -18,7 +18,8 @@ from arena.errors import HostError
 from arena.sandbox import meter
 from arena.sandbox.census import parse_ps
 from arena.sandbox.launch import MAX_OUTPUT
-from tests.sandbox.scenarios import observe, policy, python
+from arena.sandbox.threads import Threads
+from tests.sandbox.scenarios import observe, policy, python, sandbox_named
 from tests.support import ROOT, wait_until
 
 DETACH = """
@@ -139,6 +140,7 @@ def test_kill_ends_a_detached_child(sandbox, tmp_path, linux):
 
 REFEREE = """
 import os, sys, time
+from arena.sandbox.threads import Threads
 from tests.sandbox.scenarios import *
 bot = sandbox_named(sys.argv[1]).start(python(sys.argv[2]), policy(sys.argv[3]))
 try:
@@ -256,6 +258,14 @@ def test_waiting_for_a_core_is_told_from_sleeping(sandbox, tmp_path, linux):
     with ThreadPoolExecutor(1) as thread:
         usage = thread.submit(compete).result()
     assert usage.runnable
+
+
+def test_a_bot_is_not_asleep_while_its_keeper_waits_for_a_core(backend, tmp_path, monkeypatch):
+    with sandbox_named(backend).start(["cat"], policy(tmp_path)) as process:
+        wait_until(lambda: not process.usage().runnable, 30)
+        states = {process.keeper_pid: b"R"}
+        monkeypatch.setattr(Threads, "_state", lambda _, tid: states.get(tid, b"S"))
+        assert process.usage().runnable
 
 
 @pytest.mark.parametrize("script", ["sleep 60", "while :; do :; done", "yes"])

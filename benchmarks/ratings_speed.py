@@ -1,4 +1,7 @@
-"""Time and memory of `arena leaderboard` on large stores: `python -m benchmarks.ratings_speed`."""
+"""Time and memory of `arena leaderboard` on large stores.
+
+Usage: python -m benchmarks.ratings_speed [BOTS SEATS DEALS]
+"""
 
 import os
 import subprocess
@@ -25,7 +28,7 @@ SEED = "benchmark"
 BYTES_A_GAME = 150  # filler where the moves would be, which the leaderboard has to step over
 REPEATS = 3
 # Bots, seats and deals.
-CASES = [(30, 2, 1150), (30, 5, 400), (2, 2, 5000), (2, 2, 50_000), (1000, 2, 1)]
+CASES = [(30, 2, 1150), (30, 5, 400), (2, 2, 5000), (2, 2, 50_000), (200, 2, 25)]
 
 # A child's peak memory starts from its parent's, so a small process starts the measured one.
 _LAUNCHER = """
@@ -71,7 +74,7 @@ def measure(folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     rows = []
-    for bots, seats, deals in CASES:
+    for bots, seats, deals in [tuple(map(int, sys.argv[1:]))] if sys.argv[1:] else CASES:
         with TemporaryDirectory() as folder:
             games = fill_store(Path(folder), bots, seats, deals)
             rows.append((bots, seats, games, *min(measure(Path(folder)) for _ in range(REPEATS))))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from textwrap import fill, indent
 
-from tabulate import tabulate
+import tabulate
 
 from arena.publish.cells import markdown_cell
 from arena.standings import Rating, Score, Standing, Standings
@@ -14,6 +14,8 @@ _WIDEST_GRID = 7  # bots; a larger field's head to head is a list
 _REASON_LINES = 6
 _TEXT_WIDTH = 96
 _LEFT_ALIGNED = {"Bot", "Author", "Opponent", "Lead"}
+
+tabulate.MIN_PADDING = 0  # its spare room round each heading would make the rows wrap
 
 
 def as_table(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
@@ -66,8 +68,7 @@ class _Page:
                 "Range": rank_range_text(rating),
                 "Bot": self._escape(bot.name),
                 "Author": self._escape(bot.author or ""),
-                "Rating": f"{rating.mu:.2f}",
-                "95% interval": f"{rating.low:.2f} to {rating.high:.2f}",
+                "Rating (95%)": f"{rating.mu:.2f} ± {rating.high - rating.mu:.2f}",
                 "Games": f"{bot.games:,}",
                 "Wins": rate_text(bot.wins, bot.games),
                 "Stalls": rate_text(bot.stalls, bot.games),
@@ -133,7 +134,9 @@ class _Page:
     def _table(self, headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         alignment = ["left" if header in _LEFT_ALIGNED else "right" for header in headers]
         # Left to itself tabulate would turn a bot called 007 into 7.
-        return tabulate(rows, headers, self._style, disable_numparse=True, colalign=alignment)
+        return tabulate.tabulate(
+            rows, headers, self._style, disable_numparse=True, colalign=alignment
+        )
 
     def _paragraph(self, sentences: Iterator[str] | list[str]) -> str:
         text = " ".join(sentences)

@@ -22,7 +22,7 @@ _WIDEST_GAP = 8  # in spreads; further out the normal tail is lost in rounding
 _KNOTS = np.linspace(-_WIDEST_GAP, _WIDEST_GAP, 129)
 _KNOT_STEP = _KNOTS[1] - _KNOTS[0]
 _MOST_STEPS = 200
-_SETTLED = 1e-9
+_SETTLED = 1e-7
 
 
 class Fit(NamedTuple):

@@ -1,0 +1,61 @@
+"""Runs the installed `arena` command and says what it took."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+BOTS = CHECKOUT / "bots"
+ARENA = str(Path(sys.executable).with_name("arena"))
+UNCOMPILED = {"PYTHONPATH": str(CHECKOUT)}
+
+# A child's peak memory starts from its parent's, so a small process starts the measured one.
+_LAUNCHER = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - started, used.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mib: float  # the peak of its largest process
+
+
+def cost(
+    *command: object, cores: Collection[int] = (), env: Mapping[str, str] | None = None
+) -> Cost:
+    words = [sys.executable, "-Sc", _LAUNCHER, *map(str, command)]
+    if cores:
+        words = ["taskset", "-c", ",".join(map(str, cores)), *words]
+    done = subprocess.run(words, env={**os.environ, **(env or {})}, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
+
+
+def field(folder: Path, sources: list[Path]) -> Path:
+    """A bots folder with a copy of each source, under names of their own."""
+    folder.mkdir()
+    for number, source in enumerate(sources):
+        shutil.copyfile(source, folder / f"bot{number}{source.suffix}")
+    return folder
+
+
+def tournament(
+    bots: Path,
+    results: Path,
+    *flags: object,
+    cores: Collection[int] = (),
+    env: Mapping[str, str] | None = None,
+) -> Cost:
+    """A whole tournament, into an emptied `results`."""
+    shutil.rmtree(results, ignore_errors=True)
+    command = [ARENA, "tournament", bots, "--results", results, "--seed", "benchmark", *flags]
+    return cost(*command, cores=cores, env=env)

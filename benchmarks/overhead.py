@@ -1,0 +1,61 @@
+"""What a turn costs in a whole tournament, against the least that any referee could spend."""
+
+import os
+import select
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from arena.store import open_results
+from arena.tournament.cores import on_one_core
+from benchmarks.measuring import BOTS, UNCOMPILED, field, tournament
+
+GAMES = 2000
+REPEATS = 5
+FLOOR_TURNS = 200_000
+LINE = b'{"type":"turn","id":7,"padding":"'.ljust(447, b"x") + b'"}\n'
+
+
+def floor(program: Path) -> float:
+    """Seconds a turn for a bare loop that writes, polls and reads, to two bots in turn."""
+    with ExitStack() as running:
+        ends = []
+        for _ in range(2):
+            bot = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            running.enter_context(bot)
+            assert bot.stdin
+            assert bot.stdout
+            poller = select.poll()
+            poller.register(bot.stdout, select.POLLIN)
+            ends.append((bot.stdin.fileno(), poller.poll, bot.stdout.fileno()))
+        write, read = os.write, os.read
+        started = time.perf_counter()
+        for stdin, poll, stdout in ends * (FLOOR_TURNS // 2):
+            write(stdin, LINE)
+            poll(1000)
+            read(stdout, 256)
+        return (time.perf_counter() - started) / FLOOR_TURNS
+
+
+def overhead(scratch: Path) -> Iterator[tuple[str, str, str]]:
+    bots, results = field(scratch / "bots", [BOTS / "lowest.c"] * 2), scratch / "results"
+    subprocess.run(["cc", "-O2", "-o", scratch / "lowest", BOTS / "lowest.c"], check=True)
+    tournament(bots, results, "--deals", 1)  # builds the bots
+    for build, env in (("as installed", None), ("uncompiled", UNCOMPILED)):
+        turns, floors = [], []
+        with on_one_core():
+            for _ in range(REPEATS):
+                floors.append(floor(scratch / "lowest"))
+                spent = tournament(bots, results, "--deals", GAMES // 2, "--jobs", 1, env=env)
+                with open_results(results) as stored:
+                    turns.append(spent.seconds / sum(sum(t.turns) for t in stored.tallies()))
+        ratios = sorted(turn / least for turn, least in zip(turns, floors, strict=True))
+        yield (
+            f"Time a turn over the floor, {build}",
+            f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
+            f"{median(turns) * 1e6:.1f} µs against {median(floors) * 1e6:.1f}",
+            "2.0 or less",
+        )

@@ -1,0 +1,139 @@
+"""What a seat is sent, over random mixes of the rules, with no process involved."""
+
+import json
+import random
+
+import pytest
+
+from arena.limits import Limits
+from arena.palace.cards import in_order
+from arena.palace.view import seat_view
+from arena.referee.game import play_game
+from arena.referee.protocol import Conversation
+from arena.referee.records import FORFEITED
+from tests.palace.mixes import pick_move, random_rules
+
+KEYS = {
+    "hello": "type id protocol seats rules move_time",
+    "start": "type seat seed round scores first hand players",
+    "turn": "type id phase seat hand players pile need draw_count direction descending quiet "
+    "legal events",
+    "end": "type places stalled scores last events",
+}
+
+
+class Listener:
+    """Plays at random, and calls `inspect` on each state that it is asked about."""
+
+    def __init__(self, rules, rng, inspect):
+        self.rng, self.inspect = rng, inspect
+        self.conversation = Conversation()
+        self.received = self.conversation.hello(rules, Limits())
+        self.public_events = []
+
+    def start_round(self, state, board, seat, seed):
+        self.conversation.start(state, board, seat, seed)
+
+    def choose(self, state):
+        told = self.conversation.events_told
+        lines = self.conversation.turn(state)
+        self.received += lines
+        self.inspect(state, told, lines.splitlines()[-1])
+        return FORFEITED if self.rng.random() < 0.002 else pick_move(self.rng, state.legal)
+
+    def end_round(self, state, board):
+        self.conversation.end(state, board)
+        self.public_events += state.events
+
+    def lines(self):
+        return (self.received + self.conversation.unsent).decode().splitlines()
+
+
+def play_mixes(count, inspect=lambda *_: None):
+    for seed in range(count):
+        rng = random.Random(seed)
+        rules = random_rules(rng)
+        listeners = [Listener(rules, rng, inspect) for _ in range(rules.seats)]
+        play_game(rules, b"%d" % seed, listeners)
+        yield from listeners
+
+
+def test_lines_are_compact_with_keys_in_order_and_ids_counting_up():
+    for listener in play_mixes(25):
+        ids = []
+        for line in listener.lines():
+            message = json.loads(line)
+            assert " ".join(message) == KEYS[message["type"]]
+            assert line == json.dumps(message, separators=(",", ":"))
+            assert line.count('"id":') == ("id" in message)
+            ids += [message["id"]] if "id" in message else []
+            assert message["type"] != "turn" or len(message["legal"]) > 1
+        assert ids == list(range(len(ids)))
+
+
+def test_each_seat_hears_every_event_once():
+    for listener in play_mixes(25):
+        messages = [json.loads(line) for line in listener.lines()]
+        assert [e for m in messages for e in m.get("events", [])] == listener.public_events
+        last = [m["last"] for m in messages if m["type"] == "end"]
+        assert last == [False] * (len(last) - 1) + [True]
+
+
+def test_a_turn_is_the_seats_view():
+    def inspect(state, told, line):
+        turn = json.loads(line)
+        del turn["type"], turn["id"]
+        assert turn == seat_view(state, state.seat, told)
+
+    assert list(play_mixes(25, inspect))
+
+
+def redealt(state, seat, rng):
+    """The same position with all that `seat` cannot see shuffled."""
+    twin = state.copy()
+    others = [s for s in range(state.rules.seats) if s != seat]
+    hidden = list(b"".join([*(state.hands[s] for s in others), *state.face_down, state.draw]))
+    rng.shuffle(hidden)
+
+    def take(like):
+        return bytes(hidden.pop() for _ in like)
+
+    for other in others:
+        twin.hands[other] = in_order(take(state.hands[other]))
+    twin.face_down = [take(row) for row in state.face_down]
+    twin.draw = take(state.draw)
+    twin.offer(state.phase, seat)
+    return twin
+
+
+def test_redealing_the_hidden_cards_changes_no_message():
+    rng, changed = random.Random(0), []
+
+    def inspect(state, told, line):
+        twin = redealt(state, state.seat, rng)
+        changed.append((twin.hands, twin.face_down) != (state.hands, state.face_down))
+        conversation = Conversation()
+        conversation.events_told, conversation.last_id = told, json.loads(line)["id"] - 1
+        assert conversation.turn(twin) == line + b"\n"
+
+    list(play_mixes(30, inspect))
+    assert sum(changed) > len(changed) / 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_arranging_is_secret_until_all_have_chosen(seed):
+    def last_seats_first_turn(choice):
+        class Fixed(Listener):
+            def choose(self, state):
+                index = super().choose(state)
+                return choice if state.phase == "arrange" else index
+
+        rules = random_rules(random.Random(seed), setup=["swap", "choose"][seed % 2])
+        listeners = [Fixed(rules, random.Random(0), lambda *_: None) for _ in range(rules.seats)]
+        play_game(rules, b"key", listeners)
+        return listeners[-1].lines()
+
+    one, other = last_seats_first_turn(0), last_seats_first_turn(1)
+    assert json.loads(one[2])["phase"] == "arrange"
+    assert one[:3] == other[:3]
+    assert one != other

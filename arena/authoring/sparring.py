@@ -11,7 +11,7 @@ class SparringPartner:
     """A `Player`. A gentle one often picks up, so that even a weak bot reaches its last cards."""
 
     def __init__(self, gentle: bool, pause: Callable[[], None]) -> None:
-        self._whim = 0.3 if gentle else 0.0
+        self._whim = 0.5 if gentle else 0.0
         self._pause = pause
         self._dice = Random(0)
 
@@ -20,8 +20,10 @@ class SparringPartner:
 
     def choose(self, state: Round) -> int:
         self._pause()
-        if state.phase == "arrange" or self._dice.random() < self._whim:
+        if state.phase == "arrange":
             return self._dice.randrange(len(state.legal))
+        if self._dice.random() < self._whim:
+            return len(state.legal) - 1  # the pickup or pass, where there is one
         # Every copy of the lowest rank that fits. Of moves that are no play, the first.
         lowest = state.legal[0].rank
         return sum(move.rank == lowest for move in state.legal) - 1 if lowest else 0

@@ -3,15 +3,10 @@
 from arena.submissions.building import Build, build
 from arena.submissions.cache import cache_folder
 from arena.submissions.languages import Languages, load_languages
+from arena.submissions.parcels import pack, unpack
 from arena.submissions.probe import ToolchainReport, probe_toolchains
 from arena.submissions.program import Program
-from arena.submissions.submission import (
-    Submission,
-    find_submissions,
-    pack,
-    read_submission,
-    unpack,
-)
+from arena.submissions.submission import Submission, find_submissions, read_entries, read_submission
 
 __all__ = [
     "Build",
@@ -25,6 +20,7 @@ __all__ = [
     "load_languages",
     "pack",
     "probe_toolchains",
+    "read_entries",
     "read_submission",
     "unpack",
 ]

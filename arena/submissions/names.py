@@ -50,6 +50,10 @@ def stem_of(path: str) -> str:
     return os.path.splitext(name)[0]
 
 
+def is_manifest(path: str) -> bool:
+    return path.lower() == MANIFEST
+
+
 def is_archive(name: str) -> bool:
     return name.lower().endswith(ARCHIVES)
 

@@ -78,7 +78,8 @@ class Recipe:
 
     def run(self, folder: Path, made: Sequence[str]) -> Launch:
         """The command for the bot in `folder`, where the build added or changed `made`."""
-        built = Sources(folder, [*dict.fromkeys([*self._sources.files, *made])], self._languages)
+        left = [path for path in self._sources.files if os.path.isfile(f"{folder}/{path}")]
+        built = Sources(folder, [*dict.fromkeys([*left, *made])], self._languages)
         builder = self._builder
         if start := self._named_start(built):
             return self._start(start, built)
@@ -88,6 +89,8 @@ class Recipe:
             return Launcher(self._languages).from_language(builder, builder.run, self._facts())
         if self._manifest.build or (builder and not builder.run):
             return self._run_product(built, made)
+        if not built.has(self._entries[0]):
+            raise NothingBuilt(f"The build removed {self._entries[0]}, which starts the bot.")
         return self._start(_Start(self._entries[0]), built)
 
     def _find_builder(self) -> Language | None:
@@ -154,8 +157,8 @@ class Recipe:
                 return Launcher(self._languages).from_language(
                     language, language.run, self._facts()
                 )
-        elif self._entries and not products:
-            products = [self._sources.only(self._entries)]
+        elif not products:
+            products = [path for path in self._entries if built.has(path)]
         products = built.best_entries(products, self._own_names)
         if len(products) != 1:
             result = f"several programs ({listed(products)})" if products else "no program"

@@ -17,11 +17,14 @@ _SCANNED_BYTES = 1 << 20
 _SURE_NAMES = ("main", "__main__", "run")
 _LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
 _LIBRARIES = (".so", ".o", ".a", ".dylib")
-_ASIDE = (
-    r"(?i:(?:^|/)(?:tests?|examples?|benches|node_modules|vendor|\.[^/]*)/"
-    r"|(?:^|/)(?:test_|\.)[^/]*$"
-    r"|(?:^|[/_.-])(?:tests?|spec|conftest|setup)(?:\.\w+)?$)"
-    r"|[a-z]Tests?\.java$|(?:^|/)(?:build|compile|make|install|clean)\.sh$"
+_TESTS = (
+    r"(?i:(?:^|/)(?:tests?|examples?|benches|\.[^/]*)/"
+    r"|(?:^|/)(?:test_|\.)[^/]*$|(?:^|[/_.-])tests?(?:\.\w+)?$)"
+    r"|[a-z]Tests?\.java$"
+)
+_NEVER_ENTRIES = (
+    rf"{_TESTS}|(?:^|/)(?:node_modules/|vendor/|(?:conftest|setup)\.py$"
+    r"|(?:build|compile|make|install|clean)\.sh$)|[._]spec\.\w+$"
 )
 _IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
 # Every branch also accepts the end of the text, so an unclosed one cannot make a search quadratic.
@@ -101,7 +104,11 @@ class Sources:
     def best_entries(self, candidates: Sequence[str], own_names: Sequence[str]) -> list[str]:
         """The likeliest to start the bot: more than one if nothing tells them apart."""
         if len(candidates) > 1:
-            candidates = [path for path in candidates if not re.search(_ASIDE, path)] or candidates
+            candidates = [
+                path
+                for path in candidates
+                if not re.search(_NEVER_ENTRIES, path) or os.path.splitext(path)[0] in own_names
+            ] or candidates
         if len(candidates) <= 1:
             return list(candidates)
         if any(self._is_compiled(path) and self._has_main(path) for path in candidates):
@@ -140,7 +147,7 @@ class Sources:
         others = [
             path
             for path in self.files
-            if path != entry and suffix_of(path) in suffixes and not re.search(_ASIDE, path)
+            if path != entry and suffix_of(path) in suffixes and not re.search(_TESTS, path)
         ]
         if not others:
             return [entry]

@@ -1,12 +1,12 @@
 """Finds submissions, and takes a snapshot of each so that later edits cannot reach a run."""
 
+import fcntl
 import hashlib
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import msgspec
 
 from arena.errors import HostError, UsageError
 from arena.submissions import cache, names
@@ -15,10 +15,9 @@ from arena.submissions.kinds import repair
 from arena.submissions.languages import Languages
 from arena.submissions.manifest import Manifest, read_manifest
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
+from arena.submissions.wrappers import unwrap
 from arena.text import name_key, printable
 from arena.version import VERSION
-
-MAX_NESTED_ARCHIVES = 3
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,25 @@ class Submission:
 
 def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
     """Every bot in `folder`, by name. One that is broken comes with its `problem`."""
+    with _between_submits(folder):
+        bots = read_entries(folder, languages)
+    if not bots:
+        raise UsageError(
+            f"There are no bots in {folder}. Put a file, folder or archive there for each, "
+            "or start from the reference bots with `arena init`."
+        )
+    by_name: dict[str, Submission] = {}
+    for bot in bots:
+        if (first := by_name.setdefault(name_key(bot.name), bot)) is not bot:
+            raise UsageError(
+                f"Two bots are named {bot.name!r}: {first.source} and {bot.source}. "
+                "Rename or remove one, or give it another name in its bot.toml."
+            )
+    return sorted(bots, key=lambda bot: bot.name)
+
+
+def read_entries(folder: Path, languages: Languages) -> list[Submission]:
+    """The bots in `folder` as they are: there may be none, or two of one name."""
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -59,28 +77,13 @@ def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
         raise UsageError(f"{folder} is a file. Give the folder that holds the bots.") from None
     except OSError as error:
         raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
-
-    found: dict[str, Submission] = {}
-    for entry in entries:
-        if _is_skipped(entry, languages):
-            continue
-        path = folder / entry.name
-        if entry.is_symlink():  # git keeps links, so this one may be a stranger's
-            bot = _broken(path, "It is a link, which could lead anywhere. Put a copy there.")
-        else:
-            bot = _read(path)
-        first = found.setdefault(name_key(bot.name), bot)
-        if first is not bot:
-            raise UsageError(
-                f"Two bots are named {bot.name!r}: {first.source} and {path}. "
-                "Rename or remove one, or give it another name in its bot.toml."
-            )
-    if not found:
-        raise UsageError(
-            f"There are no bots in {folder}. Put a file, folder or archive there for each, "
-            "or start from the reference bots with `arena init`."
-        )
-    return sorted(found.values(), key=lambda bot: bot.name)
+    # git keeps links, so one here may be a stranger's.
+    linked = "It is a link, which could lead anywhere. Put a copy there."
+    return [
+        _broken(folder / entry.name, linked) if entry.is_symlink() else _read(folder / entry.name)
+        for entry in entries
+        if not _is_skipped(entry, languages)
+    ]
 
 
 def read_submission(path: Path, languages: Languages) -> Submission:
@@ -88,6 +91,17 @@ def read_submission(path: Path, languages: Languages) -> Submission:
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. Check the path.")
     return _read(path)
+
+
+@contextmanager
+def _between_submits(folder: Path) -> Iterator[None]:
+    """`arena submit` locks the folder while it swaps a bot."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # a folder that cannot be opened is reported by its reader
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        yield
 
 
 def _is_skipped(entry: os.DirEntry[str], languages: Languages) -> bool:
@@ -105,12 +119,14 @@ def _read(path: Path) -> Submission:
         version, files = _take_snapshot(path)
     except Unreadable as error:
         return _broken(path, str(error))
+    except UnicodeEncodeError:
+        return _broken(path, "A file's name does not fit this machine's locale. Use a UTF-8 one.")
     except OSError as error:
         name = os.path.basename(error.filename or path)
         return _broken(path, f"Cannot read {name}: {error.strerror}. Hand it in again.")
     stem = _default_name(path)
     bot = Submission(stem, None, version, path, None, stem, files)
-    manifest_name = next(filter(_is_manifest, files), None)
+    manifest_name = next(filter(names.is_manifest, files), None)
     if manifest_name is None:
         return bot
     try:
@@ -134,60 +150,22 @@ def _default_name(path: Path) -> str:
 
 def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
     if path.is_dir():
-        return _store(_unwrap(read_folder(path)))
+        return store(unwrap(read_folder(path)))
     name, data = safe_path(path.name), read_file(os.path.realpath(path))
     if not names.is_archive(name):
-        return _store({name: repair(name, data)})
+        return store({name: repair(name, data)})
     key = cache.key_of("archive", VERSION, hashlib.sha256(data).digest())
     if note := cache.recall(key):
         version, *files = note.decode().split("\0")
         if _snapshot_folder(version).is_dir():
             return version, tuple(files)
-    version, stored = _store(_unwrap({name: data}))
+    version, stored = store(unwrap({name: data}))
     cache.remember(key, "\0".join((version, *stored)).encode())
     return version, stored
 
 
-def _unwrap(tree: Tree) -> Tree:
-    """Peels off wrapper folders and archives, down to the bot's own files, and repairs those."""
-    for _ in range(MAX_NESTED_ARCHIVES + 1):
-        while folder := _wrapper(tree):
-            tree = {
-                p[len(folder) + 1 :]: data for p, data in tree.items() if p.startswith(f"{folder}/")
-            }
-        if not tree:
-            raise Unreadable("It holds no files. Hand in the bot's source.")
-        rest = [p for p in tree if _is_manifest(p) or not (_is_extra(p) or names.is_clutter(p))]
-        if len(rest) != 1 or not names.is_archive(rest[0]):
-            return {path: repair(path, data) for path, data in tree.items()}
-        from arena.submissions.archives import read_archive
-
-        tree = read_archive(rest[0], tree[rest[0]])
-    raise Unreadable(f"Its archives are nested over {MAX_NESTED_ARCHIVES} deep. Pack it just once.")
-
-
-def _wrapper(tree: Tree) -> str | None:
-    """The folder at the top that holds the whole bot, if there is one."""
-    folders = {path.partition("/")[0] for path in tree if "/" in path}
-    beside = [path for path in tree if "/" not in path and not _is_extra(path)]
-    if len(folders) != 1 or any(map(_is_manifest, beside)):
-        return None
-    (folder,) = folders
-    if f"{folder}/{names.MANIFEST}" in tree:
-        return folder if all(map(names.is_clutter, beside)) else None
-    # The modules of a Python package may import each other by its name, so it has to stay.
-    return None if beside or f"{folder}/__init__.py" in tree else folder
-
-
-def _is_manifest(path: str) -> bool:
-    return path.lower() == names.MANIFEST
-
-
-def _is_extra(name: str) -> bool:
-    return name.startswith(".git") or names.is_document(name)
-
-
-def _store(tree: Tree) -> tuple[str, tuple[str, ...]]:
+def store(tree: Tree) -> tuple[str, tuple[str, ...]]:
+    """Puts the files in the cache, and returns their version and paths."""
     version = version_of(tree)
     target = _snapshot_folder(version)
     if not target.is_dir():
@@ -198,32 +176,3 @@ def _store(tree: Tree) -> tuple[str, tuple[str, ...]]:
 
 def _snapshot_folder(version: str) -> Path:
     return cache.cache_folder() / "sources" / version
-
-
-class _Parcel(msgspec.Struct):
-    submission: Submission
-    tree: Tree
-
-
-def pack(submission: Submission) -> bytes:
-    """The submission with its files, for a machine that shares none with this one."""
-    import zlib
-
-    parcel = _Parcel(submission, submission.read_files())
-    data = msgspec.msgpack.encode(parcel, enc_hook=lambda path: names.clean_name(path.name))
-    return zlib.compress(data, level=1)
-
-
-def unpack(data: bytes) -> Submission:
-    """The reverse of `pack`. Puts the files in this machine's cache."""
-    import zlib
-
-    try:
-        data = zlib.decompress(data)
-        parcel = msgspec.msgpack.decode(data, type=_Parcel, dec_hook=lambda _, name: Path(name))
-        tree = {safe_path(path): content for path, content in parcel.tree.items()}
-        if tree and version_of(tree) != parcel.submission.version:
-            raise Unreadable("its files do not match its hash")
-    except (zlib.error, ValueError, Unreadable) as error:
-        raise HostError(f"A submission was damaged on its way here: {error}.") from error
-    return replace(parcel.submission, files=_store(tree)[1] if tree else ())

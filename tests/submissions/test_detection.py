@@ -111,6 +111,11 @@ FOLDERS = {
     "perl module": ("pl", {"x.pl": "use W;", "W.pm": SAYS_OK["pl"] + "1;"}),
     "ruby helper": ("rb", {"x.rb": 'require_relative "w"', "w.rb": SAYS_OK["rb"]}),
     "C folders": ("c", C_FILES | {"tests/t.c": "broken", "run.sh": "gcc src/*.c; exec ./a.out"}),
+    "C library": (
+        "c",
+        {"x.c": C_MAIN, "vendor/setup.c": C_HELPER, "word.h": "const char *word();"},
+    ),
+    "called test": ("py", {"bot.toml": 'name = "test_1"', "test_1.py": OK, "z.py": WRONG}),
     "C includes C": ("c", {"x.c": '#include "w.c"\n' + SAYS_OK["c"], "w.c": "int w = 1;"}),
     "C with two mains": ("c", {"greedy.c": SAYS_OK["c"], "bench.c": "int main() {}", "a.py": ""}),
     "C++ with C": ("cpp", {"x.cc": C_MAIN, "word.c": C_HELPER, "word.h": "const char *word();"}),

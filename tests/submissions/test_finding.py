@@ -1,9 +1,11 @@
+import fcntl
 import hashlib
 import os
 import pickle
 import shutil
 import unicodedata
 import zlib
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -76,6 +78,17 @@ def test_a_broken_entry_is_listed_and_stops_nobody(tmp_path):
     for name, words in expected.items():
         assert words in problems[name]
         assert str(tmp_path) not in problems[name]
+
+
+def test_reading_waits_for_a_submit_to_finish(tmp_path):
+    descriptor = os.open(write(tmp_path / "bots", {"old.py": ""}), os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(names, tmp_path / "bots")
+        wait([reading], timeout=0.2)
+        (tmp_path / "bots/old.py").rename(tmp_path / "bots/new.py")
+        os.close(descriptor)
+        assert reading.result() == ["new"]
 
 
 def test_the_version_depends_on_content_alone(tmp_path):

@@ -134,6 +134,13 @@ def test_a_command_that_cannot_work_says_why(tmp_path, manifest, status, words):
     assert words in result.reason
 
 
+@pytest.mark.parametrize("run", ["", "./x.sh", "sh x.sh", "python3 y.py"])
+def test_a_build_that_removes_the_bot_stops_nobody_else(tmp_path, run):
+    manifest = f'build = "rm x.sh y.py; mkdir y.py"\nrun = "{run}"'
+    result = built(write(tmp_path / "bot", {"bot.toml": manifest, "x.sh": "", "y.py": ""}))
+    assert result.status == ("ok" if " " in run else "build_failed")
+
+
 def test_naming_an_outside_program_does_not_open_it(tmp_path, monkeypatch):
     canary = write(tmp_path / "private/bin/canary", "#!/bin/sh\necho secret\n", mode=0o755)
     monkeypatch.setenv("PATH", str(canary.parent), prepend=":")

@@ -154,7 +154,7 @@ class Worker:
             self._leave_out(f"It failed {FAILURES_ALLOWED} times in a row. {error}")
         else:
             self._warn(
-                f"worker {self.address} failed. {error} "
+                f"worker {self.address} failed. {str(error).rstrip('.')}. "
                 "No bot is charged, and its batch will be played again."
             )
 

@@ -96,7 +96,7 @@ def test_tls(dask, field, tmp_path):
 
     def certificate(name):
         cert, key = str(tmp_path / f"{name}.pem"), str(tmp_path / f"{name}.key")
-        request = "openssl req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=arena".split()
+        request = "openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=arena"
         subprocess.run([*request, "-out", cert, "-keyout", key], check=True, capture_output=True)
         return cert, key
 

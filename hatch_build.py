@@ -20,6 +20,8 @@ HOT_MODULES = [
     "arena/palace/needs.py",
     "arena/palace/position.py",
     "arena/palace/round.py",
+    "arena/referee/account.py",
+    "arena/referee/clock.py",
     "arena/referee/game.py",
     "arena/referee/process.py",
     "arena/referee/protocol.py",

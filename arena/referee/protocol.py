@@ -1,6 +1,7 @@
 """The referee's half of protocol.md: states to lines, and lines to moves. No I/O."""
 
 import codecs
+import json
 import re
 from typing import Any, Final
 
@@ -119,9 +120,17 @@ class ReplyReader:
         return _judge(line.removeprefix(codecs.BOM_UTF8), message_id, choices)
 
 
+def _not_json(constant: str) -> None:
+    raise ValueError(constant)
+
+
+# msgspec refuses some valid JSON (1e999, half a surrogate pair), and json admits NaN.
+_decode_any: Final = json.JSONDecoder(parse_constant=_not_json).decode
+
+
 def _judge(line: bytes, message_id: int, choices: int) -> int:
     try:
-        reply = msgspec.json.decode(line.decode())
+        reply = _decode_any(line.decode())
     except UnicodeDecodeError:
         raise BotFault("not_utf8", line) from None
     except (ValueError, RecursionError):

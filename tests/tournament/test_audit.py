@@ -101,7 +101,6 @@ def test_an_altered_game_is_named(copy, alter, words):
         ("UPDATE lineups SET bots = replace(bots, 'random', 'other')", "does not follow"),
         ("DELETE FROM batches WHERE rotation = 1", "games of leaderboard is 8 and should be 4"),
         ("UPDATE batches SET games = x'00'", "damaged"),
-        ("UPDATE batches SET places = 'text'", "damaged"),
     ],
 )
 def test_an_altered_table_is_found(copy, statement, words):

@@ -11,6 +11,8 @@ The script (rivals_psyleague.py) starts the two bots, with no sandbox and no clo
 
 kaggle-environments: `evaluate` on a registered environment (rivals_kaggle.py). Its agents are
 functions in the same process, with no isolation, which is its default. Its import is not timed.
+It is run twice: with the observation as fields, like the library's own ConnectX, and as one JSON
+text, which spares the library from copying it field by field at each step.
 
     pip install -r benchmarks/requirements.txt && python -m benchmarks.rivals
 """
@@ -23,6 +25,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -35,7 +39,7 @@ from arena.tournament.cores import on_one_core
 HERE = Path(__file__).resolve().parent
 BOT = reference_bots_folder() / "rank_order.py"
 NAMES = "one", "two"
-ARENA_GAMES, PSYLEAGUE_GAMES, KAGGLE_GAMES = 4000, 150, 100
+ARENA_GAMES, PSYLEAGUE_GAMES, KAGGLE_GAMES = 4000, 120, 100
 # psyleague tops up its queue only ten times a second, so one worker would leave the core idle.
 PSYLEAGUE_WORKERS = 3
 
@@ -53,12 +57,17 @@ def measure() -> dict[str, float]:
             f"Not installed: {', '.join(missing)}. Run: pip install -r benchmarks/requirements.txt"
         )
     figures = {}
-    for name, play in (("arena", _arena), ("psyleague", _psyleague), ("kaggle", _kaggle)):
+    rivals: dict[str, Callable[[Path], Played]] = {
+        "psyleague": _psyleague,
+        "kaggle": partial(_kaggle, "fields"),
+        "kaggle_text": partial(_kaggle, "text"),
+    }
+    for name, play in {"arena": _arena, **rivals}.items():
         with tempfile.TemporaryDirectory() as folder, on_one_core():
             played = play(Path(folder))
         figures[f"{name}_games_a_second"] = played.games / played.seconds
         figures[f"{name}_turns_a_game"] = played.turns / played.games  # the deals differ
-    for name in ("psyleague", "kaggle"):
+    for name in rivals:
         ratio = figures["arena_games_a_second"] / figures[f"{name}_games_a_second"]
         figures[f"times_{name}"] = ratio
     return figures
@@ -105,8 +114,8 @@ def _psyleague(folder: Path) -> Played:
     return Played(len(games), sum(game["test_data"]["turns"] for game in games), seconds)
 
 
-def _kaggle(folder: Path) -> Played:
-    output = _run(folder, str(HERE / "rivals_kaggle.py"), str(BOT), str(KAGGLE_GAMES))
+def _kaggle(observation: str, folder: Path) -> Played:
+    output = _run(folder, str(HERE / "rivals_kaggle.py"), str(BOT), str(KAGGLE_GAMES), observation)
     return Played(**json.loads(output.splitlines()[-1]))
 
 
@@ -121,6 +130,6 @@ def _run(folder: Path, *arguments: str, **env: str) -> str:
 if __name__ == "__main__":
     try:
         for figure, value in measure().items():
-            print(f"{figure.replace('_', ' '):<26}{value:>9.1f}")
+            print(f"{figure.replace('_', ' '):<28}{value:>9.1f}")
     except RuntimeError as error:
         sys.exit(str(error))

@@ -1,9 +1,10 @@
-"""Palace as an environment of kaggle-environments. Plays BOT against itself GAMES times."""
+"""Palace as an environment of kaggle-environments. Its arguments: BOT GAMES fields|text."""
 
 import json
 import runpy
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import kaggle_environments
@@ -17,8 +18,7 @@ SPECIFICATION = {
     "version": "1.0.0",
     "agents": [2],
     "configuration": {"episodeSteps": 100_000},
-    # As text: the library copies and checks a nested observation field by field at each step.
-    "observation": {"turn": {"type": "string", "default": ""}},
+    "observation": {"turn": {"type": ["object", "string"], "default": ""}},
     "action": {"type": "integer", "minimum": 0, "default": 0},
     "reward": {"type": "integer", "default": 0},
     "status": {"defaults": ["ACTIVE", "INACTIVE"]},
@@ -28,7 +28,8 @@ SPECIFICATION = {
 class Dealer:
     """The environment's interpreter. It keeps the game to itself, so that none of it is copied."""
 
-    def __init__(self) -> None:
+    def __init__(self, encode: Callable[[Any], Any]) -> None:
+        self.encode = encode
         self.game = Game()
         self.games = self.turns = 0
 
@@ -45,18 +46,19 @@ class Dealer:
             if game.over:
                 agent.status, agent.reward = "DONE", -game.places[seat]
             elif seat == game.seat:
-                agent.status, agent.observation.turn = "ACTIVE", json.dumps(game.view())
+                agent.status, agent.observation.turn = "ACTIVE", self.encode(game.view())
             else:
                 agent.status, agent.observation.turn = "INACTIVE", ""
         self.games += game.over
         return state
 
 
-def main(bot: str, games: int) -> None:
-    dealer, choose, rules = Dealer(), runpy.run_path(bot)["choose"], Game().rules.to_dict()
+def main(bot: str, games: int, as_text: bool) -> None:
+    dealer = Dealer(json.dumps if as_text else dict)
+    choose, rules = runpy.run_path(bot)["choose"], Game().rules.to_dict()
 
     def agent(observation: Any) -> Any:
-        turn = json.loads(observation.turn)
+        turn = json.loads(observation.turn) if as_text else observation.turn
         return turn["legal"].index(choose(turn, rules))
 
     environment = {
@@ -73,4 +75,4 @@ def main(bot: str, games: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    main(sys.argv[1], int(sys.argv[2]), sys.argv[3] == "text")

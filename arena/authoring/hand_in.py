@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 from arena.authoring.naming import file_stem
 from arena.errors import ArenaError, UsageError
-from arena.submissions import Languages, Submission, find_submissions, names, read_submission
+from arena.submissions import Languages, Submission, find_submissions, names, read_entries
 from arena.submissions.folders import read_file, write_tree
-from arena.submissions.submission import _is_skipped
 from arena.submissions.tree import Unreadable
 from arena.text import name_key
 
@@ -71,7 +70,8 @@ def install(bot: Submission, bots: Path, languages: Languages) -> Installed:
     """Install a `frozen` bot in place of any of its name. Those are moved to the archive."""
     bots.mkdir(exist_ok=True)
     with _locked(bots):
-        old = _namesakes(bot.name, bots, languages)
+        entries = read_entries(bots, languages)
+        old = [other for other in entries if name_key(other.name) == name_key(bot.name)]
         if [(other.name, other.version) for other in old] == [(bot.name, bot.version)]:
             return Installed(old[0].source, False, [])
         target = bots / bot.source.name
@@ -104,14 +104,6 @@ def _locked(bots: Path) -> Iterator[None]:
         os.fsync(folder)
     finally:
         os.close(folder)
-
-
-def _namesakes(name: str, bots: Path, languages: Languages) -> list[Submission]:
-    """Not by `find_submissions`, since two other bots of one name are no reason to refuse this."""
-    with os.scandir(bots) as listing:
-        paths = sorted(bots / entry.name for entry in listing if not _is_skipped(entry, languages))
-    found = [read_submission(path, languages) for path in paths if path.exists()]
-    return [bot for bot in found if name_key(bot.name) == name_key(name)]
 
 
 @contextmanager

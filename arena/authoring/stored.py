@@ -12,6 +12,7 @@ class StoredSeat(NamedTuple):
     event: Event
     game_id: str
     seat: int
+    version: str  # of the bot that sat there
     lines: list[bytes]
 
 
@@ -24,7 +25,7 @@ def stored_seat(results: Results, game_id: str, bot: str) -> StoredSeat:
             f"{game.bots[seat]} was benched in game {game.id}, so it was sent nothing. "
             "Choose one of the faults before it, which its report lists."
         )
-    return StoredSeat(results.event, game.id, seat, lines)
+    return StoredSeat(results.event, game.id, seat, game.versions[seat], lines)
 
 
 def _seat_of(game: StoredGame, bot: str) -> int:

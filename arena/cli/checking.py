@@ -40,6 +40,8 @@ def run_check(path: Path, flags: Mapping[str, Any], game: str | None, save: Path
     if game is not None:
         with open_results(settings.results) as results:
             stored = stored_seat(results, game, bot.name)
+        if stored.version != bot.version:
+            say(f"This is not the version that played game {stored.game_id}.")
         typed = {name: value for name, value in asdict(settings.limits).items() if flags[name]}
         limits = replace(stored.event.limits, **typed)
         settings = replace(settings, rules=stored.event.rules, limits=limits)

@@ -100,6 +100,7 @@ def test_the_commands_bring_the_faults_about_again(club):
     done = arena("check", mended, "--game", crashed["id"], "--move-time", 3, cwd=club)
     assert f"OK: mended answered every message of game {crashed['id']}" in done.stdout
     assert "3 s a move" in done.stderr
+    assert "not the version that played" in done.stderr
 
     benched = next(game for game in games if "benched" in [f["kind"] for f in game["faults"]])
     done = arena("check", "bots/hand-in 7", "--game", benched["id"], cwd=club, status=2)

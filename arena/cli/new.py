@@ -18,10 +18,11 @@ def command(path: Path, lang: str) -> None:
     """Make the folder PATH with a working bot that has one function to edit."""
     import shlex
 
+    from arena.submissions.languages import language_name
     from arena.templates import create_bot
     from arena.text import printable
 
-    main_file = create_bot(path, lang)
+    main_file = create_bot(path, language_name(lang))
     click.echo(printable(f"Made {path}. Edit `choose` in {main_file}, then try it:"))
     click.echo(printable(f"  arena check {shlex.quote(str(path))}"))
     if path.absolute().name.startswith((".", "_")):

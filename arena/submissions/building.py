@@ -30,7 +30,7 @@ _NOT_FOUND = 127  # a shell's exit status
 _FULL_DISK_BYTES = 16 << 20
 _HOST_TROUBLE = (
     r"(?i)no space left|quota exceeded|cannot allocate|temporarily unavailable|too many open|killed"
-    r"|input/output error|permission denied"
+    r"|\] (?:terminated|interrupt)|input/output error|permission denied"
     # A header, library or helper that is missing today may be installed tomorrow.
     r"|: (?:command )?not found|no such file|cannot find -l"
 )
@@ -67,9 +67,8 @@ def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Bui
             log += outcome.log
             if outcome.status != "ok":
                 return Build(outcome.status, outcome.reason, log, language, None)
-            return Build(
-                "ok", None, log, language, Program(folder, recipe.run(folder, outcome.made))
-            )
+            program = Program(folder, recipe.run(folder, outcome.made))
+            return Build("ok", None, log, language, program)
     except Unreadable as error:
         status, reason = "unreadable", str(error)
     except MissingTool as error:
@@ -108,12 +107,7 @@ def _make(
 
     outcome = _Outcome()
     cache.remove_tree(target)  # what a power cut left of it
-    tree = submission.read_files()
-    folders = {folder for path in tree for folder in map(str, Path(path).parents)}
-    added = {
-        name: tree[path] for path, name in recipe.proper_names.items()
-    } | recipe.missing_files()
-    with workshop({name: added[name] for name in added.keys() - folders} | tree) as folder:
+    with workshop(recipe.adapted(submission.read_files())) as folder:
         if launch:
             argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)
             finished = sandbox.run(argv, policy, BUILD_SECONDS)

@@ -17,7 +17,7 @@ from arena.submissions.names import MANIFEST
 from arena.submissions.sources import SAY_HOW, Sources, listed
 from arena.submissions.submission import Submission
 from arena.submissions.toolchains import MissingTool
-from arena.submissions.tree import Tree, Unreadable
+from arena.submissions.tree import Tree, Unreadable, steps_of
 
 _FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
 
@@ -46,7 +46,7 @@ class Recipe:
         if self._named:
             self._entries = [self._named.entry]
         else:
-            self._entries = sources.best_entries(sources.candidates(sources.files), self._own_names)
+            self._entries = sources.best_entries(sources.candidates(), self._own_names)
         self._language = language = sources.language(self._entries[0]) if self._entries else None
         self._builder = None if manifest.build else self._find_builder()
         if not (manifest.build or manifest.run or (self._builder and self._builder.markers)):
@@ -60,8 +60,12 @@ class Recipe:
             return self._language.name
         return "executable" if self._entries else None
 
-    def missing_files(self) -> Tree:
-        return quirks.missing_files(self._sources, self._entries[0]) if self._entries else {}
+    def adapted(self, tree: Tree) -> Tree:
+        """The submission's files, with any that its toolchain needs beside them."""
+        added = quirks.missing_files(self._sources, self._entries[0]) if self._entries else {}
+        added |= {name: tree[path] for path, name in self.proper_names.items()}
+        taken = {step for path in tree for step in steps_of(path)}
+        return tree | {name: data for name, data in added.items() if name not in taken}
 
     def build(self) -> Launch | None:
         launcher, builder = Launcher(self._languages), self._builder

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.submissions.kinds import is_native, system_of
@@ -97,9 +97,9 @@ class Sources:
         library = path.endswith(_LIBRARIES) or ".so." in path
         return not library and is_native(self.head(path))
 
-    def candidates(self, among: Iterable[str]) -> list[str]:
+    def candidates(self) -> list[str]:
         """The files that could start a bot."""
-        return [path for path in among if self.language(path) or self.is_startable(path)]
+        return [path for path in self.files if self.language(path) or self.is_startable(path)]
 
     def best_entries(self, candidates: Sequence[str], own_names: Sequence[str]) -> list[str]:
         """The likeliest to start the bot: more than one if nothing tells them apart."""

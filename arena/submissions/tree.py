@@ -64,7 +64,7 @@ def collect(members: Sequence[Member]) -> Tree:
     listed = {safe_path(member.path): member for member in members}
     kept: dict[str, Member] = {}
     for path, member in listed.items():
-        if not any(is_litter(step, listed) for step in _steps(path)):
+        if not any(is_litter(step, listed) for step in steps_of(path)):
             kept[path] = member
             check_count(len(kept))
     check_size(sum(member.size for member in kept.values()))
@@ -74,7 +74,7 @@ def collect(members: Sequence[Member]) -> Tree:
     tree = {paths[id(member)]: member.read() for member in members if id(member) in paths}
     _copy_links(tree, links)
     for path in tree:
-        if clash := next((step for step in _steps(path) if step != path and step in tree), None):
+        if clash := next((step for step in steps_of(path) if step != path and step in tree), None):
             raise Unreadable(f"{clash} is both a file and a folder. Pack it again.")
     return tree
 
@@ -87,7 +87,7 @@ def version_of(tree: Tree) -> str:
     return digest.hexdigest()
 
 
-def _steps(path: str) -> Iterable[str]:
+def steps_of(path: str) -> Iterable[str]:
     """a, a/b and a/b/c, for a/b/c."""
     return accumulate(path.split("/"), "{}/{}".format)
 
@@ -106,9 +106,9 @@ def _copy_links(tree: Tree, links: dict[str, str]) -> None:
             return
         folders: dict[str, list[str]] = {}
         for path in tree:
-            for step in _steps(path):
+            for step in steps_of(path):
                 folders.setdefault(step, []).append(path)
-        unsettled = {step for path in links for step in _steps(path)}
+        unsettled = {step for path in links for step in steps_of(path)}
         for path, target in list(links.items()):
             if target in folders and target not in unsettled:
                 del links[path]

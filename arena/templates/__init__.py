@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.submissions.languages import language_name
 from arena.text import unknown
 
 # The file that holds `choose`, by language.
@@ -21,15 +20,14 @@ MAIN_FILES = {
 
 def create_bot(folder: Path, language: str) -> Path:
     """Fills a new or empty folder, and returns the file to edit."""
-    name = language_name(language)
-    if name not in MAIN_FILES:
+    if language not in MAIN_FILES:
         raise UsageError(unknown("language", language, MAIN_FILES))
     existed = folder.is_symlink() or folder.exists()
     if existed and not (folder.is_dir() and all(_is_hidden(path) for path in folder.iterdir())):
         raise UsageError(f"{folder} is already there. Give the path of a new or empty folder.")
 
     here = Path(__file__).parent
-    sources = [here / "bot.toml", *(path for path in (here / name).iterdir() if path.is_file())]
+    sources = [here / "bot.toml", *(path for path in (here / language).iterdir() if path.is_file())]
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for source in sources:
@@ -41,7 +39,7 @@ def create_bot(folder: Path, language: str) -> Path:
             if not existed:
                 folder.rmdir()
         raise
-    return folder / MAIN_FILES[name]
+    return folder / MAIN_FILES[language]
 
 
 def _is_hidden(path: Path) -> bool:

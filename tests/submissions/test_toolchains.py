@@ -96,6 +96,8 @@ def test_the_real_tool_behind_a_shim_is_run(home, monkeypatch):
 
 
 def test_a_missing_toolchain_is_a_status_with_a_remedy(tmp_path, monkeypatch):
+    if bwrap := shutil.which("bwrap"):  # in case it is this machine's sandbox
+        (tmp_path / "bwrap").symlink_to(bwrap)
     monkeypatch.setenv("PATH", str(tmp_path))
     result = built(write(tmp_path / "bot.go", SAYS_OK["go"]))
     assert (result.status, result.language) == ("toolchain_missing", "go")

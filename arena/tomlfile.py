@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.errors import UsageError
 
-MAX_BYTES = 64 * 1024
+MAX_BYTES = 16 * 1024  # tomllib needs memory by the square of a dotted key's length
 
 
 @dataclass(frozen=True)

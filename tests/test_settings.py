@@ -105,7 +105,7 @@ def test_the_sample_shows_the_real_defaults():
         ("[rule]\njump_in = 3", "line 2: jump_in cannot be 3"),
         ("[rule]\njump_in = true\ndeals = 3", "Move deals above the first [heading]"),
         ('[rule.powers]\n7 = "fly"', "powers.7: Unknown power"),
-        ("#" * 70_000, "over 64 KiB"),
+        ("#" * 70_000, "over 16 KiB"),
     ],
     ids=lambda text: text[:20],
 )

@@ -79,12 +79,9 @@ class Worker:
 
     async def play(self, batch: Batch) -> StoredBatch:
         conditions, bots = await self.greet(), batch.lineup.bots
-        programs = await asyncio.gather(
-            *(self._once(b, self._prepare, b, conditions) for b in bots)
-        )
-        played = await self._run(
-            play_batch, batch, dict(zip(bots, programs, strict=True)), conditions
-        )
+        preparing = [self._once(name, self._prepare, name, conditions) for name in bots]
+        programs = dict(zip(bots, await asyncio.gather(*preparing), strict=True))
+        played = await self._run(play_batch, batch, programs, conditions)
         self._failures = 0
         return played
 

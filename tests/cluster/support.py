@@ -1,6 +1,7 @@
 """Watching a tournament that runs on a cluster."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 from tests.support import ARENA, ROOT, SEED, wait_until
 
 psutil = pytest.importorskip("psutil")
+
+WITHOUT_SANDBOX = {"ARENA_SANDBOX_BACKEND": "bubblewrap", "PATH": "/nowhere"}
 
 
 class Running:
@@ -50,13 +53,16 @@ def running(folder, address, *flags, deals=3):
         process.wait()
 
 
+def command_of(process):
+    return " ".join(process.cmdline())
+
+
 def bots_of(node, name):
     """The processes of the Python bot `name` under a worker."""
     found = []
     for process in psutil.Process(node.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            words = process.cmdline()
-            if words[-1:] and words[-1].endswith(f"{name}.py") and "_arena_launch" in words[-2]:
+            if re.fullmatch(rf"\S*python\S* .*_arena_launch.py \S*{name}.py", command_of(process)):
                 found.append(process)
     return found
 

@@ -7,7 +7,16 @@ import signal
 import zlib
 from contextlib import suppress
 
-from tests.cluster.support import bots_of, has_ended, other_arena, psutil, recording, running
+from tests.cluster.support import (
+    WITHOUT_SANDBOX,
+    bots_of,
+    command_of,
+    has_ended,
+    other_arena,
+    psutil,
+    recording,
+    running,
+)
 from tests.support import (
     SEED,
     add_python_bot,
@@ -91,7 +100,7 @@ def test_bots_end_with_the_tournament_the_worker_and_the_scheduler(dask, tmp_pat
         return run.wait_until(lambda: len(bots := bots_of(worker, "stuck")) == 2 and bots)
 
     def referee_of(bot):
-        return next(p for p in bot.parents() if "arena.cluster.referee" in p.cmdline()[-1])
+        return next(p for p in bot.parents() if "arena.cluster.referee" in command_of(p))
 
     with running(tmp_path, dask.address, *PATIENT) as run:
         bots = both_playing(run)
@@ -125,12 +134,14 @@ def test_unfit_workers_are_reported_and_no_bot_is_charged(dask, tmp_path):
     add_python_bot(tmp_path, "fussy", setup="os.environ['HOUSE']")
     (tmp_path / "arena.toml").write_text('[languages.python]\nenv = { HOUSE = "yes" }\n')
     dask.start_scheduler()
-    dask.start_worker(env={"ARENA_SANDBOX_BACKEND": "none that exists"})
+    dask.start_worker(env=WITHOUT_SANDBOX)
     dask.start_worker(env=other_arena(tmp_path / "newer", "version.py", 'VERSION = "99.0"'))
+    (tmp_path / "no compilers").mkdir()
+    (tmp_path / "no compilers" / "bwrap").symlink_to(shutil.which("bwrap") or "missing")
     dask.start_worker(env={"PATH": str(tmp_path / "no compilers")})
 
     said = tournament(tmp_path, "--cluster", dask.address, status=1).stderr
-    assert "ARENA_SANDBOX_BACKEND" in said
+    assert "No sandbox works here" in said
     assert "It has arena 99.0" in said
     assert "cannot play lowest" in said
     assert "toolchain_missing: gcc was not found" in said

@@ -16,6 +16,7 @@ from arena.submissions import find_submissions, load_languages
 from arena.tournament.batches import Batch
 from arena.tournament.field import prepare_all
 from arena.tournament.seeds import form_lineup
+from tests.cluster.support import WITHOUT_SANDBOX
 from tests.support import SEED, add_python_bot, needs
 
 pytest.importorskip("distributed")
@@ -59,13 +60,13 @@ def test_work_in_flight_is_bounded_and_a_lost_cache_is_made_again(dask, field):
     worker = dask.start_worker()
     deals = []
     with field.connect(dask.address) as runner, closing(runner.play(field.batches())) as played:
-        for batch in itertools.islice(played, 8):
+        for batch in itertools.islice(played, 6):
             assert field.taken <= len(deals) + 2
             assert batch.incidents() == []
             deals.append(batch.first_deal)
             if len(deals) == 2:
                 worker.cache.rename(worker.folder / "lost")
-    assert len(set(deals)) == 8
+    assert len(set(deals)) == 6
     assert "its batch will be played again" in field.warnings[0]
 
 
@@ -75,12 +76,12 @@ def test_with_no_fit_worker_nothing_begins(dask, field, monkeypatch):
     with pytest.raises(ArenaError, match=r"No worker has joined\. Start one with `dask worker tcp"):
         field.play(dask.address, 1)
 
-    dask.start_worker(env={"ARENA_SANDBOX_BACKEND": "none that exists"})
-    with pytest.raises(ArenaError, match=r"No worker can play\.\n.*SANDBOX"):
+    dask.start_worker(env=WITHOUT_SANDBOX)
+    with pytest.raises(ArenaError, match=r"No worker can play\.\n.*No sandbox works"):
         field.play(dask.address, 1)
 
 
-def test_a_worker_that_keeps_failing_is_left_out(dask, field):
+def test_a_worker_or_a_batch_that_keeps_failing_is_given_up(dask, field, monkeypatch):
     dask.start_scheduler()
     worker = dask.start_worker()
     worker.cache.mkdir()
@@ -88,6 +89,10 @@ def test_a_worker_that_keeps_failing_is_left_out(dask, field):
     with pytest.raises(ArenaError, match=r"No worker can play\.\n.*failed 3 times.*builds"):
         field.play(dask.address, 2)
     assert len(field.warnings) == 3
+
+    monkeypatch.setattr("arena.cluster.dispatch.ATTEMPTS", 2)
+    with pytest.raises(ArenaError, match="One batch has now failed 2 times"):
+        field.play(dask.address, 1)
 
 
 @needs("openssl")

@@ -37,13 +37,13 @@ class Contest(NamedTuple):
 CONTESTS = {
     "rank_order": Contest(("champion", "rank_order"), 1000),
     "flat_mc": Contest(("champion", "flat_mc"), 1000),
-    "tactician": Contest(("champion", "tactician"), 500),
-    "yardstick": Contest(("flat_mc", "rank_order"), 500),
+    "yardstick": Contest(("flat_mc", "rank_order"), 250),
     "advice": Contest(("tactician", "rank_order"), 1000),
     "habit": Contest(("rank_order", "lowest"), 1000),
-    "three": Contest(SHIPPED, 40, seats=3),
-    "four": Contest(SHIPPED, 40, seats=4),
-    "pressure": Contest(SHIPPED, 100, rules="pressure"),
+    "two": Contest(SHIPPED, 100),
+    "three": Contest(SHIPPED, 15, seats=3),
+    "four": Contest(SHIPPED, 20, seats=4),
+    "pressure": Contest(SHIPPED, 50, rules="pressure"),
 }
 HEADERS = ("rules", "seats", "bot", "rank", "against", "games", "score", "95%", "stalls", "ms/move")
 

@@ -101,13 +101,15 @@ class Tactician:
         return (1 - sum(unseen[card] for card in answers) / max(unseen.total(), 1)) ** unknown
 
     def shield(self, rank: int, copies: int) -> float:
-        """With a weak card face up, end the hand on a burn, so as to lead that card next."""
+        """Keep a good card in hand in front of a weak face-up card, and shed that when it fits."""
         hand, face_up = self.turn["hand"], self.turn["players"][self.turn["seat"]]["face_up"]
-        if self.drawing or not hand or all(self.worth[card] >= FAIR for card in face_up):
+        if self.drawing or all(self.worth[card] >= FAIR for card in face_up):
             return 0
-        if not self.burns(rank, copies):
-            return 0
-        return 6 if copies == len(hand) else -1
+        if not hand:
+            return 3 if self.worth[rank] < FAIR else 0
+        # A burn leaves no pile to beat, so the weak card can be led.
+        exposed = copies == len(hand) and not self.burns(rank, copies)
+        return -2 if exposed and self.worth[rank] > FAIR else 0
 
     def burns(self, rank: int, copies: int) -> bool:
         pile = self.turn["pile"] if self.rules["four_burns"] == "completed" else []

@@ -5,7 +5,7 @@
 
 class Endgame {
 public:
-    explicit Endgame(Judge& judge, int me) : judge(judge), me(me) {}
+    Endgame(Judge& judge, int me) : judge(judge), me(me) {}
 
     // The mover's chance after this move, searched so many plies deep.
     float value(const Table& table, Move move, int depth, float alpha = 0, float beta = 1) {
@@ -19,8 +19,8 @@ public:
         for (int rank : table.stock.ranks()) {
             Table next = table;
             next.flip(rank);
-            total +=
-                table.stock.count(rank) * after_move(next, table.turn, depth - FLIP_PLIES, 0, 1);
+            const float chance = after_move(next, table.turn, depth - FLIP_PLIES, 0, 1);
+            total += table.stock.count(rank) * chance;
         }
         return total / table.stock.size();
     }

@@ -18,8 +18,8 @@ public:
         // An edge fades as a stall nears, so the seat that is ahead looks for progress.
         const bool will_draw = table.draw_count > 0 && table.seats[mover].hand.size() < 3;
         const float nearness = will_draw ? 0 : float(table.quiet) / table.rules->stall_limit;
-        return 0.5f +
-               (network.chance(table, mover, predictable) - 0.5f) * (1 - nearness * nearness);
+        const float edge = network.chance(table, mover, predictable) - 0.5f;
+        return 0.5f + edge * (1 - nearness * nearness);
     }
 
     // The chance of the seat to move, if it makes this move. It rests on nothing hidden from it.
@@ -37,7 +37,10 @@ public:
         float best_chance = -1;
         for (Move move : moves) {
             const float chance = at_a_glance(table, move);
-            if (chance > best_chance) best = move, best_chance = chance;
+            if (chance > best_chance) {
+                best = move;
+                best_chance = chance;
+            }
         }
         return best;
     }
@@ -61,16 +64,16 @@ public:
 private:
     Network network;
 
-    float before_flip(Table table) {
+    float before_flip(const Table& table) {
         // To the mover, the rival's hidden cards might as well be face down.
-        Seat& rival = table.seats[1 - table.turn];
+        const Seat& rival = table.seats[1 - table.turn];
         const Cards hidden = rival.hand - rival.shown, unseen = table.stock + hidden;
         float total = 0;
         for (int rank : unseen.ranks()) {
             Table next = table;
             if (table.stock.count(rank) == 0) {
-                const Cards mine = Cards::of(rank),
-                            theirs = Cards::of(table.stock.ranks().lowest());
+                const Cards mine = Cards::of(rank);
+                const Cards theirs = Cards::of(table.stock.ranks().lowest());
                 next.stock = table.stock + mine - theirs;
                 next.seats[1 - table.turn].hand = rival.hand + theirs - mine;
             }

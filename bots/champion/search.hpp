@@ -19,21 +19,20 @@ public:
     }
 
 private:
-    // Budgets.
+    // Budgets for one move.
     static constexpr int TABLES_JUDGED = 12000;
-    static constexpr int MOVES_PLAYED_OUT = 120000;
+    static constexpr int MOVES_PLAYED_OUT = 80000;
     static constexpr int MOST_DEALS = 2000;
 
     // Only the moves that look best at a glance are searched.
     static constexpr int SHORTLIST = 5;
     static constexpr float SHORTLIST_GAP = 0.08f;
-    static constexpr float TRUST_IN_GLANCE = 0.2f;
+    static constexpr float TRUST_IN_GLANCE = 0.2f;  // Its share in the final verdict.
 
-    static constexpr int MOVES_AHEAD = 2;
+    static constexpr int MOVES_AHEAD = 2;  // Own moves after the candidate, while cards are drawn.
     static constexpr int ENDGAME_DEALS = 12;
     static constexpr int ENDGAME_DEPTH = 24;
-    static constexpr float PLAYOUT_NOISE = 0.4f;
-    static constexpr int USE_ENDGAME = 1;
+    static constexpr float PLAYOUT_NOISE = 0.4f;  // Of the gap between two moves on one deal.
 
     CardCounter& counter;
     Dice& dice;
@@ -41,6 +40,7 @@ private:
     Judge judge;
     Table sample;  // Any one guess, for questions that the hidden cards do not affect.
 
+    // While cards are being arranged, the rivals are taken to arrange theirs by habit.
     Table guess() {
         Table table = counter.guess(dice);
         if (phase != Phase::arrange) return table;
@@ -94,7 +94,7 @@ private:
                 shortlist.push_back(candidate);
         if (shortlist.size() == 1) return;
 
-        if (sample.draw_count == 0 && USE_ENDGAME) {
+        if (sample.draw_count == 0) {
             search_endgame(shortlist);
         } else {
             race(shortlist, judge.work, TABLES_JUDGED, [&](const Table& table, Move move) {
@@ -114,10 +114,15 @@ private:
 
     void search_endgame(Candidates& candidates) {
         // Few cards are hidden by now, so guesses repeat, and each is searched only once.
-        std::map<uint64_t, std::pair<Table, int>> deals;
+        struct Deal {
+            Table table;
+            float share;
+        };
+        std::map<uint64_t, Deal> deals;
         for (int deal = 0; deal < ENDGAME_DEALS; ++deal) {
             const Table table = guess();
-            ++deals.try_emplace(table.stock.bits, table, 0).first->second.second;
+            Deal& same = deals.try_emplace(table.stock.bits, Deal{table, 0}).first->second;
+            same.share += 1.0f / ENDGAME_DEALS;
         }
         // The next depth costs about as much as all those before it.
         Endgame endgame(judge, sample.turn);
@@ -125,8 +130,8 @@ private:
             for (Candidate& candidate : candidates) {
                 candidate.chance = 0;
                 for (const auto& [stock, deal] : deals)
-                    candidate.chance += endgame.value(deal.first, candidate.move, depth) *
-                                        deal.second / ENDGAME_DEALS;
+                    candidate.chance +=
+                        deal.share * endgame.value(deal.table, candidate.move, depth);
             }
         }
     }

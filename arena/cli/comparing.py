@@ -1,7 +1,6 @@
 """The course of `arena compare`, and what it says along the way."""
 
 import json
-import textwrap
 from pathlib import Path
 from time import monotonic
 
@@ -9,7 +8,7 @@ import click
 
 from arena.cli.progress import progress, say, warn
 from arena.cli.venue import conditions_of, languages_of
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
 from arena.settings import Settings
@@ -63,11 +62,7 @@ def _get_ready(settings: Settings, paths: dict[str, Path]) -> tuple[LocalPool, d
     contenders = prepare_all(submissions, languages, conditions, settings.jobs)
     programs, versions = {}, {}
     for (bot, path), contender in zip(paths.items(), contenders, strict=True):
-        entrant = contender.entrant
-        if contender.program is None:
-            reason = textwrap.indent(entrant.reason or "", "    ")
-            raise ArenaError(f"{path} cannot play ({entrant.status}):\n{reason}")
-        programs[bot], versions[bot] = contender.program, entrant.version
+        programs[bot], versions[bot] = contender.require_program(path), contender.entrant.version
     return LocalPool(programs, conditions, settings.jobs, warn), versions
 
 

@@ -1,7 +1,6 @@
 """The course of `arena play`: find the bots, fit the table to them, and get them ready."""
 
 import os
-import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import Any
 
 from arena.cli.progress import say
 from arena.cli.venue import conditions_of, languages_of
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
+from arena.palace.rules import require_seat
 from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings, load_settings
-from arena.submissions import Program, read_submission
+from arena.submissions import read_submission
 from arena.submissions.names import is_clutter, stem_of
 from arena.terminal.play import play_against
-from arena.terminal.seats import require_seat
 from arena.text import name_key, plural, unknown
-from arena.tournament.field import Contender, prepare_all
+from arena.tournament.field import prepare_all
 from arena.tournament.seeds import random_seed
 
 
@@ -29,7 +28,8 @@ def run_play(bots: Sequence[str], seat: int, flags: Mapping[str, Any]) -> None:
     submissions = [read_submission(path, languages) for path in paths]
     conditions = conditions_of(settings, *paths)
     say(f"Getting the bots ready (sandbox: {conditions.sandbox.name}).")
-    ready = list(map(_playable, prepare_all(submissions, languages, conditions, settings.jobs)))
+    contenders = prepare_all(submissions, languages, conditions, settings.jobs)
+    ready = [(contender.entrant.name, contender.require_program()) for contender in contenders]
 
     # A seed in arena.toml is the tournament's, and would give the same deal every time.
     seed = settings.seed if flags["seed"] else None
@@ -63,11 +63,3 @@ def _find_bot(typed: str) -> Path:
     if name_key(typed) in shipped:
         return shipped[name_key(typed)]
     raise UsageError(f"No file or folder has that name. {unknown('reference bot', typed, shipped)}")
-
-
-def _playable(contender: Contender) -> tuple[str, Program]:
-    entrant = contender.entrant
-    if contender.program is None:
-        reason = textwrap.indent(entrant.reason or "", "    ")
-        raise ArenaError(f"{entrant.name} cannot play ({entrant.status}):\n{reason}")
-    return entrant.name, contender.program

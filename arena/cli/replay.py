@@ -30,9 +30,9 @@ def command(game_id: str, results: Path, seat: int | None, transcript: int | Non
 
 
 def _tell(results: Path, game_id: str, seat: int | None) -> None:
+    from arena.palace.rules import require_seat
     from arena.store import open_results
     from arena.terminal.replay import show_game
-    from arena.terminal.seats import require_seat
 
     with open_results(results) as stored:
         rules, game = stored.event.rules, stored.game(game_id)

@@ -1,7 +1,5 @@
 """The course of `arena tournament`, and what it tells the organiser along the way."""
 
-import textwrap
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 
@@ -40,7 +38,9 @@ def run_tournament(settings: Settings) -> None:
             contenders = prepare_all(
                 submissions, languages, conditions, settings.jobs, lambda _: bar.advance()
             )
-        _list_failures(contenders)
+        for contender in contenders:
+            if contender.program is None:
+                warn(contender.why_not())
         require_enough_bots(contenders, event.rules)
         with _runner(settings, contenders, languages, conditions) as runner:
             plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
@@ -68,12 +68,6 @@ def _runner(
         return cluster.connect(settings.cluster, contenders, languages, conditions, warn)
     programs = {c.entrant.name: c.program for c in contenders if c.program is not None}
     return nullcontext(LocalPool(programs, conditions, settings.jobs, warn))
-
-
-def _list_failures(contenders: Sequence[Contender]) -> None:
-    for entrant in (c.entrant for c in contenders if c.program is None):
-        reason = textwrap.indent(entrant.reason or "", "    ")
-        warn(f"{entrant.name} will not play ({entrant.status}):\n{reason}")
 
 
 def _show_plan(plan: Plan, settings: Settings, conditions: Conditions, cores: int) -> None:

@@ -84,6 +84,12 @@ def make_rules(preset: str = "standard", /, seats: int | None = None, **settings
     return rules
 
 
+def require_seat(rules: Rules, seat: int) -> int:
+    if seat not in range(rules.seats):
+        raise UsageError(f"There is no seat {seat}. Choose from 0 to {rules.seats - 1}.")
+    return seat
+
+
 def flat_settings(rules: Rules) -> dict[str, str]:
     """Every setting as it is typed after `--rule`."""
     settings = {name: str(getattr(rules, name)).lower() for name in SETTINGS}

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from arena.narration import rule_sheet
 from arena.narration.scene import scene_of
 from arena.narration.story import follow, opening
-from arena.palace.moves import FORFEIT, Move
+from arena.palace.moves import Move
 from arena.palace.round import Round
 from arena.palace.scoring import Scoreboard
 from arena.referee.game import Player
-from arena.referee.records import FORFEITED
+from arena.referee.records import chosen_move, make_move
 from arena.terminal.keyboard import Keyboard
 from arena.terminal.rules_text import sheet_text
 from arena.terminal.screen import Screen
@@ -50,12 +50,8 @@ class Commentary:
         state = self._state
         while (forced := len(state.legal) == 1) or self.choices:
             index = 0 if forced else self.choices.popleft()
-            if index == FORFEITED:
-                yield state.seat, FORFEIT
-                state.forfeit()
-            else:
-                yield state.seat, state.legal[index]
-                state.apply(index)
+            yield state.seat, chosen_move(state, index)
+            make_move(state, index)
 
 
 class Overheard:

@@ -1,9 +1,11 @@
 """Gets submissions ready to play: builds each, and sees that it starts."""
 
+import textwrap
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from arena.errors import ArenaError
 from arena.referee.faults import CAUSES
 from arena.referee.records import Evidence
 from arena.referee.table import Conditions, try_starting
@@ -19,6 +21,16 @@ class Contender(NamedTuple):
     log: str
     program: Program | None  # None unless its status is ok
     failed_start: Evidence | None = None
+
+    def why_not(self, label: object = None) -> str:
+        """For one with no program. `label` stands in for its name."""
+        name, _, _, status, reason, _ = self.entrant
+        return f"{label or name} cannot play ({status}):\n{textwrap.indent(reason or '', '    ')}"
+
+    def require_program(self, label: object = None) -> Program:
+        if self.program is None:
+            raise ArenaError(self.why_not(label))
+        return self.program
 
 
 def prepare(submission: Submission, languages: Languages, conditions: Conditions) -> Contender:

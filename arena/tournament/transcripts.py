@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena.errors import UsageError
+from arena.palace.rules import require_seat
 from arena.referee.transcript import transcript
 from arena.store import Results
 from arena.tournament.seeds import deal_key, secret_of
@@ -11,8 +11,7 @@ from arena.tournament.seeds import deal_key, secret_of
 def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes]:
     """Whole lines, from the process's `hello`. Nothing for a bot that was benched."""
     event = results.event
-    if not 0 <= seat < event.rules.seats:
-        raise UsageError(f"There is no seat {seat}. Choose from 0 to {event.rules.seats - 1}.")
+    require_seat(event.rules, seat)
     batch, place = results.find(game_id)
     secret = secret_of(event.seed, batch.lineup)
     games = [

@@ -4,28 +4,24 @@ The shipped bots play a short real tournament. Each of many made-up entrants the
 of them, and is given copies of its recorded batches, so the store is full of real games in seconds.
 """
 
-import argparse
-import os
 import random
 import shutil
-import subprocess
-import sys
-import tempfile
-import time
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from arena.reference_bots import reference_bots_folder
+from tabulate import tabulate
+
 from arena.store import Entrant, Lineup, Run, StoredBatch, claim_results, open_results
 from arena.tournament.batches import spans
 from arena.tournament.seeds import form_lineup
 from arena.version import VERSION
+from benchmarks.measuring import ARENA, BOTS, cost, tournament
 
-ARENA = [sys.executable, "-m", "arena"]
 MODELS = ("tactician.py", "rank_order.py", "lowest.c")
+ENTRANTS = 60
 DEALS = 100
-TARGET_SECONDS, TARGET_MB = 15, 30
 
 
 def record_models(folder: Path) -> Path:
@@ -34,13 +30,13 @@ def record_models(folder: Path) -> Path:
     bots.mkdir()
     for model in MODELS:
         for copy in "ab":
-            shutil.copy(reference_bots_folder() / model, bots / f"{copy}-{model}")
-    command = [*ARENA, "tournament", "bots", "--deals", str(DEALS), "--seed", "publish" * 4]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+            shutil.copy(BOTS / model, bots / f"{copy}-{model}")
+    tournament(bots, folder / "results", "--deals", DEALS)
     return folder / "results"
 
 
-def build_store(recorded: Path, folder: Path, bots: int) -> None:
+def build_store(recorded: Path, folder: Path) -> int:
+    """Returns the number of games."""
     with open_results(recorded) as results:
         event = results.event
         by_models: defaultdict[tuple[str, ...], list[list[StoredBatch]]] = defaultdict(list)
@@ -49,7 +45,7 @@ def build_store(recorded: Path, folder: Path, bots: int) -> None:
 
     dice = random.Random(0)
     stems = [Path(model).stem for model in MODELS]
-    models = {f"entrant_{number:02}": dice.choice(stems) for number in range(bots)}
+    models = {f"entrant_{number:02}": dice.choice(stems) for number in range(ENTRANTS)}
     versions = {name: dice.randbytes(32).hex() for name in models}
     entrants = [Entrant(n, versions[n], f"Team {n[-2:]}", "ok", None, "python") for n in models]
     pairs = list(combinations(models, 2))
@@ -70,39 +66,26 @@ def build_store(recorded: Path, folder: Path, bots: int) -> None:
                 for batch in dice.choice(recordings):
                     if batch.first_deal == span.start:
                         store.add_batch(batch._replace(lineup=lineup))
+        return store.stored_games
 
 
-def measure(results: Path, site: Path) -> None:
-    started = time.perf_counter()
-    process = subprocess.Popen([*ARENA, "publish", site, "--results", results])
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        sys.exit("arena publish failed")
+def measure(results: Path, site: Path) -> tuple[float, ...]:
+    taken = cost(ARENA, "publish", site, "--results", results)
     files = [path.stat() for path in site.rglob("*") if path.is_file()]
     size, on_disk = sum(f.st_size for f in files), sum(f.st_blocks * 512 for f in files)
-    print(
-        f"  time        {seconds:.1f} s (CPU {usage.ru_utime + usage.ru_stime:.1f} s); target {TARGET_SECONDS} s"
-    )
-    print(
-        f"  size        {size / 1e6:.1f} MB ({on_disk / 1e6:.1f} MB on disk); target {TARGET_MB} MB"
-    )
-    print(f"  front page  {(site / 'index.html').stat().st_size / 1e3:.0f} kB")
-    print(f"  peak memory {usage.ru_maxrss / 1024:.0f} MiB")
+    front_page = (site / "index.html").stat().st_size
+    return taken.seconds, size / 1e6, on_disk / 1e6, front_page / 1e3, taken.mib
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bots", type=int, default=60)
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="work in DIR, and leave it")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        build_store(record_models(folder), folder / "class", arguments.bots)
-        for title in ("A new site", "Replacing it"):
-            print(title, flush=True)
-            measure(folder / "class", folder / "site")
+    with TemporaryDirectory() as scratch:
+        results, site = Path(scratch, "class"), Path(scratch, "site")
+        games = build_store(record_models(Path(scratch)), results)
+        rows = [(title, *measure(results, site)) for title in ("A new site", "Replacing it")]
+        replays = len(list(site.glob("replays/*")))
+    print(f"{ENTRANTS} bots, {games:,} games, {replays:,} replays. Target: under 15 s and 30 MB.")
+    headers = ["", "Seconds", "Site, MB", "On disk, MB", "Front page, kB", "Peak memory, MiB"]
+    print(tabulate(rows, headers, "github", floatfmt=".1f"))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,13 @@ import click
 
 from arena.cli.options import results_option
 
+TITLE = "Palace tournament"
+
 
 @click.command("publish")
 @click.argument("site", metavar="SITE_DIR", type=click.Path(path_type=Path))
 @results_option
-@click.option(
-    "--title", metavar="TEXT", default="Palace tournament", show_default=True, help="The heading."
-)
+@click.option("--title", metavar="TEXT", default=TITLE, show_default=True, help="The heading.")
 @click.option(
     "--replays",
     metavar="N",
@@ -32,10 +32,12 @@ def command(
     from arena.publish.site import Options, publish_site
     from arena.store import open_results
     from arena.text import plural, printable
+    from arena.tournament.seeds import GUESSABLE_BELOW
 
     with open_results(results) as stored:
-        options = Options(title.strip() or "Palace tournament", replays, reveal_seed, anonymous)
+        options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous)
         standings, replays, size, key = publish_site(stored, site, options)
+        guessable = len(stored.event.seed) < GUESSABLE_BELOW
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
         f"{plural(replays, 'replay')}, {size / 1e6:.1f} MB"
@@ -48,5 +50,7 @@ def command(
     if reveal_seed:
         games = "the games still to be played" if standings.partial else "any game added later"
         warn(f"whoever reads the seed can work out the cards of {games} in {results}.")
+    elif guessable:
+        warn("the seed is short enough to be guessed from the commitment that the site shows.")
     if reveal_seed and anonymous:
         warn("with the seed, whoever has the submissions can work out the pseudonyms.")

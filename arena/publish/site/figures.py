@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arena.publish.site.roster import Bot
 from arena.standings import Rating, Score
+from arena.text import plural
 
 STATUSES = {
     "ok": "no games yet",
@@ -15,7 +16,7 @@ STATUSES = {
     "startup_failed": "did not start",
 }
 # Where the heat map's colour steps up, in distance from an even score.
-SHADE_STEPS = (0.025, 0.075, 0.175, 0.325)
+_SHADE_STEPS = (0.025, 0.075, 0.175, 0.325)
 _MOST_TICKS = 7
 
 
@@ -40,20 +41,27 @@ def rating_axis(ratings: Iterable[Rating]) -> Axis:
 
 def shade(score: Score) -> str:
     """The class of a heat map's cell: its colour, and whether the interval takes in 50%."""
-    depth = sum(abs(score.score - 0.5) >= step for step in SHADE_STEPS)
+    depth = sum(abs(score.score - 0.5) >= step for step in _SHADE_STEPS)
     colour = f"{'w' if score.score > 0.5 else 'l'}{depth}" if depth else "even"
-    return f"{colour} open" if score.low <= 0.5 <= score.high else colour
+    return f"{colour} open" if _too_close(score) else colour
 
 
-def rate(count: int, total: int) -> str:
-    if not total:
-        return "\N{EN DASH}"
-    return "<0.1%" if 0 < count < total / 1000 else f"{count / total:.1%}"
+def verdict(score: Score) -> str:
+    """To follow the bot's name."""
+    return (
+        f"scores {score.score:.1%} over {plural(score.games, 'game')} "
+        f"(95% interval: {score.low:.1%} to {score.high:.1%})."
+        f"{' That is too close to call.' if _too_close(score) else ''}"
+    )
+
+
+def _too_close(score: Score) -> bool:
+    return score.low <= 0.5 <= score.high
 
 
 def duration(seconds: float | None) -> str:
     if seconds is None:
-        return "\N{EN DASH}"
+        return "-"
     if seconds >= 1:
         return f"{seconds:.2f} s"
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"

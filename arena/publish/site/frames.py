@@ -1,6 +1,6 @@
 """A game as frames for the viewer, which draws them and knows no rule.
 
-One walk through the game serves every view: a frame holds all the cards, and what each seat is told.
+One walk through the game serves every view: a frame has all the cards and what each seat is told.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,17 +12,17 @@ from msgspec import Struct
 from arena.narration import need_text, places_text, seat_names
 from arena.narration.lines import Decision, Narrator
 from arena.narration.scene import scene_of
-from arena.palace.moves import Event, Move
+from arena.palace.moves import PASS, Event, Move
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.publish.site.glimpses import Glimpse, replaying
+from arena.publish.site.glimpses import Glimpse
 from arena.referee.records import GameRecord, RoundRecord
 
 _need_text = cache(need_text)
 
 
-class Frame(Struct, array_like=True):
+class Frame(Struct, array_like=True, gc=False):
     """The table after a move. assets/frames.js reads the fields by position."""
 
     line: str  # `@2` stands for the name of seat 2
@@ -67,8 +67,7 @@ def replay_of(rules: Rules, game: Glimpse, record: GameRecord) -> Replay:
     board, rounds = Scoreboard(rules), []
     for played in record.rounds:
         state = Round(rules, played.deal(rules))
-        with replaying(game.id):
-            frames = list(_frames(state, played, marks))
+        frames = list(_frames(state, played, marks))
         board.record(state.places, state.gone_out, state.forfeited)
         rounds.append(Chapter(frames, state.places, board.scores))
     return Replay(
@@ -83,39 +82,38 @@ def replay_of(rules: Rules, game: Glimpse, record: GameRecord) -> Replay:
 
 def _frames(state: Round, played: RoundRecord, marks: Sequence[str]) -> Iterator[Frame]:
     seats = range(state.rules.seats)
-    insider, outsider = Narrator(marks, None), Narrator(marks, len(seats))  # at no seat
+    insider, outsider = Narrator(marks, None), Narrator(marks, len(seats))  # who sits at no seat
     made: Decision | None = None
-    latest: list[Decision | None] = [None] * len(seats)  # of those that each seat has seen
+    public: Decision | None = None  # the latest that all saw; since then, only declined offers
+    declined: dict[int, Decision] = {}
     # Each turn of this loop comes just before a move, and one more after the last.
     moves: Iterator[tuple[int, Move | None]] = chain(played.replay(state), [(0, None)])
     for seat, move in moves:
-        declines = move is not None and move.action == "pass" and state.phase in ("again", "jump")
-        if made is None:
+        declines = move is PASS and state.phase in ("again", "jump")
+        if made is None or public is None:
             yield _frame(state, insider.opening_line(state), None, state.events[:], None)
         else:
             line = insider.line(made, state)
-            lines = {(id(made), True): line}
-            seat_lines: list[str | None] = []
-            for viewer, seen in enumerate(latest):
-                if seen is None or (declines and viewer != seat):
-                    seat_lines.append(None)
-                    continue
-                own = seen.seat == viewer
-                if (id(seen), own) not in lines:
-                    lines[id(seen), own] = (insider if own else outsider).line(seen, state)
-                seat_lines.append(lines[id(seen), own])
+            lines: list[str | None] = [outsider.line(public, state)] * len(seats)
+            lines[public.seat] = insider.line(public, state) if declined else line
+            for viewer, own in declined.items():
+                lines[viewer] = insider.line(own, state)
+            if declines:
+                lines = [told if viewer == seat else None for viewer, told in enumerate(lines)]
             yield _frame(
                 state,
                 line,
-                None if seat_lines.count(line) == len(seats) else seat_lines,
+                None if lines.count(line) == len(seats) else lines,
                 state.events[made.events_before :],
                 made.move.get("index"),
             )
         if move is not None:
             forced = len(state.legal) == 1
             made = Decision(seat, move, state.phase, forced, state.draw, len(state.events))
-            for viewer in (seat,) if declines else seats:
-                latest[viewer] = made
+            if declines:
+                declined[seat] = made
+            else:
+                public, declined = made, {}
 
 
 def _frame(

@@ -44,13 +44,11 @@ class Glimpse(NamedTuple):
 
 
 @contextmanager
-def replaying(game_id: str) -> Iterator[None]:
+def replaying(what: str) -> Iterator[None]:
     try:
         yield
     except IndexError as error:
-        raise ArenaError(
-            f"Game {game_id} cannot be replayed: {error}. Run `arena verify`."
-        ) from error
+        raise ArenaError(f"The stored {what} is damaged: {error}. Run `arena verify`.") from error
 
 
 def glimpse(rules: Rules, game_id: str, record: GameRecord, lineup: list[Bot]) -> Glimpse:
@@ -62,7 +60,7 @@ def glimpse(rules: Rules, game_id: str, record: GameRecord, lineup: list[Bot]) -
     by_seat = sides * (rules.seats // rules.sides)
     for played in record.rounds:
         state = Round(rules, played.deal(rules))
-        with replaying(game_id):
+        with replaying(f"game {game_id}"):
             for seat, move in played.replay(state):
                 if move is PICKUP:
                     side = by_seat[seat]

@@ -16,6 +16,7 @@ from arena.publish.site.picks import Picks
 from arena.publish.site.recipe import reproducing_command
 from arena.publish.site.roster import Roster
 from arena.publish.site.survey import Survey
+from arena.publish.text_tables import rate_text
 from arena.store import Results
 from arena.text import plural, printable
 from arena.version import VERSION
@@ -101,7 +102,7 @@ def _environment() -> Environment:
         plural=plural,
         ordinal=ordinal,
         duration=figures.duration,
-        rate=figures.rate,
+        rate=rate_text,
         shade=figures.shade,
         spans=figures.spans,
     )

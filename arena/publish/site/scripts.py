@@ -9,6 +9,7 @@ from itertools import permutations
 
 import msgspec
 
+from arena.publish.site.figures import verdict
 from arena.publish.site.frames import replay_of
 from arena.publish.site.picks import Picks
 from arena.publish.site.roster import Roster
@@ -39,7 +40,8 @@ def match_scripts(roster: Roster, survey: Survey, picks: Picks) -> Files:
         opponents = {
             opponent.slug: {
                 "name": opponent.name,
-                "score": [round(figure, 4) for figure in msgspec.structs.astuple(score)],
+                "verdict": verdict(score),
+                "tally": {"w": score.wins, "t": score.ties, "l": score.losses},
                 "outcomes": survey.profiles[bot.slug].outcomes[opponent.slug],
                 "replays": replays[bot.slug, opponent.slug],
             }

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.palace.rules import Rules
-from arena.publish.site.glimpses import Glimpse, Showing, glimpse
+from arena.publish.site.glimpses import Glimpse, Showing, glimpse, replaying
 from arena.publish.site.roster import Bot, Roster
 from arena.store import Lineup, Results, StoredBatch
 from arena.store.model import game_id
@@ -57,13 +57,13 @@ class Profile:
     faults: Counter[str] = field(default_factory=Counter)
     style: Style = field(default_factory=Style)
     sampled: int = 0
-    fault_games: dict[str, Glimpse] = field(default_factory=dict)  # one of each kind
+    fault_games: dict[str, Glimpse] = field(default_factory=dict)  # a game for each kind
     # By opponent's slug and lineup: a letter for each of the first games, by deal, then rotation.
     outcomes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
 
 
 class Survey:
-    """Only finished deals are glimpsed: a replay would give away a deal that is yet to be played."""
+    """Only finished deals are glimpsed: a replay would give away one that is still in play."""
 
     def __init__(self, results: Results, roster: Roster, least_glimpses: int) -> None:
         self._results, self._roster = results, roster
@@ -74,6 +74,7 @@ class Survey:
             for bot in roster.playing
         }
         self.field_style = Style()
+        self.sampled_games = 0
         self.glimpses: list[Glimpse] = []
         lineups = list(results.lineups())
         sample = SAMPLE_MOVES // _typical_moves(self._rules)
@@ -88,7 +89,8 @@ class Survey:
             )
             self.every_lineup_sampled &= sampled
             watched = sampled or number * sides < least_glimpses
-            self._read(lineup, self.sample_deals * sampled, watched_deals * watched)
+            with replaying(f"lineup {lineup.id}"):
+                self._read(lineup, self.sample_deals * sampled, watched_deals * watched)
 
     def _bots(self, lineup: Lineup) -> list[Bot]:
         return [self._roster.by_stored_name[name] for name in lineup.bots]
@@ -111,7 +113,7 @@ class Survey:
             for incident in batch.incidents():
                 profile, kind = profiles[incident.bot], incident.fault.kind
                 profile.faults[kind] += 1
-                if kind not in profile.fault_games and finished[incident.deal]:
+                if kind not in (*profile.fault_games, "benched") and finished[incident.deal]:
                     profile.fault_games[kind] = self._glimpse(batch, [incident.deal])[0]
             deals = [deal for deal in watched if start <= deal < stop]
             for deal, seen in zip(deals, self._glimpse(batch, deals), strict=True):
@@ -140,6 +142,7 @@ class Survey:
         ]
 
     def _count_style(self, seen: Glimpse) -> None:
+        self.sampled_games += 1
         for side in seen.sides:
             profile = self.profiles[side.bot.slug]
             profile.sampled += 1
@@ -175,7 +178,7 @@ def _count_seats(profiles: list[Profile], batch: StoredBatch, places: NDArray[np
 def _seated(sides: int, first_deal: int, deals: int, rotation: int) -> NDArray[np.bool_]:
     """Deal x bot x seat: whether the bot sits there."""
     seatings = np.array([seating(sides, first_deal + deal, rotation) for deal in range(deals)])
-    return np.equal(seatings[:, None, :], np.arange(sides)[None, :, None])
+    return np.eye(sides, dtype=np.bool_)[seatings].swapaxes(1, 2)
 
 
 def _letters(mine: NDArray[np.int8], theirs: NDArray[np.int8]) -> str:

@@ -25,8 +25,8 @@
     if (!rank) return arena.faceDown(rank);
     const [label, power] = faces[rank];
     const centre = power || rank > HIGHEST_NUMBER ? arena.icon(power || label) : make("em", {}, label);
-    const kind = power ? `card special ${power}` : "card";
-    return make("span", { class: kind, "data-rank": rank }, corner(rank), centre);
+    const attributes = { class: "card", "data-rank": rank, "data-power": power || null };
+    return make("span", attributes, corner(rank), centre);
   };
 
   arena.cardsText = (ranks) => {

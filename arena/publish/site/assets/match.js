@@ -5,7 +5,6 @@
   const { make, byId, count, name } = arena;
   const FIRST_REPLAYS = 12;
   const sides = Number(byId("match").dataset.sides);
-  const percent = (share) => `${(share * 100).toFixed(1)}%`;
   const replayLink = (id) => `replay.html#game=${id}`;
   let names = [];
 
@@ -15,14 +14,9 @@
     return [name(names[outcome === "w" ? 0 : 1]), sides === 2 ? " won" : " came ahead"];
   };
 
-  const showScore = ([score, low, high, games, wins, ties, losses]) => {
-    byId("verdict").replaceChildren(
-      name(names[0]),
-      ` scores ${percent(score)} over ${count(games, "game")}`,
-      ` (95% interval: ${percent(low)} to ${percent(high)}).`,
-      low <= 0.5 && high >= 0.5 ? " That is too close to call." : "",
-    );
-    const parts = Object.entries({ w: wins, t: ties, l: losses });
+  const showScore = ({ verdict, tally }) => {
+    byId("verdict").replaceChildren(name(names[0]), ` ${verdict}`);
+    const parts = Object.entries(tally);
     byId("split").replaceChildren(
       ...parts
         .filter(([, number]) => number)
@@ -55,7 +49,7 @@
     };
   };
 
-  const showDeals = ({ outcomes, replays, score }) => {
+  const showDeals = ({ outcomes, replays, tally }) => {
     const published = new Set(replays.map(([id]) => id));
     const columns = [];
     let played = 0;
@@ -66,15 +60,15 @@
         const square = make("a", { class: outcome, href, tabindex: href && -1 });
         square.onpointerenter = () =>
           byId("square").replaceChildren(make("code", {}, id), ": ", make("b", {}, ...outcomeText(outcome)));
-        if (index % sides === 0) columns.push(make("div", { "aria-hidden": true }));
+        if (index % sides === 0) columns.push(make("div"));
         columns.at(-1).append(square);
         played += outcome !== "-";
       });
     }
     byId("deals").replaceChildren(...columns);
-    byId("deals").setAttribute("aria-label", `The outcomes of ${count(played, "game")}`);
     byId("square").textContent = "Point at a square.";
-    byId("shown").textContent = played < score[3] ? `These are the first ${played} games.` : "";
+    const games = tally.w + tally.t + tally.l;
+    byId("shown").textContent = played < games ? `These are ${played} of their games.` : "";
   };
 
   const show = async () => {
@@ -90,7 +84,7 @@
     const links = names.map((text, index) => arena.botLink(slugs[index], text));
     byId("pair").replaceChildren(links[0], make("i", {}, " against "), links[1]);
     arena.entitle(byId("pair").textContent);
-    showScore(match.score);
+    showScore(match);
     showReplays(match.replays, FIRST_REPLAYS);
     showDeals(match);
   };

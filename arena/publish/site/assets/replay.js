@@ -7,12 +7,14 @@
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
   const SLIDE_SHARE = 0.35; // of the time between two moves
   const LONG_STEP = 10;
+  const SETTLE_MS = 320;
 
   let game = null;
   let seat = null; // whose view it is; null shows all cards
   let frames = [];
   let index = 0;
   let timer = null; // set while playing
+  let addressTimer = null;
 
   const address = (frame) => `#game=${game.id}&move=${frame.number}${seat === null ? "" : `&seat=${seat}`}`;
   const pause = () => Number(byId("speed").value);
@@ -33,16 +35,12 @@
     link.setAttribute("aria-current", "step");
     link.tabIndex = 0;
     if (log.contains(document.activeElement)) link.focus({ preventScroll: true });
-    log.scrollTop = link.offsetTop - (log.clientHeight - link.offsetHeight) / 2;
+    requestAnimationFrame(() => {
+      log.scrollTop = link.offsetTop - (log.clientHeight - link.offsetHeight) / 2;
+    });
   };
 
-  const remember = () => {
-    try {
-      history.replaceState(null, "", address(frames[index]));
-    } catch {
-      // Safari refuses after many changes in a short time. A later move will catch up.
-    }
-  };
+  const remember = () => history.replaceState(null, "", address(frames[index]));
 
   const show = (wanted) => {
     const before = index;
@@ -56,7 +54,9 @@
     scrub.value = index;
     scrub.setAttribute("aria-valuetext", byId("position").textContent.replace("/", "of"));
     markInLog();
-    remember();
+    // Browsers limit how often the address may change, and scrubbing would pass that limit.
+    clearTimeout(addressTimer);
+    addressTimer = setTimeout(remember, SETTLE_MS);
   };
 
   const setPlaying = (playing) => {
@@ -118,6 +118,7 @@
     const id = wanted.get("game");
     const isNew = id !== game?.id;
     setPlaying(false);
+    clearTimeout(addressTimer);
     const loaded = isNew ? id && (await arena.loadReplay(id)) : game;
     if (hash !== location.hash) return;
     game = loaded || null;
@@ -168,7 +169,8 @@
     goTo([...log.children].indexOf(entry));
   };
   byId("copy").onclick = async () => {
-    goTo(index);
+    setPlaying(false);
+    remember();
     try {
       await navigator.clipboard.writeText(location.href);
       byId("copy").textContent = "Copied";

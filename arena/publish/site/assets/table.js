@@ -22,13 +22,14 @@
   const hand = (ranks) => {
     const unknown = ranks.includes(0);
     const held = (rank, copies) =>
-      make("span", {}, faceUp(rank), copies > 1 ? make("span", { class: "copies" }, `×${copies}`) : null);
+      make("span", {}, faceUp(rank), copies > 1 ? make("span", { class: "copies" }, `${copies}`) : null);
     let cards = ranks.map((rank) => held(rank, 1));
     if (ranks.length > LOOSE_HAND) {
       const stacks = [...new Set(ranks)].map((rank) => held(rank, ranks.filter((r) => r === rank).length));
       cards = unknown ? [...cards.slice(1, LOOSE_HAND), ...stacks] : stacks;
     }
-    return picture(unknown ? "hand unknown" : "hand", `Hand: ${cardsText(ranks)}`, ...cards);
+    const kind = unknown ? "unknown" : ranks.length > LOOSE_HAND ? "stacked" : "loose";
+    return picture(`hand ${kind}`, `Hand: ${cardsText(ranks)}`, ...cards);
   };
 
   const castle = (up, down) =>
@@ -47,14 +48,15 @@
   const seatAt = (game, frame, seat, position) => {
     const seats = game.names.length;
     const words = tag(frame, seat);
+    const area = "abcdef"[position];
     const plate = make("div", { class: "plate" },
       make("span", { class: "number", title: `Seat ${seat}` }, `${seat}`),
-      make("span", { class: "who" }, arena.name(game.names[seat])),
+      make("span", { class: "who" }, arena.name(game.bots[seat % sides][1])),
       loseAt ? make("span", { class: "points" }, `${frame.scores[seat]}/${loseAt}`) : null,
       words ? make("span", { class: "tag" }, words) : null,
     );
     const element = make("div",
-      { class: `seat side-${seat % sides} ${frame.status[seat]}`, "data-seat": seat, style: `grid-area:${"abcdef"[position]}` },
+      { class: `seat side-${seat % sides} ${frame.status[seat]}`, "data-seat": seat, "data-area": area, style: `grid-area:${area}` },
       plate, hand(frame.hands[seat]), castle(frame.faceUp[seat], frame.faceDown[seat]),
     );
     // The castle lies between a player and the middle of the table.

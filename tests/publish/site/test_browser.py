@@ -1,0 +1,287 @@
+"""The site in Chromium. `visit` also fails a test on a console error or an outside request."""
+
+import json
+import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from arena.narration import ordinal, seat_names, tell_game
+from arena.palace import make_rules
+from arena.palace.settings import POWERS
+from arena.publish.site.roster import slug
+from arena.text import printable
+from tests.publish.site.stores import (
+    HOSTILE_NAMES,
+    make_results,
+    publish,
+    replay_ids,
+    script_data,
+    stored_games,
+)
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+PHONE = {"width": 360, "height": 740}
+EVERY_OFFER = {"jump_in": True, "play_again": True, "powers": {8: "wait", 7: "invert", 9: "skip"}}
+VARIANTS = {
+    "two": make_rules(setup="choose", top_card="beat", top_card_after_burn=True),
+    "three": make_rules(seats=3, **EVERY_OFFER),
+    "five": make_rules(seats=5, castle_order=True, stall_limit=12, hand_size=6),
+    "continuous teams": make_rules("teams", seats=6, lose_at=4, stall_limit=12),
+}
+# Steps through a replay with the arrow key, and notes what the table shows each time.
+WATCH = """() => {
+  const ranks = (cards) => [...cards].flatMap((card) => {
+    const copies = card.parentElement.querySelector(".copies")?.textContent ?? 1;
+    return Array(Number(copies)).fill(Number(card.dataset.rank ?? 0));
+  });
+  const rows = (selector) =>
+    [...document.querySelectorAll(".seat")].map((seat) => ranks(seat.querySelectorAll(selector)));
+  return [...document.querySelectorAll("#log li")].map(() => {
+    const seen = {
+      line: document.querySelector("#line").textContent,
+      hands: rows(".hand .card"),
+      face_up: rows(".castle .card + .card"),
+      face_down: rows(".castle .back"),
+      pile: ranks(document.querySelectorAll(".pile .card:not(.gap)")),
+      draw: Number(document.querySelector(".draw span > b").textContent),
+      seat: document.querySelector(".moving")?.dataset.seat ?? "None",
+    };
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+    return seen;
+  });
+}"""
+
+
+def ranking(club):
+    return json.loads((club / "site/leaderboard.json").read_text())["bots"]
+
+
+def names_shown(page):
+    return page.locator("#leaderboard tbody .name").all_text_contents()
+
+
+def a_long_replay(club):
+    games = stored_games(club / "results")
+    return next(games[id] for id in sorted(replay_ids(club / "site")) if not games[id].faults)
+
+
+def test_the_leaderboard_reads_without_javascript(club, visit):
+    page = visit(club / "site", java_script_enabled=False)
+    *rated, broken = ranking(club)
+    assert names_shown(page) == [bot["name"] for bot in rated]
+    assert page.locator("button").count() == 0
+    assert f"{broken['name']} build_failed" in page.locator(".absent").text_content()
+    assert any(bot["rank_low"] < bot["rank_high"] for bot in rated)
+    for bot, row in zip(rated, page.locator("#leaderboard tbody tr").all(), strict=True):
+        text = row.inner_text()
+        assert all(f"{bot[key] / bot['games']:.1%}" in text for key in ("wins", "stalls", "faults"))
+        assert (bot["author"] or "") in text
+        assert ("level with" in text) == (bot["rank_low"] < bot["rank_high"])
+        expect(
+            row.get_by_role("img", name=f"{bot['low']:.1f} to {bot['high']:.1f}")
+        ).to_be_visible()
+
+
+def test_sorting_by_mouse_and_keyboard(club, visit):
+    page = visit(club / "site")
+    page.get_by_role("button", name="Bot").click()
+    assert names_shown(page) == ["ada", "bob", "careless", "flaky"]
+    page.keyboard.press("Enter")
+    assert names_shown(page) == ["flaky", "careless", "bob", "ada"]
+    expect(page.locator("[aria-sort=descending]")).to_have_text("Bot")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Space")
+    assert names_shown(page) == ["flaky", "bob", "ada", "careless"]  # team 9, team 10, Zoë, nobody
+    page.get_by_role("button", name="Faults").click()
+    assert names_shown(page)[0] == "flaky"
+    page.get_by_role("button", name="Rating").click()
+    assert names_shown(page) == [bot["name"] for bot in ranking(club)[:-1]]
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(params=["file", "sub-path"])
+def club_site(request, club):
+    if request.param == "file":
+        yield club / "site"
+        return
+    handler = partial(QuietHandler, directory=club.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{club.name}/site/"
+        server.shutdown()
+
+
+def test_from_the_heat_map_to_a_replays_stored_result(club, club_site, visit):
+    page = visit(club_site)
+    loaded = []
+    page.on("request", lambda sent: loaded.extend(re.findall("replays/(.*).js", sent.url)))
+    page.get_by_role("link", name="Head to head", exact=True).click()
+    page.locator("a[href='match.html#bob/careless']").click()
+    expect(page.locator("h1")).to_have_text("bob against careless")
+    expect(page.locator(".deals a")).to_have_count(24)
+    page.locator("#replays a").first.click()
+    expect(page.locator(".seat")).to_have_count(2)
+
+    (game_id,) = loaded  # on demand, and no other
+    game = stored_games(club / "results")[game_id]
+    assert sorted(game.bots) == ["bob", "careless"]
+    moves = len(game.rounds[0].moves)
+    page.get_by_role("button", name="Next move").click()
+    expect(page.locator("#position")).to_have_text(f"1 / {moves}")
+    page.get_by_role("button", name="Go to the end").click()
+    expect(page.locator(".seat .who")).to_have_text(game.bots)
+    expect(page.locator(".seat .tag")).to_have_text([ordinal(place) for place in game.places])
+
+    page.locator("h1").get_by_role("link", name="bob").click()
+    expect(page.locator("#badge")).to_have_js_property("naturalHeight", 20)
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_every_step_shows_what_that_view_has(rules, visit, tmp_path):
+    names = ["ada", "bob", "eve", "ivy", "flaky"][: rules.sides]
+    results = make_results(tmp_path / "results", names, rules, deals=1)
+    site = publish(results, tmp_path / "site", replays=1)
+    (game_id,) = replay_ids(site)
+    game = stored_games(results)[game_id]
+    page = visit(site, f"replay.html#game={game_id}")
+    for viewer in (None, 1):
+        page.get_by_label("View").select_option("" if viewer is None else str(viewer))
+        page.get_by_role("button", name="Go to the deal").click()
+        told = tell_game(rules, game.rounds, seat_names(game.bots), viewer)
+        steps = [step for played in told for step in played.steps]
+        for step, seen in zip(steps, page.evaluate(WATCH), strict=True):
+            assert seen.pop("line").startswith(step.line)
+            if viewer is not None:  # a large hidden hand shows a few backs and its size
+                seen["hands"] = [h if any(h) or len(h) <= 8 else h[7:] for h in seen["hands"]]
+            assert seen == {
+                **{
+                    row: [list(cards) for cards in getattr(step.state, row)]
+                    for row in ("hands", "face_up", "face_down")
+                },
+                "pile": list(step.state.pile[-5:]),
+                "draw": step.state.draw_count,
+                "seat": str(step.state.seat),
+            }
+        tags = page.locator(".seat .tag").all_text_contents()
+        assert [tag[:3] for tag in tags] == [ordinal(place) for place in game.places]
+        points = [f"{score}/{rules.lose_at}" for score in told[-1].scores if rules.lose_at]
+        assert page.locator(".points").all_text_contents() == points
+
+
+def test_a_card_of_each_power_is_drawn_with_its_sign(visit, tmp_path):
+    rules = make_rules(powers=dict(enumerate(POWERS, start=2)), stall_limit=5)
+    site = publish(make_results(tmp_path / "results", "ab", rules, deals=1), tmp_path / "site")
+    page = visit(site, f"replay.html#game={min(replay_ids(site))}")
+    expect(page.locator(".seat")).to_have_count(2)
+    sizes = page.evaluate("""() => [...Array(14).keys()].map((index) => {
+      const card = document.querySelector(".need").appendChild(arena.faceUp(index + 2));
+      return [card.offsetWidth, card.querySelector("use")?.getBBox().width ?? 0];
+    })""")
+    assert all(card > 30 and sign > 0 for card, sign in sizes)
+
+
+def test_a_replay_by_keyboard_and_a_link_to_a_move(club, visit):
+    game = a_long_replay(club)
+    moves = len(game.rounds[0].moves)
+    page = visit(
+        club / "site", f"replay.html#game={game.id}&move=7", reduced_motion="no-preference"
+    )
+    position = page.locator("#position")
+    expect(position).to_have_text(f"7 / {moves}")
+    for key, move in [
+        ("ArrowRight", 8), ("Shift+ArrowRight", 18), ("ArrowLeft", 17), ("End", moves),
+        ("ArrowRight", moves), ("Home", 0), ("ArrowLeft", 0),
+    ]:  # fmt: skip
+        page.keyboard.press(key)
+        assert position.text_content() == f"{move} / {moves}"
+
+    page.get_by_label("Speed").select_option(label="Fast")
+    page.locator("#viewer").focus()
+    page.keyboard.press("Space")
+    expect(position).not_to_have_text(re.compile("^[01] "))
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_accessible_name("Play")
+
+    page.get_by_role("slider").fill("20")
+    page.keyboard.press("v")
+    expect(page).to_have_url(re.compile(f"#game={game.id}&move=20&seat=0$"))
+    table = page.locator("#table").inner_text()
+    page.reload()
+    expect(page.get_by_label("View")).to_have_value("0")
+    assert page.locator("#table").inner_text() == table
+    page.locator("#log a").nth(3).click()
+    expect(position).to_have_text(f"3 / {moves}")
+
+
+def test_the_heat_map_by_keyboard(club, visit):
+    first, second, third, *_ = (bot["name"] for bot in ranking(club))
+    page = visit(club / "site", "head-to-head.html")
+    for key in ("Tab", "Enter", "Tab"):  # by the link that skips to the content
+        page.keyboard.press(key)
+    expect(page.locator("#readout")).to_have_text(re.compile(f"{first} scores .* against {second}"))
+    page.keyboard.press("ArrowDown")  # over the diagonal
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(f"{third} against {second}")
+
+
+@pytest.mark.parametrize(
+    "address", ["replay.html#game=0-0-0", "replay.html#game=../x", "match.html#ada/constructor"]
+)
+def test_a_stale_link_is_explained(club, visit, address):
+    expect(visit(club / "site", address).get_by_role("alert")).to_contain_text("This site has no")
+    visit.problems[:] = [text for text in visit.problems if "FILE_NOT_FOUND" not in str(text)]
+
+
+def test_hostile_names_stay_text_and_fit_a_phone(hostile_site, visit):
+    page = visit(hostile_site, viewport=PHONE)
+    assert page.title() == "Leaderboard · </title><i>cup"
+    assert sorted(names_shown(page)) == sorted(map(printable, HOSTILE_NAMES))
+
+    def check(address, heading):
+        page.goto(f"{hostile_site.as_uri()}/{address}")
+        expect(page.locator("h1")).to_contain_text(heading)
+        assert page.locator("bdi *, [onerror], script:not([src])").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
+
+    for name in ("index", "head-to-head", "about", "replay"):
+        check(f"{name}.html", "")
+    pairs = list(zip(HOSTILE_NAMES[::2], HOSTILE_NAMES[::-2], strict=True))[:3]
+    for name, other in [*pairs, ("__proto__", HOSTILE_NAMES[1]), (HOSTILE_NAMES[11], "Ada")]:
+        check(f"bot/{slug(other)}.html", printable(other))
+        check(f"match.html#{slug(name)}/{slug(other)}", f"{name} against {printable(other)}")
+    for name in (HOSTILE_NAMES[1], HOSTILE_NAMES[11], "W" * 100):
+        matches = script_data(hostile_site / f"matches/{slug(name)}.js")["opponents"].values()
+        game_id = next(match["replays"][0][0] for match in matches if match["replays"])
+        check(f"replay.html#game={game_id}&move=9999", name)
+        expect(page.locator("#line")).to_contain_text(name)
+
+
+@pytest.mark.parametrize(
+    "options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=str
+)
+def test_axe_finds_no_violation(club, visit, axe_source, options):
+    page = visit(club / "site", **options)
+    ready = {
+        "index.html": "thead button",
+        "head-to-head.html": "#heat",
+        "match.html#ada/flaky": ".deals a",
+        "bot/flaky.html": ".faults",
+        "about.html": "#command",
+        f"replay.html#game={a_long_replay(club).id}&move=9": ".seat",
+    }
+    for address, selector in ready.items():
+        page.goto(f"{(club / 'site').as_uri()}/{address}")
+        page.locator(selector).first.wait_for()
+        page.evaluate(f"{axe_source}; null")
+        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+        assert report["passes"]
+        found = [(v["id"], [node["html"] for node in v["nodes"][:3]]) for v in report["violations"]]
+        assert not found, address

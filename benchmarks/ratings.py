@@ -139,7 +139,8 @@ def _fields() -> Iterator[tuple[str, Field]]:
     yield "Palace, 5 copies, 5 seats, pressure", real_field(5, 24, "pressure", seats=5)
     yield "Palace, 4 copies, teams", real_field(4, 12, teams=True)
     yield "Palace, 4 copies, continuous", real_field(4, 12, lose_at=6)
-    yield "Palace, 4 copies, stall limit 10", real_field(4, 20, stall_limit=10)
+    for limit in 25, 10:
+        yield f"Palace, 4 copies, stall limit {limit}", real_field(4, 20, stall_limit=limit)
 
 
 def main() -> None:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from arena.standings.fit import fit_skills
 from arena.standings.head_to_head import Score, score_between
@@ -69,10 +68,6 @@ class Standings(msgspec.Struct, frozen=True):
         if name not in self._numbers or opponent not in self._numbers:
             return None
         return score_between(self._totals, self._numbers[name], self._numbers[opponent])
-
-    def without_reasons(self) -> "Standings":
-        """For publishing: a reason quotes a build log or a bot's stderr."""
-        return replace(self, bots=tuple(replace(bot, reason=None) for bot in self.bots))
 
 
 def compute_standings(results: "Results") -> Standings:

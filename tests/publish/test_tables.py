@@ -132,7 +132,7 @@ def test_markdown_shows_a_name_as_it_is(text, cell):
 def test_markdown_keeps_its_columns_and_quotes_no_build_log(standings):
     text = render(standings, "markdown")
     rows = text.split("\n\n")[0].splitlines()
-    assert [len(re.findall(r"(?<!\\)\|", row)) for row in rows] == [13] * 6
+    assert [len(re.findall(r"(?<!\\)\|", row)) for row in rows] == [12] * 6
     assert "broken (build_failed)" in text
     assert "main.c" not in text
 

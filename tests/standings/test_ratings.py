@@ -189,12 +189,6 @@ def test_winning_every_game_does_not_prove_a_perfect_score():
     assert score.low == pytest.approx(0.82, abs=0.005)
 
 
-def test_reasons_can_be_left_out():
-    broken = entrant("c")._replace(author="Ada", status="build_failed", reason="c.c:1: error")
-    (bot,) = standings_of([broken], []).without_reasons().bots
-    assert (bot.author, bot.status, bot.reason) == ("Ada", "build_failed", None)
-
-
 @pytest.mark.parametrize(
     ("degrees", "exact", "off"),
     [(3, 3.182, 0.025), (5, 2.571, 0.003), (10, 2.228, 0.001), (100, 1.984, 0.001)],

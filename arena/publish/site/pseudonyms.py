@@ -9,7 +9,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.files import replace_file
 from arena.publish.site.folder import locked
-from arena.text import name_key
+from arena.text import name_key, printable
 
 KEY_FILE = "pseudonyms.json"
 
@@ -32,10 +32,11 @@ def pseudonyms_for(names: Iterable[str], results: Path) -> dict[str, str]:
         key = _read_key(path)
         spellings = {name_key(name): name for name in key}
         unused = _unused(set(key.values()))
-        stored = {name: spellings.get(name_key(name), name) for name in names}
+        stored = {n: n if n in key else spellings.get(name_key(n), n) for n in names}
         if newcomers := {name: next(unused) for name in stored.values() if name not in key}:
             key |= newcomers
             replace_file(path, json.dumps(key, indent=2, sort_keys=True, ensure_ascii=False) + "\n")
+            path.chmod(0o600)
     return {name: key[spelling] for name, spelling in stored.items()}
 
 
@@ -50,11 +51,11 @@ def _read_key(path: Path) -> dict[str, str]:
         raise _damaged(path, 'it should give a text for each name, as in {"greedy": "Jade Owl"}')
     if len(set(key.values())) < len(key):
         raise _damaged(path, "two bots have the same pseudonym")
-    return key
+    return {name: printable(alias) for name, alias in key.items()}
 
 
 def _is_name(alias: object) -> bool:
-    return isinstance(alias, str) and alias.isprintable() and bool(alias.strip())
+    return isinstance(alias, str) and bool(alias.strip())
 
 
 def _damaged(path: Path, problem: str) -> ArenaError:

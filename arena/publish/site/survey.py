@@ -178,7 +178,8 @@ def _count_seats(profiles: list[Profile], batch: StoredBatch, places: NDArray[np
 def _seated(sides: int, first_deal: int, deals: int, rotation: int) -> NDArray[np.bool_]:
     """Deal x bot x seat: whether the bot sits there."""
     seatings = np.array([seating(sides, first_deal + deal, rotation) for deal in range(deals)])
-    return np.eye(sides, dtype=np.bool_)[seatings].swapaxes(1, 2)
+    by_seat: NDArray[np.bool_] = np.eye(sides, dtype=np.bool_)[seatings]
+    return by_seat.swapaxes(1, 2)
 
 
 def _letters(mine: NDArray[np.int8], theirs: NDArray[np.int8]) -> str:

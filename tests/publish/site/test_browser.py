@@ -232,6 +232,25 @@ def test_the_heat_map_by_keyboard(club, visit):
     expect(page.locator("h1")).to_have_text(f"{third} against {second}")
 
 
+def test_sixty_bots_fit_the_heat_map_and_can_be_read_close_up(visit, tmp_path):
+    names = [f"entrant_{number}" for number in range(60)]
+    rules = make_rules(stall_limit=1)  # for very short games
+    results = make_results(tmp_path / "results", names, rules, deals=1)
+    site = publish(results, tmp_path / "site", replays=0)
+    page = visit(site, "head-to-head.html", viewport={"width": 1280, "height": 800})
+    cells, area = page.locator("#heat td a"), page.locator(".scroll")
+    assert cells.count() == 60 * 59
+    assert area.evaluate("area => area.scrollWidth <= area.clientWidth")
+    assert cells.last.bounding_box()["width"] >= 12
+
+    page.get_by_label("Show the numbers").check()
+    cells.last.hover()
+    assert cells.last.bounding_box()["width"] >= 24
+    for pointed in page.locator(".pointed").all():  # the names have scrolled along
+        expect(pointed).to_be_in_viewport()
+    expect(page.locator(".pointed")).to_have_count(2)
+
+
 @pytest.mark.parametrize(
     "address", ["replay.html#game=0-0-0", "replay.html#game=../x", "match.html#ada/constructor"]
 )

@@ -8,7 +8,9 @@
   const corner = (rank) => make("b", {}, faces[rank][1] === "joker" ? "★" : faces[rank][0]);
 
   arena.icon = (name) => {
-    const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+    const [svg, use] = ["svg", "use"].map((tag) =>
+      document.createElementNS("http://www.w3.org/2000/svg", tag),
+    );
     use.setAttribute("href", `#i-${name}`);
     svg.setAttribute("class", "icon");
     svg.setAttribute("aria-hidden", "true");
@@ -18,13 +20,18 @@
 
   arena.faceDown = (rank) => {
     if (rank === null) return make("span", { class: "card gap" });
-    return make("span", { class: "card back", "data-rank": rank || null }, rank ? corner(rank) : null);
+    return make(
+      "span",
+      { class: "card back", "data-rank": rank || null },
+      rank ? corner(rank) : null,
+    );
   };
 
   arena.faceUp = (rank) => {
     if (!rank) return arena.faceDown(rank);
     const [label, power] = faces[rank];
-    const centre = power || rank > HIGHEST_NUMBER ? arena.icon(power || label) : make("em", {}, label);
+    const centre =
+      power || rank > HIGHEST_NUMBER ? arena.icon(power || label) : make("em", {}, label);
     const attributes = { class: "card", "data-rank": rank, "data-power": power || null };
     return make("span", attributes, corner(rank), centre);
   };

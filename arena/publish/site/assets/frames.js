@@ -3,8 +3,21 @@
 
 {
   const FIELDS = [
-    "line", "seatLines", "events", "flipped", "hands", "faceUp", "faceDown", "status",
-    "drawCount", "pile", "need", "direction", "descending", "phase", "seat",
+    "line",
+    "seatLines",
+    "events",
+    "flipped",
+    "hands",
+    "faceUp",
+    "faceDown",
+    "status",
+    "drawCount",
+    "pile",
+    "need",
+    "direction",
+    "descending",
+    "phase",
+    "seat",
   ];
   const bytes = (base64) => Array.from(atob(base64), (character) => character.charCodeAt(0));
 
@@ -24,7 +37,9 @@
     const frame = Object.fromEntries(FIELDS.map((field, index) => [field, fields[index]]));
     frame.hands = frame.hands.map(bytes);
     frame.pile = bytes(frame.pile);
-    frame.faceUp = frame.faceUp.map((row, seat) => keepPlaces(before?.faceUp[seat] ?? [null, null, null], bytes(row)));
+    frame.faceUp = frame.faceUp.map((row, seat) =>
+      keepPlaces(before?.faceUp[seat] ?? [null, null, null], bytes(row)),
+    );
     frame.faceDown = frame.faceDown.map((row, seat) => {
       const places = before?.faceDown[seat] ?? [];
       const flips = frame.flipped !== null && seat === before.seat;

@@ -17,7 +17,11 @@
     const [score, low, high, games] = link.dataset.detail.split(" ");
     const bold = (child) => arena.make("b", {}, child);
     readout.replaceChildren(
-      bold(arena.name(bot)), " scores ", bold(score), " against ", bold(arena.name(opponent)),
+      bold(arena.name(bot)),
+      " scores ",
+      bold(score),
+      " against ",
+      bold(arena.name(opponent)),
       ` (${low} to ${high}; games: ${games})`,
     );
     link.setAttribute("aria-label", readout.textContent);

@@ -9,7 +9,8 @@
 
   const sortBy = (header) => {
     const before = header.getAttribute("aria-sort");
-    const order = { ascending: "descending", descending: "ascending" }[before] ?? header.dataset.first;
+    const order =
+      { ascending: "descending", descending: "ascending" }[before] ?? header.dataset.first;
     const sign = order === "ascending" ? 1 : -1;
     const numeric = header.matches(".n, .rank");
     const compare = (one, other) => {
@@ -19,7 +20,10 @@
     };
     const sorted = [...rows].sort(compare);
     table.tBodies[0].append(...sorted);
-    table.classList.toggle("reordered", sorted.some((row, index) => row !== rows[index]));
+    table.classList.toggle(
+      "reordered",
+      sorted.some((row, index) => row !== rows[index]),
+    );
     for (const other of headers) other.removeAttribute("aria-sort");
     header.setAttribute("aria-sort", order);
   };
@@ -31,7 +35,7 @@
   }
 
   const showPeers = (pointed) => {
-    const level = pointed?.dataset.level?.split(" ") ?? [];
+    const level = pointed?.dataset.level?.match(/\d+/g) ?? [];
     for (const row of rows) row.classList.toggle("peer", level.includes(row.dataset.rank));
   };
   for (const type of ["pointerover", "focusin"]) {

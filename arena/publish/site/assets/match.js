@@ -33,7 +33,9 @@
 
   const showReplays = (replays, most) => {
     const card = ([id, outcome, moves, ending]) =>
-      make("a", { class: `game ${outcome}`, href: replayLink(id) },
+      make(
+        "a",
+        { class: `game ${outcome}`, href: replayLink(id) },
         make("strong", {}, ...outcomeText(outcome)),
         make("span", {}, count(moves, "move") + (ending && `, with a ${ending}`)),
         make("small", {}, id),
@@ -59,7 +61,11 @@
         const href = published.has(id) ? replayLink(id) : null;
         const square = make("a", { class: outcome, href, tabindex: href && -1 });
         square.onpointerenter = () =>
-          byId("square").replaceChildren(make("code", {}, id), ": ", make("b", {}, ...outcomeText(outcome)));
+          byId("square").replaceChildren(
+            make("code", {}, id),
+            ": ",
+            make("b", {}, ...outcomeText(outcome)),
+          );
         if (index % sides === 0) columns.push(make("div"));
         columns.at(-1).append(square);
         played += outcome !== "-";

@@ -16,7 +16,8 @@
   let timer = null; // set while playing
   let addressTimer = null;
 
-  const address = (frame) => `#game=${game.id}&move=${frame.number}${seat === null ? "" : `&seat=${seat}`}`;
+  const address = (frame) =>
+    `#game=${game.id}&move=${frame.number}${seat === null ? "" : `&seat=${seat}`}`;
   const pause = () => Number(byId("speed").value);
 
   const withNames = (text) =>
@@ -95,7 +96,12 @@
     frames = arena.framesFor(game, seat);
     scrub.max = frames.length - 1;
     const entry = (frame) =>
-      make("a", { href: address(frame), tabindex: -1 }, make("small", {}, `${frame.number}`), lineOf(frame));
+      make(
+        "a",
+        { href: address(frame), tabindex: -1 },
+        make("small", {}, `${frame.number}`),
+        lineOf(frame),
+      );
     log.replaceChildren(...frames.map((frame) => make("li", {}, entry(frame))));
     index = indexOfMove(move);
     show(index);
@@ -134,7 +140,8 @@
     if (isNew) byId("viewer").focus({ preventScroll: true });
   };
 
-  const changeView = () => watchFrom(view.value === "" ? null : Number(view.value), frames[index].number);
+  const changeView = () =>
+    watchFrom(view.value === "" ? null : Number(view.value), frames[index].number);
 
   const KEYS = {
     ArrowLeft: (event) => goTo(index - (event.shiftKey ? LONG_STEP : 1)),

@@ -22,10 +22,17 @@
   const hand = (ranks) => {
     const unknown = ranks.includes(0);
     const held = (rank, copies) =>
-      make("span", {}, faceUp(rank), copies > 1 ? make("span", { class: "copies" }, `${copies}`) : null);
+      make(
+        "span",
+        {},
+        faceUp(rank),
+        copies > 1 ? make("span", { class: "copies" }, `${copies}`) : null,
+      );
     let cards = ranks.map((rank) => held(rank, 1));
     if (ranks.length > LOOSE_HAND) {
-      const stacks = [...new Set(ranks)].map((rank) => held(rank, ranks.filter((r) => r === rank).length));
+      const stacks = [...new Set(ranks)].map((rank) =>
+        held(rank, ranks.filter((r) => r === rank).length),
+      );
       cards = unknown ? [...cards.slice(1, LOOSE_HAND), ...stacks] : stacks;
     }
     const kind = unknown ? "unknown" : ranks.length > LOOSE_HAND ? "stacked" : "loose";
@@ -36,7 +43,9 @@
     picture(
       "castle",
       `Face up: ${cardsText(up)}. Face down: ${cardsText(down)}`,
-      ...down.map((rank, place) => make("span", {}, faceDown(rank), up[place] && faceUp(up[place]))),
+      ...down.map((rank, place) =>
+        make("span", {}, faceDown(rank), up[place] && faceUp(up[place])),
+      ),
     );
 
   const tag = (frame, seat) => {
@@ -49,15 +58,25 @@
     const seats = game.names.length;
     const words = tag(frame, seat);
     const area = "abcdef"[position];
-    const plate = make("div", { class: "plate" },
+    const plate = make(
+      "div",
+      { class: "plate" },
       make("span", { class: "number", title: `Seat ${seat}` }, `${seat}`),
       make("span", { class: "who" }, arena.name(game.bots[seat % sides][1])),
       loseAt ? make("span", { class: "points" }, `${frame.scores[seat]}/${loseAt}`) : null,
       words ? make("span", { class: "tag" }, words) : null,
     );
-    const element = make("div",
-      { class: `seat side-${seat % sides} ${frame.status[seat]}`, "data-seat": seat, "data-area": area, style: `grid-area:${area}` },
-      plate, hand(frame.hands[seat]), castle(frame.faceUp[seat], frame.faceDown[seat]),
+    const element = make(
+      "div",
+      {
+        class: `seat side-${seat % sides} ${frame.status[seat]}`,
+        "data-seat": seat,
+        "data-area": area,
+        style: `grid-area:${area}`,
+      },
+      plate,
+      hand(frame.hands[seat]),
+      castle(frame.faceUp[seat], frame.faceDown[seat]),
     );
     // The castle lies between a player and the middle of the table.
     element.classList.toggle("near", Math.min(position, seats - position) < seats / 4);
@@ -67,7 +86,9 @@
   };
 
   const heap = (kind, title, count, label, cards) =>
-    picture(`heap ${kind}`, `${title}: ${label}`,
+    picture(
+      `heap ${kind}`,
+      `${title}: ${label}`,
       make("div", {}, ...(cards.length ? cards : [faceDown(null)])),
       make("span", {}, `${title} `, make("b", {}, `${count}`)),
     );
@@ -83,13 +104,35 @@
     const turning = game.names.length > 2 && !frame.places ? arena.icon("clockwise") : null;
     turning?.classList.toggle("backwards", frame.direction < 0);
     const order = frame.direction < 0 ? "Anticlockwise. " : "Clockwise. ";
-    return make("div", { class: "middle" },
-      make("div", { class: "heaps" },
-        heap("draw", "Draw", drawCount, arena.count(drawCount, "card"), drawCount ? [faceDown(0)] : []),
+    return make(
+      "div",
+      { class: "middle" },
+      make(
+        "div",
+        { class: "heaps" },
+        heap(
+          "draw",
+          "Draw",
+          drawCount,
+          arena.count(drawCount, "card"),
+          drawCount ? [faceDown(0)] : [],
+        ),
         heap("pile", "Pile", pile.length, cardsText(pile), pile.slice(-PILE_SHOWN).map(faceUp)),
-        heap(ablaze ? "burned ablaze" : "burned", "Burned", burned.length, arena.count(burned.length, "card"), burned.slice(-1).map(faceUp)),
+        heap(
+          ablaze ? "burned ablaze" : "burned",
+          "Burned",
+          burned.length,
+          arena.count(burned.length, "card"),
+          burned.slice(-1).map(faceUp),
+        ),
       ),
-      make("p", { class: "need" }, turning, turning && make("span", { class: "unseen" }, order), notes.join(" · ")),
+      make(
+        "p",
+        { class: "need" },
+        turning,
+        turning && make("span", { class: "unseen" }, order),
+        notes.join(" · "),
+      ),
     );
   };
 
@@ -119,7 +162,10 @@
     const [to, from] = [card, table.querySelector(origin)].map((e) => e.getBoundingClientRect());
     const x = from.x + from.width / 2 - to.x - to.width / 2;
     const y = from.y + from.height / 2 - to.y - to.height / 2;
-    card.animate({ translate: [`${x}px ${y}px`, "0 0"], zIndex: [1, 1] }, { duration, easing: "ease-out" });
+    card.animate(
+      { translate: [`${x}px ${y}px`, "0 0"], zIndex: [1, 1] },
+      { duration, easing: "ease-out" },
+    );
   };
 
   /** `nearest` sits at the bottom. Cards take `duration` milliseconds to reach their places. */

@@ -1,7 +1,7 @@
-"""Compiles the referee's hot modules with mypyc when a wheel is built.
+"""Compiles the referee's hot code at install time.
 
-The same source runs uncompiled, so this step may fail (with no C compiler, say) and the install
-goes on without it. ARENA_COMPILE=0 leaves it out; so does an editable install.
+Arena runs without any of it, so each step may fail (with no C compiler, say) and the install goes
+on. ARENA_COMPILE=0 leaves both out.
 """
 
 import os
@@ -27,34 +27,49 @@ HOT_MODULES = [
     "arena/referee/protocol.py",
     "arena/referee/table.py",
 ]
-SETUP = f"""
+TURN_WRITER = """
+from setuptools import Extension
+
+extensions = [Extension("arena.referee._turn_line", ["arena/referee/_turn_line.c"])]
+"""
+MYPYC = f"""
 from mypyc.build import mypycify
-from setuptools import setup
 
 arguments = ["--follow-imports=silent", "--ignore-missing-imports", *{HOT_MODULES}]
 extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="arena._hot")
+"""
+BUILD = """
+from setuptools import setup
+
 setup(packages=[], ext_modules=extensions, script_args=["-q", "build_ext", "--inplace"])
 """
 
 
-class CompileHotModules(BuildHookInterface[Any]):
+class CompileHotCode(BuildHookInterface[Any]):
     def dependencies(self) -> list[str]:
         return ["mypy>=1.17,<3", "msgspec", "setuptools"] if _wanted() else []
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory()
-        if version == "editable" or not _wanted():
+        if not _wanted():
             return
-        scratch = Path(self._scratch.name)
-        shutil.copytree(Path(self.root, "arena"), scratch / "arena")
-        command = [sys.executable, "-c", SETUP]
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-        if done.returncode:
-            self.app.display_warning(f"arena will run uncompiled:\n{done.stdout}{done.stderr}")
-            return
+        scratch, editable = Path(self._scratch.name), version == "editable"
+        unbuilt = shutil.ignore_patterns("*.so", "__pycache__")
+        shutil.copytree(Path(self.root, "arena"), scratch / "arena", ignore=unbuilt)
+        # In an editable install, compiled modules would hide every edit to their source.
+        for step in [TURN_WRITER] if editable else [TURN_WRITER, MYPYC]:
+            command = [sys.executable, "-c", step + BUILD]
+            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+            if done.returncode:
+                self.app.display_warning(f"Going on uncompiled:\n{done.stdout}{done.stderr}")
         for extension in scratch.glob("arena/**/*.so"):
-            build_data["force_include"][str(extension)] = str(extension.relative_to(scratch))
-        build_data.update(pure_python=False, infer_tag=True)
+            place = extension.relative_to(scratch)
+            if editable:
+                Path(self.root, place).unlink(missing_ok=True)  # a running arena may have it mapped
+                shutil.copy(extension, Path(self.root, place))
+            else:
+                build_data["force_include"][str(extension)] = str(place)
+                build_data.update(pure_python=False, infer_tag=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

@@ -23,6 +23,10 @@ EXIT_GRACE: Final = 0.25  # seconds on the bot's clock, to finish once its input
 _MOMENT: Final = 0.0001  # seconds
 _FLOOD: Final = 4096  # bytes of output at once, from which reading it is worth timing
 _NEVER: Final = 1 << 60
+# Looked up once, for `ask`.
+_now: Final = monotonic
+_read: Final = os.read
+_write: Final = os.write
 
 
 class Patrol:
@@ -65,6 +69,7 @@ class BotProcess:
         self._poller = select.poll()
         self._poller.register(self._stdout, select.POLLIN)
         self._poller.register(self._stderr, select.POLLIN)
+        self._poll = self._poller.poll
         self._only_output = [(self._stdout, select.POLLIN)]
         self._poll_ms = round(patrol.interval * 1000)
         self._reader = ReplyReader()
@@ -81,25 +86,25 @@ class BotProcess:
         This runs for every move. It handles a prompt, plain answer itself and leaves all else
         to `_await_answer`.
         """
-        asked = monotonic()
+        asked = _now()
         try:
-            sent = os.write(self._stdin, lines)
+            sent = _write(self._stdin, lines)
         except (BlockingIOError, BrokenPipeError):
             sent = 0
         move = -1
         if (
             sent == len(lines)
             and not self._reader.buffer
-            and self._poller.poll(self._poll_ms) == self._only_output
+            and self._poll(self._poll_ms) == self._only_output
         ):
-            output = os.read(self._stdout, 256)
+            output = _read(self._stdout, 256)
             move = plain_move(output, self._answers, choices)
             if move < 0:
                 self._reader.buffer = output
         try:
             if move < 0:
                 move = self._await_answer(lines[sent:], choices)
-            now = monotonic()
+            now = _now()
             if now - asked > MEASURE_AFTER or now >= self._patrol.due or not self._answers:
                 self._measure_answer()
         except BotFault as fault:

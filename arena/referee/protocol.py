@@ -8,12 +8,20 @@ from typing import Any, Final
 import msgspec
 
 from arena.limits import Limits
+from arena.palace.moves import Event
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
 from arena.palace.view import public_cards
 from arena.referee.faults import BotFault
 from arena.referee.messages import End, Hello, PlainAnswer, Start, Turn
+
+try:
+    from arena.referee._turn_line import turn_line
+
+    BUILT_IN_C = True
+except ImportError:  # installed without a compiler
+    BUILT_IN_C = False
 
 PROTOCOL_VERSION = 1
 MAX_LINE: Final = 64 * 1024
@@ -30,7 +38,8 @@ class Conversation:
     That saves waking the bot twice.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, in_c: bool = BUILT_IN_C) -> None:
+        self.in_c = in_c
         self.last_id = 0
         self.events_told = 0
         self.unsent = b""
@@ -49,34 +58,34 @@ class Conversation:
         self.unsent += _encode(message) + b"\n"
 
     def turn(self, state: Round) -> bytes:
-        hands = state.hands
+        self.last_id += 1
+        events = state.events[self.events_told :]
+        self.events_told = len(state.events)
+        if self.in_c:
+            lines = turn_line(
+                _encode, self.last_id, state.phase, state.seat, state.hands[state.seat],
+                state.hands, state.face_up, state.face_down, state.pile, state.need.shown,
+                state.draw, state.direction, state.descending, state.quiet, state.legal, events,
+            )  # fmt: skip
+        else:
+            lines = self._turn_line(state, events)
+        if self.unsent:
+            lines, self.unsent = self.unsent + lines, b""
+        return lines
+
+    def _turn_line(self, state: Round, events: list[Event]) -> bytes:
         # Table cards seldom change, so mostly the last turn's `players` only need their counts.
         if state.face_up != self._face_up or state.face_down != self._face_down:
             self._players = public_cards(state)
             self._face_up, self._face_down = state.face_up[:], state.face_down[:]
         for seat, player in enumerate(self._players):
-            player["hand_count"] = len(hands[seat])
-        self.last_id += 1
+            player["hand_count"] = len(state.hands[seat])
         message = Turn(
-            self.last_id,
-            state.phase,
-            state.seat,
-            list(hands[state.seat]),
-            self._players,
-            list(state.pile),
-            state.need.shown,
-            len(state.draw),
-            state.direction,
-            state.descending,
-            state.quiet,
-            state.legal,
-            state.events[self.events_told :],
-        )
-        self.events_told = len(state.events)
-        lines = _encode(message) + b"\n"
-        if self.unsent:
-            lines, self.unsent = self.unsent + lines, b""
-        return lines
+            self.last_id, state.phase, state.seat, list(state.hands[state.seat]), self._players,
+            list(state.pile), state.need.shown, len(state.draw), state.direction,
+            state.descending, state.quiet, state.legal, events,
+        )  # fmt: skip
+        return _encode(message) + b"\n"
 
     def end(self, state: Round, board: Scoreboard) -> None:
         events = state.events[self.events_told :]

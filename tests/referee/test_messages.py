@@ -9,7 +9,7 @@ from arena.limits import Limits
 from arena.palace.cards import in_order
 from arena.palace.view import seat_view
 from arena.referee.game import play_game
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import BUILT_IN_C, Conversation
 from arena.referee.records import FORFEITED
 from tests.palace.mixes import pick_move, random_rules
 
@@ -86,6 +86,16 @@ def test_a_turn_is_the_seats_view():
         assert turn == seat_view(state, state.seat, told)
 
     assert list(play_mixes(25, inspect))
+
+
+@pytest.mark.skipif(not BUILT_IN_C, reason="arena was installed without a C compiler")
+def test_the_c_writer_and_the_python_one_agree():
+    def inspect(state, told, line):
+        conversation = Conversation(in_c=False)
+        conversation.events_told, conversation.last_id = told, json.loads(line)["id"] - 1
+        assert conversation.turn(state) == line + b"\n"
+
+    assert list(play_mixes(60, inspect))
 
 
 def redealt(state, seat, rng):

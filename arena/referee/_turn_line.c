@@ -1,0 +1,152 @@
+/* Writes a `turn` message, byte for byte as messages.Turn does, in a fraction of the time.
+ *
+ * It is optional: protocol.py does without it, and tests/referee/test_messages.py compares the two.
+ */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+/* A step that fails sets a Python error and `failed`, and the steps after it write nothing. */
+typedef struct {
+    char *text;
+    size_t length, capacity;
+    int failed;
+    PyObject *encode;
+} Line;
+
+/* Most moves and events are shared objects, and none is ever changed, so the JSON of each is kept
+ * by its address. A slot owns its object, so that no other can come to have that address. */
+#define SLOT_BITS 12
+static struct { PyObject *object, *json; } slots[1 << SLOT_BITS];
+
+static inline void put(Line *line, const char *text, size_t length) {
+    if (line->failed) return;
+    if (line->length + length > line->capacity) {
+        size_t capacity = 2 * (line->length + length) + 480;
+        char *grown = PyMem_Realloc(line->text, capacity);
+        if (!grown) {
+            PyErr_NoMemory();
+            line->failed = 1;
+            return;
+        }
+        line->text = grown;
+        line->capacity = capacity;
+    }
+    memcpy(line->text + line->length, text, length);
+    line->length += length;
+}
+#define PUT(line, literal) put(line, literal, sizeof literal - 1)
+
+static int require(Line *line, int fits) {
+    if (!fits && !line->failed) {
+        PyErr_SetString(PyExc_TypeError, "turn_line: an argument has the wrong type or length");
+        line->failed = 1;
+    }
+    return !line->failed;
+}
+
+static void put_count(Line *line, size_t count) {
+    char digits[20], *end = digits + sizeof digits, *start = end;
+    do *--start = (char)('0' + count % 10); while (count /= 10);
+    while (start < end) put(line, start++, 1);
+}
+
+static void put_int(Line *line, PyObject *number) {
+    if (!require(line, PyLong_Check(number))) return;
+    Py_ssize_t value = PyLong_AsSsize_t(number);
+    if (value == -1 && PyErr_Occurred()) line->failed = 1;
+    if (value < 0) PUT(line, "-");
+    put_count(line, value < 0 ? -(size_t)value : (size_t)value);
+}
+
+static void put_size(Line *line, PyObject *cards) {
+    if (require(line, PyBytes_Check(cards))) put_count(line, PyBytes_GET_SIZE(cards));
+}
+
+static void put_cards(Line *line, PyObject *cards) {
+    if (!require(line, PyBytes_Check(cards))) return;
+    PUT(line, "[");
+    for (Py_ssize_t at = 0; at < PyBytes_GET_SIZE(cards); at++) {
+        if (at) PUT(line, ",");
+        put_count(line, (unsigned char)PyBytes_AS_STRING(cards)[at]);
+    }
+    PUT(line, "]");
+}
+
+static void put_json(Line *line, PyObject *object) {
+    if (line->failed) return;
+    size_t at = (uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15u >> (64 - SLOT_BITS);
+    if (slots[at].object != object) {
+        PyObject *json = PyObject_CallOneArg(line->encode, object);
+        line->failed = !json;
+        if (!require(line, json && PyBytes_Check(json))) {
+            Py_XDECREF(json);
+            return;
+        }
+        Py_XSETREF(slots[at].json, json);
+        Py_XSETREF(slots[at].object, Py_NewRef(object));
+    }
+    put(line, PyBytes_AS_STRING(slots[at].json), PyBytes_GET_SIZE(slots[at].json));
+}
+
+static void put_list(Line *line, PyObject *items) {
+    if (!require(line, PyList_Check(items))) return;
+    PUT(line, "[");
+    for (Py_ssize_t at = 0; at < PyList_GET_SIZE(items); at++) {
+        if (at) PUT(line, ",");
+        put_json(line, PyList_GET_ITEM(items, at));
+    }
+    PUT(line, "]");
+}
+
+static void put_players(Line *line, PyObject *hands, PyObject *face_up, PyObject *face_down) {
+    if (!require(line, PyList_Check(hands) && PyList_Check(face_up) && PyList_Check(face_down)))
+        return;
+    Py_ssize_t seats = PyList_GET_SIZE(hands);
+    if (!require(line, PyList_GET_SIZE(face_up) == seats && PyList_GET_SIZE(face_down) == seats))
+        return;
+    PUT(line, "[");
+    for (Py_ssize_t seat = 0; seat < seats; seat++) {
+        if (seat) PUT(line, ",");
+        PUT(line, "{\"hand_count\":"); put_size(line, PyList_GET_ITEM(hands, seat));
+        PUT(line, ",\"face_up\":"); put_cards(line, PyList_GET_ITEM(face_up, seat));
+        PUT(line, ",\"face_down_count\":"); put_size(line, PyList_GET_ITEM(face_down, seat));
+        PUT(line, "}");
+    }
+    PUT(line, "]");
+}
+
+enum {
+    ENCODE, ID, PHASE, SEAT, HAND, HANDS, FACE_UP, FACE_DOWN, PILE, NEED, DRAW, DIRECTION,
+    DESCENDING, QUIET, LEGAL, EVENTS, ARGUMENTS
+};
+
+static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
+    Line made = {0}, *line = &made;
+    if (!require(line, count == ARGUMENTS)) return NULL;
+    line->encode = given[ENCODE];
+    PUT(line, "{\"type\":\"turn\",\"id\":"); put_int(line, given[ID]);
+    PUT(line, ",\"phase\":"); put_json(line, given[PHASE]);
+    PUT(line, ",\"seat\":"); put_int(line, given[SEAT]);
+    PUT(line, ",\"hand\":"); put_cards(line, given[HAND]);
+    PUT(line, ",\"players\":"); put_players(line, given[HANDS], given[FACE_UP], given[FACE_DOWN]);
+    PUT(line, ",\"pile\":"); put_cards(line, given[PILE]);
+    PUT(line, ",\"need\":"); put_json(line, given[NEED]);
+    PUT(line, ",\"draw_count\":"); put_size(line, given[DRAW]);
+    PUT(line, ",\"direction\":"); put_int(line, given[DIRECTION]);
+    PUT(line, ",\"descending\":"); put_json(line, given[DESCENDING]);
+    PUT(line, ",\"quiet\":"); put_int(line, given[QUIET]);
+    PUT(line, ",\"legal\":"); put_list(line, given[LEGAL]);
+    PUT(line, ",\"events\":"); put_list(line, given[EVENTS]);
+    PUT(line, "}\n");
+    PyObject *bytes = line->failed ? NULL : PyBytes_FromStringAndSize(line->text, line->length);
+    PyMem_Free(line->text);
+    return bytes;
+}
+
+static PyMethodDef methods[] = {
+    {"turn_line", (PyCFunction)(void (*)(void))turn_line, METH_FASTCALL, NULL},
+    {NULL, NULL, 0, NULL},
+};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_turn_line", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__turn_line(void) { return PyModule_Create(&module); }

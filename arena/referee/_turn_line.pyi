@@ -1,0 +1,24 @@
+from collections.abc import Callable
+from typing import Any
+
+from arena.palace.moves import Event, Move
+
+def turn_line(
+    encode: Callable[[Any], bytes],
+    id: int,
+    phase: str,
+    seat: int,
+    hand: bytes,
+    hands: list[bytes],
+    face_up: list[bytes],
+    face_down: list[bytes],
+    pile: bytes,
+    need: dict[str, int],
+    draw: bytes,
+    direction: int,
+    descending: bool,
+    quiet: int,
+    legal: list[Move],
+    events: list[Event],
+    /,
+) -> bytes: ...

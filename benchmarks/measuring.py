@@ -11,7 +11,6 @@ from typing import NamedTuple
 CHECKOUT = Path(__file__).resolve().parent.parent
 BOTS = CHECKOUT / "bots"
 ARENA = str(Path(sys.executable).with_name("arena"))
-UNCOMPILED = {"PYTHONPATH": str(CHECKOUT)}
 
 # A child's peak memory starts from its parent's, so a small process starts the measured one.
 _LAUNCHER = """
@@ -38,6 +37,20 @@ def cost(
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     return Cost(*map(float, done.stdout.split()))
+
+
+def builds(scratch: Path) -> dict[str, dict[str, str]]:
+    """Environments that run arena as it is installed, and as each lesser install would be."""
+    locate = [sys.executable, "-Pc", "import arena; print(*arena.__path__)"]
+    installed = Path(subprocess.check_output(locate, text=True).strip())
+    environments: dict[str, dict[str, str]] = {"as installed": {}}
+    for name, kept in (("editable", "_turn_line.*"), ("no compiler", "nothing")):
+        copy = shutil.copytree(installed, scratch / name / "arena")
+        for extension in list(copy.rglob("*.so")):
+            if not extension.match(kept):
+                extension.unlink()
+        environments[name] = {"PYTHONPATH": str(copy.parent)}
+    return environments
 
 
 def field(folder: Path, sources: list[Path]) -> Path:

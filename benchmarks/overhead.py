@@ -11,7 +11,7 @@ from statistics import median
 
 from arena.store import open_results
 from arena.tournament.cores import on_one_core
-from benchmarks.measuring import BOTS, UNCOMPILED, field, tournament
+from benchmarks.measuring import BOTS, builds, field, tournament
 
 GAMES = 2000
 REPEATS = 5
@@ -43,8 +43,8 @@ def floor(program: Path) -> float:
 def overhead(scratch: Path) -> Iterator[tuple[str, str, str]]:
     bots, results = field(scratch / "bots", [BOTS / "lowest.c"] * 2), scratch / "results"
     subprocess.run(["cc", "-O2", "-o", scratch / "lowest", BOTS / "lowest.c"], check=True)
-    tournament(bots, results, "--deals", 1)  # builds the bots
-    for build, env in (("as installed", None), ("uncompiled", UNCOMPILED)):
+    for build, env in builds(scratch).items():
+        tournament(bots, results, "--deals", 1, env=env)  # builds the bots
         turns, floors = [], []
         with on_one_core():
             for _ in range(REPEATS):

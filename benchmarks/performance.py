@@ -20,7 +20,7 @@ from tabulate import tabulate
 
 from arena.store import open_results
 from benchmarks import ratings_speed, rivals
-from benchmarks.measuring import ARENA, BOTS, CHECKOUT, UNCOMPILED, cost, field, tournament
+from benchmarks.measuring import ARENA, BOTS, CHECKOUT, builds, cost, field, tournament
 from benchmarks.overhead import overhead
 
 Rows = Iterator[tuple[str, str, str]]  # measure, figure, target
@@ -35,8 +35,10 @@ for line in sys.stdin:
 """
 
 
-def engine(_: Path) -> Rows:
-    for build, env in (("as installed", {}), ("uncompiled", UNCOMPILED)):
+def engine(scratch: Path) -> Rows:
+    for build, env in builds(scratch).items():
+        if build == "editable":  # its engine is the plain one too
+            continue
         script = [sys.executable, str(CHECKOUT / "benchmarks" / "engine.py")]
         for mix, figure in json.loads(
             subprocess.check_output(script, env=os.environ | env)

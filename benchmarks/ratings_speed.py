@@ -4,9 +4,7 @@ Usage: python -m benchmarks.ratings_speed [BOTS SEATS DEALS]
 """
 
 import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +20,7 @@ from arena.tournament.batches import spans
 from arena.tournament.lineups import choose_lineups
 from arena.tournament.seeds import commitment, form_lineup
 from arena.version import VERSION
+from benchmarks.measuring import ARENA, cost
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
 
 SEED = "benchmark"
@@ -29,14 +28,6 @@ BYTES_A_GAME = 150  # filler where the moves would be, which the leaderboard has
 REPEATS = 3
 # Bots, seats and deals.
 CASES = [(30, 2, 1150), (30, 5, 400), (2, 2, 5000), (2, 2, 50_000), (200, 2, 25)]
-
-# A child's peak memory starts from its parent's, so a small process starts the measured one.
-_LAUNCHER = """
-import os, subprocess, sys
-_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(used.ru_maxrss)
-sys.exit(status != 0)
-"""
 
 
 def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
@@ -64,20 +55,13 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
     return games
 
 
-def measure(folder: Path) -> tuple[float, float]:
-    """Seconds and peak MiB of the whole command."""
-    command = [sys.executable, "-m", "arena", "leaderboard", "--results", str(folder)]
-    started = time.perf_counter()
-    peak = subprocess.check_output([sys.executable, "-Sc", _LAUNCHER, *command])
-    return time.perf_counter() - started, int(peak) / 1024
-
-
 def main() -> None:
     rows = []
     for bots, seats, deals in [tuple(map(int, sys.argv[1:]))] if sys.argv[1:] else CASES:
         with TemporaryDirectory() as folder:
             games = fill_store(Path(folder), bots, seats, deals)
-            rows.append((bots, seats, games, *min(measure(Path(folder)) for _ in range(REPEATS))))
+            costs = [cost(ARENA, "leaderboard", "--results", folder) for _ in range(REPEATS)]
+            rows.append((bots, seats, games, *min(costs)))
     headers = ["Bots", "Seats", "Games", "Seconds", "Peak MiB"]
     print(tabulate(rows, headers, "github", intfmt=",", floatfmt=".2f"))
 

@@ -1,4 +1,4 @@
-"""format_1/ was written by the first release. It must open, whole, for ever: never regenerate it."""
+"""format_1/ is from the first release. It must open, whole, for ever: never regenerate it."""
 
 import json
 import shutil

@@ -41,8 +41,8 @@ CONTESTS = {
     "advice": Contest(("tactician", "rank_order"), 1000),
     "habit": Contest(("rank_order", "lowest"), 1000),
     "two": Contest(SHIPPED, 100),
-    "three": Contest(SHIPPED, 15, seats=3),
-    "four": Contest(SHIPPED, 20, seats=4),
+    "three": Contest(SHIPPED, 30, seats=3),
+    "four": Contest(SHIPPED, 30, seats=4),
     "pressure": Contest(SHIPPED, 50, rules="pressure"),
 }
 HEADERS = ("rules", "seats", "bot", "rank", "against", "games", "score", "95%", "stalls", "ms/move")

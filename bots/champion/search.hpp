@@ -27,6 +27,7 @@ private:
     // Only the moves that look best at a glance are searched.
     static constexpr int SHORTLIST = 5;
     static constexpr float SHORTLIST_GAP = 0.08f;
+    static constexpr float AS_GOOD_AS_WON = 0.95f;  // Then the glance is enough.
     static constexpr float TRUST_IN_GLANCE = 0.2f;  // Its share in the final verdict.
 
     static constexpr int MOVES_AHEAD = 2;  // Own moves after the candidate, while cards are drawn.
@@ -92,7 +93,7 @@ private:
             if (int(shortlist.size()) < SHORTLIST &&
                 candidate.chance > candidates[0].chance - SHORTLIST_GAP)
                 shortlist.push_back(candidate);
-        if (shortlist.size() == 1) return;
+        if (shortlist.size() == 1 || candidates[0].chance > AS_GOOD_AS_WON) return;
 
         if (sample.draw_count == 0) {
             search_endgame(shortlist);

@@ -39,7 +39,7 @@ from arena.tournament.cores import on_one_core
 HERE = Path(__file__).resolve().parent
 BOT = reference_bots_folder() / "rank_order.py"
 NAMES = "one", "two"
-ARENA_GAMES, PSYLEAGUE_GAMES, KAGGLE_GAMES = 4000, 120, 100
+ARENA_GAMES, PSYLEAGUE_GAMES, KAGGLE_GAMES = 3000, 80, 60
 # psyleague tops up its queue only ten times a second, so one worker would leave the core idle.
 PSYLEAGUE_WORKERS = 3
 

@@ -39,13 +39,17 @@ def cost(
     return Cost(*map(float, done.stdout.split()))
 
 
+def installed_package() -> Path:
+    """Which is not what a benchmark imports: it runs in the checkout."""
+    locate = [sys.executable, "-Pc", "import arena; print(*arena.__path__)"]
+    return Path(subprocess.check_output(locate, text=True).strip())
+
+
 def builds(scratch: Path) -> dict[str, dict[str, str]]:
     """Environments that run arena as it is installed, and as each lesser install would be."""
-    locate = [sys.executable, "-Pc", "import arena; print(*arena.__path__)"]
-    installed = Path(subprocess.check_output(locate, text=True).strip())
     environments: dict[str, dict[str, str]] = {"as installed": {}}
     for name, kept in (("editable", "_turn_line.*"), ("no compiler", "nothing")):
-        copy = shutil.copytree(installed, scratch / name / "arena")
+        copy = shutil.copytree(installed_package(), scratch / name / "arena")
         for extension in list(copy.rglob("*.so")):
             if not extension.match(kept):
                 extension.unlink()

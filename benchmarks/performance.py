@@ -53,10 +53,12 @@ def against_rivals(_: Path) -> Rows:
     except RuntimeError as error:
         yield "Games a second against other runners", f"not measured: {error}", ""
         return
-    ours = figures["arena_games_a_second"]
-    for key, name in (("psyleague", "psyleague"), ("kaggle", "kaggle-environments")):
-        theirs = figures[f"{key}_games_a_second"]
-        figure = f"{ours / theirs:.0f} times; {ours:.0f} against {theirs:.1f}"
+    ours = figures.pop("arena")
+    for name, theirs in figures.items():
+        figure = (
+            f"{ours.rate / theirs.rate:.0f} times; {ours.rate:.0f} against {theirs.rate:.1f}, at "
+            f"{ours.turns / ours.games:.0f} and {theirs.turns / theirs.games:.0f} turns a game"
+        )
         yield f"Games a second against {name}", figure, "10 or more"
 
 

@@ -14,7 +14,7 @@ functions in the same process, with no isolation, which is its default. Its impo
 It is run twice: with the observation as fields, like the library's own ConnectX, and as one JSON
 text, which spares the library from copying it field by field at each step.
 
-    pip install -r benchmarks/requirements.txt && python -m benchmarks.rivals
+    pip install -r benchmarks/requirements.txt && python -m benchmarks.performance rivals
 """
 
 import json
@@ -31,13 +31,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-import arena
-from arena.reference_bots import reference_bots_folder
 from arena.store import open_results
 from arena.tournament.cores import on_one_core
+from benchmarks.measuring import BOTS, installed_package
 
 HERE = Path(__file__).resolve().parent
-BOT = reference_bots_folder() / "rank_order.py"
+BOT = BOTS / "rank_order.py"
 NAMES = "one", "two"
 ARENA_GAMES, PSYLEAGUE_GAMES, KAGGLE_GAMES = 3000, 80, 60
 # psyleague tops up its queue only ten times a second, so one worker would leave the core idle.
@@ -49,27 +48,27 @@ class Played(NamedTuple):
     turns: int  # that were sent to a bot
     seconds: float
 
+    @property
+    def rate(self) -> float:
+        return self.games / self.seconds
 
-def measure() -> dict[str, float]:
+
+def measure() -> dict[str, Played]:
     missing = [name for name in ("psyleague", "kaggle_environments") if not find_spec(name)]
     if missing:
         raise RuntimeError(
             f"Not installed: {', '.join(missing)}. Run: pip install -r benchmarks/requirements.txt"
         )
-    figures = {}
-    rivals: dict[str, Callable[[Path], Played]] = {
+    runners: dict[str, Callable[[Path], Played]] = {
+        "arena": _arena,
         "psyleague": _psyleague,
-        "kaggle": partial(_kaggle, "fields"),
-        "kaggle_text": partial(_kaggle, "text"),
+        "kaggle-environments, observing fields": partial(_kaggle, "fields"),
+        "kaggle-environments, observing one text": partial(_kaggle, "text"),
     }
-    for name, play in {"arena": _arena, **rivals}.items():
+    figures = {}
+    for name, play in runners.items():
         with tempfile.TemporaryDirectory() as folder, on_one_core():
-            played = play(Path(folder))
-        figures[f"{name}_games_a_second"] = played.games / played.seconds
-        figures[f"{name}_turns_a_game"] = played.turns / played.games  # the deals differ
-    for name in rivals:
-        ratio = figures["arena_games_a_second"] / figures[f"{name}_games_a_second"]
-        figures[f"times_{name}"] = ratio
+            figures[name] = play(Path(folder))
     return figures
 
 
@@ -89,9 +88,11 @@ def _arena(folder: Path) -> Played:
 
 
 def _psyleague(folder: Path) -> Played:
+    engine = str(installed_package().parent)
+
     def psyleague(*arguments: str) -> None:
         entry = "from psyleague.psyleague import _main; _main()"
-        _run(folder, "-c", entry, *arguments, PYTHONPATH=str(Path(arena.__file__).parent.parent))
+        _run(folder, "-c", entry, *arguments, PYTHONPATH=engine)
 
     # Outside the virtual environment, like arena's bots: Python starts faster there.
     python = getattr(sys, "_base_executable", sys.executable)
@@ -125,11 +126,3 @@ def _run(folder: Path, *arguments: str, **env: str) -> str:
     if done.returncode:
         raise RuntimeError(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
-
-
-if __name__ == "__main__":
-    try:
-        for figure, value in measure().items():
-            print(f"{figure.replace('_', ' '):<28}{value:>9.1f}")
-    except RuntimeError as error:
-        sys.exit(str(error))

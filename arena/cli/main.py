@@ -68,13 +68,22 @@ def main() -> NoReturn:
         error.show()
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        status = INTERRUPTED
+        _leave_at_once(INTERRUPTED)
     except ArenaError as error:
         status = _report(str(error), error.exit_status)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         status = _report(f"{error.strerror or error}{where}. Put that right and run again.", 1)
     sys.exit(status)
+
+
+def _leave_at_once(status: int) -> NoReturn:
+    """`sys.exit` would wait for the threads that are building bots. The sandbox ends those."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
 
 
 def _report(message: str, status: int) -> int:

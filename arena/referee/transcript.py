@@ -27,8 +27,8 @@ def transcript(
         return
     conversation = Conversation()
     yield conversation.hello(rules, limits)
-    last_words = next(filter(None, faults[game:]), None)
-    if last_words and not last_words.greeted:
+    next_fault = next(filter(None, faults[game:]), None)
+    if next_fault and next_fault.kind != "benched" and not next_fault.greeted:
         return
     born = max((at + 1 for at in range(game) if faults[at]), default=0)
     for at in range(born, game + 1):

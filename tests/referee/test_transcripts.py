@@ -4,11 +4,13 @@ import json
 
 import pytest
 
+from arena.referee.transcript import transcript
 from arena.store import open_results
 from arena.tournament.transcripts import game_transcript
 from tests.support import add_python_bot, tournament
 
-DIARIST = "diary = open({folder!r} + f'/{{os.getpid()}}', 'wb', buffering=0)"
+# Beside its own TMPDIR. A path in its source would change its hash, and so the deals, in each run.
+SETUP = "diary = open(f'{os.environ[\"TMPDIR\"]}/../{os.getpid()}.log', 'wb', buffering=0)"
 
 
 @pytest.mark.parametrize(
@@ -21,13 +23,13 @@ DIARIST = "diary = open({folder!r} + f'/{{os.getpid()}}', 'wb', buffering=0)"
 def test_a_transcript_is_what_the_process_received(tmp_path, flags):
     diaries = tmp_path / "diaries"
     diaries.mkdir()
-    setup, write = DIARIST.format(folder=str(diaries)), "diary.write(line.encode())\n"
-    add_python_bot(tmp_path, "steady", write, setup)
-    add_python_bot(tmp_path, "wobbly", f"{write}if message.get('id') == 150: move = -1", setup)
-    add_python_bot(tmp_path, "hopeless", f"{write}if message.get('id') == 2: move = -1", setup)
-    tournament(tmp_path, "--sandbox", "off", *flags, deals=5)
+    write = "diary.write(line.encode())\n"
+    add_python_bot(tmp_path, "steady", write, SETUP)
+    add_python_bot(tmp_path, "wobbly", f"{write}if message.get('id') == 150: move = -1", SETUP)
+    add_python_bot(tmp_path, "hopeless", f"{write}if message.get('id') == 2: move = -1", SETUP)
+    tournament(tmp_path, "--sandbox", "off", *flags, deals=5, env={"TMPDIR": str(diaries)})
 
-    received = [diary.read_bytes() for diary in diaries.iterdir()]
+    received = [diary.read_bytes() for diary in diaries.glob("*.log")]
     transcripts, kinds = [], set()
     with open_results(tmp_path / "results") as results:
         for game in results.games():
@@ -35,7 +37,8 @@ def test_a_transcript_is_what_the_process_received(tmp_path, flags):
             for seat in range(len(game.bots)):
                 sent = b"".join(game_transcript(results, game.id, seat))
                 benched = [f.seat for f in game.faults if f.kind == "benched"]
-                assert not sent or seat not in benched
+                sides = results.event.rules.sides
+                assert (b'"start"' in sent) != (seat % sides in [s % sides for s in benched])
                 assert any(diary.startswith(sent) for diary in received)
                 transcripts.append(sent)
     assert kinds == {"illegal", "benched"}
@@ -44,3 +47,17 @@ def test_a_transcript_is_what_the_process_received(tmp_path, flags):
         assert diary in transcripts or diary.count(b"\n") == 1  # that only said hello
         seeds = [m["seed"] for m in map(json.loads, diary.splitlines()) if m["type"] == "start"]
         assert len(seeds) == len(set(seeds))
+
+
+def test_a_partner_keeps_its_transcript_when_its_side_is_later_benched(tmp_path):
+    add_python_bot(tmp_path, "steady")
+    add_python_bot(tmp_path, "lopsided", "if message.get('seat', 9) < 2: move = -1")
+    tournament(tmp_path, "--rules", "teams", deals=4)
+    with open_results(tmp_path / "results") as results:
+        batch = next(results.batches())
+        games = [(b"", record) for record in batch.records()]
+        fault = games[3][1].faults[0]
+        assert fault.kind == "benched"
+        fault.seat += 2  # as when the partner is the first of the two to be asked
+        sent = b"".join(transcript(results.event.rules, results.event.limits, games, 2, fault.seat))
+    assert sent.count(b'"start"') == 3

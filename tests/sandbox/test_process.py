@@ -145,7 +145,8 @@ from tests.sandbox.scenarios import *
 bot = sandbox_named(sys.argv[1]).start(python(sys.argv[2]), policy(sys.argv[3]))
 try:
     print(bot.stdout, os.read(bot.stdout, 1000).decode().strip(), flush=True)
-    time.sleep(60)
+    for _ in range(600):  # a signal just before one long sleep would wait for its end
+        time.sleep(0.1)
 except KeyboardInterrupt:
     os.write(bot.stdin, b"still here\\n")
     print(os.read(bot.stdout, 1000).decode().strip())

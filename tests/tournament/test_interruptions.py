@@ -55,6 +55,15 @@ def descendants(pid):
     return children + [deeper for child in children for deeper in descendants(child)]
 
 
+def running(ancestor, words):
+    """Its descendants that have `words` in their command line."""
+    found = []
+    for pid in descendants(ancestor):
+        with suppress(OSError):
+            found += [pid] * (words in Path(f"/proc/{pid}/cmdline").read_bytes())
+    return found
+
+
 def alive(pid):
     with suppress(OSError):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
@@ -126,13 +135,23 @@ def test_ctrl_c(tmp_path, serial):
 
 
 @linux_only
-def test_a_dead_worker_is_replaced(tmp_path, serial):
-    def is_worker(pid):
-        with suppress(OSError):
-            return b"tournament" in Path(f"/proc/{pid}/cmdline").read_bytes()
+def test_ctrl_c_does_not_sit_out_a_build(tmp_path):
+    add_bots(tmp_path)
+    (tmp_path / "bots" / "endless").mkdir()
+    (tmp_path / "bots" / "endless" / "bot.toml").write_text('build = "sleep 600"\nrun = "true"')
+    environment = os.environ | {"ARENA_CACHE": str(tmp_path / "cache")}
+    with subprocess.Popen([*ARENA, "tournament", "bots"], cwd=tmp_path, env=environment) as run:
+        builds = wait_until(lambda: running(run.pid, b"sleep\0"))
+        run.send_signal(signal.SIGINT)
+        assert run.wait(timeout=50) == 130  # a build may take 60 s
+    wait_until(lambda: not any(map(alive, builds)), 50)
+    assert not (tmp_path / "results").exists()
 
+
+@linux_only
+def test_a_dead_worker_is_replaced(tmp_path, serial):
     with frozen_midway(tmp_path) as run:
-        os.kill(next(filter(is_worker, descendants(run.pid))), signal.SIGKILL)
+        os.kill(running(run.pid, b"\0tournament\0")[0], signal.SIGKILL)
         status, stderr = thaw(run)
     assert status == 0
     assert "A worker process died" in stderr

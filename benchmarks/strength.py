@@ -42,7 +42,7 @@ CONTESTS = {
     "habit": Contest(("rank_order", "lowest"), 1000),
     "two": Contest(SHIPPED, 100),
     "three": Contest(SHIPPED, 30, seats=3),
-    "four": Contest(SHIPPED, 30, seats=4),
+    "four": Contest(SHIPPED, 150, seats=4),
     "pressure": Contest(SHIPPED, 50, rules="pressure"),
 }
 HEADERS = ("rules", "seats", "bot", "rank", "against", "games", "score", "95%", "stalls", "ms/move")

@@ -39,6 +39,7 @@ def read_toml(path: Path, label: str | None = None) -> TomlFile:
     if len(data) > MAX_BYTES:
         raise UsageError(f"{label} is over {MAX_BYTES // 1024} KiB. Shorten it.")
     text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u00a0", " ")  # no-break spaces come with text pasted from a web page
     try:
         return TomlFile(label, text, tomllib.loads(text))
     except RecursionError:

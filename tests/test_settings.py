@@ -58,6 +58,7 @@ def test_every_flag_can_stand_in_the_file():
     [
         (EVERYTHING.replace("\n", "\r\n"), "utf-8-sig"),
         (EVERYTHING, "utf-16"),
+        (EVERYTHING.replace(" ", "\u00a0"), "utf-8"),
         (EVERYTHING, "cp1252"),
         (EVERYTHING.replace("deals", "Deals").replace("pressure", " Pressure"), "utf-8"),
         (EVERYTHING.replace("= 7", '= "7"').replace("true", '"Yes"'), "utf-8"),

@@ -5,12 +5,14 @@ import concurrent.futures
 import itertools
 import logging
 import os
+import socket
 import ssl
 import threading
 import warnings
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import distributed
 from distributed.comm.addressing import get_address_host_port
@@ -181,11 +183,23 @@ def _new_client(address: str, security: distributed.Security) -> Any:
     return client(address, security=security, asynchronous=True, set_as_default=False, name="arena")
 
 
+def _plain_failure(address: str) -> OSError | None:
+    """Why a plain connection fails. Dask retries, and its last try may just run out of time."""
+    try:
+        place = urlsplit(address)
+        socket.create_connection((place.hostname, place.port or 0), timeout=0.5).close()
+    except OSError as error:
+        return error
+    except ValueError:
+        pass
+    return None
+
+
 def _unreachable(address: str, error: BaseException) -> str:
     causes = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
         causes.append(cause)
-    text = " ".join(map(repr, causes))
+    text = " ".join(map(repr, [*causes, _plain_failure(address)]))
     if any(isinstance(cause, ssl.SSLError) for cause in causes) or "SSL" in text:
         why = "TLS failed, so check that one authority signed both certificates"
     elif "ConnectionRefusedError" in text:

@@ -92,6 +92,8 @@ def _read_tar(data: bytes) -> Tree:
                 raise Unreadable(f"The archive holds a sparse file. {_REPACK}")
             elif info.isfile():
                 members.append(Member(info.name, info.size, partial(stream.extract, info)))
+        if any(stream.last_read):  # tarfile takes a damaged header for the end of the archive
+            raise tarfile.ReadError("a header is damaged")
         return collect(members)
 
 
@@ -122,6 +124,7 @@ class _TarStream:
     def __init__(self, file: io.BufferedIOBase) -> None:
         self._file = file
         self._header_bytes = 0
+        self.last_read = b""
 
     def tell(self) -> int:
         return self._file.tell()
@@ -137,7 +140,7 @@ class _TarStream:
         self._header_bytes += size
         if not 0 <= size <= _MAX_TAR_HEADER or self._header_bytes > MAX_BYTES:
             raise tarfile.ReadError("a header is too long")
-        header = self._file.read(size)
+        header = self.last_read = self._file.read(size)
         if b"0" * 64 in header.translate(_DIGITS_AS_ZEROS):  # tarfile takes quadratic time on these
             raise tarfile.ReadError("a header holds an endless number")
         return header

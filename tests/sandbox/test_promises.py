@@ -132,7 +132,7 @@ def test_ways_around_the_limits_are_closed(any_backend, linux):
         file = open("file", "w")
         libc = ctypes.CDLL(None)
         for attempt in [
-            "os.memfd_create('hoard') >= 0",
+            "libc.memfd_create(b'hoard', 0) >= 0",
             "socket.send_fds(pair[0], [b'!'], [file.fileno()])",
             "libc.prctl(4, 0, 0, 0, 0) == 0",  # hide from /proc
             "libc.unshare(0x400) == 0",  # a private table of open files

@@ -99,6 +99,7 @@ REFUSED = {
     "header bomb": (lambda: tar_header("a", 1 << 32, tarfile.XHDTYPE), "header is too long"),
     "slow header": (lambda: tar_header("a", 8192, tarfile.XHDTYPE) + b"1" * 8192, "endless"),
     "endless tar": (lambda: tar_header("a", 0) + tar_header("b", -512) + bytes(1024), "Pack it"),
+    "damaged tar": (lambda: tar_header("a.py", 0) + b"x" * 512 + bytes(1024), "header is damaged"),
     "many files": (lambda: zipped({str(i): "" for i in range(MAX_FILES + 1)}), "over 5,000 files"),
     "link bomb": (doubling_links, "over 5,000 files"),
     "deep": (lambda: zipped({"a/" * MAX_DEPTH + "x": ""}), "nested over 32 deep"),

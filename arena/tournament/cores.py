@@ -1,5 +1,5 @@
-"""Keeps a worker and its bots on one core, where a message costs far less than it does across cores.
-It also gives every bot the same share of the machine, however many threads it starts."""
+"""Keeps a worker and its bots on one core, where a message costs far less than it does across
+cores. It also gives every bot the same share of the machine, however many threads it starts."""
 
 import os
 from collections.abc import Iterator

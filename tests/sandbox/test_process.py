@@ -123,10 +123,12 @@ def test_nothing_leaks_in_the_referee_or_the_keeper(sandbox, tmp_path, linux):
         with sandbox.start(["cat"], policy(tmp_path)) as process:
             process.usage()
             process.kill()
-            return [len(os.listdir(f"/proc/{pid}/fd")) for pid in ("self", process.keeper_pid)]
+        # Only now: what the meter has open depends on what the program was doing when measured.
+        return [len(os.listdir(f"/proc/{pid}/fd")) for pid in ("self", process.keeper_pid)]
 
-    before, after = descriptors(), descriptors()
-    assert all(later <= earlier for earlier, later in zip(before, after, strict=True))
+    # A leak grows with every program. Other threads of the test process come and go.
+    counts = [descriptors() for _ in range(21)]
+    assert all(last - first < 10 for first, last in zip(counts[0], counts[-1], strict=True))
 
 
 def test_kill_ends_a_detached_child(sandbox, tmp_path, linux):

@@ -13,7 +13,7 @@ from arena.authoring.stored import StoredSeat, stored_seat
 from arena.authoring.trial import possible_decisions, rehearse, spar
 from arena.authoring.tutor import short_log
 from arena.authoring.verdict import judged, unbuilt
-from arena.cli.progress import say, warn
+from arena.cli.progress import aligned, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
 from arena.palace.rules import describe_rules
@@ -21,6 +21,7 @@ from arena.referee.table import Conditions
 from arena.settings import Settings, load_settings
 from arena.store import open_results
 from arena.submissions import Languages, Submission, build, read_submission
+from arena.submissions.names import is_set_aside
 from arena.text import printable
 from arena.tournament.cores import on_one_core
 
@@ -45,7 +46,7 @@ def run_check(path: Path, flags: Mapping[str, Any], game: str | None, save: Path
         typed = {name: value for name, value in asdict(settings.limits).items() if flags[name]}
         limits = replace(stored.event.limits, **typed)
         settings = replace(settings, rules=stored.event.rules, limits=limits)
-    if os.path.basename(os.path.abspath(path)).startswith((".", "_")):
+    if is_set_aside(os.path.basename(os.path.abspath(path))):
         warn("a tournament skips names that start with . or _")
     return check_bot(bot, settings, languages, stored, save)
 
@@ -106,4 +107,4 @@ def _show_plan(bot: Submission, settings: Settings, conditions: Conditions) -> N
         "Limits": conditions.limits.describe(),
         "Sandbox": conditions.sandbox.name,
     }
-    say("".join(f"{title:<9} {text}\n" for title, text in rows.items() if text))
+    say(f"{aligned(rows)}\n")

@@ -6,7 +6,7 @@ from time import monotonic
 
 import click
 
-from arena.cli.progress import progress, say, warn
+from arena.cli.progress import aligned, progress, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
 from arena.palace.rules import describe_rules
@@ -80,7 +80,7 @@ def _show_plan(
         # One from arena.toml may be a tournament's secret.
         "Seed": None if settings.seed else seed,
     }
-    say("\n".join(f"{title:<9} {text}" for title, text in rows.items() if text))
+    say(aligned(rows))
 
 
 def _as_json(match: Match) -> str:

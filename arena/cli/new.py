@@ -19,11 +19,12 @@ def command(path: Path, lang: str) -> None:
     import shlex
 
     from arena.submissions.languages import language_name
+    from arena.submissions.names import is_set_aside
     from arena.templates import create_bot
     from arena.text import printable
 
     main_file = create_bot(path, language_name(lang))
     click.echo(printable(f"Made {path}. Edit `choose` in {main_file}, then try it:"))
     click.echo(printable(f"  arena check {shlex.quote(str(path))}"))
-    if path.absolute().name.startswith((".", "_")):
+    if is_set_aside(path.absolute().name):
         click.echo("Warning: a tournament skips names that start with . or _", err=True)

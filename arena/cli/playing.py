@@ -13,7 +13,7 @@ from arena.palace.rules import require_seat
 from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings, load_settings
 from arena.submissions import read_submission
-from arena.submissions.names import is_clutter, stem_of
+from arena.submissions.names import is_clutter, is_set_aside, stem_of
 from arena.terminal.play import play_against
 from arena.text import name_key, plural, unknown
 from arena.tournament.field import prepare_all
@@ -58,7 +58,7 @@ def _find_bot(typed: str) -> Path:
     shipped = {
         stem_of(path.name): path
         for path in sorted(reference_bots_folder().iterdir())
-        if not path.name.startswith(("_", ".")) and not is_clutter(path.name)
+        if not is_set_aside(path.name) and not is_clutter(path.name)
     }
     if name_key(typed) in shipped:
         return shipped[name_key(typed)]

@@ -1,7 +1,7 @@
 """Progress and warnings, on stderr: a bar on a terminal, and plain lines anywhere else."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 
@@ -16,6 +16,11 @@ SECONDS_BETWEEN_FRAMES = 0.1
 def say(text: str) -> None:
     # Not click's own stream, which would bypass a bar that is being drawn.
     click.echo(printable(text, multiline=True), file=sys.stderr)
+
+
+def aligned(rows: Mapping[str, object]) -> str:
+    """A plan, as a line for each title. Rows with nothing to say are left out."""
+    return "\n".join(f"{title:<9} {text}" for title, text in rows.items() if text)
 
 
 def warn(text: str) -> None:

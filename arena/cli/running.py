@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from arena import cluster
-from arena.cli.progress import duration, progress, say, warn
+from arena.cli.progress import aligned, duration, progress, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
 from arena.palace.rules import describe_rules
@@ -14,6 +14,7 @@ from arena.referee.table import Conditions
 from arena.settings import Settings
 from arena.store import ResultsWriter, claim_results
 from arena.submissions import Languages, find_submissions
+from arena.submissions.names import is_set_aside
 from arena.text import plural
 from arena.tournament.batches import Runner
 from arena.tournament.field import Contender, prepare_all
@@ -53,7 +54,7 @@ def _bots_folder(settings: Settings) -> Path:
     if settings.bots is None:
         raise UsageError("Name the folder of bots, as in: arena tournament bots/")
     bots, results = settings.bots.resolve(), settings.results.resolve()
-    if results.is_relative_to(bots) and not str(results.relative_to(bots)).startswith(("_", ".")):
+    if results.is_relative_to(bots) and not is_set_aside(str(results.relative_to(bots))):
         raise UsageError(
             f"The results folder {settings.results} is inside the bots folder, where it would be "
             "taken for a bot. Name another with --results."
@@ -89,7 +90,7 @@ def _show_plan(plan: Plan, settings: Settings, conditions: Conditions, cores: in
         "Results": str(settings.results),
         "Seed": f"commitment {plan.event.commitment}",
     }
-    say("\n".join(f"{title:<9} {text}" for title, text in rows.items()))
+    say(aligned(rows))
     if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
         warn(
             "a short seed can be guessed, and with it every hidden card. "

@@ -10,7 +10,7 @@ from arena.club.github import WORKFLOW_PATH, workflow
 from arena.errors import UsageError
 from arena.reference_bots import reference_bots_folder
 from arena.settings import FILE_NAME
-from arena.submissions.names import stem_of
+from arena.submissions.names import is_set_aside, stem_of
 from arena.text import name_key
 
 SAMPLE_SETTINGS = Path(__file__).parent.with_name("sample_settings.toml")
@@ -31,7 +31,7 @@ def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple
     for path, text in files.items():
         yield _provide(path, _namesake(path), partial(_write, text))
     for bot in sorted(reference_bots_folder().iterdir()) if wants_bots else ():
-        if not bot.name.startswith(("_", ".")):
+        if not is_set_aside(bot.name):
             path = bots / bot.name
             yield _provide(path, _namesake(path, stem_of), partial(_copy, bot))
 

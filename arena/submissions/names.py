@@ -63,6 +63,11 @@ def is_document(name: str) -> bool:
     return _is_notice(name) or name.lower().endswith(_DOCUMENTS)
 
 
+def is_set_aside(name: str) -> bool:
+    """An entry of the bots folder with such a name is never taken for a bot."""
+    return name.startswith((".", "_"))
+
+
 def is_clutter(name: str) -> bool:
     """A file in the bots folder that nobody meant as a bot.
 

@@ -14,6 +14,7 @@ from arena.submissions.folders import read_file, read_folder, write_tree
 from arena.submissions.kinds import repair
 from arena.submissions.languages import Languages
 from arena.submissions.manifest import Manifest, read_manifest
+from arena.submissions.names import is_set_aside
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 from arena.submissions.wrappers import unwrap
 from arena.text import name_key, printable
@@ -105,7 +106,7 @@ def _between_submits(folder: Path) -> Iterator[None]:
 
 
 def _is_skipped(entry: os.DirEntry[str], languages: Languages) -> bool:
-    if entry.name.startswith((".", "_")):
+    if is_set_aside(entry.name):
         return True
     if entry.is_dir(follow_symlinks=False) or languages.for_file(entry.name):
         return False

@@ -16,11 +16,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 HOT_MODULES = [
     "arena/palace/cards.py",
-    "arena/palace/choices.py",
     "arena/palace/needs.py",
     "arena/palace/position.py",
     "arena/palace/round.py",
-    "arena/referee/account.py",
     "arena/referee/clock.py",
     "arena/referee/game.py",
     "arena/referee/process.py",

@@ -3,13 +3,13 @@
 import math
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
 from arena.limits import Limits
-from arena.palace.rules import RuleError, Rules, make_rules
+from arena.palace.rules import RuleError, Rules, make_rules, nearest_preset
 from arena.palace.settings import PRESETS
 from arena.text import unknown
 from arena.tomlfile import TomlFile, plain_key, read_toml
@@ -148,6 +148,19 @@ def load_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Setting
     if bots is not None:
         chosen["bots"] = bots
     return Settings(rules, limits, path, **chosen)
+
+
+def as_flags(rules: Rules, limits: Limits, sandbox: str, *, defaults: bool = False) -> list[str]:
+    """The flags that give these settings. Those that only repeat a default need `defaults`."""
+    preset, changes = nearest_preset(rules)
+    usual = {"rules": "standard", "seats": 2, **asdict(Limits()), "sandbox": "auto"}
+    wanted = {"rules": preset, "seats": rules.seats, **asdict(limits), "sandbox": sandbox}
+    flags = [
+        f"--{name.replace('_', '-')} {value}".removesuffix(".0")
+        for name, value in wanted.items()
+        if defaults or value != usual[name]
+    ]
+    return flags + [f"--rule {name}={value}" for name, value in changes.items()]
 
 
 def _find_file(bots: Path | None) -> Path | None:

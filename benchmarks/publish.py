@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from tabulate import tabulate
 
 from arena.store import Entrant, Lineup, Run, StoredBatch, claim_results, open_results
+from arena.store.seeds import form_lineup
 from arena.tournament.batches import spans
-from arena.tournament.seeds import form_lineup
 from arena.version import VERSION
 from benchmarks.measuring import ARENA, BOTS, cost, tournament
 
@@ -38,7 +38,7 @@ def record_models(folder: Path) -> Path:
 def build_store(recorded: Path, folder: Path) -> int:
     """Returns the number of games."""
     with open_results(recorded) as results:
-        event = results.event
+        event = results.config
         by_models: defaultdict[tuple[str, ...], list[list[StoredBatch]]] = defaultdict(list)
         for lineup in results.lineups():
             by_models[tuple(name[2:] for name in lineup.bots)].append([*results.batches_of(lineup)])
@@ -51,8 +51,8 @@ def build_store(recorded: Path, folder: Path) -> int:
     pairs = list(combinations(models, 2))
     with claim_results(folder) as store:
         with store.transaction():
-            store.found(event)
-            store.enter(dict.fromkeys(entrants, ""))
+            store.create(event)
+            store.set_entrants(dict.fromkeys(entrants, ""))
             store.add_run(
                 Run("2000-01-01T00:00:00Z", VERSION, DEALS, len(pairs), len(pairs) * DEALS * 2)
             )

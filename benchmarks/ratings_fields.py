@@ -12,7 +12,7 @@ from arena.palace import Game, Rules
 from arena.standings import Standings
 from arena.standings.leaderboard import standings_of
 from arena.store import Entrant, Tally
-from arena.tournament.seating import seating
+from arena.store.seeds import seating
 
 Lineup = tuple[str, ...]
 Places = NDArray[np.int64]  # rotation x deal x the lineup's bots

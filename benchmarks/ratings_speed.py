@@ -14,11 +14,11 @@ from tabulate import tabulate
 
 from arena.limits import Limits
 from arena.palace import make_rules
-from arena.referee.records import Spending
-from arena.store import Event, Run, StoredBatch, claim_results
+from arena.records import UsageTotals
+from arena.store import Run, StoredBatch, TournamentConfig, claim_results
+from arena.store.seeds import commitment, form_lineup
 from arena.tournament.batches import spans
 from arena.tournament.lineups import choose_lineups
-from arena.tournament.seeds import commitment, form_lineup
 from arena.version import VERSION
 from benchmarks.measuring import ARENA, cost
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
@@ -35,11 +35,13 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
     skills, dice = evenly_skilled(bots, 8), np.random.default_rng(0)
     lineups = choose_lineups(list(skills), seats, 500, SEED)
     games = len(lineups) * seats * deals
-    spending = msgspec.msgpack.encode([Spending(1000, 0.1)] * seats)
+    spending = msgspec.msgpack.encode([UsageTotals(1000, 0.1)] * seats)
     with claim_results(folder) as store:
         with store.transaction():
-            store.found(Event(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED)))
-            store.enter({entrant(name): "" for name in skills})
+            store.create(
+                TournamentConfig(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED))
+            )
+            store.set_entrants({entrant(name): "" for name in skills})
             store.add_run(Run("", VERSION, deals, len(lineups), games))
         store.begin_playing()
         for span in spans(deals):

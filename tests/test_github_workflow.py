@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.club.github import WORKFLOW_PATH, own_source, workflow
 from arena.store import open_results
+from arena.workflows.init import WORKFLOW_PATH, own_source, workflow
 from tests.support import add_python_bot, arena, needs
 
 yaml = pytest.importorskip("yaml")
@@ -82,7 +82,7 @@ class Club:
 
     def seed(self):
         with open_results(self.temp / "results") as results:
-            return results.event.seed
+            return results.config.seed
 
 
 def shell(step, folder, env):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.club.github import WORKFLOW_PATH
+from arena.workflows.init import WORKFLOW_PATH
 from tests.support import BOTS, arena
 
 

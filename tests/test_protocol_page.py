@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from arena.referee.records import FAULT_KINDS
+from arena.records import FAULT_KINDS
 from tests.support import ROOT, arena, exported, tournament
 
 PAGE = (ROOT / "protocol.md").read_text(encoding="utf-8")

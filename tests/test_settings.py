@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from arena.cli.tournament import command as tournament_command
-from arena.club import SAMPLE_SETTINGS
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.settings import load_settings
+from arena.workflows.init import SAMPLE_SETTINGS
 
 EVERYTHING = """\
 bots = "entries"

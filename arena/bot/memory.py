@@ -6,9 +6,9 @@ from typing import Any
 
 from arena.bot.counting import CardCount
 from arena.palace.cards import in_order
-from arena.palace.choices import arrangements
 from arena.palace.deal import deal_out
 from arena.palace.game import Game, resume_game
+from arena.palace.position import arrangements
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard

@@ -18,7 +18,7 @@ from arena.text import printable
 
 def changed_bots(folder: Path, files: Iterable[Path]) -> list[Path]:
     touched = {path for file in files for path in (file, *file.parents)}
-    submissions = find_submissions(folder, languages_of(load_settings({}, folder)))
+    submissions = find_submissions(folder, languages_of(load_settings({}, folder)).suffixes)
     changed = [bot for bot in submissions if bot.source in touched]
     for bot in changed:
         if bot.problem:

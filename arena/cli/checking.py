@@ -8,20 +8,21 @@ from typing import Any
 
 import click
 
-from arena.authoring.spending import close_calls
-from arena.authoring.stored import StoredSeat, stored_seat
-from arena.authoring.trial import possible_decisions, rehearse, spar
-from arena.authoring.tutor import short_log
-from arena.authoring.verdict import judged, unbuilt
+from arena.builds import Languages, build
 from arena.cli.progress import aligned, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
+from arena.feedback.diagnose import short_log
+from arena.feedback.stored import StoredSeat, stored_seat
+from arena.feedback.trial import possible_decisions, rehearse, spar
+from arena.feedback.usage import close_calls
+from arena.feedback.verdict import judged, unbuilt
 from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
 from arena.settings import Settings, load_settings
 from arena.store import open_results
-from arena.submissions import Languages, Submission, build, read_submission
-from arena.submissions.names import is_set_aside
+from arena.submissions import Submission, read_submission
+from arena.submissions.filetypes import is_set_aside
 from arena.text import printable
 from arena.tournament.cores import on_one_core
 
@@ -36,7 +37,7 @@ def run_check(path: Path, flags: Mapping[str, Any], game: str | None, save: Path
     # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
     settings = replace(load_settings(flags, path.parent), bots=None)
     languages = languages_of(settings)
-    bot = read_submission(path, languages)
+    bot = read_submission(path)
     stored = None
     if game is not None:
         with open_results(settings.results) as results:
@@ -44,8 +45,8 @@ def run_check(path: Path, flags: Mapping[str, Any], game: str | None, save: Path
         if stored.version != bot.version:
             say(f"This is not the version that played game {stored.game_id}.")
         typed = {name: value for name, value in asdict(settings.limits).items() if flags[name]}
-        limits = replace(stored.event.limits, **typed)
-        settings = replace(settings, rules=stored.event.rules, limits=limits)
+        limits = replace(stored.config.limits, **typed)
+        settings = replace(settings, rules=stored.config.rules, limits=limits)
     if is_set_aside(os.path.basename(os.path.abspath(path))):
         warn("a tournament skips names that start with . or _")
     return check_bot(bot, settings, languages, stored, save)

@@ -14,12 +14,12 @@ from arena.referee.table import Conditions
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.sequential import Comparison
+from arena.store.seeds import random_seed
 from arena.submissions import read_submission
 from arena.text import plural, printable
 from arena.tournament.compare import A, B, Match, compare, games_a_deal
-from arena.tournament.field import prepare_all
 from arena.tournament.pool import LocalPool
-from arena.tournament.seeds import random_seed
+from arena.tournament.prepare import prepare_all
 
 
 def run_comparison(
@@ -57,7 +57,7 @@ def run_comparison(
 def _get_ready(settings: Settings, paths: dict[str, Path]) -> tuple[LocalPool, dict[str, str]]:
     """A pool that plays the two bots, and their hashes."""
     languages = languages_of(settings)
-    submissions = [read_submission(path, languages) for path in paths.values()]
+    submissions = [read_submission(path) for path in paths.values()]
     conditions = conditions_of(settings, *paths.values())
     contenders = prepare_all(submissions, languages, conditions, settings.jobs)
     programs, versions = {}, {}

@@ -5,8 +5,8 @@ import click
 from arena.errors import ArenaError, HostError
 
 if TYPE_CHECKING:
+    from arena.builds import Languages
     from arena.sandbox import Sandbox
-    from arena.submissions import Languages
 
 
 @click.command("doctor")
@@ -24,7 +24,7 @@ def command() -> None:
 
 
 def _show_toolchains(languages: "Languages") -> None:
-    from arena.submissions import probe_toolchains
+    from arena.builds import probe_toolchains
 
     reports = probe_toolchains(languages)
     width = max((len(report.language) for report in reports), default=0)

@@ -8,7 +8,7 @@ import click
 
 from arena.cli.options import results_option
 from arena.errors import UsageError
-from arena.referee.records import FAULT_KINDS
+from arena.records import FAULT_KINDS
 
 
 @click.command("games")

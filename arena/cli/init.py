@@ -16,9 +16,8 @@ def command(folder: Path | None, github: bool) -> None:
     """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing."""
     import shlex
 
-    from arena.club import set_up_club
-    from arena.club.github import own_source
     from arena.text import printable
+    from arena.workflows.init import own_source, set_up_club
 
     if folder is None and not github:
         raise click.UsageError("Name the folder to make, as in: arena init club")

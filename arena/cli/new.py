@@ -18,8 +18,8 @@ def command(path: Path, lang: str) -> None:
     """Make the folder PATH with a working bot that has one function to edit."""
     import shlex
 
-    from arena.submissions.languages import language_name
-    from arena.submissions.names import is_set_aside
+    from arena.builds.languages import language_name
+    from arena.submissions.filetypes import is_set_aside
     from arena.templates import create_bot
     from arena.text import printable
 

@@ -12,12 +12,12 @@ from arena.errors import UsageError
 from arena.palace.rules import require_seat
 from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings, load_settings
+from arena.store.seeds import random_seed
 from arena.submissions import read_submission
-from arena.submissions.names import is_clutter, is_set_aside, stem_of
+from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.terminal.play import play_against
 from arena.text import name_key, plural, unknown
-from arena.tournament.field import prepare_all
-from arena.tournament.seeds import random_seed
+from arena.tournament.prepare import prepare_all
 
 
 def run_play(bots: Sequence[str], seat: int, flags: Mapping[str, Any]) -> None:
@@ -25,7 +25,7 @@ def run_play(bots: Sequence[str], seat: int, flags: Mapping[str, Any]) -> None:
     require_seat(settings.rules, seat)
     paths = [_find_bot(typed) for typed in bots]
     languages = languages_of(settings)
-    submissions = [read_submission(path, languages) for path in paths]
+    submissions = [read_submission(path) for path in paths]
     conditions = conditions_of(settings, *paths)
     say(f"Getting the bots ready (sandbox: {conditions.sandbox.name}).")
     contenders = prepare_all(submissions, languages, conditions, settings.jobs)

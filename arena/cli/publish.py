@@ -31,13 +31,13 @@ def command(
     from arena.cli.progress import say, warn
     from arena.publish.site import Options, publish_site
     from arena.store import open_results
+    from arena.store.seeds import GUESSABLE_BELOW
     from arena.text import plural, printable
-    from arena.tournament.seeds import GUESSABLE_BELOW
 
     with open_results(results) as stored:
         options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous)
         standings, replays, size, key = publish_site(stored, site, options)
-        guessable = len(stored.event.seed) < GUESSABLE_BELOW
+        guessable = len(stored.config.seed) < GUESSABLE_BELOW
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
         f"{plural(replays, 'replay')}, {size / 1e6:.1f} MB"

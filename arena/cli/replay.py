@@ -35,7 +35,7 @@ def _tell(results: Path, game_id: str, seat: int | None) -> None:
     from arena.terminal.replay import show_game
 
     with open_results(results) as stored:
-        rules, game = stored.event.rules, stored.game(game_id)
+        rules, game = stored.config.rules, stored.game(game_id)
     show_game(rules, game, None if seat is None else require_seat(rules, seat))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from arena import cluster
+from arena.builds import Languages
 from arena.cli.progress import aligned, duration, progress, say, warn
 from arena.cli.venue import conditions_of, languages_of
 from arena.errors import UsageError
@@ -13,14 +14,14 @@ from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
 from arena.settings import Settings
 from arena.store import ResultsWriter, claim_results
-from arena.submissions import Languages, find_submissions
-from arena.submissions.names import is_set_aside
+from arena.store.seeds import GUESSABLE_BELOW
+from arena.submissions import find_submissions
+from arena.submissions.filetypes import is_set_aside
 from arena.text import plural
 from arena.tournament.batches import Runner
-from arena.tournament.field import Contender, prepare_all
-from arena.tournament.plan import Plan, agree_event, record_plan, require_enough_bots
+from arena.tournament.league import Plan, record_plan, require_enough_bots, resolve_config
 from arena.tournament.pool import LocalPool
-from arena.tournament.seeds import GUESSABLE_BELOW
+from arena.tournament.prepare import PreparedBot, prepare_all
 
 LONG_RUN_SECONDS = 2 * 3600
 NAMES_LISTED = 12
@@ -29,11 +30,13 @@ NAMES_LISTED = 12
 def run_tournament(settings: Settings) -> None:
     bots = _bots_folder(settings)
     languages = languages_of(settings)
-    submissions = find_submissions(bots, languages)
+    submissions = find_submissions(bots, languages.suffixes)
     if settings.cluster:
         cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
-        event = agree_event(store, settings.rules, settings.limits, settings.sandbox, settings.seed)
+        config = resolve_config(
+            store, settings.rules, settings.limits, settings.sandbox, settings.seed
+        )
         conditions = conditions_of(settings)
         with progress("Building", len(submissions), "bots") as bar:
             contenders = prepare_all(
@@ -42,9 +45,9 @@ def run_tournament(settings: Settings) -> None:
         for contender in contenders:
             if contender.program is None:
                 warn(contender.why_not())
-        require_enough_bots(contenders, event.rules)
+        require_enough_bots(contenders, config.rules)
         with _runner(settings, contenders, languages, conditions) as runner:
-            plan = record_plan(store, event, contenders, settings.deals, settings.lineups)
+            plan = record_plan(store, config, contenders, settings.deals, settings.lineups)
             _show_plan(plan, settings, conditions, runner.cores)
             _play(plan, runner, store)
         _conclude(store, bots)
@@ -63,7 +66,7 @@ def _bots_folder(settings: Settings) -> Path:
 
 
 def _runner(
-    settings: Settings, contenders: list[Contender], languages: Languages, conditions: Conditions
+    settings: Settings, contenders: list[PreparedBot], languages: Languages, conditions: Conditions
 ) -> AbstractContextManager[Runner]:
     if settings.cluster:
         return cluster.connect(settings.cluster, contenders, languages, conditions, warn)
@@ -72,7 +75,7 @@ def _runner(
 
 
 def _show_plan(plan: Plan, settings: Settings, conditions: Conditions, cores: int) -> None:
-    schedule, limits = plan.schedule, plan.event.limits
+    schedule, limits = plan.schedule, plan.config.limits
     names = list(schedule.versions)
     listed = ", ".join(names[:NAMES_LISTED]) + (", ..." if len(names) > NAMES_LISTED else "")
     shape = (
@@ -83,12 +86,12 @@ def _show_plan(plan: Plan, settings: Settings, conditions: Conditions, cores: in
         "Settings": str(settings.file or "no arena.toml; flags and defaults"),
         "Bots": f"{len(names)}: {listed}",
         "Games": f"{plan.missing_games:,} to play, {plan.stored_games:,} stored ({shape})",
-        "Rules": describe_rules(plan.event.rules),
+        "Rules": describe_rules(plan.config.rules),
         "Limits": limits.describe(),
         "Sandbox": conditions.sandbox.name,
         "Workers": f"{cores} on the cluster at {settings.cluster}" if settings.cluster else cores,
         "Results": str(settings.results),
-        "Seed": f"commitment {plan.event.commitment}",
+        "Seed": f"commitment {plan.config.commitment}",
     }
     say(aligned(rows))
     if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
@@ -127,7 +130,7 @@ def _warn_if_long(seconds: float, qualifier: str) -> bool:
 
 def _conclude(store: ResultsWriter, bots: Path) -> None:
     # Imported only now, so that workers are forked from a small process with no threads.
-    from arena.authoring.reports import write_reports
+    from arena.feedback.reports import write_reports
     from arena.publish.saved import save_leaderboard
     from arena.publish.tables import render
     from arena.standings import compute_standings

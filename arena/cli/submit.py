@@ -25,21 +25,21 @@ def command(source: Path, bots: Path, **flags: Any) -> None:
 
     An earlier version of the same name is kept in BOTS/_replaced. A failed check changes nothing.
     """
-    from arena.authoring.hand_in import frozen, install, require_destination
     from arena.cli.checking import check_bot, tell
     from arena.cli.progress import warn
     from arena.cli.venue import languages_of
     from arena.errors import ArenaError
     from arena.settings import load_settings
     from arena.submissions import read_submission
+    from arena.submissions.install import frozen, install, require_destination
 
     require_destination(source, bots)
     settings = load_settings(flags, bots)
     languages = languages_of(settings)
-    with frozen(read_submission(source, languages), languages) as bot:
+    with frozen(read_submission(source), languages.suffixes) as bot:
         if not check_bot(bot, settings, languages):
             raise ArenaError(f"Nothing was submitted, and {bots} is unchanged. Mend the bot first.")
-        installed = install(bot, bots, languages)
+        installed = install(bot, bots, languages.suffixes)
     if not installed.changed:
         tell(f"\nThis version of {bot.name} is already there, as {installed.path}.")
         return

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+from arena.builds import Languages, load_languages
+from arena.cache import cache_folder
 from arena.cli.progress import warn
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
 from arena.settings import Settings
-from arena.submissions import Languages, cache_folder, load_languages
 
 
 def languages_of(settings: Settings) -> Languages:

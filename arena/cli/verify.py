@@ -18,8 +18,8 @@ def command(results: Path) -> None:
     from arena.publish.saved import check_saved_leaderboard
     from arena.standings import compute_standings
     from arena.store import open_results
+    from arena.store.audit import audit
     from arena.text import plural
-    from arena.tournament.audit import audit
 
     with open_results(results) as stored:
         total = stored.stored_games
@@ -32,4 +32,4 @@ def command(results: Path) -> None:
             click.echo("The saved leaderboard is what those games give.")
         else:
             click.echo("There is no saved leaderboard to compare: the tournament is unfinished.")
-        click.echo(f"Seed commitment: {stored.event.commitment}")
+        click.echo(f"Seed commitment: {stored.config.commitment}")

@@ -1,7 +1,7 @@
 """Plays batches on the workers of a Dask scheduler. Dask is imported only when it is used.
 
 On the organiser's machine, `runner` hands batches to `dispatch`, which picks a `worker` and talks
-to it through `link`. On that worker, `relay` passes each of the `errands` to a `referee` process.
+to it through `link`. On that worker, `relay` passes each of the `tasks` to a `referee` process.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from arena.errors import UsageError
 
 if TYPE_CHECKING:
-    from arena.cluster.runner import Cluster
+    from arena.builds import Languages
+    from arena.cluster.dispatch import Cluster
     from arena.referee.table import Conditions
-    from arena.submissions import Languages
-    from arena.tournament.field import Contender
+    from arena.tournament.prepare import PreparedBot
 
 
 def check(address: str) -> None:
@@ -30,19 +30,18 @@ def check(address: str) -> None:
 @contextmanager
 def connect(
     address: str,
-    contenders: "Sequence[Contender]",
+    bots: "Sequence[PreparedBot]",
     languages: "Languages",
     conditions: "Conditions",
     warn: Callable[[str], None],
 ) -> "Iterator[Cluster]":
     """A `Runner`. Raises on entry if the cluster has workers and none of them can play."""
     _require_dask()
-    from arena.cluster.dispatch import Dispatcher
+    from arena.cluster.dispatch import Cluster, Dispatcher
     from arena.cluster.link import open_link
-    from arena.cluster.runner import Cluster
     from arena.cluster.worker import Job
 
-    job = Job({c.entrant.name: c.submission for c in contenders}, languages, conditions)
+    job = Job({c.entrant.name: c.submission for c in bots}, languages, conditions)
     with open_link(address) as link:
         yield Cluster(link, Dispatcher(link, job, warn))
 

@@ -88,11 +88,11 @@ class Link:
         if workers and all(refusals):
             raise ArenaError(f"No worker can play.\n  {workers[0]}: {refusals[0]}")
 
-    async def send(self, worker: str, errand: bytes) -> bytes:
-        """Never returns if the worker leaves. Cancelling this stops the errand."""
+    async def send(self, worker: str, request: bytes) -> bytes:
+        """Never returns if the worker leaves. Cancelling this stops the request."""
         key = f"arena-{self._session}{next(self._numbers):016x}"
         try:
-            task = self._client.submit(relay, self._session, errand, key=key, workers=[worker])
+            task = self._client.submit(relay, self._session, request, key=key, workers=[worker])
             try:
                 answer: bytes = await task
             finally:

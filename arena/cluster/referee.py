@@ -1,4 +1,4 @@
-"""A referee process on a worker. It runs errands until the worker hangs up or dies."""
+"""A referee process on a worker. It runs tasks until the worker hangs up or dies."""
 
 import pickle
 import signal
@@ -15,11 +15,11 @@ from arena.tournament.cores import on_one_core
 
 def serve(descriptor: int, number: int, threads: int) -> None:
     connection = Connection(descriptor)
-    errands: SimpleQueue[bytes] = SimpleQueue()
+    tasks: SimpleQueue[bytes] = SimpleQueue()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which ends the bots as it unwinds
-    threading.Thread(target=_listen, args=(connection, errands), daemon=True).start()
+    threading.Thread(target=_listen, args=(connection, tasks), daemon=True).start()
     while True:
-        function, *arguments = pickle.loads(errands.get())
+        function, *arguments = pickle.loads(tasks.get())
         try:
             with on_one_core(number, threads) if function is play_batch else nullcontext():
                 answer = function(*arguments)
@@ -31,9 +31,9 @@ def serve(descriptor: int, number: int, threads: int) -> None:
             connection.send_bytes(pickle.dumps(answer))
 
 
-def _listen(connection: Connection, errands: SimpleQueue[bytes]) -> None:
+def _listen(connection: Connection, tasks: SimpleQueue[bytes]) -> None:
     """In a thread, so that the worker's end is noticed in the middle of a batch."""
     with suppress(EOFError, OSError):
         while True:
-            errands.put(connection.recv_bytes())
+            tasks.put(connection.recv_bytes())
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

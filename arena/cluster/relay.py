@@ -1,4 +1,4 @@
-"""The one Dask task. It passes an errand to a referee process, and waits for the answer.
+"""The one Dask task. It passes an request to a referee process, and waits for the answer.
 
 A worker's threads share one interpreter lock, so refereeing in them would use one core. The
 processes come from `subprocess`, since `multiprocessing` allows a nanny's worker no children.
@@ -24,14 +24,14 @@ _thread = threading.local()
 _thread_numbers = itertools.count()
 
 
-def relay(session: str, errand: bytes) -> bytes:
+def relay(session: str, request: bytes) -> bytes:
     from distributed import get_worker
 
     worker = get_worker()
     if not hasattr(_thread, "referee"):
         _thread.referee = _Referee(next(_thread_numbers))
     referee: _Referee = _thread.referee
-    return referee.ask(worker, session, errand)
+    return referee.ask(worker, session, request)
 
 
 class _Referee:
@@ -43,7 +43,7 @@ class _Referee:
         self._busy = threading.Lock()
         self._timer: threading.Timer | None = None
 
-    def ask(self, worker: Any, session: str, errand: bytes) -> bytes:
+    def ask(self, worker: Any, session: str, request: bytes) -> bytes:
         if self._timer:
             self._timer.cancel()
         with self._busy:
@@ -51,7 +51,7 @@ class _Referee:
                 if self._session != session or self._process.poll() is not None:
                     self._stop()
                     self._start(worker, session)
-                answer = self._exchange(worker, errand)
+                answer = self._exchange(worker, request)
             except (EOFError, OSError) as error:
                 self._stop()
                 cause = "died" if isinstance(error, EOFError) else f"failed: {error}"
@@ -61,8 +61,8 @@ class _Referee:
         self._timer.start()
         return answer
 
-    def _exchange(self, worker: Any, errand: bytes) -> bytes:
-        self._connection.send_bytes(errand)
+    def _exchange(self, worker: Any, request: bytes) -> bytes:
+        self._connection.send_bytes(request)
         while not self._connection.poll(CHECK_SECONDS):
             # Dask cannot stop a thread. It marks the task when its client cancels it or is gone.
             task = worker.state.tasks.get(worker.get_current_task())

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arena.cluster import errands
-from arena.cluster.errands import Unfit
+from arena.builds import Languages, Program
+from arena.cluster import tasks
 from arena.cluster.link import Link
+from arena.cluster.tasks import Unfit, pack
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.store import StoredBatch
-from arena.submissions import Languages, Program, Submission, pack
+from arena.submissions import Submission
 from arena.tournament.batches import Batch, play_batch
 
 FAILURES_ALLOWED = 3  # in a row, before a worker is left out
@@ -98,7 +99,7 @@ class Worker:
             if problem := await self._unless_gone(self._link.mismatch_of(self.address)):
                 raise Unfit(problem)
             mode = "off" if ours.sandbox.name == "off" else "auto"
-            return replace(ours, sandbox=await self._run(errands.choose_sandbox, mode))
+            return replace(ours, sandbox=await self._run(tasks.choose_sandbox, mode))
         except Unfit as error:
             self._leave_out(str(error))
             raise
@@ -107,12 +108,10 @@ class Worker:
         ours = self._job.submissions[name]
         submission = replace(ours, source=Path(ours.source.name))
         async with self._deliveries[submission.version]:  # two bots may be copies of each other
-            if not await self._run(errands.has_files, submission):
-                await self._run(errands.take_files, await asyncio.to_thread(_packed, ours))
+            if not await self._run(tasks.has_files, submission):
+                await self._run(tasks.take_files, await asyncio.to_thread(_packed, ours))
         try:
-            return await self._run(
-                errands.make_program, submission, self._job.languages, conditions
-            )
+            return await self._run(tasks.make_program, submission, self._job.languages, conditions)
         except Unfit as error:
             if str(error) not in self._refused.values():
                 self._warn(
@@ -124,8 +123,8 @@ class Worker:
 
     async def _run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Calls `function` in one of the worker's referee processes."""
-        errand = pickle.dumps((function, *arguments))
-        answer: T = pickle.loads(await self._unless_gone(self._link.send(self.address, errand)))
+        task = pickle.dumps((function, *arguments))
+        answer: T = pickle.loads(await self._unless_gone(self._link.send(self.address, task)))
         if isinstance(answer, ArenaError):
             raise answer
         return answer

@@ -14,7 +14,7 @@ from arena.palace.moves import Event, Move
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.referee.records import RoundRecord
+from arena.records import RoundRecord
 
 
 class Step(NamedTuple):

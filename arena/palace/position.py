@@ -1,11 +1,11 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
+from itertools import combinations, permutations
 from typing import Any, Final
 
-from arena.palace.cards import FOUR, in_order
-from arena.palace.choices import arrangements, fitting_plays, reachable_face_up
+from arena.palace.cards import FOUR, TABLE_CARDS, in_order
 from arena.palace.deal import Deal
-from arena.palace.moves import FLIPS, PASS, PICKUP, PLAYS, Event, Move
+from arena.palace.moves import FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
 
@@ -141,3 +141,32 @@ def _restore(
     for name, value in fields.items():
         setattr(state, name, value)
     return state
+
+
+def fitting_plays(cards: bytes, fewest: list[int]) -> list[Move]:
+    """Every play of the sorted `cards` that fits, by rank and then by count."""
+    plays = []
+    previous = 0
+    count = 0
+    for rank in cards:
+        count = count + 1 if rank == previous else 1
+        previous = rank
+        if count >= fewest[rank]:
+            plays.append(PLAYS[rank][count])
+    return plays
+
+
+def reachable_face_up(rules: Rules, row: bytes) -> bytes:
+    if not rules.castle_order:
+        return row
+    return row[: len(row) - len(row.lstrip(row[:1]))]
+
+
+def arrangements(rules: Rules, hand: bytes, face_up: bytes) -> list[Move]:
+    if rules.setup == "none":
+        rows = {tuple(face_up), tuple(face_up[::-1])}
+    elif rules.castle_order:
+        rows = set(permutations(hand + face_up, TABLE_CARDS))
+    else:
+        rows = set(combinations(in_order(hand + face_up), TABLE_CARDS))
+    return list(map(arrange_move, sorted(rows)))

@@ -3,13 +3,12 @@
 from typing import Final
 
 from arena.palace.cards import FOUR, JOKER, in_order
-from arena.palace.choices import reachable_face_up
 from arena.palace.moves import (
     DRAW_EVENTS,
     FACE_UP_EVENTS,
     HAND_EVENTS,
 )
-from arena.palace.position import Position
+from arena.palace.position import Position, reachable_face_up
 from arena.palace.scoring import round_places
 
 _ALONE: Final = [bytes([rank]) for rank in range(JOKER + 1)]

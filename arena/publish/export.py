@@ -6,13 +6,13 @@ import msgspec
 
 from arena.palace.round import Round
 from arena.palace.rules import Rules
-from arena.referee.records import RoundRecord
+from arena.records import RoundRecord
 from arena.store import Results
 from arena.store.schema import Damage
 
 
 def export_lines(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
-    rules = results.event.rules
+    rules = results.config.rules
     rules_json = msgspec.Raw(msgspec.json.encode(rules.to_dict()))
     for game in results.games(bot, everything):
         try:

@@ -1,9 +1,9 @@
 """The ways in which a bot can forfeit a game."""
 
-from arena.referee.records import Evidence
+from arena.records import FaultDiagnostics
 
 BENCH_AFTER = 3  # faults in a row
-# How much of a bot's output goes into the evidence, in bytes.
+# How much of a bot's output goes into the diagnostics, in bytes.
 STDERR_KEPT = 2048
 LINE_KEPT = 300
 
@@ -36,10 +36,10 @@ class BotFault(Exception):
         self.line = line
 
 
-def classify(evidence: Evidence) -> tuple[str, str]:
+def classify(diagnostics: FaultDiagnostics) -> tuple[str, str]:
     """The kind and detail of a fault."""
-    kind, detail = CAUSES[evidence.cause]
-    if evidence.message_id == 0 and kind not in ("resource", "benched"):
+    kind, detail = CAUSES[diagnostics.cause]
+    if diagnostics.message_id == 0 and kind not in ("resource", "benched"):
         return "startup", f"{detail} (at hello)"
     return kind, detail
 

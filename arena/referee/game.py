@@ -7,7 +7,7 @@ from arena.palace.deal import deal_out, dice_seeds, shuffled_deck
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.referee.records import FORFEITED, RoundRecord
+from arena.records import FORFEITED, RoundRecord
 
 
 class Player(Protocol):

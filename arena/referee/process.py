@@ -8,15 +8,14 @@ from time import monotonic, sleep, thread_time
 from typing import Final
 
 from arena.limits import Limits
-from arena.referee.account import Account
-from arena.referee.clock import MoveClock
+from arena.records import FaultDiagnostics, UsageTotals
+from arena.referee.clock import MoveClock, UsageTracker
 from arena.referee.faults import LINE_KEPT, BotFault
 from arena.referee.log import Log
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
-from arena.referee.records import Evidence, Spending
 from arena.sandbox import Process
 
-# An answer that took this long is measured at once. Quicker ones wait for the next patrol, since
+# An answer that took this long is measured at once. Quicker ones wait for the next monitor, since
 # measuring costs more than such a move does.
 MEASURE_AFTER: Final = 0.001
 EXIT_GRACE: Final = 0.25  # seconds on the bot's clock, to finish once its input has ended
@@ -29,7 +28,7 @@ _read: Final = os.read
 _write: Final = os.write
 
 
-class Patrol:
+class LimitMonitor:
     """Measures every process at a table now and then, on turn or not."""
 
     __slots__ = ("due", "interval", "processes")
@@ -56,29 +55,29 @@ class Patrol:
 
 
 class BotProcess:
-    """Owns a started process. After its first fault it is dead, and `evidence` says why."""
+    """Owns a started process. After its first fault it is dead, and `diagnostics` says why."""
 
     def __init__(
-        self, process: Process, limits: Limits, patrol: Patrol, spending: Spending
+        self, process: Process, limits: Limits, monitor: LimitMonitor, spending: UsageTotals
     ) -> None:
-        self.evidence: Evidence | None = None
+        self.diagnostics: FaultDiagnostics | None = None
         self._process = process
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
-        self._patrol = patrol
-        self._account = Account(process, limits, spending)
+        self._monitor = monitor
+        self._tracker = UsageTracker(process, limits, spending)
         self._poller = select.poll()
         self._poller.register(self._stdout, select.POLLIN)
         self._poller.register(self._stderr, select.POLLIN)
         self._poll = self._poller.poll
         self._only_output = [(self._stdout, select.POLLIN)]
-        self._poll_ms = round(patrol.interval * 1000)
+        self._poll_ms = round(monitor.interval * 1000)
         self._reader = ReplyReader()
         self._log = Log(self._stderr)
         self._answers = 0  # also the id of the next message
         # The message at which it was found to have exited or closed its input. An answer to that
         # one still counts, however the two raced, but no later one does.
         self._left_at = _NEVER
-        patrol.processes.append(self)
+        monitor.processes.append(self)
 
     def ask(self, lines: bytes, choices: int) -> int:
         """Send `lines`, which end in a question, and return the answer. Raises BotFault.
@@ -105,7 +104,7 @@ class BotProcess:
             if move < 0:
                 move = self._await_answer(lines[sent:], choices)
             now = _now()
-            if now - asked > MEASURE_AFTER or now >= self._patrol.due or not self._answers:
+            if now - asked > MEASURE_AFTER or now >= self._monitor.due or not self._answers:
                 self._measure_answer()
         except BotFault as fault:
             self._fail(fault, choices)
@@ -115,14 +114,14 @@ class BotProcess:
 
     def check_off_turn(self) -> bool:
         """Whether it is thinking. A fault ends it now, and costs the game of its next decision."""
-        if self.evidence is not None:
+        if self.diagnostics is not None:
             return False
         try:
-            usage = self._account.sample(self._answers)
+            usage = self._tracker.sample(self._answers)
         except BotFault as fault:
             self._fail(fault, 0)
             return False
-        if cause := self._account.overrun(self._answers):
+        if cause := self._tracker.overrun(self._answers):
             self._fail(BotFault(cause), 0)
             return False
         return usage.runnable
@@ -130,14 +129,14 @@ class BotProcess:
     def close(self, last_lines: bytes | None) -> None:
         """End the process: at once, or after it has had a moment to read `last_lines`."""
         try:
-            if last_lines is not None and self.evidence is None:
+            if last_lines is not None and self.diagnostics is None:
                 with suppress(BotFault):
-                    self._account.sample(self._answers)
+                    self._tracker.sample(self._answers)
                     self._let_finish(last_lines)
         finally:
-            self._patrol.processes.remove(self)
+            self._monitor.processes.remove(self)
             self._process.close()
-        self._account.close(self._answers)
+        self._tracker.close(self._answers)
 
     def _await_answer(self, unsent: bytes, choices: int) -> int:
         self._poller.register(self._stdin, select.POLLOUT if unsent else 0)
@@ -145,9 +144,9 @@ class BotProcess:
         output_open = True
         while unsent or (move := self._next_move(choices)) is None:
             if not output_open:
-                self._account.sample(self._answers)  # it may have ended on a limit
+                self._tracker.sample(self._answers)  # it may have ended on a limit
                 raise BotFault("ended", self._reader.buffer)
-            if monotonic() >= self._patrol.due:
+            if monotonic() >= self._monitor.due:
                 self._keep_waiting(woken=bool(ready), stuck_writing=bool(unsent))
             ready = self._wait()
             if self._stdin in ready:
@@ -161,7 +160,7 @@ class BotProcess:
         return move
 
     def _wait(self) -> dict[int, int]:
-        """The pipes that are ready, after at most one patrol's interval. Drains stderr."""
+        """The pipes that are ready, after at most one monitor's interval. Drains stderr."""
         ready = dict(self._poller.poll(self._poll_ms))
         if self._stderr in ready and not self._log.read():
             self._poller.unregister(self._stderr)
@@ -199,20 +198,20 @@ class BotProcess:
         # Blank lines can cost far less to write than to read, and the bot is blocked meanwhile.
         began = thread_time()
         move = self._reader.answer(self._answers, choices)
-        self._account.clock.blocked += thread_time() - began
+        self._tracker.clock.blocked += thread_time() - began
         return move
 
     def _keep_waiting(self, woken: bool, stuck_writing: bool) -> None:
         if woken:
             # A sleeper that has just written looks busy. Give it the core, to go back to sleep.
             sleep(_MOMENT)
-        self._patrol.look_at_others(self)
+        self._monitor.look_at_others(self)
         self._look_for_exit()
-        clock = self._account.clock
-        usage, now = self._account.sample(self._answers), monotonic()
+        clock = self._tracker.clock
+        usage, now = self._tracker.sample(self._answers), monotonic()
         pending = dict(self._poller.poll(0))
         clock.keep_waiting(usage, now, excused=bool(pending))
-        cause = self._account.overrun(self._answers)
+        cause = self._tracker.overrun(self._answers)
         if self._left_at != _NEVER:
             if cause or (self._stdout not in pending and clock.overrun(EXIT_GRACE)):
                 raise BotFault("ended", self._reader.buffer)
@@ -220,15 +219,15 @@ class BotProcess:
             raise BotFault("not_reading" if stuck_writing else cause, self._reader.buffer)
 
     def _measure_answer(self) -> None:
-        self._patrol.look_at_others(self)
-        usage = self._account.sample(self._answers)
-        if cause := self._account.overrun(self._answers):
+        self._monitor.look_at_others(self)
+        usage = self._tracker.sample(self._answers)
+        if cause := self._tracker.overrun(self._answers):
             raise BotFault(cause)
         if self._answers > self._left_at:
             raise BotFault("ended")
         if usage.processes:  # which may all be orphans, playing on in its place
             self._look_for_exit()
-        self._account.end_move(self._answers)
+        self._tracker.end_move(self._answers)
 
     def _look_for_exit(self) -> None:
         if self._process.exit_status() is not None:
@@ -266,12 +265,12 @@ class BotProcess:
 
     def _keep_watch(self, grace: MoveClock) -> None:
         """On a bot that is leaving. What it uses now is not booked, but is still limited."""
-        self._patrol.look_at_others(self)
-        grace.keep_waiting(self._account.look(), monotonic())
+        self._monitor.look_at_others(self)
+        grace.keep_waiting(self._tracker.look(), monotonic())
 
     def _fail(self, fault: BotFault, choices: int) -> None:
-        account = self._account
-        evidence = self.evidence = Evidence(
+        tracker = self._tracker
+        diagnostics = self.diagnostics = FaultDiagnostics(
             fault.cause,
             line=fault.line[:LINE_KEPT],
             line_number=self._answers + self._reader.blank_lines + 1,
@@ -280,11 +279,11 @@ class BotProcess:
             choices=choices,
         )
         with suppress(BotFault):
-            account.sample(self._answers)
-        evidence.cpu, evidence.blocked = account.clock.cpu, account.clock.blocked
-        evidence.memory = account.spending.memory
-        account.end_move(self._answers)
+            tracker.sample(self._answers)
+        diagnostics.cpu, diagnostics.blocked = tracker.clock.cpu, tracker.clock.blocked
+        diagnostics.memory = tracker.spending.memory
+        tracker.end_move(self._answers)
         if fault.cause == "ended":
-            evidence.exit_status = self._await_exit()
+            diagnostics.exit_status = self._await_exit()
         self._process.kill()
-        evidence.stderr = self._log.last_words()
+        diagnostics.stderr = self._log.last_words()

@@ -5,17 +5,17 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from types import TracebackType
 
+from arena.builds import Program
 from arena.limits import Limits
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
+from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
 from arena.referee.game import play_game
-from arena.referee.process import BotProcess, Patrol
+from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.protocol import Conversation
-from arena.referee.records import FORFEITED, Evidence, Fault, GameRecord, Spending
 from arena.sandbox import Sandbox
-from arena.submissions import Program
 
 
 @dataclass(frozen=True)
@@ -27,25 +27,25 @@ class Conditions:
     sandbox: Sandbox
 
 
-class Chair:
+class BotPlayer:
     """A `Player` that is a bot, in one process at a time."""
 
     def __init__(
-        self, program: Program, conditions: Conditions, patrol: Patrol, spending: Spending
+        self, program: Program, conditions: Conditions, monitor: LimitMonitor, spending: UsageTotals
     ) -> None:
         self.seat = 0
-        self.forfeit: Evidence | None = None  # set once it has forfeited the current game
+        self.forfeit: FaultDiagnostics | None = None  # set once it has forfeited the current game
         self._program = program
         self._conditions = conditions
-        self._patrol = patrol
+        self._monitor = monitor
         self._spending = spending
         self._process: BotProcess | None = None
         self._conversation = Conversation()
 
     @property
-    def evidence(self) -> Evidence | None:
+    def diagnostics(self) -> FaultDiagnostics | None:
         """Of a fault, even one that has not cost a game yet. With no process it is benched."""
-        return self._process.evidence if self._process else Evidence("benched")
+        return self._process.diagnostics if self._process else FaultDiagnostics("benched")
 
     def get_ready(self) -> None:
         """Before each game: make sure of a process, a new one after a forfeit."""
@@ -54,7 +54,7 @@ class Chair:
         if self._process is None:
             rules, limits = self._conditions.rules, self._conditions.limits
             started = self._program.start(self._conditions.sandbox, limits)
-            self._process = BotProcess(started, limits, self._patrol, self._spending)
+            self._process = BotProcess(started, limits, self._monitor, self._spending)
             with suppress(BotFault):
                 self._process.ask(self._conversation.hello(rules, limits), 0)
 
@@ -70,12 +70,12 @@ class Chair:
 
     def choose(self, state: Round) -> int:
         process = self._process
-        if process is not None and process.evidence is None:
+        if process is not None and process.diagnostics is None:
             try:
                 return process.ask(self._conversation.turn(state), len(state.legal))
             except BotFault:
                 pass
-        self.forfeit = self.evidence
+        self.forfeit = self.diagnostics
         return FORFEITED
 
     def end_round(self, state: Round, board: Scoreboard) -> None:
@@ -87,12 +87,12 @@ class Table:
 
     def __init__(self, programs: Sequence[Program], conditions: Conditions) -> None:
         rules = self._rules = conditions.rules
-        self.patrol = Patrol(conditions.limits)
-        self.spending = [Spending() for _ in programs]
-        # By bot: one chair, or two with teams.
-        self.chairs = [
+        self.monitor = LimitMonitor(conditions.limits)
+        self.spending = [UsageTotals() for _ in programs]
+        # By bot: one player, or two with teams.
+        self.bot_players = [
             [
-                Chair(program, conditions, self.patrol, spent)
+                BotPlayer(program, conditions, self.monitor, spent)
                 for _ in range(rules.seats // rules.sides)
             ]
             for program, spent in zip(programs, self.spending, strict=True)
@@ -106,35 +106,39 @@ class Table:
         self, kind: type[BaseException] | None, _: BaseException | None, __: TracebackType | None
     ) -> None:
         with ExitStack() as leaving:
-            for chairs in self.chairs:
-                for chair in chairs:
-                    leaving.callback(chair.leave, politely=kind is None)
+            for bot_players in self.bot_players:
+                for player in bot_players:
+                    leaving.callback(player.leave, politely=kind is None)
 
-    def play(self, key: bytes, seating: tuple[int, ...]) -> tuple[GameRecord, list[Evidence]]:
-        """One game, and the evidence for each of its faults."""
-        for chairs, streak in zip(self.chairs, self._streaks, strict=True):
-            for chair in chairs:
+    def play(
+        self, key: bytes, seating: tuple[int, ...]
+    ) -> tuple[GameRecord, list[FaultDiagnostics]]:
+        """One game, and the diagnostics for each of its faults."""
+        for bot_players, streak in zip(self.bot_players, self._streaks, strict=True):
+            for player in bot_players:
                 if streak < BENCH_AFTER:
-                    chair.get_ready()
+                    player.get_ready()
                 else:
-                    chair.leave()
+                    player.leave()
         sides = self._rules.sides
-        seated = [self.chairs[seating[s % sides]][s // sides] for s in range(self._rules.seats)]
+        seated = [
+            self.bot_players[seating[s % sides]][s // sides] for s in range(self._rules.seats)
+        ]
         rounds, places = play_game(self._rules, key, seated)
 
-        for bot, chairs in enumerate(self.chairs):
-            faulted = any(chair.forfeit for chair in chairs)
+        for bot, bot_players in enumerate(self.bot_players):
+            faulted = any(player.forfeit for player in bot_players)
             self._streaks[bot] = faults_in_a_row(self._streaks[bot], faulted)
-        forfeits = [(chair.seat, chair.forfeit) for chair in seated if chair.forfeit]
+        forfeits = [(player.seat, player.forfeit) for player in seated if player.forfeit]
         faults = [Fault(seat, *classify(why), why.message_id > 0) for seat, why in forfeits]
         return GameRecord(seating, places, faults, rounds), [why for _, why in forfeits]
 
 
-def try_starting(program: Program, conditions: Conditions) -> Evidence | None:
+def try_starting(program: Program, conditions: Conditions) -> FaultDiagnostics | None:
     """Start a bot and say hello. None if it answers."""
-    chair = Chair(program, conditions, Patrol(conditions.limits), Spending())
+    player = BotPlayer(program, conditions, LimitMonitor(conditions.limits), UsageTotals())
     try:
-        chair.get_ready()
-        return chair.evidence
+        player.get_ready()
+        return player.diagnostics
     finally:
-        chair.leave(politely=False)
+        player.leave(politely=False)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from arena.errors import HostError
 from arena.sandbox.keeper.child import PASSED_FILTER, PASSED_STREAMS
-from arena.sandbox.keeper.wire import Launch
+from arena.sandbox.keeper.wire import StartOrder
 from arena.sandbox.view import DEVICES, is_within
 
 # Runs inside, and moves the program's streams to where they belong.
@@ -15,7 +15,7 @@ _ENTER = 'unset PWD; exec <&{0} >&{1} 2>&{2} {0}<&- {1}>&- {2}>&-; exec "$@"'.fo
 _STREAM_LINKS = {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}
 
 
-def command(launch: Launch, links: Sequence[tuple[str, str]]) -> list[str]:
+def command(launch: StartOrder, links: Sequence[tuple[str, str]]) -> list[str]:
     """Every path keeps its name inside, which lets the keeper judge paths from outside."""
     from shutil import which
 

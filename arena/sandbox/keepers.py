@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 from arena.errors import HostError
-from arena.sandbox.keeper.wire import Channel, Launch, Report, fill
+from arena.sandbox.keeper.wire import Channel, Report, StartOrder, fill
 
 _BOOT = "import sys; sys.path.append({!r}); from keeper.main import main; main({})"
 
@@ -41,9 +41,9 @@ class Keeper:
         self._poll.register(self._channel.fileno(), select.POLLIN)
         _all.add(self)
 
-    def order(self, message: str | Launch, stage: int, streams: tuple[int, ...] = ()) -> None:
+    def order(self, message: str | StartOrder, stage: int, streams: tuple[int, ...] = ()) -> None:
         """Give an order, and wait until the keeper has come to that stage."""
-        if isinstance(message, Launch):
+        if isinstance(message, StartOrder):
             self.report = Report()
         try:
             self._channel.send(message, streams)

@@ -12,7 +12,7 @@ from arena.errors import HostError
 from arena.sandbox import bubblewrap, seccomp
 from arena.sandbox.keeper.landlock import SIGNAL_ABI, TRUNCATE_ABI
 from arena.sandbox.keeper.syscalls import MACHINE
-from arena.sandbox.keeper.wire import Launch
+from arena.sandbox.keeper.wire import StartOrder
 from arena.sandbox.policy import MIB, THREAD_BYTES, Policy, Usage
 from arena.sandbox.process import Process
 from arena.sandbox.view import DEVICES, is_within, view
@@ -58,10 +58,10 @@ class Sandbox:
         except OSError as error:
             raise HostError(f"The sandbox could not start a program: {error}") from error
 
-    def _launch(self, argv: Sequence[str], policy: Policy) -> Launch:
+    def _launch(self, argv: Sequence[str], policy: Policy) -> StartOrder:
         limits = policy.limits
         temporary = os.path.realpath(tempfile.gettempdir())
-        launch = Launch()
+        launch = StartOrder()
         launch.backend = self.name
         launch.argv = [os.fspath(word) for word in argv] or [""]
         launch.folder = os.path.realpath(policy.folder, strict=True)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from arena.limits import Limits
 from arena.sandbox import census, storage
 from arena.sandbox.keeper.kernel import can_list_children, cpu_seconds
-from arena.sandbox.keeper.wire import KILLED, Launch, Report
+from arena.sandbox.keeper.wire import KILLED, Report, StartOrder
 from arena.sandbox.policy import MIB, THREAD_BYTES, Usage
 from arena.sandbox.threads import Threads, is_reading
 
@@ -64,7 +64,7 @@ class Waiting:
 
 
 class Meter:
-    def __init__(self, launch: Launch, limits: Limits, keeper: int) -> None:
+    def __init__(self, launch: StartOrder, limits: Limits, keeper: int) -> None:
         self._traced = launch.backend != "off"
         self._has_proc = self._traced or can_list_children()
         self._writable = launch.writable

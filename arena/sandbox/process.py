@@ -9,7 +9,7 @@ from arena.limits import Limits
 from arena.sandbox import keepers
 from arena.sandbox.keeper.cleanup import remove_tree
 from arena.sandbox.keeper.family import kill_quietly
-from arena.sandbox.keeper.wire import CLOSE, CLOSED, KILL, KILLED, RUNNING, Launch, Report
+from arena.sandbox.keeper.wire import CLOSE, CLOSED, KILL, KILLED, RUNNING, Report, StartOrder
 from arena.sandbox.meter import Meter
 from arena.sandbox.policy import Usage
 
@@ -21,7 +21,7 @@ class Process:
     stdout: int  # blocking
     stderr: int  # non-blocking
 
-    def __init__(self, launch: Launch, limits: Limits, *, merge_output: bool) -> None:
+    def __init__(self, launch: StartOrder, limits: Limits, *, merge_output: bool) -> None:
         self._tmpdir = launch.tmpdir
         self._pipes: list[int] = []
         keeper = keepers.hire()

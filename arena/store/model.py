@@ -10,11 +10,11 @@ from msgspec import Struct
 
 from arena.limits import Limits
 from arena.palace.rules import Rules
-from arena.referee.records import Evidence, Fault, GameRecord, RoundRecord, Spending
+from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
 
 
 @dataclass(frozen=True)
-class Event:
+class TournamentConfig:
     """What every game in one results folder is played under."""
 
     rules: Rules
@@ -65,12 +65,12 @@ class Tally(NamedTuple):
 
 
 class Incident(Struct, array_like=True):
-    """A fault with its private evidence."""
+    """A fault with its private diagnostics."""
 
     deal: int
     bot: int  # index into the lineup
     fault: Fault
-    evidence: Evidence
+    diagnostics: FaultDiagnostics
 
 
 class StoredGame(NamedTuple):
@@ -126,7 +126,7 @@ class StoredBatch(NamedTuple):
         first_deal: int,
         sandbox: str,
         records: Sequence[GameRecord],
-        spending: Sequence[Spending],
+        spending: Sequence[UsageTotals],
         incidents: Sequence[Incident],
     ) -> "StoredBatch":
         encode = msgspec.msgpack.encode
@@ -145,7 +145,7 @@ class StoredBatch(NamedTuple):
     def records(self) -> list[GameRecord]:
         return msgspec.msgpack.decode(zlib.decompress(self.packed_games), type=list[GameRecord])
 
-    def spending(self) -> list[Spending]:
+    def spending(self) -> list[UsageTotals]:
         return unpack_spending(self.packed_spending)
 
     def incidents(self) -> list[Incident]:
@@ -174,4 +174,4 @@ class StoredBatch(NamedTuple):
         return games
 
 
-unpack_spending = msgspec.msgpack.Decoder(list[Spending]).decode
+unpack_spending = msgspec.msgpack.Decoder(list[UsageTotals]).decode

@@ -15,12 +15,12 @@ from arena.limits import Limits
 from arena.palace.rules import Rules
 from arena.store.model import (
     Entrant,
-    Event,
     Lineup,
     Run,
     StoredBatch,
     StoredGame,
     Tally,
+    TournamentConfig,
     unpack_spending,
 )
 from arena.store.schema import FILE_NAME, Damage, explaining_failures, is_blank
@@ -43,7 +43,7 @@ class Results:
         self._database = database
 
     @cached_property
-    def event(self) -> Event:
+    def config(self) -> TournamentConfig:
         row = self._database.execute("SELECT * FROM event").fetchone()
         if row is None:
             raise Damage("its rules are missing")
@@ -52,7 +52,7 @@ class Results:
             known_rules = Rules.from_dict(msgspec.json.decode(rules, type=dict[str, Any]), seats)
         except (UsageError, KeyError, TypeError) as error:
             raise Damage(f"its rules cannot be read ({error})") from error
-        return Event(known_rules, msgspec.json.decode(limits, type=Limits), *rest)
+        return TournamentConfig(known_rules, msgspec.json.decode(limits, type=Limits), *rest)
 
     @property
     def runs(self) -> list[Run]:
@@ -122,7 +122,7 @@ class Results:
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
         query = f"SELECT {_OUTCOMES} FROM batches WHERE lineup = ? {_IN_ORDER}"
-        sides = self.event.rules.sides
+        sides = self.config.rules.sides
         valid_places = bytes(range(1, sides + 1))
         most_deals = max((run.deals for run in self.runs), default=0)
         for lineup in self.lineups():

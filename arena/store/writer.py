@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ArenaError, UsageError
-from arena.store.model import Entrant, Event, Run, StoredBatch
+from arena.store.model import Entrant, Run, StoredBatch, TournamentConfig
 from arena.store.reader import Results
 from arena.store.schema import (
     FILE_NAME,
@@ -51,7 +51,7 @@ class ResultsWriter(Results):
         self._database.execute("PRAGMA journal_mode = WAL")
         self._database.execute("PRAGMA synchronous = NORMAL")
 
-    def found(self, event: Event) -> None:
+    def create(self, event: TournamentConfig) -> None:
         create_tables(self._database)
         rules = event.rules
         self._database.execute(
@@ -66,7 +66,7 @@ class ResultsWriter(Results):
             ),
         )
 
-    def enter(self, build_logs: Mapping[Entrant, str]) -> None:
+    def set_entrants(self, build_logs: Mapping[Entrant, str]) -> None:
         """Make these the current bots."""
         self._database.execute("UPDATE entrants SET current = 0")
         self._database.executemany(

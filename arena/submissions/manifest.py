@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.submissions.commands import Command, parse_command
-from arena.submissions.names import MANIFEST, clean_name
+from arena.submissions.filetypes import MANIFEST, clean_name
 from arena.submissions.tree import Unreadable
 from arena.text import printable, unknown
 

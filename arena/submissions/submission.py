@@ -3,20 +3,18 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from arena import cache
 from arena.errors import HostError, UsageError
-from arena.submissions import cache, names
-from arena.submissions.folders import read_file, read_folder, write_tree
-from arena.submissions.kinds import repair
-from arena.submissions.languages import Languages
+from arena.submissions import filetypes
+from arena.submissions.filetypes import is_set_aside, repair
 from arena.submissions.manifest import Manifest, read_manifest
-from arena.submissions.names import is_set_aside
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
-from arena.submissions.wrappers import unwrap
+from arena.submissions.unpacking import read_file, read_folder, unwrap, write_tree
 from arena.text import name_key, printable
 from arena.version import VERSION
 
@@ -46,10 +44,10 @@ class Submission:
         raise HostError(f"The cache's copy of {self.name} was lost or damaged. Run again.")
 
 
-def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
+def find_submissions(folder: Path, suffixes: Container[str]) -> list[Submission]:
     """Every bot in `folder`, by name. One that is broken comes with its `problem`."""
     with _between_submits(folder):
-        bots = read_entries(folder, languages)
+        bots = read_entries(folder, suffixes)
     if not bots:
         raise UsageError(
             f"There are no bots in {folder}. Put a file, folder or archive there for each, "
@@ -65,7 +63,7 @@ def find_submissions(folder: Path, languages: Languages) -> list[Submission]:
     return sorted(bots, key=lambda bot: bot.name)
 
 
-def read_entries(folder: Path, languages: Languages) -> list[Submission]:
+def read_entries(folder: Path, suffixes: Container[str]) -> list[Submission]:
     """The bots in `folder` as they are: there may be none, or two of one name."""
     try:
         with os.scandir(folder) as listing:
@@ -83,11 +81,11 @@ def read_entries(folder: Path, languages: Languages) -> list[Submission]:
     return [
         _broken(folder / entry.name, linked) if entry.is_symlink() else _read(folder / entry.name)
         for entry in entries
-        if not _is_skipped(entry, languages)
+        if not _is_skipped(entry, suffixes)
     ]
 
 
-def read_submission(path: Path, languages: Languages) -> Submission:
+def read_submission(path: Path) -> Submission:
     """One bot. A link is followed here, since the user named it."""
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. Check the path.")
@@ -105,14 +103,17 @@ def _between_submits(folder: Path) -> Iterator[None]:
         yield
 
 
-def _is_skipped(entry: os.DirEntry[str], languages: Languages) -> bool:
+def _is_skipped(entry: os.DirEntry[str], suffixes: Container[str]) -> bool:
     if is_set_aside(entry.name):
         return True
-    if entry.is_dir(follow_symlinks=False) or languages.for_file(entry.name):
+    if entry.is_dir(follow_symlinks=False) or filetypes.suffix_of(entry.name) in suffixes:
         return False
     # greedy.py.txt is a bot that an editor misnamed: its author should hear of it.
-    misnamed = names.suffix_of(entry.name) == ".txt" and languages.for_file(entry.name[:-4])
-    return names.is_clutter(entry.name) and not misnamed
+    misnamed = (
+        filetypes.suffix_of(entry.name) == ".txt"
+        and filetypes.suffix_of(entry.name[:-4]) in suffixes
+    )
+    return filetypes.is_clutter(entry.name) and not misnamed
 
 
 def _read(path: Path) -> Submission:
@@ -127,7 +128,7 @@ def _read(path: Path) -> Submission:
         return _broken(path, f"Cannot read {name}: {error.strerror}. Hand it in again.")
     stem = _default_name(path)
     bot = Submission(stem, None, version, path, None, stem, files)
-    manifest_name = next(filter(names.is_manifest, files), None)
+    manifest_name = next(filter(filetypes.is_manifest, files), None)
     if manifest_name is None:
         return bot
     try:
@@ -144,8 +145,8 @@ def _broken(path: Path, problem: str) -> Submission:
 
 
 def _default_name(path: Path) -> str:
-    name = names.clean_name(os.path.basename(os.path.abspath(path)))
-    stem = name if os.path.isdir(path) else names.stem_of(name)
+    name = filetypes.clean_name(os.path.basename(os.path.abspath(path)))
+    stem = name if os.path.isdir(path) else filetypes.stem_of(name)
     return printable(stem.strip() or name)
 
 
@@ -153,7 +154,7 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
     if path.is_dir():
         return store(unwrap(read_folder(path)))
     name, data = safe_path(path.name), read_file(os.path.realpath(path))
-    if not names.is_archive(name):
+    if not filetypes.is_archive(name):
         return store({name: repair(name, data)})
     key = cache.key_of("archive", VERSION, hashlib.sha256(data).digest())
     if note := cache.recall(key):

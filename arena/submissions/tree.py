@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from arena.submissions.names import clean_name, is_litter
+from arena.submissions.filetypes import clean_name, is_litter
 
 MAX_BYTES = 64 << 20
 MAX_FILES = 5_000

@@ -1,7 +1,10 @@
 """A `Player` that is a person at the keyboard."""
 
+import os
+import select
+import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from arena.narration import rule_sheet
 from arena.narration.scene import scene_of
@@ -9,9 +12,8 @@ from arena.narration.story import follow, opening
 from arena.palace.moves import Move
 from arena.palace.round import Round
 from arena.palace.scoring import Scoreboard
+from arena.records import chosen_move, make_move
 from arena.referee.game import Player
-from arena.referee.records import chosen_move, make_move
-from arena.terminal.keyboard import Keyboard
 from arena.terminal.rules_text import sheet_text
 from arena.terminal.screen import Screen
 from arena.terminal.typed_moves import Hint, parse_move, question, tidy
@@ -26,6 +28,37 @@ HELP = """\
   rules           show the rules of this table
   quit            leave, as Ctrl-C and Ctrl-D do
 When you have only one move, it is made for you."""
+LONGEST_LINE = 200  # bytes; the rest of a longer line is dropped
+SECONDS_BETWEEN_CHORES = 0.02
+
+
+class Keyboard:
+    def __init__(self, chore: Callable[[], None]) -> None:
+        self._chore = chore
+        self._unread = b""
+
+    @property
+    def echoes(self) -> bool:
+        """Whether what is typed shows on the screen by itself."""
+        return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def read_line(self) -> str:
+        """Raises EOFError at the end of the input."""
+        while b"\n" not in self._unread:
+            more = self._wait_for_bytes()
+            if not more and not self._unread:
+                raise EOFError
+            self._unread = self._unread[:LONGEST_LINE] + (more or b"\n")
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line[:LONGEST_LINE].decode("utf-8-sig", errors="replace").strip()
+
+    def _wait_for_bytes(self) -> bytes:
+        if sys.stdin is None:
+            return b""
+        while True:
+            self._chore()
+            if select.select([sys.stdin], [], [], SECONDS_BETWEEN_CHORES)[0]:
+                return os.read(sys.stdin.fileno(), 4096)
 
 
 class Commentary:

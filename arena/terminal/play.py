@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from hashlib import sha256
 
+from arena.builds import Program
 from arena.narration import seat_names
 from arena.palace.rules import describe_rules
 from arena.referee.faults import classify
 from arena.referee.game import Player, play_game
 from arena.referee.table import Conditions, Table
-from arena.submissions import Program
-from arena.terminal.keyboard import Keyboard
-from arena.terminal.person import Commentary, Overheard, Person
+from arena.terminal.person import Commentary, Keyboard, Overheard, Person
 from arena.terminal.screen import Screen
 
 
@@ -28,11 +27,11 @@ def play_against(
     key = sha256(f"play:{seed}".encode()).digest()
 
     with Table([program for _, program in bots], conditions) as table:
-        chairs = [own[0] for own in table.chairs]
+        chairs = [own[0] for own in table.bot_players]
         for chair in chairs:
             chair.get_ready()
         commentary = Commentary(screen, names, seat)
-        person = Person(screen, Keyboard(table.patrol.look_at_others), commentary)
+        person = Person(screen, Keyboard(table.monitor.look_at_others), commentary)
         players: list[Player] = [*chairs[:seat], person, *chairs[seat:]]
         try:
             _, places = play_game(rules, key, [Overheard(p, commentary) for p in players])

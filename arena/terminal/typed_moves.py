@@ -6,8 +6,8 @@ from collections import Counter
 
 from arena.narration.words import cards_text, listing, need_text, number_word
 from arena.palace.cards import TABLE_CARDS, parse_rank, rank_label
-from arena.palace.choices import reachable_face_up
 from arena.palace.moves import MAX_ALIKE, PASS, PICKUP, Move, arrange_move
+from arena.palace.position import reachable_face_up
 from arena.palace.round import Round
 
 _PICKUP_WORDS = ("pickup", "pick up", "pick-up", "pick", "take")

@@ -3,11 +3,10 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
+from arena.builds import Program
 from arena.referee.table import Conditions, Table
 from arena.store import Incident, Lineup, StoredBatch
-from arena.submissions import Program
-from arena.tournament.seating import seating
-from arena.tournament.seeds import deal_key
+from arena.store.seeds import deal_key, seating
 
 # Long enough that starting the bots costs little, short enough to share out and to lose.
 # The first hundred deals are halved, so that a default run keeps more cores busy.
@@ -49,11 +48,11 @@ def play_batch(
     with Table([programs[name] for name in batch.lineup.bots], conditions) as table:
         for deal in batch.deals:
             seated = seating(sides, deal, batch.rotation)
-            record, evidence = table.play(deal_key(batch.secret, deal), seated)
+            record, diagnostics = table.play(deal_key(batch.secret, deal), seated)
             records.append(record)
             incidents += [
                 Incident(deal, seated[fault.seat % sides], fault, why)
-                for fault, why in zip(record.faults, evidence, strict=True)
+                for fault, why in zip(record.faults, diagnostics, strict=True)
             ]
     return StoredBatch.pack(
         batch.lineup,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from arena.standings.sequential import Comparison, SequentialTest
 from arena.store import Lineup, StoredBatch
+from arena.store.seeds import form_lineup
 from arena.tournament.batches import Batch, Runner, spans
-from arena.tournament.seeds import form_lineup
 
 A, B = "a", "b"  # what the runner knows the two programs by, since their names may be the same
 

@@ -5,12 +5,12 @@ from hashlib import sha256
 from itertools import combinations
 from math import comb
 
-Lineup = tuple[str, ...]
-Lineups = Collection[Lineup]
+Names = tuple[str, ...]
+Lineups = Collection[Names]
 
 
 def choose_lineups(
-    bots: Sequence[str], sides: int, limit: int, seed: str, kept: Collection[Lineup] = ()
+    bots: Sequence[str], sides: int, limit: int, seed: str, kept: Collection[Names] = ()
 ) -> Lineups:
     """The lineups to play, each a sorted tuple of names.
 
@@ -19,7 +19,7 @@ def choose_lineups(
     names = sorted(bots)
     if sides == 2:
         return _Pairs(names)
-    lineups: Iterator[Lineup]
+    lineups: Iterator[Names]
     if comb(len(names), sides) <= limit:
         lineups = combinations(names, sides)
     else:
@@ -31,11 +31,11 @@ def choose_lineups(
     return sorted(lineups, key=lambda lineup: _shuffle_key(seed, lineup))
 
 
-def _shuffle_key(seed: str, lineup: Lineup) -> bytes:
+def _shuffle_key(seed: str, lineup: Names) -> bytes:
     return sha256("\0".join(("order", seed, *lineup)).encode(errors="surrogatepass")).digest()
 
 
-class _Pairs(Collection[Lineup]):
+class _Pairs(Collection[Names]):
     """Every pair, made on demand, in rounds in which each bot plays once."""
 
     def __init__(self, names: list[str]) -> None:
@@ -50,7 +50,7 @@ class _Pairs(Collection[Lineup]):
                 return first < second and first in self._names and second in self._names
         return False
 
-    def __iter__(self) -> Iterator[Lineup]:
+    def __iter__(self) -> Iterator[Names]:
         # The circle method: an odd number of bots stand in a ring and pair off across it. The
         # one left over rests, or meets the last bot if the field is even.
         names = self._names

@@ -12,10 +12,10 @@ from typing import Any
 import multiprocess
 from multiprocess.connection import wait
 
+from arena.builds import Program
 from arena.errors import HostError
 from arena.referee.table import Conditions
 from arena.store import StoredBatch
-from arena.submissions import Program
 from arena.tournament.batches import Batch, play_batch
 from arena.tournament.cores import on_one_core
 

@@ -1,21 +1,80 @@
-"""The lines that one seat of a stored game was sent."""
+"""Rebuilds the lines that a process was sent, by playing its games again from their records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from arena.palace.rules import require_seat
-from arena.referee.transcript import transcript
+from arena.limits import Limits
+from arena.palace.deal import dice_seeds
+from arena.palace.moves import FORFEIT
+from arena.palace.round import Round
+from arena.palace.rules import Rules, require_seat
+from arena.palace.scoring import Scoreboard
+from arena.records import Fault, GameRecord
+from arena.referee.faults import BENCH_AFTER, faults_in_a_row
+from arena.referee.protocol import Conversation
 from arena.store import Results
-from arena.tournament.seeds import deal_key, secret_of
+from arena.store.seeds import deal_key, secret_of
+
+
+def transcript(
+    rules: Rules, limits: Limits, batch: Sequence[tuple[bytes, GameRecord]], game: int, seat: int
+) -> Iterator[bytes]:
+    """What `seat` of `batch[game]` was sent, from `hello` to the end of that game or its fault.
+
+    `batch` holds the key and record of each game. A benched bot had no process, so gets nothing.
+    """
+    bot, partner = batch[game][1].seating[seat % rules.sides], seat // rules.sides
+    seats = [record.seating.index(bot) + partner * rules.sides for _, record in batch]
+    faults = [_fault(record, seats[at]) for at, (_, record) in enumerate(batch)]
+    if _benched([record for _, record in batch[:game]], bot, rules.sides):
+        return
+    conversation = Conversation()
+    yield conversation.hello(rules, limits)
+    next_fault = next(filter(None, faults[game:]), None)
+    if next_fault and next_fault.kind != "benched" and not next_fault.greeted:
+        return
+    born = max((at + 1 for at in range(game) if faults[at]), default=0)
+    for at in range(born, game + 1):
+        yield from _game_lines(rules, conversation, *batch[at], seats[at])
+    yield conversation.unsent
+
+
+def _fault(record: GameRecord, seat: int) -> Fault | None:
+    return next((fault for fault in record.faults if fault.seat == seat), None)
+
+
+def _benched(earlier: Sequence[GameRecord], bot: int, sides: int) -> bool:
+    in_a_row = 0
+    for record in earlier:
+        faulted = any(record.seating[fault.seat % sides] == bot for fault in record.faults)
+        in_a_row = faults_in_a_row(in_a_row, faulted)
+    return in_a_row >= BENCH_AFTER
+
+
+def _game_lines(
+    rules: Rules, conversation: Conversation, key: bytes, record: GameRecord, seat: int
+) -> Iterator[bytes]:
+    board = Scoreboard(rules)
+    for played in record.rounds:
+        state = Round(rules, played.deal(rules))
+        seed = dice_seeds(key, board.round_number, rules.seats)[seat]
+        conversation.start(state, board, seat, seed)
+        for mover, move in played.replay(state):
+            if mover == seat and len(state.legal) > 1:
+                yield conversation.turn(state)
+                if move is FORFEIT:
+                    return
+        board.record(state.places, state.gone_out, state.forfeited)
+        conversation.end(state, board)
 
 
 def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes]:
     """Whole lines, from the process's `hello`. Nothing for a bot that was benched."""
-    event = results.event
-    require_seat(event.rules, seat)
+    config = results.config
+    require_seat(config.rules, seat)
     batch, place = results.find(game_id)
-    secret = secret_of(event.seed, batch.lineup)
+    secret = secret_of(config.seed, batch.lineup)
     games = [
         (deal_key(secret, deal), record)
         for deal, record in enumerate(batch.records(), start=batch.first_deal)
     ]
-    return transcript(event.rules, event.limits, games, place, seat)
+    return transcript(config.rules, config.limits, games, place, seat)

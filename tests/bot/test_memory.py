@@ -10,9 +10,9 @@ from arena.bot import Memory
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.palace.cards import full_deck
+from arena.records import FORFEITED
 from arena.referee.game import play_game
 from arena.referee.protocol import Conversation
-from arena.referee.records import FORFEITED
 from tests.palace.mixes import pick_move, random_rules
 
 

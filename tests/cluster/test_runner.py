@@ -7,15 +7,16 @@ from contextlib import closing
 import pytest
 
 from arena import cluster
+from arena.builds import load_languages
 from arena.errors import ArenaError
 from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
-from arena.submissions import find_submissions, load_languages
+from arena.store.seeds import form_lineup
+from arena.submissions import find_submissions
 from arena.tournament.batches import Batch
-from arena.tournament.field import prepare_all
-from arena.tournament.seeds import form_lineup
+from arena.tournament.prepare import prepare_all
 from tests.cluster.support import WITHOUT_SANDBOX
 from tests.support import SEED, add_python_bot, needs
 
@@ -28,7 +29,7 @@ class Field:
         add_python_bot(folder, "two")
         self.languages = load_languages()
         self.conditions = Conditions(make_rules(), Limits(), open_sandbox("auto"))
-        submissions = find_submissions(folder / "bots", self.languages)
+        submissions = find_submissions(folder / "bots", self.languages.suffixes)
         self.contenders = prepare_all(submissions, self.languages, self.conditions, 1)
         self.warnings = []
         self.taken = 0

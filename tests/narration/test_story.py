@@ -8,8 +8,8 @@ from arena.narration import HIDDEN, places_text, seat_names, steps, tell_game
 from arena.narration.story import follow
 from arena.palace import Rules
 from arena.palace.round import Round
+from arena.records import FORFEITED, RoundRecord
 from arena.referee.game import play_game
-from arena.referee.records import FORFEITED, RoundRecord
 from tests.palace.lockstep import Example
 from tests.palace.mixes import pick_move, random_rules
 

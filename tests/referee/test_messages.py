@@ -8,9 +8,9 @@ import pytest
 from arena.limits import Limits
 from arena.palace.cards import in_order
 from arena.palace.view import seat_view
+from arena.records import FORFEITED
 from arena.referee.game import play_game
 from arena.referee.protocol import BUILT_IN_C, Conversation
-from arena.referee.records import FORFEITED
 from tests.palace.mixes import pick_move, random_rules
 
 KEYS = {

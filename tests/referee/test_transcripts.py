@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from arena.referee.transcript import transcript
 from arena.store import open_results
-from arena.tournament.transcripts import game_transcript
+from arena.tournament.transcripts import game_transcript, transcript
 from tests.support import add_python_bot, tournament
 
 # Beside its own TMPDIR. A path in its source would change its hash, and so the deals, in each run.
@@ -37,7 +36,7 @@ def test_a_transcript_is_what_the_process_received(tmp_path, flags):
             for seat in range(len(game.bots)):
                 sent = b"".join(game_transcript(results, game.id, seat))
                 benched = [f.seat for f in game.faults if f.kind == "benched"]
-                sides = results.event.rules.sides
+                sides = results.config.rules.sides
                 assert (b'"start"' in sent) != (seat % sides in [s % sides for s in benched])
                 assert any(diary.startswith(sent) for diary in received)
                 transcripts.append(sent)
@@ -59,5 +58,7 @@ def test_a_partner_keeps_its_transcript_when_its_side_is_later_benched(tmp_path)
         fault = games[3][1].faults[0]
         assert fault.kind == "benched"
         fault.seat += 2  # as when the partner is the first of the two to be asked
-        sent = b"".join(transcript(results.event.rules, results.event.limits, games, 2, fault.seat))
+        sent = b"".join(
+            transcript(results.config.rules, results.config.limits, games, 2, fault.seat)
+        )
     assert sent.count(b'"start"') == 3

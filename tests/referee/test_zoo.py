@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from arena.builds import build, load_languages
 from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.faults import CAUSES, LINE_KEPT, STDERR_KEPT
 from arena.referee.protocol import MAX_LINE
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
-from arena.submissions import build, load_languages, read_submission
+from arena.submissions import read_submission
 from tests.support import exported, leaderboard, needs, tournament
 
 ZOO = Path(__file__).parent / "zoo"
@@ -279,18 +280,18 @@ def test_nothing_is_left_running_or_on_disk(tmp_path, backend):
 def test_the_referee_retains_little_of_a_flood(bot):
     languages, sandbox = load_languages(), open_sandbox("auto")
     programs = [
-        build(read_submission(ZOO / f"{name}.py", languages), languages, sandbox).program
+        build(read_submission(ZOO / f"{name}.py"), languages, sandbox).program
         for name in (bot, "steady")
     ]
-    evidence = []
+    diagnostics = []
     with Table(programs, Conditions(make_rules(), Limits(move_time=0.3), sandbox)) as table:
         tracemalloc.start()
         try:
             for deal in range(1 if "endless" in bot else 4):
-                evidence += table.play(b"%d" % deal, (0, 1))[1]
+                diagnostics += table.play(b"%d" % deal, (0, 1))[1]
             peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
     assert peak < 16 * MAX_LINE  # each of these bots writes megabytes, or would
-    assert bool(evidence) == (bot != "floods_stderr")
-    assert all(len(e.line) <= LINE_KEPT and len(e.stderr) <= STDERR_KEPT for e in evidence)
+    assert bool(diagnostics) == (bot != "floods_stderr")
+    assert all(len(e.line) <= LINE_KEPT and len(e.stderr) <= STDERR_KEPT for e in diagnostics)

@@ -106,7 +106,7 @@ def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_p
 def test_doctor_fails_a_sandbox_that_leaks(linux, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("arena.sandbox.open_sandbox", lambda mode: Sandbox("off"))
-    monkeypatch.setattr("arena.submissions.probe_toolchains", lambda languages: [])
+    monkeypatch.setattr("arena.builds.probe_toolchains", lambda languages: [])
     result = CliRunner().invoke(doctor.command)
     assert result.output.count("FAILED") == 8
     assert "does not hold" in str(result.exception)

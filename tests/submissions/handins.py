@@ -7,9 +7,10 @@ import tarfile
 import zipfile
 from functools import cache
 
+from arena.builds import build, load_languages
 from arena.limits import Limits
 from arena.sandbox import open_sandbox
-from arena.submissions import build, load_languages, read_submission
+from arena.submissions import read_submission
 
 LANGUAGES = load_languages()
 # Each prints "ok" and ends.
@@ -87,11 +88,11 @@ def tarred(files, compression="gz"):
 
 
 def read(path):
-    return read_submission(path, LANGUAGES)
+    return read_submission(path)
 
 
 def built(path, languages=LANGUAGES):
-    return build(read_submission(path, languages), languages, sandbox())
+    return build(read_submission(path), languages, sandbox())
 
 
 def converse(result, sent=b"", limits=Limits()):  # noqa: B008

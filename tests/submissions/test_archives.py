@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from arena.submissions.archives import read_archive
 from arena.submissions.tree import MAX_BYTES, MAX_DEPTH, MAX_FILES, Unreadable
-from arena.submissions.wrappers import MAX_NESTED_ARCHIVES
+from arena.submissions.unpacking import MAX_NESTED_ARCHIVES
 from tests.submissions.handins import read, tarred, write, zipped
 
 BOT = {"main.py": "print(1)\n" * 20, "lib/hélper.py": "x = 1\n"}

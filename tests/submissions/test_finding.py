@@ -9,15 +9,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from arena.cluster.tasks import pack, unpack
 from arena.errors import HostError, UsageError
-from arena.submissions import find_submissions, pack, read_submission, unpack
+from arena.submissions import find_submissions, read_submission
 from tests.submissions.handins import LANGUAGES, SAYS_OK, read, tarred, write, zipped
 
 BOT = {"main.py": "import helper\nprint(1)\n", "helper.py": "x = 1\n", "data/table.bin": b"\r\n\0"}
 
 
 def names(folder):
-    return [bot.name for bot in find_submissions(folder, LANGUAGES)]
+    return [bot.name for bot in find_submissions(folder, LANGUAGES.suffixes)]
 
 
 def test_each_entry_is_a_bot_named_by_its_stem_or_manifest(tmp_path):
@@ -29,7 +30,7 @@ def test_each_entry_is_a_bot_named_by_its_stem_or_manifest(tmp_path):
         unicodedata.normalize("NFD", "zoë k.js"): "",
         "hand-in 17": BOT | {"bot.toml": 'name = "e"\nauthor = "team 4"'},
     }
-    bots = find_submissions(write(tmp_path, entries), LANGUAGES)
+    bots = find_submissions(write(tmp_path, entries), LANGUAGES.suffixes)
     assert [bot.name for bot in bots] == ["a", "b", "c.v2", "d", "e", "zoë k"]
     assert [bot.author for bot in bots] == [None, None, None, None, "team 4", None]
     assert bots[4].source == tmp_path / "hand-in 17"
@@ -66,13 +67,13 @@ def test_a_folder_without_bots_is_refused(tmp_path):
         with pytest.raises(UsageError, match=words):
             names(folder)
     with pytest.raises(UsageError, match="no file or folder"):
-        read_submission(tmp_path / "x", LANGUAGES)
+        read_submission(tmp_path / "x")
 
 
 def test_a_broken_entry_is_listed_and_stops_nobody(tmp_path):
     write(tmp_path, {"good.py": "", "empty": {}, "cut.zip": zipped(BOT)[:40], "r.rar": "Rar!"})
     os.mkfifo(tmp_path / "pipe.py")
-    problems = {bot.name: bot.problem for bot in find_submissions(tmp_path, LANGUAGES)}
+    problems = {bot.name: bot.problem for bot in find_submissions(tmp_path, LANGUAGES.suffixes)}
     assert problems.pop("good") is None
     expected = {"empty": "no files", "cut": "damaged", "r": "RAR", "pipe": "neither a file"}
     for name, words in expected.items():
@@ -152,7 +153,7 @@ def test_a_link_cannot_pull_in_an_outside_file(tmp_path, target):
 def test_a_link_in_the_bots_folder_is_followed_only_when_named(tmp_path):
     write(tmp_path, {"elsewhere.py": SAYS_OK["py"], "bots": {}})
     (link := tmp_path / "bots/bot.py").symlink_to("../elsewhere.py")
-    (listed,) = find_submissions(tmp_path / "bots", LANGUAGES)
+    (listed,) = find_submissions(tmp_path / "bots", LANGUAGES.suffixes)
     assert "is a link" in listed.problem
     assert read(link).read_files() == {"bot.py": SAYS_OK["py"].encode()}
 

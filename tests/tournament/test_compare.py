@@ -5,8 +5,8 @@ from itertools import islice
 import pytest
 
 from arena.store import StoredBatch
+from arena.store.seeds import seating
 from arena.tournament.compare import A, B, compare, games_a_deal
-from arena.tournament.seating import seating
 
 
 class Dice:

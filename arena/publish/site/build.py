@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import UsageError
+from arena.publish.site.bots import KEY_FILE, PublicBots, pseudonyms_for
 from arena.publish.site.folder import replacing_site
 from arena.publish.site.pages import Pages, assets
 from arena.publish.site.picks import pick_replays
-from arena.publish.site.pseudonyms import KEY_FILE, pseudonyms_for
-from arena.publish.site.roster import Roster
 from arena.publish.site.scripts import match_scripts, replay_scripts
-from arena.publish.site.survey import Survey
+from arena.publish.site.stats import SiteStats
 from arena.publish.tables import render
 from arena.standings import Standings
 from arena.store import Results
@@ -40,10 +39,10 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
         )
     with replacing_site(folder) as draft:
         names = (entrant.name for entrant in results.entrants)
-        roster = Roster(
+        roster = PublicBots(
             results, pseudonyms_for(names, results.folder) if options.anonymous else None
         )
-        survey = Survey(results, roster, least_glimpses=options.replays or 0)
+        survey = SiteStats(results, roster, least_glimpses=options.replays or 0)
         picks = pick_replays(survey, options.replays)
         pages = Pages(
             results,
@@ -51,7 +50,7 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
             survey,
             picks,
             title=options.title,
-            seed=results.event.seed if options.reveal_seed else None,
+            seed=results.config.seed if options.reveal_seed else None,
             anonymous=options.anonymous,
         )
         for path, text in chain(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from arena.publish.site.roster import Bot
+from arena.publish.site.bots import Bot
 from arena.standings import Rating, Score
 from arena.text import plural
 

@@ -16,8 +16,8 @@ from arena.palace.moves import PASS, Event, Move
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.publish.site.glimpses import Glimpse
-from arena.referee.records import GameRecord, RoundRecord
+from arena.publish.site.summaries import GameSummary
+from arena.records import GameRecord, RoundRecord
 
 _need_text = cache(need_text)
 
@@ -61,7 +61,7 @@ class Replay(Struct):
     rounds: list[Chapter]
 
 
-def replay_of(rules: Rules, game: Glimpse, record: GameRecord) -> Replay:
+def replay_of(rules: Rules, game: GameSummary, record: GameRecord) -> Replay:
     bots = [side.bot for side in game.sides]
     marks = [f"@{seat}" for seat in range(rules.seats)]
     board, rounds = Scoreboard(rules), []

@@ -12,10 +12,10 @@ from arena.palace.cards import JOKER, LOWEST, rank_label
 from arena.palace.needs import needs_for
 from arena.palace.rules import nearest_preset
 from arena.publish.site import figures
+from arena.publish.site.bots import PublicBots
 from arena.publish.site.picks import Picks
 from arena.publish.site.recipe import reproducing_command
-from arena.publish.site.roster import Roster
-from arena.publish.site.survey import Survey
+from arena.publish.site.stats import SiteStats
 from arena.publish.text_tables import rate_text
 from arena.store import Results
 from arena.text import plural, printable
@@ -36,8 +36,8 @@ class Pages:
     def __init__(
         self,
         results: Results,
-        roster: Roster,
-        survey: Survey,
+        roster: PublicBots,
+        survey: SiteStats,
         picks: Picks,
         *,
         title: str,
@@ -45,9 +45,9 @@ class Pages:
         anonymous: bool,
     ) -> None:
         self._roster = roster
-        event, standings = results.event, roster.standings
-        preset, changes = nearest_preset(event.rules)
-        powers = needs_for(event.rules).power
+        config, standings = results.config, roster.standings
+        preset, changes = nearest_preset(config.rules)
+        powers = needs_for(config.rules).power
         self._templates = _environment()
         self._templates.filters["ranked"] = lambda rank: roster.playing[rank - 1]
         self._templates.globals.update(
@@ -58,14 +58,14 @@ class Pages:
             standings=standings,
             survey=survey,
             picks=picks,
-            rules=event.rules,
+            rules=config.rules,
             rules_name=f"{preset}{', with changes' if changes else ''}",
-            sheet=rule_sheet(event.rules),
+            sheet=rule_sheet(config.rules),
             faces={rank: (rank_label(rank), powers[rank]) for rank in range(LOWEST, JOKER + 1)},
-            limits=event.limits,
-            sandboxed=event.sandbox != "off",
+            limits=config.limits,
+            sandboxed=config.sandbox != "off",
             sandboxes=results.sandboxes,
-            commitment=event.commitment,
+            commitment=config.commitment,
             runs=results.runs,
             command=reproducing_command(results, seed),
             axis=figures.rating_axis(bot.rating for bot in roster.playing if bot.rating),
@@ -115,7 +115,7 @@ def _environment() -> Environment:
     return templates
 
 
-def _edition(roster: Roster, picks: Picks) -> str:
+def _edition(roster: PublicBots, picks: Picks) -> str:
     """Goes into URLs, so that a browser does not mix a new page with data that it has cached."""
     content = [VERSION, roster.standings.games, len(picks.games), *(b.slug for b in roster.bots)]
     return sha256(repr([content, roster.standings.bots]).encode()).hexdigest()[:8]

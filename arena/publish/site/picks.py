@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, combinations, zip_longest
 from typing import NamedTuple, TypeVar
 
-from arena.publish.site.glimpses import Glimpse, Showing
-from arena.publish.site.roster import Bot
-from arena.publish.site.survey import Survey
+from arena.publish.site.bots import Bot
+from arena.publish.site.stats import SiteStats
+from arena.publish.site.summaries import GameSummary, SideSummary
 from arena.text import plural
 
 DEFAULT_REPLAYS = 2000  # one for each pair of 60 bots, and a few more for each bot
@@ -20,11 +20,11 @@ T = TypeVar("T")
 class Highlight(NamedTuple):
     title: str
     note: str
-    game: Glimpse
+    game: GameSummary
 
 
 class Picks(NamedTuple):
-    games: list[Glimpse]  # the most telling first
+    games: list[GameSummary]  # the most telling first
     highlights: dict[str, list[Highlight]]  # by a bot's slug; all are among `games`
 
     def featured(self, bots: list[Bot]) -> list[tuple[Bot, Highlight]]:
@@ -38,10 +38,10 @@ class Picks(NamedTuple):
         return list(by_game.values())[:_FEATURED]
 
 
-def pick_replays(survey: Survey, cap: int | None) -> Picks:
+def pick_replays(survey: SiteStats, cap: int | None) -> Picks:
     """A highlight for each bot comes first, then a game for each pair, then all the rest."""
-    parts: defaultdict[str, list[tuple[Glimpse, Showing]]] = defaultdict(list)
-    by_lineup: defaultdict[frozenset[str], list[Glimpse]] = defaultdict(list)
+    parts: defaultdict[str, list[tuple[GameSummary, SideSummary]]] = defaultdict(list)
+    by_lineup: defaultdict[frozenset[str], list[GameSummary]] = defaultdict(list)
     for game in survey.glimpses:
         by_lineup[frozenset(side.bot.slug for side in game.sides)].append(game)
         for side in game.sides:
@@ -62,7 +62,7 @@ def pick_replays(survey: Survey, cap: int | None) -> Picks:
         _in_turn(by_lineup.values()),
     )
 
-    picked: dict[str, Glimpse] = {}
+    picked: dict[str, GameSummary] = {}
     moves = 0
     for game in wanted:
         if len(picked) == cap or (
@@ -78,7 +78,7 @@ def pick_replays(survey: Survey, cap: int | None) -> Picks:
     )
 
 
-def _highlights(parts: list[tuple[Glimpse, Showing]]) -> Iterator[Highlight]:
+def _highlights(parts: list[tuple[GameSummary, SideSummary]]) -> Iterator[Highlight]:
     clean = [(game, side) for game, side in parts if not game.faulted and not game.stalled]
     wins = [(game, side) for game, side in clean if game.winner is side]
     if wins:
@@ -96,7 +96,7 @@ def _highlights(parts: list[tuple[Glimpse, Showing]]) -> Iterator[Highlight]:
         yield Highlight("A stall", "nobody gave way", min(stalls, key=lambda game: game.moves))
 
 
-def _best_rival(game: Glimpse, own: Showing) -> int:
+def _best_rival(game: GameSummary, own: SideSummary) -> int:
     return min(side.bot.rating.rank for side in game.sides if side is not own and side.bot.rating)
 
 
@@ -108,15 +108,15 @@ def _distinct(highlights: Iterator[Highlight]) -> Iterator[Highlight]:
             yield highlight
 
 
-def _pairs(game: Glimpse) -> set[tuple[str, str]]:
+def _pairs(game: GameSummary) -> set[tuple[str, str]]:
     return set(combinations(sorted(side.bot.slug for side in game.sides), 2))
 
 
-def _one_a_pair(games: list[Glimpse], picked: list[Glimpse]) -> Iterator[Glimpse]:
+def _one_a_pair(games: list[GameSummary], picked: list[GameSummary]) -> Iterator[GameSummary]:
     """Short games that were played out, for the best bots first."""
     met = {pair for game in picked for pair in _pairs(game)}
 
-    def merit(game: Glimpse) -> tuple[int, bool, bool, int]:
+    def merit(game: GameSummary) -> tuple[int, bool, bool, int]:
         ranks = sum(side.bot.rating.rank for side in game.sides if side.bot.rating)
         return ranks, game.faulted, game.stalled, game.moves
 

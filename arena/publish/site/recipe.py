@@ -1,4 +1,4 @@
-"""The command that plays a stored event again."""
+"""The command that plays a stored config again."""
 
 import shlex
 from dataclasses import asdict
@@ -10,16 +10,16 @@ from arena.text import printable
 
 def reproducing_command(results: Results, seed: str | None) -> list[str]:
     """In pieces that belong on one line. Every setting is spelled out, as defaults may change."""
-    event, runs = results.event, results.runs
-    preset, changes = nearest_preset(event.rules)
-    pieces = ["arena tournament bots", f"--rules {preset}", f"--seats {event.rules.seats}"]
+    config, runs = results.config, results.runs
+    preset, changes = nearest_preset(config.rules)
+    pieces = ["arena tournament bots", f"--rules {preset}", f"--seats {config.rules.seats}"]
     pieces += [f"--rule {key}={value}" for key, value in changes.items()]
     if runs:
         pieces.append(f"--deals {max(run.deals for run in runs)}")
-        if event.rules.sides > 2:
+        if config.rules.sides > 2:
             pieces.append(f"--lineups {runs[-1].lineups}")
-    for name, value in asdict(event.limits).items():
+    for name, value in asdict(config.limits).items():
         pieces.append(f"--{name.replace('_', '-')} {value}".removesuffix(".0"))
-    pieces.append(f"--sandbox {event.sandbox}")
+    pieces.append(f"--sandbox {config.sandbox}")
     pieces.append(f"--seed {'SEED' if seed is None else shlex.quote(printable(seed))}")
     return pieces

@@ -9,11 +9,11 @@ from itertools import permutations
 
 import msgspec
 
+from arena.publish.site.bots import PublicBots
 from arena.publish.site.figures import verdict
 from arena.publish.site.frames import replay_of
 from arena.publish.site.picks import Picks
-from arena.publish.site.roster import Roster
-from arena.publish.site.survey import Survey
+from arena.publish.site.stats import SiteStats
 from arena.store import Results
 
 Files = Iterator[tuple[str, str]]
@@ -22,13 +22,13 @@ Files = Iterator[tuple[str, str]]
 def replay_scripts(results: Results, picks: Picks) -> Files:
     for game in picks.games:
         batch, place = results.find(game.id)
-        replay = replay_of(results.event.rules, game, batch.records()[place])
+        replay = replay_of(results.config.rules, game, batch.records()[place])
         # One frame is much like the next, so this saves nine tenths.
         packed = zlib.compress(msgspec.json.encode(replay), 3)
         yield _script(f"replays/{game.id}.js", b64encode(packed).decode())
 
 
-def match_scripts(roster: Roster, survey: Survey, picks: Picks) -> Files:
+def match_scripts(roster: PublicBots, survey: SiteStats, picks: Picks) -> Files:
     """For each bot, its games against each opponent."""
     replays: defaultdict[tuple[str, str], list[object]] = defaultdict(list)
     for game in picks.games:

@@ -9,7 +9,7 @@ import struct
 from . import landlock
 from .kernel import call, prctl
 from .signals import signal
-from .wire import Launch
+from .wire import StartOrder
 
 OPEN_FILES = 512
 # Where bubblewrap finds the program's three streams, and the seccomp filter.
@@ -24,7 +24,9 @@ _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 _DAC_OVERRIDE_AND_READ_SEARCH = 0b110
 
 
-def become(launch: Launch, streams: tuple[int, ...], rules: int, errors: int, gate: int) -> None:
+def become(
+    launch: StartOrder, streams: tuple[int, ...], rules: int, errors: int, gate: int
+) -> None:
     """Turn into the program. A failure of the host is written to `errors`. Never returns."""
     status = 1
     try:
@@ -43,7 +45,7 @@ def become(launch: Launch, streams: tuple[int, ...], rules: int, errors: int, ga
         os._exit(status)
 
 
-def _prepare(launch: Launch) -> None:
+def _prepare(launch: StartOrder) -> None:
     os.setsid()  # so that every process group it can join is its own
     os.chdir(launch.folder)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
@@ -83,7 +85,7 @@ def _confine(rules: int, seccomp: bytes) -> None:
     call("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program)
 
 
-def _become_bubblewrap(launch: Launch, streams: tuple[int, ...], errors: int) -> None:
+def _become_bubblewrap(launch: StartOrder, streams: tuple[int, ...], errors: int) -> None:
     """Bubblewrap keeps its own 0, 1 and 2 open, which would hide a program that closes its own."""
     import fcntl
 
@@ -100,7 +102,7 @@ def _become_bubblewrap(launch: Launch, streams: tuple[int, ...], errors: int) ->
         os._exit(1)
 
 
-def _execute(launch: Launch) -> int:
+def _execute(launch: StartOrder) -> int:
     """Exec the program, or say why not and return the status that a shell would give."""
     name = launch.argv[0]
     folders = [""] if "/" in name else launch.env["PATH"].split(":")

@@ -11,7 +11,7 @@ from .kernel import can_list_children, prctl
 from .signals import signal
 from .syscalls import NUMBERS
 from .tracer import Tracer
-from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Launch, Report, fill
+from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, StartOrder, fill
 
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 _PATIENCE_MS = 1000
@@ -38,7 +38,7 @@ class Keeper:
         while True:
             while not self._orders:
                 self._wait()
-            launch, report = Launch(), Report()
+            launch, report = StartOrder(), Report()
             fill(launch, self._orders.pop(0))
             try:
                 self._keep(launch, report)
@@ -50,7 +50,7 @@ class Keeper:
             report.stage = CLOSED
             self._channel.send(report)
 
-    def _keep(self, launch: Launch, report: Report) -> None:
+    def _keep(self, launch: StartOrder, report: Report) -> None:
         try:
             family, errors = _spawn(launch, self._channel.streams, report)
         except OSError as error:
@@ -101,7 +101,7 @@ class Keeper:
         self._dismissed = True
 
 
-def _spawn(launch: Launch, streams: tuple[int, ...], report: Report) -> tuple[Family, int]:
+def _spawn(launch: StartOrder, streams: tuple[int, ...], report: Report) -> tuple[Family, int]:
     """Fork the program. Also returns a pipe on which its process reports a failed set-up."""
     spent = list(streams)
     try:

@@ -11,13 +11,13 @@ from .broker import Broker
 from .family import Family, kill_quietly
 from .kernel import cpu_seconds, proc_number, read_proc, waited_seconds
 from .signals import signal
-from .wire import RUNNING, STARTING, Launch, Report
+from .wire import RUNNING, STARTING, Report, StartOrder
 
 _BUBBLEWRAP_PROCESSES = 2  # its monitor and its init, which are born before the program
 
 
 class Tracer(Family):
-    def __init__(self, report: Report, launch: Launch) -> None:
+    def __init__(self, report: Report, launch: StartOrder) -> None:
         super().__init__(report)
         self._launch = launch
         self._broker = Broker(launch.writable, report.threads)

@@ -5,7 +5,7 @@ import marshal
 import os
 import struct
 
-# From the referee: a Launch, then these.
+# From the referee: a StartOrder, then these.
 KILL = "kill"
 CLOSE = "close"
 # How far the keeper has come.
@@ -15,7 +15,7 @@ _LENGTH = struct.Struct("I")
 _STREAMS = struct.Struct("3i")
 
 
-class Launch:
+class StartOrder:
     """An order to start a program. Its stdin, stdout and stderr travel with it."""
 
     backend: str
@@ -63,7 +63,7 @@ class Channel:
     def close(self) -> None:
         self._socket.close()
 
-    def send(self, message: str | Launch | Report, streams: tuple[int, ...] = ()) -> None:
+    def send(self, message: str | StartOrder | Report, streams: tuple[int, ...] = ()) -> None:
         body = marshal.dumps(message if isinstance(message, str) else vars(message))
         data = _LENGTH.pack(len(body)) + body
         if streams:
@@ -94,7 +94,7 @@ class Channel:
         return messages
 
 
-def fill(record: Launch | Report, message: object) -> None:
+def fill(record: StartOrder | Report, message: object) -> None:
     """Set a record's fields from a received message."""
     assert isinstance(message, dict)
     vars(record).update(message)

@@ -9,12 +9,19 @@ from hashlib import sha256
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.publish.site import Options, publish_site
+from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
-from arena.referee.records import FORFEITED, Evidence, Fault, GameRecord, Spending
-from arena.store import Entrant, Event, Incident, Run, StoredBatch, claim_results, open_results
+from arena.store import (
+    Entrant,
+    Incident,
+    Run,
+    StoredBatch,
+    TournamentConfig,
+    claim_results,
+    open_results,
+)
+from arena.store.seeds import commitment, deal_key, form_lineup, seating
 from arena.tournament.lineups import choose_lineups
-from arena.tournament.seating import seating
-from arena.tournament.seeds import commitment, deal_key, form_lineup
 from tests.palace.mixes import pick_move
 from tests.support import SEED
 
@@ -72,8 +79,8 @@ def make_results(
     with claim_results(folder) as store:
         with store.transaction():
             if store.blank:
-                store.found(Event(rules, Limits(), "off", SEED, commitment(SEED)))
-            store.enter(dict.fromkeys(entrants, "BUILD LOG"))
+                store.create(TournamentConfig(rules, Limits(), "off", SEED, commitment(SEED)))
+            store.set_entrants(dict.fromkeys(entrants, "BUILD LOG"))
             store.add_run(Run("2030-01-02T03:04:05Z", "0.1.0", deals, len(lineups), planned))
         store.begin_playing()
         for bots in lineups:
@@ -96,9 +103,9 @@ def _batch(rules, lineup, secret, rotation, deals, rng):
         seats = [side.forfeited_at for side in sides if side.forfeited_at is not None]
         faults = [Fault(seat, "timeout", "did not answer in time") for seat in seats]
         records.append(GameRecord(seated, places, faults, rounds))
-        evidence = Evidence("cpu", stderr=b"STDERR")
-        incidents += [Incident(deal, seated[f.seat % rules.sides], f, evidence) for f in faults]
-    spending = [Spending(100, 0.2, 0.007)] * rules.sides
+        diagnostics = FaultDiagnostics("cpu", stderr=b"STDERR")
+        incidents += [Incident(deal, seated[f.seat % rules.sides], f, diagnostics) for f in faults]
+    spending = [UsageTotals(100, 0.2, 0.007)] * rules.sides
     return StoredBatch.pack(lineup, rotation, deals.start, "off", records, spending, incidents)
 
 

@@ -11,7 +11,7 @@ import pytest
 from arena.narration import ordinal, seat_names, tell_game
 from arena.palace import make_rules
 from arena.palace.settings import POWERS
-from arena.publish.site.roster import slug
+from arena.publish.site.bots import slug
 from arena.text import printable
 from tests.publish.site.stores import (
     HOSTILE_NAMES,

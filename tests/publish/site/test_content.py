@@ -21,9 +21,9 @@ from arena.errors import ArenaError
 from arena.narration import need_text, steps, tell_game
 from arena.palace import make_rules
 from arena.palace.rules import Rules
-from arena.publish.site import picks, survey
+from arena.publish.site import picks, stats
+from arena.publish.site.bots import PublicBots, slug
 from arena.publish.site.frames import Frame
-from arena.publish.site.roster import Roster, slug
 from arena.store import open_results
 from arena.text import printable
 from tests.palace.mixes import random_rules
@@ -43,7 +43,7 @@ FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
 
 def survey_of(results):
     with open_results(results) as stored:
-        return survey.Survey(stored, Roster(stored, None), 0)
+        return stats.SiteStats(stored, PublicBots(stored, None), 0)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -100,7 +100,7 @@ def test_profiles_count_what_the_games_show(tmp_path, rules):
             seats = [(g, seat) for g in clean for seat, bot in enumerate(g.bots) if bot == name]
             return sum(len(re.findall(f"@{seat} {pattern}", lines[g.id])) for g, seat in seats)
 
-        assert profile.style == survey.Style(
+        assert profile.style == stats.Style(
             len(clean),
             pickups=count("(had to pick|chose to pick|picked) up"),
             voluntary_pickups=count("chose to pick up"),
@@ -128,7 +128,7 @@ def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
 
 def test_the_sample_is_the_first_deals_and_is_stated(tmp_path, monkeypatch):
     results = make_results(tmp_path / "results", deals=5)
-    monkeypatch.setattr(survey, "SAMPLE_MOVES", 1500)
+    monkeypatch.setattr(stats, "SAMPLE_MOVES", 1500)
     assert {seen.id.split("-")[1] for seen in survey_of(results).glimpses} == {"0", "1"}
     site = publish(results, tmp_path / "site", replays=25)
     assert len(replay_ids(site)) == 25
@@ -141,8 +141,8 @@ def test_the_sample_is_the_first_deals_and_is_stated(tmp_path, monkeypatch):
 
 def test_a_large_field_is_sampled_by_lineup_but_leaves_no_bot_out(tmp_path, monkeypatch):
     results = make_results(tmp_path / "results", "abcdefgh", deals=1)
-    monkeypatch.setattr(survey, "SAMPLE_MOVES", 200)
-    monkeypatch.setattr(survey, "LEAST_SAMPLE", 4)
+    monkeypatch.setattr(stats, "SAMPLE_MOVES", 200)
+    monkeypatch.setattr(stats, "LEAST_SAMPLE", 4)
     surveyed = survey_of(results)
     assert not surveyed.every_lineup_sampled
     assert min(profile.style.games for profile in surveyed.profiles.values()) >= 4

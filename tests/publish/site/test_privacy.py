@@ -9,9 +9,9 @@ import shutil
 import pytest
 
 from arena.errors import ArenaError
-from arena.publish.site.pseudonyms import KEY_FILE, pseudonyms_for
+from arena.publish.site.bots import KEY_FILE, pseudonyms_for
 from arena.store import open_results
-from arena.tournament.seeds import commitment
+from arena.store.seeds import commitment
 from tests.publish.site.stores import all_text, files_of, make_results, publish, replay_ids
 from tests.support import SEED, add_python_bot, arena, exported, tournament
 

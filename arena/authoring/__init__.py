@@ -1,1 +1,0 @@
-"""For those who write bots: templates, checking, handing in and reports."""

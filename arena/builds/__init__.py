@@ -1,0 +1,16 @@
+"""From a submission's files to a program that starts in the sandbox."""
+
+from arena.builds.building import Build, build
+from arena.builds.languages import Languages, load_languages
+from arena.builds.launch import Program
+from arena.builds.toolchains import ToolchainReport, probe_toolchains
+
+__all__ = [
+    "Build",
+    "Languages",
+    "Program",
+    "ToolchainReport",
+    "build",
+    "load_languages",
+    "probe_toolchains",
+]

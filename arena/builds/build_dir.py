@@ -1,0 +1,78 @@
+"""The scratch folder of one build: what goes in, and what is allowed out."""
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena import cache
+from arena.submissions.filetypes import system_of
+from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES, Tree
+from arena.submissions.unpacking import write_tree
+
+# Fixed, so that builds repeat. What was compiled elsewhere is older, so that make builds it anew.
+_SOURCE_TIME = 1_000_000_000
+_STALE_TIME = _SOURCE_TIME - 3600
+
+
+class TooBig(Exception):
+    """The build left more than is worth keeping."""
+
+
+@contextmanager
+def build_dir(tree: Tree) -> Iterator[Path]:
+    # Outside the cache, and so any home folder: Cargo reads settings from every folder above.
+    top = Path(tempfile.mkdtemp(prefix="arena-build-")).resolve()
+    try:
+        folder = top / "bot"
+        write_tree(tree, folder)
+        for path, data in tree.items():
+            stale = system_of(data) or path.endswith((".class", ".a", ".jar"))
+            os.utime(folder / path, (_STALE_TIME if stale else _SOURCE_TIME,) * 2)
+            os.chmod(folder / path, 0o755)  # archives and mail lose the run bit
+        yield folder
+    finally:
+        cache.remove_tree(top)
+
+
+def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[str]]:
+    """Copies out files, and links that stay inside. Returns what is new, and what was left out."""
+    made, dropped = [], []
+    count = size = 0
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        (folder / prefix).chmod(0o700)
+        (target / prefix).mkdir()
+        for entry in list(os.scandir(folder / prefix)):
+            path, status = prefix + entry.name, entry.stat(follow_symlinks=False)
+            count, size = count + 1, size + status.st_size
+            too_deep = path.count("/") > MAX_DEPTH or len(os.fsencode(path)) > MAX_PATH_BYTES
+            if count > MAX_LISTED or size > max_bytes or too_deep:
+                raise TooBig
+            if stat.S_ISDIR(status.st_mode):
+                pending.append(f"{path}/")
+            elif stat.S_ISREG(status.st_mode):
+                if not os.access(entry.path, os.R_OK):
+                    os.chmod(entry.path, 0o600)
+                shutil.copyfile(entry.path, target / path)
+                (target / path).chmod(0o555)
+                if status.st_mtime not in (_SOURCE_TIME, _STALE_TIME) and path.isprintable():
+                    made.append(path)
+            elif entry.is_symlink() and (inner := _link_target(entry.path, folder)):
+                (target / path).symlink_to(os.path.relpath(inner, folder / prefix))
+            else:
+                dropped.append(path)
+    return sorted(made), sorted(dropped)
+
+
+def _link_target(link: str, folder: Path) -> Path | None:
+    try:
+        os.stat(link)  # the kernel gives up on a long chain sooner than realpath does
+        real = Path(os.path.realpath(link, strict=True))
+    except OSError:
+        return None
+    return real if real.is_relative_to(folder) else None

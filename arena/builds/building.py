@@ -1,0 +1,164 @@
+"""Builds a submission once, in the sandbox, and keeps the result."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from arena import cache
+from arena.builds.languages import Languages
+from arena.builds.launch import Launch, Program
+from arena.builds.logs import gist, without_paths
+from arena.builds.recipe import NothingBuilt, Recipe
+from arena.builds.sources import listed
+from arena.builds.toolchains import MissingTool, not_installed
+from arena.errors import HostError
+from arena.limits import Limits
+from arena.sandbox import Finished, Sandbox
+from arena.submissions.manifest import KEYS
+from arena.submissions.submission import Submission
+from arena.submissions.tree import Unreadable
+from arena.text import printable
+from arena.version import VERSION
+
+BUILD_SECONDS = 60
+BUILD_LIMITS = Limits(memory=2048, processes=64, disk=1024)
+_NOT_FOUND = 127  # a shell's exit status
+_FULL_DISK_BYTES = 16 << 20
+_HOST_TROUBLE = (
+    r"(?i)no space left|quota exceeded|cannot allocate|temporarily unavailable|too many open|killed"
+    r"|\] (?:terminated|interrupt)|input/output error|permission denied"
+    # A header, library or helper that is missing today may be installed tomorrow.
+    r"|: (?:command )?not found|no such file|cannot find -l"
+)
+
+
+@dataclass(frozen=True)
+class Build:
+    status: str  # ok, unreadable, toolchain_missing or build_failed
+    reason: str | None
+    log: str
+    language: str | None
+    program: Program | None
+    entry: str | None = None  # the file that starts the bot
+
+
+class _Outcome(msgspec.Struct):
+    status: str = "ok"
+    reason: str | None = None
+    log: str = ""
+    made: list[str] = []
+
+
+def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Build:
+    """Safe to call from several threads or processes at once. Raises only HostError."""
+    if submission.problem is not None:
+        return Build("unreadable", submission.problem, "", None, None)
+    language, entry, log = None, None, ""
+    if ignored := submission.manifest.ignored:
+        log = f"bot.toml: ignored {printable(listed(ignored))}. The keys are {', '.join(KEYS)}.\n"
+    try:
+        with cache.host_errors():
+            recipe = Recipe(submission, languages)
+            language, entry = recipe.language, recipe.entry
+            folder, outcome = _cached(submission, recipe, sandbox)
+            log += outcome.log
+            if outcome.status != "ok":
+                return Build(outcome.status, outcome.reason, log, language, None, entry)
+            program = Program(folder, recipe.run(folder, outcome.made))
+            return Build("ok", None, log, language, program, entry)
+    except Unreadable as error:
+        status, reason = "unreadable", str(error)
+    except MissingTool as error:
+        status, reason = "toolchain_missing", str(error)
+    except NothingBuilt as error:
+        status, reason = "build_failed", str(error)
+    return Build(status, printable(reason), log, language, None, entry)
+
+
+def _cached(submission: Submission, recipe: Recipe, sandbox: Sandbox) -> tuple[Path, _Outcome]:
+    launch = recipe.build()
+    key = cache.key_of(VERSION, submission.version, launch, recipe.proper_names, sandbox.name)
+    target = cache.cache_folder() / "builds" / key
+    outcome = _recall(target)
+    if outcome is None:
+        with cache.locked(target):
+            outcome = _recall(target) or _make(submission, recipe, launch, sandbox, target)
+    return target / "bot", outcome
+
+
+def _recall(target: Path) -> _Outcome | None:
+    try:
+        return msgspec.json.decode((target / "outcome.json").read_bytes(), type=_Outcome)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def _make(
+    submission: Submission,
+    recipe: Recipe,
+    launch: Launch | None,
+    sandbox: Sandbox,
+    target: Path,
+) -> _Outcome:
+    from arena.builds.build_dir import TooBig, build_dir, keep
+
+    outcome = _Outcome()
+    cache.remove_tree(target)  # what a power cut left of it
+    with build_dir(recipe.adapted(submission.read_files())) as folder:
+        if launch:
+            argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)
+            finished = sandbox.run(argv, policy, BUILD_SECONDS)
+            outcome = _judge(finished, folder, launch)
+            if outcome.status != "ok" and _may_be_the_host(finished, outcome, folder):
+                return outcome
+        try:
+            with cache.filling(target) as draft:
+                if outcome.status == "ok":
+                    outcome.made, dropped = keep(folder, draft / "bot", BUILD_LIMITS.disk << 20)
+                    if dropped:
+                        names = printable(listed(dropped))
+                        outcome.log += f"Left out {names}: not a file or a link within the bot.\n"
+                (draft / "outcome.json").write_bytes(msgspec.json.encode(outcome))
+        except TooBig:
+            reason = "The build left too many files, or ones too large or deep. Build just the bot."
+            return _Outcome("build_failed", reason, outcome.log)
+    return outcome
+
+
+def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
+    output = finished.output.decode(errors="replace")
+    log = printable(without_paths(output, folder, launch.readable), multiline=True)
+    if finished.exceeded:
+        limit = {
+            "time": f"{BUILD_SECONDS} s",
+            "memory": f"{BUILD_LIMITS.memory} MiB of memory",
+            "processes": f"{BUILD_LIMITS.processes} processes",
+            "disk": f"{BUILD_LIMITS.disk} MiB of disk",
+        }.get(finished.exceeded, finished.exceeded)
+        return _Outcome("build_failed", f"The build passed its limit of {limit}. Simplify it.", log)
+    if finished.status == 0:
+        return _Outcome(log=log)
+    absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
+    if finished.status == _NOT_FOUND and absent:
+        return _Outcome("toolchain_missing", not_installed(absent[1]), log)
+    words = gist(log) or f"The build ended with exit status {finished.status} and no message"
+    return _Outcome("build_failed", f"{words.rstrip('.')}. {_remedy(log)}", log)
+
+
+def _remedy(log: str) -> str:
+    if any(sign in log for sign in ("offline", "GOPROXY=off", "go.sum entry", "resolve host")):
+        return "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
+    return "Fix that, and try it with `arena check`."
+
+
+def _may_be_the_host(finished: Finished, outcome: _Outcome, folder: Path) -> bool:
+    """Whether the same build could pass on another day, so that its failure must not be kept."""
+    disk = os.statvfs(folder.parent)
+    if disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES and finished.exceeded != "disk":
+        raise HostError(f"The disk of {folder.parent.parent} is full. Make room and run again.")
+    if finished.exceeded:  # the sandbox does not count waiting for a busy machine
+        return False
+    return finished.status < 0 or re.search(_HOST_TROUBLE, outcome.log) is not None

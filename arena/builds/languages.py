@@ -1,0 +1,248 @@
+"""Languages are data: the shipped table, with whatever arena.toml adds or overrides."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.builds.exposure import is_too_wide
+from arena.errors import UsageError
+from arena.submissions.commands import PLACEHOLDER, SHELL, Command, parse_command
+from arena.submissions.filetypes import suffix_of
+from arena.text import unknown
+
+PLACEHOLDERS = (
+    *("tool", "bin", "root", "options", "kit", "heap", "output"),
+    *("entry", "entry_folder", "sources", "all_sources", "main_class", "classpath"),
+)
+_ALIASES = {
+    "bash": "shell",
+    "c++": "cpp",
+    "golang": "go",
+    "js": "javascript",
+    "node": "javascript",
+    "py": "python",
+    "python3": "python",
+    "rs": "rust",
+    "sh": "shell",
+}
+_COMMANDS = ("build", "run", "locate", "version", "options")
+_LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
+_INHERITED = ("tool", "locate", "version", "needs", "readable", "env", "remedy")
+
+
+class Language(msgspec.Struct, frozen=True):
+    name: str
+    suffixes: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()
+    main: str = ""
+    markers: tuple[str, ...] = ()
+    builds: tuple[str, ...] = ()
+    like: str = ""
+    needs: tuple[str, ...] = ()
+    tool: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    locate: Command = ()
+    version: Command = ("{tool}", "--version")
+    options: Command = ()
+    build: Command = ()
+    run: Command = ()
+    env: dict[str, str] = {}
+    script_env: dict[str, str] = {}
+    readable: tuple[str, ...] = ()
+    remedy: str = "Install it"
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether a bot starts from the very file that was handed in."""
+        return "{entry}" in self.run
+
+
+_FIELDS = Language.__struct_fields__[1:]
+
+
+@dataclass(frozen=True)
+class Languages:
+    by_name: dict[str, Language]
+
+    def __iter__(self) -> Iterator[Language]:
+        return iter(self.by_name.values())
+
+    def __getitem__(self, name: str) -> Language:
+        return self.by_name[name]
+
+    @property
+    def suffixes(self) -> set[str]:
+        return {suffix for language in self for suffix in language.suffixes}
+
+    def for_file(self, path: str) -> Language | None:
+        """The last entry that claims the suffix, so that arena.toml wins."""
+        suffix = suffix_of(path)
+        return next(
+            (one for one in reversed(self.by_name.values()) if suffix in one.suffixes), None
+        )
+
+    def for_command(self, word: str) -> Language | None:
+        """The language whose tool `word` stands for, as /usr/bin/python3.12 does for Python."""
+        spellings = _spellings(word)
+        return next((one for one in reversed([*self]) if spellings & {*one.commands}), None)
+
+
+def _spellings(program: str) -> set[str]:
+    name = os.path.basename(program)
+    return {name, name.rstrip("0123456789.")}
+
+
+def language_name(written: str) -> str:
+    """One name for `C++`, `c++` and `cpp`."""
+    name = written.strip().lower()
+    return _ALIASES.get(name, name)
+
+
+def load_languages(
+    overrides: Mapping[str, Mapping[str, Any]] = {}, base: Path | None = None
+) -> Languages:
+    """The shipped languages, changed by `overrides`, whose relative paths start from `base`."""
+    tables = dict(_shipped())
+    if not isinstance(overrides, Mapping):
+        raise UsageError("languages must hold a table for each language, as in [languages.lua].")
+    for written, override in overrides.items():
+        name = language_name(written)
+        try:
+            under = tables.get(name, {})
+            tables[name] = _merge(under, _anchor(_tidy(override), under, base or Path()))
+        except ValueError as error:
+            raise UsageError(f"[languages.{written}]: {error}") from error
+    languages = {}
+    for name in tables:
+        try:
+            languages[name] = _finish(name, tables)
+        except ValueError as error:
+            raise UsageError(f"[languages.{name}]: {error}") from error
+    return Languages(languages)
+
+
+@cache
+def _shipped() -> dict[str, dict[str, Any]]:
+    import tomllib
+
+    tables = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    return {
+        name: table | {"tool": _listed(table.get("tool", []))} for name, table in tables.items()
+    }
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _tidy(table: object) -> dict[str, Any]:
+    """Checks one table from arena.toml, and gives each field its one shape."""
+    from arena.tomlfile import plain_key
+
+    if not isinstance(table, Mapping):
+        raise ValueError('It must be a table, with lines such as tool = "venv/bin/python".')
+    tidy: dict[str, Any] = {}
+    for written, value in table.items():
+        key = plain_key(written)
+        if key not in _FIELDS:
+            raise ValueError(unknown("field", written, _FIELDS))
+        try:
+            tidy[key] = _tidy_value(key, value)
+        except msgspec.ValidationError as error:
+            raise ValueError(
+                f"{key} has the wrong type. {str(error).partition(' - at')[0]}."
+            ) from error
+        except ValueError as error:
+            raise ValueError(f"{key} {error}.") from error
+    return tidy
+
+
+def _tidy_value(key: str, value: Any) -> Any:
+    if key in _COMMANDS:
+        value = parse_command(value)
+    value = _listed(value) if key in _LISTS else value
+    value = getattr(msgspec.convert({"name": "", key: value}, Language), key)
+    words = [*value, *value.values()] if isinstance(value, dict) else _listed(value)
+    if any("\0" in word for word in words) or (key in _LISTS and "" in words):
+        raise ValueError("holds an empty word or a NUL character. Remove it")
+    if key == "main":
+        try:
+            re.compile(value)
+        except re.error as error:
+            raise ValueError(f"is not a regular expression: {error}") from error
+    elif key in ("suffixes", "companions"):
+        value = tuple("." + suffix.lower().lstrip("*.") for suffix in value)
+    elif key != "remedy":
+        for name in re.findall(PLACEHOLDER, " ".join(words)):
+            if name not in PLACEHOLDERS:
+                raise ValueError(f"has a slip. {unknown('placeholder', name, PLACEHOLDERS)[:-1]}")
+    return value
+
+
+def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[str, Any]:
+    """Makes paths absolute, and finds the tool in a command that names it outright."""
+
+    def absolute(path: str) -> str:
+        # Links stay: the python of a virtual environment is one, and must be run by that name.
+        return path if path.startswith("{") else os.path.abspath(base / os.path.expanduser(path))
+
+    def program(word: str) -> str:
+        return absolute(word) if "/" in word else word
+
+    if "tool" in table:
+        table["tool"] = tuple(map(program, table["tool"]))
+    for key, other in (("build", "run"), ("run", "build")):
+        first, *rest = table.get(key) or (SHELL,)
+        in_the_bot = first.startswith("./") and not os.path.isfile(absolute(first))
+        if first == SHELL or first.startswith("{") or in_the_bot:
+            continue
+        first = program(first)
+        is_spoken_for = "{tool}" in (under | table).get(other, ())  # as java is, beside javac
+        if not is_spoken_for or _spellings(first).intersection(under.get("commands", ())):
+            table.setdefault("tool", (first,))
+        table[key] = ("{tool}" if table.get("tool") == (first,) else first, *rest)
+    table["readable"] = tuple(map(absolute, table.get("readable", ())))
+    for path in table["readable"]:
+        if os.path.isabs(path) and is_too_wide(path):
+            raise ValueError(
+                f"readable would let bots read all of {path}, which holds private files. "
+                "Name just the toolchain's own folders."
+            )
+    return table
+
+
+def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = under | {key: value for key, value in over.items() if value or key != "tool"}
+    for key in ("env", "script_env"):
+        merged[key] = under.get(key, {}) | over.get(key, {})
+    merged["readable"] = (*under.get("readable", ()), *over.get("readable", ()))
+    return merged
+
+
+def _finish(name: str, tables: dict[str, dict[str, Any]]) -> Language:
+    table = tables[name]
+    like = table.get("like")
+    for other in (*table.get("needs", ()), *table.get("builds", ()), *([like] if like else ())):
+        if other not in tables:
+            raise ValueError(unknown("language", other, tables))
+    if like:
+        # A project's tool takes other flags than the compiler does; a jar runs on the same JVM.
+        inherited = _INHERITED if "markers" in table else (*_INHERITED, "options", "script_env")
+        table = _merge({key: tables[like][key] for key in inherited if key in tables[like]}, table)
+    language = msgspec.convert(table | {"name": name}, Language)
+    if not (language.suffixes or language.markers):
+        hint = unknown("language", name, _shipped())
+        raise ValueError(f'{hint} To add one, give it suffixes = [".xyz"] and a run command.')
+    if not (language.run or language.build):
+        raise ValueError('It needs a command, as in run = ["lua", "{entry}"].')
+    if not language.tool and "{tool}" in (*language.build, *language.run):
+        raise ValueError('It uses {tool}, so it needs a line such as tool = "lua".')
+    if language.commands or like:
+        return language
+    return msgspec.structs.replace(language, commands=tuple(map(os.path.basename, language.tool)))

@@ -1,0 +1,176 @@
+"""Turns a command into all that the sandbox needs to start it: arguments, environment, paths."""
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arena.builds.exposure import is_system, is_too_wide
+from arena.builds.languages import Language, Languages
+from arena.builds.logs import without_paths
+from arena.builds.python_kit import kit_folder
+from arena.builds.sources import Sources
+from arena.builds.toolchains import (
+    MissingTool,
+    Toolchain,
+    check_program,
+    not_installed,
+    toolchain_of,
+    which,
+)
+from arena.limits import Limits
+from arena.sandbox import Policy, Process, Sandbox
+from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill, no_values
+from arena.submissions.filetypes import suffix_of
+
+_RUNTIME = ("{tool}", "{options}")
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Command
+    env: dict[str, str]
+    readable: tuple[str, ...]
+    stamps: tuple[str, ...]  # of every toolchain within its reach
+
+    def prepare(self, folder: Path, limits: Limits, *, writable: bool) -> tuple[list[str], Policy]:
+        # A virtual machine needs room beside its heap for code, stacks and the collector.
+        heap = str(max(16, min(limits.memory * 3 // 4, limits.memory - 80)))
+        argv = [word.replace("{heap}", heap) for word in self.argv]
+        env = {name: value.replace("{heap}", heap) for name, value in self.env.items()}
+        readable = tuple(map(Path, self.readable))
+        return argv, Policy(folder, limits, readable=readable, env=env, writable=writable)
+
+
+class Launcher:
+    """Gathers the toolchains of one command."""
+
+    def __init__(self, languages: Languages) -> None:
+        self._languages = languages
+        self._toolchains: dict[str, Toolchain] = {}
+        self._env: dict[str, str] = {}
+        self._readable: list[str] = []
+
+    def require(self, language: Language, *, scripted: bool = False) -> None:
+        """Raises MissingTool. `scripted` is for a tool that an author's own command may call."""
+        for one in (language, *(self._languages[name] for name in language.needs)):
+            if one.tool:
+                self._toolchains[one.name] = toolchain_of(one)
+            values = self._values(one, no_values)
+            for name, value in (one.env | (one.script_env if scripted else {})).items():
+                self._env.setdefault(name, " ".join(fill([value], values)))
+            paths = (path for path in fill(one.readable, values) if not is_system(path))
+            self._readable += [path for path in paths if not is_too_wide(path)]
+
+    def offer_for(self, command: Command, sources: Sources) -> None:
+        """An author's command may call the tool of any source here, or any that a script names."""
+        named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
+        scripts = [path for path in sources.files if path in named or _is_script(path)]
+        text = " ".join(
+            [*command, *(sources.text(p) for p in scripts if not sources.is_program(p))]
+        )
+        words = {word.rstrip("0123456789.") for word in set(re.findall(r"[\w+.]+", text))}
+        present = {language.name for language in sources.languages()}
+        called = self._languages.for_command(command[0])
+        for language in self._languages:
+            if language.name in present or words.intersection(language.commands):
+                with suppress(MissingTool):  # if the command does call it, it will say so itself
+                    gets_options = language is called and language.run[:2] == _RUNTIME
+                    self.require(language, scripted=not gets_options)
+
+    def from_language(self, language: Language, template: Command, placeholders: Values) -> Launch:
+        """For a command from the table of languages, which is the organiser's word."""
+        self.require(language)
+        first, *rest = fill(template, self._values(language, placeholders)) or (SHELL,)
+        if template[0].startswith("{bin}"):
+            check_program(first, language)
+        elif not template[0].startswith(("{", "./")):
+            self._toolchains[first] = second_tool = toolchain_of(language, instead=first)
+            first = second_tool.tool
+        return self._launch(_expanding_tmpdir((first, *rest), (*template, *language.options)))
+
+    def from_author(self, command: Command, sources: Sources) -> Launch:
+        """For a stranger's command: naming a program opens nothing but a known toolchain."""
+        first, *rest = command
+        is_own = sources.has(first)
+        if not (is_own and "/" in first) and (language := self._languages.for_command(first)):
+            template = _RUNTIME if language.run[:2] == _RUNTIME else _RUNTIME[:1]
+            launch = self.from_language(language, template, no_values)
+            return replace(launch, argv=(*launch.argv, *rest))
+        if is_own:
+            path = posixpath.normpath(first)
+            bare_script = not sources.shebang(path) and b"\0" not in sources.head(path)
+            return self._launch((*[SHELL] * bare_script, f"./{path}", *rest))
+        if "/" in first and not os.path.isabs(first):
+            return self._launch(command)  # which fails, in the system's own words
+        name = os.path.basename(first)
+        found = (os.path.dirname(first) in SYSTEM_PATH and which(first, ())) or which(
+            name, self._path()
+        )
+        if not found:
+            raise MissingTool(not_installed(name))
+        return self._launch((found, *rest))
+
+    def _values(self, language: Language, placeholders: Values) -> Values:
+        toolchain = self._toolchains.get(language.name)
+
+        def plain(name: str) -> Sequence[str] | None:
+            if toolchain and name == "kit":
+                self._readable.append(kit := str(kit_folder(toolchain)))
+                return [kit]
+            return (toolchain and toolchain.value_of(name)) or placeholders(name)
+
+        def with_options(name: str) -> Sequence[str] | None:
+            if name == "options":
+                return (*fill(language.options, plain), *(placeholders("flags") or ()))
+            return plain(name)
+
+        return with_options
+
+    def _path(self) -> list[str]:
+        own = [one.bin for one in self._toolchains.values() if one.bin not in SYSTEM_PATH]
+        return list(dict.fromkeys([*own, *SYSTEM_PATH]))
+
+    def _launch(self, argv: Command) -> Launch:
+        toolchains = self._toolchains.values()
+        readable = [*self._readable, *(path for one in toolchains for path in one.readable)]
+        return Launch(
+            argv,
+            {"PATH": ":".join(self._path())} | self._env,
+            tuple(dict.fromkeys(readable)),
+            tuple(toolchain.stamp for toolchain in toolchains),
+        )
+
+
+def _is_script(path: str) -> bool:
+    return suffix_of(path) in (".sh", ".bash", ".mk") or path.lower().endswith("makefile")
+
+
+def _expanding_tmpdir(argv: Command, trusted: Command) -> Command:
+    """Only the sandbox knows a process's $TMPDIR, so a shell in there puts it in the arguments."""
+    marked = {word for word in trusted if "$TMPDIR" in word}
+    if argv[0] == SHELL or marked.isdisjoint(argv):
+        return argv
+    from shlex import quote
+
+    words = [
+        '"$TMPDIR"'.join(map(quote, word.split("$TMPDIR"))) if word in marked else quote(word)
+        for word in argv
+    ]
+    return SHELL, "-c", f'exec {" ".join(words)} "$@"', "sh"
+
+
+@dataclass(frozen=True)
+class Program:
+    folder: Path
+    launch: Launch
+
+    def start(self, sandbox: Sandbox, limits: Limits) -> Process:
+        return sandbox.start(*self.launch.prepare(self.folder, limits, writable=False))
+
+    def without_paths(self, text: str) -> str:
+        """What the bot wrote, such as a traceback, without this machine's folders in it."""
+        return without_paths(text, self.folder, self.launch.readable)

@@ -1,0 +1,202 @@
+"""Decides how a submission is built and started, from its bot.toml or else from its files."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.builds import quirks
+from arena.builds.languages import Language, Languages
+from arena.builds.launch import Launch, Launcher
+from arena.builds.placeholders import OUTPUT, Placeholders
+from arena.builds.sources import SAY_HOW, Sources, listed
+from arena.builds.toolchains import MissingTool
+from arena.submissions.commands import Command
+from arena.submissions.filetypes import MANIFEST
+from arena.submissions.submission import Submission
+from arena.submissions.tree import Tree, Unreadable, steps_of
+
+_FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
+
+
+class NothingBuilt(Exception):
+    """The build succeeded, but did not leave the program."""
+
+
+class _Start(NamedTuple):
+    """The file that starts a bot, with the flags of its interpreter and its own arguments."""
+
+    entry: str
+    flags: Command = ()
+    arguments: Command = ()
+
+
+class Recipe:
+    """Raises Unreadable if the files hold no program, and MissingTool if this machine lacks one."""
+
+    def __init__(self, submission: Submission, languages: Languages) -> None:
+        self._languages = languages
+        self._manifest = manifest = submission.manifest
+        self._sources = sources = Sources(submission.snapshot, submission.files, languages)
+        self._own_names = quirks.declared_main(sources), submission.stem, manifest.name or ""
+        self._named = self._named_start(sources)
+        if self._named:
+            self._entries = [self._named.entry]
+        else:
+            self._entries = sources.best_entries(sources.candidates(), self._own_names)
+        self._language = language = sources.language(self._entries[0]) if self._entries else None
+        self._builder = None if manifest.build else self._find_builder()
+        if not (manifest.build or manifest.run or (self._builder and self._builder.markers)):
+            sources.only(self._entries)
+        detected = not manifest.build and self._builder in (None, language)
+        self.proper_names = quirks.proper_names(sources, language) if language and detected else {}
+
+    @property
+    def language(self) -> str | None:
+        if self._language:
+            return self._language.name
+        return "executable" if self._entries else None
+
+    @property
+    def entry(self) -> str | None:
+        return self._entries[0] if len(self._entries) == 1 else None
+
+    def adapted(self, tree: Tree) -> Tree:
+        """The submission's files, with any that its toolchain needs beside them."""
+        added = quirks.missing_files(self._sources, self._entries[0]) if self._entries else {}
+        added |= {name: tree[path] for path, name in self.proper_names.items()}
+        taken = {step for path in tree for step in steps_of(path)}
+        return tree | {name: data for name, data in added.items() if name not in taken}
+
+    def build(self) -> Launch | None:
+        launcher, builder = Launcher(self._languages), self._builder
+        if self._manifest.build:
+            launcher.offer_for(self._manifest.build, self._sources)
+            return launcher.from_author(self._manifest.build, self._sources)
+        if builder is None:
+            return None
+        if builder.markers and not builder.like:  # make, which calls whatever it is told to
+            if self._language:
+                launcher.require(self._language, scripted=True)
+            launcher.offer_for(builder.markers, self._sources)
+        return launcher.from_language(builder, builder.build, self._placeholders())
+
+    def run(self, folder: Path, made: Sequence[str]) -> Launch:
+        """The command for the bot in `folder`, where the build added or changed `made`."""
+        left = [path for path in self._sources.files if os.path.isfile(f"{folder}/{path}")]
+        built = Sources(folder, [*dict.fromkeys([*left, *made])], self._languages)
+        builder = self._builder
+        if start := self._named_start(built):
+            return self._start(start, built)
+        if self._manifest.run:
+            return self._run_as_told(built)
+        if builder and builder.run and not builder.is_direct:
+            return Launcher(self._languages).from_language(
+                builder, builder.run, self._placeholders()
+            )
+        if self._manifest.build or (builder and not builder.run):
+            return self._run_product(built, made)
+        if not built.has(self._entries[0]):
+            raise NothingBuilt(f"The build removed {self._entries[0]}, which starts the bot.")
+        return self._start(_Start(self._entries[0]), built)
+
+    def _find_builder(self) -> Language | None:
+        """A project file, such as a Makefile, beats the bare compiler."""
+        for project in reversed(self._languages.by_name.values()):
+            marked = any(marker in self._sources.files for marker in project.markers)
+            if marked and self._is_built_by(project):
+                return project
+        language = self._language
+        if language is None or not language.build:
+            return None
+        # An author's command may start what a compiler makes, but needs no stray script checked.
+        stray = self._manifest.run and not self._named
+        return None if stray and (language.is_direct or len(self._entries) > 1) else language
+
+    def _is_built_by(self, project: Language) -> bool:
+        """Beside a Python bot, a Makefile is only there to run its tests."""
+        language = self._language
+        if not self._entries or (language and language.name in project.builds):
+            return True
+        started_by_script = language is not None and language.name == "shell"
+        if not self._manifest.run or (self._named and not started_by_script):
+            return False
+        return any(not one.is_direct for one in self._sources.languages())
+
+    def _named_start(self, sources: Sources) -> _Start | None:
+        """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""
+        words = self._manifest.run
+        if not words:
+            return None
+        if (first := posixpath.normpath(words[0])) in sources.files and sources.is_startable(first):
+            return _Start(first, (), words[1:])
+        language = self._languages.for_command(words[0])
+        at = next((i for i, word in enumerate(words) if i and not word.startswith("-")), 0)
+        entry = posixpath.normpath(words[at])
+        if language is None or entry not in sources.files or words[at - 1] in _FLAGS_WITH_A_VALUE:
+            return None
+        fits = language.is_direct and sources.language(entry) is language
+        return _Start(entry, words[1:at], words[at + 1 :]) if fits else None
+
+    def _run_as_told(self, built: Sources) -> Launch:
+        command = self._manifest.run
+        first = command[0]
+        is_own = "/" in first and not os.path.isabs(first) and not first.startswith("../")
+        if is_own and not self._languages.for_command(first) and not built.has(first):
+            problem = f"{MANIFEST} says to run {first[:80]}, but there is no such file"
+            if self._manifest.build or self._builder:
+                raise NothingBuilt(f"{problem} after the build. Make the two agree.")
+            raise Unreadable(f"{problem}. Correct the name, or add a build command.")
+        launcher = Launcher(self._languages)
+        launcher.offer_for(command, built)
+        return launcher.from_author(command, built)
+
+    def _run_product(self, built: Sources, made: Sequence[str]) -> Launch:
+        """Finds what a build such as `make` has left to run."""
+        products = [path for path in made if built.is_program(path)]
+        products = products or [path for path in made if built.is_startable(path)]
+        if products:  # build tools keep their own helpers further down
+            depth = min(path.count("/") for path in products)
+            products = [path for path in products if path.count("/") == depth]
+        language = self._language
+        if language and not language.is_direct:
+            if not products and language.run and "{output}" not in language.run:  # Java's classes
+                return Launcher(self._languages).from_language(
+                    language, language.run, self._placeholders()
+                )
+        elif not products:
+            products = [path for path in self._entries if built.has(path)]
+        products = built.best_entries(products, self._own_names)
+        if len(products) != 1:
+            result = f"several programs ({listed(products)})" if products else "no program"
+            raise NothingBuilt(f"The build made {result}. Build just the bot, or {SAY_HOW}.")
+        return self._start(_Start(products[0]), built)
+
+    def _start(self, start: _Start, built: Sources) -> Launch:
+        entry = start.entry
+        language, shebang = built.language(entry), built.shebang(entry)
+        itself = *shebang, f"./{entry}", *start.arguments
+        launcher = Launcher(self._languages)
+        if language is None:
+            launcher.offer_for(itself, built)
+            return launcher.from_author(itself, built)
+        if language.name == "shell":
+            launcher.offer_for(itself, built)
+        if shebang and self._languages.for_command(shebang[0]) is not language:
+            with suppress(MissingTool):  # then the suffix is the better guide
+                return launcher.from_author(itself, built)
+            shebang = []
+        placeholders = replace(
+            self._placeholders(), entries=[entry], flags=(*shebang[1:], *start.flags)
+        )
+        launch = launcher.from_language(language, language.run, placeholders)
+        return replace(launch, argv=(*launch.argv, *start.arguments))
+
+    def _placeholders(self) -> Placeholders:
+        # With run = ["./greedy"] and no build command, the compiler is to make `greedy`.
+        first = self._manifest.run[0] if self._manifest.run else ""
+        output = first if posixpath.dirname(first) == "." else OUTPUT
+        return Placeholders(self._sources, self._entries, self.proper_names, output)

@@ -1,0 +1,176 @@
+"""Finds a language's real tool, behind any shim, and the folders that it has to read."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache as once
+
+import msgspec
+
+from arena import cache
+from arena.builds.exposure import is_system, parts_of
+from arena.builds.languages import Language, Languages
+from arena.submissions.commands import Command, fill
+
+_ASK_SECONDS = 60
+_SHIM_SECONDS = 600  # a version manager can switch its default without touching the shim
+
+
+class MissingTool(Exception):
+    """This machine lacks a program. The message holds the remedy, and no machine path."""
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    tool: str
+    root: str  # the folder above the tool's
+    readable: tuple[str, ...]
+    stamp: str  # changes when the tool does
+
+    @property
+    def bin(self) -> str:
+        return os.path.dirname(self.tool)
+
+    def value_of(self, placeholder: str) -> list[str] | None:
+        return {"tool": [self.tool], "bin": [self.bin], "root": [self.root]}.get(placeholder)
+
+
+def toolchain_of(language: Language, *, instead: str = "", fresh: bool = False) -> Toolchain:
+    """The language's tool, or the program `instead`. Raises MissingTool.
+
+    Runs nothing if the tool has been seen before, unless `fresh`.
+    """
+    candidates, locate = ((instead,), ()) if instead else (language.tool, language.locate)
+    search = candidates, locate, os.environ.get("PATH", "")
+    try:
+        if not fresh and (known := _find(*search, False)).stamp == _stamp(known.tool):
+            return known
+        _find.cache_clear()
+        return _find(*search, fresh)
+    except MissingTool as error:
+        raise _missing(language, str(error)) from None
+
+
+def check_program(path: str, language: Language) -> None:
+    """For a program that should lie beside the tool, as javac does beside java."""
+    if not which(path, ()):
+        raise _missing(language, f"{os.path.basename(path)} was not found")
+
+
+def not_installed(name: str) -> str:
+    return (
+        f"{name[:80]} was not found. Install it in /usr/bin or /usr/local/bin, "
+        "or add it under [languages] in arena.toml."
+    )
+
+
+def _missing(language: Language, cause: str) -> MissingTool:
+    return MissingTool(
+        f"{cause}. {language.remedy}, or set tool under [languages.{language.name}] in arena.toml."
+    )
+
+
+def which(word: str, folders: Iterable[str]) -> str | None:
+    paths = [word] if "/" in word else [f"{f}/{word}" for f in folders if os.path.isabs(f)]
+    return next((p for p in paths if os.access(p, os.X_OK) and os.path.isfile(p)), None)
+
+
+def ask(command: Command) -> str:
+    """Runs one of the organiser's own tools, outside the sandbox, and returns what it says."""
+    import subprocess
+
+    name = os.path.basename(command[0])
+    try:
+        # From the top folder, so that no submission's .python-version or the like has a say.
+        done = subprocess.run(
+            command, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASK_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it did not answer"
+        raise MissingTool(f"{name} does not run ({cause})") from error
+    if done.returncode:
+        raise MissingTool(f"{name} is there but fails, with exit status {done.returncode}")
+    return os.fsdecode(done.stdout or done.stderr).strip()
+
+
+@once
+def _find(candidates: tuple[str, ...], locate: Command, path: str, fresh: bool) -> Toolchain:
+    found = next(filter(None, (_search(word, path) for word in candidates)), None)
+    if found is None:
+        where = " where arena.toml says" if "/" in candidates[0] else ""
+        raise MissingTool(f"{os.path.basename(candidates[0])} was not found{where}")
+    tool, roots = _located(found, locate, fresh) if locate else (_followed(found), [])
+    real = os.path.realpath(tool)
+    above = [os.path.dirname(os.path.dirname(real))] if real.split("/")[-2] == "bin" else []
+    parts = [part for root in dict.fromkeys(roots + above) for part in parts_of(root)]
+    readable = [p for p in dict.fromkeys([*parts, tool, real]) if not is_system(p)]
+    root = roots[0] if roots else os.path.dirname(os.path.dirname(real))
+    return Toolchain(tool, root, tuple(readable), _stamp(tool))
+
+
+def _search(word: str, path: str) -> str | None:
+    if word == "{own_python}":
+        # Not arena's virtual environment: its packages, arena among them, are not for bots.
+        word = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
+    return which(word, path.split(os.pathsep))
+
+
+def _followed(tool: str) -> str:
+    """Follows links, but not to another name: clang++ and busybox act on what they are called."""
+    real = os.path.realpath(tool)
+    return real if os.path.basename(real) == os.path.basename(tool) else tool
+
+
+def _located(found: str, locate: Command, fresh: bool) -> tuple[str, list[str]]:
+    key = cache.key_of("toolchain", found, _stamp(found), locate)
+    if not fresh and (note := cache.recall(key)):
+        tool, roots, stamp, when = msgspec.json.decode(note)
+        if stamp == _stamp(tool) and (stamp == _stamp(found) or time.time() - when < _SHIM_SECONDS):
+            return tool, roots
+    answer = ask(fill(locate, {"tool": [found]}.get))
+    roots = [line for line in answer.splitlines() if os.path.isabs(line) and os.path.isdir(line)]
+    inside = which(f"{roots[0]}/bin/{os.path.basename(found)}", ()) if roots else None
+    tool = inside or _followed(found)
+    cache.remember(key, msgspec.json.encode([tool, roots, _stamp(tool), time.time()]))
+    return tool, roots
+
+
+def _stamp(tool: str) -> str:
+    try:
+        status = os.stat(tool)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+@dataclass(frozen=True)
+class ToolchainReport:
+    language: str
+    found: bool
+    version: str | None = None  # the first line of the tool's own answer
+    path: str | None = None
+    remedy: str | None = None
+
+
+def probe_toolchains(languages: Languages) -> list[ToolchainReport]:
+    """Asks every tool afresh, and so also notices a version manager's new default."""
+    return [_probe(language, languages) for language in languages if language.tool]
+
+
+def _probe(language: Language, languages: Languages) -> ToolchainReport:
+    try:
+        toolchain = toolchain_of(language, fresh=True)
+        for name in language.needs:
+            toolchain_of(languages[name])
+        command = fill(language.version, toolchain.value_of)
+        if command and language.version[0].startswith("{bin}"):
+            check_program(command[0], language)
+    except MissingTool as error:
+        return ToolchainReport(language.name, found=False, remedy=str(error))
+    try:
+        version = ask(command).partition("\n")[0] if command else None
+    except MissingTool:  # not every tool has a flag for it
+        version = None
+    return ToolchainReport(language.name, True, version, toolchain.tool)

@@ -1,0 +1,74 @@
+"""What a worker is asked to do before it plays, and how a submission travels to it."""
+
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from arena.builds import Languages, Program
+from arena.cache import cache_folder
+from arena.errors import ArenaError, HostError
+from arena.referee.table import Conditions
+from arena.sandbox import Sandbox, open_sandbox
+from arena.submissions import Submission, filetypes
+from arena.submissions.submission import store
+from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
+from arena.tournament.prepare import prepare
+
+# The bot has started once for the organiser. One that only sometimes does must still get to play.
+START_ATTEMPTS = 5
+
+
+class Unfit(HostError):
+    """The worker lacks something, so asking it again would not help."""
+
+
+def choose_sandbox(mode: str) -> Sandbox:
+    try:
+        return open_sandbox(mode, [cache_folder()])
+    except ArenaError as error:
+        raise Unfit(str(error)) from error
+
+
+def has_files(submission: Submission) -> bool:
+    return submission.snapshot.is_dir()
+
+
+def take_files(parcel: bytes) -> None:
+    unpack(parcel)
+
+
+def make_program(submission: Submission, languages: Languages, conditions: Conditions) -> Program:
+    for _ in range(START_ATTEMPTS):
+        bot = prepare(submission, languages, conditions)
+        if bot.program is not None:
+            return bot.program
+        if bot.failed_start is None:
+            break
+    raise Unfit(f"{bot.entrant.status}: {bot.entrant.reason}")
+
+
+class _Parcel(msgspec.Struct):
+    submission: Submission
+    tree: Tree
+
+
+def pack(submission: Submission) -> bytes:
+    """The submission with its files, for a machine that shares none with this one."""
+    parcel = _Parcel(submission, submission.read_files())
+    data = msgspec.msgpack.encode(parcel, enc_hook=lambda path: filetypes.clean_name(path.name))
+    return zlib.compress(data, level=1)
+
+
+def unpack(data: bytes) -> Submission:
+    """The reverse of `pack`. Puts the files in this machine's cache."""
+    try:
+        data = zlib.decompress(data)
+        parcel = msgspec.msgpack.decode(data, type=_Parcel, dec_hook=lambda _, name: Path(name))
+        tree = {safe_path(path): content for path, content in parcel.tree.items()}
+        if tree and version_of(tree) != parcel.submission.version:
+            raise Unreadable("its files do not match its hash")
+    except (zlib.error, ValueError, Unreadable) as error:
+        raise HostError(f"A submission was damaged on its way here: {error}.") from error
+    return replace(parcel.submission, files=store(tree)[1] if tree else ())

@@ -1,0 +1,1 @@
+"""What a bot's author is told: trials, diagnoses and reports."""

@@ -1,0 +1,146 @@
+"""A private report for each bot of a tournament, which the organiser can pass to its author."""
+
+import os
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from arena.builds import load_languages
+from arena.builds.logs import without_paths
+from arena.cache import cache_folder
+from arena.errors import ArenaError
+from arena.feedback.commands import check_game, check_under
+from arena.feedback.diagnose import diagnose, explain, short_log
+from arena.feedback.usage import add_spending, close_calls, spending_table, spent_at_fault
+from arena.files import file_stem, replace_file
+from arena.palace.rules import describe_rules
+from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
+from arena.store import Entrant, Incident, Results
+from arena.store.model import game_id
+from arena.submissions import find_submissions
+from arena.text import printable
+
+FOLDER_NAME = "reports"
+FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
+
+
+class _Tally:
+    """One bot's games, in a size that does not grow with their number."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.spent = UsageTotals()
+        self.kinds: Counter[str] = Counter()
+        self.told: list[tuple[str, Incident]] = []
+        self._causes = {"benched"}  # which has nothing to tell
+
+    def add_fault(self, game: str, incident: Incident) -> None:
+        cause = incident.diagnostics.cause
+        self.kinds[incident.fault.kind] += 1
+        if cause not in self._causes or (cause != "benched" and len(self.told) < FAULTS_TOLD):
+            self._causes.add(cause)
+            self.told.append((game, incident))
+
+
+def write_reports(results: Results, bots_folder: Path) -> Path:
+    """Write a report for each current bot, remove those of others, and return their folder."""
+    entrants = results.entrants
+    tallies = _tally(results)
+    troubled = any(e.status != "ok" or tallies[e.name].told for e in entrants)
+    sources = _sources(bots_folder) if troubled else {}
+    folder = results.folder / FOLDER_NAME
+    folder.mkdir(mode=0o700, exist_ok=True)
+    folder.chmod(0o700)
+    for entrant in entrants:
+        source = sources.get(entrant.name, bots_folder / entrant.name)
+        parts = _report(results, entrant, tallies[entrant.name], source)
+        path = folder / _report_name(entrant.name)
+        replace_file(path, printable("\n\n".join(parts), multiline=True) + "\n")
+        path.chmod(0o600)
+    current = {_report_name(entrant.name) for entrant in entrants}
+    kept = {(folder / name).stat().st_ino for name in current}  # a disk may respell a name
+    for name in set(os.listdir(folder)) - current:
+        if name.endswith(".txt") and (folder / name).lstat().st_ino not in kept:
+            (folder / name).unlink()
+    return folder
+
+
+def _report_name(bot: str) -> str:
+    return f"{file_stem(bot)}.txt"
+
+
+def _tally(results: Results) -> dict[str, _Tally]:
+    tallies = {entrant.name: _Tally() for entrant in results.entrants}
+    for batch in results.batches():
+        seated = [tallies[name] for name in batch.lineup.bots]
+        for tally, spent in zip(seated, batch.spending(), strict=True):
+            tally.games += batch.deals
+            add_spending(tally.spent, spent)
+        for incident in batch.incidents():
+            game = game_id(batch.lineup.id, incident.deal, batch.rotation)
+            seated[incident.bot].add_fault(game, incident)
+    return tallies
+
+
+def _sources(bots_folder: Path) -> dict[str, Path]:
+    """The store keeps no paths, and a bot.toml can name a bot anything."""
+    with suppress(ArenaError):  # the folder has changed since the tournament read it
+        return {
+            bot.name: bot.source for bot in find_submissions(bots_folder, load_languages().suffixes)
+        }
+    return {}
+
+
+def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> Iterator[str]:
+    config = results.config
+    counts = ", ".join(f"{tally.kinds[k]:,} {k}" for k in FAULT_KINDS if k in tally.kinds)
+    rows = {
+        "Bot": entrant.name,
+        "Author": entrant.author,
+        "Language": entrant.language,
+        "Version": entrant.version,
+        "Rules": describe_rules(config.rules),
+        "Limits": config.limits.describe(),
+        "Status": entrant.status,
+        "Games": f"{tally.games:,}",
+        "Faults": counts or "none",
+    }
+    yield "\n".join(f"{title:<14} {printable(text)}" for title, text in rows.items() if text)
+    if entrant.status != "ok":
+        yield _section(
+            "Why it did not play",
+            f"{entrant.reason}\nTo see it again:\n    {check_under(source, config)}",
+        )
+    if tally.games:
+        used = [
+            spending_table(tally.spent, config.limits),
+            *close_calls(tally.spent, config.limits),
+        ]
+        yield _section("What it used", "\n".join(used))
+    if tally.told:
+        yield from _faults(results, tally, source)
+    yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
+
+
+def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
+    limits = results.config.limits
+    tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
+    for number, (game, incident) in enumerate(tally.told, start=1):
+        fault, diagnostics = incident.fault, incident.diagnostics
+        yield _section(
+            f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}",
+            f"{explain(diagnostics, limits, tidy)}\n{spent_at_fault(diagnostics, limits)}\n"
+            f"To see it again:\n    {check_game(source, game, results)}",
+        )
+    benched = tally.kinds["benched"]
+    if untold := tally.kinds.total() - benched - len(tally.told):
+        yield f"Not shown: {untold:,} more, each with one of the causes above."
+    if benched:
+        yield f"Benched: {benched:,}. Each time, {diagnose(FaultDiagnostics('benched'), limits)}."
+
+
+def _section(title: str, body: str) -> str:
+    return f"{title}\n{textwrap.indent(body, '    ')}"

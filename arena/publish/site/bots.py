@@ -1,0 +1,142 @@
+"""The bots as the public sees them, under their own names or under pseudonyms."""
+
+import json
+import re
+import secrets
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from hashlib import sha256
+from itertools import count, product
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.files import replace_file
+from arena.publish.site.folder import locked
+from arena.standings import Rating, Score, Standing
+from arena.standings.leaderboard import standings_of
+from arena.store import Results
+from arena.text import name_key, printable
+
+_SLUG_LENGTH = 40
+# Hosts serve `index` for a whole folder, and Windows keeps the others for devices.
+_RESERVED = re.compile(r"index|con|prn|aux|nul|(com|lpt)[0-9]")
+
+
+class Bot(NamedTuple):
+    name: str
+    slug: str
+    author: str | None
+    language: str | None
+    version: str | None
+    standing: Standing
+
+    @property
+    def rating(self) -> Rating | None:
+        """None until it has played: before that the fit can only repeat its prior."""
+        return self.standing.rating if self.standing.games else None
+
+
+class PublicBots:
+    """With pseudonyms, nothing that is left depends on a real name, not even an order."""
+
+    def __init__(self, results: Results, pseudonyms: Mapping[str, str] | None) -> None:
+        entrants = {entrant.name: entrant._replace(reason=None) for entrant in results.entrants}
+        tallies = results.tallies()
+        if pseudonyms is not None:
+            entrants = {
+                name: entrant._replace(
+                    name=pseudonyms[name], author=None, language=None, version=""
+                )
+                for name, entrant in entrants.items()
+            }
+            tallies = (t._replace(bots=tuple(pseudonyms[b] for b in t.bots)) for t in tallies)
+        self.standings = standings_of(entrants.values(), tallies, results.planned_games)
+
+        stored_names = {entrant.name: name for name, entrant in entrants.items()}
+        self.by_stored_name: dict[str, Bot] = {}
+        for standing in self.standings.bots:
+            entrant = entrants[stored_names[standing.name]]
+            self.by_stored_name[stored_names[standing.name]] = Bot(
+                printable(entrant.name),
+                slug(entrant.name),
+                entrant.author and printable(entrant.author),
+                entrant.language,
+                entrant.version or None,
+                standing,
+            )
+        self.bots = list(self.by_stored_name.values())  # best first
+        self.playing = [bot for bot in self.bots if bot.standing.rating]
+        self.absent = self.bots[len(self.playing) :]
+
+    def score(self, bot: Bot, opponent: Bot) -> Score | None:
+        return self.standings.score(bot.standing.name, opponent.standing.name)
+
+
+def slug(name: str) -> str:
+    """A name for files and URLs that is safe on every system, and depends on no other bot."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    plain = "-".join(re.findall(r"[a-z0-9]+(?:_[a-z0-9]+)*", letters))[:_SLUG_LENGTH].strip("-")
+    if plain == name and name and not _RESERVED.fullmatch(name):
+        return name
+    # No plain name has two hyphens in a row, so none can be made to equal this.
+    return f"{plain or 'bot'}--{sha256(name.encode()).hexdigest()[:12]}"
+
+
+KEY_FILE = "pseudonyms.json"
+
+_COLOURS = (
+    "Amber Azure Bronze Cedar Cobalt Copper Coral Crimson Emerald Flint Golden Hazel Indigo Ivory "
+    "Jade Lilac Maple Misty Ochre Olive Onyx Opal Pearl Ruby Russet Saffron Scarlet Silver Teal "
+    "Violet"
+)
+_ANIMALS = (
+    "Badger Beaver Bison Condor Crane Dolphin Falcon Ferret Finch Fox Gazelle Gecko Hare Heron "
+    "Ibex Jaguar Kestrel Koala Lemur Lynx Marten Moose Narwhal Ocelot Orca Osprey Otter Owl Panda "
+    "Puffin Quail Raven Robin Salmon Seal Stork Tapir Tiger Walrus Wren"
+)
+
+
+def pseudonyms_for(names: Iterable[str], results: Path) -> dict[str, str]:
+    """Adds new bots to the key. A bot that has left keeps its pseudonym, in case it returns."""
+    path = results / KEY_FILE
+    with locked(results):
+        key = _read_key(path)
+        spellings = {name_key(name): name for name in key}
+        unused = _unused(set(key.values()))
+        stored = {n: n if n in key else spellings.get(name_key(n), n) for n in names}
+        if newcomers := {name: next(unused) for name in stored.values() if name not in key}:
+            key |= newcomers
+            replace_file(path, json.dumps(key, indent=2, sort_keys=True, ensure_ascii=False) + "\n")
+            path.chmod(0o600)
+    return {name: key[spelling] for name, spelling in stored.items()}
+
+
+def _read_key(path: Path) -> dict[str, str]:
+    try:
+        key = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, f"it is not JSON ({error})") from error
+    if not isinstance(key, dict) or not all(_is_name(alias) for alias in key.values()):
+        raise _damaged(path, 'it should give a text for each name, as in {"greedy": "Jade Owl"}')
+    if len(set(key.values())) < len(key):
+        raise _damaged(path, "two bots have the same pseudonym")
+    return {name: printable(alias) for name, alias in key.items()}
+
+
+def _is_name(alias: object) -> bool:
+    return isinstance(alias, str) and bool(alias.strip())
+
+
+def _damaged(path: Path, problem: str) -> ArenaError:
+    return ArenaError(f"Cannot use {path}: {problem}. Mend it, or delete it to draw new names.")
+
+
+def _unused(taken: set[str]) -> Iterator[str]:
+    for lap in count(1):
+        suffix = f" {lap}" if lap > 1 else ""
+        names = [f"{a} {b}{suffix}" for a, b in product(_COLOURS.split(), _ANIMALS.split())]
+        secrets.SystemRandom().shuffle(names)
+        yield from (name for name in names if name not in taken)

@@ -1,0 +1,64 @@
+"""Lineups, seats and deals, as they follow from the seed. Stored results depend on these."""
+
+import json
+import os
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from itertools import permutations
+
+from arena.store import Lineup
+
+GUESSABLE_BELOW = 20  # characters
+
+
+def random_seed() -> str:
+    return os.urandom(16).hex()
+
+
+def commitment(seed: str) -> str:
+    """Publish this before the event and the seed after it, to show that no deal was chosen."""
+    return sha256(f"arena:{seed}".encode()).hexdigest()
+
+
+def form_lineup(seed: str, versions: Mapping[str, str]) -> tuple[Lineup, bytes]:
+    """A lineup, from its bots' names and hashes, and the secret that all its deals come from."""
+    secret = sha256(json.dumps(["lineup", seed, sorted(versions.items())]).encode()).digest()
+    # Shuffled, so that no seat or neighbour goes with a place in the alphabet.
+    bots = sorted(versions, key=lambda name: sha256(b"order" + secret + name.encode()).digest())
+    public_id = sha256(b"id" + secret).hexdigest()[:14]
+    return Lineup(public_id, tuple(bots), tuple(versions[name] for name in bots)), secret
+
+
+def secret_of(seed: str, lineup: Lineup) -> bytes:
+    return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=True)))[1]
+
+
+def deal_key(secret: bytes, deal: int) -> bytes:
+    """Fixes the cards and the bots' dice of one deal, in every rotation."""
+    return b"%d %b" % (deal, secret)
+
+
+def seating(sides: int, deal: int, rotation: int) -> tuple[int, ...]:
+    """For each side, the index of the lineup's bot that sits there."""
+    orders = _orders(sides)
+    order = orders[deal % len(orders)]
+    return order[rotation:] + order[:rotation]
+
+
+@cache
+def _orders(sides: int) -> tuple[tuple[int, ...], ...]:
+    """Every way round the table, listed so that any prefix spreads the neighbours evenly.
+
+    An order is followed by those that take every second, third, ... of its bots. With 3 or 5
+    sides such a group has each bot follow each other exactly once. With 4 no group can, and an
+    order is paired with its mirror image, the only one with which it shares no follower.
+    """
+    orders: dict[tuple[int, ...], None] = {}
+    for others in permutations(range(1, sides)):
+        base = (0, *others)
+        for step in range(1, sides):
+            order = tuple(base[place * step % sides] for place in range(sides))
+            if len(set(order)) == sides:
+                orders[order] = None
+    return tuple(orders)

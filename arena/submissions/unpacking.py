@@ -1,0 +1,115 @@
+"""Reads a hand-in from the disk, and gets past the folders and archives around it."""
+
+import os
+import stat
+from functools import partial
+from pathlib import Path
+
+from arena.submissions import filetypes
+from arena.submissions.filetypes import is_litter, repair
+from arena.submissions.tree import (
+    MAX_LISTED,
+    Member,
+    Tree,
+    Unreadable,
+    check_count,
+    check_size,
+    collect,
+    safe_path,
+)
+
+
+def read_folder(folder: Path) -> Tree:
+    top = os.path.realpath(folder)
+    on_disk = _OnDisk(top)
+    members: list[Member] = []
+    pending = [""]
+    listed = 0
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(f"{top}/{prefix}") as entries:
+            for entry in entries:
+                listed += 1
+                check_count(listed, MAX_LISTED)
+                path = prefix + entry.name
+                if is_litter(path, on_disk):
+                    continue
+                if entry.is_symlink():
+                    target = os.path.relpath(os.path.realpath(entry.path), top)
+                    members.append(Member(path, link=target))
+                elif entry.is_dir():
+                    safe_path(path)
+                    pending.append(f"{path}/")
+                elif entry.is_file():
+                    members.append(
+                        Member(path, entry.stat().st_size, partial(read_file, entry.path))
+                    )
+                check_count(len(members))
+    return collect(sorted(members, key=lambda member: member.path))
+
+
+def read_file(path: str) -> bytes:
+    """Never waits on a pipe or follows a link, even one swapped in since the listing."""
+    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("It is neither a file nor a folder. Hand in the bot's own files.")
+        check_size(status.st_size)
+        return file.read(status.st_size)
+
+
+def write_tree(tree: Tree, folder: Path) -> None:
+    for path, data in tree.items():
+        target = folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(data)
+
+
+class _OnDisk:
+    def __init__(self, top: str) -> None:
+        self._top = top
+
+    def __contains__(self, path: object) -> bool:
+        return os.access(f"{self._top}/{path}", os.F_OK)
+
+
+MAX_NESTED_ARCHIVES = 3
+
+
+def unwrap(tree: Tree) -> Tree:
+    """Peels off wrapper folders and archives, down to the bot's own files, and repairs those."""
+    for _ in range(MAX_NESTED_ARCHIVES + 1):
+        while folder := _wrapper(tree):
+            tree = {
+                p[len(folder) + 1 :]: data for p, data in tree.items() if p.startswith(f"{folder}/")
+            }
+        if not tree:
+            raise Unreadable("It holds no files. Hand in the bot's source.")
+        rest = [
+            p
+            for p in tree
+            if filetypes.is_manifest(p) or not (_is_extra(p) or filetypes.is_clutter(p))
+        ]
+        if len(rest) != 1 or not filetypes.is_archive(rest[0]):
+            return {path: repair(path, data) for path, data in tree.items()}
+        from arena.submissions.archives import read_archive
+
+        tree = read_archive(rest[0], tree[rest[0]])
+    raise Unreadable(f"Its archives are nested over {MAX_NESTED_ARCHIVES} deep. Pack it just once.")
+
+
+def _wrapper(tree: Tree) -> str | None:
+    """The folder at the top that holds the whole bot, if there is one."""
+    folders = {path.partition("/")[0] for path in tree if "/" in path}
+    beside = [path for path in tree if "/" not in path and not _is_extra(path)]
+    if len(folders) != 1 or any(map(filetypes.is_manifest, beside)):
+        return None
+    (folder,) = folders
+    if f"{folder}/{filetypes.MANIFEST}" in tree:
+        return folder if all(map(filetypes.is_clutter, beside)) else None
+    # The modules of a Python package may import each other by its name, so it has to stay.
+    return None if beside or f"{folder}/__init__.py" in tree else folder
+
+
+def _is_extra(name: str) -> bool:
+    return name.startswith(".git") or filetypes.is_document(name)

@@ -1,0 +1,1 @@
+"""The work behind each command. A workflow takes settings, returns a value and prints nothing."""

@@ -1,0 +1,107 @@
+"""The starting files of an organiser's folder. What exists already is left alone."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.reference_bots import reference_bots_folder
+from arena.settings import FILE_NAME
+from arena.submissions.filetypes import is_set_aside, stem_of
+from arena.text import name_key
+
+_TEMPLATES = Path(__file__).parent.parent / "templates" / "club"
+WORKFLOW_PATH = Path(".github/workflows/arena.yml")
+
+# A runner has no ssh key, a password must not be committed, and a quote would end the expression.
+_PUBLIC_URL = re.compile(r"https://[\w.:-]+/[\w./~%+-]+", re.ASCII)
+
+
+def workflow(source: str) -> str:
+    """`source` is what pip installs where the repository's variable is not set. It may be empty."""
+    text, install_steps = (
+        (_TEMPLATES / name).read_text(encoding="utf-8")
+        for name in ("workflow.yml", "install_steps.yml")
+    )
+    return text.replace("@INSTALL@", f"\n{install_steps}").replace("@SOURCE@", source)
+
+
+def own_source() -> str:
+    """The git URL and commit that this copy was installed from, or else nothing."""
+    try:
+        origin = json.loads(metadata.distribution("arena").read_text("direct_url.json") or "")
+        url, commit = origin["url"], origin["vcs_info"]["commit_id"]
+        is_git = origin["vcs_info"]["vcs"] == "git" and "subdirectory" not in origin
+    except (metadata.PackageNotFoundError, ValueError, KeyError):
+        return ""
+    usable = is_git and _PUBLIC_URL.fullmatch(url) and commit.isalnum()
+    return f"git+{url}@{commit}" if usable else ""
+
+
+SAMPLE_SETTINGS = _TEMPLATES / "arena.toml"
+IGNORED_BY_GIT = "# The results hold the seed.\n/results/\n/site/\n__pycache__/\n"
+
+
+def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple[Path, bool]]:
+    """Yields each path, and whether it was made now. With `arena_source`, adds the workflow."""
+    bots = folder / "bots"
+    files = {folder / FILE_NAME: SAMPLE_SETTINGS.read_text(encoding="utf-8")}
+    if arena_source is not None:
+        files[folder / ".gitignore"] = IGNORED_BY_GIT
+        files[folder / WORKFLOW_PATH] = workflow(arena_source)
+    _require_room([bots, *(path.parent for path in files)], list(files))
+
+    # A club that only wants the workflow may have removed the reference bots on purpose.
+    wants_bots = arena_source is None or not (bots.is_dir() and _namesake(folder / FILE_NAME))
+    for path, text in files.items():
+        yield _provide(path, _namesake(path), partial(_write, text))
+    for bot in sorted(reference_bots_folder().iterdir()) if wants_bots else ():
+        if not is_set_aside(bot.name):
+            path = bots / bot.name
+            yield _provide(path, _namesake(path, stem_of), partial(_copy, bot))
+
+
+def _require_room(folders: list[Path], files: list[Path]) -> None:
+    for folder in folders:
+        for step in (folder, *folder.parents):
+            if os.path.lexists(step) and not step.is_dir():
+                raise UsageError(f"The file {step} is in the way. Move it, or name another folder.")
+    for file in files:
+        if file.is_dir():
+            raise UsageError(f"The folder {file} is in the way. Move it, or name another folder.")
+
+
+def _namesake(path: Path, part: Callable[[str], str] = str) -> Path | None:
+    """What is there under that name, in any letter case. A second would hide it or clash."""
+    wanted = name_key(part(path.name))
+    entries = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
+    return next((entry for entry in entries if name_key(part(entry.name)) == wanted), None)
+
+
+def _provide(path: Path, existing: Path | None, make: Callable[[Path], None]) -> tuple[Path, bool]:
+    if existing:
+        return existing, False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")  # or the next run would keep half of it
+    make(draft)
+    draft.rename(path)
+    return path, True
+
+
+def _write(text: str, target: Path) -> None:
+    target.write_bytes(text.encode())
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Without the modes, since an installed package may be read-only."""
+    if source.is_dir():
+        target.mkdir()
+        for child in source.iterdir():
+            _copy(child, target / child.name)
+    else:
+        shutil.copyfile(source, target)

@@ -1,16 +1,19 @@
 """The folder of submissions' copies and builds. An entry appears whole or not at all."""
 
-import fcntl
 import hashlib
 import os
+import shutil
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from arena.errors import HostError
+from arena.files import locked
 
 _REMEDY = "Set ARENA_CACHE to a folder of your own, on a disk with room."
+_user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
 
 
 def cache_folder() -> Path:
@@ -26,10 +29,8 @@ def cache_folder() -> Path:
 def _open_cache(wanted: str) -> Path:
     if _claim(wanted):
         return Path(wanted).resolve()
-    import tempfile
-
     with host_errors():
-        spare = os.path.join(tempfile.gettempdir(), f"arena-cache-{os.getuid()}")
+        spare = os.path.join(tempfile.gettempdir(), f"arena-cache-{_user_id()}")
     if not os.path.islink(spare) and _claim(spare):
         return Path(spare).resolve()
     raise HostError(f"Neither {wanted} nor {spare} can hold the builds. {_REMEDY}")
@@ -39,7 +40,7 @@ def _claim(folder: str) -> bool:
     """Arena runs what the cache holds, so a folder that belongs to somebody else will not do."""
     try:
         os.makedirs(folder, mode=0o700, exist_ok=True)
-        return os.stat(folder).st_uid == os.geteuid() and os.access(folder, os.W_OK | os.X_OK)
+        return os.stat(folder).st_uid == _user_id() and os.access(folder, os.W_OK | os.X_OK)
     except OSError:
         return False
 
@@ -72,62 +73,28 @@ def filling(target: Path) -> Iterator[Path]:
                 if not target.is_dir():
                     raise
     finally:
-        remove_tree(draft)
+        shutil.rmtree(draft, ignore_errors=True)
 
 
-@contextmanager
-def locked(target: Path) -> Iterator[None]:
-    """Lets one thread or process at a time work on `target`."""
+def entry_lock(target: Path) -> AbstractContextManager[None]:
+    """Keeps two runs from making one entry. Without it, work is merely repeated."""
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with target.with_suffix(".lock").open("w") as lock:
-        with suppress(OSError):  # without locks, as on some network disks, work is merely repeated
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            yield
-        finally:
-            with suppress(OSError):  # closing alone would leave it with any forked child
-                fcntl.flock(lock, fcntl.LOCK_UN)
+    return locked(target.with_suffix(".lock"), required=False)
 
 
-def recall(key: str) -> bytes | None:
+def read_note(key: str) -> bytes | None:
     try:
         return (cache_folder() / "notes" / key).read_bytes()
     except OSError:
         return None
 
 
-def remember(key: str, note: bytes) -> None:
+def write_note(key: str, note: bytes) -> None:
     target = cache_folder() / "notes" / key
     with suppress(OSError):  # a note only saves time
         draft = _draft_of(target)
         draft.write_bytes(note)
         draft.replace(target)
-
-
-def remove_tree(folder: Path) -> None:
-    """Removes a folder whatever a build did to it: modes of 000, or nesting without end."""
-    if not os.path.lexists(folder):
-        return
-    with suppress(OSError):
-        folder.chmod(0o700)
-        while entries := list(os.scandir(folder)):
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    _hoist_children(entry.path, folder)
-                    os.rmdir(entry.path)
-                else:
-                    os.unlink(entry.path)
-        folder.rmdir()
-
-
-def _hoist_children(inner: str, top: Path) -> None:
-    os.chmod(inner, 0o700)
-    for entry in list(os.scandir(inner)):
-        if entry.is_dir(follow_symlinks=False):
-            os.chmod(entry.path, 0o700)
-            os.rename(entry.path, top / os.urandom(8).hex())
-        else:
-            os.unlink(entry.path)
 
 
 def _draft_of(target: Path) -> Path:

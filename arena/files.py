@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from pathlib import Path
 
@@ -33,13 +33,27 @@ class Busy(Exception):
 
 
 @contextmanager
-def locked(lock_file: Path, *, wait: bool = True) -> Iterator[None]:
-    """Lets one thread or process in at a time. Without `wait`, raises Busy for the others."""
-    from filelock import FileLock, Timeout
+def locked(path: Path, *, wait: bool = True, required: bool = True) -> Iterator[None]:
+    """Lets one thread or process in at a time. Without `wait`, raises Busy for the others.
 
-    try:
-        held = FileLock(lock_file).acquire(blocking=wait)
-    except Timeout:
-        raise Busy from None
-    with held:
+    `path` is a lock file, which is made if need be, or a folder, in which nothing is written.
+    A lock that is not `required` is done without where there is none, as on some network disks.
+    """
+    from filelock import FileLock, Timeout, lock_descriptor, unlock_descriptor
+
+    with ExitStack() as held:
+        try:
+            if path.is_dir():
+                folder = os.open(path, os.O_RDONLY)
+                held.callback(os.close, folder)
+                if not lock_descriptor(folder, blocking=wait):
+                    raise Busy
+                held.callback(unlock_descriptor, folder)  # closing leaves it with a forked child
+            else:
+                held.enter_context(FileLock(path).acquire(blocking=wait))
+        except Timeout:
+            raise Busy from None
+        except OSError:
+            if required:
+                raise
         yield

@@ -5,10 +5,10 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from arena import cache
+from arena.sandbox import remove_tree
 from arena.submissions.filetypes import system_of
 from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES, Tree
 from arena.submissions.unpacking import write_tree
@@ -35,7 +35,8 @@ def build_dir(tree: Tree) -> Iterator[Path]:
             os.chmod(folder / path, 0o755)  # archives and mail lose the run bit
         yield folder
     finally:
-        cache.remove_tree(top)
+        with suppress(OSError):
+            remove_tree(str(top))
 
 
 def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[str]]:

@@ -2,12 +2,15 @@
 
 import os
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import msgspec
 
 from arena import cache
+from arena.builds.build_dir import TooBig, build_dir, keep
 from arena.builds.languages import Languages
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import gist, without_paths
@@ -19,7 +22,7 @@ from arena.limits import Limits
 from arena.sandbox import Finished, Sandbox
 from arena.submissions.manifest import KEYS
 from arena.submissions.submission import Submission
-from arena.submissions.tree import Unreadable
+from arena.submissions.tree import Tree, Unreadable
 from arena.text import printable
 from arena.version import VERSION
 
@@ -52,8 +55,10 @@ class _Outcome(msgspec.Struct):
     made: list[str] = []
 
 
-def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Build:
-    """Safe to call from several threads or processes at once. Raises only HostError."""
+def build(
+    submission: Submission, languages: Languages, sandbox: Sandbox, cancel: Event | None = None
+) -> Build:
+    """Safe in several threads or processes at once. Raises HostError, or as `Sandbox.run` does."""
     if submission.problem is not None:
         return Build("unreadable", submission.problem, "", None, None)
     language, entry, log = None, None, ""
@@ -63,7 +68,7 @@ def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Bui
         with cache.host_errors():
             recipe = Recipe(submission, languages)
             language, entry = recipe.language, recipe.entry
-            folder, outcome = _cached(submission, recipe, sandbox)
+            folder, outcome = _cached(submission, recipe, sandbox, cancel)
             log += outcome.log
             if outcome.status != "ok":
                 return Build(outcome.status, outcome.reason, log, language, None, entry)
@@ -78,18 +83,21 @@ def build(submission: Submission, languages: Languages, sandbox: Sandbox) -> Bui
     return Build(status, printable(reason), log, language, None, entry)
 
 
-def _cached(submission: Submission, recipe: Recipe, sandbox: Sandbox) -> tuple[Path, _Outcome]:
+def _cached(
+    submission: Submission, recipe: Recipe, sandbox: Sandbox, cancel: Event | None
+) -> tuple[Path, _Outcome]:
     launch = recipe.build()
     key = cache.key_of(VERSION, submission.version, launch, recipe.proper_names, sandbox.name)
     target = cache.cache_folder() / "builds" / key
-    outcome = _recall(target)
-    if outcome is None:
-        with cache.locked(target):
-            outcome = _recall(target) or _make(submission, recipe, launch, sandbox, target)
+    if not (outcome := _read_outcome(target)):
+        with cache.entry_lock(target):
+            if not (outcome := _read_outcome(target)):
+                tree = recipe.adapted(submission.read_files())
+                outcome = _make(tree, launch, sandbox, target, cancel)
     return target / "bot", outcome
 
 
-def _recall(target: Path) -> _Outcome | None:
+def _read_outcome(target: Path) -> _Outcome | None:
     try:
         return msgspec.json.decode((target / "outcome.json").read_bytes(), type=_Outcome)
     except (FileNotFoundError, msgspec.DecodeError):
@@ -97,20 +105,14 @@ def _recall(target: Path) -> _Outcome | None:
 
 
 def _make(
-    submission: Submission,
-    recipe: Recipe,
-    launch: Launch | None,
-    sandbox: Sandbox,
-    target: Path,
+    tree: Tree, launch: Launch | None, sandbox: Sandbox, target: Path, cancel: Event | None
 ) -> _Outcome:
-    from arena.builds.build_dir import TooBig, build_dir, keep
-
     outcome = _Outcome()
-    cache.remove_tree(target)  # what a power cut left of it
-    with build_dir(recipe.adapted(submission.read_files())) as folder:
+    shutil.rmtree(target, ignore_errors=True)  # what a power cut left of it
+    with build_dir(tree) as folder:
         if launch:
             argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)
-            finished = sandbox.run(argv, policy, BUILD_SECONDS)
+            finished = sandbox.run(argv, policy, BUILD_SECONDS, cancel)
             outcome = _judge(finished, folder, launch)
             if outcome.status != "ok" and _may_be_the_host(finished, outcome, folder):
                 return outcome

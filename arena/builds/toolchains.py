@@ -125,7 +125,7 @@ def _followed(tool: str) -> str:
 
 def _located(found: str, locate: Command, fresh: bool) -> tuple[str, list[str]]:
     key = cache.key_of("toolchain", found, _stamp(found), locate)
-    if not fresh and (note := cache.recall(key)):
+    if not fresh and (note := cache.read_note(key)):
         tool, roots, stamp, when = msgspec.json.decode(note)
         if stamp == _stamp(tool) and (stamp == _stamp(found) or time.time() - when < _SHIM_SECONDS):
             return tool, roots
@@ -133,7 +133,7 @@ def _located(found: str, locate: Command, fresh: bool) -> tuple[str, list[str]]:
     roots = [line for line in answer.splitlines() if os.path.isabs(line) and os.path.isdir(line)]
     inside = which(f"{roots[0]}/bin/{os.path.basename(found)}", ()) if roots else None
     tool = inside or _followed(found)
-    cache.remember(key, msgspec.json.encode([tool, roots, _stamp(tool), time.time()]))
+    cache.write_note(key, msgspec.json.encode([tool, roots, _stamp(tool), time.time()]))
     return tool, roots
 
 

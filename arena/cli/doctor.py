@@ -6,7 +6,6 @@ from arena.errors import ArenaError, HostError
 
 if TYPE_CHECKING:
     from arena.builds import Languages
-    from arena.sandbox import Sandbox
 
 
 @click.command("doctor")
@@ -16,11 +15,10 @@ def command() -> None:
     Exits with 1 if no sandbox holds. A missing toolchain only keeps that language's bots out.
     """
     from arena.cli.venue import languages_of
-    from arena.sandbox import open_sandbox
     from arena.settings import load_settings
 
     _show_toolchains(languages_of(load_settings({})))
-    _show_self_test(open_sandbox("auto"))  # even if arena.toml turns it off
+    _show_self_test()  # even if arena.toml turns it off
 
 
 def _show_toolchains(languages: "Languages") -> None:
@@ -37,10 +35,11 @@ def _show_toolchains(languages: "Languages") -> None:
             _line("missing", f"{report.language:{width}}  {report.remedy}")
 
 
-def _show_self_test(sandbox: "Sandbox") -> None:
-    from arena.sandbox.backends import FORCE
-    from arena.sandbox.selftest import breaches
+def _show_self_test() -> None:
+    from arena.sandbox.linux.backends import FORCE, first_working
+    from arena.sandbox.linux.selftest import breaches
 
+    sandbox = first_working(())
     version = f", version {sandbox.landlock_abi}" if sandbox.landlock_abi else ""
     click.secho(f"\nSandbox: {sandbox.name}{version}. A bot or a build:", bold=True)
     try:

@@ -1,31 +1,26 @@
 """Talking to one bot's process without ever waiting past its limits."""
 
-import os
-import select
 from contextlib import suppress
-from signal import SIGKILL
 from time import monotonic, sleep, thread_time
 from typing import Final
 
 from arena.limits import Limits
 from arena.records import FaultDiagnostics, UsageTotals
 from arena.referee.clock import MoveClock, UsageTracker
-from arena.referee.faults import LINE_KEPT, BotFault
-from arena.referee.log import Log
+from arena.referee.faults import LINE_KEPT, STDERR_KEPT, BotFault
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
-from arena.sandbox import Process
+from arena.sandbox.interface import KILLED_STATUS, READABLE, WRITABLE, Process
 
-# An answer that took this long is measured at once. Quicker ones wait for the next monitor, since
+# An answer that took this long is measured at once. Quicker ones wait for the next sample, since
 # measuring costs more than such a move does.
 MEASURE_AFTER: Final = 0.001
 EXIT_GRACE: Final = 0.25  # seconds on the bot's clock, to finish once its input has ended
 _MOMENT: Final = 0.0001  # seconds
 _FLOOD: Final = 4096  # bytes of output at once, from which reading it is worth timing
 _NEVER: Final = 1 << 60
-# Looked up once, for `ask`.
-_now: Final = monotonic
-_read: Final = os.read
-_write: Final = os.write
+_LOG_READ: Final = 64 << 10  # bytes
+_LAST_LOG_READS: Final = 32  # bounded, since without a sandbox a writer may outlive its bot
+_now: Final = monotonic  # looked up once, for `ask`
 
 
 class LimitMonitor:
@@ -65,14 +60,14 @@ class BotProcess:
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
         self._monitor = monitor
         self._tracker = UsageTracker(process, limits, spending)
-        self._poller = select.poll()
-        self._poller.register(self._stdout, select.POLLIN)
-        self._poller.register(self._stderr, select.POLLIN)
-        self._poll = self._poller.poll
-        self._only_output = [(self._stdout, select.POLLIN)]
+        self._pipes = pipes = process.pipes
+        pipes.register(self._stdout, READABLE)
+        pipes.register(self._stderr, READABLE)
+        self._read, self._write, self._poll = pipes.read, pipes.write, pipes.poll
+        self._only_output = [(self._stdout, READABLE)]
         self._poll_ms = round(monitor.interval * 1000)
         self._reader = ReplyReader()
-        self._log = Log(self._stderr)
+        self._log = b""  # the end of its stderr, which is of interest only after a fault
         self._answers = 0  # also the id of the next message
         # The message at which it was found to have exited or closed its input. An answer to that
         # one still counts, however the two raced, but no later one does.
@@ -87,7 +82,7 @@ class BotProcess:
         """
         asked = _now()
         try:
-            sent = _write(self._stdin, lines)
+            sent = self._write(self._stdin, lines)
         except (BlockingIOError, BrokenPipeError):
             sent = 0
         move = -1
@@ -96,7 +91,7 @@ class BotProcess:
             and not self._reader.buffer
             and self._poll(self._poll_ms) == self._only_output
         ):
-            output = _read(self._stdout, 256)
+            output = self._read(self._stdout, 256)
             move = plain_move(output, self._answers, choices)
             if move < 0:
                 self._reader.buffer = output
@@ -139,7 +134,7 @@ class BotProcess:
         self._tracker.close(self._answers)
 
     def _await_answer(self, unsent: bytes, choices: int) -> int:
-        self._poller.register(self._stdin, select.POLLOUT if unsent else 0)
+        self._pipes.register(self._stdin, WRITABLE if unsent else 0)
         ready: dict[int, int] = {}
         output_open = True
         while unsent or (move := self._next_move(choices)) is None:
@@ -154,33 +149,33 @@ class BotProcess:
             if self._stdout in ready and not self._read_output():
                 unsent, output_open = b"", False
         with suppress(KeyError):
-            self._poller.unregister(self._stdin)
+            self._pipes.unregister(self._stdin)
         if self._answers > self._left_at:
             raise BotFault("ended")
         return move
 
     def _wait(self) -> dict[int, int]:
-        """The pipes that are ready, after at most one monitor's interval. Drains stderr."""
-        ready = dict(self._poller.poll(self._poll_ms))
-        if self._stderr in ready and not self._log.read():
-            self._poller.unregister(self._stderr)
+        """The pipes that are ready, after at most the monitor's interval. Drains stderr."""
+        ready = dict(self._poll(self._poll_ms))
+        if self._stderr in ready and not self._read_log():
+            self._pipes.unregister(self._stderr)
         return ready
 
     def _feed(self, unsent: bytes) -> bytes:
         """Act on news of stdin, and return what is still to be sent."""
         if unsent:
             with suppress(BrokenPipeError):
-                unsent = self._write(unsent)
+                unsent = self._send(unsent)
                 if not unsent:
-                    self._poller.modify(self._stdin, 0)
+                    self._pipes.register(self._stdin, 0)
                 return unsent
         self._left_at = min(self._left_at, self._answers)
-        self._poller.unregister(self._stdin)
+        self._pipes.unregister(self._stdin)
         return b""
 
-    def _write(self, data: bytes) -> bytes:
+    def _send(self, data: bytes) -> bytes:
         try:
-            return data[os.write(self._stdin, data) :]
+            return data[self._write(self._stdin, data) :]
         except BlockingIOError:
             return data
 
@@ -188,9 +183,18 @@ class BotProcess:
         """False at the end of the output."""
         if len(self._reader.buffer) > 2 * MAX_LINE:  # only while its input is backed up
             raise BotFault("not_reading")
-        output = os.read(self._stdout, MAX_LINE)
+        output = self._read(self._stdout, MAX_LINE)
         self._reader.buffer += output
         return bool(output)
+
+    def _read_log(self) -> bool:
+        """False at the end of stderr."""
+        try:
+            text = self._read(self._stderr, _LOG_READ)
+        except BlockingIOError:
+            return True
+        self._log = (self._log + text[-STDERR_KEPT:])[-STDERR_KEPT:]
+        return bool(text)
 
     def _next_move(self, choices: int) -> int | None:
         if len(self._reader.buffer) < _FLOOD:
@@ -209,7 +213,7 @@ class BotProcess:
         self._look_for_exit()
         clock = self._tracker.clock
         usage, now = self._tracker.sample(self._answers), monotonic()
-        pending = dict(self._poller.poll(0))
+        pending = dict(self._poll(0))
         clock.keep_waiting(usage, now, excused=bool(pending))
         cause = self._tracker.overrun(self._answers)
         if self._left_at != _NEVER:
@@ -240,13 +244,13 @@ class BotProcess:
         while not grace.overrun(EXIT_GRACE):
             if input_open:
                 try:
-                    unsent = self._write(unsent)
+                    unsent = self._send(unsent)
                 except BrokenPipeError:
                     return
                 if not unsent:
                     self._process.close_stdin()
                     input_open = False
-            if self._stdout in self._wait() and not os.read(self._stdout, MAX_LINE):
+            if self._stdout in self._wait() and not self._read(self._stdout, MAX_LINE):
                 return
             self._keep_watch(grace)
 
@@ -255,13 +259,13 @@ class BotProcess:
         grace = MoveClock()
         with suppress(BotFault):
             while self._process.exit_status() is None and not grace.overrun(EXIT_GRACE):
-                self._log.read()
+                self._read_log()
                 sleep(10 * _MOMENT)
                 self._keep_watch(grace)
         known = self._process.exit_status() is not None
         self._process.kill()  # which also brings the news of an exit that a busy machine held up
         status = self._process.exit_status()
-        return status if known or status != -SIGKILL else None
+        return status if known or status != KILLED_STATUS else None
 
     def _keep_watch(self, grace: MoveClock) -> None:
         """On a bot that is leaving. What it uses now is not booked, but is still limited."""
@@ -286,4 +290,7 @@ class BotProcess:
         if fault.cause == "ended":
             diagnostics.exit_status = self._await_exit()
         self._process.kill()
-        diagnostics.stderr = self._log.last_words()
+        for _ in range(_LAST_LOG_READS):
+            if not self._read_log():
+                break
+        diagnostics.stderr = self._log

@@ -1,7 +1,5 @@
 """Puts a submission into a bots folder, so that a tournament never finds half of it."""
 
-import ctypes
-import fcntl
 import os
 import shutil
 import tempfile
@@ -13,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.files import file_stem
+from arena.files import file_stem, locked
 from arena.submissions import Submission, filetypes, find_submissions, read_entries
 from arena.submissions.tree import Unreadable
 from arena.submissions.unpacking import read_file, write_tree
@@ -69,7 +67,7 @@ def frozen(bot: Submission, suffixes: Container[str]) -> Iterator[Submission]:
 def install(bot: Submission, bots: Path, suffixes: Container[str]) -> Installed:
     """Install a `frozen` bot in place of any of its name. Those are moved to the archive."""
     bots.mkdir(exist_ok=True)
-    with _locked(bots):
+    with locked(bots):
         entries = read_entries(bots, suffixes)
         old = [other for other in entries if name_key(other.name) == name_key(bot.name)]
         if [(other.name, other.version) for other in old] == [(bot.name, bot.version)]:
@@ -78,12 +76,13 @@ def install(bot: Submission, bots: Path, suffixes: Container[str]) -> Installed:
         if os.path.lexists(target) and not any(_same(target, other.source) for other in old):
             raise ArenaError(f"{target} is already there, and is not {bot.name}. Rename your bot.")
         with _draft(bot.source, bots) as draft:
-            shelf = _new_shelf(bots / ARCHIVE / file_stem(old[0].name)) if old else None
-            if shelf:
-                _replace([other.source for other in old], draft, target, shelf)
+            backup = _new_backup_folder(bots / ARCHIVE / file_stem(old[0].name)) if old else None
+            if backup:
+                _replace([other.source for other in old], draft, target, backup)
             else:
                 draft.rename(target)
-    return Installed(target, True, old, shelf)
+        _flush(bots)
+    return Installed(target, True, old, backup)
 
 
 def _entry_name(bot: Submission) -> str:
@@ -93,17 +92,6 @@ def _entry_name(bot: Submission) -> str:
         return given
     suffix = "" if bot.source.is_dir() else given.removeprefix(filetypes.stem_of(given))
     return file_stem(bot.name) + suffix
-
-
-@contextmanager
-def _locked(bots: Path) -> Iterator[None]:
-    folder = os.open(bots, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-        os.fsync(folder)
-    finally:
-        os.close(folder)
 
 
 @contextmanager
@@ -130,36 +118,38 @@ def _flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def _new_shelf(parent: Path) -> Path:
+def _new_backup_folder(parent: Path) -> Path:
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-    shelves = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in count(1))
-    shelf = next(shelf for shelf in shelves if not shelf.exists())
-    shelf.mkdir(parents=True)
-    return shelf
+    choices = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in count(1))
+    backup = next(backup for backup in choices if not backup.exists())
+    backup.mkdir(parents=True)
+    return backup
 
 
-def _replace(old: list[Path], draft: Path, target: Path, shelf: Path) -> None:
+def _replace(old: list[Path], draft: Path, target: Path, backup: Path) -> None:
     """At no moment are there two versions in the folder, or is an old one in neither place."""
     if [path.name for path in old] == [target.name]:
-        waiting = draft.rename(shelf / target.name)
+        waiting = draft.rename(backup / target.name)
         if _exchange(waiting, target):
             return
         waiting.rename(draft)
     try:
         for path in old:
-            path.rename(shelf / path.name)
+            path.rename(backup / path.name)
         draft.rename(target)
     except BaseException:
         if os.path.lexists(draft):
             for path in old:
                 with suppress(FileNotFoundError):
-                    (shelf / path.name).rename(path)
-            shelf.rmdir()
+                    (backup / path.name).rename(path)
+            backup.rmdir()
         raise
 
 
 def _exchange(one: Path, other: Path) -> bool:
     """Swap two entries in one step, if this system and disk can."""
+    import ctypes
+
     rename = getattr(ctypes.CDLL(None), "renameat2", None)
     here = _AT_CURRENT_FOLDER
     return bool(rename and rename(here, bytes(one), here, bytes(other), _RENAME_EXCHANGE) == 0)

@@ -1,15 +1,16 @@
 """Finds submissions, and takes a snapshot of each so that later edits cannot reach a run."""
 
-import fcntl
 import hashlib
 import os
-from collections.abc import Container, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import shutil
+from collections.abc import Container
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena import cache
 from arena.errors import HostError, UsageError
+from arena.files import locked
 from arena.submissions import filetypes
 from arena.submissions.filetypes import is_set_aside, repair
 from arena.submissions.manifest import Manifest, read_manifest
@@ -40,13 +41,14 @@ class Submission:
             tree = {path: (self.snapshot / path).read_bytes() for path in self.files}
             if not tree or version_of(tree) == self.version:
                 return tree
-        cache.remove_tree(self.snapshot)
+        shutil.rmtree(self.snapshot, ignore_errors=True)
         raise HostError(f"The cache's copy of {self.name} was lost or damaged. Run again.")
 
 
 def find_submissions(folder: Path, suffixes: Container[str]) -> list[Submission]:
     """Every bot in `folder`, by name. One that is broken comes with its `problem`."""
-    with _between_submits(folder):
+    # `arena submit` holds the lock while it swaps a bot.
+    with locked(folder, required=False) if os.path.isdir(folder) else nullcontext():
         bots = read_entries(folder, suffixes)
     if not bots:
         raise UsageError(
@@ -90,17 +92,6 @@ def read_submission(path: Path) -> Submission:
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. Check the path.")
     return _read(path)
-
-
-@contextmanager
-def _between_submits(folder: Path) -> Iterator[None]:
-    """`arena submit` locks the folder while it swaps a bot."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # a folder that cannot be opened is reported by its reader
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_SH)
-        yield
 
 
 def _is_skipped(entry: os.DirEntry[str], suffixes: Container[str]) -> bool:
@@ -157,12 +148,12 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
     if not filetypes.is_archive(name):
         return store({name: repair(name, data)})
     key = cache.key_of("archive", VERSION, hashlib.sha256(data).digest())
-    if note := cache.recall(key):
+    if note := cache.read_note(key):
         version, *files = note.decode().split("\0")
         if _snapshot_folder(version).is_dir():
             return version, tuple(files)
     version, stored = store(unwrap({name: data}))
-    cache.remember(key, "\0".join((version, *stored)).encode())
+    cache.write_note(key, "\0".join((version, *stored)).encode())
     return version, stored
 
 

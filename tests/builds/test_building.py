@@ -173,14 +173,14 @@ def test_a_rerun_starts_no_process_and_unpacks_nothing(tmp_path):
     bots = write(tmp_path / "bots", {"a.zip": zipped({"a.py": ""}), "b.sh": "", "c.py": "?"})
     program = """if True:
         import pathlib, sys
-        from arena.sandbox import Sandbox
+        from arena.sandbox import open_sandbox
         from arena.builds import build, load_languages
         from arena.submissions import find_submissions
         seen = set()
         sys.addaudithook(lambda event, _: seen.add(event))
         languages = load_languages()
         for bot in find_submissions(pathlib.Path(sys.argv[1]), languages.suffixes):
-            print(build(bot, languages, Sandbox("off")).status)
+            print(build(bot, languages, open_sandbox("off")).status)
         print(bool(seen & {"subprocess.Popen", "os.fork", "os.posix_spawn"}))
         print("arena.submissions.archives" in sys.modules)"""
     first, second = (subprocess.check_output([sys.executable, "-c", program, bots]) for _ in "12")

@@ -11,7 +11,7 @@ import pytest
 
 import arena
 from arena.errors import HostError
-from arena.sandbox.backends import BACKENDS
+from arena.sandbox.linux.backends import BACKENDS
 from tests.sandbox import scenarios
 
 NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}

@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 
 from arena.limits import Limits
-from arena.sandbox import Policy, Sandbox
-from arena.sandbox.backends import open_backend
-from arena.sandbox.selftest import python_paths, self_test
+from arena.sandbox import Policy, open_sandbox
+from arena.sandbox.linux.backends import open_backend
+from arena.sandbox.linux.selftest import python_paths, self_test
 
 PRELUDE = """
 import ctypes, mmap, os, signal, sys, time
@@ -29,7 +29,7 @@ def spin(seconds):
 
 
 def sandbox_named(backend):
-    return Sandbox("off") if backend == "off" else open_backend(backend)
+    return open_sandbox("off") if backend == "off" else open_backend(backend)
 
 
 def python(code):

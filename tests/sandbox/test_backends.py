@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from arena.cli import doctor
 from arena.errors import ArenaError, HostError, UsageError
-from arena.sandbox import Sandbox, open_sandbox
-from arena.sandbox.backends import FORCE, open_backend, try_canary
+from arena.sandbox import open_sandbox
+from arena.sandbox.linux.backends import FORCE, open_backend, try_canary
 from tests.sandbox.scenarios import policy
 from tests.support import arena
 
@@ -20,7 +20,7 @@ def no_landlock(monkeypatch):
     def abi():
         raise OSError(errno.ENOSYS, "Function not implemented")
 
-    monkeypatch.setattr("arena.sandbox.keeper.landlock.abi", abi)
+    monkeypatch.setattr("arena.sandbox.linux.keeper.landlock.abi", abi)
     monkeypatch.delenv(FORCE, raising=False)
 
 
@@ -58,7 +58,7 @@ def test_with_no_back_end_it_says_what_to_do(
 
 def test_the_canary_notices_a_sandbox_that_does_nothing():
     with pytest.raises(HostError, match=r"read outside.*write outside.*signal.*mode of outside"):
-        try_canary(Sandbox("off"))
+        try_canary(open_sandbox("off"))
 
 
 def test_private_paths_are_carved_out_of_a_toolchain(backend, tmp_path):
@@ -105,7 +105,7 @@ def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_p
 
 def test_doctor_fails_a_sandbox_that_leaks(linux, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arena.sandbox.open_sandbox", lambda mode: Sandbox("off"))
+    monkeypatch.setattr("arena.sandbox.linux.backends.first_working", lambda _: open_sandbox("off"))
     monkeypatch.setattr("arena.builds.probe_toolchains", lambda languages: [])
     result = CliRunner().invoke(doctor.command)
     assert result.output.count("FAILED") == 8

@@ -4,7 +4,7 @@ import pytest
 
 from arena.limits import Limits
 from arena.sandbox import Usage
-from arena.sandbox.meter import Waiting
+from arena.sandbox.linux.meter import QueueTime
 from tests.sandbox.scenarios import leaves_tmpdir, observe
 
 LIMITS = {"memory": 64, "disk": 2, "processes": 8}
@@ -222,7 +222,7 @@ def test_a_limit_may_be_reached_but_not_passed():
 def test_waiting_is_credited_late_but_never_faster_than_the_clock(monkeypatch):
     now = 100.0
     monkeypatch.setattr("time.monotonic", lambda: now)
-    waiting = Waiting()
+    waiting = QueueTime()
     credited = []
     for step, summed, runnable in [(1, 0, False), (1, 0, True), (1, 1.5, False), (1, 500, False)]:
         now += step

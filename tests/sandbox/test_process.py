@@ -15,10 +15,10 @@ from pathlib import Path
 import pytest
 
 from arena.errors import HostError
-from arena.sandbox import meter
-from arena.sandbox.census import parse_ps
-from arena.sandbox.launch import MAX_OUTPUT
-from arena.sandbox.threads import Threads
+from arena.sandbox.interface import MAX_OUTPUT
+from arena.sandbox.linux import meter
+from arena.sandbox.linux.meter import parse_ps
+from arena.sandbox.linux.threads import Threads
 from tests.sandbox.scenarios import observe, policy, python, sandbox_named
 from tests.support import ROOT, wait_until
 
@@ -142,7 +142,7 @@ def test_kill_ends_a_detached_child(sandbox, tmp_path, linux):
 
 REFEREE = """
 import os, sys, time
-from arena.sandbox.threads import Threads
+from arena.sandbox.linux.threads import Threads
 from tests.sandbox.scenarios import *
 bot = sandbox_named(sys.argv[1]).start(python(sys.argv[2]), policy(sys.argv[3]))
 try:

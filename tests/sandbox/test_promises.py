@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from arena.sandbox.selftest import self_test
+from arena.sandbox.linux.selftest import self_test
 from tests.sandbox.scenarios import (
     attack,
     change_outside_file,

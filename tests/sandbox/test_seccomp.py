@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from arena.sandbox import seccomp
-from arena.sandbox.keeper.syscalls import LAST_REVIEWED, MACHINES, NUMBERS, numbers
+from arena.sandbox.linux import seccomp
+from arena.sandbox.linux.keeper.syscalls import LAST_REVIEWED, MACHINES, NUMBERS, numbers
 from tests.support import needs
 
 

@@ -20,7 +20,7 @@ def kit_folder(python: Toolchain) -> Path:
     tree, version = _contents()
     target = cache.cache_folder() / "kits" / cache.key_of(version, python.stamp)
     if not target.is_dir():
-        with cache.locked(target):
+        with cache.entry_lock(target):
             if not target.is_dir():
                 _make(target, tree, python)
     return target

@@ -1,6 +1,5 @@
 """Replacing a site. Only files that arena wrote, and listed, are ever changed or removed."""
 
-import fcntl
 import os
 import re
 import shutil
@@ -9,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.files import locked as locked
 from arena.files import replace_file
 
 LISTING = ".arena-site"
@@ -34,18 +34,6 @@ class Draft:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Waits for any other `arena publish` that is using the folder."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # some network file systems cannot lock a folder
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
-
-
-@contextmanager
 def replacing_site(folder: Path) -> Iterator[Draft]:
     """Files go live in the order written. If the block fails, the folder stays as it was."""
     new_folders = [step for step in (folder, *folder.parents) if not step.exists()]
@@ -53,7 +41,7 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise UsageError(f"{folder} is not a folder. Name a new or empty folder.") from None
-    with locked(folder):
+    with locked(folder, required=False):
         earlier = _earlier_files(folder)
         draft = Draft(folder / _DRAFT)
         try:

@@ -1,16 +1,17 @@
 """Measure a program from outside."""
 
 import os
+import subprocess
 import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from arena.limits import Limits
-from arena.sandbox import census, storage
-from arena.sandbox.keeper.kernel import can_list_children, cpu_seconds
-from arena.sandbox.keeper.wire import KILLED, Report, StartOrder
+from arena.sandbox.linux import storage
+from arena.sandbox.linux.keeper.kernel import can_list_children, children, cpu_seconds, read_proc
+from arena.sandbox.linux.keeper.wire import KILLED, Report, StartOrder
+from arena.sandbox.linux.threads import Threads, is_reading
 from arena.sandbox.policy import MIB, THREAD_BYTES, Usage
-from arena.sandbox.threads import Threads, is_reading
 
 T = TypeVar("T")
 
@@ -18,9 +19,11 @@ _NOTHING = Usage(0.0, 0.0, False, 0, 0, 0)
 _CHEAP_SECONDS = 0.002
 _SHARE_OF_TIME = 0.1
 _SLOW_INTERVAL = 0.1
+_TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+_PS = ("ps", "-A", "-o", "pgid=", "-o", "rss=", "-o", "time=", "-o", "state=")
 
 
-class Rationed(Generic[T]):
+class Throttled(Generic[T]):
     """A measurement that a program can make costly. It is then repeated less often."""
 
     def __init__(self, initial: T, interval: float = 0.0) -> None:
@@ -42,7 +45,7 @@ class Rationed(Generic[T]):
         self._due = 0.0
 
 
-class Waiting:
+class QueueTime:
     """Time lost to a busy machine, which cannot grow faster than the clock.
 
     The threads' waits are added up, and a crowd of threads can wait for each other. Without the
@@ -64,20 +67,20 @@ class Waiting:
 
 
 class Meter:
-    def __init__(self, launch: StartOrder, limits: Limits, keeper: int) -> None:
-        self._traced = launch.backend != "off"
+    def __init__(self, order: StartOrder, limits: Limits, keeper: int) -> None:
+        self._traced = order.backend != "off"
         self._has_proc = self._traced or can_list_children()
-        self._writable = launch.writable
+        self._writable = order.writable
         self._limits = limits
         self._keeper = keeper
         self._threads = Threads()
         self._keeper_waited = self._threads.waited(keeper)
         self._cpu = 0.0
-        self._waiting = Waiting()
-        self._family: storage.Family = {}
-        self._living = Rationed(_NOTHING, 0.0 if self._has_proc else _SLOW_INTERVAL)
-        self._files = Rationed(0)
-        self._hidden = Rationed(storage.Hidden(0, 0), _SLOW_INTERVAL)
+        self._waiting = QueueTime()
+        self._tids: storage.ThreadIds = {}
+        self._living = Throttled(_NOTHING, 0.0 if self._has_proc else _SLOW_INTERVAL)
+        self._files = Throttled(0)
+        self._hidden = Throttled(storage.Hidden(0, 0), _SLOW_INTERVAL)
         self._phase = (False, False)
 
     def close(self) -> None:
@@ -93,7 +96,7 @@ class Meter:
         cpu, _, runnable, memory, processes, _ = self._living.get(lambda: self._measure(report))
         self._cpu = max(self._cpu, cpu)
         hidden = self._hidden.get(
-            lambda: storage.hidden_bytes(self._family, self._writable, self._threads)
+            lambda: storage.hidden_bytes(self._tids, self._writable, self._threads)
         )
         memory += hidden.memory
         disk = hidden.disk + self._files.get(
@@ -109,22 +112,22 @@ class Meter:
 
     def is_reading(self, report: Report, stdin: int) -> bool:
         pipe = f"pipe:[{os.fstat(stdin).st_ino}]"
-        family, _ = self._census(report)
-        return any(is_reading(tid, pipe) for tids in family.values() for tid in tids)
+        by_process, _ = self._list_threads(report)
+        return any(is_reading(tid, pipe) for tids in by_process.values() for tid in tids)
 
-    def _census(self, report: Report) -> tuple[storage.Family, float]:
+    def _list_threads(self, report: Report) -> tuple[storage.ThreadIds, float]:
         if self._traced or report.stage >= KILLED:
             return report.threads, 0.0
-        return census.descendants(self._keeper)
+        return _descendants(self._keeper)
 
     def _measure(self, report: Report) -> Usage:
         if not self._has_proc:
-            listed = _NOTHING if report.stage >= KILLED else census.ask_ps(report.group)
+            listed = _NOTHING if report.stage >= KILLED else _ask_ps(report.group)
             return listed._replace(cpu=listed.cpu + report.dead_cpu)
 
         began = time.monotonic()
-        self._family, reaped_cpu = self._census(report)
-        tids = [tid for tids in self._family.values() for tid in tids]
+        self._tids, reaped_cpu = self._list_threads(report)
+        tids = [tid for tids in self._tids.values() for tid in tids]
         # A fork, a signal and a child's exit all wait for a tracing keeper, so its delays count.
         keeper = [self._keeper] if self._traced and tids else []
         # In this order, a wait that ends between the two readings shows in one of them.
@@ -133,7 +136,64 @@ class Meter:
         if keeper:
             waited -= self._keeper_waited
         self._waiting.update(waited, runnable, began)
-        cpu = report.dead_cpu + reaped_cpu + sum(map(cpu_seconds, self._family))
-        resident = storage.resident_bytes(self._family, self._limits.memory * MIB, self._threads)
+        cpu = report.dead_cpu + reaped_cpu + sum(map(cpu_seconds, self._tids))
+        resident = storage.resident_bytes(self._tids, self._limits.memory * MIB, self._threads)
         memory = max(resident, THREAD_BYTES * len(tids))
-        return Usage(cpu, waited, runnable, memory, len(self._family), 0)
+        return Usage(cpu, waited, runnable, memory, len(self._tids), 0)
+
+
+def _descendants(keeper: int) -> tuple[storage.ThreadIds, float]:
+    """The living processes' threads, and the CPU seconds of the dead that they are parents of.
+
+    For when no keeper traces them, that is, with the sandbox off.
+    """
+    by_process = {}
+    ticks = 0
+    pending = children(keeper)
+    # Parents come first, so a child that is reaped meanwhile is missed rather than counted twice.
+    while pending:
+        pid = pending.pop()
+        try:
+            tids = [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+        except (FileNotFoundError, ProcessLookupError):
+            continue
+        if fields := read_proc(f"/proc/{pid}/stat").rpartition(b")")[2].split():
+            user, system, reaped_user, reaped_system = map(int, fields[11:15])
+            ticks += reaped_user + reaped_system
+            if fields[0] == b"Z" and len(tids) == 1:
+                ticks += user + system
+            else:
+                by_process[pid] = tids
+        for tid in tids:
+            pending += children(tid)
+    return by_process, ticks / _TICKS_A_SECOND
+
+
+def _ask_ps(group: int) -> Usage:
+    """What `ps` tells of a process group, on a system without Linux's /proc."""
+    try:
+        listing = subprocess.run(_PS, capture_output=True, env={"PATH": os.defpath}).stdout
+    except OSError:
+        listing = b""
+    return parse_ps(listing.decode(errors="replace"), group)
+
+
+def parse_ps(listing: str, group: int) -> Usage:
+    cpu, runnable, memory, processes = 0.0, False, 0, 0
+    for line in listing.splitlines():
+        try:
+            pgid, kibibytes, clock, state = line.split()
+            if int(pgid) == group and not state.startswith("Z"):
+                cpu += _seconds(clock)
+                memory += int(kibibytes) << 10
+                runnable |= state.startswith("R")
+                processes += 1
+        except ValueError:
+            continue
+    return Usage(cpu, 0.0, runnable, memory, processes, 0)
+
+
+def _seconds(clock: str) -> float:
+    """From [[days-]hours:]minutes:seconds."""
+    parts = reversed(clock.replace("-", ":").split(":"))
+    return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))

@@ -6,6 +6,12 @@ import time
 
 from .syscalls import NUMBERS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal as signal
+else:
+    import _signal as signal  # without the cost of importing `enum`
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _syscall = _libc.syscall
 _syscall.restype = ctypes.c_long
@@ -67,3 +73,10 @@ def waited_seconds(schedstat: bytes) -> float:
     """How long a thread has waited for a core, not counting a wait that is still going on."""
     fields = schedstat.split()
     return int(fields[1]) / 1e9 if fields else 0.0
+
+
+def kill_quietly(pid: int) -> None:
+    try:
+        os.kill(pid, signal.SIGKILL)
+    except (ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
+        return

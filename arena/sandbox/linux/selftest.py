@@ -16,9 +16,9 @@ from pathlib import Path
 
 from arena.errors import HostError
 from arena.limits import Limits
-from arena.sandbox import probes
-from arena.sandbox.keeper.kernel import read_proc
-from arena.sandbox.launch import Sandbox
+from arena.sandbox.linux import probes
+from arena.sandbox.linux.backends import LinuxSandbox
+from arena.sandbox.linux.keeper.kernel import read_proc
 from arena.sandbox.policy import Policy
 
 Outcome = dict[str, dict[str, bool]]  # by promise and then by attempt: whether it got through
@@ -28,14 +28,15 @@ _REFEREE = """
 import os, sys
 sys.path.insert(0, {source!r})
 from arena.limits import Limits
-from arena.sandbox import Policy, Sandbox
+from arena.sandbox import Policy
+from arena.sandbox.linux.backends import LinuxSandbox
 bot = {sandbox!r}.start(["/bin/sh", "-c", "read line; echo alive"], Policy({folder!r}, Limits()))
 print(bot.keeper_pid, bot.stdin, bot.stdout, flush=True)
 sys.stdin.read()
 """
 
 
-def breaches(sandbox: Sandbox) -> dict[str, list[str]]:
+def breaches(sandbox: LinuxSandbox) -> dict[str, list[str]]:
     """For each promise, the attempts that got through, from a bot or from a build."""
     bot, build = self_test(sandbox), self_test(sandbox, writable=True)
     return {
@@ -44,7 +45,7 @@ def breaches(sandbox: Sandbox) -> dict[str, list[str]]:
     }
 
 
-def self_test(sandbox: Sandbox, *, writable: bool = False) -> Outcome:
+def self_test(sandbox: LinuxSandbox, *, writable: bool = False) -> Outcome:
     """Test a bot's policy, or with `writable` a build's. Needs Linux."""
     with tempfile.TemporaryDirectory(prefix="arena-canary-") as scratch:
         root = Path(scratch).resolve()
@@ -53,7 +54,7 @@ def self_test(sandbox: Sandbox, *, writable: bool = False) -> Outcome:
     return outcome | {"cannot outlive a killed referee": {"survive kill -9": survived}}
 
 
-def _attack(sandbox: Sandbox, root: Path, writable: bool) -> Outcome:
+def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
     # The rival and the results lie inside a toolchain, as they do in a project under /usr.
     toolchain, outside, folder = root / "toolchain", root / "outside", root / "bot"
     rival, results = toolchain / "bots" / "rival.py", toolchain / "results" / "seed"
@@ -117,9 +118,9 @@ def _listen(stack: ExitStack, root: Path) -> dict[str, str | int]:
     }
 
 
-def _survives_referee(sandbox: Sandbox, root: Path) -> bool:
+def _survives_referee(sandbox: LinuxSandbox, root: Path) -> bool:
     """Kill a referee, and the keeper that would have cleaned up. Does its bot still answer?"""
-    source = str(Path(__file__).parents[2])
+    source = str(Path(__file__).parents[3])
     script = _REFEREE.format(source=source, sandbox=sandbox, folder=str(root / "bot"))
     with ExitStack() as stack:
         referee = stack.enter_context(

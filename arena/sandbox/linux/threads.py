@@ -2,8 +2,8 @@
 
 import os
 
-from arena.sandbox.keeper.kernel import read_proc, waited_seconds
-from arena.sandbox.keeper.syscalls import NUMBERS
+from arena.sandbox.linux.keeper.kernel import read_proc, waited_seconds
+from arena.sandbox.linux.keeper.syscalls import NUMBERS
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _FILES_KEPT_OPEN = 8  # enough for a plain bot, whose readings they make twice as fast

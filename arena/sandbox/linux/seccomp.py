@@ -5,8 +5,8 @@ import struct
 from functools import cache
 from typing import NamedTuple
 
-from arena.sandbox.keeper.broker import MODE_CALLS, SIGNAL_CALLS
-from arena.sandbox.keeper.syscalls import LAST_REVIEWED, numbers
+from arena.sandbox.linux.keeper.broker import MODE_CALLS, SIGNAL_CALLS
+from arena.sandbox.linux.keeper.syscalls import LAST_REVIEWED, numbers
 
 ALLOW = 0x7FFF0000
 ASK_KEEPER = 0x7FF00000  # see keeper/broker.py

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena.sandbox.keeper.kernel import call, children, proc_number, read_proc
-from arena.sandbox.keeper.syscalls import NUMBERS
-from arena.sandbox.threads import Threads, is_forking
+from arena.sandbox.linux.keeper.kernel import call, children, proc_number, read_proc
+from arena.sandbox.linux.keeper.syscalls import NUMBERS
+from arena.sandbox.linux.threads import Threads, is_forking
 
-Family = dict[int, list[int]]  # thread ids, by process
+ThreadIds = dict[int, list[int]]  # thread ids, by process
 
 ENTRY_BYTES = 4096  # the least that a file or folder counts for
 _BUFFER_BYTES = {stat.S_IFIFO: 64 << 10, stat.S_IFSOCK: 256 << 10}
@@ -50,25 +50,25 @@ def folder_bytes(folders: list[str], ceiling: int) -> int:
     return total
 
 
-def resident_bytes(family: Family, ceiling: int, threads: Threads) -> int:
-    sizes = _sizes(family, threads)
+def resident_bytes(by_process: ThreadIds, ceiling: int, threads: Threads) -> int:
+    sizes = _sizes(by_process, threads)
     total = sum(sizes.values())
     if total <= ceiling or len(sizes) == 1:
         return total
-    # Before a family is blamed, take the slow way that counts a shared page once. If need be take
+    # Before a program is blamed, take the slow way that counts a shared page once. If need be take
     # it twice, since a process that ends midway changes the shares of the others.
-    total = _proportional_bytes(family, threads)
-    return total if total <= ceiling else min(total, _proportional_bytes(family, threads))
+    total = _proportional_bytes(by_process, threads)
+    return total if total <= ceiling else min(total, _proportional_bytes(by_process, threads))
 
 
-def hidden_bytes(family: Family, writable: list[str], threads: Threads) -> Hidden:
+def hidden_bytes(by_process: ThreadIds, writable: list[str], threads: Threads) -> Hidden:
     """Page tables, shared memory, buffers, and files that are deleted but still held."""
     memory = shared_resident = touched = 0
     buffers: dict[int, int] = {}  # these three by inode
     shared: dict[int, int] = {}
     deleted: dict[int, int] = {}
     folders = tuple(os.fsencode(folder) + b"/" for folder in writable)
-    for tid in _sizes(family, threads):
+    for tid in _sizes(by_process, threads):
         status = read_proc(f"/proc/{tid}/status")
         memory += (proc_number(status, b"VmPTE") + proc_number(status, b"VmSwap")) << 10
         shared_resident += proc_number(status, b"RssShmem") << 10
@@ -101,10 +101,10 @@ def _space(found: os.stat_result) -> int:
     return max(found.st_blocks * 512, found.st_size)
 
 
-def _sizes(family: Family, threads: Threads) -> dict[int, int]:
+def _sizes(by_process: ThreadIds, threads: Threads) -> dict[int, int]:
     """Each process's resident bytes, by a living thread of it. Its first may have exited."""
     sizes = {}
-    for tids in family.values():
+    for tids in by_process.values():
         for tid in tids:
             if size := threads.resident(tid):
                 sizes[tid] = size
@@ -112,10 +112,10 @@ def _sizes(family: Family, threads: Threads) -> dict[int, int]:
     return sizes
 
 
-def _proportional_bytes(family: Family, threads: Threads) -> int:
-    tids = [tid for tids in family.values() for tid in tids]
+def _proportional_bytes(by_process: ThreadIds, threads: Threads) -> int:
+    tids = [tid for tids in by_process.values() for tid in tids]
     borrowers = {child for tid in tids for child in children(tid)[-1:] if _borrows(child, tid)}
-    return sum(_share(tid, threads) for tid in _sizes(family, threads) if tid not in borrowers)
+    return sum(_share(tid, threads) for tid in _sizes(by_process, threads) if tid not in borrowers)
 
 
 def _borrows(child: int, parent: int) -> bool:

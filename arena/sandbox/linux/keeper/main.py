@@ -6,15 +6,13 @@ import select
 from . import landlock, ptrace
 from .child import become
 from .cleanup import remove_tree
-from .family import Family, kill_quietly
-from .kernel import can_list_children, prctl
-from .signals import signal
+from .kernel import can_list_children, kill_quietly, prctl, signal
 from .syscalls import NUMBERS
-from .tracer import Tracer
+from .tracer import ProcessTree, Tracer
 from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, StartOrder, fill
 
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
-_PATIENCE_MS = 1000
+_POLL_MS = 1000
 _EVENTS_A_ROUND = 64  # so that a stream of signals cannot keep an order from being heard
 
 
@@ -28,58 +26,58 @@ class Keeper:
         signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
         self._poll = select.poll()
         self._poll.register(self._wakeups, select.POLLIN)
-        self._dismissed = False
+        self._stopping = False
         signal.signal(signal.SIGCHLD, lambda *_: None)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            signal.signal(number, self._dismiss)
+            signal.signal(number, self._on_stop_signal)
 
     def serve(self) -> None:
         """Raises EOFError or OSError when the referee has gone."""
         while True:
             while not self._orders:
                 self._wait()
-            launch, report = StartOrder(), Report()
-            fill(launch, self._orders.pop(0))
+            order, report = StartOrder(), Report()
+            fill(order, self._orders.pop(0))
             try:
-                self._keep(launch, report)
+                self._run(order, report)
             finally:
                 try:
-                    remove_tree(launch.tmpdir)
+                    remove_tree(order.tmpdir)
                 except OSError as error:
                     report.error = report.error or str(error)
             report.stage = CLOSED
             self._channel.send(report)
 
-    def _keep(self, launch: StartOrder, report: Report) -> None:
+    def _run(self, order: StartOrder, report: Report) -> None:
         try:
-            family, errors = _spawn(launch, self._channel.streams, report)
+            tree, errors = _spawn(order, self._channel.streams, report)
         except OSError as error:
             report.error = str(error)
             return
         try:
-            report.error = _await_start(family, errors)
+            report.error = _await_start(tree, errors)
             if report.error:
                 return
             report.stage = RUNNING
             self._channel.send(report)
-            self._attend(family)
+            self._follow(tree)
         finally:
-            family.kill()
+            tree.kill()
         while self._orders.pop(0) != CLOSE:
             report.stage = KILLED
             self._channel.send(report)
             while not self._orders:
                 self._wait()
 
-    def _attend(self, family: Family) -> None:
+    def _follow(self, tree: ProcessTree) -> None:
         """Follow the program until an order comes. News waits if the referee is not reading."""
         news = busy = False
         while not self._orders:
             if self._wait(to_write=news, briefly=busy) and news:
-                self._channel.send(family.report)
+                self._channel.send(tree.report)
                 news = False
             for _ in range(_EVENTS_A_ROUND):
-                if not (busy := family.attend()):
+                if not (busy := tree.handle_event()):
                     break
                 news = True
 
@@ -87,9 +85,9 @@ class Keeper:
         """Wait for an order or a signal. Returns whether the channel has room for a report."""
         channel = self._channel.fileno()
         self._poll.register(channel, select.POLLIN | (select.POLLOUT if to_write else 0))
-        ready = dict(self._poll.poll(0 if briefly else _PATIENCE_MS))
+        ready = dict(self._poll.poll(0 if briefly else _POLL_MS))
         # A process forked from the referee may hold the channel open after the referee's death.
-        if self._dismissed or os.getppid() != self._referee:
+        if self._stopping or os.getppid() != self._referee:
             raise EOFError
         if self._wakeups in ready:
             os.read(self._wakeups, 4096)
@@ -97,20 +95,20 @@ class Keeper:
             self._orders += self._channel.receive()
         return bool(ready.get(channel, 0) & select.POLLOUT)
 
-    def _dismiss(self, *_: object) -> None:
-        self._dismissed = True
+    def _on_stop_signal(self, *_: object) -> None:
+        self._stopping = True
 
 
-def _spawn(launch: StartOrder, streams: tuple[int, ...], report: Report) -> tuple[Family, int]:
+def _spawn(order: StartOrder, streams: tuple[int, ...], report: Report) -> tuple[ProcessTree, int]:
     """Fork the program. Also returns a pipe on which its process reports a failed set-up."""
     spent = list(streams)
     try:
-        if launch.cores:
-            os.sched_setaffinity(0, launch.cores)
-        os.mkdir(launch.tmpdir, 0o700)
+        if order.cores:
+            os.sched_setaffinity(0, order.cores)
+        os.mkdir(order.tmpdir, 0o700)
         rules = -1
-        if launch.backend == "landlock":
-            rules = landlock.ruleset(launch.landlock_abi, launch.readable, launch.writable)
+        if order.backend == "landlock":
+            rules = landlock.ruleset(order.landlock_abi, order.readable, order.writable)
             spent.append(rules)
         gate, opener = os.pipe()
         errors, complaints = os.pipe()
@@ -118,27 +116,27 @@ def _spawn(launch: StartOrder, streams: tuple[int, ...], report: Report) -> tupl
         report.pid = report.group = pid = os.fork()
         if pid == 0:
             os.close(opener)
-            become(launch, streams, rules, complaints, gate)
+            become(order, streams, rules, complaints, gate)
         try:
-            if launch.backend != "off":
+            if order.backend != "off":
                 ptrace.seize(pid)
         except OSError:
             kill_quietly(pid)
             os.waitpid(pid, 0)
             raise
         os.write(opener, b"!")
-        return Family(report) if launch.backend == "off" else Tracer(report, launch), spent.pop()
+        return ProcessTree(report) if order.backend == "off" else Tracer(report, order), spent.pop()
     finally:
         for descriptor in spent:
             os.close(descriptor)
 
 
-def _await_start(family: Family, errors: int) -> str:
+def _await_start(tree: ProcessTree, errors: int) -> str:
     """Wait until the program runs or has proved unable to. Returns the host's failure, if any."""
-    report = family.report
+    report = tree.report
     try:
-        if isinstance(family, Tracer):
-            while report.stage == STARTING and family.attend(flags=0):
+        if isinstance(tree, Tracer):
+            while report.stage == STARTING and tree.handle_event(flags=0):
                 pass
             if report.stage == RUNNING:
                 return ""

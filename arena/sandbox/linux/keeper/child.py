@@ -7,8 +7,7 @@ import resource
 import struct
 
 from . import landlock
-from .kernel import call, prctl
-from .signals import signal
+from .kernel import call, prctl, signal
 from .wire import StartOrder
 
 OPEN_FILES = 512
@@ -24,37 +23,35 @@ _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 _DAC_OVERRIDE_AND_READ_SEARCH = 0b110
 
 
-def become(
-    launch: StartOrder, streams: tuple[int, ...], rules: int, errors: int, gate: int
-) -> None:
+def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int, gate: int) -> None:
     """Turn into the program. A failure of the host is written to `errors`. Never returns."""
     status = 1
     try:
-        _prepare(launch)
+        _prepare(order)
         os.read(gate, 1)  # until the keeper has attached
-        if launch.backend == "bubblewrap":
-            _become_bubblewrap(launch, streams, errors)
+        if order.backend == "bubblewrap":
+            _become_bubblewrap(order, streams, errors)
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
-        if launch.backend == "landlock":
-            _confine(rules, launch.seccomp)
-        status = _execute(launch)
+        if order.backend == "landlock":
+            _confine(rules, order.seccomp)
+        status = _execute(order)
     except BaseException as error:
         os.write(errors, str(error).encode(errors="replace"))
     finally:
         os._exit(status)
 
 
-def _prepare(launch: StartOrder) -> None:
+def _prepare(order: StartOrder) -> None:
     os.setsid()  # so that every process group it can join is its own
-    os.chdir(launch.folder)
+    os.chdir(order.folder)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     # One byte is too small for a core file, and is the only limit that stops a piped dump too.
-    _lower(resource.RLIMIT_CORE, 0 if launch.backend == "off" else 1)
-    _lower(resource.RLIMIT_FSIZE, launch.max_file_size)
+    _lower(resource.RLIMIT_CORE, 0 if order.backend == "off" else 1)
+    _lower(resource.RLIMIT_FSIZE, order.max_file_size)
     _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
-    if launch.backend != "off":
+    if order.backend != "off":
         _volunteer_for_oom_killer()
 
 
@@ -85,31 +82,31 @@ def _confine(rules: int, seccomp: bytes) -> None:
     call("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program)
 
 
-def _become_bubblewrap(launch: StartOrder, streams: tuple[int, ...], errors: int) -> None:
+def _become_bubblewrap(order: StartOrder, streams: tuple[int, ...], errors: int) -> None:
     """Bubblewrap keeps its own 0, 1 and 2 open, which would hide a program that closes its own."""
     import fcntl
 
     seccomp, writer = os.pipe()
-    os.write(writer, launch.seccomp)
+    os.write(writer, order.seccomp)
     os.close(writer)
     sources = [fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, 10) for each in (errors, *streams, seccomp)]
     for source, target in zip(sources, (2, *PASSED_STREAMS, PASSED_FILTER), strict=True):
         os.dup2(source, target)
     try:
-        os.execve(launch.argv[0], launch.argv, launch.env)
+        os.execve(order.argv[0], order.argv, order.env)
     except (OSError, ValueError) as error:
-        os.write(2, f"{launch.argv[0]}: {error}".encode(errors="replace"))
+        os.write(2, f"{order.argv[0]}: {error}".encode(errors="replace"))
         os._exit(1)
 
 
-def _execute(launch: StartOrder) -> int:
+def _execute(order: StartOrder) -> int:
     """Exec the program, or say why not and return the status that a shell would give."""
-    name = launch.argv[0]
-    folders = [""] if "/" in name else launch.env["PATH"].split(":")
+    name = order.argv[0]
+    folders = [""] if "/" in name else order.env["PATH"].split(":")
     status, reason = 127, os.strerror(errno.ENOENT)
     for folder in folders:
         try:
-            os.execve(os.path.join(folder, name), launch.argv, launch.env)
+            os.execve(os.path.join(folder, name), order.argv, order.env)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:

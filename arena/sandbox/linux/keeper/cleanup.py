@@ -7,30 +7,22 @@ def remove_tree(root: str) -> None:
     """Works at any depth and with any modes, and follows no link. The program must be dead."""
     try:
         os.rmdir(root)
+        return
     except FileNotFoundError:
         return
     except OSError:
         os.chmod(root, 0o700)
-        _empty(root)
-        os.rmdir(root)
-
-
-def _empty(root: str) -> None:
-    # Each folder is moved up to one level before it is entered, so no path grows long.
-    flat = os.path.join(root, os.urandom(8).hex())
-    os.mkdir(flat)
     pending = [root]
-    moved = 0
     while pending:
         folder = pending.pop()
         for entry in list(os.scandir(folder)):
-            if not entry.is_dir(follow_symlinks=False):
-                os.unlink(entry.path)
-            elif entry.path != flat:
-                moved += 1
-                pending.append(os.path.join(flat, str(moved)))
+            if entry.is_dir(follow_symlinks=False):
+                # Each folder is moved to the top before it is entered, so no path grows long.
+                pending.append(os.path.join(root, os.urandom(8).hex()))
                 os.chmod(entry.path, 0o700)
                 os.rename(entry.path, pending[-1])
+            else:
+                os.unlink(entry.path)
         if folder != root:
             os.rmdir(folder)
-    os.rmdir(flat)
+    os.rmdir(root)

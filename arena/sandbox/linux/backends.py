@@ -1,0 +1,175 @@
+"""The back ends, and the choice among them: the first that keeps a canary safe."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import ArenaError, HostError, UsageError
+from arena.limits import Limits
+from arena.sandbox.interface import Sandbox
+from arena.sandbox.linux import seccomp
+from arena.sandbox.linux.keeper import landlock
+from arena.sandbox.linux.keeper.child import PASSED_FILTER, PASSED_STREAMS
+from arena.sandbox.linux.keeper.cleanup import remove_tree
+from arena.sandbox.linux.keeper.syscalls import MACHINE, MACHINES, NUMBERS
+from arena.sandbox.linux.keeper.wire import StartOrder
+from arena.sandbox.linux.process import LinuxProcess
+from arena.sandbox.linux.view import DEVICES, is_within, view
+from arena.sandbox.policy import MIB, THREAD_BYTES, Policy
+from arena.text import unknown
+
+BACKENDS = ("landlock", "bubblewrap")
+FORCE = "ARENA_SANDBOX_BACKEND"
+
+# One probe of each mechanism: the file rules, the rule on signals, the filter and its keeper.
+_CANARY = """
+echo >own || exit
+{ read line <"$1"; } 2>/dev/null && echo "it can read outside files"
+{ echo >>"$1"; } 2>/dev/null && echo "it can write outside files"
+kill -0 "$2" 2>/dev/null && echo "it can signal other processes"
+chmod 700 "$1" own 2>/dev/null || true
+"""
+# Runs inside bubblewrap, and moves the program's streams to where they belong.
+_ENTER = 'unset PWD; exec <&{0} >&{1} 2>&{2} {0}<&- {1}>&- {2}>&-; exec "$@"'.format(
+    *PASSED_STREAMS
+)
+_STREAM_LINKS = {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}
+
+
+@dataclass(frozen=True)
+class LinuxSandbox(Sandbox):
+    name: str = "off"  # or one of BACKENDS
+    private: tuple[str, ...] = ()  # real paths
+    landlock_abi: int = 0
+
+    def start(
+        self, argv: Sequence[str], policy: Policy, *, merge_output: bool = False
+    ) -> LinuxProcess:
+        try:
+            return LinuxProcess(self._order(argv, policy), policy.limits, merge_output)
+        except OSError as error:
+            raise HostError(f"The sandbox could not start a program: {error}") from error
+
+    def _order(self, argv: Sequence[str], policy: Policy) -> StartOrder:
+        limits = policy.limits
+        temporary = os.path.realpath(tempfile.gettempdir())
+        order = StartOrder()
+        order.backend = self.name
+        order.argv = [os.fspath(word) for word in argv] or [""]
+        order.folder = os.path.realpath(policy.folder, strict=True)
+        order.tmpdir = os.path.join(temporary, f"arena-{os.urandom(8).hex()}")
+        order.env = policy.environment(order.tmpdir)
+        order.writable = [order.tmpdir, order.folder] if policy.writable else [order.tmpdir]
+        order.cores = list(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        order.max_processes = limits.processes
+        order.max_threads = limits.memory * MIB // THREAD_BYTES
+        order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
+        if self.name == "off":
+            return order
+
+        private = (*self.private, temporary)  # which holds the other programs' TMPDIRs
+        for secret in self.private:
+            if secret != order.folder and is_within(secret, order.folder):
+                raise HostError(f"A bot's folder holds {secret}, which is private. Move it out.")
+        visible = view(tuple(policy.readable), private)
+        order.readable = [*visible.paths, order.folder]
+        landlocked = self.name == "landlock"
+        order.seccomp = seccomp.program(
+            MACHINE,
+            guard_signals=landlocked and self.landlock_abi < landlock.SIGNAL_ABI,
+            guard_truncation=landlocked and self.landlock_abi < landlock.TRUNCATE_ABI,
+        )
+        if landlocked:
+            order.landlock_abi = self.landlock_abi
+            order.readable += DEVICES
+        else:
+            alias = (os.path.abspath(policy.folder), order.folder)
+            order.argv = _bubblewrap_command(order, [*visible.links, alias])
+        return order
+
+
+def _bubblewrap_command(order: StartOrder, links: Sequence[tuple[str, str]]) -> list[str]:
+    """Every path keeps its name inside, which lets the keeper judge paths from outside."""
+    program = shutil.which("bwrap")
+    if program is None:
+        raise HostError("bwrap is not installed")
+    words = [os.path.abspath(program), "--unshare-all", "--hostname", "arena", "--cap-drop", "ALL"]
+    words += ["--seccomp", str(PASSED_FILTER), "--proc", "/proc", "--remount-ro", "/proc"]
+    for device in (os.devnull, *DEVICES):
+        words += ["--dev-bind", device, device]
+    for name, number in _STREAM_LINKS.items():
+        words += ["--symlink", f"/proc/self/fd{number}", f"/dev/{name}"]
+    for path in order.readable:
+        words += ["--ro-bind-try", path, path]
+    for path in order.writable:
+        words += ["--bind", path, path]
+    mounted = [*order.readable, *order.writable]
+    for name, target in links:
+        if not any(is_within(name, path) or is_within(path, name) for path in mounted):
+            words += ["--symlink", target, name]
+    words += ["--remount-ro", "/", "--chdir", order.folder]
+    return [*words, "--", "/bin/sh", "-c", _ENTER, "sh", *order.argv]
+
+
+def first_working(private: Sequence[Path]) -> LinuxSandbox:
+    forced = os.environ.get(FORCE, "").strip().lower()
+    if forced and forced not in BACKENDS:
+        raise UsageError(unknown(FORCE, forced, BACKENDS))
+    failures = []
+    for name in [forced] if forced else BACKENDS:
+        try:
+            return open_backend(name, private)
+        except HostError as error:
+            failures.append(f"  {name}: {error}")
+    raise ArenaError("\n".join(["No sandbox works here, so no bot was run.", *failures, remedy()]))
+
+
+def open_backend(name: str, private: Sequence[Path] = ()) -> LinuxSandbox:
+    """One back end, tried on a canary. HostError says why it does not work."""
+    if not NUMBERS:
+        raise HostError(f"needs 64-bit Python on Linux, on {' or '.join(MACHINES)}")
+    try:
+        abi = landlock.abi() if name == "landlock" else 0
+    except OSError as error:
+        raise HostError(f"this kernel does not offer it ({error.strerror})") from error
+    sandbox = LinuxSandbox(name, tuple(os.path.realpath(path) for path in private), abi)
+    try_canary(sandbox)
+    return sandbox
+
+
+def try_canary(sandbox: Sandbox) -> None:
+    root = Path(tempfile.mkdtemp(prefix="arena-canary-"))
+    try:
+        canary, folder = root / "canary", root / "bot"
+        canary.write_text("secret\n")
+        folder.mkdir()
+        argv = ["/bin/sh", "-c", _CANARY, "sh", str(canary), str(os.getpid())]
+        finished = sandbox.run(argv, Policy(folder, Limits(), writable=True), seconds=10)
+        complaints = finished.output.decode(errors="replace").splitlines()
+        if canary.stat().st_mode & 0o100:
+            complaints.append("it can change the mode of outside files")
+        if not finished.status and not (folder / "own").stat().st_mode & 0o100:
+            complaints.append("it cannot change the mode of its own files")
+        if complaints or finished.status:
+            detail = "; ".join(complaints) or f"exit status {finished.status}"
+            raise HostError(f"a test program failed: {detail}")
+    finally:
+        remove_tree(str(root))
+
+
+def remedy() -> str:
+    if sys.platform != "linux":
+        fix = "Run arena in a Linux virtual machine or container (see docs/sandbox.md)."
+    else:
+        fix = (
+            "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
+            "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger "
+            "following arena's children."
+        )
+    if os.environ.get(FORCE):
+        fix = f"Unset {FORCE} to try every back end. {fix}"
+    return f"{fix}\nFor bots that you trust as your own code, pass --sandbox off."

@@ -1,5 +1,19 @@
 """Reads, unpacks and hashes the files that people hand in. Nothing here runs them."""
 
-from arena.submissions.submission import Submission, find_submissions, read_entries, read_submission
+from arena.submissions.submission import (
+    Submission,
+    find_submissions,
+    read_entries,
+    read_submission,
+    renamed,
+    require_distinct_names,
+)
 
-__all__ = ["Submission", "find_submissions", "read_entries", "read_submission"]
+__all__ = [
+    "Submission",
+    "find_submissions",
+    "read_entries",
+    "read_submission",
+    "renamed",
+    "require_distinct_names",
+]

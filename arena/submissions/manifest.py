@@ -52,8 +52,8 @@ def read_manifest(path: Path) -> Manifest:
     key = ""
     try:
         return Manifest(
-            name=_text(values.get(key := "name", ""), MAX_NAME),
-            author=_text(_joined(values.get(key := "author", "")), MAX_AUTHOR),
+            name=tidy_text(values.get(key := "name", ""), MAX_NAME),
+            author=tidy_text(_joined(values.get(key := "author", "")), MAX_AUTHOR),
             build=parse_command(values.get(key := "build", "")),
             run=parse_command(values.get(key := "run", "")),
             ignored=tuple(key for key in values if key not in KEYS),
@@ -75,7 +75,7 @@ def _joined(value: object) -> object:
     return value
 
 
-def _text(value: object, limit: int) -> str | None:
+def tidy_text(value: object, limit: int) -> str | None:
     if not isinstance(value, str):
         raise ValueError('must be text in quotes, as in "team 4"')
     if len(value) > limit:

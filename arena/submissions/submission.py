@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from arena.errors import HostError, UsageError
 from arena.files import locked
 from arena.submissions import filetypes
 from arena.submissions.filetypes import is_set_aside, repair
-from arena.submissions.manifest import Manifest, read_manifest
+from arena.submissions.manifest import MAX_NAME, Manifest, read_manifest, tidy_text
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 from arena.submissions.unpacking import read_file, read_folder, unwrap, write_tree
 from arena.text import name_key, printable
@@ -30,6 +30,7 @@ class Submission:
     stem: str = ""  # its name without bot.toml, which may be its main file's too
     files: tuple[str, ...] = ()
     manifest: Manifest = field(default_factory=Manifest)
+    owner: str | None = None  # who handed it in, as the organiser or a server knows them
 
     @property
     def snapshot(self) -> Path:
@@ -55,14 +56,29 @@ def find_submissions(folder: Path, suffixes: Container[str]) -> list[Submission]
             f"There are no bots in {folder}. Put a file, folder or archive there for each, "
             "or start from the reference bots with `arena init`."
         )
+    require_distinct_names(bots)
+    return sorted(bots, key=lambda bot: bot.name)
+
+
+def require_distinct_names(bots: Iterable[Submission]) -> None:
     by_name: dict[str, Submission] = {}
     for bot in bots:
-        if (first := by_name.setdefault(name_key(bot.name), bot)) is not bot:
+        if first := by_name.get(name_key(bot.name)):
             raise UsageError(
                 f"Two bots are named {bot.name!r}: {first.source} and {bot.source}. "
                 "Rename or remove one, or give it another name in its bot.toml."
             )
-    return sorted(bots, key=lambda bot: bot.name)
+        by_name[name_key(bot.name)] = bot
+
+
+def renamed(bot: Submission, name: str) -> Submission:
+    """The same bot under another name, which is tidied as one in bot.toml is."""
+    try:
+        if tidy := tidy_text(name, MAX_NAME):
+            return replace(bot, name=tidy)
+    except ValueError as error:
+        raise UsageError(f"The name for {bot.source} {error}.") from error
+    raise UsageError(f"The name for {bot.source} is empty. Give it one.")
 
 
 def read_entries(folder: Path, suffixes: Container[str]) -> list[Submission]:

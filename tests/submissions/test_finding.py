@@ -11,7 +11,7 @@ import pytest
 
 from arena.cluster.tasks import pack, unpack
 from arena.errors import HostError, UsageError
-from arena.submissions import find_submissions, read_submission
+from arena.submissions import find_submissions, read_submission, renamed, require_distinct_names
 from tests.submissions.handins import LANGUAGES, SAYS_OK, read, tarred, write, zipped
 
 BOT = {"main.py": "import helper\nprint(1)\n", "helper.py": "x = 1\n", "data/table.bin": b"\r\n\0"}
@@ -184,3 +184,16 @@ def test_a_damaged_parcel_is_the_hosts_fault(tmp_path):
     for data in (parcel[:-9], altered):
         with pytest.raises(HostError, match="damaged"):
             unpack(data)
+
+
+def test_a_bot_can_be_given_another_name(tmp_path):
+    bot = read(write(tmp_path / "a.py", "pass"))
+    zoe = renamed(bot, " Zoe\u0308 \t two ")
+    assert (zoe.name, zoe.version) == ("Zoë two", bot.version)
+    require_distinct_names([bot, zoe])
+    for twins in ([bot, bot], [zoe, renamed(bot, "ZOË TWO")]):
+        with pytest.raises(UsageError, match="Two bots are named"):
+            require_distinct_names(twins)
+    for name, words in [(" ", "is empty"), ("x" * 101, "over 100 characters"), (4, "must be text")]:
+        with pytest.raises(UsageError, match=words):
+            renamed(bot, name)

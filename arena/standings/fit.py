@@ -1,14 +1,24 @@
 """TrueSkill's model, fitted to the pairwise results of all games at once."""
 
 import math
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import trueskill
 
 from arena.standings.outcomes import Counts, Floats
-from arena.standings.quantiles import normal_cdf
+
+with warnings.catch_warnings():
+    # A drawing in one of its docstrings has a stray backslash, of which Python warns whenever it
+    # compiles the file. The rest of arena reaches the package through this module.
+    warnings.filterwarnings("ignore", ".*invalid escape sequence")
+    import trueskill
+
+
+def normal_cdf(x: float) -> float:
+    return math.erfc(-x / math.sqrt(2)) / 2
+
 
 # trueskill's own cdf is good to seven digits, too few for the difference across a narrow margin.
 MODEL = trueskill.TrueSkill(

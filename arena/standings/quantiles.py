@@ -3,18 +3,14 @@
 import math
 from functools import lru_cache
 
-from trueskill.backends import ppf
+from arena.standings.fit import MODEL
 
 _CONFIDENCE = 0.95
 _RANK_CONFIDENCE = 0.96  # a range promises at least 95%, and the errors are only estimates
 _FEWEST_DEGREES = 3  # with fewer, Student's t would give intervals wider than the prior
-# Deals that all end alike show no spread, but prove only that other endings are rarer than about
-# 3 in that many. So no variance falls below this many deals' part of that of independent games.
+# If all D deals end alike they show no spread, yet other endings could still be as common as about
+# 3 in D. So no variance is let fall below UNSEEN_DEALS / D of that of independent games.
 UNSEEN_DEALS = 4
-
-
-def normal_cdf(x: float) -> float:
-    return math.erfc(-x / math.sqrt(2)) / 2
 
 
 def interval_errors(degrees: float) -> float:
@@ -29,7 +25,7 @@ def rank_errors(bots: int, degrees: float = math.inf) -> float:
 @lru_cache(1024)
 def _student(confidence: float, degrees: float) -> float:
     """The two-sided t, in a closed form: 2.5% off at 3 degrees of freedom, 0.1% from 10 on."""
-    z: float = ppf((1 + confidence) / 2)
+    z: float = MODEL.ppf((1 + confidence) / 2)
     if degrees == math.inf:
         return z
     degrees = max(degrees, _FEWEST_DEGREES)

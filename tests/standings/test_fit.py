@@ -1,4 +1,10 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
+import pytest
+import trueskill
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -21,3 +27,12 @@ def test_the_fit_settles_whatever_the_results(wins, ties):
     step = np.linalg.solve(fit.curvature, pull - PRIOR_PRECISION * (fit.mu - 25))
     assert np.abs(step).max() < 1e-5
     assert abs(fit.mu.mean() - 25) < 1e-5
+
+
+@pytest.mark.parametrize("module", ["fit", "quantiles"])
+def test_trueskill_without_its_bytecode_gives_no_warning(tmp_path, module):
+    no_bytecode = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(trueskill.__path__[0], tmp_path / "trueskill", ignore=no_bytecode)
+    python = [sys.executable, "-W", "always", "-c", f"import arena.standings.{module}"]
+    done = subprocess.run(python, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

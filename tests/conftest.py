@@ -1,10 +1,29 @@
+import compileall
 import os
+import re
 
 import pytest
 from hypothesis import settings
 
+from tests.quick import QuickTier
+from tests.support import ROOT
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that start no process")
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        config.pluginmanager.register(QuickTier())
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        # Where PYTHONDONTWRITEBYTECODE is set, as in many containers, each of the thousands of
+        # commands that the tests run would otherwise compile arena's source again.
+        starter_bots = re.compile(r"templates[/\\]python")
+        compileall.compile_dir(ROOT / "arena", rx=starter_bots, quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,8 +18,19 @@ ARENA = [sys.executable, "-m", "arena"]
 SEED = "a seed that is long enough not to be warned of"
 
 
+def has_own_traceback(text):
+    """Whether one of arena's processes or threads printed a traceback.
+
+    Python starts its own at the left margin. Arena indents a bot's stderr when it quotes it, and
+    takes this machine's paths out of it.
+    """
+    heading = r"^(  \+ Exception Group )?Traceback \(most recent call last\):"
+    frame = rf'File "{re.escape(str(ROOT / "arena") + os.sep)}.*", line \d+'
+    return bool(re.search(f"{heading}|{frame}", text, re.MULTILINE))
+
+
 def arena(*args, cwd=None, status=0, env=None, input=None, timeout=300):
-    """The finished command. Checks its exit status, unless that is None, and that it was polite."""
+    """The finished command, which must have this exit status (None for any) and no traceback."""
     done = subprocess.run(
         [*ARENA, *map(str, args)],
         cwd=cwd,
@@ -28,7 +40,7 @@ def arena(*args, cwd=None, status=0, env=None, input=None, timeout=300):
         encoding="utf-8",
         timeout=timeout,
     )
-    assert 'arena/cli/main.py", line' not in done.stderr, done.stderr
+    assert not has_own_traceback(done.stderr), done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done
 
@@ -53,7 +65,7 @@ def add_shipped(folder, *names):
     (folder / "bots").mkdir(parents=True, exist_ok=True)
     for name in names:
         copy = shutil.copytree if (BOTS / name).is_dir() else shutil.copy
-        copy(BOTS / name, folder / "bots" / name)
+        copy(BOTS / name, folder / "bots" / Path(name).name)
 
 
 def add_python_bot(folder, name, on_message="pass", setup=""):

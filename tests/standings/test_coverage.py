@@ -1,8 +1,10 @@
-"""The quick form of `python -m benchmarks.ratings`."""
+"""The short form of `python -m benchmarks.ratings`."""
 
 import pytest
 
 from benchmarks.ratings import coverage, modelled_field, real_field
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(

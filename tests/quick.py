@@ -1,0 +1,61 @@
+"""`pytest --quick` runs only the tests that stay inside pytest's own process.
+
+Nobody keeps a list of them. Each test is begun, and is left out as soon as it, or one of its
+fixtures, is about to start a process. A test that is slow without one needs the mark `slow`.
+"""
+
+import multiprocessing
+import sys
+
+import multiprocess
+import pytest
+
+REASON = "it starts a process"
+# Python raises one of these audit events before it starts a process.
+STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
+
+
+class QuickTier:
+    def __init__(self):
+        self.in_test = False
+        self.stopped = False
+        self.errors = []
+        sys.addaudithook(self.audit)
+        # A spawned worker is started by a call that raises no such event.
+        for package in (multiprocess, multiprocessing):
+            package.process.BaseProcess.start = lambda _: self.leave_out()
+
+    def audit(self, event, _):
+        if event in STARTS and self.in_test:
+            self.leave_out()
+
+    def leave_out(self):
+        self.stopped = True
+        pytest.skip(REASON)
+
+    def pytest_collection_modifyitems(self, config, items):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self):
+        self.in_test, self.stopped = True, False
+        try:
+            return (yield)
+        finally:
+            self.in_test = False
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item, call):
+        report = yield
+        # Being stopped can come out as any error: from another thread, say, or from cleaning up.
+        # A shared fixture runs only once, and pytest raises its error again for each later test.
+        if call.excinfo and (self.stopped or call.excinfo.value in self.errors):
+            self.errors.append(call.excinfo.value)
+            report.outcome, report.left_out = "skipped", True
+            report.longrepr = (str(item.path), 0, REASON)
+        return report
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report):
+        return ("left out", "-", "LEFT OUT") if getattr(report, "left_out", False) else None

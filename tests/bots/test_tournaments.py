@@ -1,59 +1,54 @@
 """The shipped bots, in seeded tournaments."""
 
 import random
-import shutil
+from pathlib import Path
 
 import pytest
 
 from arena.palace.rules import flat_settings
 from tests.palace.mixes import random_rules
-from tests.support import ROOT, add_shipped, exported, leaderboard, needs, tournament
+from tests.support import add_shipped, exported, leaderboard, needs, tournament
 
 SHIPPED = ("champion", "tactician.py", "rank_order.py", "lowest.c", "random.py")
+FLAT_MONTE_CARLO = "../benchmarks/flat_mc.cpp"
 compiled = needs("gcc", "g++")
 
 
-def score(folder, name):
-    """The bot's share of the points in its two-seat games."""
-    points = []
-    for game in exported(folder, "--bot", name):
-        assert game["faults"] == []
-        mine = game["places"][game["bots"].index(name)]
-        points.append(0.5 if game["places"] == [1, 1] else mine == 1)
-    return sum(points) / len(points)
+def assert_beats(folder, stronger, weaker, floor=0.5):
+    """The whole 95% interval of the score is above `floor`, so that a lucky seed is no proof."""
+    stronger, weaker = Path(stronger).stem, Path(weaker).stem
+    bots = {bot["name"]: bot for bot in leaderboard(folder, "--baseline", weaker)["bots"]}
+    assert [bot["faults"] for bot in bots.values()] == [0] * len(bots)
+    assert bots[stronger]["baseline"]["low"] > floor
 
 
 @compiled
 @pytest.mark.parametrize(
-    ("stronger", "weaker", "deals", "least"),
+    ("stronger", "weaker", "rules", "deals", "floor"),
     [
-        ("lowest.c", "random.py", 25, 0.7),
-        ("rank_order.py", "lowest.c", 50, 0.7),
-        ("tactician.py", "rank_order.py", 200, 0.54),
-        ("champion", "tactician.py", 10, 0.65),
-        ("champion", "rank_order.py", 10, 0.85),
+        ("lowest.c", "random.py", "standard", 25, 0.7),
+        ("rank_order.py", "lowest.c", "standard", 100, 0.7),
+        ("tactician.py", "rank_order.py", "standard", 200, 0.52),
+        ("champion", "tactician.py", "standard", 20, 0.5),
+        ("champion", "rank_order.py", "standard", 12, 0.7),
+        ("champion", FLAT_MONTE_CARLO, "standard", 12, 0.5),
+        # The champion's network is not used under these rules.
+        ("champion", "tactician.py", "pressure", 20, 0.5),
     ],
 )
-def test_the_order_of_strength(tmp_path, stronger, weaker, deals, least):
+def test_the_order_of_strength(tmp_path, stronger, weaker, rules, deals, floor):
     add_shipped(tmp_path, stronger, weaker)
-    tournament(tmp_path, deals=deals)
-    assert score(tmp_path, stronger.partition(".")[0]) >= least
+    tournament(tmp_path, "--rules", rules, deals=deals)
+    assert_beats(tmp_path, stronger, weaker, floor)
 
 
 @compiled
-def test_the_champion_beats_flat_monte_carlo(tmp_path):
-    add_shipped(tmp_path, "champion")
-    shutil.copy(ROOT / "benchmarks/flat_mc.cpp", tmp_path / "bots")
-    tournament(tmp_path, deals=6)
-    assert score(tmp_path, "champion") >= 0.55
-
-
-@compiled
-@pytest.mark.parametrize(("flags", "deals"), [(["--rules", "pressure"], 5), (["--seats", 3], 8)])
-def test_the_champion_leads_without_its_network(tmp_path, flags, deals):
-    add_shipped(tmp_path, "champion", "tactician.py", "rank_order.py")
-    tournament(tmp_path, *flags, deals=deals)
-    assert leaderboard(tmp_path)["bots"][0]["name"] == "champion"
+def test_the_champion_plays_well_at_three_seats(tmp_path):
+    # Its lead over the tactician takes hundreds of games to show: see benchmarks/strength.py.
+    add_shipped(tmp_path, "champion", "rank_order.py", "lowest.c")
+    tournament(tmp_path, "--seats", 3, deals=14)
+    assert_beats(tmp_path, "champion", "lowest.c", 0.6)
+    assert_beats(tmp_path, "champion", "rank_order.py")
 
 
 @compiled

@@ -247,6 +247,10 @@ def test_arena_is_installed_from_the_source_that_is_set(tmp_path):
     unset = shell(step, tmp_path, env | {"ARENA_SOURCE": ""})
     assert unset.returncode == 1
     assert "::error::Say where arena comes from" in unset.stdout
+    for name in ("arena", "Arena==1.0", " arena[cluster]"):
+        by_name = shell(step, tmp_path, env | {"ARENA_SOURCE": name})
+        assert by_name.returncode == 1
+        assert "somebody else's" in by_name.stdout
     done = shell(step, tmp_path, env | {"ARENA_SOURCE": str(wheel)})
     assert (tmp_path / "installed" / "stand_in.py").exists(), done.stdout
 

@@ -8,4 +8,9 @@
             echo "::error::Say where arena comes from, such as git+https://HOST/arena.git@COMMIT, in the repository variable ARENA_SOURCE or at the top of this workflow."
             exit 1
           fi
+          by_name='^ *arena *([[(=<>~!;][^@]*)?$'
+          if [[ ${ARENA_SOURCE,,} =~ $by_name ]]; then
+            echo "::error::The package called arena on PyPI is somebody else's. Set ARENA_SOURCE to a git URL, such as git+https://HOST/arena.git@COMMIT."
+            exit 1
+          fi
           python -I -m pip install -- "$ARENA_SOURCE"

@@ -20,17 +20,6 @@ FORFEITED: Final = -1  # in place of a move's index
 FAULT_KINDS = ("startup", "timeout", "crash", "protocol", "illegal", "resource", "benched")
 
 
-def chosen_move(state: Round, index: int) -> Move:
-    return FORFEIT if index == FORFEITED else state.legal[index]
-
-
-def make_move(state: Round, index: int) -> None:
-    if index == FORFEITED:
-        state.forfeit()
-    else:
-        state.apply(index)
-
-
 class Fault(Struct, array_like=True):
     """Public, and the same in every run: `detail` holds no time, path or output of the bot."""
 
@@ -59,8 +48,8 @@ class RoundRecord(Struct, array_like=True):
         for index in self.moves:
             if not FORFEITED <= index < len(state.legal) or not state.legal:
                 raise IndexError(f"move {index} is not one of {len(state.legal)} legal moves")
-            yield state.seat, chosen_move(state, index)
-            make_move(state, index)
+            yield state.seat, FORFEIT if index == FORFEITED else state.legal[index]
+            state.forfeit() if index == FORFEITED else state.apply(index)
 
 
 class GameRecord(Struct, array_like=True):

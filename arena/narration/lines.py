@@ -7,6 +7,7 @@ from arena.narration.words import cards_text, need_text, number_word
 from arena.palace.cards import FOUR, rank_label
 from arena.palace.moves import Event, Move
 from arena.palace.round import Round
+from arena.palace.view import OFFER_PHASES
 from arena.text import plural
 
 _EFFECTS = {
@@ -31,13 +32,11 @@ class Decision(NamedTuple):
 
 
 class Narrator:
-    def __init__(self, names: Sequence[str], viewer: int | None) -> None:
-        self._names = names
-        self._viewer = viewer
+    """With `private`, a line also tells what only the mover knew: its cards and its options."""
 
-    def sees(self, seat: int) -> bool:
-        """Whether the viewer knows that seat's hand, and what it could have done."""
-        return self._viewer in (None, seat)
+    def __init__(self, names: Sequence[str], *, private: bool) -> None:
+        self._names = names
+        self._private = private
 
     def opening_line(self, state: Round) -> str:
         turned = [_top_card(event, state) for event in state.events]
@@ -45,7 +44,7 @@ class Narrator:
 
     def line(self, made: Decision, after: Round) -> str:
         events = after.events[made.events_before :]
-        sentences = [*self._unseen_move(made), *self._event_sentences(made, events, after)]
+        sentences = [*self._move_without_event(made), *self._event_sentences(made, events, after)]
         if self._left_a_play_on_top(made, events):
             sentences += self._power_sentences(made, after)
         if after.stalled:
@@ -55,11 +54,10 @@ class Narrator:
             sentences.append("That ended the round.")
         return " ".join(sentences)
 
-    def _unseen_move(self, made: Decision) -> Iterator[str]:
-        """The moves that have no event of their own."""
+    def _move_without_event(self, made: Decision) -> Iterator[str]:
         name = self._names[made.seat]
         if made.move.action == "arrange":
-            cards = cards_text(made.move["face_up"]) if self.sees(made.seat) else "three cards"
+            cards = cards_text(made.move["face_up"]) if self._private else "three cards"
             yield f"{name} chose {cards} to lie face up."
         elif made.move.action == "pass" and made.phase == "again":
             yield f"{name} did not play again."
@@ -103,12 +101,12 @@ class Narrator:
         if event["from"] == "face_up":
             text += " from the table"
         if count := sum(later["count"] for later in events if later["action"] == "draw"):
-            drawn = cards_text(made.draw[:count]) if self.sees(made.seat) else plural(count, "card")
+            drawn = cards_text(made.draw[:count]) if self._private else plural(count, "card")
             text += f" and drew {drawn}"
         return text
 
     def _pickup_verb(self, made: Decision) -> str:
-        if made.move.action == "flip" or not self.sees(made.seat):
+        if made.move.action == "flip" or not self._private:
             return "picked up"
         return "had to pick up" if made.forced else "chose to pick up"
 
@@ -116,7 +114,7 @@ class Narrator:
     def _left_a_play_on_top(made: Decision, events: list[Event]) -> bool:
         if any(event["action"] in ("burn", "pickup") for event in events):
             return False
-        return made.move.action in ("play", "flip") or made.phase in ("again", "jump")
+        return made.move.action in ("play", "flip") or made.phase in OFFER_PHASES
 
     def _power_sentences(self, made: Decision, after: Round) -> Iterator[str]:
         """A power acts once nobody is playing again, and bears on a seat once nobody jumps in."""

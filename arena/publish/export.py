@@ -4,21 +4,14 @@ from collections.abc import Iterator
 
 import msgspec
 
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.records import RoundRecord
+from arena.records import RoundReplay, replay
 from arena.store import Results
-from arena.store.schema import Damage
 
 
 def export_lines(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
     rules = results.config.rules
     rules_json = msgspec.Raw(msgspec.json.encode(rules.to_dict()))
     for game in results.games(bot, everything):
-        try:
-            rounds = [_round(rules, played) for played in game.rounds]
-        except IndexError as error:
-            raise Damage(f"in game {game.id}, {error}") from error
         line = {
             "id": game.id,
             "rules": rules_json,
@@ -26,13 +19,13 @@ def export_lines(results: Results, bot: str | None, everything: bool) -> Iterato
             "versions": game.versions,
             "places": game.places,
             "faults": [{"seat": f.seat, "kind": f.kind, "detail": f.detail} for f in game.faults],
-            "rounds": rounds,
+            "rounds": list(map(_round, replay(rules, game.record, game.id))),
         }
         yield msgspec.json.encode(line) + b"\n"
 
 
-def _round(rules: Rules, played: RoundRecord) -> dict[str, object]:
-    deal = played.deal(rules)
+def _round(played: RoundReplay) -> dict[str, object]:
+    deal = played.record.deal(played.state.rules)
     return {
         "deal": {
             "hands": [list(cards) for cards in deal.hands],
@@ -41,7 +34,7 @@ def _round(rules: Rules, played: RoundRecord) -> dict[str, object]:
             "draw": list(deal.draw),
             "first": deal.first,
         },
-        "moves": list(played.replay(Round(rules, deal))),
-        "places": played.places,
-        "stalled": played.stalled,
+        "moves": list(played.moves),
+        "places": played.record.places,
+        "stalled": played.record.stalled,
     }

@@ -6,13 +6,12 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
-from arena.narration import rule_sheet
-from arena.narration.scene import scene_of
-from arena.narration.story import follow, opening
-from arena.palace.moves import Move
+from arena.narration import round_steps, rule_sheet, seen_by
+from arena.palace.moves import FORFEIT, Move
 from arena.palace.round import Round
 from arena.palace.scoring import Scoreboard
-from arena.records import chosen_move, make_move
+from arena.palace.view import scene_of
+from arena.records import FORFEITED
 from arena.referee.game import Player
 from arena.terminal.rules_text import sheet_text
 from arena.terminal.screen import Screen
@@ -29,12 +28,12 @@ HELP = """\
   quit            leave, as Ctrl-C and Ctrl-D do
 When you have only one move, it is made for you."""
 LONGEST_LINE = 200  # bytes; the rest of a longer line is dropped
-SECONDS_BETWEEN_CHORES = 0.02
+POLL_SECONDS = 0.02
 
 
 class Keyboard:
-    def __init__(self, chore: Callable[[], None]) -> None:
-        self._chore = chore
+    def __init__(self, while_waiting: Callable[[], None]) -> None:
+        self._while_waiting = while_waiting
         self._unread = b""
 
     @property
@@ -56,39 +55,45 @@ class Keyboard:
         if sys.stdin is None:
             return b""
         while True:
-            self._chore()
-            if select.select([sys.stdin], [], [], SECONDS_BETWEEN_CHORES)[0]:
+            self._while_waiting()
+            if select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
                 return os.read(sys.stdin.fileno(), 4096)
 
 
 class Commentary:
-    """Tells what has happened since the person last looked, by playing it again on a copy."""
+    """Shows the moves since the person last looked, by playing the round again on a copy."""
 
     def __init__(self, screen: Screen, names: Sequence[str], viewer: int) -> None:
-        self.choices: deque[int] = deque()  # every seat's, but for forced moves
+        self.choices: list[int] = []  # every seat's in this round, but for forced moves
         self._screen = screen
         self._names = names
         self._viewer = viewer
 
     def begin(self, dealt: Round) -> None:
-        self._state = dealt.copy()
-        self._state.begin()
-        self._screen.tell(opening(self._state, self._names, self._viewer))
+        self._dealt, self._shown, self.choices = dealt.copy(), 0, []
 
     def catch_up(self) -> None:
-        for step in follow(self._state, self._moves(), self._names, self._viewer):
-            self._screen.tell(step)
+        state = self._dealt.copy()
+        steps = list(seen_by(round_steps(state, self._moves(state), self._names), self._viewer))
+        for step in steps[self._shown :]:
+            self._screen.step(step)
+        self._shown = len(steps)
 
-    def _moves(self) -> Iterator[tuple[int, Move]]:
-        state = self._state
-        while (forced := len(state.legal) == 1) or self.choices:
-            index = 0 if forced else self.choices.popleft()
-            yield state.seat, chosen_move(state, index)
-            make_move(state, index)
+    def _moves(self, state: Round) -> Iterator[tuple[int, Move]]:
+        choices = deque(self.choices)
+        state.begin()
+        while (forced := len(state.legal) == 1) or choices:
+            index = 0 if forced else choices.popleft()
+            if index == FORFEITED:
+                yield state.seat, FORFEIT
+                state.forfeit()
+            else:
+                yield state.seat, state.legal[index]
+                state.apply(index)
 
 
-class Overheard:
-    """A `Player` whose choices also reach the commentary."""
+class ReportingPlayer:
+    """Wraps a `Player`, and reports its choices to the commentary."""
 
     def __init__(self, player: Player, commentary: Commentary) -> None:
         self.start_round, self.end_round = player.start_round, player.end_round
@@ -116,7 +121,7 @@ class Person:
 
     def choose(self, state: Round) -> int:
         self._commentary.catch_up()
-        self._screen.table(scene_of(state, state.seat))
+        self._screen.table(scene_of(state).seen_by(state.seat))
         while True:
             typed = self._ask(question(state))
             match tidy(typed):
@@ -134,7 +139,7 @@ class Person:
 
     def end_round(self, state: Round, board: Scoreboard) -> None:
         self._commentary.catch_up()
-        self._screen.table(scene_of(state, None))
+        self._screen.table(scene_of(state))
         self._screen.round_result(state.places, board.scores)
 
     def _ask(self, text: str) -> str:

@@ -9,7 +9,7 @@ from arena.palace.rules import describe_rules
 from arena.referee.faults import classify
 from arena.referee.game import Player, play_game
 from arena.referee.table import Conditions, Table
-from arena.terminal.person import Commentary, Keyboard, Overheard, Person
+from arena.terminal.person import Commentary, Keyboard, Person, ReportingPlayer
 from arena.terminal.screen import Screen
 
 
@@ -27,22 +27,22 @@ def play_against(
     key = sha256(f"play:{seed}".encode()).digest()
 
     with Table([program for _, program in bots], conditions) as table:
-        chairs = [own[0] for own in table.bot_players]
-        for chair in chairs:
-            chair.get_ready()
+        opponents = [own[0] for own in table.bot_players]
+        for bot in opponents:
+            bot.get_ready()
         commentary = Commentary(screen, names, seat)
         person = Person(screen, Keyboard(table.monitor.look_at_others), commentary)
-        players: list[Player] = [*chairs[:seat], person, *chairs[seat:]]
+        players: list[Player] = [*opponents[:seat], person, *opponents[seat:]]
         try:
-            _, places = play_game(rules, key, [Overheard(p, commentary) for p in players])
+            _, places = play_game(rules, key, [ReportingPlayer(p, commentary) for p in players])
         except (EOFError, KeyboardInterrupt) as leaving:
             screen.say("\nYou left the table.")
             if isinstance(leaving, EOFError):
                 return
             raise
-        for chair in chairs:
-            if chair.forfeit:
-                kind, detail = classify(chair.forfeit)
-                fault = f"{names[chair.seat]} {detail} ({kind})"
+        for bot in opponents:
+            if bot.forfeit:
+                kind, detail = classify(bot.forfeit)
+                fault = f"{names[bot.seat]} {detail} ({kind})"
                 screen.say(f"Fault: {fault}. `arena check` explains more.", "red")
     screen.game_result(places)

@@ -8,10 +8,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.narration import HIDDEN, Scene, Step, need_text, places_text
+from arena.narration import Step, need_text, places_text
 from arena.palace.cards import rank_label
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
+from arena.palace.view import HIDDEN, Scene
 from arena.text import plural
 
 PILE_SHOWN = 10  # cards from the top
@@ -33,7 +34,7 @@ class Screen:
     def say(self, text: str | Text = "", style: str = "", end: str = "\n") -> None:
         self._console.print(Text.assemble(text, style=style), end=end, soft_wrap=True)
 
-    def tell(self, step: Step, prefix: str = "") -> None:
+    def step(self, step: Step, prefix: str = "") -> None:
         actions = [event["action"] for event in step.events]
         style = next((style for action, style in _EVENT_STYLES.items() if action in actions), "")
         self.say(Text.assemble((prefix, "dim"), (step.line, style)))

@@ -9,6 +9,7 @@ from arena.palace.cards import TABLE_CARDS, parse_rank, rank_label
 from arena.palace.moves import MAX_ALIKE, PASS, PICKUP, Move, arrange_move
 from arena.palace.position import reachable_face_up
 from arena.palace.round import Round
+from arena.palace.view import OFFER_PHASES
 
 _PICKUP_WORDS = ("pickup", "pick up", "pick-up", "pick", "take")
 _RANK = "joker|jack|queen|king|ace|1[0-5]|[2-9jqka]"
@@ -54,7 +55,7 @@ def parse_move(typed: str, state: Round) -> int:
     text = tidy(typed).removeprefix("play ")
     if state.phase == "arrange":
         return _arrangement(text, state)
-    offered = state.phase in ("again", "jump")
+    offered = state.phase in OFFER_PHASES
     if offered and text in ("y", "yes"):
         return len(state.legal) - 2  # the largest play, which comes just before the pass
     if text == "pass" or (offered and text in ("n", "no")):

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from arena.limits import Limits
 from arena.palace.deal import dice_seeds
 from arena.palace.moves import FORFEIT
-from arena.palace.round import Round
 from arena.palace.rules import Rules, require_seat
-from arena.palace.scoring import Scoreboard
-from arena.records import Fault, GameRecord
+from arena.records import Fault, GameRecord, RoundReplay, replay
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
 from arena.referee.protocol import Conversation
 from arena.store import Results
@@ -16,11 +14,17 @@ from arena.store.seeds import deal_key, secret_of
 
 
 def transcript(
-    rules: Rules, limits: Limits, batch: Sequence[tuple[bytes, GameRecord]], game: int, seat: int
+    rules: Rules,
+    limits: Limits,
+    batch: Sequence[tuple[bytes, GameRecord]],
+    game: int,
+    seat: int,
+    ids: Sequence[str] = (),
 ) -> Iterator[bytes]:
     """What `seat` of `batch[game]` was sent, from `hello` to the end of that game or its fault.
 
-    `batch` holds the key and record of each game. A benched bot had no process, so gets nothing.
+    `batch` holds the key and record of each game, and `ids` their ids if they are stored.
+    A benched bot had no process, so gets nothing.
     """
     bot, partner = batch[game][1].seating[seat % rules.sides], seat // rules.sides
     seats = [record.seating.index(bot) + partner * rules.sides for _, record in batch]
@@ -32,9 +36,11 @@ def transcript(
     next_fault = next(filter(None, faults[game:]), None)
     if next_fault and next_fault.kind != "benched" and not next_fault.greeted:
         return
-    born = max((at + 1 for at in range(game) if faults[at]), default=0)
-    for at in range(born, game + 1):
-        yield from _game_lines(rules, conversation, *batch[at], seats[at])
+    started = max((at + 1 for at in range(game) if faults[at]), default=0)
+    for at in range(started, game + 1):
+        key, record = batch[at]
+        rounds = replay(rules, record, ids[at] if ids else str(at + 1))
+        yield from _game_lines(conversation, rounds, key, seats[at])
     yield conversation.unsent
 
 
@@ -51,19 +57,16 @@ def _benched(earlier: Sequence[GameRecord], bot: int, sides: int) -> bool:
 
 
 def _game_lines(
-    rules: Rules, conversation: Conversation, key: bytes, record: GameRecord, seat: int
+    conversation: Conversation, rounds: Iterator[RoundReplay], key: bytes, seat: int
 ) -> Iterator[bytes]:
-    board = Scoreboard(rules)
-    for played in record.rounds:
-        state = Round(rules, played.deal(rules))
-        seed = dice_seeds(key, board.round_number, rules.seats)[seat]
+    for _, state, board, moves in rounds:
+        seed = dice_seeds(key, board.round_number, state.rules.seats)[seat]
         conversation.start(state, board, seat, seed)
-        for mover, move in played.replay(state):
+        for mover, move in moves:
             if mover == seat and len(state.legal) > 1:
                 yield conversation.turn(state)
                 if move is FORFEIT:
                     return
-        board.record(state.places, state.gone_out, state.forfeited)
         conversation.end(state, board)
 
 
@@ -73,8 +76,6 @@ def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes
     require_seat(config.rules, seat)
     batch, place = results.find(game_id)
     secret = secret_of(config.seed, batch.lineup)
-    games = [
-        (deal_key(secret, deal), record)
-        for deal, record in enumerate(batch.records(), start=batch.first_deal)
-    ]
-    return transcript(config.rules, config.limits, games, place, seat)
+    games = batch.games()
+    keyed = [(deal_key(secret, game.deal), game.record) for game in games]
+    return transcript(config.rules, config.limits, keyed, place, seat, [g.id for g in games])

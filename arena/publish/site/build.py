@@ -39,15 +39,15 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
         )
     with replacing_site(folder) as draft:
         names = (entrant.name for entrant in results.entrants)
-        roster = PublicBots(
+        public_bots = PublicBots(
             results, pseudonyms_for(names, results.folder) if options.anonymous else None
         )
-        survey = SiteStats(results, roster, least_glimpses=options.replays or 0)
-        picks = pick_replays(survey, options.replays)
+        stats = SiteStats(results, public_bots, least_summaries=options.replays or 0)
+        picks = pick_replays(stats, options.replays)
         pages = Pages(
             results,
-            roster,
-            survey,
+            public_bots,
+            stats,
             picks,
             title=options.title,
             seed=results.config.seed if options.reveal_seed else None,
@@ -56,14 +56,14 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
         for path, text in chain(
             [(".nojekyll", "")],  # or GitHub Pages would run the site through Jekyll
             assets(),
-            _downloads(roster.standings),
+            _downloads(public_bots.standings),
             replay_scripts(results, picks),
-            match_scripts(roster, survey, picks),
+            match_scripts(public_bots, stats, picks),
             pages.render_all(),
         ):
             draft.write(path, text)
     key = results.folder / KEY_FILE if options.anonymous else None
-    return Published(roster.standings, len(picks.games), draft.size, key)
+    return Published(public_bots.standings, len(picks.games), draft.size, key)
 
 
 def _downloads(standings: Standings) -> Iterator[tuple[str, str]]:

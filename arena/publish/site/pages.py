@@ -1,5 +1,6 @@
 """The pages, badges and assets, from their templates."""
 
+import shlex
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
@@ -14,9 +15,9 @@ from arena.palace.rules import nearest_preset
 from arena.publish.site import figures
 from arena.publish.site.bots import PublicBots
 from arena.publish.site.picks import Picks
-from arena.publish.site.recipe import reproducing_command
 from arena.publish.site.stats import SiteStats
 from arena.publish.text_tables import rate_text
+from arena.settings import as_flags
 from arena.store import Results
 from arena.text import plural, printable
 from arena.version import VERSION
@@ -36,27 +37,27 @@ class Pages:
     def __init__(
         self,
         results: Results,
-        roster: PublicBots,
-        survey: SiteStats,
+        public_bots: PublicBots,
+        stats: SiteStats,
         picks: Picks,
         *,
         title: str,
         seed: str | None,
         anonymous: bool,
     ) -> None:
-        self._roster = roster
-        config, standings = results.config, roster.standings
+        self._public_bots = public_bots
+        config, standings = results.config, public_bots.standings
         preset, changes = nearest_preset(config.rules)
         powers = needs_for(config.rules).power
         self._templates = _environment()
-        self._templates.filters["ranked"] = lambda rank: roster.playing[rank - 1]
+        self._templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
         self._templates.globals.update(
             title=printable(title),
             anonymous=anonymous,
             seed=seed and printable(seed),
-            roster=roster,
+            public_bots=public_bots,
             standings=standings,
-            survey=survey,
+            stats=stats,
             picks=picks,
             rules=config.rules,
             rules_name=f"{preset}{', with changes' if changes else ''}",
@@ -67,15 +68,15 @@ class Pages:
             sandboxes=results.sandboxes,
             commitment=config.commitment,
             runs=results.runs,
-            command=reproducing_command(results, seed),
-            axis=figures.rating_axis(bot.rating for bot in roster.playing if bot.rating),
-            edition=_edition(roster, picks),
+            command=_command(results, seed),
+            axis=figures.rating_axis(bot.rating for bot in public_bots.playing if bot.rating),
+            cache_key=_cache_key(public_bots, picks),
         )
 
     def render_all(self) -> Iterator[tuple[str, str]]:
         """The front page comes last, so that it never links to what is not there yet."""
-        for bot in self._roster.bots:
-            values = {"bot": bot, "badge": figures.badge_text(bot, len(self._roster.playing))}
+        for bot in self._public_bots.bots:
+            values = {"bot": bot, "badge": figures.badge_text(bot, len(self._public_bots.playing))}
             yield f"badges/{bot.slug}.svg", self._render("badge.svg", **values)
             yield f"bot/{bot.slug}.html", self._render("bot.html", root="../", **values)
         for name in ("about", "replay", "match", "head-to-head", "index"):
@@ -115,7 +116,20 @@ def _environment() -> Environment:
     return templates
 
 
-def _edition(roster: PublicBots, picks: Picks) -> str:
+def _command(results: Results, seed: str | None) -> list[str]:
+    """Plays the event again, in pieces that belong on one line. Defaults may change: use none."""
+    config, runs = results.config, results.runs
+    flags = as_flags(config.rules, config.limits, config.sandbox, defaults=True)
+    if runs:
+        flags.append(f"--deals {max(run.deals for run in runs)}")
+        if config.rules.sides > 2:
+            flags.append(f"--lineups {runs[-1].lineups}")
+    shown = "SEED" if seed is None else shlex.quote(printable(seed))
+    return ["arena tournament bots", *flags, f"--seed {shown}"]
+
+
+def _cache_key(public_bots: PublicBots, picks: Picks) -> str:
     """Goes into URLs, so that a browser does not mix a new page with data that it has cached."""
-    content = [VERSION, roster.standings.games, len(picks.games), *(b.slug for b in roster.bots)]
-    return sha256(repr([content, roster.standings.bots]).encode()).hexdigest()[:8]
+    standings, slugs = public_bots.standings, [bot.slug for bot in public_bots.bots]
+    content = [VERSION, standings.games, len(picks.games), *slugs]
+    return sha256(repr([content, standings.bots]).encode()).hexdigest()[:8]

@@ -6,8 +6,7 @@ from itertools import chain, combinations, zip_longest
 from typing import NamedTuple, TypeVar
 
 from arena.publish.site.bots import Bot
-from arena.publish.site.stats import SiteStats
-from arena.publish.site.summaries import GameSummary, SideSummary
+from arena.publish.site.stats import GameSummary, SideSummary, SiteStats
 from arena.text import plural
 
 DEFAULT_REPLAYS = 2000  # one for each pair of 60 bots, and a few more for each bot
@@ -24,7 +23,7 @@ class Highlight(NamedTuple):
 
 
 class Picks(NamedTuple):
-    games: list[GameSummary]  # the most telling first
+    games: list[GameSummary]  # the most interesting first
     highlights: dict[str, list[Highlight]]  # by a bot's slug; all are among `games`
 
     def featured(self, bots: list[Bot]) -> list[tuple[Bot, Highlight]]:
@@ -38,11 +37,11 @@ class Picks(NamedTuple):
         return list(by_game.values())[:_FEATURED]
 
 
-def pick_replays(survey: SiteStats, cap: int | None) -> Picks:
+def pick_replays(stats: SiteStats, cap: int | None) -> Picks:
     """A highlight for each bot comes first, then a game for each pair, then all the rest."""
     parts: defaultdict[str, list[tuple[GameSummary, SideSummary]]] = defaultdict(list)
     by_lineup: defaultdict[frozenset[str], list[GameSummary]] = defaultdict(list)
-    for game in survey.glimpses:
+    for game in stats.summaries:
         by_lineup[frozenset(side.bot.slug for side in game.sides)].append(game)
         for side in game.sides:
             parts[side.bot.slug].append((game, side))
@@ -52,12 +51,12 @@ def pick_replays(survey: SiteStats, cap: int | None) -> Picks:
             Highlight("A fault", f"forfeited: {kind}", game)
             for kind, game in sorted(profile.fault_games.items())
         ]
-        for slug, profile in survey.profiles.items()
+        for slug, profile in stats.profiles.items()
     }
-    foremost = [found[0].game for found in highlights.values() if found]
+    best_of_each = [found[0].game for found in highlights.values() if found]
     wanted = chain(
-        foremost,
-        _one_a_pair(survey.glimpses, foremost),
+        best_of_each,
+        _one_a_pair(stats.summaries, best_of_each),
         (highlight.game for highlight in _in_turn(highlights.values())),
         _in_turn(by_lineup.values()),
     )

@@ -8,11 +8,13 @@ from threading import Thread
 
 import pytest
 
-from arena.narration import ordinal, seat_names, tell_game
+from arena.narration import ordinal, seat_names
 from arena.palace import make_rules
 from arena.palace.settings import POWERS
 from arena.publish.site.bots import slug
+from arena.records import replay
 from arena.text import printable
+from tests.narration.test_steps import game_steps
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
     make_results,
@@ -155,24 +157,27 @@ def test_every_step_shows_what_that_view_has(rules, visit, tmp_path):
     for viewer in (None, 1):
         page.get_by_label("View").select_option("" if viewer is None else str(viewer))
         page.get_by_role("button", name="Go to the deal").click()
-        told = tell_game(rules, game.rounds, seat_names(game.bots), viewer)
-        steps = [step for played in told for step in played.steps]
+        rounds = game_steps(rules, game.record, seat_names(game.bots), viewer)
+        steps = [step for played in rounds for step in played]
+        numbers = [str(number) for played in rounds for number in range(len(played))]
+        assert page.locator("#log small").all_text_contents() == numbers  # as in `arena replay`
         for step, seen in zip(steps, page.evaluate(WATCH), strict=True):
             assert seen.pop("line").startswith(step.line)
             if viewer is not None:  # a large hidden hand shows a few backs and its size
                 seen["hands"] = [h if any(h) or len(h) <= 8 else h[7:] for h in seen["hands"]]
             assert seen == {
                 **{
-                    row: [list(cards) for cards in getattr(step.state, row)]
+                    row: [list(cards) for cards in getattr(step.scene, row)]
                     for row in ("hands", "face_up", "face_down")
                 },
-                "pile": list(step.state.pile[-5:]),
-                "draw": step.state.draw_count,
-                "seat": str(step.state.seat),
+                "pile": list(step.scene.pile[-5:]),
+                "draw": step.scene.draw_count,
+                "seat": str(step.scene.seat),
             }
         tags = page.locator(".seat .tag").all_text_contents()
         assert [tag[:3] for tag in tags] == [ordinal(place) for place in game.places]
-        points = [f"{score}/{rules.lose_at}" for score in told[-1].scores if rules.lose_at]
+        scores = list(replay(rules, game.record, game_id))[-1].board.scores
+        points = [f"{score}/{rules.lose_at}" for score in scores if rules.lose_at]
         assert page.locator(".points").all_text_contents() == points
 
 

@@ -18,14 +18,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.narration import need_text, steps, tell_game
+from arena.narration import need_text
 from arena.palace import make_rules
 from arena.palace.rules import Rules
+from arena.palace.view import Scene
 from arena.publish.site import picks, stats
 from arena.publish.site.bots import PublicBots, slug
-from arena.publish.site.frames import Frame
+from arena.records import replay
 from arena.store import open_results
 from arena.text import printable
+from tests.narration.test_steps import game_steps
 from tests.palace.mixes import random_rules
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
@@ -41,7 +43,7 @@ from tests.support import ARENA, add_python_bot, arena, wait_until
 FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
 
 
-def survey_of(results):
+def stats_of(results):
     with open_results(results) as stored:
         return stats.SiteStats(stored, PublicBots(stored, None), 0)
 
@@ -56,33 +58,33 @@ def test_frames_tell_every_view_as_the_narrator_does(tmp_path, seed):
     games = stored_games(results)
     assert len(replay_ids(site)) == 2
     for game_id in replay_ids(site):
-        replay = script_data(site / f"replays/{game_id}.js")
-        frames = [Frame(*fields) for played in replay["rounds"] for fields in played["frames"]]
-        assert replay["places"] == games[game_id].places
+        data, record = script_data(site / f"replays/{game_id}.js"), games[game_id].record
+        frames = [frame for played in data["rounds"] for frame in played["frames"]]
+        scores = [board.scores for _, _, board, moves in replay(rules, record, "") if list(moves)]
+        assert data["places"] == record.places
+        assert [played["scores"] for played in data["rounds"]] == scores
+        scenes = [Scene(*frame[4:]) for frame in frames]
         for viewer in [None, *range(rules.seats)]:
-            told = tell_game(rules, games[game_id].rounds, marks, viewer)
-            assert [played["scores"] for played in replay["rounds"]] == [r.scores for r in told]
             lines = [
-                frame.seat_lines[viewer] if frame.seat_lines and viewer is not None else frame.line
-                for frame in frames
+                own[viewer] if own and viewer is not None else line for line, own, *_ in frames
             ]
             assert [
-                (line, b64decode(frame.pile), frame.need, frame.seat, frame.phase)
-                for line, frame in zip(lines, frames, strict=True)
+                (line, b64decode(scene.pile), scene.need, scene.seat, scene.phase)
+                for line, scene in zip(lines, scenes, strict=True)
                 if line is not None
             ] == [
-                (line, state.pile, need_text(state.need), state.seat, state.phase)
-                for played in told
-                for state, *_, line in played.steps
+                (line, scene.pile, need_text(scene.need), scene.seat, scene.phase)
+                for steps in game_steps(rules, record, marks, viewer)
+                for scene, _, line, *_ in steps
             ]
 
 
 @pytest.mark.parametrize("rules", [Rules(), make_rules(seats=4), make_rules("teams", seats=6)])
 def test_profiles_count_what_the_games_show(tmp_path, rules):
     results = make_results(tmp_path / "results", FIELD[: rules.sides], rules, deals=4)
-    games, profiles = stored_games(results).values(), survey_of(results).profiles
+    games, profiles = stored_games(results).values(), stats_of(results).profiles
     marks = [f"@{seat}" for seat in range(rules.seats)]
-    lines = {g.id: " ".join(s.line for s in steps(rules, g.rounds[0], marks)) for g in games}
+    lines = {g.id: " ".join(s.line for s in game_steps(rules, g.record, marks)[0]) for g in games}
     clean = [game for game in games if not game.faults]
     assert 0 < len(clean) < len(games)
     for name, profile in profiles.items():
@@ -129,7 +131,7 @@ def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
 def test_the_sample_is_the_first_deals_and_is_stated(tmp_path, monkeypatch):
     results = make_results(tmp_path / "results", deals=5)
     monkeypatch.setattr(stats, "SAMPLE_MOVES", 1500)
-    assert {seen.id.split("-")[1] for seen in survey_of(results).glimpses} == {"0", "1"}
+    assert {seen.id.split("-")[1] for seen in stats_of(results).summaries} == {"0", "1"}
     site = publish(results, tmp_path / "site", replays=25)
     assert len(replay_ids(site)) == 25
     assert (
@@ -143,9 +145,9 @@ def test_a_large_field_is_sampled_by_lineup_but_leaves_no_bot_out(tmp_path, monk
     results = make_results(tmp_path / "results", "abcdefgh", deals=1)
     monkeypatch.setattr(stats, "SAMPLE_MOVES", 200)
     monkeypatch.setattr(stats, "LEAST_SAMPLE", 4)
-    surveyed = survey_of(results)
-    assert not surveyed.every_lineup_sampled
-    assert min(profile.style.games for profile in surveyed.profiles.values()) >= 4
+    counted = stats_of(results)
+    assert not counted.every_lineup_sampled
+    assert min(profile.style.games for profile in counted.profiles.values()) >= 4
 
 
 @pytest.mark.parametrize("cap", [0, 1, 10])
@@ -168,12 +170,12 @@ def test_every_pair_gets_a_replay_before_any_gets_many(club, tmp_path):
 
 
 def test_by_default_long_games_get_fewer_replays(club, monkeypatch):
-    surveyed = survey_of(club / "results")
-    assert len(picks.pick_replays(surveyed, None).games) == 144
+    counted = stats_of(club / "results")
+    assert len(picks.pick_replays(counted, None).games) == 144
     monkeypatch.setattr(picks, "DEFAULT_MOVES", 2000)
-    moves = [game.moves for game in picks.pick_replays(surveyed, None).games]
+    moves = [game.moves for game in picks.pick_replays(counted, None).games]
     assert sum(moves[:-1]) < 2000 <= sum(moves)
-    assert len(picks.pick_replays(surveyed, 100).games) == 100
+    assert len(picks.pick_replays(counted, 100).games) == 100
 
 
 @pytest.mark.parametrize(("suffix", "format"), [("csv", "csv"), ("md", "markdown")])
@@ -215,7 +217,7 @@ def test_a_damaged_game_is_named_and_nothing_is_published(tmp_path):
     with closing(sqlite3.connect(results / "arena.sqlite")) as database, database:
         packed = zlib.compress(msgspec.msgpack.encode([game.record]))
         database.execute("UPDATE batches SET games = ? WHERE rotation = 0", [packed])
-    with pytest.raises(ArenaError, match=f"game {game.id} is damaged.*arena verify"):
+    with pytest.raises(ArenaError, match=f"Game {game.id}: move 6 of round 1 is not legal"):
         publish(results, tmp_path / "site")
     assert not (tmp_path / "site").exists()
 

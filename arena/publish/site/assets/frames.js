@@ -1,4 +1,4 @@
-// Unpacks a replay, as frames.py wrote it, and picks out what one seat saw of it.
+// Unpacks a replay, as scripts.py wrote it, and picks out what one seat saw of it.
 "use strict";
 
 {
@@ -71,9 +71,16 @@
     return { ...game, id, frames };
   };
 
+  /** Moves are counted as `arena replay` counts them: in each round, and only those in view. */
+  const numbered = (frames) => {
+    const lastMove = {};
+    const moves = frames.map(({ round }) => (lastMove[round] = (lastMove[round] ?? -1) + 1));
+    return frames.map((frame, at) => ({ ...frame, move: moves[at], moves: lastMove[frame.round] }));
+  };
+
   /** The frames as `seat` saw them, with 0 for a hidden card. All of them if `seat` is null. */
   arena.framesFor = (game, seat) => {
-    if (seat === null) return game.frames;
+    if (seat === null) return numbered(game.frames);
     const hide = (cards) => cards.map((rank) => rank && 0);
     const seen = [];
     let events = [];
@@ -85,6 +92,6 @@
       seen.push({ ...frame, line, events, hands, faceDown: frame.faceDown.map(hide) });
       events = [];
     }
-    return seen;
+    return numbered(seen);
   };
 }

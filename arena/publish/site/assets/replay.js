@@ -50,7 +50,7 @@
     const slides = index === before + 1 && !calm.matches;
     arena.drawTable(game, frame, seat ?? 0, slides ? Math.min(pause(), 1000) * SLIDE_SHARE : 0);
     byId("line").replaceChildren(lineOf(frame));
-    byId("position").textContent = `${frame.number} / ${frames.at(-1).number}`;
+    byId("position").textContent = `${frame.move} / ${frame.moves}`;
     byId("copy").textContent = "Copy a link to this move";
     scrub.value = index;
     scrub.setAttribute("aria-valuetext", byId("position").textContent.replace("/", "of"));
@@ -99,7 +99,7 @@
       make(
         "a",
         { href: address(frame), tabindex: -1 },
-        make("small", {}, `${frame.number}`),
+        make("small", {}, `${frame.move}`),
         lineOf(frame),
       );
     log.replaceChildren(...frames.map((frame) => make("li", {}, entry(frame))));

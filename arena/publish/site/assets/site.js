@@ -35,7 +35,7 @@ const arena = {
   async load(folder, name) {
     const path = `${folder}/${name}.js`;
     if (/^[a-z0-9_-]+$/.test(name) && !arena.delivered.has(path)) {
-      const script = arena.make("script", { src: `${path}?${document.body.dataset.edition}` });
+      const script = arena.make("script", { src: `${path}?${document.body.dataset.cacheKey}` });
       await new Promise((settle) => {
         script.onload = script.onerror = settle;
         document.head.append(script);

@@ -1,25 +1,37 @@
 import random
 
 import pytest
-from msgspec.structs import replace
 
-from arena.errors import ArenaError
-from arena.narration import HIDDEN, places_text, seat_names, steps, tell_game
-from arena.narration.story import follow
-from arena.palace import Rules
+from arena.narration import places_text, round_steps, seat_names, seen_by
 from arena.palace.round import Round
-from arena.records import FORFEITED, RoundRecord
-from arena.referee.game import play_game
+from arena.palace.view import HIDDEN
+from arena.records import replay
 from tests.palace.lockstep import Example
-from tests.palace.mixes import pick_move, random_rules
+from tests.palace.mixes import random_rules
+from tests.test_records import random_game
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
 
 
 def told(table, viewer=None):
+    """The steps after the deal."""
     state = Round(table.rules, table.deal)
-    moves = RoundRecord(b"", 0, table.indexes, [], False).replay(state)
-    return follow(state, moves, NAMES, viewer)
+
+    def moves():
+        state.begin()
+        for index in table.indexes:
+            yield state.seat, state.legal[index]
+            state.apply(index)
+
+    return list(seen_by(round_steps(state, moves(), NAMES), viewer))[1:]
+
+
+def game_steps(rules, record, names, viewer=None):
+    """A list of steps for each round."""
+    return [
+        list(seen_by(round_steps(state, moves, names), viewer))
+        for _, state, _, moves in replay(rules, record, "g")
+    ]
 
 
 def lines(table, viewer=None):
@@ -94,43 +106,21 @@ def test_a_seat_cannot_tell_two_rounds_apart_by(one, other):
     assert told(one(), viewer=0) == told(other(), viewer=0)
 
 
-class Dice:
-    def __init__(self, seed):
-        self.rng = random.Random(seed)
-
-    def start_round(self, *_):
-        pass
-
-    def end_round(self, state, board):
-        self.events, self.scores = state.events, board.scores
-
-    def choose(self, state):
-        return FORFEITED if self.rng.random() < 0.005 else pick_move(self.rng, state.legal)
-
-
 def test_every_mix_is_told_in_full_and_hides_the_right_cards():
     for seed in range(30):
-        rules, player = random_rules(random.Random(seed)), Dice(seed)
-        rounds, _ = play_game(rules, b"%d" % seed, [player] * rules.seats)
-        everything, scores = tell_game(rules, rounds, NAMES)[-1]
-        assert (len(everything), scores) == (len(rounds[-1].moves) + 1, player.scores)
+        rules = random_rules(random.Random(seed))
+        game, player = random_game(rules, seed)
         viewer = seed % rules.seats
-        seen = steps(rules, rounds[-1], NAMES, viewer)
-        for story in everything, seen:
-            assert [event for step in story for event in step.events] == player.events
-            assert all(step.line.endswith(".") for step in story)
-            assert story[-1].state.places == rounds[-1].places
-        for scene in (step.state for step in seen):
+        everything, seen = (game_steps(rules, game, NAMES, view)[-1] for view in (None, viewer))
+        assert len(everything) == len(game.rounds[-1].moves) + 1
+        for steps in everything, seen:
+            assert [event for step in steps for event in step.events] == player.events
+            assert all(step.line.endswith(".") for step in steps)
+            assert steps[-1].scene.phase == "over"
+        for scene in (step.scene for step in seen):
             others = scene.hands[:viewer] + scene.hands[viewer + 1 :]
             assert set(b"".join(others + scene.face_down)) <= {HIDDEN}
             assert HIDDEN not in scene.hands[viewer]
-
-
-@pytest.mark.parametrize("damage", [lambda moves: [999, *moves], lambda moves: moves[:-1]])
-def test_a_damaged_round_is_refused(damage):
-    (played,), _ = play_game(Rules(), b"", [Dice(0)] * 2)
-    with pytest.raises(ArenaError, match="arena verify"):
-        steps(Rules(), replace(played, moves=damage(played.moves)), NAMES)
 
 
 def test_names_are_distinct_and_printable():

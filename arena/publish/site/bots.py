@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
-from arena.files import replace_file
-from arena.publish.site.folder import locked
+from arena.files import locked, replace_file
 from arena.standings import Rating, Score, Standing
 from arena.standings.leaderboard import standings_of
 from arena.store import Results
@@ -100,7 +99,7 @@ _ANIMALS = (
 def pseudonyms_for(names: Iterable[str], results: Path) -> dict[str, str]:
     """Adds new bots to the key. A bot that has left keeps its pseudonym, in case it returns."""
     path = results / KEY_FILE
-    with locked(results):
+    with locked(results, required=False):
         key = _read_key(path)
         spellings = {name_key(name): name for name in key}
         unused = _unused(set(key.values()))

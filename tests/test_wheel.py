@@ -13,14 +13,19 @@ HOUSE_RULES = [
     *("--seats=3", "--rule=jump_in=true", "--rule=play_again=true", "--rule=lose_at=4"),
     *("--rule=powers.7=under", "--rule=powers.8=wait", "--rule=castle_order=true"),
 ]
-USE_THE_API = """
-import copy, pickle
-from arena.palace import Game, round
-game = Game(seed=1)
-for _ in range(20):
-    game.apply(0)
-assert pickle.loads(pickle.dumps(game)).view() == copy.deepcopy(game).view() == game.view()
-print(round.__file__)
+API_TESTS = [
+    "palace/test_game.py",
+    "palace/test_settings.py",
+    "bot/test_memory.py",
+    "test_records.py",
+]
+# arena is imported before pytest puts the checkout on the path, so the installed copy is tested.
+TEST_THE_API = """
+import sys, pytest
+from arena.palace import round
+status = pytest.main(["-q", "-p", "no:cacheprovider", *sys.argv[1:]]) if sys.argv[1:] else 0
+print(sys.modules["arena.palace.round"].__file__)
+sys.exit(status)
 """
 
 
@@ -33,9 +38,17 @@ def test_an_installed_copy_plays_the_same_games(tmp_path, compiler, suffix):
     target = tmp_path / "installed"
     subprocess.run([*PIP, "--target", target, ROOT], env=os.environ | compiler, check=True)
     installed = {"PYTHONPATH": str(target)}
-    engine = subprocess.check_output(
-        [sys.executable, "-c", USE_THE_API], cwd=tmp_path, env=os.environ | installed, text=True
-    ).strip()
+    # Uncompiled, these tests would only repeat themselves.
+    tests = [ROOT / "tests" / name for name in API_TESTS if suffix == ".so"]
+    done = subprocess.run(
+        [sys.executable, "-c", TEST_THE_API, *tests],
+        cwd=tmp_path,
+        env=os.environ | installed,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    engine = done.stdout.splitlines()[-1]
     assert engine.startswith(str(target))
     assert engine.endswith(suffix)
 

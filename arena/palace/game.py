@@ -1,6 +1,7 @@
 """A whole game, for people who search or train in Python."""
 
-from typing import Any
+import operator
+from typing import Any, SupportsIndex
 
 from arena.palace.deal import deal_out, shuffled_deck
 from arena.palace.moves import Move
@@ -19,6 +20,8 @@ class Game:
     __slots__ = ("_board", "_key", "_round", "_seen")
 
     def __init__(self, rules: Rules | None = None, seed: int | str = 0) -> None:
+        if not isinstance(rules, Rules | None):
+            raise TypeError(f"rules must come from make_rules, and cannot be {rules!r}.")
         self._key = str(seed).encode()
         self._board = Scoreboard(rules or Rules())
         self._deal()
@@ -56,8 +59,10 @@ class Game:
         """Points by seat, which stay 0 unless the game is continuous."""
         return self._board.scores[:]
 
-    def apply(self, index: int) -> None:
+    def apply(self, index: SupportsIndex) -> None:
         """Make the move `legal[index]`."""
+        if type(index) is not int:
+            index = _integer("index", index)
         state = self._round
         choices = len(state.legal)
         if not 0 <= index < choices:
@@ -70,12 +75,14 @@ class Game:
             if not self._board.places:
                 self._deal()
 
-    def view(self, seat: int | None = None) -> dict[str, Any]:
+    def view(self, seat: SupportsIndex | None = None) -> dict[str, Any]:
         """What `seat` (by default the one to move) sees: a `turn` message less `type` and `id`.
 
         `events` runs from that seat's last free choice in this round.
         """
-        seat = self._round.seat if seat is None else seat
+        seat = self._round.seat if seat is None else _integer("seat", seat)
+        if not 0 <= seat < self.rules.seats:
+            raise IndexError(f"There is no seat {seat}. Choose from 0 to {self.rules.seats - 1}.")
         return seat_view(self._round, seat, self._seen[seat])
 
     def copy(self) -> "Game":
@@ -89,6 +96,13 @@ class Game:
         self._round = Round(board.rules, deal_out(board.rules, deck, board.first))
         self._round.begin()
         self._seen = [0] * board.rules.seats
+
+
+def _integer(name: str, value: SupportsIndex) -> int:
+    """A plain int, as the compiled engine and JSON take no other kind, such as NumPy's."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}.")
+    return operator.index(value)
 
 
 def resume_game(state: Round, board: Scoreboard, key: bytes) -> Game:

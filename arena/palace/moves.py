@@ -10,22 +10,11 @@ MAX_ALIKE = 8
 MAX_DRAW = 6
 
 
-class Frozen(dict[str, Any]):
-    """A dict that refuses changes, so that games can share it."""
+class Move(dict[str, Any]):
+    """A move as in a turn's `legal`. `move.rank` and `move.count` are 0 unless it is a play.
 
-    __slots__ = ()
-
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError(f"A {type(self).__name__} cannot be changed. Copy it with dict().")
-
-    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self),)
-
-
-class Move(Frozen):
-    """A move as in a turn's `legal`. `move.rank` and `move.count` are 0 unless it is a play."""
+    It refuses changes, so that games can share it and it can key a dict.
+    """
 
     __slots__ = ("action", "count", "rank")
 
@@ -34,6 +23,18 @@ class Move(Frozen):
         self.action: str = fields["action"]
         self.rank: int = fields.get("rank", 0)
         self.count: int = fields.get("count", 0)
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("A Move cannot be changed. Copy it with dict().")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        row = self.get("face_up", ())
+        return hash((self.action, self.rank, self.count, self.get("index", 0), *row))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
 
 
 Event = dict[str, Any]

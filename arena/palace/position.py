@@ -1,19 +1,13 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
 from itertools import combinations, permutations
-from typing import Any, Final
+from typing import Any
 
 from arena.palace.cards import FOUR, TABLE_CARDS, in_order
 from arena.palace.deal import Deal
 from arena.palace.moves import FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
-
-_PLAIN_FIELDS: Final = (
-    "hands", "face_up", "face_down", "draw", "pile", "direction", "descending", "quiet", "first",
-    "playing", "gone_out", "forfeited", "arranged", "player", "laid", "drawn", "phase", "seat",
-    "legal", "events", "places", "stalled",
-)  # fmt: skip
 
 
 class Position:
@@ -117,6 +111,7 @@ class Position:
         return len(self.gone_out) + len(self.forfeited) >= self.rules.sides - 1
 
     def _copy_into(self, twin: "Position") -> None:
+        """Field by field, since a search copies a state for every move that it tries."""
         twin.needs, twin.need, twin.draw, twin.pile = self.needs, self.need, self.draw, self.pile
         twin.hands, twin.face_up, twin.face_down = self.hands[:], self.face_up[:], self.face_down[:]
         twin.direction, twin.descending, twin.quiet = self.direction, self.descending, self.quiet
@@ -128,7 +123,8 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Spelled out, as the compiled class has no default way to be pickled."""
-        fields = {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        names = getattr(self, "__mypyc_attrs__", None) or vars(self)
+        fields = {n: getattr(self, n) for n in names if n not in ("rules", "needs", "need")}
         return _restore, (type(self), self.rules, self.need.shown, fields)
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from arena.errors import UsageError
 from arena.palace.cards import JOKER, TABLE_CARDS, full_deck, parse_rank
-from arena.palace.settings import NO_POWER, POWERS, PRESETS, SETTINGS
+from arena.palace.settings import NO_POWER, POWERS, PRESETS, SETTINGS, Setting
 from arena.text import unknown
 
 STANDARD_POWERS = ((2, "reset"), (10, "burn"))
+_SEATS = Setting("How many seats the table has", least=2, most=6)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -65,21 +66,28 @@ class Rules:
         return make_rules(seats=seats, powers=cleared | dict(settings["powers"]), **known)
 
 
-def make_rules(preset: str = "standard", /, seats: int | None = None, **settings: object) -> Rules:
+def make_rules(preset: str = "standard", seats: int | None = None, **settings: object) -> Rules:
     """A preset with changes, as in `make_rules("pressure", seats=3, powers={7: "lower"})`.
 
     Values may be text, as typed on a command line. `powers` adds to the preset's own.
     Raises a ValueError that names the setting, if the mix cannot be played.
     """
-    base = PRESETS.get(preset.strip().lower().replace("_", "-"))
+    return resolve_rules(preset, {"seats": seats, **settings})
+
+
+def resolve_rules(preset: object, settings: Mapping[str, object]) -> Rules:
+    """`make_rules` for settings that a user named, which need not suit keyword arguments."""
+    base = PRESETS.get(str(preset).strip().lower().replace("_", "-"))
     if base is None:
         raise RuleError("rules", unknown("rules preset", preset, PRESETS))
-    powers = _powers(settings.pop("powers", {}))
-    chosen = {name: _value(name, value) for name, value in (base.changes | settings).items()}
+    changes = {**base.changes, **settings}
+    powers, seats = _powers(changes.pop("powers", {})), changes.pop("seats", None)
+    chosen = {name: _value(name, value) for name, value in changes.items()}
     if seats is None:
         seats = base.seats or (4 if chosen.get("teams") else 2)
-    chosen.setdefault("decks", 2 if seats >= base.two_decks_from else 1)
-    rules = Rules(seats=seats, powers=powers, **chosen)
+    chosen["seats"] = _value("seats", seats)
+    chosen.setdefault("decks", 2 if chosen["seats"] >= base.two_decks_from else 1)
+    rules = Rules(powers=powers, **chosen)
     _check_mix(rules)
     return rules
 
@@ -113,7 +121,7 @@ def describe_rules(rules: Rules) -> str:
 
 
 def _value(name: str, given: object) -> Any:
-    setting = SETTINGS.get(name)
+    setting = _SEATS if name == "seats" else SETTINGS.get(name)
     if setting is None:
         raise RuleError(name, unknown("rule setting", name, [*SETTINGS, "powers.RANK"]))
     text = str(given).strip().lower()

@@ -1,12 +1,14 @@
 """The public `Game`."""
 
 import copy
+import json
 import pickle
 import random
 
+import numpy as np
 import pytest
 
-from arena.palace import Game, make_rules
+from arena.palace import Game, Move, make_rules
 from tests.palace.mixes import pick_move, random_rules
 
 
@@ -73,3 +75,50 @@ def test_a_continuous_game_deals_until_a_side_has_lost():
     _, places, scores = play_on(Game(make_rules("continuous", lose_at=5, stall_limit=20)), 0)
     assert max(scores) >= 5
     assert places[scores.index(min(scores))] == 1
+
+
+@pytest.mark.parametrize("integer", [np.int64, np.int8, np.uint64, np.array])
+def test_numpy_integers_work_like_plain_ones(integer):
+    rules = make_rules(seats=integer(3), hand_size=integer(4), powers={np.int8(7): "lower"})
+    game, plain = (
+        Game(rules, integer(5)),
+        Game(make_rules(seats=3, hand_size=4, powers={7: "lower"}), 5),
+    )
+    for _ in range(30):
+        game.apply(integer(0))
+        plain.apply(0)
+    assert json.dumps(game.view(integer(1))) == json.dumps(plain.view(1))
+    assert repr(game.rules) == repr(plain.rules)
+
+
+@pytest.mark.parametrize("value", [True, np.True_, 1.0, np.float32(1), "1", [1]], ids=repr)
+def test_what_is_no_integer_is_refused_and_changes_nothing(value):
+    game = Game()
+    with pytest.raises(TypeError, match="index must be an integer"):
+        game.apply(value)
+    with pytest.raises(TypeError, match="seat must be an integer"):
+        game.view(value)
+    assert game.view() == Game().view()
+
+
+@pytest.mark.parametrize("seat", [-1, 2])
+def test_only_a_seat_of_the_table_has_a_view(seat):
+    with pytest.raises(IndexError, match="0 to 1"):
+        Game().view(seat)
+
+
+def test_a_presets_name_is_not_rules():
+    with pytest.raises(TypeError, match="make_rules"):
+        Game("pressure")
+
+
+def test_moves_can_key_a_dict():
+    game, rng, visits = Game(seed=3), random.Random(0), {}
+    while not game.over:
+        assert len({*game.legal}) == len(game.legal)
+        visits.update({move: dict(move) for move in game.legal})
+        game.apply(pick_move(rng, game.legal))
+    assert {move.action for move in visits} == {"arrange", "play", "pickup", "flip"}
+    for move, fields in visits.items():
+        reordered = Move(dict(reversed(fields.items())))
+        assert visits[pickle.loads(pickle.dumps(move))] is visits[reordered] is fields

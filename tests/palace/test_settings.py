@@ -38,11 +38,22 @@ def test_powers_are_added_and_removed_rank_by_rank():
         ({"powers": {15: "skip"}}, "powers.15"),
         ({"powers": {7: "mirror"}}, "powers.7"),
         ({"jumpin": True}, "jump_in"),
+        *(({"seats": bad}, "seats") for bad in ("three", 3.0, True, [3], 10**30)),
+        *(({"preset": bad}, "preset") for bad in (None, 3, ["pressure"])),
+        ({"hand_size": 4.0}, "hand_size"),
+        ({"jokers": None}, "jokers"),
+        ({"powers": [7]}, "powers"),
     ],
 )
 def test_a_mix_that_cannot_work_is_refused_by_name(settings, named):
     with pytest.raises(ValueError, match=named):
         make_rules(**settings)
+
+
+def test_the_preset_and_seats_may_be_keywords_and_text():
+    assert (
+        make_rules(preset="pressure", seats="3") == make_rules("pressure", 3) != make_rules(seats=3)
+    )
 
 
 def test_rules_survive_the_hello_message():

@@ -27,14 +27,9 @@ _TOP_CARDS = {
 }
 
 
-class Section(NamedTuple):
-    heading: str
-    sentences: list[str]
-
-
 class Sheet(NamedTuple):
     title: str
-    sections: list[Section]
+    sections: dict[str, list[str]]  # the sentences under each heading
 
 
 def rule_sheet(rules: Rules) -> Sheet:
@@ -46,9 +41,9 @@ def rule_sheet(rules: Rules) -> Sheet:
         "The table cards": _table_cards(rules),
         "Winning": _winning(rules),
     }
-    sections = [Section(heading, list(sentences)) for heading, sentences in parts.items()]
+    sections = {heading: list(sentences) for heading, sentences in parts.items()}
     title = f"Palace for {number_word(rules.seats)} players: {_style(rules)} rules"
-    return Sheet(title, [section for section in sections if section.sentences])
+    return Sheet(title, {heading: text for heading, text in sections.items() if text})
 
 
 def _style(rules: Rules) -> str:

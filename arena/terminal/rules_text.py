@@ -38,7 +38,7 @@ def catalogue_text() -> str:
 def sheet_text(sheet: Sheet) -> str:
     sections = [
         [heading, *(_wrap(sentence, "  - ") for sentence in sentences)]
-        for heading, sentences in sheet.sections
+        for heading, sentences in sheet.sections.items()
     ]
     return _paragraphs([[sheet.title, "=" * len(sheet.title)], *sections])
 

@@ -17,14 +17,14 @@ def test_each_value_of_a_setting_reads_differently(setting):
 
 def test_each_power_is_listed_under_its_rank():
     powers = dict(zip(range(6, 15), POWERS, strict=True))
-    special = dict(rule_sheet(make_rules(powers=powers)).sections)["Special cards"]
+    special = rule_sheet(make_rules(powers=powers)).sections["Special cards"]
     assert "J: The next seat must play the same rank, or pass." in special
     assert sum(":" in sentence for sentence in special) == 1 + len(POWERS) + 1  # a 2 and a joker
 
 
 def test_a_game_with_no_special_card_has_no_such_section():
     rules = make_rules(jokers=False, powers={2: "none", 10: "none"})
-    assert "Special cards" not in dict(rule_sheet(rules).sections)
+    assert "Special cards" not in rule_sheet(rules).sections
 
 
 def test_the_title_names_the_preset():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.errors import UsageError
 from arena.publish.site.bots import KEY_FILE, PublicBots, pseudonyms_for
 from arena.publish.site.folder import replacing_site
-from arena.publish.site.pages import Pages, assets
+from arena.publish.site.pages import assets, render_pages
 from arena.publish.site.picks import pick_replays
 from arena.publish.site.scripts import match_scripts, replay_scripts
 from arena.publish.site.stats import SiteStats
@@ -44,7 +44,7 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
         )
         stats = SiteStats(results, public_bots, least_summaries=options.replays or 0)
         picks = pick_replays(stats, options.replays)
-        pages = Pages(
+        pages = render_pages(
             results,
             public_bots,
             stats,
@@ -59,7 +59,7 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
             _downloads(public_bots.standings),
             replay_scripts(results, picks),
             match_scripts(public_bots, stats, picks),
-            pages.render_all(),
+            pages,
         ):
             draft.write(path, text)
     key = results.folder / KEY_FILE if options.anonymous else None

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -31,59 +30,51 @@ def assets() -> Iterator[tuple[str, str]]:
         yield f"assets/{path.name}", path.read_text("utf-8")
 
 
-class Pages:
+def render_pages(
+    results: Results,
+    public_bots: PublicBots,
+    stats: SiteStats,
+    picks: Picks,
+    *,
+    title: str,
+    seed: str | None,
+    anonymous: bool,
+) -> Iterator[tuple[str, str]]:
     """Templates never get the store, nor the seed unless it is to be revealed."""
-
-    def __init__(
-        self,
-        results: Results,
-        public_bots: PublicBots,
-        stats: SiteStats,
-        picks: Picks,
-        *,
-        title: str,
-        seed: str | None,
-        anonymous: bool,
-    ) -> None:
-        self._public_bots = public_bots
-        config, standings = results.config, public_bots.standings
-        preset, changes = nearest_preset(config.rules)
-        powers = needs_for(config.rules).power
-        self._templates = _environment()
-        self._templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
-        self._templates.globals.update(
-            title=printable(title),
-            anonymous=anonymous,
-            seed=seed and printable(seed),
-            public_bots=public_bots,
-            standings=standings,
-            stats=stats,
-            picks=picks,
-            rules=config.rules,
-            rules_name=f"{preset}{', with changes' if changes else ''}",
-            sheet=rule_sheet(config.rules),
-            faces={rank: (rank_label(rank), powers[rank]) for rank in range(LOWEST, JOKER + 1)},
-            limits=config.limits,
-            sandboxed=config.sandbox != "off",
-            sandboxes=results.sandboxes,
-            commitment=config.commitment,
-            runs=results.runs,
-            command=_command(results, seed),
-            axis=figures.rating_axis(bot.rating for bot in public_bots.playing if bot.rating),
-            cache_key=_cache_key(public_bots, picks),
-        )
-
-    def render_all(self) -> Iterator[tuple[str, str]]:
-        """The front page comes last, so that it never links to what is not there yet."""
-        for bot in self._public_bots.bots:
-            values = {"bot": bot, "badge": figures.badge_text(bot, len(self._public_bots.playing))}
-            yield f"badges/{bot.slug}.svg", self._render("badge.svg", **values)
-            yield f"bot/{bot.slug}.html", self._render("bot.html", root="../", **values)
-        for name in ("about", "replay", "match", "head-to-head", "index"):
-            yield f"{name}.html", self._render(f"{name}.html", root="")
-
-    def _render(self, template: str, **values: Any) -> str:
-        return self._templates.get_template(template).render(values)
+    config, standings = results.config, public_bots.standings
+    preset, changes = nearest_preset(config.rules)
+    powers = needs_for(config.rules).power
+    templates = _environment()
+    templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
+    templates.globals.update(
+        title=printable(title),
+        anonymous=anonymous,
+        seed=seed and printable(seed),
+        public_bots=public_bots,
+        standings=standings,
+        stats=stats,
+        picks=picks,
+        rules=config.rules,
+        rules_name=f"{preset}{', with changes' if changes else ''}",
+        sheet=rule_sheet(config.rules),
+        faces={rank: (rank_label(rank), powers[rank]) for rank in range(LOWEST, JOKER + 1)},
+        limits=config.limits,
+        sandboxed=config.sandbox != "off",
+        sandboxes=results.sandboxes,
+        commitment=config.commitment,
+        runs=results.runs,
+        command=_command(results, seed),
+        axis=figures.rating_axis(bot.rating for bot in public_bots.playing if bot.rating),
+        cache_key=_cache_key(public_bots, picks),
+    )
+    template = templates.get_template
+    for bot in public_bots.bots:
+        values = {"bot": bot, "badge": figures.badge_text(bot, len(public_bots.playing))}
+        yield f"badges/{bot.slug}.svg", template("badge.svg").render(values)
+        yield f"bot/{bot.slug}.html", template("bot.html").render(values, root="../")
+    # The front page comes last, so that it never links to what is not there yet.
+    for name in ("about", "replay", "match", "head-to-head", "index"):
+        yield f"{name}.html", template(f"{name}.html").render(root="")
 
 
 def _environment() -> Environment:

@@ -25,6 +25,7 @@ from tests.publish.site.stores import (
 )
 
 expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 740}
 EVERY_OFFER = {"jump_in": True, "play_again": True, "powers": {8: "wait", 7: "invert", 9: "skip"}}

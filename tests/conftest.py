@@ -1,6 +1,7 @@
 import compileall
 import os
 import re
+import signal
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,9 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A shell starts a background job with Ctrl-C ignored, and the commands under test would
+    # inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if config.getoption("--quick"):
         config.pluginmanager.register(QuickTier())
     if "PYTEST_XDIST_WORKER" not in os.environ:

@@ -39,18 +39,6 @@ class RoundRecord(Struct, array_like=True):
     def deal(self, rules: Rules) -> Deal:
         return deal_out(rules, self.deck, self.first)
 
-    def replay(self, state: Round) -> Iterator[tuple[int, Move]]:
-        """Play the round on `Round(rules, self.deal(rules))`.
-
-        Yields each seat and move just before it is made. Raises IndexError at an illegal one.
-        """
-        state.begin()
-        for index in self.moves:
-            if not FORFEITED <= index < len(state.legal) or not state.legal:
-                raise IndexError(f"move {index} is not one of {len(state.legal)} legal moves")
-            yield state.seat, FORFEIT if index == FORFEITED else state.legal[index]
-            state.forfeit() if index == FORFEITED else state.apply(index)
-
 
 class GameRecord(Struct, array_like=True):
     seating: tuple[int, ...]  # for each side, which of the lineup's bots plays it

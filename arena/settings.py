@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.errors import UsageError
 from arena.limits import Limits
-from arena.palace.rules import RuleError, Rules, make_rules, nearest_preset
+from arena.palace.rules import RuleError, Rules, nearest_preset, resolve_rules
 from arena.palace.settings import PRESETS
 from arena.text import unknown
 from arena.tomlfile import TomlFile, plain_key, read_toml
@@ -76,7 +76,8 @@ def _seed(value: object) -> str:
 
 
 def _path(value: object) -> Path:
-    return Path(os.path.expanduser(_text(value)))
+    typed = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return Path(os.path.expanduser(_text(typed)))
 
 
 def _sandbox(value: object) -> str:
@@ -150,6 +151,18 @@ def load_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Setting
     return Settings(rules, limits, path, **chosen)
 
 
+def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """A Python caller's settings as flags. `rules` may be a `Rules`."""
+    if strange := [key for key in keywords if key not in _CONVERTERS]:
+        raise UsageError(unknown("setting", strange[0], _CONVERTERS))
+    flags = dict(keywords)
+    if isinstance(rules := flags.get("rules"), Rules):
+        flags["rules"], changes = nearest_preset(rules)
+        flags["rule"] = changes | _convert("rule", flags.get("rule", {}), "rule")
+        flags.setdefault("seats", rules.seats)
+    return flags
+
+
 def as_flags(rules: Rules, limits: Limits, sandbox: str, *, defaults: bool = False) -> list[str]:
     """The flags that give these settings. Those that only repeat a default need `defaults`."""
     preset, changes = nearest_preset(rules)
@@ -212,7 +225,7 @@ def _resolve_rules(
     powers = {k.removeprefix("powers."): changes.pop(k) for k in [*changes] if "powers." in k}
     changes.setdefault("powers", powers)
     try:
-        return make_rules(str(changes.pop("rules", "standard")), **changes)
+        return resolve_rules(changes.pop("rules", "standard"), changes)
     except RuleError as error:
         in_file, in_flags = (
             any(key.partition(".")[0] == error.setting for key in entries)

@@ -36,3 +36,10 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> str:
     close = get_close_matches(str(given).lower(), choices, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     return f"Unknown {what} {given!r}.{hint} Choose from: {', '.join(choices)}."
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} s"

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from arena.store import open_results
-from arena.tournament.cores import on_one_core
+from arena.tournament.worker import on_one_core
 from benchmarks.measuring import BOTS, builds, field, tournament
 
 GAMES = 2000

@@ -13,10 +13,9 @@ from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
-from arena.store import Entrant, Lineup, Run, StoredBatch, claim_results, open_results
+from arena.store import Entrant, Lineup, StoredBatch, claim_results, open_results
 from arena.store.seeds import form_lineup
 from arena.tournament.batches import spans
-from arena.version import VERSION
 from benchmarks.measuring import ARENA, BOTS, cost, tournament
 
 MODELS = ("tactician.py", "rank_order.py", "lowest.c")
@@ -53,9 +52,7 @@ def build_store(recorded: Path, folder: Path) -> int:
         with store.transaction():
             store.create(event)
             store.set_entrants(dict.fromkeys(entrants, ""))
-            store.add_run(
-                Run("2000-01-01T00:00:00Z", VERSION, DEALS, len(pairs), len(pairs) * DEALS * 2)
-            )
+            store.add_run(DEALS, len(pairs), len(pairs) * DEALS * 2)
         store.begin_playing()
         for pair in pairs:
             lineup, _ = form_lineup(event.seed, {name: versions[name] for name in pair})

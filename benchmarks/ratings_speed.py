@@ -15,11 +15,10 @@ from tabulate import tabulate
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.records import UsageTotals
-from arena.store import Run, StoredBatch, TournamentConfig, claim_results
+from arena.store import StoredBatch, TournamentConfig, claim_results
 from arena.store.seeds import commitment, form_lineup
 from arena.tournament.batches import spans
 from arena.tournament.lineups import choose_lineups
-from arena.version import VERSION
 from benchmarks.measuring import ARENA, cost
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
 
@@ -42,7 +41,7 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
                 TournamentConfig(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED))
             )
             store.set_entrants({entrant(name): "" for name in skills})
-            store.add_run(Run("", VERSION, deals, len(lineups), games))
+            store.add_run(deals, len(lineups), games)
         store.begin_playing()
         for span in spans(deals):
             for names in lineups:

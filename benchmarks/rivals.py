@@ -32,7 +32,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.store import open_results
-from arena.tournament.cores import on_one_core
+from arena.tournament.worker import on_one_core
 from benchmarks.measuring import BOTS, installed_package
 
 HERE = Path(__file__).resolve().parent

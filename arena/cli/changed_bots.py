@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.cli.venue import languages_of
 from arena.errors import ArenaError
 from arena.settings import load_settings
 from arena.submissions import find_submissions
 from arena.text import printable
+from arena.workflows.setup import languages_of
 
 
 def changed_bots(folder: Path, files: Iterable[Path]) -> list[Path]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rule_options
+from arena.cli.options import format_option, limit_options, rule_options
+from arena.errors import UsageError
 
 
 @click.command("check")
@@ -22,15 +23,28 @@ from arena.cli.options import limit_options, rule_options
     help="Send the bot what it was sent in this stored game, under the stored limits.",
 )
 @click.option("--results", metavar="DIR", help="The folder that holds --game.  [default: results]")
+@format_option
 @rule_options
 @limit_options
-def command(bot: Path, save_transcript: Path | None, game: str | None, **flags: Any) -> None:
+def command(
+    bot: Path, save_transcript: Path | None, game: str | None, format: str, **flags: Any
+) -> None:
     """Build BOT, play it under a tournament's rules and limits, and explain its first mistake.
 
     BOT is a source file, a folder or an archive. The exit status is 1 if it would fault or would
     not build.
     """
-    from arena.cli.checking import run_check
+    from arena.cli.output import reporting, show, show_json, warn
+    from arena.workflows.check import check_path
 
-    if not run_check(bot, flags, game, save_transcript):
-        click.get_current_context().exit(1)
+    if game is None and flags["results"]:
+        raise UsageError("--results only says where --game is stored. Add --game, or leave it out.")
+    with reporting() as reporter:
+        check = check_path(bot, flags, reporter, game, save_transcript)
+    if format == "json":
+        show_json(check.to_dict())
+    else:
+        show(check.text)
+    for warning in check.warnings:
+        warn(warning)
+    click.get_current_context().exit(0 if check.ok else 1)

@@ -1,26 +1,22 @@
 """`arena compare`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from arena.cli.options import jobs_option, limit_options, rule_options, seed_option
+from arena.cli.options import format_option, jobs_option, limit_options, rule_options, seed_option
 
 
 def _margin(_: click.Context, __: click.Parameter, typed: str) -> float:
     try:
-        points = float(typed.strip().removesuffix("%"))
+        return float(typed.strip().removesuffix("%"))
     except ValueError:
-        points = 0
-    if not 0 < points < 50:
-        raise click.BadParameter(f"give points above 0 and under 50 (2 means 52%), not {typed!r}.")
-    return points / 100
+        raise click.BadParameter(f"give a number of points (2 means 52%), not {typed!r}.") from None
 
 
 @click.command("compare")
-@click.argument("bot_a", type=click.Path(path_type=Path))
-@click.argument("bot_b", type=click.Path(path_type=Path))
+@click.argument("bot_a")
+@click.argument("bot_b")
 @click.option(
     "--margin",
     metavar="POINTS",
@@ -37,25 +33,27 @@ def _margin(_: click.Context, __: click.Parameter, typed: str) -> float:
     show_default=True,
     help="Give up, undecided, after this many games.",
 )
-@click.option(
-    "--format",
-    type=click.Choice(["table", "json"], case_sensitive=False),
-    default="table",
-    show_default=True,
-)
+@format_option
 @seed_option
 @jobs_option
 @rule_options
 @limit_options
 def command(
-    bot_a: Path, bot_b: Path, margin: float, max_games: int, format: str, **flags: Any
+    bot_a: str, bot_b: str, margin: float, max_games: int, format: str, **flags: Any
 ) -> None:
     """Play BOT_A against BOT_B until it is known which is stronger.
 
+    Each is a path, or the name of a shipped bot such as tactician.
     The verdict is a, b, equal (any edge is under --margin) or undecided (--max-games ran out).
     At a larger table, copies of each bot fill half the seats. Nothing is stored.
     """
-    from arena.cli.comparing import run_comparison
+    from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
+    from arena.workflows.compare import compare_bots
 
-    run_comparison(load_settings(flags), bot_a, bot_b, margin, max_games, format)
+    with reporting() as reporter:
+        result = compare_bots(bot_a, bot_b, load_settings(flags), reporter, margin, max_games)
+    if format == "json":
+        show_json(result.to_dict())
+    else:
+        show(result.text)

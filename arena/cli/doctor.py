@@ -14,8 +14,8 @@ def command() -> None:
 
     Exits with 1 if no sandbox holds. A missing toolchain only keeps that language's bots out.
     """
-    from arena.cli.venue import languages_of
     from arena.settings import load_settings
+    from arena.workflows.setup import languages_of
 
     _show_toolchains(languages_of(load_settings({})))
     _show_self_test()  # even if arena.toml turns it off

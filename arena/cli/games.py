@@ -3,16 +3,22 @@
 import sys
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.options import results_option
+from arena.cli.options import results_option, stage_option
 from arena.errors import UsageError
 from arena.records import FAULT_KINDS
+from arena.text import printable
+
+if TYPE_CHECKING:
+    from arena.store import StoredGame
 
 
 @click.command("games")
 @results_option
+@stage_option
 @click.option("--bot", metavar="NAME", help="Games of this bot.")
 @click.option("--opponent", metavar="NAME", help="Games that also have this bot.")
 @click.option(
@@ -40,6 +46,7 @@ from arena.records import FAULT_KINDS
 )
 def command(
     results: Path,
+    stage: str | None,
     bot: str | None,
     opponent: str | None,
     result: str | None,
@@ -49,13 +56,13 @@ def command(
     limit: int,
 ) -> None:
     """List stored games: the id for `arena replay`, then each seat's bot and place."""
-    from arena.cli.progress import say
+    from arena.cli.output import say
     from arena.store import open_results
-    from arena.terminal.game_list import Search, game_line
+    from arena.store.search import Search
 
     if result in ("win", "loss") and bot is None:
         raise UsageError(f"--result {result} is about one bot. Name it with --bot.")
-    with open_results(results) as stored:
+    with open_results(results, stage) as stored:
         bot, opponent = (
             None if name is None else stored.require_bot(name, everything)
             for name in (bot, opponent)
@@ -65,9 +72,20 @@ def command(
         found = Search(bot, opponent, result, fault, stalled, everything).games(stored)
         listed = 0
         for game in islice(found, min(limit, sys.maxsize) or None):
-            click.echo(game_line(game).encode())
+            click.echo(_line(game).encode())
             listed += 1
         if not listed:
             say("No game matches.")
         elif next(found, None):
             say(f"More than {limit:,} games match. --limit 0 lists them all.")
+
+
+def _line(game: "StoredGame") -> str:
+    """The id, the bots in seat order with their places, and anything unusual."""
+    from arena.narration import ordinal
+
+    seats = zip(game.bots, game.places, strict=True)
+    notes = [f"{game.bots[fault.seat]}: {fault.kind}" for fault in game.faults]
+    notes += ["stalled"] if game.record.stalled else []
+    line = f"{game.id:<20}  {', '.join(f'{bot} {ordinal(place)}' for bot, place in seats)}"
+    return printable(f"{line}  [{'; '.join(notes)}]" if notes else line)

@@ -19,6 +19,7 @@ SECTIONS = {
     },
     "Read the results": {
         "leaderboard": "Print the ratings.",
+        "history": "Print the standings that each run left.",
         "games": "Find stored games by bot, result or fault.",
         "replay": "Tell a stored game move by move.",
         "export": "Write every game as a line of JSON.",

@@ -39,16 +39,29 @@ rule_options = _together(
     _option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
     _option("--seats", "N", "Players at a table.", "2; 4 with teams"),
 )
+sandbox_option = _together(
+    _option("--sandbox", "auto|off", "Use off only for bots that you trust.", "auto")
+)
 limit_options = _together(
     _option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),
     _option("--start-time", "SECONDS", "CPU time to start and answer hello.", Limits.start_time),
     _option("--memory", "MIB", "Resident memory for each bot.", Limits.memory),
     _option("--processes", "N", "Processes for each bot, threads aside.", Limits.processes),
     _option("--disk", "MIB", "Temporary files for each bot.", Limits.disk),
-    _option("--sandbox", "auto|off", "Use off only for bots that you trust.", "auto"),
+    sandbox_option,
 )
 seed_option = _together(_option("--seed", "TEXT", "Fixes every deal.", "128 random bits"))
 jobs_option = _together(_option("--jobs", "N", "Games to play at once.", "usable cores"))
+cluster_option = _together(
+    _option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
+)
+stage_option = _together(_option("--stage", "NAME", "A final or a grading round.", "league"))
+format_option = click.option(
+    "--format",
+    type=click.Choice(["table", "json"], case_sensitive=False),
+    default="table",
+    show_default=True,
+)
 # For commands that only read results. It hands them a Path, from arena.toml if need be.
 results_option = _together(
     _option("--results", "DIR", "The results folder.", "results", callback=_results_folder)
@@ -59,5 +72,5 @@ schedule_options = _together(
     _option("--lineups", "N", "With three or more sides, sample this many lineups.", 500),
     seed_option,
     jobs_option,
-    _option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler."),
+    cluster_option,
 )

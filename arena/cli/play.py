@@ -1,10 +1,14 @@
 """`arena play`"""
 
+from itertools import cycle, islice
 from typing import Any
 
 import click
 
 from arena.cli.options import limit_options, rule_options
+from arena.errors import UsageError
+from arena.settings import Settings, load_settings
+from arena.text import plural
 
 
 @click.command("play")
@@ -19,6 +23,34 @@ def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     A BOT is a path, or the name of a reference bot such as tactician. The table grows to seat
     them all, and they take more than one seat each if the rules need more players.
     """
-    from arena.cli.playing import run_play
+    from arena.cli.output import reporting, say
+    from arena.palace.rules import require_seat
+    from arena.store.seeds import random_seed
+    from arena.submissions import read_submission
+    from arena.terminal.play import play_against
+    from arena.workflows.setup import Setup, find_bot
 
-    run_play(bots, seat, flags)
+    settings = _settings_to_seat(len(bots), flags)
+    require_seat(settings.rules, seat)
+    with reporting() as reporter:
+        setup = Setup(settings, [read_submission(find_bot(typed)) for typed in bots], reporter)
+        ready = [(bot.entrant.name, bot.require_program()) for bot in setup.prepare()]
+    # A seed in arena.toml is the tournament's, and would give the same deal every time.
+    seed = settings.seed if flags["seed"] else None
+    if seed is None:
+        seed = random_seed()
+        say(f"For this deal again, add --seed {seed}")
+    play_against(list(islice(cycle(ready), settings.rules.seats - 1)), setup.conditions, seat, seed)
+
+
+def _settings_to_seat(bots: int, flags: dict[str, Any]) -> Settings:
+    settings = load_settings(flags)
+    rules = settings.rules
+    if bots < rules.seats:
+        return settings
+    most = rules.seats if flags["seats"] else 6 if rules.teams else 5
+    if bots >= most:
+        raise UsageError(
+            f"{most} seats leave room for you and {plural(most - 1, 'bot')}. Name fewer bots."
+        )
+    return load_settings({**flags, "seats": most if rules.teams else bots + 1})

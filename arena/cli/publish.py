@@ -28,7 +28,7 @@ def command(
 
     SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
     """
-    from arena.cli.progress import say, warn
+    from arena.cli.output import say, warn
     from arena.publish.site import Options, publish_site
     from arena.store import open_results
     from arena.store.seeds import GUESSABLE_BELOW

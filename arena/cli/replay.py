@@ -40,7 +40,7 @@ def _tell(results: Path, game_id: str, seat: int | None) -> None:
 
 
 def _print_transcript(results: Path, game_id: str, seat: int) -> None:
-    from arena.cli.progress import say
+    from arena.cli.output import say
     from arena.store import open_results
     from arena.tournament.transcripts import game_transcript
 

@@ -10,12 +10,15 @@ from arena.cli.options import rule_options
 @click.command("rules")
 @rule_options
 @click.option("--list", "listing", is_flag=True, help="List the settings despite any house rules.")
-def command(listing: bool, **flags: Any) -> None:
+@click.option(
+    "--sheet", is_flag=True, help="Print the sheet for the rules in force, whatever they are."
+)
+def command(listing: bool, sheet: bool, **flags: Any) -> None:
     """List the presets, settings and powers.
 
     With a rule flag, or with house rules in arena.toml, print that game as a sheet to hand out.
     """
-    from arena.cli.progress import say
+    from arena.cli.output import say
     from arena.narration import rule_sheet
     from arena.palace import Rules
     from arena.settings import load_settings
@@ -23,7 +26,7 @@ def command(listing: bool, **flags: Any) -> None:
 
     if not listing:
         settings = load_settings(flags)
-        if any(flags.values()) or settings.rules != Rules():
+        if sheet or any(flags.values()) or settings.rules != Rules():
             if settings.file:
                 say(f"Using {settings.file}. `arena rules --list` lists every setting.")
             click.echo(sheet_text(rule_sheet(settings.rules)))

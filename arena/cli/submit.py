@@ -25,26 +25,23 @@ def command(source: Path, bots: Path, **flags: Any) -> None:
 
     An earlier version of the same name is kept in BOTS/_replaced. A failed check changes nothing.
     """
-    from arena.cli.checking import check_bot, tell
-    from arena.cli.progress import warn
-    from arena.cli.venue import languages_of
+    from arena.cli.output import reporting, show, warn
     from arena.errors import ArenaError
     from arena.settings import load_settings
-    from arena.submissions import read_submission
-    from arena.submissions.install import frozen, install, require_destination
+    from arena.workflows.submit import submit_bot
 
-    require_destination(source, bots)
-    settings = load_settings(flags, bots)
-    languages = languages_of(settings)
-    with frozen(read_submission(source), languages.suffixes) as bot:
-        if not check_bot(bot, settings, languages):
-            raise ArenaError(f"Nothing was submitted, and {bots} is unchanged. Mend the bot first.")
-        installed = install(bot, bots, languages.suffixes)
+    with reporting() as reporter:
+        bot, check, installed = submit_bot(source, bots, load_settings(flags, bots), reporter)
+    show(check.text)
+    for warning in check.warnings:
+        warn(warning)
+    if installed is None:
+        raise ArenaError(f"Nothing was submitted, and {bots} is unchanged. Mend the bot first.")
     if not installed.changed:
-        tell(f"\nThis version of {bot.name} is already there, as {installed.path}.")
+        show(f"\nThis version of {bot.name} is already there, as {installed.path}.")
         return
-    tell(f"\nInstalled {bot.name} as {installed.path} (version {bot.version[:12]}).")
+    show(f"\nInstalled {bot.name} as {installed.path} (version {bot.version[:12]}).")
     for old in installed.replaced:
-        tell(f"{old.source.name}, which it replaces, is kept in {installed.kept_in}.")
+        show(f"{old.source.name}, which it replaces, is kept in {installed.kept_in}.")
         if old.author not in (None, bot.author):
             warn(f"the {old.name} that was there is by {old.author}.")

@@ -19,7 +19,12 @@ def command(bots: Path | None, **flags: Any) -> None:
     The same command again plays only what is missing: after an interruption, with a new or
     changed bot, or with more --deals. Every flag can also stand in arena.toml.
     """
-    from arena.cli.running import run_tournament
+    from arena.cli.output import reporting
+    from arena.publish.tables import render
     from arena.settings import load_settings
+    from arena.workflows.tournament import folder_bots, run_tournament
 
-    run_tournament(load_settings(flags, bots))
+    settings = load_settings(flags, bots)
+    with reporting() as reporter:
+        standings = run_tournament(settings, folder_bots(settings), reporter)
+    click.echo(render(standings, "table").encode(), nl=False)

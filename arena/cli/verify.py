@@ -1,35 +1,45 @@
 """`arena verify`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from arena.cli.options import results_option
+from arena.cli.options import cluster_option, jobs_option, results_option, sandbox_option
+from arena.errors import UsageError
 
 
 @click.command("verify")
 @results_option
-def command(results: Path) -> None:
+@click.option(
+    "--rerun",
+    metavar="BOTS",
+    type=click.Path(path_type=Path),
+    help="Also have the bots of this folder play the games that count again.",
+)
+@click.option("--bot", metavar="NAME", help="With --rerun, play only this bot's games.")
+@jobs_option
+@cluster_option
+@sandbox_option
+def command(rerun: Path | None, bot: str | None, **flags: Any) -> None:
     """Deal and replay every stored game again, and recompute the leaderboard.
 
     Names the first thing that differs, and then exits with status 1.
     """
-    from arena.cli.progress import progress
-    from arena.publish.saved import check_saved_leaderboard
-    from arena.standings import compute_standings
-    from arena.store import open_results
-    from arena.store.audit import audit
+    from arena.cli.output import reporting, show
+    from arena.settings import load_settings
     from arena.text import plural
+    from arena.workflows.verify import verify_results
 
-    with open_results(results) as stored:
-        total = stored.stored_games
-        with progress("Verifying", total, "games") as bar:
-            for games in audit(stored):
-                bar.advance(games)
-        saved = check_saved_leaderboard(results, compute_standings(stored))
-        click.echo(f"Verified {plural(total, 'game')}: every deal, move and place is sound.")
-        if saved:
-            click.echo("The saved leaderboard is what those games give.")
-        else:
-            click.echo("There is no saved leaderboard to compare: the tournament is unfinished.")
-        click.echo(f"Seed commitment: {stored.config.commitment}")
+    if bot is not None and rerun is None:
+        raise UsageError("--bot says whose games to play again. Add --rerun BOTS.")
+    with reporting() as reporter:
+        verified = verify_results(load_settings(flags, rerun), reporter, rerun, bot)
+    show(f"Verified {plural(verified.games, 'game')}: every deal, move and place is sound.")
+    if rerun is not None:
+        show(f"The bots played {plural(verified.rerun_games, 'game')} again, with the same moves.")
+    if verified.has_saved_leaderboard:
+        show("The saved leaderboard is what those games give.")
+    else:
+        show("There is no saved leaderboard to compare: the tournament is unfinished.")
+    show(f"Seed commitment: {verified.commitment}")

@@ -1,7 +1,7 @@
 """Plays batches on the workers of a Dask scheduler. Dask is imported only when it is used.
 
-On the organiser's machine, `runner` hands batches to `dispatch`, which picks a `worker` and talks
-to it through `link`. On that worker, `relay` passes each of the `tasks` to a `referee` process.
+On the organiser's machine, `dispatch` picks a `worker` for each batch and talks to it through
+`link`. On that worker, `relay` passes each of the `tasks` to a referee process.
 """
 
 from collections.abc import Callable, Iterator, Sequence

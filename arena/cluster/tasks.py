@@ -35,16 +35,12 @@ def has_files(submission: Submission) -> bool:
     return submission.snapshot.is_dir()
 
 
-def take_files(parcel: bytes) -> None:
-    unpack(parcel)
-
-
 def make_program(submission: Submission, languages: Languages, conditions: Conditions) -> Program:
     for _ in range(START_ATTEMPTS):
         bot = prepare(submission, languages, conditions)
         if bot.program is not None:
             return bot.program
-        if bot.failed_start is None:
+        if bot.entrant.status != "startup_failed":
             break
     raise Unfit(f"{bot.entrant.status}: {bot.entrant.reason}")
 

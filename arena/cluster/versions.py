@@ -8,9 +8,6 @@ from pathlib import Path
 
 from arena.version import VERSION
 
-# Two commits can share a release number, so the code that plays and packs games is hashed too.
-_HASHED = ("bot", "cluster", "palace", "referee", "store", "tournament")
-
 
 def installed() -> dict[str, str]:
     """Other releases call this by name, so its name and shape must stay."""
@@ -31,8 +28,9 @@ def mismatch(ours: Mapping[str, str], theirs: Mapping[str, str]) -> str | None:
 
 
 def _hash_of_code() -> str:
+    """Two commits can share a release number. Objects of most modules travel between machines."""
     package, digest = Path(__file__).parent.parent, sha256()
-    for name in _HASHED:
-        for path in sorted((package / name).rglob("*.py")):
+    for path in sorted([*package.rglob("*.py"), *package.rglob("*.c")]):
+        if not path.is_relative_to(package / "_reference_bots"):  # which only a wheel has
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:8]

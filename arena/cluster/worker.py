@@ -109,7 +109,7 @@ class Worker:
         submission = replace(ours, source=Path(ours.source.name))
         async with self._deliveries[submission.version]:  # two bots may be copies of each other
             if not await self._run(tasks.has_files, submission):
-                await self._run(tasks.take_files, await asyncio.to_thread(_packed, ours))
+                await self._run(tasks.unpack, await asyncio.to_thread(_packed, ours))
         try:
             return await self._run(tasks.make_program, submission, self._job.languages, conditions)
         except Unfit as error:

@@ -1,26 +1,24 @@
 """A private report for each bot of a tournament, which the organiser can pass to its author."""
 
 import os
+import re
+import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from arena.builds import load_languages
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
-from arena.errors import ArenaError
-from arena.feedback.commands import check_game, check_under
 from arena.feedback.diagnose import diagnose, explain, short_log
-from arena.feedback.usage import add_spending, close_calls, spending_table, spent_at_fault
+from arena.feedback.usage import add_usage, close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_file
 from arena.palace.rules import describe_rules
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
-from arena.store import Entrant, Incident, Results
+from arena.settings import as_flags
+from arena.store import Entrant, Incident, Results, TournamentConfig
 from arena.store.model import game_id
-from arena.submissions import find_submissions
 from arena.text import printable
 
 FOLDER_NAME = "reports"
@@ -45,18 +43,15 @@ class _Tally:
             self.told.append((game, incident))
 
 
-def write_reports(results: Results, bots_folder: Path) -> Path:
+def write_reports(results: Results, sources: Mapping[str, Path]) -> Path:
     """Write a report for each current bot, remove those of others, and return their folder."""
     entrants = results.entrants
     tallies = _tally(results)
-    troubled = any(e.status != "ok" or tallies[e.name].told for e in entrants)
-    sources = _sources(bots_folder) if troubled else {}
     folder = results.folder / FOLDER_NAME
     folder.mkdir(mode=0o700, exist_ok=True)
     folder.chmod(0o700)
     for entrant in entrants:
-        source = sources.get(entrant.name, bots_folder / entrant.name)
-        parts = _report(results, entrant, tallies[entrant.name], source)
+        parts = _report(results, entrant, tallies[entrant.name], sources[entrant.name])
         path = folder / _report_name(entrant.name)
         replace_file(path, printable("\n\n".join(parts), multiline=True) + "\n")
         path.chmod(0o600)
@@ -78,20 +73,11 @@ def _tally(results: Results) -> dict[str, _Tally]:
         seated = [tallies[name] for name in batch.lineup.bots]
         for tally, spent in zip(seated, batch.spending(), strict=True):
             tally.games += batch.deals
-            add_spending(tally.spent, spent)
+            add_usage(tally.spent, spent)
         for incident in batch.incidents():
             game = game_id(batch.lineup.id, incident.deal, batch.rotation)
             seated[incident.bot].add_fault(game, incident)
     return tallies
-
-
-def _sources(bots_folder: Path) -> dict[str, Path]:
-    """The store keeps no paths, and a bot.toml can name a bot anything."""
-    with suppress(ArenaError):  # the folder has changed since the tournament read it
-        return {
-            bot.name: bot.source for bot in find_submissions(bots_folder, load_languages().suffixes)
-        }
-    return {}
 
 
 def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> Iterator[str]:
@@ -101,6 +87,7 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
         "Bot": entrant.name,
         "Author": entrant.author,
         "Language": entrant.language,
+        "Entry": entrant.entry,
         "Version": entrant.version,
         "Rules": describe_rules(config.rules),
         "Limits": config.limits.describe(),
@@ -116,7 +103,7 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
         )
     if tally.games:
         used = [
-            spending_table(tally.spent, config.limits),
+            usage_table(tally.spent, config.limits),
             *close_calls(tally.spent, config.limits),
         ]
         yield _section("What it used", "\n".join(used))
@@ -144,3 +131,22 @@ def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
 
 def _section(title: str, body: str) -> str:
     return f"{title}\n{textwrap.indent(body, '    ')}"
+
+
+def check_game(bot: Path, game_id: str, results: Results) -> str:
+    command = f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results.folder)}"
+    return f"{command} --sandbox off" if results.config.sandbox == "off" else command
+
+
+def check_under(bot: Path, config: TournamentConfig) -> str:
+    """With flags for whatever differs from the defaults."""
+    flags = as_flags(config.rules, config.limits, config.sandbox)
+    return " ".join(["arena check", _quoted(bot), *flags])
+
+
+def _quoted(path: Path) -> str:
+    text = re.sub(r"^-", "./-", str(path))
+    if text.isprintable():
+        return shlex.quote(text)
+    octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(text))
+    return f"\"$(printf '{octal}')\""

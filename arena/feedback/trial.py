@@ -52,44 +52,44 @@ def possible_decisions(rules: Rules) -> list[str]:
     return [name for name, can_happen in possible.items() if can_happen]
 
 
-class _Examinee:
+class _CountingPlayer:
     """A `Player` that notes which decisions its bot is given."""
 
-    def __init__(self, chair: BotPlayer, met: Counter[str]) -> None:
-        self._chair = chair
+    def __init__(self, bot: BotPlayer, met: Counter[str]) -> None:
+        self._bot = bot
         self._met = met
 
     def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._chair.start_round(state, board, seat, seed)
+        self._bot.start_round(state, board, seat, seed)
 
     def choose(self, state: Round) -> int:
         flips = state.phase == "play" and state.legal[0].action == "flip"
         self._met["flip" if flips else state.phase] += 1
-        return self._chair.choose(state)
+        return self._bot.choose(state)
 
     def end_round(self, state: Round, board: Scoreboard) -> None:
-        self._chair.end_round(state, board)
+        self._bot.end_round(state, board)
 
 
 def spar(program: Program, conditions: Conditions) -> Trial:
     """Play whole games, on the same deals every time."""
     rules, trial, monitor = conditions.rules, Trial(), LimitMonitor(conditions.limits)
     team = range(rules.seats // rules.sides)
-    chairs = [BotPlayer(program, conditions, monitor, trial.spent) for _ in team]
+    bots = [BotPlayer(program, conditions, monitor, trial.spent) for _ in team]
     played: list[tuple[bytes, GameRecord]] = []
     with ExitStack() as leaving:
-        for chair in chairs:
-            leaving.callback(chair.leave, politely=False)
-            chair.get_ready()
+        for bot in bots:
+            leaving.callback(bot.leave, politely=False)
+            bot.get_ready()
         for game in _games_wanted(rules, trial):
-            played.append(_play(rules, game, chairs, monitor, trial.met))
+            played.append(_play(rules, game, bots, monitor, trial.met))
             trial.games += 1
             # One that was found off turn counts too, although it has not cost a game yet.
-            blamed = next((chair for chair in chairs if chair.diagnostics), chairs[0])
+            blamed = next((bot for bot in bots if bot.diagnostics), bots[0])
             trial.fault, trial.seat = blamed.diagnostics, blamed.seat
         if trial.fault is None:
-            for chair in chairs:
-                chair.leave()
+            for bot in bots:
+                bot.leave()
     last = len(played) - 1
     trial.transcript = partial(transcript, rules, conditions.limits, played, last, trial.seat)
     return trial
@@ -110,18 +110,18 @@ def _games_wanted(rules: Rules, trial: Trial) -> Iterator[int]:
 
 
 def _play(
-    rules: Rules, game: int, chairs: list[BotPlayer], monitor: LimitMonitor, met: Counter[str]
+    rules: Rules, game: int, bots: list[BotPlayer], monitor: LimitMonitor, met: Counter[str]
 ) -> tuple[bytes, GameRecord]:
     lap, side = divmod(game, rules.sides)
     pause = monitor.outwait if game < SLOW_GAMES else monitor.look_at_others
     players: list[Player] = [SparringPartner((lap + side) % 2 == 0, pause)] * rules.seats
-    players[side :: rules.sides] = [_Examinee(chair, met) for chair in chairs]
+    players[side :: rules.sides] = [_CountingPlayer(bot, met) for bot in bots]
     key = b"check %d" % game
     rounds, places = play_game(rules, key, players)
     faults = [
-        Fault(chair.seat, *classify(chair.diagnostics), chair.diagnostics.message_id > 0)
-        for chair in chairs
-        if chair.diagnostics
+        Fault(bot.seat, *classify(bot.diagnostics), bot.diagnostics.message_id > 0)
+        for bot in bots
+        if bot.diagnostics
     ]
     seating = tuple((other - side) % rules.sides for other in range(rules.sides))
     return key, GameRecord(seating, places, faults, rounds)
@@ -133,7 +133,7 @@ class _Message(msgspec.Struct):
     legal: list[msgspec.Raw] = []
 
 
-def rehearse(program: Program, conditions: Conditions, lines: list[bytes], seat: int) -> Trial:
+def resend(program: Program, conditions: Conditions, lines: list[bytes], seat: int) -> Trial:
     """Send a bot the `lines` of a stored transcript, whatever it answers along the way."""
     limits = conditions.limits
     trial, monitor = Trial(seat=seat, transcript=lambda: lines), LimitMonitor(limits)

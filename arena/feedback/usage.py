@@ -26,7 +26,7 @@ class Gauge(NamedTuple):
         return CLOSE_SHARE * self.limit < self.used <= self.limit
 
 
-def add_spending(total: UsageTotals, more: UsageTotals) -> None:
+def add_usage(total: UsageTotals, more: UsageTotals) -> None:
     total.turns += more.turns
     total.cpu += more.cpu
     total.slowest_move = max(total.slowest_move, more.slowest_move)
@@ -48,7 +48,7 @@ def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
     ]
 
 
-def spending_table(spent: UsageTotals, limits: Limits) -> str:
+def usage_table(spent: UsageTotals, limits: Limits) -> str:
     rows = [(gauge.title, gauge.reading) for gauge in gauges(spent, limits)]
     if spent.turns:
         rows.insert(0, ("Mean move", f"{1000 * spent.cpu / spent.turns:.3f} ms of CPU time"))

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -24,9 +24,22 @@ class TournamentConfig:
     commitment: str  # to the seed, and safe to publish
 
 
-class Run(NamedTuple):
-    """One `arena tournament` command."""
+class Stage(NamedTuple):
+    """A contest with deals, bots and standings of its own."""
 
+    name: str
+    kind: str  # league, final or grade
+    settings: dict[str, Any]  # what its kind needs to go on with it
+
+
+LEAGUE = Stage("league", "league", {})
+
+
+class Run(NamedTuple):
+    """One command that played in a stage."""
+
+    id: int  # from 1
+    stage: str
     started: str  # UTC, ISO 8601
     arena_version: str
     deals: int
@@ -34,13 +47,37 @@ class Run(NamedTuple):
     planned_games: int
 
 
-class Entrant(NamedTuple):
+class Placing(Struct):
+    """Where a bot stood after a run. One that could not play has no rank or rating."""
+
     name: str
     version: str
-    author: str | None
+    status: str
+    games: int
+    rank: int | None = None
+    mu: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class RunStandings(NamedTuple):
+    finished: str | None  # None if the run was cut short
+    games: int
+    bots: list[Placing]  # best first
+
+
+class Entrant(NamedTuple):
+    """One version of a bot."""
+
+    name: str
+    version: str
+    author: str | None  # as the bot's own bot.toml says
     status: str
     reason: str | None
     language: str | None
+    entry: str | None = None  # the file that starts it
+    owner: str | None = None  # who handed it in, as the organiser knows them
+    added: str | None = None  # when it was first entered, unless that was in format 1
 
 
 class Lineup(NamedTuple):
@@ -115,7 +152,7 @@ class StoredBatch(NamedTuple):
     places: bytes
     stalled: bytes
     faulted: bytes
-    packed_spending: bytes
+    packed_usage: bytes
     packed_incidents: bytes
     packed_games: bytes
 
@@ -126,7 +163,7 @@ class StoredBatch(NamedTuple):
         first_deal: int,
         sandbox: str,
         records: Sequence[GameRecord],
-        spending: Sequence[UsageTotals],
+        usage: Sequence[UsageTotals],
         incidents: Sequence[Incident],
     ) -> "StoredBatch":
         encode = msgspec.msgpack.encode
@@ -137,7 +174,7 @@ class StoredBatch(NamedTuple):
             len(records),
             sandbox,
             *outcomes(records),
-            encode(spending),
+            encode(usage),
             zlib.compress(encode(incidents)) if incidents else b"",
             zlib.compress(encode(records), 3),
         )
@@ -146,7 +183,7 @@ class StoredBatch(NamedTuple):
         return msgspec.msgpack.decode(zlib.decompress(self.packed_games), type=list[GameRecord])
 
     def spending(self) -> list[UsageTotals]:
-        return unpack_spending(self.packed_spending)
+        return unpack_usage(self.packed_usage)
 
     def incidents(self) -> list[Incident]:
         if not self.packed_incidents:
@@ -174,4 +211,4 @@ class StoredBatch(NamedTuple):
         return games
 
 
-unpack_spending = msgspec.msgpack.Decoder(list[UsageTotals]).decode
+unpack_usage = msgspec.msgpack.Decoder(list[UsageTotals]).decode

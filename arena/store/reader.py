@@ -3,8 +3,8 @@
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,49 +14,74 @@ from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules
 from arena.store.model import (
+    LEAGUE,
     Entrant,
     Lineup,
+    Placing,
     Run,
+    RunStandings,
+    Stage,
     StoredBatch,
     StoredGame,
     Tally,
     TournamentConfig,
-    unpack_spending,
+    unpack_usage,
 )
-from arena.store.schema import FILE_NAME, Damage, explaining_failures, is_blank
+from arena.store.schema import Damage
+from arena.store.seeds import secret_of, stage_seed
 from arena.text import name_key, unknown
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,12})-([0-9])")
-_OUTCOMES = "rotation, first_deal, deals, places, stalled, faulted, spending"
-_BATCH = (
-    "rotation, first_deal, deals, sandbox, places, stalled, faulted, spending, incidents, games"
-)
-_IN_ORDER = "ORDER BY rotation, first_deal"
+_BATCH_KEY = "lineup, rotation, first_deal"
+_BATCH = "deals, sandbox, places, stalled, faulted, spending, incidents, games"
 
 
 class Results:
-    """Everything comes out in an order that no run's timing can change."""
+    """One stage of a results folder. Everything comes in an order that timing cannot change."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, database: sqlite3.Connection, stage: Stage = LEAGUE) -> None:
         self.folder = folder
+        self.stage = stage
         self._database = database
 
     @cached_property
     def config(self) -> TournamentConfig:
-        row = self._database.execute("SELECT * FROM event").fetchone()
-        if row is None:
-            raise Damage("its rules are missing")
-        seats, rules, limits, *rest = row
+        ((seats, rules, limits, sandbox, seed, commitment, *_),) = self._all("SELECT * FROM config")
         try:
             known_rules = Rules.from_dict(msgspec.json.decode(rules, type=dict[str, Any]), seats)
-        except (UsageError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError) as error:
             raise Damage(f"its rules cannot be read ({error})") from error
-        return TournamentConfig(known_rules, msgspec.json.decode(limits, type=Limits), *rest)
+        known_limits = msgspec.json.decode(limits, type=Limits)
+        return TournamentConfig(known_rules, known_limits, sandbox, seed, commitment)
+
+    @property
+    def seed(self) -> str:
+        """The secret that this stage's lineups and deals come from."""
+        return stage_seed(self.config.seed, self.stage.name)
+
+    @property
+    def stages(self) -> list[Stage]:
+        rows = self._all("SELECT name, kind, settings FROM stages ORDER BY rowid")
+        return [Stage(name, kind, msgspec.json.decode(settings)) for name, kind, settings in rows]
+
+    def in_stage(self, name: str) -> "Results":
+        """The same folder, as of the stage that a user named."""
+        stages = {name_key(stage.name): stage for stage in (LEAGUE, *self.stages)}
+        if name_key(name) not in stages:
+            raise UsageError(unknown("stage", name, (stage.name for stage in stages.values())))
+        return Results(self.folder, self._database, stages[name_key(name)])
 
     @property
     def runs(self) -> list[Run]:
-        return [Run(*row) for row in self._database.execute("SELECT * FROM runs ORDER BY rowid")]
+        query = f"SELECT {', '.join(Run._fields)} FROM runs WHERE stage = ? ORDER BY id"
+        return [Run(*row) for row in self._all(query, self.stage.name)]
+
+    def standings_after(self, run: Run) -> RunStandings | None:
+        query = "SELECT finished, games, bots FROM standings WHERE run = ?"
+        for finished, games, bots in self._all(query, run.id):
+            return RunStandings(finished, games, msgspec.json.decode(bots, type=list[Placing]))
+        return None
 
     @property
     def planned_games(self) -> int:
@@ -66,81 +91,85 @@ class Results:
 
     @property
     def stored_games(self) -> int:
-        """All of them, counting or not."""
-        return int(self._database.execute("SELECT total(deals) FROM batches").fetchone()[0])
+        """All of them, of every stage, counting or not."""
+        return int(self._all("SELECT total(deals) FROM batches")[0][0])
 
     @property
     def entrants(self) -> list[Entrant]:
         """The bots of the latest run, by name, whether or not they could play."""
-        query = f"SELECT {', '.join(Entrant._fields)} FROM entrants WHERE current ORDER BY name"
-        return [Entrant(*row) for row in self._database.execute(query)]
+        return self.versions(everything=False)
+
+    def versions(self, everything: bool = True) -> list[Entrant]:
+        query = (
+            f"SELECT {', '.join(Entrant._fields)} FROM entrants "
+            "WHERE stage = ? AND (current OR ?) ORDER BY name, added, version"
+        )
+        return [Entrant(*row) for row in self._all(query, self.stage.name, everything)]
 
     @property
     def sandboxes(self) -> list[str]:
         """The back ends that stored games were played in."""
-        query = "SELECT DISTINCT sandbox FROM batches ORDER BY 1"
-        return [name for (name,) in self._database.execute(query)]
+        return [name for (name,) in self._all("SELECT DISTINCT sandbox FROM batches ORDER BY 1")]
 
     def build_log(self, name: str) -> str:
-        query = "SELECT build_log FROM entrants WHERE current AND name = ?"
-        return str(self._database.execute(query, (name,)).fetchone()[0])
+        query = "SELECT build_log FROM entrants WHERE stage = ? AND current AND name = ?"
+        return str(self._all(query, self.stage.name, name)[0][0])
 
     def require_bot(self, name: str, everything: bool = False) -> str:
         """The stored spelling of a name that a user typed."""
-        query = "SELECT DISTINCT name FROM entrants WHERE current OR ? ORDER BY name"
-        names = [known for (known,) in self._database.execute(query, (everything,))]
+        names = sorted({entrant.name for entrant in self.versions(everything)})
         matches = [known for known in names if name_key(known) == name_key(name)]
         if not matches:
             raise UsageError(unknown("bot", name, names))
         return name if name in matches else matches[0]
 
+    def planned_lineups(self) -> list[tuple[str, ...]]:
+        rows = self._all("SELECT bots FROM planned_lineups WHERE stage = ?", self.stage.name)
+        return [_decode_names(bots) for (bots,) in rows]
+
     def lineups(self, bot: str | None = None, everything: bool = False) -> Iterator[Lineup]:
         """Those that count, or with `everything` also those of replaced and removed bots."""
-        playing = {(e.name, e.version) for e in self.entrants if e.status == "ok"}
-        for row in self._database.execute("SELECT * FROM lineups ORDER BY id"):
-            lineup = _lineup(row)
-            if (bot is None or bot in lineup.bots) and (
-                everything or playing.issuperset(zip(lineup.bots, lineup.versions, strict=False))
-            ):
+        playing = self._playing()
+        for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name):
+            lineup = _lineup(*row)
+            if (bot is None or bot in lineup.bots) and (everything or _counts(lineup, playing)):
                 yield lineup
+
+    def secret_of(self, lineup: Lineup) -> bytes:
+        """What the deals of a stored lineup come from, whichever stage it is of."""
+        ((stage,),) = self._all("SELECT stage FROM lineups WHERE id = ?", lineup.id)
+        return secret_of(stage_seed(self.config.seed, stage), lineup)
 
     def stored_deals(self, lineup_id: str) -> list[tuple[int, range]]:
         """The rotation and deals of each stored batch of a lineup."""
-        query = f"SELECT rotation, first_deal, deals FROM batches WHERE lineup = ? {_IN_ORDER}"
-        rows = self._database.execute(query, (lineup_id,))
+        query = "SELECT rotation, first_deal, deals FROM batches WHERE lineup = ? ORDER BY 1, 2"
+        rows = self._all(query, lineup_id)
         return [(rotation, range(first, first + deals)) for rotation, first, deals in rows]
+
+    def count_games(self, lineups: int, deals: int) -> tuple[int, int]:
+        """The games that count, and how many more it takes to give so many lineups `deals` each."""
+        stored = wanted = 0
+        for _, (*_, first_deal, length) in self._counting("deals"):
+            stored += length
+            wanted += min(length, max(deals - first_deal, 0))
+        return stored, lineups * self.config.rules.sides * deals - wanted
 
     def next_deal(self, lineup_id: str, rotation: int, span: range) -> int:
         """The deal after the last one that is stored within `span`."""
-        (stop,) = self._database.execute(
+        query = (
             "SELECT max(first_deal + deals) FROM batches "
-            "WHERE lineup = ? AND rotation = ? AND first_deal >= ? AND first_deal < ?",
-            (lineup_id, rotation, span.start, span.stop),
-        ).fetchone()
-        return int(stop or span.start)
+            "WHERE lineup = ? AND rotation = ? AND first_deal >= ? AND first_deal < ?"
+        )
+        return int(self._all(query, lineup_id, rotation, span.start, span.stop)[0][0] or span.start)
 
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
-        query = f"SELECT {_OUTCOMES} FROM batches WHERE lineup = ? {_IN_ORDER}"
-        sides = self.config.rules.sides
-        valid_places = bytes(range(1, sides + 1))
-        most_deals = max((run.deals for run in self.runs), default=0)
-        for lineup in self.lineups():
-            for row in self._database.execute(query, (lineup.id,)):
-                rotation, first_deal, deals, places, stalled, faulted, packed = row
-                spending = unpack_spending(packed)
-                if not (
-                    0 <= rotation < sides == len(spending) == len(lineup.bots)
-                    and 0 <= first_deal <= most_deals - deals
-                    and len(places) == len(faulted) == len(stalled) * sides == deals * sides
-                    and not places.strip(valid_places)
-                ):
-                    raise Damage(f"a batch of lineup {lineup.id} holds impossible outcomes")
-                turns, cpu = tuple(s.turns for s in spending), tuple(s.cpu for s in spending)
-                yield Tally(
-                    lineup.id, lineup.bots, rotation, first_deal, deals,
-                    places, stalled, faulted, turns, cpu,
-                )  # fmt: skip
+        for lineup, (*outcomes, packed) in self._counting(
+            "deals, places, stalled, faulted, spending"
+        ):
+            usage = unpack_usage(packed)
+            turns, cpu = tuple(used.turns for used in usage), tuple(used.cpu for used in usage)
+            yield Tally._make((lineup.id, lineup.bots, *outcomes, turns, cpu))
 
     def batches(
         self, bot: str | None = None, everything: bool = False, faults_only: bool = False
@@ -149,9 +178,9 @@ class Results:
             yield from self.batches_of(lineup, faults_only)
 
     def batches_of(self, lineup: Lineup, faults_only: bool = False) -> Iterator[StoredBatch]:
-        condition = "AND length(incidents) > 0" if faults_only else ""
-        query = f"SELECT {_BATCH} FROM batches WHERE lineup = ? {condition} {_IN_ORDER}"
-        for row in self._database.execute(query, (lineup.id,)):
+        condition = f"lineup = ? {'AND length(incidents) > 0' if faults_only else ''}"
+        key, rest = "rotation, first_deal", f"{_BATCH} FROM batches"
+        for row in self._paged(key, rest, condition, lineup.id, rows=16):
             yield StoredBatch(lineup, *row)
 
     def games(self, bot: str | None = None, everything: bool = False) -> Iterator[StoredGame]:
@@ -159,16 +188,16 @@ class Results:
             yield from batch.games()
 
     def find(self, game_id: str) -> tuple[StoredBatch, int]:
-        """The batch that holds a game, counting or not, and the game's place in it."""
+        """The batch that holds a game, of any stage, and the game's place in it."""
         if match := _GAME_ID.fullmatch(game_id.strip().lower()):
             lineup_id, deal, rotation = match[1], int(match[2]), int(match[3])
-            row = self._database.execute(
-                f"SELECT id, bots, versions, {_BATCH} FROM batches JOIN lineups ON id = lineup "
-                "WHERE lineup = ? AND rotation = ? AND ? - first_deal BETWEEN 0 AND deals - 1",
-                (lineup_id, rotation, deal),
-            ).fetchone()
-            if row:
-                batch = StoredBatch(_lineup(row[:3]), *row[3:])
+            query = (
+                f"SELECT bots, versions, rotation, first_deal, {_BATCH} "
+                "FROM batches JOIN lineups ON lineups.id = lineup "
+                "WHERE lineup = ? AND rotation = ? AND ? - first_deal BETWEEN 0 AND deals - 1"
+            )
+            for bots, versions, *row in self._all(query, lineup_id, rotation, deal):
+                batch = StoredBatch(_lineup(lineup_id, bots, versions), *row)
                 return batch, deal - batch.first_deal
         raise UsageError(f"{self.folder} holds no game {game_id!r}. `arena games` lists the ids.")
 
@@ -176,28 +205,40 @@ class Results:
         batch, place = self.find(game_id)
         return batch.games()[place]
 
+    def _playing(self) -> set[tuple[str, str]]:
+        return {(bot.name, bot.version) for bot in self.entrants if bot.status == "ok"}
 
-def _lineup(row: tuple[str, str, str]) -> Lineup:
-    return Lineup(row[0], _decode_names(row[1]), _decode_names(row[2]))
+    def _counting(self, columns: str) -> Iterator[tuple[Lineup, tuple[Any, ...]]]:
+        """For each batch that counts: its lineup, then its rotation, first deal and `columns`."""
+        playing = self._playing()
+        rest = f"{columns}, bots, versions FROM batches CROSS JOIN lineups ON lineups.id = lineup"
+        rows = self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name)
+        for names, batches in groupby(rows, lambda row: (row[0], *row[-2:])):
+            if _counts(lineup := _lineup(*names), playing):
+                yield from ((lineup, row[1:-2]) for row in batches)
+
+    def _all(self, query: str, *values: object) -> list[tuple[Any, ...]]:
+        return self._database.execute(query, values).fetchall()
+
+    def _paged(
+        self, key: str, rest: str, condition: str, *values: object, rows: int = 512
+    ) -> Iterator[tuple[Any, ...]]:
+        """In the order of `key`, a few rows a query: one that stayed open would block a writer."""
+        width = key.count(",") + 1
+        query = (
+            f"SELECT {key}, {rest} WHERE {condition} AND ({key}) > ({', '.join('?' * width)}) "
+            f"ORDER BY {key} LIMIT {rows}"
+        )
+        page = self._all(query, *values, *[-1] * width)  # which sorts before any key
+        yield from page
+        while len(page) == rows:
+            page = self._all(query, *values, *page[-1][:width])
+            yield from page
 
 
-@contextmanager
-def open_results(folder: Path) -> Iterator[Results]:
-    """A read-only snapshot, which a running tournament neither disturbs nor waits for."""
-    path = folder / FILE_NAME
-    nothing_stored = UsageError(
-        f"{folder} holds no results. Run `arena tournament`, or name the folder with --results."
-    )
-    if not path.is_file():
-        raise nothing_stored
-    # Not `mode=ro`: only a connection that may write can tidy away the journal's side files.
-    uri = f"{path.resolve().as_uri()}?mode=rw"
-    with (
-        explaining_failures(path),
-        closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as database,
-    ):
-        database.execute("PRAGMA query_only = ON")
-        database.execute("BEGIN")
-        if is_blank(database, path):
-            raise nothing_stored
-        yield Results(folder, database)
+def _lineup(lineup_id: str, bots: str, versions: str) -> Lineup:
+    return Lineup(lineup_id, _decode_names(bots), _decode_names(versions))
+
+
+def _counts(lineup: Lineup, playing: set[tuple[str, str]]) -> bool:
+    return playing.issuperset(zip(lineup.bots, lineup.versions, strict=False))

@@ -1,8 +1,8 @@
-"""The store's file: its tables, its format version, and what to say when it fails."""
+"""The store's file: its tables, how damage to it is noticed, and what to say when it fails."""
 
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,33 +17,50 @@ LEADERBOARD_FILES = {
     "csv": "leaderboard.csv",
 }
 APPLICATION_ID = 0x50414C43  # "PALC"
-# A later format raises this, and must still open every earlier one: tests/store keeps a sample.
-FORMAT_VERSION = 1
+# A later format raises this, and must still open every earlier one: tests/store keeps samples.
+FORMAT_VERSION = 2
 
-TABLES = (
-    """CREATE TABLE event (
-        seats INTEGER NOT NULL, rules TEXT NOT NULL, limits TEXT NOT NULL, sandbox TEXT NOT NULL,
-        seed TEXT NOT NULL, commitment TEXT NOT NULL)""",
-    """CREATE TABLE runs (
-        started TEXT NOT NULL, arena_version TEXT NOT NULL, deals INTEGER NOT NULL,
-        lineups INTEGER NOT NULL, planned_games INTEGER NOT NULL)""",
-    # Every version of every bot ever entered. `current` marks those of the latest run.
-    """CREATE TABLE entrants (
-        name TEXT NOT NULL, version TEXT NOT NULL, author TEXT, status TEXT NOT NULL, reason TEXT,
-        language TEXT, current INTEGER NOT NULL, build_log TEXT NOT NULL,
-        PRIMARY KEY (name, version))""",
+# Each table's columns and primary key. Every row also ends with a checksum of its other columns.
+TABLES = {
+    "config": (
+        "seats INTEGER, rules TEXT, limits TEXT, sandbox TEXT, seed TEXT, commitment TEXT",
+        "commitment",
+    ),
+    "stages": ("name TEXT, kind TEXT, settings TEXT", "name"),
+    "runs": (
+        "id INTEGER, stage TEXT, started TEXT, arena_version TEXT, deals INTEGER, "
+        "lineups INTEGER, planned_games INTEGER",
+        "id",
+    ),
+    "standings": ("run INTEGER, finished TEXT, games INTEGER, bots TEXT", "run"),
+    # Every version of every bot. `current` marks those of the stage's latest run.
+    "entrants": (
+        "stage TEXT, name TEXT, version TEXT, author TEXT, status TEXT, reason TEXT, "
+        "language TEXT, entry TEXT, owner TEXT, added TEXT, build_log TEXT, current INTEGER",
+        "stage, name, version",
+    ),
+    # What the organiser has decided about a bot. A later row undoes an earlier one.
+    "rulings": ("id INTEGER, made TEXT, stage TEXT, name TEXT, action TEXT, reason TEXT", "id"),
     # By name, so that a sampled schedule outlasts a change to a bot. Empty with two sides.
-    "CREATE TABLE planned_lineups (bots TEXT PRIMARY KEY) WITHOUT ROWID",
-    """CREATE TABLE lineups (
-        id TEXT PRIMARY KEY, bots TEXT NOT NULL, versions TEXT NOT NULL) WITHOUT ROWID""",
-    # The games come last, so that the leaderboard need not read them.
-    """CREATE TABLE batches (
-        lineup TEXT NOT NULL REFERENCES lineups, rotation INTEGER NOT NULL,
-        first_deal INTEGER NOT NULL, deals INTEGER NOT NULL, sandbox TEXT NOT NULL,
-        places BLOB NOT NULL, stalled BLOB NOT NULL, faulted BLOB NOT NULL,
-        spending BLOB NOT NULL, incidents BLOB NOT NULL, games BLOB NOT NULL,
-        PRIMARY KEY (lineup, rotation, first_deal))""",
-)
+    "planned_lineups": ("stage TEXT, bots TEXT", "stage, bots"),
+    "lineups": ("id TEXT, stage TEXT, bots TEXT, versions TEXT", "id"),
+    # The games come last, so that the leaderboard need not unpack them.
+    "batches": (
+        "id INTEGER, run INTEGER, lineup TEXT, rotation INTEGER, first_deal INTEGER, "
+        "deals INTEGER, sandbox TEXT, places BLOB, stalled BLOB, faulted BLOB, spending BLOB, "
+        "incidents BLOB, games BLOB",
+        "id",
+    ),
+}
+_SCHEMA = [
+    *(
+        f"CREATE TABLE {name} ({columns}, checksum INTEGER, PRIMARY KEY ({key}))"
+        for name, (columns, key) in TABLES.items()
+    ),
+    "CREATE UNIQUE INDEX batch_order ON batches (lineup, rotation, first_deal)",
+    # The sum of all rows' checksums, which shows that none has been lost.
+    "CREATE TABLE total (checksums INTEGER)",
+]
 
 _CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _CANNOT_OPEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
@@ -53,33 +70,79 @@ class Damage(Exception):
     """The file opens, but holds something that arena did not write."""
 
 
-def is_blank(database: sqlite3.Connection, path: Path) -> bool:
-    """True for a file with nothing in it yet. Refuses one that this release cannot read."""
+# The last comes when SQLite's own complaint quotes damaged text.
+_FAILURES = (sqlite3.DatabaseError, zlib.error, msgspec.DecodeError, Damage, UnicodeDecodeError)
+
+
+def format_of(database: sqlite3.Connection, path: Path) -> int:
+    """0 for a file with nothing in it yet. Refuses one that this release cannot read."""
     if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         if database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise Damage("it is some other program's database")
-        return True
-    version = database.execute("PRAGMA user_version").fetchone()[0]
+            raise Damage("it may be some other program's database")
+        return 0
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version < 1:
+        raise Damage("it does not say what format it has")
     if version > FORMAT_VERSION:
         raise ArenaError(
             f"{path} was written by a newer arena (format {version}; this one reads up to "
-            f"{FORMAT_VERSION}). Upgrade arena to open it."
+            f"{FORMAT_VERSION}), or is damaged. Upgrade arena to open it."
         )
-    return False
+    return version
 
 
 def create_tables(database: sqlite3.Connection) -> None:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    for statement in _SCHEMA:
+        database.execute(statement)
+    database.execute("INSERT INTO total VALUES (0)")
+
+
+def insert(database: sqlite3.Connection, table: str, *row: object) -> None:
+    """Each value must have its column's type already, or SQLite would store another."""
+    checksum = _checksum(row)
+    database.execute(f"INSERT INTO main.{table} VALUES ({'?, ' * len(row)}?)", (*row, checksum))
+    database.execute("UPDATE total SET checksums = checksums + ?", (checksum,))
+
+
+def delete(database: sqlite3.Connection, table: str, condition: str, *values: object) -> None:
+    rows = f"FROM {table} WHERE {condition}"
+    lost = f"SELECT coalesce(sum(checksum), 0) {rows}"
+    database.execute(f"UPDATE total SET checksums = checksums - ({lost})", values)
+    database.execute(f"DELETE {rows}", values)
+
+
+def check_pages(database: sqlite3.Connection) -> None:
+    """SQLite's own check, which covers its pages and indexes but not the values in them."""
+    (verdict,) = database.execute("PRAGMA main.integrity_check(1)").fetchone()
+    if verdict != "ok":
+        raise Damage(verdict.splitlines()[-1])
+
+
+def check_rows(database: sqlite3.Connection) -> None:
+    schema = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
+    if not schema.issuperset(_SCHEMA):
+        raise Damage("its tables are not the ones that arena made")
+    total = 0
     for table in TABLES:
-        database.execute(table)
+        for *row, checksum in database.execute(f"SELECT * FROM main.{table}"):
+            if _checksum(row) != checksum:
+                raise Damage(f"one of its {table.replace('_', ' ')} rows has changed")
+            total += checksum
+    if database.execute("SELECT * FROM total").fetchall() != [(total,)]:
+        raise Damage("some of its rows are missing")
+
+
+def _checksum(row: Sequence[object]) -> int:
+    return zlib.crc32(msgspec.msgpack.encode(row))
 
 
 @contextmanager
 def explaining_failures(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.DatabaseError, zlib.error, msgspec.DecodeError, Damage) as error:
+    except _FAILURES as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _CANNOT_WRITE:
             message = (
@@ -92,7 +155,7 @@ def explaining_failures(path: Path) -> Iterator[None]:
             message = f"Another program is holding {path}. Close it and run the command again."
         else:
             message = (
-                f"{path} is damaged: {error}. "
+                f"{path} is damaged: {str(error).rstrip('.')}. "
                 "Restore it from a backup, or start afresh with another --results folder."
             )
         raise ArenaError(message) from error

@@ -7,7 +7,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import permutations
 
-from arena.store import Lineup
+from arena.store.model import LEAGUE, Lineup
 
 GUESSABLE_BELOW = 20  # characters
 
@@ -19,6 +19,13 @@ def random_seed() -> str:
 def commitment(seed: str) -> str:
     """Publish this before the event and the seed after it, to show that no deal was chosen."""
     return sha256(f"arena:{seed}".encode()).hexdigest()
+
+
+def stage_seed(seed: str, stage: str) -> str:
+    """So that no stage meets a deal of another."""
+    if stage == LEAGUE.name:
+        return seed
+    return sha256(json.dumps(["stage", seed, stage]).encode()).hexdigest()
 
 
 def form_lineup(seed: str, versions: Mapping[str, str]) -> tuple[Lineup, bytes]:

@@ -1,6 +1,5 @@
 """The league: a round robin that is played, resumed and extended in a results folder."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
@@ -12,37 +11,6 @@ from arena.store.seeds import commitment, form_lineup, random_seed
 from arena.tournament.batches import Batch, spans
 from arena.tournament.lineups import Lineups, choose_lineups
 from arena.tournament.prepare import PreparedBot
-from arena.version import VERSION
-
-
-@dataclass(frozen=True)
-class Schedule:
-    seed: str
-    versions: Mapping[str, str]  # of the bots that play, by name
-    lineups: Lineups
-    sides: int
-    deals: int
-
-    def count_games(self, results: Results) -> tuple[int, int]:
-        """The stored games that count, and the games that are missing."""
-        stored = stored_in_plan = 0
-        for lineup in results.lineups():
-            for _, deals in results.stored_deals(lineup.id):
-                stored += len(deals)
-                stored_in_plan += len(deals[: max(self.deals - deals.start, 0)])
-        return stored, len(self.lineups) * self.sides * self.deals - stored_in_plan
-
-    def missing_batches(self, results: Results) -> Iterator[Batch]:
-        """Every lineup gets its early deals first, so that an unfinished run is still even."""
-        for span in spans(self.deals):
-            for names in self.lineups:
-                lineup, secret = form_lineup(self.seed, {n: self.versions[n] for n in names})
-                for rotation in range(self.sides):
-                    # Within a span, deals are only ever added at the end.
-                    start = results.next_deal(lineup.id, rotation, span)
-                    if start < span.stop:
-                        yield Batch(lineup, secret, rotation, range(start, span.stop))
-
 
 # A guess for the warning before a run: bots that answer at once, in an interpreted language.
 SECONDS_A_SEAT_A_ROUND = 0.003
@@ -51,13 +19,25 @@ POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
 
 @dataclass(frozen=True)
 class Plan:
-    config: TournamentConfig
-    schedule: Schedule
+    run: Run
+    versions: Mapping[str, str]  # of the bots that play, by name
+    lineups: Lineups
     stored_games: int
     missing_games: int
 
-    def least_seconds(self, jobs: int) -> float:
-        rules = self.config.rules
+    def missing_batches(self, results: Results) -> Iterator[Batch]:
+        """Every lineup gets its early deals first, so that an unfinished run is still even."""
+        seed, sides = results.seed, results.config.rules.sides
+        for span in spans(self.run.deals):
+            for names in self.lineups:
+                lineup, secret = form_lineup(seed, {name: self.versions[name] for name in names})
+                for rotation in range(sides):
+                    # Within a span, deals are only ever added at the end.
+                    start = results.next_deal(lineup.id, rotation, span)
+                    if start < span.stop:
+                        yield Batch(lineup, secret, rotation, range(start, span.stop))
+
+    def least_seconds(self, rules: Rules, jobs: int) -> float:
         rounds = max(1, rules.lose_at / POINTS_A_ROUND)
         return self.missing_games * rounds * rules.seats * SECONDS_A_SEAT_A_ROUND / jobs
 
@@ -65,7 +45,7 @@ class Plan:
 def resolve_config(
     store: ResultsWriter, rules: Rules, limits: Limits, sandbox: str, seed: str | None
 ) -> TournamentConfig:
-    """The config to play. Refuses one that differs from what is stored. Writes nothing."""
+    """What to play under. Refuses one that differs from what is stored. Writes nothing."""
     if seed is None:
         seed = random_seed() if store.blank else store.config.seed
     wanted = TournamentConfig(rules, limits, sandbox, seed, commitment(seed))
@@ -96,20 +76,18 @@ def record_plan(
 ) -> Plan:
     """Make `bots` the current bots, and work out what they have yet to play."""
     sides = config.rules.sides
-    versions = {c.entrant.name: c.entrant.version for c in bots if c.program is not None}
+    versions = {bot.entrant.name: bot.entrant.version for bot in bots if bot.program}
     with store.transaction():
         if store.blank:
             store.create(config)
         store.set_entrants({bot.entrant: bot.log for bot in bots})
         kept = [names for names in store.planned_lineups() if versions.keys() >= set(names)]
-        lineups = choose_lineups(list(versions), sides, limit, config.seed, kept)
+        lineups = choose_lineups(list(versions), sides, limit, store.seed, kept)
         if sides > 2:
             store.plan_lineups(lineups)
-        schedule = Schedule(config.seed, versions, lineups, sides, deals)
-        stored, missing = schedule.count_games(store)
-        started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        store.add_run(Run(started, VERSION, deals, len(lineups), stored + missing))
-    return Plan(config, schedule, stored, missing)
+        stored, missing = store.count_games(len(lineups), deals)
+        run = store.add_run(deals, len(lineups), stored + missing)
+    return Plan(run, versions, lineups, stored, missing)
 
 
 def _differences(stored: TournamentConfig, wanted: TournamentConfig) -> Iterator[str]:

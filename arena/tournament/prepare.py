@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import NamedTuple
 
 from arena.builds import Languages, Program, build
@@ -21,11 +22,10 @@ class PreparedBot(NamedTuple):
     entrant: Entrant
     log: str
     program: Program | None  # None unless its status is ok
-    failed_start: FaultDiagnostics | None = None
 
     def why_not(self, label: object = None) -> str:
         """For one with no program. `label` stands in for its name."""
-        name, _, _, status, reason, _ = self.entrant
+        name, _, _, status, reason, *_ = self.entrant
         return f"{label or name} cannot play ({status}):\n{textwrap.indent(reason or '', '    ')}"
 
     def require_program(self, label: object = None) -> Program:
@@ -34,8 +34,13 @@ class PreparedBot(NamedTuple):
         return self.program
 
 
-def prepare(submission: Submission, languages: Languages, conditions: Conditions) -> PreparedBot:
-    built = build(submission, languages, conditions.sandbox)
+def prepare(
+    submission: Submission,
+    languages: Languages,
+    conditions: Conditions,
+    cancel: Event | None = None,
+) -> PreparedBot:
+    built = build(submission, languages, conditions.sandbox, cancel)
     entrant = Entrant(
         submission.name,
         submission.version,
@@ -43,12 +48,14 @@ def prepare(submission: Submission, languages: Languages, conditions: Conditions
         built.status,
         built.reason,
         built.language,
+        built.entry,
+        submission.owner,
     )
     if built.program is None or not (failure := try_starting(built.program, conditions)):
         return PreparedBot(submission, entrant, built.log, built.program)
     stderr = built.program.without_paths(printable(failure.stderr, multiline=True))
     entrant = entrant._replace(status="startup_failed", reason=_why_no_start(failure, stderr))
-    return PreparedBot(submission, entrant, built.log + stderr, None, failure)
+    return PreparedBot(submission, entrant, built.log + stderr, None)
 
 
 def prepare_all(
@@ -56,16 +63,16 @@ def prepare_all(
     languages: Languages,
     conditions: Conditions,
     jobs: int,
-    on_ready: Callable[[PreparedBot], None] = lambda _: None,
+    on_ready: Callable[[], None] = lambda: None,
 ) -> list[PreparedBot]:
-    threads = ThreadPoolExecutor(jobs)
+    threads, cancel = ThreadPoolExecutor(jobs), Event()
     bots = []
     try:
-        for bot in threads.map(lambda s: prepare(s, languages, conditions), submissions):
-            on_ready(bot)
+        for bot in threads.map(lambda s: prepare(s, languages, conditions, cancel), submissions):
+            on_ready()
             bots.append(bot)
     finally:
-        # After Ctrl-C, do not sit out a long build.
+        cancel.set()  # after Ctrl-C, do not sit out a long build
         threads.shutdown(wait=len(bots) == len(submissions), cancel_futures=True)
     return bots
 

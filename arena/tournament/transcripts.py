@@ -10,7 +10,7 @@ from arena.records import Fault, GameRecord, RoundReplay, replay
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
 from arena.referee.protocol import Conversation
 from arena.store import Results
-from arena.store.seeds import deal_key, secret_of
+from arena.store.seeds import deal_key
 
 
 def transcript(
@@ -75,7 +75,7 @@ def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes
     config = results.config
     require_seat(config.rules, seat)
     batch, place = results.find(game_id)
-    secret = secret_of(config.seed, batch.lineup)
+    secret = results.secret_of(batch.lineup)
     games = batch.games()
     keyed = [(deal_key(secret, game.deal), game.record) for game in games]
     return transcript(config.rules, config.limits, keyed, place, seat, [g.id for g in games])

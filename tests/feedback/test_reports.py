@@ -9,8 +9,7 @@ import subprocess
 
 import pytest
 
-from arena.feedback.commands import check_under
-from arena.feedback.reports import FAULTS_TOLD
+from arena.feedback.reports import FAULTS_TOLD, check_under
 from arena.files import file_stem
 from arena.limits import Limits
 from arena.palace.rules import make_rules

@@ -3,14 +3,13 @@
 import hashlib
 import json
 import shutil
-import sqlite3
 import zlib
-from contextlib import closing
 
 import msgspec
 import pytest
 
 from arena.records import Fault, GameRecord
+from tests.store.damage import forge
 from tests.support import SEED, add_shipped, arena, exported, tournament
 
 
@@ -26,11 +25,6 @@ def original(tmp_path_factory):
 def copy(original, tmp_path):
     shutil.copytree(original / "results", tmp_path / "results")
     return tmp_path
-
-
-def execute(folder, statement, *values):
-    with closing(sqlite3.connect(folder / "results" / "arena.sqlite")) as database, database:
-        return database.execute(statement, values).fetchone()
 
 
 def test_sound_results_verify_and_show_a_commitment_that_anyone_can_check(copy):
@@ -83,11 +77,11 @@ def invent_a_fault(game):
 )
 def test_an_altered_game_is_named(copy, alter, words):
     name = next(game["id"] for game in exported(copy) if game["id"].endswith("-2-1"))
-    (packed,) = execute(copy, "SELECT games FROM batches WHERE rotation = 1")
+    (packed,) = forge(copy / "results", "SELECT games FROM batches WHERE rotation = 1")
     games = msgspec.msgpack.decode(zlib.decompress(packed), type=list[GameRecord])
     alter(games[2])
     packed = zlib.compress(msgspec.msgpack.encode(games))
-    execute(copy, "UPDATE batches SET games = ? WHERE rotation = 1", packed)
+    forge(copy / "results", "UPDATE batches SET games = ? WHERE rotation = 1", packed)
     said = arena("verify", cwd=copy, status=1).stderr
     assert f"Game {name}: " in said
     assert words in said
@@ -97,14 +91,14 @@ def test_an_altered_game_is_named(copy, alter, words):
     ("statement", "words"),
     [
         ("UPDATE batches SET places = x'0101010101010101'", "that the leaderboard counts"),
-        ("UPDATE event SET seed = 'another'", "commitment"),
+        ("UPDATE config SET seed = 'another'", "commitment"),
         ("UPDATE lineups SET bots = replace(bots, 'random', 'other')", "does not follow"),
         ("DELETE FROM batches WHERE rotation = 1", "games of leaderboard is 8 and should be 4"),
         ("UPDATE batches SET games = x'00'", "damaged"),
     ],
 )
 def test_an_altered_table_is_found(copy, statement, words):
-    execute(copy, statement)
+    forge(copy / "results", statement)
     assert words in arena("verify", cwd=copy, status=1).stderr
 
 

@@ -95,6 +95,7 @@ def test_a_broken_bot_is_listed_and_the_rest_play(club):
         (["--move-time", "nan"], "--move-time must be a number of seconds"),
         (["--sandbox", "maybe"], "auto or off"),
         (["--results", "bots/out"], "inside the bots folder"),
+        (["--results", "bots"], "inside the bots folder"),
         (["--results", "arena.txt"], "not a folder"),
     ],
 )
@@ -135,7 +136,7 @@ def test_other_settings_than_the_stored_ones(club):
 
 def from_the_future(path):
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
 
 
 def foreign(path):

@@ -1,5 +1,6 @@
 """A rerun plays only what is missing."""
 
+import json
 from collections import Counter
 
 import pytest
@@ -24,12 +25,12 @@ def test_adding_changing_and_removing_bots(tmp_path):
     assert "0 to play, 18 stored" in tournament(tmp_path).stderr
 
     add_field(tmp_path, "d")
-    assert "18 to play, 18 stored" in tournament(tmp_path).stderr
+    assert "\nNew       d\nGames     18 to play, 18 stored" in tournament(tmp_path).stderr
     second = by_id(tmp_path)
     assert first.items() <= second.items()
 
     add_python_bot(tmp_path, "a", setup="# a, improved")
-    assert "18 to play, 18 stored" in tournament(tmp_path).stderr
+    assert "\nChanged   a\nGames     18 to play, 18 stored" in tournament(tmp_path).stderr
     third = by_id(tmp_path)
     assert by_id(tmp_path, "--all") == second | third
     old_deals = [game["rounds"][0]["deal"] for game in second.values()]
@@ -37,7 +38,7 @@ def test_adding_changing_and_removing_bots(tmp_path):
     assert leaderboard(tmp_path)["games"] == 36
 
     (tmp_path / "bots" / "a.py").unlink()
-    assert "0 to play, 18 stored" in tournament(tmp_path).stderr
+    assert "\nGone      a\nGames     0 to play, 18 stored" in tournament(tmp_path).stderr
     assert {bot["name"] for bot in leaderboard(tmp_path)["bots"]} == set("bcd")
     assert len(exported(tmp_path, "--all", "--bot", "a")) == 36
 
@@ -45,6 +46,18 @@ def test_adding_changing_and_removing_bots(tmp_path):
     assert "0 to play, 36 stored" in tournament(tmp_path).stderr
     assert by_id(tmp_path) == second
     arena("verify", cwd=tmp_path)
+
+    runs = json.loads(arena("history", "--format", "json", cwd=tmp_path).stdout)["runs"]
+    assert [(run["run"], run["games"]) for run in runs] == [*enumerate([18, 18, 36, 36, 18, 36], 1)]
+    a = [bot for run in runs for bot in run["bots"] if bot["name"] == "a"]
+    assert [bot["version"] == a[0]["version"] for bot in a] == [True, True, True, False, True]
+    assert a[-1]["added"] == a[0]["added"] <= runs[0]["started"]
+    ranks = [
+        [(b["name"], b["rank"], b["mu"]) for b in r["bots"]]
+        for r in (runs[2], leaderboard(tmp_path))
+    ]
+    assert ranks[0] == ranks[1]
+    assert "Run 6" in arena("history", cwd=tmp_path).stdout
 
 
 def test_more_deals_extend_and_fewer_drop_nothing(tmp_path):
@@ -71,6 +84,21 @@ def test_a_sample_keeps_its_lineups_and_gives_a_newcomer_its_share(tmp_path):
     assert before.items() <= after.items()
     assert Counter(bot for game in after.values() for bot in game["bots"])["g"] >= 3 * 3
     assert "0 to play" in tournament(tmp_path, *flags, deals=1).stderr
+
+
+def test_a_bot_with_state_plays_as_in_a_fresh_run_if_the_ladder_grew_at_a_batchs_end(tmp_path):
+    remembers = "move = message['id'] % 2 if message.get('phase') == 'arrange' else 0"
+    add_python_bot(tmp_path, "a", remembers)
+    add_field(tmp_path, "b")
+    for results, steps in {"fresh": [53], "at_an_end": [50, 53], "midway": [7, 53]}.items():
+        for deals in steps:
+            tournament(tmp_path, "--results", results, "--rule=stall_limit=5", deals=deals)
+    fresh, midway = by_id(tmp_path, "--results", "fresh"), by_id(tmp_path, "--results", "midway")
+    assert by_id(tmp_path, "--results", "at_an_end") == fresh
+    # A new process took over at deal 7, and in both runs another at deal 50.
+    differing = {int(name.split("-")[1]) for name in fresh if fresh[name] != midway[name]}
+    assert differing
+    assert differing <= set(range(7, 50))
 
 
 @pytest.mark.parametrize("deals", [1, 50, 51, 100, 101, 350])

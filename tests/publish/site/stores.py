@@ -12,9 +12,9 @@ from arena.publish.site import Options, publish_site
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
 from arena.store import (
+    LEAGUE,
     Entrant,
     Incident,
-    Run,
     StoredBatch,
     TournamentConfig,
     claim_results,
@@ -64,7 +64,15 @@ class Dice:
 
 
 def make_results(
-    folder, names=("ada", "bob", "eve"), rules=None, deals=2, *, author=None, stored=None, absent=()
+    folder,
+    names=("ada", "bob", "eve"),
+    rules=None,
+    deals=2,
+    *,
+    author=None,
+    stored=None,
+    absent=(),
+    stage=LEAGUE,
 ):
     """`stored(rotation)` says how many deals of that rotation have been played so far.
 
@@ -76,15 +84,15 @@ def make_results(
     entrants += [Entrant(n, versions[n], None, "build_failed", "REASON", "c") for n in absent]
     lineups = choose_lineups(names, rules.sides, 500, SEED)
     planned = len(lineups) * rules.sides * deals
-    with claim_results(folder) as store:
+    with claim_results(folder, stage) as store:
         with store.transaction():
             if store.blank:
                 store.create(TournamentConfig(rules, Limits(), "off", SEED, commitment(SEED)))
             store.set_entrants(dict.fromkeys(entrants, "BUILD LOG"))
-            store.add_run(Run("2030-01-02T03:04:05Z", "0.1.0", deals, len(lineups), planned))
+            store.add_run(deals, len(lineups), planned)
         store.begin_playing()
         for bots in lineups:
-            lineup, secret = form_lineup(SEED, {name: versions[name] for name in bots})
+            lineup, secret = form_lineup(store.seed, {name: versions[name] for name in bots})
             for rotation in range(rules.sides):
                 first = store.next_deal(lineup.id, rotation, range(deals))
                 if span := range(first, stored(rotation) if stored else deals):

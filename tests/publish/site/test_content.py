@@ -2,12 +2,11 @@
 
 import random
 import re
-import sqlite3
 import subprocess
 import zlib
 from base64 import b64decode
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import combinations
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
@@ -38,6 +37,7 @@ from tests.publish.site.stores import (
     script_data,
     stored_games,
 )
+from tests.store.damage import forge
 from tests.support import ARENA, add_python_bot, arena, wait_until
 
 FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
@@ -214,9 +214,8 @@ def test_a_damaged_game_is_named_and_nothing_is_published(tmp_path):
     results = make_results(tmp_path / "results", "ab", deals=1)
     game = next(iter(stored_games(results).values()))
     game.rounds[0].moves[5] = 999
-    with closing(sqlite3.connect(results / "arena.sqlite")) as database, database:
-        packed = zlib.compress(msgspec.msgpack.encode([game.record]))
-        database.execute("UPDATE batches SET games = ? WHERE rotation = 0", [packed])
+    packed = zlib.compress(msgspec.msgpack.encode([game.record]))
+    forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
     with pytest.raises(ArenaError, match=f"Game {game.id}: move 6 of round 1 is not legal"):
         publish(results, tmp_path / "site")
     assert not (tmp_path / "site").exists()

@@ -1,11 +1,10 @@
-"""Finds stored games, and sums each up in a line."""
+"""Finds stored games by their bots, results and faults."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from arena.narration import ordinal
-from arena.store import Results, StoredGame
-from arena.text import printable
+from arena.store.model import StoredGame
+from arena.store.reader import Results
 
 ANY_FAULT = "any"
 
@@ -43,12 +42,3 @@ def _result(game: StoredGame, bot: str | None) -> str:
     if bot is not None and bot not in winners:
         return "loss"
     return "win" if len(winners) == 1 else "tie"
-
-
-def game_line(game: StoredGame) -> str:
-    """The id, the bots in seat order with their places, and anything unusual."""
-    seats = zip(game.bots, game.places, strict=True)
-    notes = [f"{game.bots[fault.seat]}: {fault.kind}" for fault in game.faults]
-    notes += ["stalled"] if game.record.stalled else []
-    line = f"{game.id:<20}  {', '.join(f'{bot} {ordinal(place)}' for bot, place in seats)}"
-    return printable(f"{line}  [{'; '.join(notes)}]" if notes else line)

@@ -1,0 +1,133 @@
+"""Run tournaments, check bots and read results from Python. See docs/python-api.md.
+
+The names in `__all__` are public and stay. Keyword settings are those of arena.toml.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from arena.errors import ArenaError, UsageError
+from arena.publish.export import export_lines
+from arena.publish.tables import render
+from arena.settings import checked_keywords, load_settings
+from arena.standings import Standings, compute_standings
+from arena.standings.history import history
+from arena.store import open_results
+from arena.submissions import Submission, read_submission, renamed
+from arena.workflows.check import Check, check_path
+from arena.workflows.compare import Comparison, compare_bots
+from arena.workflows.progress import OnProgress, Progress, Reporter
+from arena.workflows.tournament import folder_bots, run_tournament
+
+__all__ = [
+    "ArenaError",
+    "Check",
+    "Comparison",
+    "Leaderboard",
+    "Progress",
+    "Results",
+    "UsageError",
+    "check",
+    "compare",
+    "tournament",
+]
+
+_Path = str | os.PathLike[str]
+_Entry = _Path | tuple[str, _Path] | tuple[str, _Path, str]
+
+
+class Leaderboard:
+    """`str` gives the table that `arena leaderboard` prints."""
+
+    def __init__(
+        self, standings: Standings, baseline: str | None = None, head_to_head: bool = False
+    ) -> None:
+        self._json, self._table = (
+            render(standings, format, baseline=baseline, head_to_head=head_to_head)
+            for format in ("json", "table")
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(json.loads(self._json))
+
+    def __repr__(self) -> str:
+        return self._table
+
+
+class Results:
+    """A results folder. Each call reads it as it is then, even while a tournament is running."""
+
+    def __init__(self, folder: _Path = "results") -> None:
+        self._folder = Path(folder).absolute()
+        with open_results(self._folder):
+            pass
+
+    def leaderboard(
+        self, *, baseline: str | None = None, head_to_head: bool = False
+    ) -> Leaderboard:
+        with open_results(self._folder) as results:
+            return Leaderboard(compute_standings(results), baseline, head_to_head)
+
+    def games(
+        self, *, bot: str | None = None, stage: str | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The games of `arena export`."""
+        with open_results(self._folder, stage) as results:
+            name = None if bot is None else results.require_bot(bot)
+            yield from map(json.loads, export_lines(results, name, everything=False))
+
+    def history(self) -> dict[str, Any]:
+        """What `arena history --format json` prints."""
+        with open_results(self._folder) as results:
+            return history(results)
+
+
+def tournament(
+    bots: _Path | Mapping[str, _Path] | Iterable[_Entry] | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Leaderboard:
+    """Play the bots of a folder, or bots given one by one as paths or (name, path[, owner])."""
+    if bots is None or isinstance(bots, str | os.PathLike):
+        chosen = load_settings(checked_keywords(settings), None if bots is None else Path(bots))
+        submissions = folder_bots(chosen)
+    else:
+        chosen = load_settings(checked_keywords(settings))
+        submissions = [_read(bot) for bot in (bots.items() if isinstance(bots, Mapping) else bots)]
+    return Leaderboard(run_tournament(chosen, submissions, Reporter(on_progress)))
+
+
+def check(bot: _Path, *, on_progress: OnProgress | None = None, **settings: Any) -> Check:
+    """Build a bot and play it. One that would fault gives a result that is not `ok`."""
+    return check_path(Path(bot), checked_keywords(settings), Reporter(on_progress))
+
+
+def compare(
+    bot_a: _Path,
+    bot_b: _Path,
+    *,
+    margin: float = 2,
+    max_games: int = 20_000,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Play two bots, each a path or a shipped bot's name, until it is known which is stronger."""
+    chosen = load_settings(checked_keywords(settings))
+    return compare_bots(bot_a, bot_b, chosen, Reporter(on_progress), margin, max_games)
+
+
+def _read(entry: _Entry) -> Submission:
+    if isinstance(entry, str | os.PathLike):
+        return read_submission(Path(entry))
+    if len(entry) not in (2, 3):
+        raise UsageError(
+            f"Give a bot as a path, (name, path) or (name, path, owner), not {entry!r}."
+        )
+    name, path, *owner = entry
+    bot = renamed(read_submission(Path(path)), str(name))
+    return replace(bot, owner=str(owner[0]) if owner else None)

@@ -1,0 +1,49 @@
+"""`arena history`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import format_option, results_option, stage_option
+
+
+@click.command("history")
+@results_option
+@stage_option
+@format_option
+def command(results: Path, stage: str | None, format: str) -> None:
+    """Print the standings that each run left, with the version of each bot that played."""
+    from arena.cli.output import show, show_json
+    from arena.standings.history import history
+    from arena.store import open_results
+
+    with open_results(results, stage) as stored:
+        document = history(stored)
+    if format == "json":
+        show_json(document)
+    else:
+        show("\n\n".join(map(_in_words, document["runs"])))
+
+
+def _in_words(run: dict[str, Any]) -> str:
+    from tabulate import tabulate
+
+    heading = (
+        f"Run {run['run']}, {run['started']}: {run['games']:,} of {run['planned_games']:,} games"
+    )
+    if not run["bots"]:
+        return f"Run {run['run']}, {run['started']}: an earlier release kept no standings."
+    rows = [
+        (
+            bot["rank"],
+            bot["name"],
+            bot["version"][:12],
+            bot["status"] if bot["mu"] is None else f"{bot['mu']:.2f}",
+            bot["entry"],
+            bot["owner"],
+        )
+        for bot in run["bots"]
+    ]
+    headers = "Rank", "Bot", "Version", "Rating", "Entry", "Owner"
+    return f"{heading}\n{tabulate(rows, headers, disable_numparse=True)}"

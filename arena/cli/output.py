@@ -1,0 +1,76 @@
+"""Results go to stdout. Progress goes to stderr: a bar on a terminal, and plain lines elsewhere."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+
+import click
+
+from arena.text import printable
+from arena.workflows.progress import Progress, Reporter
+
+SECONDS_BETWEEN_LINES = 5.0
+SECONDS_BETWEEN_FRAMES = 0.1
+
+
+def show(text: str) -> None:
+    click.echo(printable(text, multiline=True).encode())  # UTF-8 in any locale
+
+
+def show_json(document: object) -> None:
+    click.echo(json.dumps(document))
+
+
+def say(text: str) -> None:
+    # Not click's own stream, which would bypass a bar that is being drawn.
+    click.echo(printable(text, multiline=True), file=sys.stderr)
+
+
+def warn(text: str) -> None:
+    say(f"Warning: {text}")
+
+
+@contextmanager
+def reporting() -> Iterator[Reporter]:
+    with ExitStack() as bars:
+        yield Reporter(_Display(bars).update)
+
+
+class _Display:
+    def __init__(self, bars: ExitStack) -> None:
+        self._bars = bars
+        self._on_terminal = sys.stderr.isatty()
+        self._pause = SECONDS_BETWEEN_FRAMES if self._on_terminal else SECONDS_BETWEEN_LINES
+        self._shown: float | None = None  # None between steps
+
+    def update(self, news: Progress) -> None:
+        if news.kind != "step":
+            say(str(news))
+            return
+        if self._shown is None:
+            self._shown = monotonic()
+            if self._on_terminal:
+                self._open_bar(news)
+        if news.finished or monotonic() - self._shown >= self._pause:
+            self._shown = None if news.finished else monotonic()
+            if self._on_terminal:
+                self._draw(news)
+            else:
+                say(str(news))
+
+    def _open_bar(self, news: Progress) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        columns = news.text, progress.BarColumn(), "{task.description}"
+        bar = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+        self._bar = self._bars.enter_context(bar)
+        self._task = bar.add_task(f"0/{news.total:,} {news.unit}", total=news.total)
+
+    def _draw(self, news: Progress) -> None:
+        text = f"{news.done:,}/{news.total:,} {news.unit}, {news.outlook}"
+        self._bar.update(self._task, completed=news.done, description=text, refresh=True)
+        if news.finished:
+            self._bars.close()

@@ -1,0 +1,117 @@
+"""Opening a results folder: for any number of readers, and for one writer at a time."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from arena.errors import ArenaError, UsageError
+from arena.files import Busy, locked
+from arena.store import format_1
+from arena.store.model import LEAGUE, Stage
+from arena.store.reader import Results
+from arena.store.schema import (
+    FILE_NAME,
+    TABLES,
+    check_pages,
+    check_rows,
+    explaining_failures,
+    format_of,
+)
+from arena.store.writer import ResultsWriter
+
+LOCK_NAME = ".lock"
+_WAIT_SECONDS = 60  # for another connection to finish its query
+
+
+@contextmanager
+def open_results(folder: Path, stage: str | None = None) -> Iterator[Results]:
+    """The results as they are now, once all of them have been checked for damage."""
+    path = folder / FILE_NAME
+    if path.is_file():
+        with explaining_failures(path), closing(_connect(path)) as database:
+            if _take_snapshot(database, path):
+                database.execute("PRAGMA query_only = ON")
+                results = Results(folder, database)
+                yield results if stage is None else results.in_stage(stage)
+                return
+    raise UsageError(
+        f"{folder} holds no results. Run `arena tournament`, or name the folder with --results."
+    )
+
+
+@contextmanager
+def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter]:
+    """Lock a results folder, making it if need be. If nothing gets stored, no trace is left."""
+    path = folder / FILE_NAME
+    new_folders = [step for step in (folder, *folder.parents) if not step.exists()]
+    with _locked(folder), explaining_failures(path):
+        if not path.exists():
+            path.touch(mode=0o600)  # it will hold the seed
+        try:
+            with closing(_connect(path)) as database:
+                _take_snapshot(database, path)
+                with closing(ResultsWriter(folder, database, stage)) as writer:
+                    yield writer
+        finally:
+            with suppress(OSError):
+                if path.stat().st_size == 0:
+                    path.unlink()
+                    (folder / LOCK_NAME).unlink()
+                    for step in new_folders:
+                        step.rmdir()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # Not `mode=ro`: only a connection that may write can tidy away the journal's side files.
+    uri = f"{path.resolve().as_uri()}?mode=rw"
+    # An iterator of games may be handed to another thread.
+    return sqlite3.connect(
+        uri, _WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
+    )
+
+
+def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:
+    """Check the file, and fix what this connection sees of it. False if it is blank.
+
+    Holding a transaction open would block a writer. Instead, temporary tables and views hide the
+    real ones: copies of those that can change, and the batches that there are so far.
+    """
+    database.execute("PRAGMA temp_store = MEMORY")
+    database.execute("BEGIN")
+    with database:
+        if not (version := format_of(database, path)):
+            return False
+        check_pages(database)
+        if version == 1:
+            queries = {table: query.format("main.") for table, query in format_1.QUERIES.items()}
+        else:
+            check_rows(database)
+            queries = {table: f"SELECT * FROM main.{table}" for table in TABLES}
+        (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM batches").fetchone()
+        views = {
+            "batches": f"WHERE +rowid <= {last}",  # with the plus, SQLite does not search by it
+            "lineups": "WHERE EXISTS (SELECT 1 FROM temp.batches WHERE lineup = lineups.id)",
+        }
+        for table in sorted(queries):
+            kind, condition = "VIEW" if table in views else "TABLE", views.get(table, "")
+            database.execute(f"CREATE TEMP {kind} {table} AS {queries[table]} {condition}")
+    if version == 1:
+        format_1.check(Results(path.parent, database), database)
+    return True
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(locked(folder / LOCK_NAME, wait=False))
+        except (FileExistsError, NotADirectoryError):
+            raise UsageError(f"{folder} is not a folder. Give --results a folder.") from None
+        except Busy:
+            raise ArenaError(
+                f"Another tournament is running in {folder}. "
+                "Wait for it to finish, or use another --results folder."
+            ) from None
+        yield

@@ -1,0 +1,82 @@
+"""From settings to what it takes to play: languages, a sandbox, built bots and workers."""
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from arena import cluster
+from arena.builds import Languages, load_languages
+from arena.cache import cache_folder
+from arena.errors import UsageError
+from arena.palace.rules import describe_rules
+from arena.referee.table import Conditions
+from arena.reference_bots import reference_bots_folder
+from arena.sandbox import open_sandbox
+from arena.settings import Settings
+from arena.submissions import Submission
+from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
+from arena.text import name_key, unknown
+from arena.tournament.batches import Runner
+from arena.tournament.pool import LocalPool
+from arena.tournament.prepare import PreparedBot, prepare_all
+from arena.workflows.progress import Reporter, Step
+
+
+def languages_of(settings: Settings) -> Languages:
+    return load_languages(settings.languages, settings.file and settings.file.parent)
+
+
+def find_bot(given: str | os.PathLike[str]) -> Path:
+    """A path, or else the bare name of a shipped bot."""
+    typed = os.fspath(given)
+    if typed and (os.path.exists(typed) or os.path.basename(typed) != typed):
+        return Path(typed)
+    shipped = {
+        stem_of(path.name): path
+        for path in sorted(reference_bots_folder().iterdir())
+        if not is_set_aside(path.name) and not is_clutter(path.name)
+    }
+    if name_key(typed) in shipped:
+        return shipped[name_key(typed)]
+    raise UsageError(
+        f"There is no file or folder {typed}. {unknown('shipped bot', typed, shipped)}"
+    )
+
+
+class Setup:
+    """Opens the sandbox for `bots`. It hides their files and builds, and the organiser's."""
+
+    def __init__(self, settings: Settings, bots: Sequence[Submission], reporter: Reporter) -> None:
+        self._settings, self._bots, self._reporter = settings, bots, reporter
+        self.languages = languages_of(settings)
+        if settings.sandbox == "off":
+            reporter.warn(
+                "the sandbox is off, so every bot can do whatever you can on this machine."
+            )
+        sources = [bot.source for bot in bots if bot.source.parent != settings.bots]
+        private = [settings.bots, settings.results, settings.file, cache_folder(), *sources]
+        sandbox = open_sandbox(settings.sandbox, [path for path in private if path is not None])
+        self.conditions = Conditions(settings.rules, settings.limits, sandbox)
+
+    def describe(self) -> dict[str, object]:
+        """The rows that every plan has."""
+        return {
+            "Settings": self._settings.file,
+            "Rules": describe_rules(self.conditions.rules),
+            "Limits": self.conditions.limits.describe(),
+            "Sandbox": self.conditions.sandbox.name,
+        }
+
+    def prepare(self) -> list[PreparedBot]:
+        step = Step(self._reporter, "Building", len(self._bots), "bots")
+        jobs = self._settings.jobs
+        return prepare_all(self._bots, self.languages, self.conditions, jobs, step.advance)
+
+    def runner(self, bots: Sequence[PreparedBot]) -> AbstractContextManager[Runner]:
+        """One that knows each bot by its entrant's name."""
+        address, warn = self._settings.cluster, self._reporter.warn
+        if address:
+            return cluster.connect(address, bots, self.languages, self.conditions, warn)
+        programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
+        return nullcontext(LocalPool(programs, self.conditions, self._settings.jobs, warn))

@@ -1,0 +1,20 @@
+"""Checks a bot, and installs it in a bots folder if it passes."""
+
+from pathlib import Path
+
+from arena.settings import Settings
+from arena.submissions import Submission, read_submission
+from arena.submissions.install import Installed, frozen, install, require_destination
+from arena.workflows.check import Check, check_bot
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import languages_of
+
+
+def submit_bot(
+    source: Path, bots: Path, settings: Settings, reporter: Reporter
+) -> tuple[Submission, Check, Installed | None]:
+    require_destination(source, bots)
+    suffixes = languages_of(settings).suffixes
+    with frozen(read_submission(source), suffixes) as bot:
+        check = check_bot(bot, settings, reporter)
+        return bot, check, install(bot, bots, suffixes) if check.ok else None

@@ -1,0 +1,145 @@
+"""Checks stored results: against the seed and the engine, and against the bots themselves."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import ArenaError, UsageError
+from arena.palace.rules import Rules
+from arena.publish.saved import check_saved_leaderboard
+from arena.records import replay
+from arena.reference_bots import reference_bots_folder
+from arena.settings import Settings
+from arena.standings import compute_standings
+from arena.store import Lineup, Results, StoredBatch, StoredGame, open_results
+from arena.store.audit import audit
+from arena.submissions import Submission, read_entries
+from arena.submissions.install import ARCHIVE
+from arena.text import name_key
+from arena.tournament.batches import Batch
+from arena.workflows.progress import Reporter, Step
+from arena.workflows.setup import Setup, languages_of
+
+
+class Verified(NamedTuple):
+    games: int
+    rerun_games: int
+    has_saved_leaderboard: bool
+    commitment: str
+
+
+def verify_results(
+    settings: Settings, reporter: Reporter, rerun: Path | None = None, bot: str | None = None
+) -> Verified:
+    """Raises at the first thing that differs. With `rerun`, that folder's bots play again."""
+    with open_results(settings.results) as results:
+        stages = [results.in_stage(stage.name) for stage in results.stages]
+        step = Step(reporter, "Verifying", results.stored_games, "games")
+        for stage in stages:
+            for games in audit(stage):
+                step.advance(games)
+        saved = check_saved_leaderboard(results.folder, compute_standings(results))
+        played = 0
+        if rerun is not None:
+            config = results.config
+            if config.sandbox != settings.sandbox == "auto":
+                reporter.warn("these games had no sandbox. Add --sandbox off if the bots need it.")
+            settings = replace(settings, rules=config.rules, limits=config.limits, bots=rerun)
+            for stage, lineups in _lineups_to_rerun(stages, bot):
+                played += _rerun(stage, lineups, rerun, settings, reporter)
+        return Verified(step.done, played, saved, results.config.commitment)
+
+
+def _lineups_to_rerun(
+    stages: Sequence[Results], bot: str | None
+) -> list[tuple[Results, list[Lineup]]]:
+    """Those that count, stage by stage."""
+    if bot is None:
+        return [(stage, list(stage.lineups())) for stage in stages]
+    found = []
+    for stage in stages:
+        with suppress(UsageError):
+            found.append((stage, list(stage.lineups(stage.require_bot(bot)))))
+    if not found:
+        stages[0].require_bot(bot)
+    return found
+
+
+def _rerun(
+    results: Results, lineups: list[Lineup], folder: Path, settings: Settings, reporter: Reporter
+) -> int:
+    versions = {n: v for one in lineups for n, v in zip(one.bots, one.versions, strict=True)}
+    submissions = _find_versions(versions, folder, settings)
+    changed = ", ".join(bot.name for bot in submissions if bot.version != versions[bot.name])
+    if changed:
+        reporter.warn(f"{folder} has other versions than those that played, of: {changed}.")
+    setup = Setup(settings, submissions, reporter)
+    bots = setup.prepare()
+    for bot in bots:
+        bot.require_program()
+
+    # Each batch keeps its stored bounds, as a bot may carry state from one game to the next.
+    batches = [
+        Batch(lineup, results.secret_of(lineup), rotation, deals)
+        for lineup in lineups
+        for rotation, deals in results.stored_deals(lineup.id)
+    ]
+    step = Step(reporter, "Playing again", sum(len(batch.deals) for batch in batches), "games")
+    with setup.runner(bots) as runner, closing(runner.play(batches)) as played:
+        for again in _in_order(batches, played):
+            games = again.games()
+            for stored, game in zip(results.find(games[0].id)[0].games(), games, strict=True):
+                if difference := _difference(results.config.rules, stored, game):
+                    raise ArenaError(f"Game {game.id}: {difference}")
+            step.advance(again.deals)
+    if changed:
+        raise ArenaError(f"The moves agree, but {folder} lacks the stored version of: {changed}.")
+    return step.done
+
+
+def _find_versions(versions: dict[str, str], folder: Path, settings: Settings) -> list[Submission]:
+    """Each bot by its hash, wherever arena may have put it. Failing that, by its name."""
+    suffixes = languages_of(settings).suffixes
+    entries = read_entries(folder, suffixes)
+    by_name = {name_key(bot.name): bot for bot in entries}
+    by_version = {bot.version: bot for bot in entries}
+    for place in (reference_bots_folder(), *filter(Path.is_dir, folder.glob(f"{ARCHIVE}/*/*"))):
+        if not by_version.keys() >= set(versions.values()):
+            by_version = {bot.version: bot for bot in read_entries(place, suffixes)} | by_version
+    found = {n: by_version.get(v) or by_name.get(name_key(n)) for n, v in sorted(versions.items())}
+    if missing := ", ".join(name for name, bot in found.items() if bot is None):
+        raise ArenaError(f"{folder} lacks: {missing}. Give --rerun the folder of bots that played.")
+    return [replace(bot, name=name) for name, bot in found.items() if bot]
+
+
+def _in_order(batches: list[Batch], played: Iterator[StoredBatch]) -> Iterator[StoredBatch]:
+    """So that the first difference is the same one for any number of workers."""
+    early: dict[tuple[str, int, int], StoredBatch] = {}
+    for batch in batches:
+        while (key := (batch.lineup.id, batch.rotation, batch.deals.start)) not in early:
+            done = next(played)
+            early[done.lineup.id, done.rotation, done.first_deal] = done
+        yield early.pop(key)
+
+
+def _difference(rules: Rules, stored: StoredGame, again: StoredGame) -> str | None:
+    if stored.rounds == again.rounds:
+        return None
+    pairs = zip_longest(_moves(rules, stored), _moves(rules, again))
+    (where, seat, before), (_, _, now) = next(pair for pair in pairs if pair[0] != pair[1])
+    return (
+        f"{where} differs. {stored.bots[seat]}, at seat {seat}, played {before} in the stored "
+        f"game and {now} this time. A bot repeats its games only if its dice come from the `seed` "
+        "in `start`, and its moves do not depend on the clock."
+    )
+
+
+def _moves(rules: Rules, game: StoredGame) -> Iterator[tuple[str, int, str]]:
+    for played in replay(rules, game.record, game.id):
+        round_number = played.board.round_number
+        for number, (seat, move) in enumerate(played.moves, start=1):
+            yield f"move {number} of round {round_number}", seat, json.dumps(move)

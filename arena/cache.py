@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from arena.errors import HostError
-from arena.files import locked
+from arena.files import locked, replace_file
 
 _REMEDY = "Set ARENA_CACHE to a folder of your own, on a disk with room."
 _user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
@@ -62,9 +62,10 @@ def host_errors() -> Iterator[None]:
 @contextmanager
 def filling(target: Path) -> Iterator[Path]:
     """Yields an empty folder, which becomes `target` unless another run gets there first."""
-    draft = _draft_of(target)
+    draft = target.with_name(f".draft-{os.urandom(8).hex()}")
     try:
         with host_errors():
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             draft.mkdir()
             yield draft
             try:
@@ -92,12 +93,5 @@ def read_note(key: str) -> bytes | None:
 def write_note(key: str, note: bytes) -> None:
     target = cache_folder() / "notes" / key
     with suppress(OSError):  # a note only saves time
-        draft = _draft_of(target)
-        draft.write_bytes(note)
-        draft.replace(target)
-
-
-def _draft_of(target: Path) -> Path:
-    with host_errors():
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return target.with_name(f".draft-{os.urandom(8).hex()}")
+        replace_file(target, note)

@@ -8,10 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 
 
-def replace_file(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+def replace_file(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")  # threads share a process id
     try:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from shlex import quote
 
 from arena.builds.exposure import is_system, is_too_wide
 from arena.builds.languages import Language, Languages
@@ -23,7 +24,7 @@ from arena.builds.toolchains import (
 )
 from arena.limits import Limits
 from arena.sandbox import Policy, Process, Sandbox
-from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill, no_values
+from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill
 from arena.submissions.filetypes import suffix_of
 
 _RUNTIME = ("{tool}", "{options}")
@@ -59,7 +60,7 @@ class Launcher:
         for one in (language, *(self._languages[name] for name in language.needs)):
             if one.tool:
                 self._toolchains[one.name] = toolchain_of(one)
-            values = self._values(one, no_values)
+            values = self._values(one)
             for name, value in (one.env | (one.script_env if scripted else {})).items():
                 self._env.setdefault(name, " ".join(fill([value], values)))
             paths = (path for path in fill(one.readable, values) if not is_system(path))
@@ -81,7 +82,9 @@ class Launcher:
                     gets_options = language is called and language.run[:2] == _RUNTIME
                     self.require(language, scripted=not gets_options)
 
-    def from_language(self, language: Language, template: Command, placeholders: Values) -> Launch:
+    def from_language(
+        self, language: Language, template: Command, placeholders: Values = lambda _: None
+    ) -> Launch:
         """For a command from the table of languages, which is the organiser's word."""
         self.require(language)
         first, *rest = fill(template, self._values(language, placeholders)) or (SHELL,)
@@ -98,7 +101,7 @@ class Launcher:
         is_own = sources.has(first)
         if not (is_own and "/" in first) and (language := self._languages.for_command(first)):
             template = _RUNTIME if language.run[:2] == _RUNTIME else _RUNTIME[:1]
-            launch = self.from_language(language, template, no_values)
+            launch = self.from_language(language, template)
             return replace(launch, argv=(*launch.argv, *rest))
         if is_own:
             path = posixpath.normpath(first)
@@ -114,7 +117,7 @@ class Launcher:
             raise MissingTool(not_installed(name))
         return self._launch((found, *rest))
 
-    def _values(self, language: Language, placeholders: Values) -> Values:
+    def _values(self, language: Language, placeholders: Values = lambda _: None) -> Values:
         toolchain = self._toolchains.get(language.name)
 
         def plain(name: str) -> Sequence[str] | None:
@@ -154,8 +157,6 @@ def _expanding_tmpdir(argv: Command, trusted: Command) -> Command:
     marked = {word for word in trusted if "$TMPDIR" in word}
     if argv[0] == SHELL or marked.isdisjoint(argv):
         return argv
-    from shlex import quote
-
     words = [
         '"$TMPDIR"'.join(map(quote, word.split("$TMPDIR"))) if word in marked else quote(word)
         for word in argv

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.builds import java, quirks
+from arena.builds import quirks
 from arena.builds.languages import Language, Languages
 from arena.builds.launch import Launch, Launcher
 from arena.builds.sources import SAY_HOW, Sources, listed
@@ -63,7 +63,7 @@ class Placeholders:
                 jars = [path for path in sources.files if suffix_of(path) == ".jar"]
                 return [":".join([".", *self._paths(jars)])]
             case "main_class":
-                return [java.main_class(sources.code(self._entry)) or stem_of(self._entry)]
+                return [quirks.java_main_class(sources.code(self._entry)) or stem_of(self._entry)]
         return None
 
     @property
@@ -135,9 +135,7 @@ class Recipe:
         if self._manifest.run:
             return self._run_as_told(built)
         if builder and builder.run and not builder.is_direct:
-            return Launcher(self._languages).from_language(
-                builder, builder.run, self._placeholders()
-            )
+            return self._run_as_listed(builder)
         if self._manifest.build or (builder and not builder.run):
             return self._run_product(built, made)
         if not built.has(self._entries[0]):
@@ -182,6 +180,9 @@ class Recipe:
         fits = language.is_direct and sources.language(entry) is language
         return _Start(entry, words[1:at], words[at + 1 :]) if fits else None
 
+    def _run_as_listed(self, language: Language) -> Launch:
+        return Launcher(self._languages).from_language(language, language.run, self._placeholders())
+
     def _run_as_told(self, built: Sources) -> Launch:
         command = self._manifest.run
         first = command[0]
@@ -205,9 +206,7 @@ class Recipe:
         language = self._language
         if language and not language.is_direct:
             if not products and language.run and "{output}" not in language.run:  # Java's classes
-                return Launcher(self._languages).from_language(
-                    language, language.run, self._placeholders()
-                )
+                return self._run_as_listed(language)
         elif not products:
             products = [path for path in self._entries if built.has(path)]
         products = built.best_entries(products, self._own_names)

@@ -90,7 +90,7 @@ class UsageTracker:
         spent.disk = max(spent.disk, usage.disk)
         return self._within_limits(usage)
 
-    def look(self) -> Usage:
+    def peek(self) -> Usage:
         """Like `sample`, but books nothing."""
         return self._within_limits(self._process.usage())
 

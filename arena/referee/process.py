@@ -252,7 +252,7 @@ class BotProcess:
                     input_open = False
             if self._stdout in self._wait() and not self._read(self._stdout, MAX_LINE):
                 return
-            self._keep_watch(grace)
+            self._watch_exit(grace)
 
     def _await_exit(self) -> int | None:
         """Output often closes a moment before the exit, and before the last words on stderr."""
@@ -261,16 +261,16 @@ class BotProcess:
             while self._process.exit_status() is None and not grace.overrun(EXIT_GRACE):
                 self._read_log()
                 sleep(10 * _MOMENT)
-                self._keep_watch(grace)
+                self._watch_exit(grace)
         known = self._process.exit_status() is not None
         self._process.kill()  # which also brings the news of an exit that a busy machine held up
         status = self._process.exit_status()
         return status if known or status != KILLED_STATUS else None
 
-    def _keep_watch(self, grace: MoveClock) -> None:
+    def _watch_exit(self, grace: MoveClock) -> None:
         """On a bot that is leaving. What it uses now is not booked, but is still limited."""
         self._monitor.look_at_others(self)
-        grace.keep_waiting(self._tracker.look(), monotonic())
+        grace.keep_waiting(self._tracker.peek(), monotonic())
 
     def _fail(self, fault: BotFault, choices: int) -> None:
         tracker = self._tracker

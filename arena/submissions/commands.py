@@ -1,6 +1,7 @@
 """Commands as people write them: a string for the shell, or a list of arguments."""
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
 
 Command = tuple[str, ...]
@@ -28,16 +29,10 @@ def _split(line: str) -> list[str]:
         return []
     if re.search(_NEEDS_SHELL, line):
         return [SHELL, "-c", line]
-    import shlex
-
     try:
         return shlex.split(line)
     except ValueError:
         raise ValueError("has a quote that is never closed. Close it") from None
-
-
-def no_values(name: str) -> None:
-    return None
 
 
 def fill(words: Sequence[str], value_of: Values) -> Command:
@@ -47,11 +42,7 @@ def fill(words: Sequence[str], value_of: Values) -> Command:
         value = value_of(match[1])
         if value is None:
             return match[0]
-        if words[0] != SHELL:
-            return " ".join(value)
-        import shlex
-
-        return shlex.join(value)
+        return shlex.join(value) if words[0] == SHELL else " ".join(value)
 
     filled: list[str] = []
     for word in words:

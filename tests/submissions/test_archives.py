@@ -140,16 +140,16 @@ def test_files_and_folders_have_the_same_limits(tmp_path):
 
 
 def check_reads_safely(data):
-    """Whether it was read. Any error but Unreadable fails the test."""
+    """The files, or None if it was refused. Any error but Unreadable fails the test."""
     try:
         tree = read_archive("x", data)
     except Unreadable:
-        return False
+        return None
     for path in tree:
         assert not {"", ".", ".."} & set(path.split("/"))
         assert b"\0" not in path.encode()
         assert not any(other.startswith(f"{path}/") for other in tree)
-    return True
+    return tree
 
 
 def fixed_dates(files):
@@ -164,6 +164,12 @@ SOUND = [
 ]
 
 
+@pytest.mark.parametrize("sound", SOUND, ids=["zip", "tar", "gz", "xz"])
+def test_the_archives_to_be_damaged_are_sound(sound):
+    tree = check_reads_safely(sound)
+    assert {path: tree[path].decode() for path in BOT} == BOT
+
+
 @settings(max_examples=600)
 @given(
     st.sampled_from(SOUND),
@@ -174,7 +180,9 @@ def test_fuzzed_bytes(sound, edits):
     for position, inserted, removed in edits:
         position %= len(data)
         data[position : position + removed] = inserted
-    assert check_reads_safely(bytes(data)) or data != sound
+    tree = check_reads_safely(bytes(data))
+    if tree and sound.startswith(b"PK"):  # only a zip has a checksum for each file's content
+        assert set(tree.values()) <= {b"", b"main.py", *(text.encode() for text in BOT.values())}
 
 
 PARTS = st.sampled_from(["a", "b", "..", ".", "", "é", "\\", "C:", ".git", "\udce9", "x" * 120])

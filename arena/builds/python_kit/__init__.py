@@ -19,19 +19,15 @@ _PACKAGES = ("palace", "bot")
 def kit_folder(python: Toolchain) -> Path:
     tree, version = _contents()
     target = cache.cache_folder() / "kits" / cache.key_of(version, python.stamp)
+    compile_all = python.tool, "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash"
     if not target.is_dir():
         with cache.entry_lock(target):
             if not target.is_dir():
-                _make(target, tree, python)
+                with cache.filling(target) as draft:
+                    write_tree(tree, draft)
+                    with suppress(MissingTool):  # an old Python can run bots that do without arena
+                        ask((*compile_all, str(draft / "arena")))
     return target
-
-
-def _make(target: Path, tree: Tree, python: Toolchain) -> None:
-    with cache.filling(target) as draft:
-        write_tree(tree, draft)
-        compile_all = "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash"
-        with suppress(MissingTool):  # an old Python can still run bots that do not import arena
-            ask((python.tool, *compile_all, str(draft / "arena")))
 
 
 @once

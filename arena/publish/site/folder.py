@@ -8,8 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.files import locked as locked
-from arena.files import replace_file
+from arena.files import locked, replace_file
 
 LISTING = ".arena-site"
 _HEADING = "# The files that `arena publish` wrote here, and will replace."

@@ -14,7 +14,6 @@ from arena.sandbox.interface import Sandbox
 from arena.sandbox.linux import seccomp
 from arena.sandbox.linux.keeper import landlock
 from arena.sandbox.linux.keeper.child import PASSED_FILTER, PASSED_STREAMS
-from arena.sandbox.linux.keeper.cleanup import remove_tree
 from arena.sandbox.linux.keeper.syscalls import MACHINE, MACHINES, NUMBERS
 from arena.sandbox.linux.keeper.wire import StartOrder
 from arena.sandbox.linux.process import LinuxProcess
@@ -142,9 +141,8 @@ def open_backend(name: str, private: Sequence[Path] = ()) -> LinuxSandbox:
 
 
 def try_canary(sandbox: Sandbox) -> None:
-    root = Path(tempfile.mkdtemp(prefix="arena-canary-"))
-    try:
-        canary, folder = root / "canary", root / "bot"
+    with tempfile.TemporaryDirectory(prefix="arena-canary-") as root:
+        canary, folder = Path(root, "canary"), Path(root, "bot")
         canary.write_text("secret\n")
         folder.mkdir()
         argv = ["/bin/sh", "-c", _CANARY, "sh", str(canary), str(os.getpid())]
@@ -157,8 +155,6 @@ def try_canary(sandbox: Sandbox) -> None:
         if complaints or finished.status:
             detail = "; ".join(complaints) or f"exit status {finished.status}"
             raise HostError(f"a test program failed: {detail}")
-    finally:
-        remove_tree(str(root))
 
 
 def remedy() -> str:

@@ -148,7 +148,7 @@ class LinuxProcess(Process):
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
             for descriptor in (theirs_in, theirs_out, theirs_err):
                 self._close_pipe(descriptor)
-            self._meter = Meter(order, limits, keeper.process.pid)
+            self._meter = Meter(order, limits, self.keeper_pid)
         except BaseException:
             keeper.stop()
             self._close_pipes()
@@ -156,9 +156,8 @@ class LinuxProcess(Process):
         self._report = keeper.report
 
     def usage(self) -> Usage:
-        report = self._latest()
         try:
-            return self._meter.read(report)
+            return self._meter.read(self._latest())
         except OSError as error:
             raise HostError(f"The sandbox could not measure a program: {error}") from error
 
@@ -169,9 +168,8 @@ class LinuxProcess(Process):
         return self._latest().status
 
     def waiting_for_input(self) -> bool:
-        return self.stdin in self._descriptors and self._meter.is_reading(
-            self._latest(), self.stdin
-        )
+        is_open = self.stdin in self._descriptors
+        return is_open and self._meter.is_reading(self._latest(), self.stdin)
 
     def kill(self) -> None:
         if self._keeper is not None and self._report.stage < wire.KILLED:
@@ -187,19 +185,16 @@ class LinuxProcess(Process):
             keeper.stop()
             if not isinstance(error, HostError):
                 raise
-            self._clean_up_alone()
+            # The keeper has died. That ends a traced program, but not one with the sandbox off.
+            if self._report.status is None:
+                kill_quietly(-self._report.group)
+            with suppress(OSError):
+                remove_tree(self._tmpdir)
         else:
             _idle.append(keeper)
         finally:
             self._meter.close()
             self._close_pipes()
-
-    def _clean_up_alone(self) -> None:
-        """The keeper has died. That ends a traced program, but not one with the sandbox off."""
-        if self._report.status is None:
-            kill_quietly(-self._report.group)
-        with suppress(OSError):
-            remove_tree(self._tmpdir)
 
     def _latest(self) -> Report:
         return self._report if self._keeper is None else self._keeper.catch_up()

@@ -1,38 +1,87 @@
 """What docs/python-api.md promises. A name here may be added to, but never removed."""
 
+import inspect
 import re
 import shutil
 import subprocess
 import sys
+from importlib import resources
 
 import pytest
 
+import arena.api
 import arena.bot
 import arena.palace
-from tests.support import ROOT, add_shipped, exported, tournament
+from arena.palace.settings import SETTINGS
+from tests.support import BOTS, ROOT, add_shipped, exported, tournament
 
 EXAMPLE = ROOT / "examples" / "monte_carlo.py"
 PAGE = (ROOT / "docs" / "python-api.md").read_text(encoding="utf-8")
 SNIPPETS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-MEMBERS = {
-    arena.palace.Game: "apply copy legal over phase places rules scores seat view",
-    arena.palace.Move: "action count rank",
-    arena.bot.Turn: "guess rng rules",
-    arena.bot.Memory: "guess observe rules",
+# A call that fits one of these must go on working. Data is marked by its name alone.
+SURFACE = {
+    arena.palace: {
+        "Game": "(rules=None, seed=0) apply(index) copy() view(seat=None) "
+        "legal over phase places rules scores seat",
+        "Move": "action count rank",
+        "Rules": " ".join(["from_dict(settings, seats) to_dict() seats sides powers", *SETTINGS]),
+        "make_rules": "(preset='standard', seats=None, **settings)",
+    },
+    arena.bot: {
+        "Memory": "() guess(rng) observe(message) rules",
+        "Turn": "guess() rng rules",
+        "run": "(choose)",
+    },
+    arena.api: {
+        "ArenaError": "",
+        "Check": "to_dict() entry language ok reason text warnings",
+        "Comparison": "to_dict() faults games high low score text verdict",
+        "Leaderboard": "to_dict()",
+        "Progress": "done finished kind outlook text total unit",
+        "Results": "(folder='results') games(*, bot=None, stage=None) history() "
+        "leaderboard(*, baseline=None, head_to_head=False)",
+        "UsageError": "",
+        "check": "(bot, *, on_progress=None, **settings)",
+        "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, on_progress=None, **settings)",
+        "tournament": "(bots=None, *, on_progress=None, **settings)",
+    },
 }
 
 
-def test_the_public_names():
-    assert arena.palace.__all__ == ["Game", "Move", "Rules", "make_rules"]
-    assert arena.bot.__all__ == ["Memory", "Turn", "run"]
+def signature(function):
+    """Without `self` or annotations."""
+    parameters = inspect.signature(function).parameters.values()
+    plain = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return str(inspect.Signature(plain))
 
 
-@pytest.mark.parametrize("kind", MEMBERS)
-def test_the_public_members_are_pinned_and_documented(kind):
-    own = sorted(name for name in set(dir(kind)) - set(dir(dict)) if not name.startswith("_"))
-    pinned = MEMBERS[kind].split()
-    assert own == [name for name in pinned if name not in dir(dict)]
-    assert all(hasattr(kind, name) and f".{name}" in PAGE for name in pinned)
+@pytest.mark.parametrize("module", SURFACE, ids=lambda module: module.__name__)
+def test_the_public_names_are_pinned_and_documented(module):
+    assert module.__all__ == list(SURFACE[module])
+    for name, pinned in SURFACE[module].items():
+        assert re.search(rf"`[\w.]*\b{name}\b", PAGE), name
+        thing, members = getattr(module, name), set()
+        for member, call in re.findall(r"(?=\S)(\w*)(\(.*?\))?", pinned):
+            if call:
+                assert signature(getattr(thing, member) if member else thing) == call
+            members |= {member} - {""}
+        if isinstance(thing, type) and not issubclass(thing, Exception):
+            own = {*dir(thing), *getattr(thing, "__annotations__", ())}
+            inherited = set(dir(dict)) - members if issubclass(thing, dict) else set()
+            assert {each for each in own - inherited if not each.startswith("_")} == members
+        assert [each for each in members - {*SETTINGS} if each not in PAGE] == []
+
+
+def test_type_checkers_are_told_that_it_is_typed():
+    assert resources.files("arena").joinpath("py.typed").is_file()
+
+
+def test_the_tournament_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    add_shipped(tmp_path, "random.py")
+    shutil.copy(BOTS / "rank_order.py", tmp_path / "bots" / "greedy.py")
+    exec(next(code for code in SNIPPETS if "import api" in code), {})
+    assert "greedy won" in capsys.readouterr().out
 
 
 def test_only_the_standard_library_is_needed():
@@ -41,7 +90,7 @@ def test_only_the_standard_library_is_needed():
 
 
 def test_the_engine_example_runs(capsys):
-    exec(next(code for code in SNIPPETS if "arena.bot" not in code), {})
+    exec(next(code for code in SNIPPETS if "Game(rules" in code), {})
     assert capsys.readouterr().out.startswith("[")
 
 

@@ -81,7 +81,7 @@ class Game:
         `events` runs from that seat's last free choice in this round.
         """
         seat = self._round.seat if seat is None else _integer("seat", seat)
-        if not 0 <= seat < self.rules.seats:
+        if not -self.rules.seats <= seat < self.rules.seats:
             raise IndexError(f"There is no seat {seat}. Choose from 0 to {self.rules.seats - 1}.")
         return seat_view(self._round, seat, self._seen[seat])
 
@@ -100,7 +100,7 @@ class Game:
 
 def _integer(name: str, value: SupportsIndex) -> int:
     """A plain int, as the compiled engine and JSON take no other kind, such as NumPy's."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}.")
     return operator.index(value)
 

@@ -1,5 +1,6 @@
 """A cluster that cannot be used gets one clear message, and nothing is stored."""
 
+import shutil
 import socket
 
 import pytest
@@ -8,7 +9,7 @@ from arena import cluster
 from arena.cluster.versions import installed, mismatch
 from arena.errors import ArenaError, UsageError
 from tests.cluster.support import other_arena
-from tests.support import add_python_bot, tournament
+from tests.support import ROOT, add_python_bot, tournament
 
 pytest.importorskip("distributed")
 
@@ -89,3 +90,14 @@ def test_each_version_counts(name):
     assert mismatch(ours, ours) is None
     expected = f"It has {name} 0.0 where this machine has {ours[name]}."
     assert mismatch(ours, ours | {name: "0.0"}) == expected
+
+
+@pytest.mark.parametrize("module", ["limits.py", "builds/launch.py", "sandbox/policy.py"])
+def test_the_code_hash_covers_whatever_is_pickled(tmp_path, monkeypatch, module):
+    copy = shutil.copytree(ROOT / "arena", tmp_path / "arena")
+    ours = installed()
+    monkeypatch.setattr("arena.cluster.versions.__file__", str(copy / "cluster" / "versions.py"))
+    assert installed() == ours
+    with (copy / module).open("a") as source:
+        source.write("# changed\n")
+    assert "arena" in mismatch(ours, installed())

@@ -17,11 +17,11 @@ LOG_SHOWN = 16_000  # characters
 _DEEP = 50  # opening brackets in a row: no honest answer starts like that
 
 _SIGNALS = {
-    signal.SIGSEGV: "it touched memory that is not its own, or its stack overflowed",
-    signal.SIGBUS: "it touched memory that is not its own",
-    signal.SIGABRT: "an assertion failed, or an exception was not caught",
-    signal.SIGFPE: "it probably divided by zero",
-    signal.SIGILL: "it reached code that cannot run, such as a function with no return",
+    "SIGSEGV": "it touched memory that is not its own, or its stack overflowed",
+    "SIGBUS": "it touched memory that is not its own",
+    "SIGABRT": "an assertion failed, or an exception was not caught",
+    "SIGFPE": "it probably divided by zero",
+    "SIGILL": "it reached code that cannot run, such as a function with no return",
 }
 # What stderr may say, and the fact about the sandbox that an author would not have guessed.
 _SURPRISES = {
@@ -116,7 +116,9 @@ def _ending(diagnostics: FaultDiagnostics) -> str:
         number = signal.Signals(-status)
     except ValueError:
         return f"the bot was killed by signal {-status}"
-    return ": ".join(filter(None, [f"the bot was killed by {number.name}", _SIGNALS.get(number)]))
+    return ": ".join(
+        filter(None, [f"the bot was killed by {number.name}", _SIGNALS.get(number.name)])
+    )
 
 
 def _excess(resource: str, limits: Limits) -> str:

@@ -79,7 +79,7 @@ def spar(program: Program, conditions: Conditions) -> Trial:
     played: list[tuple[bytes, GameRecord]] = []
     with ExitStack() as leaving:
         for bot in bots:
-            leaving.callback(bot.leave, politely=False)
+            leaving.callback(bot.leave, gracefully=False)
             bot.get_ready()
         for game in _games_wanted(rules, trial):
             played.append(_play(rules, game, bots, monitor, trial.met))
@@ -113,7 +113,7 @@ def _play(
     rules: Rules, game: int, bots: list[BotPlayer], monitor: LimitMonitor, met: Counter[str]
 ) -> tuple[bytes, GameRecord]:
     lap, side = divmod(game, rules.sides)
-    pause = monitor.outwait if game < SLOW_GAMES else monitor.look_at_others
+    pause = monitor.wait_until_idle if game < SLOW_GAMES else monitor.look_at_others
     players: list[Player] = [SparringPartner((lap + side) % 2 == 0, pause)] * rules.seats
     players[side :: rules.sides] = [_CountingPlayer(bot, met) for bot in bots]
     key = b"check %d" % game
@@ -147,7 +147,7 @@ def resend(program: Program, conditions: Conditions, lines: list[bytes], seat: i
                 if message.id is not None:
                     process.ask(unsent, len(message.legal))
                     unsent = b""
-                    monitor.outwait()
+                    monitor.wait_until_idle()
                 if process.diagnostics:
                     break
         trial.fault = process.diagnostics

@@ -41,7 +41,7 @@ class LimitMonitor:
                 if process is not asked:
                     process.check_off_turn()
 
-    def outwait(self) -> None:
+    def wait_until_idle(self) -> None:
         """Be a slow opponent: wait until each bot has stopped thinking, or run out of time."""
         pause = _MOMENT
         while sum(process.check_off_turn() for process in self.processes):

@@ -57,11 +57,11 @@ class BotPlayer:
             with suppress(BotFault):
                 self._process.ask(self._conversation.hello(rules, limits), 0)
 
-    def leave(self, politely: bool = True) -> None:
+    def leave(self, gracefully: bool = True) -> None:
         process, last_lines = self._process, self._conversation.unsent
         self._process, self._conversation, self.forfeit = None, Conversation(), None
         if process is not None:
-            process.close(last_lines if politely else None)
+            process.close(last_lines if gracefully else None)
 
     def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
         self.seat = seat
@@ -105,7 +105,7 @@ class Table:
         with ExitStack() as leaving:
             for bot_players in self.bot_players:
                 for player in bot_players:
-                    leaving.callback(player.leave, politely=kind is None)
+                    leaving.callback(player.leave, gracefully=kind is None)
 
     def play(
         self, key: bytes, seating: tuple[int, ...]
@@ -138,4 +138,4 @@ def try_starting(program: Program, conditions: Conditions) -> FaultDiagnostics |
         player.get_ready()
         return player.diagnostics
     finally:
-        player.leave(politely=False)
+        player.leave(gracefully=False)

@@ -40,7 +40,7 @@ def require_destination(source: Path, bots: Path) -> None:
 
 
 @contextmanager
-def frozen(bot: Submission, suffixes: Container[str]) -> Iterator[Submission]:
+def private_copy(bot: Submission, suffixes: Container[str]) -> Iterator[Submission]:
     """A private copy, as a tournament will read it. Its author's later edits cannot reach it."""
     if bot.problem is not None:
         yield bot
@@ -65,7 +65,7 @@ def frozen(bot: Submission, suffixes: Container[str]) -> Iterator[Submission]:
 
 
 def install(bot: Submission, bots: Path, suffixes: Container[str]) -> Installed:
-    """Install a `frozen` bot in place of any of its name. Those are moved to the archive."""
+    """Install a `private_copy` in place of any of its name. Those are moved to the archive."""
     bots.mkdir(exist_ok=True)
     with locked(bots):
         entries = read_entries(bots, suffixes)

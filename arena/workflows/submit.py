@@ -4,7 +4,7 @@ from pathlib import Path
 
 from arena.settings import Settings
 from arena.submissions import Submission, read_submission
-from arena.submissions.install import Installed, frozen, install, require_destination
+from arena.submissions.install import Installed, install, private_copy, require_destination
 from arena.workflows.check import Check, check_bot
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import languages_of
@@ -15,6 +15,6 @@ def submit_bot(
 ) -> tuple[Submission, Check, Installed | None]:
     require_destination(source, bots)
     suffixes = languages_of(settings).suffixes
-    with frozen(read_submission(source), suffixes) as bot:
+    with private_copy(read_submission(source), suffixes) as bot:
         check = check_bot(bot, settings, reporter)
         return bot, check, install(bot, bots, suffixes) if check.ok else None

@@ -62,7 +62,9 @@ def test_a_command_that_runs_no_bot(played, command):
     assert output_of(COMMAND, *command.format(game=game).split(), cwd=played)
 
 
-@pytest.mark.parametrize("package", ["builds", "referee.table", "sandbox", "submissions.install"])
+@pytest.mark.parametrize(
+    "package", ["api", "builds", "referee.table", "sandbox", "submissions.install"]
+)
 def test_importing(package):
     loaded = output_of(f"import sys, arena.{package}; print(*sys.modules)").split()
     assert "arena.sandbox.linux.process" not in loaded

@@ -12,7 +12,7 @@ from arena.builds import load_languages
 from arena.errors import ArenaError
 from arena.submissions import find_submissions, read_submission
 from arena.submissions import install as hand_in
-from arena.submissions.install import frozen, install
+from arena.submissions.install import install, private_copy
 from tests.support import ROOT, arena
 
 ZOO = ROOT / "tests" / "referee" / "zoo"
@@ -39,7 +39,7 @@ def hand_in_as(path, mark="", manifest=None):
 
 def put(source, bots):
     """The install without the check."""
-    with frozen(read_submission(source), LANGUAGES.suffixes) as bot:
+    with private_copy(read_submission(source), LANGUAGES.suffixes) as bot:
         return install(bot, bots, LANGUAGES.suffixes)
 
 
@@ -147,7 +147,7 @@ def test_another_bot_in_an_entry_of_that_name_is_not_replaced(tmp_path):
 def test_an_edit_during_the_check_is_not_installed(tmp_path, name):
     source = hand_in_as(tmp_path / name)
     checked = version(source)
-    with frozen(read_submission(source), LANGUAGES.suffixes) as bot:
+    with private_copy(read_submission(source), LANGUAGES.suffixes) as bot:
         shutil.copy(ZOO / "spins.py", source / "main.py" if source.is_dir() else source)
         install(bot, tmp_path / "bots", LANGUAGES.suffixes)
     assert playing(tmp_path / "bots") == {"mine": checked}

@@ -5,7 +5,9 @@ fixtures, is about to start a process. A test that is slow without one needs the
 """
 
 import multiprocessing
+import signal
 import sys
+import threading
 
 import multiprocess
 import pytest
@@ -18,9 +20,11 @@ STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spa
 class QuickTier:
     def __init__(self):
         self.in_test = False
+        self.in_body = False
         self.stopped = False
         self.errors = []
         sys.addaudithook(self.audit)
+        signal.signal(signal.SIGUSR2, self.stop_body)
         # A spawned worker is started by a call that raises no such event.
         for package in (multiprocess, multiprocessing):
             package.process.BaseProcess.start = lambda _: self.leave_out()
@@ -31,7 +35,23 @@ class QuickTier:
 
     def leave_out(self):
         self.stopped = True
+        if threading.current_thread() is not threading.main_thread():
+            # The test itself may be waiting for what this thread will now never do.
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR2)
         pytest.skip(REASON)
+
+    def stop_body(self, *_):
+        if self.in_body and self.stopped:
+            self.in_body = False
+            pytest.skip(REASON)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self):
+        self.in_body = True
+        try:
+            return (yield)
+        finally:
+            self.in_body = False
 
     def pytest_collection_modifyitems(self, config, items):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])

@@ -54,10 +54,9 @@ def test_spawns(): multiprocess.get_context("spawn").Process(target=Path("starte
 @pytest.mark.parametrize("time", [1, 2])
 def test_fixture(shared, time): pass
 def test_thread():
-    thread = threading.Thread(target=touch)
-    thread.start()
-    thread.join()
-    assert Path("started").exists()
+    threading.Thread(target=touch).start()
+    threading.Event().wait(30)
+    Path("started").touch()
 """
 
 

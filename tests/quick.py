@@ -15,13 +15,13 @@ import pytest
 REASON = "it starts a process"
 # Python raises one of these audit events before it starts a process.
 STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
+STOPPED = threading.Event()  # set once the current test has been left out
 
 
 class QuickTier:
     def __init__(self):
         self.in_test = False
         self.in_body = False
-        self.stopped = False
         self.errors = []
         sys.addaudithook(self.audit)
         signal.signal(signal.SIGUSR2, self.stop_body)
@@ -34,14 +34,14 @@ class QuickTier:
             self.leave_out()
 
     def leave_out(self):
-        self.stopped = True
+        STOPPED.set()
         if threading.current_thread() is not threading.main_thread():
             # The test itself may be waiting for what this thread will now never do.
             signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR2)
         pytest.skip(REASON)
 
     def stop_body(self, *_):
-        if self.in_body and self.stopped:
+        if self.in_body and STOPPED.is_set():
             self.in_body = False
             pytest.skip(REASON)
 
@@ -59,7 +59,8 @@ class QuickTier:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self):
-        self.in_test, self.stopped = True, False
+        self.in_test = True
+        STOPPED.clear()
         try:
             return (yield)
         finally:
@@ -70,7 +71,7 @@ class QuickTier:
         report = yield
         # Being stopped can come out as any error: from another thread, say, or from cleaning up.
         # A shared fixture runs only once, and pytest raises its error again for each later test.
-        if call.excinfo and (self.stopped or call.excinfo.value in self.errors):
+        if call.excinfo and (STOPPED.is_set() or call.excinfo.value in self.errors):
             self.errors.append(call.excinfo.value)
             report.outcome, report.left_out = "skipped", True
             report.longrepr = (str(item.path), 0, REASON)

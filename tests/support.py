@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.quick import STOPPED
+
 ROOT = Path(__file__).resolve().parent.parent
 BOTS = ROOT / "bots"
 ARENA = [sys.executable, "-m", "arena"]
@@ -94,6 +96,7 @@ def needs(*programs):
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
+        assert not STOPPED.is_set(), "--quick stopped the process that this waits for"
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result

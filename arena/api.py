@@ -21,7 +21,8 @@ from arena.submissions import Submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
 from arena.workflows.compare import Comparison, compare_bots
 from arena.workflows.progress import OnProgress, Progress, Reporter
-from arena.workflows.tournament import folder_bots, run_tournament
+from arena.workflows.setup import folder_bots
+from arena.workflows.tournament import run_tournament
 
 __all__ = [
     "ArenaError",

@@ -77,6 +77,7 @@ class UsageTotals(Struct, array_like=True):
     memory: int = 0  # peak bytes
     processes: int = 0
     disk: int = 0
+    asleep: float = 0.0  # seconds, while an answer was due
 
 
 class ReplayError(ArenaError):

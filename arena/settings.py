@@ -2,8 +2,10 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,8 @@ class Settings:
     limits: Limits
     file: Path | None  # the arena.toml that was read
     sandbox: str = "auto"
-    deals: int = 100
+    deals: int | None = None  # each kind of stage has its own default
+    finish_in: float | None = None  # seconds
     lineups: int = 500
     seed: str | None = None
     jobs: int = field(default_factory=usable_cores)
@@ -38,6 +41,13 @@ class Settings:
     bots: Path | None = None
     results: Path = Path("results")
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    top: int = 3
+    against: tuple[str, ...] = ("rank_order",)
+    stage: str | None = None
+    roster: Path | None = None
+    due: str | None = None
+    column: str | None = None
+    grading: Mapping[str, Any] = field(default_factory=dict)
 
 
 class _Unfit(Exception):
@@ -62,6 +72,28 @@ def _seconds(value: object) -> float:
     if not 0 < seconds <= DAY:
         raise _Unfit(f"a number of seconds, above 0 and at most {DAY:,}")
     return seconds
+
+
+def _duration(value: object) -> float:
+    text = str(value).lower().replace(" ", "")
+    parts = re.findall(
+        r"(\d{1,9}(?:\.\d+)?)(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|$)", text
+    )
+    seconds = sum(float(number) * {"h": 3600, "m": 60}.get(unit[:1], 1) for number, unit in parts)
+    # A bare number is seconds, but the end of 1h30 could mean either.
+    is_clear = "".join(map("".join, parts)) == text and (len(parts) == 1 or text[-1:].isalpha())
+    if not (is_clear and 0 < seconds <= 30 * DAY):
+        raise _Unfit("a time such as 90s, 20m or 1h30m, of at most 720h")
+    return seconds
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    values = value if isinstance(value, list | tuple) and value else [value]
+    return tuple(map(_text, values))
+
+
+def _time(value: object) -> str:
+    return value.isoformat() if isinstance(value, date) else _text(value)  # TOML has its own times
 
 
 def _text(value: object) -> str:
@@ -89,7 +121,7 @@ def _sandbox(value: object) -> str:
 
 def _table(value: object) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
-        raise _Unfit("a table, such as [languages.python]")
+        raise _Unfit("a table, under a [heading] of its own")
     return value
 
 
@@ -120,16 +152,25 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
     "seats": _whole(2, 6),
     "move_time": _seconds,
     "start_time": _seconds,
+    "game_time": _seconds,
     "memory": _whole(1, 1 << 20),
     "processes": _whole(1, 4096),
     "disk": _whole(0, 1 << 20),
     "sandbox": _sandbox,
     "deals": _whole(1, 10**9),
+    "finish_in": _duration,
     "lineups": _whole(1, 10**6),
     "seed": _seed,
     "jobs": _whole(1, 512),
     "cluster": _text,
     "languages": _table,
+    "top": _whole(1, 1000),
+    "against": _texts,
+    "stage": _text,
+    "roster": _path,
+    "due": _time,
+    "column": _text,
+    "grading": _table,
 }
 
 
@@ -171,7 +212,7 @@ def as_flags(rules: Rules, limits: Limits, sandbox: str, *, defaults: bool = Fal
     flags = [
         f"--{name.replace('_', '-')} {value}".removesuffix(".0")
         for name, value in wanted.items()
-        if defaults or value != usual[name]
+        if value is not None and (defaults or value != usual[name])
     ]
     return flags + [f"--rule {name}={value}" for name, value in changes.items()]
 

@@ -90,7 +90,7 @@ def tally(lineup: Lineup, rotation: int, first_deal: int, places: ArrayLike) -> 
         stalled=(grid.max(axis=1) < sides).tobytes(),
         faulted=bytes(grid.size),
         turns=(deals,) * sides,
-        cpu=(deals / 1000,) * sides,
+        seconds=(deals / 1000,) * sides,
     )
 
 

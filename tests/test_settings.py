@@ -9,11 +9,14 @@ from arena.limits import Limits
 from arena.palace import make_rules
 from arena.settings import load_settings
 from arena.workflows.init import SAMPLE_SETTINGS
+from arena.workflows.tournament import DEALS
 
 EVERYTHING = """\
 bots = "entries"
 results = "out"
 deals = 7
+finish_in = "1h 30m"
+game_time = 9
 lineups = 9
 seed = "café"
 jobs = 3
@@ -48,7 +51,7 @@ def test_every_flag_can_stand_in_the_file():
     assert all(flag in EVERYTHING.replace("-", "_") for flag in flags)
     settings = settings_from(EVERYTHING)
     assert settings.rules == make_rules("pressure", seats=3, play_again=True, powers={7: "lower"})
-    assert settings.limits == Limits(0.5, 3, 100, 2, 1)
+    assert settings.limits == Limits(0.5, 3, 100, 2, 1, 9)
     assert (settings.deals, settings.lineups, settings.seed, settings.jobs) == (7, 9, "café", 3)
     assert (settings.sandbox, settings.cluster) == ("off", "tcp://127.0.0.1:1")
 
@@ -68,6 +71,20 @@ def test_a_file_as_people_save_it(text, encoding):
     assert settings_from(text, encoding) == settings_from(EVERYTHING)
 
 
+@pytest.mark.parametrize(
+    ("typed", "seconds"),
+    [("90s", 90), ("20M", 1200), ("1.5 hours", 5400), ("1h30m", 5400), (45, 45)],
+)
+def test_durations(typed, seconds):
+    assert load_settings({"finish_in": typed}).finish_in == seconds
+
+
+@pytest.mark.parametrize("typed", ["", "soon", "0s", "-5m", "1h30", "5ms", "1e9", "721h"])
+def test_what_is_no_duration(typed):
+    with pytest.raises(UsageError, match="--finish-in must be a time such as"):
+        load_settings({"finish_in": typed})
+
+
 def test_flags_win_rule_by_rule():
     settings = settings_from(EVERYTHING, deals="2", rule=("play_again=false", "powers.J=reverse"))
     assert settings.deals == 2
@@ -85,9 +102,10 @@ def test_the_file_beside_the_bots_is_second_choice_and_its_paths_are_its_own():
 
 
 def test_the_sample_shows_the_real_defaults():
-    defaults = load_settings({})
+    defaults = load_settings({"deals": DEALS})
+    limits = [name for name, default in vars(Limits()).items() if default]
     text = SAMPLE_SETTINGS.read_text()
-    for key in ("results", "deals", "lineups", "sandbox", "rules", "seats", *vars(Limits())):
+    for key in ("results", "deals", "lineups", "sandbox", "rules", "seats", *limits):
         assert f"# {key} =" in text
         text = text.replace(f"# {key} =", f"{key} =")
     assert replace(settings_from(text), file=None, bots=None) == defaults

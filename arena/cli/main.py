@@ -16,6 +16,14 @@ SECTIONS = {
         "doctor": "Test the sandbox and list the toolchains.",
         "rules": "List the rule settings, or print a rule sheet.",
         "tournament": "Play a folder of bots against each other and rate them.",
+        "final": "Settle the top places with fresh deals.",
+        "exclude": "Exclude or disqualify a bot, or undo that.",
+    },
+    "Grade a class": {
+        "import": "Turn a course system's download into a folder of bots.",
+        "grade": "Score every bot against baselines, on the same deals.",
+        "gradebook": "Fill in a downloaded gradebook.",
+        "similar": "List pairs of bots that are much alike.",
     },
     "Read the results": {
         "leaderboard": "Print the ratings.",

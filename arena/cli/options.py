@@ -44,6 +44,7 @@ sandbox_option = _together(
 )
 limit_options = _together(
     _option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),
+    _option("--game-time", "SECONDS", "Time for all of a bot's moves in one round.", "none"),
     _option("--start-time", "SECONDS", "CPU time to start and answer hello.", Limits.start_time),
     _option("--memory", "MIB", "Resident memory for each bot.", Limits.memory),
     _option("--processes", "N", "Processes for each bot, threads aside.", Limits.processes),
@@ -66,9 +67,13 @@ format_option = click.option(
 results_option = _together(
     _option("--results", "DIR", "The results folder.", "results", callback=_results_folder)
 )
+finish_option = _together(
+    _option("--finish-in", "DURATION", "Play as much as fits in this time, such as 20m or 2h.")
+)
 schedule_options = _together(
     _option("--results", "DIR", "Where games are stored. Never overwritten.", "results"),
     _option("--deals", "N", "Deals for each lineup, each played in every rotation.", 100),
+    finish_option,
     _option("--lineups", "N", "With three or more sides, sample this many lineups.", 500),
     seed_option,
     jobs_option,

@@ -22,7 +22,8 @@ def command(bots: Path | None, **flags: Any) -> None:
     from arena.cli.output import reporting
     from arena.publish.tables import render
     from arena.settings import load_settings
-    from arena.workflows.tournament import folder_bots, run_tournament
+    from arena.workflows.setup import folder_bots
+    from arena.workflows.tournament import run_tournament
 
     settings = load_settings(flags, bots)
     with reporting() as reporter:

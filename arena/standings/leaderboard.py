@@ -45,7 +45,7 @@ class Standing(msgspec.Struct, frozen=True):
     stalls: int = 0
     faults: int = 0
     places: tuple[int, ...] = ()  # how often it came first, second, ...
-    think_time: float | None = None  # mean CPU seconds for a decision
+    think_time: float | None = None  # mean seconds for a decision
 
 
 class Standings(msgspec.Struct, frozen=True):
@@ -98,7 +98,7 @@ def standings_of(
                 stalls=outcomes.stalls[bot],
                 faults=outcomes.faults[bot],
                 places=places,
-                think_time=outcomes.cpu[bot] / turns if turns else None,
+                think_time=outcomes.seconds[bot] / turns if turns else None,
             )
         )
     rows += [Standing(e.name, e.author, e.status, e.reason) for e in by_name if e.status != "ok"]

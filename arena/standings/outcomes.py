@@ -44,7 +44,7 @@ class Outcomes:
         self.stalls = [0] * self.bots
         self.faults = [0] * self.bots
         self.turns = [0] * self.bots
-        self.cpu = [0.0] * self.bots
+        self.seconds = [0.0] * self.bots
         self._members = array("q")  # lineup x side
         self._ends = array("q")  # how many deals there are up to the end of each lineup
         self._rotations: list[bytearray] = []  # each is deal x side
@@ -70,7 +70,7 @@ class Outcomes:
                 self.stalls[bot] += stalls
                 self.faults[bot] += batch.deals - batch.faulted[side::sides].count(0)
                 self.turns[bot] += batch.turns[side]
-                self.cpu[bot] += batch.cpu[side]
+                self.seconds[bot] += batch.seconds[side]
         self.lineups += 1
         self._members.extend(members)
         self._ends.append(end // sides)

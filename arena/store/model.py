@@ -98,7 +98,7 @@ class Tally(NamedTuple):
     stalled: bytes  # one a deal
     faulted: bytes  # deals x sides
     turns: tuple[int, ...]
-    cpu: tuple[float, ...]
+    seconds: tuple[float, ...]  # on those turns, at work or asleep
 
 
 class Incident(Struct, array_like=True):

@@ -154,6 +154,14 @@ class Results:
             wanted += min(length, max(deals - first_deal, 0))
         return stored, lineups * self.config.rules.sides * deals - wanted
 
+    def batch_bounds(self) -> set[int]:
+        """The deals at which this stage's batches end."""
+        query = (
+            "SELECT DISTINCT first_deal + deals FROM batches "
+            "JOIN lineups ON lineups.id = lineup WHERE stage = ?"
+        )
+        return {bound for (bound,) in self._all(query, self.stage.name)}
+
     def next_deal(self, lineup_id: str, rotation: int, span: range) -> int:
         """The deal after the last one that is stored within `span`."""
         query = (
@@ -168,8 +176,9 @@ class Results:
             "deals, places, stalled, faulted, spending"
         ):
             usage = unpack_usage(packed)
-            turns, cpu = tuple(used.turns for used in usage), tuple(used.cpu for used in usage)
-            yield Tally._make((lineup.id, lineup.bots, *outcomes, turns, cpu))
+            turns = tuple(used.turns for used in usage)
+            seconds = tuple(used.cpu + used.asleep for used in usage)
+            yield Tally._make((lineup.id, lineup.bots, *outcomes, turns, seconds))
 
     def batches(
         self, bot: str | None = None, everything: bool = False, faults_only: bool = False

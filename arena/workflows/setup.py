@@ -14,7 +14,7 @@ from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.settings import Settings
-from arena.submissions import Submission
+from arena.submissions import Submission, find_submissions
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
 from arena.tournament.batches import Runner
@@ -25,6 +25,20 @@ from arena.workflows.progress import Reporter, Step
 
 def languages_of(settings: Settings) -> Languages:
     return load_languages(settings.languages, settings.file and settings.file.parent)
+
+
+def folder_bots(settings: Settings) -> list[Submission]:
+    if settings.bots is None:
+        raise UsageError("Name the folder of bots, as in: arena tournament bots/")
+    bots, results = settings.bots.resolve(), settings.results.resolve()
+    if results == bots or (
+        results.is_relative_to(bots) and not is_set_aside(str(results.relative_to(bots)))
+    ):
+        raise UsageError(
+            f"The results folder {settings.results} is inside the bots folder, where it would be "
+            "taken for a bot. Name another with --results."
+        )
+    return find_submissions(settings.bots, languages_of(settings).suffixes)
 
 
 def find_bot(given: str | os.PathLike[str]) -> Path:

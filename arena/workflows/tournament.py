@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from arena import cluster
-from arena.errors import UsageError
 from arena.feedback.reports import write_reports
 from arena.publish.saved import save_leaderboard
 from arena.settings import Settings
@@ -12,30 +11,16 @@ from arena.standings import Standings, compute_standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.store import Entrant, ResultsWriter, claim_results
 from arena.store.seeds import GUESSABLE_BELOW
-from arena.submissions import Submission, find_submissions, require_distinct_names
-from arena.submissions.filetypes import is_set_aside
+from arena.submissions import Submission, require_distinct_names
 from arena.text import duration, plural
 from arena.tournament.batches import Runner
 from arena.tournament.league import Plan, record_plan, require_enough_bots, resolve_config
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, languages_of
+from arena.workflows.setup import Setup
 
 LONG_RUN_SECONDS = 2 * 3600
 NAMES_LISTED = 12
-
-
-def folder_bots(settings: Settings) -> list[Submission]:
-    if settings.bots is None:
-        raise UsageError("Name the folder of bots, as in: arena tournament bots/")
-    bots, results = settings.bots.resolve(), settings.results.resolve()
-    if results == bots or (
-        results.is_relative_to(bots) and not is_set_aside(str(results.relative_to(bots)))
-    ):
-        raise UsageError(
-            f"The results folder {settings.results} is inside the bots folder, where it would be "
-            "taken for a bot. Name another with --results."
-        )
-    return find_submissions(settings.bots, languages_of(settings).suffixes)
+DEALS = 100
 
 
 def run_tournament(
@@ -58,7 +43,7 @@ def run_tournament(
         with setup.runner(bots) as runner:
             changes = {} if store.blank else _changes(store.entrants, submissions)
             keep_unfinished_standings(store)
-            plan = record_plan(store, config, bots, settings.deals, settings.lineups)
+            plan = record_plan(store, config, bots, settings.deals or DEALS, settings.lineups)
             _report_plan(plan, changes, settings, setup, runner, config.commitment, reporter)
             _play(plan, runner, store, reporter)
         standings = compute_standings(store)

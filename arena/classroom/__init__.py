@@ -1,0 +1,1 @@
+"""What a course needs: downloads from course systems, rosters, gradebooks and similarity."""

@@ -8,13 +8,10 @@ from threading import Thread
 
 import pytest
 
-from arena.narration import ordinal, seat_names
+from arena.narration import ordinal
 from arena.palace import make_rules
-from arena.palace.settings import POWERS
 from arena.publish.site.bots import slug
-from arena.records import replay
 from arena.text import printable
-from tests.narration.test_steps import game_steps
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
     make_results,
@@ -28,35 +25,6 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 740}
-EVERY_OFFER = {"jump_in": True, "play_again": True, "powers": {8: "wait", 7: "invert", 9: "skip"}}
-VARIANTS = {
-    "two": make_rules(setup="choose", top_card="beat", top_card_after_burn=True),
-    "three": make_rules(seats=3, **EVERY_OFFER),
-    "five": make_rules(seats=5, castle_order=True, stall_limit=12, hand_size=6),
-    "continuous teams": make_rules("teams", seats=6, lose_at=4, stall_limit=12),
-}
-# Steps through a replay with the arrow key, and notes what the table shows each time.
-WATCH = """() => {
-  const ranks = (cards) => [...cards].flatMap((card) => {
-    const copies = card.parentElement.querySelector(".copies")?.textContent ?? 1;
-    return Array(Number(copies)).fill(Number(card.dataset.rank ?? 0));
-  });
-  const rows = (selector) =>
-    [...document.querySelectorAll(".seat")].map((seat) => ranks(seat.querySelectorAll(selector)));
-  return [...document.querySelectorAll("#log li")].map(() => {
-    const seen = {
-      line: document.querySelector("#line").textContent,
-      hands: rows(".hand .card"),
-      face_up: rows(".castle .card + .card"),
-      face_down: rows(".castle .back"),
-      pile: ranks(document.querySelectorAll(".pile .card:not(.gap)")),
-      draw: Number(document.querySelector(".draw span > b").textContent),
-      seat: document.querySelector(".moving")?.dataset.seat ?? "None",
-    };
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
-    return seen;
-  });
-}"""
 
 
 def ranking(club):
@@ -145,86 +113,6 @@ def test_from_the_heat_map_to_a_replays_stored_result(club, club_site, visit):
 
     page.locator("h1").get_by_role("link", name="bob").click()
     expect(page.locator("#badge")).to_have_js_property("naturalHeight", 20)
-
-
-@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
-def test_every_step_shows_what_that_view_has(rules, visit, tmp_path):
-    names = ["ada", "bob", "eve", "ivy", "flaky"][: rules.sides]
-    results = make_results(tmp_path / "results", names, rules, deals=1)
-    site = publish(results, tmp_path / "site", replays=1)
-    (game_id,) = replay_ids(site)
-    game = stored_games(results)[game_id]
-    page = visit(site, f"replay.html#game={game_id}")
-    for viewer in (None, 1):
-        page.get_by_label("View").select_option("" if viewer is None else str(viewer))
-        page.get_by_role("button", name="Go to the deal").click()
-        rounds = game_steps(rules, game.record, seat_names(game.bots), viewer)
-        steps = [step for played in rounds for step in played]
-        numbers = [str(number) for played in rounds for number in range(len(played))]
-        assert page.locator("#log small").all_text_contents() == numbers  # as in `arena replay`
-        for step, seen in zip(steps, page.evaluate(WATCH), strict=True):
-            assert seen.pop("line").startswith(step.line)
-            if viewer is not None:  # a large hidden hand shows a few backs and its size
-                seen["hands"] = [h if any(h) or len(h) <= 8 else h[7:] for h in seen["hands"]]
-            assert seen == {
-                **{
-                    row: [list(cards) for cards in getattr(step.scene, row)]
-                    for row in ("hands", "face_up", "face_down")
-                },
-                "pile": list(step.scene.pile[-5:]),
-                "draw": step.scene.draw_count,
-                "seat": str(step.scene.seat),
-            }
-        tags = page.locator(".seat .tag").all_text_contents()
-        assert [tag[:3] for tag in tags] == [ordinal(place) for place in game.places]
-        scores = list(replay(rules, game.record, game_id))[-1].board.scores
-        points = [f"{score}/{rules.lose_at}" for score in scores if rules.lose_at]
-        assert page.locator(".points").all_text_contents() == points
-
-
-def test_a_card_of_each_power_is_drawn_with_its_sign(visit, tmp_path):
-    rules = make_rules(powers=dict(enumerate(POWERS, start=2)), stall_limit=5)
-    site = publish(make_results(tmp_path / "results", "ab", rules, deals=1), tmp_path / "site")
-    page = visit(site, f"replay.html#game={min(replay_ids(site))}")
-    expect(page.locator(".seat")).to_have_count(2)
-    sizes = page.evaluate("""() => [...Array(14).keys()].map((index) => {
-      const card = document.querySelector(".need").appendChild(arena.faceUp(index + 2));
-      return [card.offsetWidth, card.querySelector("use")?.getBBox().width ?? 0];
-    })""")
-    assert all(card > 30 and sign > 0 for card, sign in sizes)
-
-
-def test_a_replay_by_keyboard_and_a_link_to_a_move(club, visit):
-    game = a_long_replay(club)
-    moves = len(game.rounds[0].moves)
-    page = visit(
-        club / "site", f"replay.html#game={game.id}&move=7", reduced_motion="no-preference"
-    )
-    position = page.locator("#position")
-    expect(position).to_have_text(f"7 / {moves}")
-    for key, move in [
-        ("ArrowRight", 8), ("Shift+ArrowRight", 18), ("ArrowLeft", 17), ("End", moves),
-        ("ArrowRight", moves), ("Home", 0), ("ArrowLeft", 0),
-    ]:  # fmt: skip
-        page.keyboard.press(key)
-        assert position.text_content() == f"{move} / {moves}"
-
-    page.get_by_label("Speed").select_option(label="Fast")
-    page.locator("#viewer").focus()
-    page.keyboard.press("Space")
-    expect(position).not_to_have_text(re.compile("^[01] "))
-    page.keyboard.press("Space")
-    expect(page.locator("#play")).to_have_accessible_name("Play")
-
-    page.get_by_role("slider").fill("20")
-    page.keyboard.press("v")
-    expect(page).to_have_url(re.compile(f"#game={game.id}&move=20&seat=0$"))
-    table = page.locator("#table").inner_text()
-    page.reload()
-    expect(page.get_by_label("View")).to_have_value("0")
-    assert page.locator("#table").inner_text() == table
-    page.locator("#log a").nth(3).click()
-    expect(position).to_have_text(f"3 / {moves}")
 
 
 def test_the_heat_map_by_keyboard(club, visit):

@@ -28,6 +28,9 @@ from arena.version import VERSION
 
 BUILD_SECONDS = 60
 BUILD_LIMITS = Limits(memory=2048, processes=64, disk=1024)
+# With such a line, a script of arena's own that runs in a build warns the author.
+_WARNING = r"(?m)^arena: warning: (.{1,500}).*\n?"
+_MAX_WARNINGS = 20
 _NOT_FOUND = 127  # a shell's exit status
 _FULL_DISK_BYTES = 16 << 20
 _HOST_TROUBLE = (
@@ -46,6 +49,7 @@ class Build:
     language: str | None
     program: Program | None
     entry: str | None = None  # the file that starts the bot
+    warnings: tuple[str, ...] = ()  # for the author; the log does not repeat them
 
 
 class _Outcome(msgspec.Struct):
@@ -69,11 +73,12 @@ def build(
             recipe = Recipe(submission, languages)
             language, entry = recipe.language, recipe.entry
             folder, outcome = _cached(submission, recipe, sandbox, cancel)
-            log += outcome.log
+            warnings = tuple(re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS])
+            log += re.sub(_WARNING, "", outcome.log)
             if outcome.status != "ok":
-                return Build(outcome.status, outcome.reason, log, language, None, entry)
+                return Build(outcome.status, outcome.reason, log, language, None, entry, warnings)
             program = Program(folder, recipe.run(folder, outcome.made))
-            return Build("ok", None, log, language, program, entry)
+            return Build("ok", None, log, language, program, entry, warnings)
     except Unreadable as error:
         status, reason = "unreadable", str(error)
     except MissingTool as error:

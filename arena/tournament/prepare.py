@@ -22,6 +22,7 @@ class PreparedBot(NamedTuple):
     entrant: Entrant
     log: str
     program: Program | None  # None unless its status is ok
+    warnings: tuple[str, ...] = ()  # the log starts with them too
 
     def why_not(self, label: object = None) -> str:
         """For one with no program. `label` stands in for its name."""
@@ -51,11 +52,12 @@ def prepare(
         built.entry,
         submission.owner,
     )
+    log = "".join(f"Warning: {warning}\n" for warning in built.warnings) + built.log
     if built.program is None or not (failure := try_starting(built.program, conditions)):
-        return PreparedBot(submission, entrant, built.log, built.program)
+        return PreparedBot(submission, entrant, log, built.program, built.warnings)
     stderr = built.program.without_paths(printable(failure.stderr, multiline=True))
     entrant = entrant._replace(status="startup_failed", reason=_why_no_start(failure, stderr))
-    return PreparedBot(submission, entrant, built.log + stderr, None)
+    return PreparedBot(submission, entrant, log + stderr, None, built.warnings)
 
 
 def prepare_all(

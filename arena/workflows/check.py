@@ -88,7 +88,7 @@ def check_bot(
     if built.program is None:
         heading = f"FAILED: {bot.name} would not play ({built.status})."
         text = _blocks(heading, built.reason or "", short_log(built.log))
-        return Check(False, built.language, built.entry, [], text)
+        return Check(False, built.language, built.entry, [*built.warnings], text)
     if log := short_log(built.log):
         reporter.note(f"The build said:\n{log}")
     with on_one_core():
@@ -100,7 +100,10 @@ def check_bot(
         save_transcript.write_bytes(b"".join(trial.transcript()))
         reporter.note(f"What the bot was sent is in {save_transcript}.")
 
-    warnings = [] if trial.fault else close_calls(trial.spent, settings.limits)
+    warnings = [
+        *built.warnings,
+        *(() if trial.fault else close_calls(trial.spent, settings.limits)),
+    ]
     unmet = [name for name in possible_decisions(settings.rules) if not trial.met[name]]
     if unmet and not (trial.fault or stored):
         warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")

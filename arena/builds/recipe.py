@@ -2,23 +2,23 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.builds import quirks
 from arena.builds.languages import Language, Languages
 from arena.builds.launch import Launch, Launcher
+from arena.builds.placeholders import OUTPUT, Placeholders
 from arena.builds.sources import SAY_HOW, Sources, listed
 from arena.builds.toolchains import MissingTool
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import MANIFEST, stem_of, suffix_of
+from arena.submissions.filetypes import MANIFEST
 from arena.submissions.submission import Submission
 from arena.submissions.tree import Tree, Unreadable, steps_of
 
-OUTPUT = "./arena-bot"
 _FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
 
 
@@ -32,47 +32,6 @@ class _Start(NamedTuple):
     entry: str
     flags: Command = ()
     arguments: Command = ()
-
-
-@dataclass(frozen=True)
-class Placeholders:
-    """Those that depend on the bot's files. Each is worked out only when a command asks for it."""
-
-    sources: Sources
-    entries: Sequence[str]  # that tie as the likeliest to start the bot
-    proper_names: Mapping[str, str]
-    output: str = OUTPUT
-    flags: Command = ()  # the author's, for the interpreter
-
-    def __call__(self, name: str) -> Sequence[str] | None:
-        sources = self.sources
-        match name:
-            case "flags":
-                return self.flags
-            case "output":
-                return [self.output]
-            case "entry":
-                return self._paths([self._entry])
-            case "entry_folder":
-                return self._paths([posixpath.dirname(self._entry)])
-            case "sources":
-                return self._paths(sources.compiled_with(self._entry, other_mains=False))
-            case "all_sources":
-                return self._paths(sources.compiled_with(self._entry, other_mains=True))
-            case "classpath":
-                jars = [path for path in sources.files if suffix_of(path) == ".jar"]
-                return [":".join([".", *self._paths(jars)])]
-            case "main_class":
-                return [quirks.java_main_class(sources.code(self._entry)) or stem_of(self._entry)]
-        return None
-
-    @property
-    def _entry(self) -> str:
-        return self.sources.only(self.entries)
-
-    def _paths(self, files: Iterable[str]) -> list[str]:
-        """With ./ in front, so that no file's name can pass for a flag."""
-        return [*dict.fromkeys(f"./{self.proper_names.get(path, path)}" for path in files)]
 
 
 class Recipe:

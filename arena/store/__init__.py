@@ -2,10 +2,13 @@
 
 from arena.store.access import claim_results, open_results
 from arena.store.model import (
+    GRADE,
     LEAGUE,
+    Baseline,
     Entrant,
     Incident,
     Lineup,
+    Ruling,
     Run,
     Stage,
     StoredBatch,
@@ -17,12 +20,15 @@ from arena.store.reader import Results
 from arena.store.writer import ResultsWriter
 
 __all__ = [
+    "GRADE",
     "LEAGUE",
+    "Baseline",
     "Entrant",
     "Incident",
     "Lineup",
     "Results",
     "ResultsWriter",
+    "Ruling",
     "Run",
     "Stage",
     "StoredBatch",

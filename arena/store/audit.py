@@ -8,17 +8,16 @@ from arena.palace.rules import Rules
 from arena.records import GameRecord, ReplayError, replay
 from arena.store.model import StoredBatch, game_id, outcomes
 from arena.store.reader import Results
-from arena.store.seeds import commitment, deal_key, form_lineup, seating
+from arena.store.seeds import commitment, deal_key, form_again, seating
 
 
 def audit(results: Results) -> Iterator[int]:
     """Yields the number of games in each sound batch. Raises at the first thing that differs."""
-    config = results.config
+    config, seed = results.config, results.seed
     if commitment(config.seed) != config.commitment:
         raise ArenaError("The stored seed does not match the stored commitment.")
     for lineup in results.lineups(everything=True):
-        versions = dict(zip(lineup.bots, lineup.versions, strict=False))
-        derived, secret = form_lineup(results.seed, versions)
+        derived, secret = form_again(seed, results.stage.kind, lineup)
         if derived != lineup:
             raise ArenaError(
                 f"Lineup {lineup.id} ({', '.join(lineup.bots)}) does not follow from the seed and "

@@ -33,6 +33,28 @@ class Stage(NamedTuple):
 
 
 LEAGUE = Stage("league", "league", {})
+GRADE = "grade"  # the kind of a grading stage, and the name that it has unless given another
+
+
+class Baseline(NamedTuple):
+    """A bot that a grading stage plays the others against. It is no entrant."""
+
+    name: str
+    version: str
+    shipped: bool
+
+
+EXCLUDED, DISQUALIFIED, REINSTATED = "excluded", "disqualified", "reinstated"
+
+
+class Ruling(NamedTuple):
+    """What the organiser decided about a bot, whichever version it hands in."""
+
+    made: str  # UTC, ISO 8601
+    stage: str | None  # None for every stage, later ones too
+    name: str
+    action: str  # one of the three above. The first two become the bot's status
+    reason: str | None
 
 
 class Run(NamedTuple):

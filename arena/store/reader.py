@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from math import comb
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,14 @@ from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules
 from arena.store.model import (
+    GRADE,
     LEAGUE,
+    REINSTATED,
+    Baseline,
     Entrant,
     Lineup,
     Placing,
+    Ruling,
     Run,
     RunStandings,
     Stage,
@@ -28,7 +33,7 @@ from arena.store.model import (
     unpack_usage,
 )
 from arena.store.schema import Damage
-from arena.store.seeds import secret_of, stage_seed
+from arena.store.seeds import form_again, stage_seed
 from arena.text import name_key, unknown
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
@@ -86,8 +91,16 @@ class Results:
     @property
     def planned_games(self) -> int:
         """How many games will count once the latest run has finished."""
-        runs = self.runs
-        return runs[-1].planned_games if runs else 0
+        if not (runs := self.runs):
+            return 0
+        if self.stage != LEAGUE or not self.rulings:
+            return runs[-1].planned_games
+        # A ruling since that run may have taken lineups out of its plan, or put them back.
+        names = {name for name, _ in self._playing()}
+        lineups = sum(map(names.issuperset, self.planned_lineups()))
+        if self.config.rules.sides == 2:
+            lineups = comb(len(names), 2)
+        return sum(self.count_games(lineups, runs[-1].deals))
 
     @property
     def stored_games(self) -> int:
@@ -96,10 +109,35 @@ class Results:
 
     @property
     def entrants(self) -> list[Entrant]:
-        """The bots of the latest run, by name, whether or not they could play."""
-        return self.versions(everything=False)
+        """The bots of the latest run, by name. One that is barred has that for its status."""
+        barred = self.barred()
+        return [
+            bot._replace(status=ruling.action, reason=ruling.reason)
+            if (ruling := barred.get(name_key(bot.name)))
+            else bot
+            for bot in self.versions(everything=False)
+        ]
+
+    @property
+    def baselines(self) -> list[Baseline]:
+        """Empty unless this is a grading stage."""
+        return [Baseline(**fields) for fields in self.stage.settings.get("baselines", ())]
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """Those of all stages, oldest first."""
+        if not self._all("SELECT 1 FROM sqlite_master"):  # a writer's file may still be blank
+            return []
+        query = f"SELECT {', '.join(Ruling._fields)} FROM rulings ORDER BY id"
+        return [Ruling(*row) for row in self._all(query)]
+
+    def barred(self) -> dict[str, Ruling]:
+        """The rulings that keep bots out of this stage now, by the `name_key` of each bot."""
+        last = {name_key(r.name): r for r in self.rulings if r.stage in (None, self.stage.name)}
+        return {key: ruling for key, ruling in last.items() if ruling.action != REINSTATED}
 
     def versions(self, everything: bool = True) -> list[Entrant]:
+        """As they were entered, whatever has been ruled."""
         query = (
             f"SELECT {', '.join(Entrant._fields)} FROM entrants "
             "WHERE stage = ? AND (current OR ?) ORDER BY name, added, version"
@@ -111,13 +149,16 @@ class Results:
         """The back ends that stored games were played in."""
         return [name for (name,) in self._all("SELECT DISTINCT sandbox FROM batches ORDER BY 1")]
 
-    def build_log(self, name: str) -> str:
-        query = "SELECT build_log FROM entrants WHERE stage = ? AND current AND name = ?"
-        return str(self._all(query, self.stage.name, name)[0][0])
+    def build_log(self, name: str, version: str | None = None) -> str:
+        """Of the current version, unless another is given."""
+        query = "SELECT build_log FROM entrants WHERE (stage, name) = (?, ?) AND "
+        query += "coalesce(version = ?, current)"
+        return str(self._all(query, self.stage.name, name, version)[0][0])
 
     def require_bot(self, name: str, everything: bool = False) -> str:
         """The stored spelling of a name that a user typed."""
-        names = sorted({entrant.name for entrant in self.versions(everything)})
+        bots: list[Entrant | Baseline] = [*self.versions(everything), *self.baselines]
+        names = sorted({bot.name for bot in bots})
         matches = [known for known in names if name_key(known) == name_key(name)]
         if not matches:
             raise UsageError(unknown("bot", name, names))
@@ -130,15 +171,20 @@ class Results:
     def lineups(self, bot: str | None = None, everything: bool = False) -> Iterator[Lineup]:
         """Those that count, or with `everything` also those of replaced and removed bots."""
         playing = self._playing()
+        # A graded bot may have taken a baseline's name.
+        among = self._entered if any(e.name == bot for e in self.versions()) else None
         for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name):
             lineup = _lineup(*row)
-            if (bot is None or bot in lineup.bots) and (everything or _counts(lineup, playing)):
+            if bot in (None, *lineup.bots[:among]) and (
+                everything or self._counts(lineup, playing)
+            ):
                 yield lineup
 
     def secret_of(self, lineup: Lineup) -> bytes:
         """What the deals of a stored lineup come from, whichever stage it is of."""
-        ((stage,),) = self._all("SELECT stage FROM lineups WHERE id = ?", lineup.id)
-        return secret_of(stage_seed(self.config.seed, stage), lineup)
+        ((name,),) = self._all("SELECT stage FROM lineups WHERE id = ?", lineup.id)
+        stage = self.in_stage(name)
+        return form_again(stage_seed(self.config.seed, name), stage.stage.kind, lineup)[1]
 
     def stored_deals(self, lineup_id: str) -> list[tuple[int, range]]:
         """The rotation and deals of each stored batch of a lineup."""
@@ -217,13 +263,21 @@ class Results:
     def _playing(self) -> set[tuple[str, str]]:
         return {(bot.name, bot.version) for bot in self.entrants if bot.status == "ok"}
 
+    @property
+    def _entered(self) -> int | None:
+        """How many of a lineup's bots, from the first, are entrants. None for all."""
+        return 1 if self.stage.kind == GRADE else None
+
+    def _counts(self, lineup: Lineup, playing: set[tuple[str, str]]) -> bool:
+        return playing.issuperset(zip(lineup.bots[: self._entered], lineup.versions, strict=False))
+
     def _counting(self, columns: str) -> Iterator[tuple[Lineup, tuple[Any, ...]]]:
         """For each batch that counts: its lineup, then its rotation, first deal and `columns`."""
         playing = self._playing()
         rest = f"{columns}, bots, versions FROM batches CROSS JOIN lineups ON lineups.id = lineup"
         rows = self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name)
         for names, batches in groupby(rows, lambda row: (row[0], *row[-2:])):
-            if _counts(lineup := _lineup(*names), playing):
+            if self._counts(lineup := _lineup(*names), playing):
                 yield from ((lineup, row[1:-2]) for row in batches)
 
     def _all(self, query: str, *values: object) -> list[tuple[Any, ...]]:
@@ -247,7 +301,3 @@ class Results:
 
 def _lineup(lineup_id: str, bots: str, versions: str) -> Lineup:
     return Lineup(lineup_id, _decode_names(bots), _decode_names(versions))
-
-
-def _counts(lineup: Lineup, playing: set[tuple[str, str]]) -> bool:
-    return playing.issuperset(zip(lineup.bots, lineup.versions, strict=False))

@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from itertools import permutations
 
-from arena.store.model import LEAGUE, Lineup
+from arena.store.model import GRADE, LEAGUE, Lineup
 
 GUESSABLE_BELOW = 20  # characters
 
@@ -37,8 +37,18 @@ def form_lineup(seed: str, versions: Mapping[str, str]) -> tuple[Lineup, bytes]:
     return Lineup(public_id, tuple(bots), tuple(versions[name] for name in bots)), secret
 
 
-def secret_of(seed: str, lineup: Lineup) -> bytes:
-    return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=True)))[1]
+def graded_lineup(seed: str, bots: Sequence[str], versions: Sequence[str]) -> tuple[Lineup, bytes]:
+    """The graded bot, then the copies of its baseline. No bot has any bearing on the secret."""
+    secret = sha256(json.dumps(["common", seed]).encode()).digest()
+    public_id = sha256(b"id" + secret + json.dumps([bots[0], *versions]).encode()).hexdigest()[:14]
+    return Lineup(public_id, tuple(bots), tuple(versions)), secret
+
+
+def form_again(seed: str, kind: str, lineup: Lineup) -> tuple[Lineup, bytes]:
+    """What a stored lineup's names and hashes give, in a stage of this kind."""
+    if kind == GRADE:
+        return graded_lineup(seed, lineup.bots, lineup.versions)
+    return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=False)))
 
 
 def deal_key(secret: bytes, deal: int) -> bytes:

@@ -1,0 +1,158 @@
+"""What a grading stage shows: each bot's score against the baselines. See docs/grading.md."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from arena.errors import UsageError
+from arena.standings.head_to_head import Score, score_between
+from arena.standings.leaderboard import DIGITS
+from arena.standings.outcomes import Outcomes, Totals
+from arena.store import GRADE, Entrant, Results, Tally
+from arena.store.model import DISQUALIFIED, EXCLUDED, Placing
+from arena.text import name_key, unknown
+
+UNFINISHED = "unfinished"  # the status of a bot that works, but has yet to play all its deals
+_WHY_UNFINISHED = "It has not played all its deals. Run `arena grade` again."
+
+
+@dataclass(frozen=True)
+class Grade:
+    """Only a bot whose status is ok has a score, and then the score is from all its deals."""
+
+    name: str
+    owner: str | None
+    author: str | None
+    version: str
+    entry: str | None
+    status: str
+    reason: str | None
+    rank: int | None = None  # equal scores share one
+    score: float | None = None  # the share of the points, 0 to 1
+    low: float | None = None
+    high: float | None = None
+    deals: int = 0
+    games: int = 0
+    faults: int = 0
+    baseline_faults: int = 0
+    against: dict[str, float] = field(default_factory=dict)  # the score against each baseline
+
+
+def grading_stage(results: Results, name: str | None = None) -> Results:
+    """The grading stage that a user named, or else the usual one."""
+    names = [stage.name for stage in results.stages if stage.kind == GRADE]
+    if not names:
+        raise UsageError(f"{results.folder} holds no grades. Run `arena grade` first.")
+    if name_key(name or GRADE) not in map(name_key, names):
+        raise UsageError(f"{unknown('grading stage', name or GRADE, names)} Name one with --stage.")
+    return results.in_stage(name or GRADE)
+
+
+def compute_grades(results: Results, just_played: Mapping[str, int] | None = None) -> list[Grade]:
+    """Best first, then those without a score.
+
+    A bot's score is from the deals that it had when a run last finished, so the games of a run
+    that was cut short change no grade. `just_played` has the deals, by name, of one that is ending.
+    """
+    verdicts = last_verdicts(results)
+    deals = {
+        bot.name: verdict.games // games_a_deal(results)
+        for bot in results.entrants
+        if (verdict := verdicts.get(bot.name)) and verdict.version == bot.version
+    } | dict(just_played or {})
+    tallies: defaultdict[str, list[Tally]] = defaultdict(list)
+    for tally in results.tallies():
+        tallies[tally.bots[0]].append(tally)
+    baselines = {baseline.version: baseline.name for baseline in results.baselines}
+    opponents = {lineup.id: baselines[lineup.versions[1]] for lineup in results.lineups()}
+    names, sides = list(baselines.values()), results.config.rules.sides
+    grades = [
+        _grade(bot, deals.get(bot.name, 0), tallies[bot.name], opponents, names, sides)
+        for bot in results.entrants
+    ]
+    scores = [grade.score for grade in grades if grade.score is not None]
+    return sorted(
+        (
+            grade
+            if grade.score is None
+            else replace(grade, rank=1 + sum(score > grade.score for score in scores))
+            for grade in grades
+        ),
+        key=lambda grade: (grade.rank is None, grade.rank or 0, grade.name),
+    )
+
+
+def games_a_deal(results: Results) -> int:
+    """For each bot: every rotation against every baseline."""
+    return results.config.rules.sides * len(results.baselines)
+
+
+def last_verdicts(results: Results) -> dict[str, Placing]:
+    """By name, the last score or failure that a finished run recorded. `mu` holds the score."""
+    return {
+        bot.name: bot
+        for run in results.runs
+        if (standings := results.standings_after(run)) and standings.finished
+        for bot in standings.bots
+        if bot.status not in (UNFINISHED, EXCLUDED, DISQUALIFIED)
+    }
+
+
+def as_placings(grades: list[Grade]) -> list[Placing]:
+    return [
+        Placing(g.name, g.version, g.status, g.games, g.rank, g.score, g.low, g.high)
+        for g in grades
+    ]
+
+
+def _grade(
+    bot: Entrant,
+    deals: int,
+    tallies: list[Tally],
+    opponents: Mapping[str, str],
+    baselines: list[str],
+    sides: int,
+) -> Grade:
+    grade = Grade(bot.name, bot.owner, bot.author, bot.version, bot.entry, bot.status, bot.reason)
+    if bot.status != "ok":
+        return grade
+    # Baseline x rotation x deal x side, with the graded bot as side 0.
+    places, faulted = np.zeros((2, len(baselines), sides, deals, sides), np.uint8)
+    for tally in tallies:
+        span = slice(tally.first_deal, tally.first_deal + tally.deals)
+        for table, packed in (places, tally.places), (faulted, tally.faulted):
+            rows = table[baselines.index(opponents[tally.lineup]), tally.rotation, span]
+            rows[:] = np.frombuffer(packed, np.uint8).reshape(-1, sides)[: len(rows)]
+    if not deals or not places.all():
+        return replace(grade, status=UNFINISHED, reason=_WHY_UNFINISHED)
+    ahead, level = places[..., :1] < places[..., 1:], places[..., :1] == places[..., 1:]
+    wins, ties = (table.sum(axis=(0, 1, 3)).tolist() for table in (ahead, level))
+    total = _score(wins, ties, ahead.size // deals)
+    each = (ahead + level / 2).mean(axis=(1, 2, 3)).round(DIGITS).tolist()
+    return replace(
+        grade,
+        score=round(total.score, DIGITS),
+        low=round(total.low, DIGITS),
+        high=round(total.high, DIGITS),
+        deals=deals,
+        games=places.size // sides,
+        faults=int(faulted[..., 0].sum()),
+        baseline_faults=int(faulted[..., 1:].sum()),
+        against=dict(zip(baselines, each, strict=True)),
+    )
+
+
+def _score(wins: list[int], ties: list[int], meetings: int) -> Score:
+    """As a head-to-head score, from each deal's results in its `meetings` with a baseline."""
+    points = [2 * won + tied for won, tied in zip(wins, ties, strict=True)]
+    totals, pair = Totals(Outcomes(["bot", "baselines"], ())), (0, 1)
+    totals.deals[pair], totals.wins[pair], totals.ties[pair] = len(points), sum(wins), sum(ties)
+    totals.wins.T[pair] = len(points) * meetings - sum(wins) - sum(ties)
+    totals.points_by_points[pair] = sum(each * each for each in points)
+    totals.points_by_games[pair] = sum(points) * meetings
+    totals.games_by_games[pair] = len(points) * meetings**2
+    score = score_between(totals, *pair)
+    assert score is not None
+    return score

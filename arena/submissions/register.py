@@ -1,0 +1,66 @@
+"""Whose bots these are: what `arena import` wrote down in a bots folder.
+
+It is kept outside the bots' own files, so that no bot.toml can change it.
+"""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from arena.errors import UsageError
+from arena.files import file_stem, replace_file
+from arena.text import name_key, printable
+
+REGISTER = "_imported.json"  # a tournament skips names that start with _
+UNREADABLE = "UNREADABLE.txt"  # stands in for a hand-in whose files could not be copied
+
+
+class Student(Struct, frozen=True, omit_defaults=True):
+    id: str  # as the course system's download gives it
+    name: str
+    other_ids: tuple[str, ...] = ()  # student number, login, e-mail address
+
+
+class ImportedBot(Struct):
+    name: str  # of the bot and of its folder
+    source: str  # the course system
+    keys: list[str]  # by which a later download is seen to hold the same hand-in
+    students: list[Student]
+    group: str | None
+    owner: str
+    submitted: str | None  # ISO 8601
+    late: bool
+    digest: str = ""  # of the files as they were imported
+    stem: str = ""  # the name of the one file or folder that was handed in
+    problem: str | None = None
+
+
+class Register(Struct):
+    bots: list[ImportedBot] = []
+    due: str | None = None
+
+    def by_name(self) -> dict[str, ImportedBot]:
+        return {name_key(bot.name): bot for bot in self.bots}
+
+
+def read_register(folder: Path) -> Register:
+    """An empty one, if nothing was ever imported."""
+    path = folder / REGISTER
+    if not path.is_file():
+        return Register()
+    try:
+        register = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Register)
+        for bot in register.bots:
+            if file_stem(bot.name) != bot.name:
+                raise ValueError(f"{bot.name!r} cannot be a folder's name")
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise UsageError(
+            f"{path}, which says whose bots these are, is damaged ({printable(str(error))}). "
+            "Restore it, or import the download into a new folder."
+        ) from error
+    return register
+
+
+def write_register(folder: Path, register: Register) -> None:
+    replace_file(folder / REGISTER, msgspec.json.format(msgspec.json.encode(register)) + b"\n")

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,15 @@ _MOST_STEPS = 200
 _SETTLED = 1e-7
 
 
+class Prior(NamedTuple):
+    """What is believed of each bot before the games."""
+
+    mu: Floats
+    precision: Floats  # one over the variance
+
+
 class Fit(NamedTuple):
+    prior: Prior
     mu: Floats
     curvature: Floats  # of the negative log posterior, bots x bots
     # The pull on the row's bot of one win, or one tie, against the column's: the gradient.
@@ -43,25 +52,30 @@ class Fit(NamedTuple):
     tie_pull: Floats
 
 
-def fit_skills(wins: Counts, ties: Counts) -> Fit:
+def gap_for(score: float) -> float:
+    """How far above another a bot is rated if it takes this share of their points."""
+    return float(MODEL.ppf(score)) * _SPREAD
+
+
+def fit_skills(wins: Counts, ties: Counts, prior: Prior | None = None) -> Fit:
     """Newton's method. `wins[a, b]` is how often a finished ahead of b; `ties` is symmetric."""
-    margin = trueskill.calc_draw_margin(tie_rate(wins, ties), 2, MODEL) / _SPREAD
-    win = _Curve(MODEL.v_win, MODEL.w_win, margin)
-    tie = _Curve(MODEL.v_draw, MODEL.w_draw, margin)
-    skill = np.zeros(len(wins))
+    prior = prior or Prior(np.full(len(wins), MODEL.mu), np.full(len(wins), PRIOR_PRECISION))
+    win, tie = _curves(tie_rate(wins, ties))
+    start = prior.mu - MODEL.mu
+    skill = start.copy()
     for _ in range(_MOST_STEPS):
         gaps = np.clip((skill[:, None] - skill) / _SPREAD, -_WIDEST_GAP, _WIDEST_GAP)
         win_pull, win_weight = win.at(gaps)
         tie_pull, tie_weight = tie.at(gaps)
         pull, weight = wins * win_pull, wins * win_weight
-        gradient = (pull - pull.T + ties * tie_pull).sum(axis=1) - PRIOR_PRECISION * skill
+        gradient = (pull - pull.T + ties * tie_pull).sum(axis=1) - prior.precision * (skill - start)
         weight = weight + weight.T + ties * tie_weight
-        curvature = np.diag(weight.sum(axis=1) + PRIOR_PRECISION) - weight
+        curvature = np.diag(weight.sum(axis=1) + prior.precision) - weight
         step = np.linalg.solve(curvature, gradient)
         skill += step
         if np.abs(step).max(initial=0) < _SETTLED:
             break
-    return Fit(MODEL.mu + skill, curvature, win_pull, tie_pull)
+    return Fit(prior, MODEL.mu + skill, curvature, win_pull, tie_pull)
 
 
 def tie_rate(wins: Counts, ties: Counts) -> float:
@@ -100,3 +114,9 @@ class _Curve:
             v = v * along + coefficients[knot]
         w = self._w[knot] * (1 - along) + self._w[knot + 1] * along
         return v / _SPREAD, w / _SPREAD**2
+
+
+@lru_cache(1)
+def _curves(rate_of_ties: float) -> tuple[_Curve, _Curve]:
+    margin = trueskill.calc_draw_margin(rate_of_ties, 2, MODEL) / _SPREAD
+    return _Curve(MODEL.v_win, MODEL.w_win, margin), _Curve(MODEL.v_draw, MODEL.w_draw, margin)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.standings.fit import MODEL, PRIOR_PRECISION, Fit
+from arena.standings.fit import MODEL, Fit
 from arena.standings.outcomes import Floats, Outcomes, Totals, add_at
 from arena.standings.quantiles import UNSEEN_DEALS, interval_errors, rank_errors
 
@@ -56,7 +56,7 @@ def assess(fit: Fit, outcomes: Outcomes, totals: Totals) -> Uncertainty:
 
 def _spread_of_pulls(fit: Fit, outcomes: Outcomes) -> Floats:
     """The middle of the sandwich: the gradient summed by deal, times itself, plus the prior."""
-    spread = PRIOR_PRECISION * np.eye(outcomes.bots)
+    spread = np.diag(fit.prior.precision)
     for deals in outcomes.deals():
         won = deals.wins * fit.win_pull.take(deals.pairs)
         pulls = (won - won.swapaxes(1, 2) + deals.ties * fit.tie_pull.take(deals.pairs)).sum(axis=2)

@@ -41,6 +41,7 @@ class Settings:
     bots: Path | None = None
     results: Path = Path("results")
     languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    given: frozenset[str] = field(default=frozenset(), compare=False)  # by the file or a flag
     top: int = 3
     against: tuple[str, ...] = ("rank_order",)
     stage: str | None = None
@@ -189,7 +190,7 @@ def load_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Setting
     limits = Limits(**{f.name: chosen.pop(f.name) for f in fields(Limits) if f.name in chosen})
     if bots is not None:
         chosen["bots"] = bots
-    return Settings(rules, limits, path, **chosen)
+    return Settings(rules, limits, path, given=frozenset(written | typed), **chosen)
 
 
 def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:

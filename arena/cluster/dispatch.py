@@ -18,7 +18,7 @@ from arena.cluster.worker import Job, Worker
 from arena.errors import ArenaError, HostError
 from arena.store import StoredBatch
 from arena.text import plural
-from arena.tournament.batches import Batch
+from arena.tournament.batches import Batch, BatchProgress, Watcher
 
 BATCHES_A_THREAD = 2  # one being played, and one at hand so that the thread never waits for us
 ATTEMPTS = 10  # at one batch, before it is taken to be what brings workers down
@@ -56,6 +56,10 @@ class Dispatcher:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self._update(await self._link.workers())
+
+    async def progress(self) -> list[BatchProgress]:
+        busy = [address for address, worker in self._workers.items() if worker.load]
+        return await self._link.progress(busy) if busy else []
 
     async def play(self, batch: Batch) -> StoredBatch:
         return await self._somewhere(batch.lineup.bots, lambda worker: worker.play(batch))
@@ -135,12 +139,16 @@ class Cluster:
         """How many batches it can play at once, as things stand. At least 1."""
         return max(1, self._dispatcher.threads)
 
-    def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
+    def play(
+        self, batches: Iterable[Batch], watch: Watcher = lambda _: None
+    ) -> Generator[StoredBatch, None, None]:
         """Plays all that some worker can play, and then raises if anything is left."""
         waiting = iter(batches)
         in_flight: dict[Future[StoredBatch], Batch] = {}
         finished: SimpleQueue[Future[StoredBatch]] = SimpleQueue()
         unplayed, reasons = 0, ""
+        asking, asked = self._link.start(self._dispatcher.progress()), monotonic()
+        running: list[BatchProgress] = []
         try:
             while True:
                 while len(in_flight) < BATCHES_A_THREAD * self.cores and (
@@ -153,6 +161,12 @@ class Cluster:
                     break
                 if self._watching.done() and finished.empty():
                     self._watching.result()
+                if monotonic() - asked >= POLL_SECONDS:
+                    if asking.done():
+                        running = asking.result()
+                        asking = self._link.start(self._dispatcher.progress())
+                    asked, unfinished = monotonic(), set(in_flight.values())
+                    watch([news for news in running if news.batch in unfinished])
                 with suppress(Empty):  # to see whether workers have joined
                     future = finished.get(timeout=POLL_SECONDS)
                     deals = in_flight.pop(future).deals
@@ -161,6 +175,7 @@ class Cluster:
                     else:
                         yield future.result()
         finally:
+            asking.cancel()
             for future in in_flight:
                 future.cancel()
         if unplayed:

@@ -5,6 +5,7 @@ import concurrent.futures
 import itertools
 import logging
 import os
+import pickle
 import socket
 import ssl
 import threading
@@ -19,8 +20,9 @@ from distributed.comm.addressing import get_address_host_port
 from distributed.comm.core import connect
 
 from arena.cluster import versions
-from arena.cluster.relay import relay
+from arena.cluster.relay import progress, relay
 from arena.errors import ArenaError, HostError, UsageError
+from arena.tournament.batches import BatchProgress
 
 CONNECT_SECONDS = 4
 ANSWER_SECONDS = 60  # for a scheduler that has been reached, and may be busy
@@ -101,6 +103,14 @@ class Link:
             await self.workers()  # raises if it is the scheduler that has gone
             raise HostError(f"Dask could not run a task there: {error!r}.") from error
         return answer
+
+    async def progress(self, workers: list[str]) -> list[BatchProgress]:
+        """Only for show, so a worker that fails to answer is passed over."""
+        with suppress(Exception):
+            asking = self._client.run(progress, self._session, workers=workers, on_error="ignore")
+            answers = await asyncio.wait_for(asking, CONNECT_SECONDS)
+            return [news for answer in answers.values() for news in pickle.loads(answer)]
+        return []
 
     async def _knock(self, security: distributed.Security) -> None:
         arguments = _connection_arguments(security)

@@ -1,4 +1,4 @@
-"""The one Dask task. It passes an request to a referee process, and waits for the answer.
+"""The one Dask task. It passes a request to a referee process, and waits for the answer.
 
 A Dask worker's threads share one interpreter lock, so refereeing in them would use one core.
 """
@@ -9,12 +9,14 @@ import threading
 from typing import Any
 
 from arena.errors import HostError
+from arena.tournament.batches import BatchProgress
 from arena.tournament.worker import WorkerProcess
 
 CHECK_SECONDS = 0.25
 IDLE_SECONDS = 10
 
 _thread = threading.local()
+_referees: list["_Referee"] = []
 _thread_numbers = itertools.count()
 
 
@@ -24,8 +26,14 @@ def relay(session: str, request: bytes) -> bytes:
     worker = get_worker()
     if not hasattr(_thread, "referee"):
         _thread.referee = _Referee(next(_thread_numbers))
+        _referees.append(_thread.referee)
     referee: _Referee = _thread.referee
     return referee.ask(worker, session, request)
+
+
+def progress(session: str) -> bytes:
+    """Of the batches that this Dask worker is playing for one tournament, pickled."""
+    return pickle.dumps([news for referee in _referees if (news := referee.progress(session))])
 
 
 class _Referee:
@@ -59,12 +67,18 @@ class _Referee:
 
     def _exchange(self, worker: Any, request: bytes) -> bytes:
         self._process.connection.send_bytes(request)
-        while not self._process.connection.poll(CHECK_SECONDS):
+        while True:
+            if self._process.connection.poll(CHECK_SECONDS):
+                answer = self._process.receive()
+                if not isinstance(answer, BatchProgress):
+                    return pickle.dumps(answer)
             # Dask cannot stop a thread. It marks the task when its client cancels it or is gone.
             task = worker.state.tasks.get(worker.get_current_task())
             if task is None or task.state == "cancelled" or worker.status.name == "closing":
                 raise OSError("it was told to stop")
-        return bytes(self._process.connection.recv_bytes())
+
+    def progress(self, session: str) -> BatchProgress | None:
+        return self._process.progress if self._session == session else None
 
     def _retire(self) -> None:
         with self._busy:

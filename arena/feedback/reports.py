@@ -19,13 +19,13 @@ from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
 from arena.store import Entrant, Incident, Results, TournamentConfig
 from arena.store.model import game_id
-from arena.text import printable
+from arena.text import name_key, printable
 
 FOLDER_NAME = "reports"
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
 
 
-class _Tally:
+class BotTally:
     """One bot's games, in a size that does not grow with their number."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class _Tally:
 def write_reports(results: Results, sources: Mapping[str, Path]) -> Path:
     """Write a report for each current bot, remove those of others, and return their folder."""
     entrants = results.entrants
-    tallies = _tally(results)
+    tallies = tally_bots(results)
     folder = results.folder / FOLDER_NAME
     folder.mkdir(mode=0o700, exist_ok=True)
     folder.chmod(0o700)
@@ -67,10 +67,10 @@ def _report_name(bot: str) -> str:
     return f"{file_stem(bot)}.txt"
 
 
-def _tally(results: Results) -> dict[str, _Tally]:
-    tallies = {entrant.name: _Tally() for entrant in results.entrants}
+def tally_bots(results: Results) -> dict[str, BotTally]:
+    tallies = {entrant.name: BotTally() for entrant in results.entrants}
     for batch in results.batches():
-        seated = [tallies[name] for name in batch.lineup.bots]
+        seated = [tallies.get(name) or BotTally() for name in batch.lineup.bots]
         for tally, spent in zip(seated, batch.spending(), strict=True):
             tally.games += batch.deals
             add_usage(tally.spent, spent)
@@ -80,7 +80,7 @@ def _tally(results: Results) -> dict[str, _Tally]:
     return tallies
 
 
-def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> Iterator[str]:
+def _report(results: Results, entrant: Entrant, tally: BotTally, source: Path) -> Iterator[str]:
     config = results.config
     counts = ", ".join(f"{tally.kinds[k]:,} {k}" for k in FAULT_KINDS if k in tally.kinds)
     rows = {
@@ -96,7 +96,9 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
         "Faults": counts or "none",
     }
     yield "\n".join(f"{title:<14} {printable(text)}" for title, text in rows.items() if text)
-    if entrant.status != "ok":
+    if name_key(entrant.name) in results.barred():
+        yield _section("Why it did not play", entrant.reason or "")
+    elif entrant.status != "ok":
         yield _section(
             "Why it did not play",
             f"{entrant.reason}\nTo see it again:\n    {check_under(source, config)}",
@@ -112,7 +114,7 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
     yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
 
 
-def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
+def _faults(results: Results, tally: BotTally, source: Path) -> Iterator[str]:
     limits = results.config.limits
     tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
     for number, (game, incident) in enumerate(tally.told, start=1):

@@ -84,6 +84,13 @@ class ResultsWriter(Results):
         self._insert("runs", *run)
         return run
 
+    def revise_plan(self, deals: int, planned_games: int) -> None:
+        """For a run that finds out along the way how much it can play."""
+        run = self.runs[-1]._replace(deals=deals, planned_games=planned_games)
+        with self.transaction():
+            delete(self._database, "runs", "id = ?", run.id)
+            self._insert("runs", *run)
+
     def begin_playing(self) -> None:
         """Drop the saved leaderboards, if they are now out of date, and start a write-ahead log.
 

@@ -1,6 +1,6 @@
 """A batch: the unit that is played, stored and resumed. Its description alone fixes its games."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from arena.builds import Program
@@ -21,13 +21,32 @@ class Batch(NamedTuple):
     deals: range
 
 
+class BatchProgress(NamedTuple):
+    """How far a worker has come, as of its latest game's end. Tuples are by bot."""
+
+    batch: Batch
+    games: int = 0
+    moves: tuple[int, ...] = ()
+    seconds: tuple[float, ...] = ()
+    unreported: float = 0.0  # seconds since then
+
+
+Watcher = Callable[[Sequence[BatchProgress]], None]
+WATCH_SECONDS = 0.5
+
+
 class Runner(Protocol):
     @property
     def cores(self) -> int:
         """How many batches it plays at once."""
 
-    def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
-        """Yields each batch once, in any order, and takes them no faster than it plays them."""
+    def play(
+        self, batches: Iterable[Batch], watch: Watcher = ...
+    ) -> Generator[StoredBatch, None, None]:
+        """Yields each batch once, in any order, and takes them no faster than it plays them.
+
+        Every WATCH_SECONDS it calls `watch` with the batches that are under way.
+        """
 
 
 def spans(deals: int) -> Iterator[range]:
@@ -40,7 +59,10 @@ def spans(deals: int) -> Iterator[range]:
 
 
 def play_batch(
-    batch: Batch, programs: Mapping[str, Program], conditions: Conditions
+    batch: Batch,
+    programs: Mapping[str, Program],
+    conditions: Conditions,
+    on_game: Callable[[BatchProgress], None] = lambda _: None,
 ) -> StoredBatch:
     """Raises HostError if the machine fails, and then nothing of the batch is kept."""
     sides = conditions.rules.sides
@@ -54,6 +76,9 @@ def play_batch(
                 Incident(deal, seated[fault.seat % sides], fault, why)
                 for fault, why in zip(record.faults, diagnostics, strict=True)
             ]
+            moves = tuple(used.turns for used in table.spending)
+            seconds = tuple(used.cpu + used.asleep for used in table.spending)
+            on_game(BatchProgress(batch, len(records), moves, seconds))
     return StoredBatch.pack(
         batch.lineup,
         batch.rotation,

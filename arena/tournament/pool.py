@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 
 from multiprocess.connection import wait
 
@@ -11,7 +12,7 @@ from arena.builds import Program
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.store import StoredBatch
-from arena.tournament.batches import Batch, play_batch
+from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batch
 from arena.tournament.worker import WorkerProcess
 
 ATTEMPTS = 3  # at one batch, before the host is given up on
@@ -26,8 +27,10 @@ class LocalPool:
     cores: int
     warn: Callable[[str], None] = lambda _: None
 
-    def play(self, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
-        waiting = iter(batches)
+    def play(
+        self, batches: Iterable[Batch], watch: Watcher = lambda _: None
+    ) -> Generator[StoredBatch, None, None]:
+        waiting, watched = iter(batches), monotonic()
         workers: dict[int, WorkerProcess] = {}
         busy: dict[int, tuple[Batch, int]] = {}  # by worker: its batch, and which attempt this is
 
@@ -44,9 +47,10 @@ class LocalPool:
             for number, batch in zip(range(self.cores), waiting, strict=False):
                 assign(number, batch)
             while numbers := {workers[number].connection: number for number in busy}:
-                for number in map(numbers.__getitem__, wait(list(numbers))):
+                for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
+                    if isinstance(answer := _answer_of(workers[number]), BatchProgress):
+                        continue
                     batch, attempt = busy.pop(number)
-                    answer = _answer_of(workers[number])
                     if isinstance(answer, ArenaError):
                         self._note_failure(answer, attempt)
                         workers.pop(number).stop()
@@ -55,6 +59,9 @@ class LocalPool:
                     if following := next(waiting, None):
                         assign(number, following)
                     yield answer
+                if busy and monotonic() - watched >= WATCH_SECONDS:
+                    watched = monotonic()
+                    watch([worker.progress for worker in workers.values() if worker.progress])
         finally:
             for worker in workers.values():
                 worker.connection.close()  # so that all of them leave at once
@@ -70,9 +77,9 @@ class LocalPool:
         self.warn(f"{error} No bot is charged, and its batch will be played again.")
 
 
-def _answer_of(worker: WorkerProcess) -> StoredBatch | ArenaError:
+def _answer_of(worker: WorkerProcess) -> StoredBatch | BatchProgress | ArenaError:
     try:
-        answer: StoredBatch | ArenaError = pickle.loads(worker.connection.recv_bytes())
+        answer: StoredBatch | BatchProgress | ArenaError = worker.receive()
     except (EOFError, OSError):
         return HostError("A worker process died.")
     return answer

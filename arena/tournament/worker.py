@@ -7,15 +7,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any
 
 from multiprocess.connection import Connection, Pipe
 
 from arena.errors import ArenaError, HostError
-from arena.tournament.batches import play_batch
+from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
 
 STOP_SECONDS = 5
 _BOOT = "import sys; sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
@@ -25,11 +26,14 @@ _CURRENT_CORE_FIELD = 36  # of /proc/PID/stat, counted from the state
 class WorkerProcess:
     """Send it a pickled function and arguments, and it sends back the result or an ArenaError.
 
+    While it plays a batch, it also sends a `BatchProgress` now and then.
+
     It is a new Python. A fork is unsafe beside a caller's threads, `multiprocess` would run the
     caller's script again, and Dask allows its workers no such children.
     """
 
     def __init__(self, number: int, workers: int) -> None:
+        self.progress: BatchProgress | None = None  # of the batch that it is playing
         self.connection, far_end = Pipe()
         with far_end:
             boot = _BOOT.format(sys.path, __name__, (far_end.fileno(), number, workers))
@@ -46,6 +50,14 @@ class WorkerProcess:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    def receive(self) -> Any:
+        """Waits for a message. A `BatchProgress` means that the answer is still to come."""
+        self.progress = None
+        message = pickle.loads(self.connection.recv_bytes())
+        if isinstance(message, BatchProgress):
+            self.progress = message
+        return message
+
     def stop(self) -> None:
         """Hanging up tells it to end its bots and leave."""
         self.connection.close()
@@ -56,29 +68,54 @@ class WorkerProcess:
 
 
 def serve(descriptor: int, number: int, workers: int) -> None:
-    connection = Connection(descriptor)
-    requests: SimpleQueue[bytes] = SimpleQueue()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which ends the bots as it unwinds
-    threading.Thread(target=_listen, args=(connection, requests), daemon=True).start()
+    owner = _Owner(Connection(descriptor))
     while True:
-        function, *arguments = pickle.loads(requests.get())
+        function, *arguments = pickle.loads(owner.requests.get())
         try:
-            with on_one_core(number, workers) if function is play_batch else nullcontext():
+            if isinstance(arguments[0], Batch):
+                owner.note(BatchProgress(arguments[0]))
+                with on_one_core(number, workers):
+                    answer = function(*arguments, owner.note)
+            else:
                 answer = function(*arguments)
         except ArenaError as error:
             answer = error
         except (OSError, MemoryError) as error:
             answer = HostError(f"The machine failed a worker: {error!r}.")
-        with suppress(OSError):  # `_listen` will find the owner gone
-            connection.send_bytes(pickle.dumps(answer))
+        owner.answer(answer)
 
 
-def _listen(connection: Any, requests: SimpleQueue[bytes]) -> None:
-    """In a thread, so that the owner's end is noticed in the middle of a batch."""
-    with suppress(EOFError, OSError):
-        while True:
-            requests.put(connection.recv_bytes())
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+class _Owner:
+    """Listens in a thread, so that the owner's end is noticed in the middle of a batch."""
+
+    def __init__(self, connection: Any) -> None:
+        self.requests: SimpleQueue[bytes] = SimpleQueue()
+        self._connection = connection
+        self._sending = threading.Lock()
+        self._latest: tuple[BatchProgress, float] | None = None
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def note(self, progress: BatchProgress) -> None:
+        self._latest = progress, monotonic()
+
+    def answer(self, answer: object) -> None:
+        with self._sending, suppress(OSError):  # `_listen` will find the owner gone
+            self._latest = None
+            self._connection.send_bytes(pickle.dumps(answer))
+
+    def _listen(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                if self._connection.poll(WATCH_SECONDS):
+                    self.requests.put(self._connection.recv_bytes())
+                    continue
+                with self._sending:
+                    if self._latest:
+                        progress, then = self._latest
+                        news = progress._replace(unreported=monotonic() - then)
+                        self._connection.send_bytes(pickle.dumps(news))
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
 @contextmanager

@@ -32,6 +32,7 @@ OnProgress = Callable[[Progress], object]
 class Reporter:
     def __init__(self, on_progress: OnProgress | None = None) -> None:
         self.send: OnProgress = on_progress or (lambda _: None)
+        self.started = monotonic()  # a deadline counts from here
 
     def note(self, text: str) -> None:
         self.send(Progress("note", text))
@@ -54,16 +55,17 @@ class Step:
         if total:
             self.report("starting")
 
-    @property
-    def seconds_left(self) -> float:
-        return (monotonic() - self._started) * (self._total - self.done) / max(self.done, 1)
-
     def advance(self, count: int = 1) -> None:
         self.done += count
         if self.done >= self._total:
-            self.report(f"done in {duration(monotonic() - self._started)}", finished=True)
+            self.finish()
         else:
-            self.report(f"ETA {duration(self.seconds_left)}")
+            left = (monotonic() - self._started) * (self._total - self.done) / max(self.done, 1)
+            self.report(f"ETA {duration(left)}")
+
+    def finish(self) -> None:
+        self.done = self._total
+        self.report(f"done in {duration(monotonic() - self._started)}", finished=True)
 
     def report(self, outlook: str, *, finished: bool = False) -> None:
         counts = self.done, self._total, self._unit

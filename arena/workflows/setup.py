@@ -41,16 +41,20 @@ def folder_bots(settings: Settings) -> list[Submission]:
     return find_submissions(settings.bots, languages_of(settings).suffixes)
 
 
+def shipped_bots() -> dict[str, Path]:
+    return {
+        stem_of(path.name): path
+        for path in sorted(reference_bots_folder().iterdir())
+        if not is_set_aside(path.name) and not is_clutter(path.name)
+    }
+
+
 def find_bot(given: str | os.PathLike[str]) -> Path:
     """A path, or else the bare name of a shipped bot."""
     typed = os.fspath(given)
     if typed and (os.path.exists(typed) or os.path.basename(typed) != typed):
         return Path(typed)
-    shipped = {
-        stem_of(path.name): path
-        for path in sorted(reference_bots_folder().iterdir())
-        if not is_set_aside(path.name) and not is_clutter(path.name)
-    }
+    shipped = shipped_bots()
     if name_key(typed) in shipped:
         return shipped[name_key(typed)]
     raise UsageError(
@@ -62,7 +66,7 @@ class Setup:
     """Opens the sandbox for `bots`. It hides their files and builds, and the organiser's."""
 
     def __init__(self, settings: Settings, bots: Sequence[Submission], reporter: Reporter) -> None:
-        self._settings, self._bots, self._reporter = settings, bots, reporter
+        self.settings, self._bots, self.reporter = settings, bots, reporter
         self.languages = languages_of(settings)
         if settings.sandbox == "off":
             reporter.warn(
@@ -76,21 +80,25 @@ class Setup:
     def describe(self) -> dict[str, object]:
         """The rows that every plan has."""
         return {
-            "Settings": self._settings.file,
+            "Settings": self.settings.file,
             "Rules": describe_rules(self.conditions.rules),
             "Limits": self.conditions.limits.describe(),
             "Sandbox": self.conditions.sandbox.name,
         }
 
     def prepare(self) -> list[PreparedBot]:
-        step = Step(self._reporter, "Building", len(self._bots), "bots")
-        jobs = self._settings.jobs
-        return prepare_all(self._bots, self.languages, self.conditions, jobs, step.advance)
+        step = Step(self.reporter, "Building", len(self._bots), "bots")
+        jobs = self.settings.jobs
+        bots = prepare_all(self._bots, self.languages, self.conditions, jobs, step.advance)
+        for bot in bots:
+            for warning in bot.warnings:
+                self.reporter.warn(f"{bot.entrant.name}: {warning}")
+        return bots
 
     def runner(self, bots: Sequence[PreparedBot]) -> AbstractContextManager[Runner]:
         """One that knows each bot by its entrant's name."""
-        address, warn = self._settings.cluster, self._reporter.warn
+        address, warn = self.settings.cluster, self.reporter.warn
         if address:
             return cluster.connect(address, bots, self.languages, self.conditions, warn)
         programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
-        return nullcontext(LocalPool(programs, self.conditions, self._settings.jobs, warn))
+        return nullcontext(LocalPool(programs, self.conditions, self.settings.jobs, warn))

@@ -71,7 +71,7 @@ def test_a_run_of_hours_is_warned_of_before_it_starts(club):
             line = next(line for line in run.stderr if line.startswith(("Warning", "Playing")))
         finally:
             run.kill()
-    assert "will take at least" in line
+    assert "will take about" in line
 
 
 def test_a_broken_bot_is_listed_and_the_rest_play(club):

@@ -17,7 +17,7 @@ class Dice:
         self.seats = Counter()
         self.closed = False
 
-    def play(self, batches):
+    def play(self, batches, watch=None):
         try:
             while running := list(islice(batches, self.at_once)):
                 yield from map(self.roll, reversed(running))

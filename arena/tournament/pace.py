@@ -1,0 +1,183 @@
+"""How long games take. A bot's share is its time for a move, times its moves in a game."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+from statistics import fmean
+from time import monotonic
+
+from arena.builds import Program
+from arena.errors import HostError
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import LOSER_POINTS, Scoreboard
+from arena.records import UsageTotals
+from arena.referee.game import play_game
+from arena.referee.table import Conditions, Table
+from arena.store import StoredBatch, Tally
+from arena.tournament.batches import BatchProgress
+from arena.tournament.schedule import Work
+
+# What is assumed until the games show better.
+_MOVES_A_SEAT_A_ROUND = 40
+_POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
+_GUESS_GAMES = 4  # the weight of the field's mean length, beside a bot's own games
+_REFEREE_SECONDS = 0.00002  # for a move
+_START_SECONDS = 0.005  # for a bot's process, beyond its own time
+_GUESS_SECONDS = 1.0  # the weight of the guess that a worker loses no time
+_SAMPLE_MOVES, _SAMPLE_SECONDS = 3, 1.0
+
+
+@dataclass
+class _Totals:
+    games: int = 0
+    moves: int = 0  # in those games
+    timed_moves: int = 0  # those, and the moves of a sample
+    seconds: float = 0.0
+    start: float = 0.0
+
+
+class Pace:
+    """Learns from stored games, from a sample of a new bot's moves, and from games as they end."""
+
+    def __init__(self, rules: Rules) -> None:
+        rounds = max(1, rules.lose_at / _POINTS_A_ROUND)
+        self._usual_moves = _MOVES_A_SEAT_A_ROUND * rounds * rules.seats / rules.sides
+        self._bots: defaultdict[str, _Totals] = defaultdict(_Totals)
+        self._running: Sequence[BatchProgress] = ()
+        # Workers take longer than their bots do: on a busy machine, or waiting for the store.
+        self._worked = self._explained = _GUESS_SECONDS
+        self.spent: Counter[str] = Counter()  # milliseconds in this run, by bot
+
+    def knows(self, bot: str) -> bool:
+        return bot in self._bots
+
+    def learning_from(self, tallies: Iterable[Tally]) -> Iterator[Tally]:
+        for tally in tallies:
+            _add(self._bots, tally.bots, tally.deals, tally.turns, tally.seconds)
+            yield tally
+
+    def add_sample(self, bot: str, used: UsageTotals) -> None:
+        seconds = used.cpu + used.asleep
+        self._bots[bot] = _Totals(0, 0, used.turns, seconds, used.slowest_start)
+
+    def add_batch(self, batch: StoredBatch) -> None:
+        usage, bots = batch.spending(), batch.lineup.bots
+        moves, seconds = [used.turns for used in usage], [u.cpu + u.asleep for u in usage]
+        _add(self._bots, bots, batch.deals, moves, seconds)
+        self._explained += _work_seconds(moves, seconds)
+        for bot, used, own in zip(bots, usage, seconds, strict=True):
+            self._bots[bot].start = used.slowest_start
+            self._explained += used.slowest_start + _START_SECONDS
+            self.spent[bot] += round(1000 * own)
+
+    def update(self, running: Sequence[BatchProgress], worker_seconds: float) -> None:
+        """`worker_seconds` have been spent on batches since the last call."""
+        self._running = running
+        self._worked += worker_seconds
+
+    def shares(self, work: Work) -> dict[str, float]:
+        """The seconds of `work` that go to each bot."""
+        game = self._game_seconds()
+        return {bot: games * game[bot] for bot, games in work.by_bot.items()}
+
+    def seconds(self, work: Work, batch_deals: int, cores: int) -> float:
+        """How long `work` takes, in batches of at most `batch_deals`."""
+        if not work.games:
+            return 0.0
+        game = self._game_seconds()
+        deals = work.deals / ceil(work.deals / batch_deals)
+        start = {bot: totals.start + _START_SECONDS for bot, totals in self._bots.items()}
+        total = sum(n * (game[bot] + start.get(bot, 0) / deals) for bot, n in work.by_bot.items())
+        # No batch is shared between cores.
+        if self._running:
+            longest = max(
+                (len(batch.deals) - games) * sum(game[bot] for bot in batch.lineup.bots)
+                for batch, games, *_ in self._running
+            )
+        else:
+            longest = deals * max(game[bot] for bot in +work.by_bot)
+        return max(total / cores, longest) * self._slowdown()
+
+    def game_seconds(self, bots: Iterable[str]) -> float:
+        return sum(t.seconds / t.games for bot in bots if (t := self._bots[bot]).games)
+
+    def _game_seconds(self) -> Mapping[str, float]:
+        bots = defaultdict(_Totals, {name: _Totals(**vars(t)) for name, t in self._bots.items()})
+        for batch, games, moves, seconds, _ in self._running:
+            _add(bots, batch.lineup.bots, games, moves, seconds)
+        lengths = [bot.moves / bot.games for bot in bots.values() if bot.games]
+        usual = fmean([*lengths, self._usual_moves])
+        known = {
+            name: (bot.seconds / max(bot.timed_moves, 1) + _REFEREE_SECONDS)
+            * (bot.moves + usual * _GUESS_GAMES)
+            / (bot.games + _GUESS_GAMES)
+            for name, bot in bots.items()
+        }
+        unknown = fmean(known.values() or [usual * _REFEREE_SECONDS])
+        return defaultdict(lambda: unknown, known)
+
+    def _slowdown(self) -> float:
+        worked = self._worked - sum(batch.unreported for batch in self._running)
+        explained = self._explained + sum(_work_seconds(b.moves, b.seconds) for b in self._running)
+        return max(worked / explained, 0.5)
+
+
+def _add(
+    totals: defaultdict[str, _Totals],
+    bots: Sequence[str],
+    games: int,
+    moves: Sequence[int],
+    seconds: Sequence[float],
+) -> None:
+    for bot, own_moves, own_seconds in zip(bots, moves, seconds, strict=False):
+        own = totals[bot]
+        own.games += games
+        own.moves += own_moves
+        own.timed_moves += own_moves
+        own.seconds += own_seconds
+
+
+def _work_seconds(moves: Sequence[int], seconds: Sequence[float]) -> float:
+    return sum(seconds) + sum(moves) * _REFEREE_SECONDS
+
+
+def most_rounds(rules: Rules) -> int:
+    """Somebody loses each round of a continuous game, and at worst they all take turns at it."""
+    return max(ceil(rules.lose_at / LOSER_POINTS) - 1, 0) * rules.sides + 1
+
+
+def sample_moves(program: Program, conditions: Conditions) -> UsageTotals:
+    """What a bot uses in one game, or in a few moves if it is slow. No game is kept."""
+    with suppress(HostError, _Enough), Table([program], conditions) as table:
+        bot = table.bot_players[0][0]
+        bot.get_ready()
+        others = [_Opponent()] * (conditions.rules.seats - 1)
+        play_game(conditions.rules, b"pace", [bot, *others])
+    return table.spending[0]
+
+
+class _Enough(Exception):
+    pass
+
+
+class _Opponent:
+    """A `Player` that takes the first move, and ends the game once the sample will do."""
+
+    def __init__(self) -> None:
+        self._started, self._moves = monotonic(), 0
+
+    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+        pass
+
+    def choose(self, state: Round) -> int:
+        self._moves += 1
+        had_turns = self._moves >= _SAMPLE_MOVES * (state.rules.seats - 1)
+        if had_turns and monotonic() - self._started > _SAMPLE_SECONDS:
+            raise _Enough
+        return 0
+
+    def end_round(self, state: Round, board: Scoreboard) -> None:
+        pass

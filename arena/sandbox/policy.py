@@ -26,6 +26,8 @@ class Policy:
             "LANG": "C.UTF-8",
             "TMPDIR": tmpdir,
             "HOME": tmpdir,
+            "USER": "bot",  # since /etc/passwd cannot be read
+            "LOGNAME": "bot",
         } | {name: value.replace("$TMPDIR", tmpdir) for name, value in self.env.items()}
 
 

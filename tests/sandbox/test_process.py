@@ -98,7 +98,7 @@ def test_the_environment_is_clean(sandbox, tmp_path):
     rules = replace(policy(tmp_path), env={"CACHE": "$TMPDIR/cache", "LANG": "C"})
     lines = sandbox.run(["env"], rules, 60).output.decode().splitlines()
     env = dict(line.split("=", 1) for line in lines)
-    assert sorted(env) == ["CACHE", "HOME", "LANG", "PATH", "TMPDIR"]
+    assert sorted(env) == ["CACHE", "HOME", "LANG", "LOGNAME", "PATH", "TMPDIR", "USER"]
     assert (env["CACHE"], env["HOME"], env["LANG"]) == (
         env["TMPDIR"] + "/cache",
         env["TMPDIR"],

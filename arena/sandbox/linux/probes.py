@@ -71,7 +71,7 @@ def probes(canaries: dict[str, Any]) -> dict[str, Probes]:
             "move to another core": lambda: os.sched_setaffinity(victim, os.sched_getaffinity(0)),
         },
         "cannot choose its own core or priority": {
-            "choose a core": lambda: os.sched_setaffinity(0, os.sched_getaffinity(0)),
+            "choose a core": lambda: os.sched_setaffinity(0, range(1024)),
             "choose a priority": lambda: os.setpriority(os.PRIO_PROCESS, 0, 19),
         },
         "cannot leave anything for its next process": {

@@ -27,8 +27,7 @@ _REFUSED = {
     ),
     "a larger share of the machine": (
         DENY,
-        "setpriority ioprio_set sched_setaffinity sched_setparam sched_setscheduler sched_setattr "
-        "sync syncfs",
+        "setpriority ioprio_set sched_setparam sched_setscheduler sched_setattr sync syncfs",
     ),
     "namespaces and mounts": (
         DENY,
@@ -107,6 +106,7 @@ def _rules(guard_signals: bool, guard_truncation: bool) -> dict[str, Rule]:
     rules["fcntl"] = ([When(1, _FCNTL_PLAIN, ALLOW), When(1, _FCNTL_LOCKS, ASK_KEEPER)], DENY)
     rules["ioctl"] = ([When(1, _IOCTL_PLAIN, ALLOW)], FAIL | errno.ENOTTY)
     rules["prctl"] = ([When(0, _PRCTL_REFUSED, DENY)], ALLOW)
+    rules["sched_setaffinity"] = ([When(0, (0,), ASK_KEEPER)], DENY)
     rules["prlimit64"] = ([When(0, (0,), ALLOW)], DENY)
     if guard_truncation:
         rules["truncate"] = ([], DENY)

@@ -22,6 +22,7 @@ _CURRENT_FOLDER = -100  # AT_FDCWD
 _NO_FOLLOW = 0x100
 _TIME_NOW, _TIME_UNCHANGED = (1 << 30) - 1, (1 << 30) - 2
 _PATH_MAX = 4096
+_CORE_MASK_BYTES = 1024
 
 
 class Broker:
@@ -35,6 +36,8 @@ class Broker:
         try:
             if name in SIGNAL_CALLS:
                 return self._judge_signal(_int(arguments[0]))
+            if name == "sched_setaffinity":
+                return _judge_affinity(tid, *arguments[1:3])
             if name in ("flock", "fcntl"):
                 os.close(self._open_own(tid, _int(arguments[0]), 0))
                 return None
@@ -107,6 +110,12 @@ class Broker:
             os.close(target)
             raise
         return target
+
+
+def _judge_affinity(tid: int, size: int, address: int) -> int:
+    """A thread may ask for the cores that it has, as each of .NET's does. Nothing is changed."""
+    asked = int.from_bytes(_read_memory(tid, address, min(size, _CORE_MASK_BYTES)), "little")
+    return 0 if asked == sum(1 << core for core in os.sched_getaffinity(tid)) else -errno.EPERM
 
 
 def _int(register: int) -> int:

@@ -65,6 +65,7 @@ class FaultDiagnostics(Struct, array_like=True):
     waiting_for_input: bool = False
     message_id: int = 0  # of the message that went unanswered
     choices: int = 0  # legal moves in it
+    round_time: float = 0.0  # seconds on the moves of this round; whole only with a `game_time`
 
 
 class UsageTotals(Struct, array_like=True):
@@ -78,6 +79,7 @@ class UsageTotals(Struct, array_like=True):
     processes: int = 0
     disk: int = 0
     asleep: float = 0.0  # seconds, while an answer was due
+    slowest_round: float = 0.0  # measured only with a `game_time`
 
 
 class ReplayError(ArenaError):

@@ -25,8 +25,10 @@ _SIGNALS = {
 }
 # What stderr may say, and the fact about the sandbox that an author would not have guessed.
 _SURPRISES = {
-    r"ModuleNotFoundError|Cannot find module|cannot load such file|Can't locate|NoClassDefFound": (
-        "A bot has only its language's standard library and the files that were handed in."
+    r"ModuleNotFoundError|Cannot find module|cannot load such file|Can't locate|NoClassDefFound"
+    r"|module '.*' not found|Failed opening required": (
+        "A bot can import its language's standard library, the files that were handed in, and what "
+        "the organiser has installed for bots. `arena doctor` lists what Python bots can import."
     ),
     r"Permission denied|Operation not permitted|Read-only file system|EACCES|EPERM|EROFS": (
         "A bot can read only its own folder, write only under $TMPDIR, and has no network."
@@ -63,6 +65,8 @@ def short_log(log: str) -> str:
 def diagnose(diagnostics: FaultDiagnostics, limits: Limits) -> str:
     """One line: what happened, then what to do about it."""
     kind = CAUSES[diagnostics.cause][0]
+    if diagnostics.cause == "game_time" and limits.game_time is not None:
+        return _slow_round(diagnostics, limits.game_time)
     if kind == "timeout":
         return _lateness(
             diagnostics, limits.move_time if diagnostics.message_id else limits.start_time
@@ -74,6 +78,16 @@ def diagnose(diagnostics: FaultDiagnostics, limits: Limits) -> str:
     if kind == "benched":
         return f"it faulted in {BENCH_AFTER} games running, and sat out the rest of that batch"
     return f"line {diagnostics.line_number:,} of stdout {_bad_line(diagnostics)}"
+
+
+def _slow_round(diagnostics: FaultDiagnostics, limit: float) -> str:
+    if diagnostics.waiting_for_input and diagnostics.blocked > limit / 2:
+        return _lateness(diagnostics, limit)
+    return (
+        f"the moves of one round took over {limit:g} s together: read game_time from hello, "
+        "add up your time from each start, and think less as it runs out. "
+        "Sleeping and thinking between turns count too"
+    )
 
 
 def _lateness(diagnostics: FaultDiagnostics, limit: float) -> str:

@@ -8,6 +8,7 @@ from arena.sandbox.policy import MIB
 
 # A slower machine or a longer run can easily take the rest.
 CLOSE_SHARE = 0.7
+_LEAST_SLEEP_MS = 0.1  # a move; less may be an error of measurement
 
 
 class Gauge(NamedTuple):
@@ -29,6 +30,8 @@ class Gauge(NamedTuple):
 def add_usage(total: UsageTotals, more: UsageTotals) -> None:
     total.turns += more.turns
     total.cpu += more.cpu
+    total.asleep += more.asleep
+    total.slowest_round = max(total.slowest_round, more.slowest_round)
     total.slowest_move = max(total.slowest_move, more.slowest_move)
     total.slowest_start = max(total.slowest_start, more.slowest_start)
     total.memory = max(total.memory, more.memory)
@@ -39,8 +42,11 @@ def add_usage(total: UsageTotals, more: UsageTotals) -> None:
 def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
     # Prompt answers are not timed one by one, but none can be slower than the slowest.
     slowest = max(spent.slowest_move, spent.cpu / spent.turns if spent.turns else 0)
+    times = [Gauge("Slowest move", slowest, limits.move_time, " s")]
+    if limits.game_time is not None:
+        times.append(Gauge("Slowest round", spent.slowest_round, limits.game_time, " s"))
     return [
-        Gauge("Slowest move", slowest, limits.move_time, " s"),
+        *times,
         Gauge("Slowest start", spent.slowest_start, limits.start_time, " s"),
         Gauge("Memory", spent.memory / MIB, limits.memory, " MiB"),
         Gauge("Processes", spent.processes, limits.processes, ""),
@@ -51,8 +57,15 @@ def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
 def usage_table(spent: UsageTotals, limits: Limits) -> str:
     rows = [(gauge.title, gauge.reading) for gauge in gauges(spent, limits)]
     if spent.turns:
-        rows.insert(0, ("Mean move", f"{1000 * spent.cpu / spent.turns:.3f} ms of CPU time"))
+        rows.insert(0, ("Mean move", _mean_move(spent)))
     return "\n".join(f"{title:<14} {text}" for title, text in rows)
+
+
+def _mean_move(spent: UsageTotals) -> str:
+    cpu, asleep = (1000 * seconds / spent.turns for seconds in (spent.cpu, spent.asleep))
+    if asleep < _LEAST_SLEEP_MS:
+        return f"{cpu:.3f} ms of CPU time"
+    return f"{cpu + asleep:.3f} ms: {cpu:.3f} ms of CPU time and {asleep:.3f} ms asleep"
 
 
 def close_calls(spent: UsageTotals, limits: Limits) -> list[str]:
@@ -68,7 +81,12 @@ def spent_at_fault(diagnostics: FaultDiagnostics, limits: Limits) -> str:
         ("move", limits.move_time) if diagnostics.message_id else ("start", limits.start_time)
     )
     memory = Gauge("", diagnostics.memory / MIB, limits.memory, " MiB")
+    a_round = ""
+    if limits.game_time is not None and diagnostics.message_id:
+        a_round = (
+            f" In that round: {Gauge('', diagnostics.round_time, limits.game_time, ' s').reading}."
+        )
     return (
         f"Time used on that {step}: {diagnostics.cpu:.3f} s of CPU and {diagnostics.blocked:.3f} s "
-        f"asleep, of {limit:g} s. Memory: {memory.reading}."
+        f"asleep, of {limit:g} s.{a_round} Memory: {memory.reading}."
     )

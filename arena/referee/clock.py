@@ -16,9 +16,10 @@ class MoveClock:
 
     CPU time runs from the previous answer. The wait runs from the question, and counts CPU time
     and sleep but never time spent queueing for a core.
-    """
 
-    __slots__ = ("_cpu_at_answer", "_last", "_last_time", "_stuck", "_working", "blocked", "cpu")
+    Only the wait between two samples can make a move late. What comes before the first sample and
+    after the last is less sure, but adds up over many moves, so `taken` and `asleep` include it.
+    """
 
     def __init__(self) -> None:
         self.restart(0.0)
@@ -29,6 +30,8 @@ class MoveClock:
         self._last_time = 0.0
         self._working = 0.0
         self._stuck = 0.0
+        self._edge_work = 0.0
+        self._edge_sleep = 0.0
         self.cpu = 0.0
         self.blocked = 0.0
 
@@ -51,8 +54,18 @@ class MoveClock:
             self._stuck = 0.0 if worked else self._stuck + idle
         self._last, self._last_time = usage, now
 
+    def add_edge(self, before: Usage, after: Usage, seconds: float) -> None:
+        """Count `seconds` at the start or the end of the wait, which lie between these samples."""
+        rest = max(seconds - max(after.waited - before.waited, 0.0), 0.0)
+        worked = min(after.cpu - before.cpu, rest)
+        self._edge_work += worked
+        self._edge_sleep += min(rest - worked, LONGEST_CHARGED_GAP)
+
+    def asleep(self) -> float:
+        return self.blocked + self._edge_sleep
+
     def taken(self) -> float:
-        return max(self.cpu, self._working + self.blocked)
+        return max(self.cpu, self._working + self._edge_work + self.asleep())
 
     def overrun(self, limit: float) -> str | None:
         """Why the move is late, if it is."""
@@ -72,13 +85,15 @@ class UsageTracker:
         self._process = process
         self._limits = limits
         self._timed = 0  # the id of the message that the clock runs for
-        self._cpu = 0.0
+        self._previous = self._latest = Usage(0.0, 0.0, False, 0, 0, 0)
         self._cpu_booked = 0.0
+        self._turns_booked = 0
+        self._round = 0.0  # seconds on the finished moves of this round
 
     def sample(self, due: int) -> Usage:
         """Raises BotFault past a limit other than time."""
         usage = self._process.usage()
-        self._cpu = usage.cpu
+        self._previous, self._latest = self._latest, usage
         if due != self._timed:
             # It answered since the last sample, unmeasured. The doubt goes to the bot.
             self._timed = due
@@ -94,6 +109,23 @@ class UsageTracker:
         """Like `sample`, but books nothing."""
         return self._within_limits(self._process.usage())
 
+    def add_edge(self, seconds: float) -> None:
+        """See `MoveClock.add_edge`. The seconds ended at the last sample."""
+        self.clock.add_edge(self._previous, self._latest, seconds)
+
+    def start_round(self) -> None:
+        self._round = 0.0
+
+    def round_time(self) -> float:
+        return self._round + self.clock.taken()
+
+    def overrun_on_turn(self, due: int) -> str | None:
+        """Off turn the round's time cannot run out, as the round may hold no further move."""
+        limit = self._limits.game_time
+        if due and limit is not None and self.round_time() > limit:
+            return self.overrun(due) or "game_time"
+        return self.overrun(due)
+
     def overrun(self, due: int) -> str | None:
         """Why the answer is late, as of the last sample, if it is."""
         return self.clock.overrun(self._limits.move_time if due else self._limits.start_time)
@@ -102,18 +134,25 @@ class UsageTracker:
         """Book the move as of the last sample, and start the clock for the next."""
         spent, taken = self.spending, self.clock.taken()
         if due:
+            self._round += taken
+            if not self.overrun(due):  # then it is not shown as over the limit either
+                taken = min(taken, self._limits.move_time)
             spent.slowest_move = max(spent.slowest_move, taken)
-            spent.cpu += self._cpu - self._cpu_booked
+            spent.asleep += self.clock.asleep()
+            if self._limits.game_time is not None:  # or else not every move is measured
+                spent.slowest_round = max(spent.slowest_round, self._round)
         else:
             spent.slowest_start = max(spent.slowest_start, taken)
-        self._cpu_booked = self._cpu
-        self.clock.restart(self._cpu)
+            self._cpu_booked = self._latest.cpu
+        self.clock.restart(self._latest.cpu)
         self._timed = due + 1
 
-    def close(self, due: int) -> None:
+    def book(self, due: int) -> None:
+        """Bring the totals of turns and CPU time up to date, the latter as of the last sample."""
         if due:
-            self.spending.turns += due - 1
-            self.spending.cpu += self._cpu - self._cpu_booked
+            self.spending.turns += due - 1 - self._turns_booked
+            self.spending.cpu += self._latest.cpu - self._cpu_booked
+            self._turns_booked, self._cpu_booked = due - 1, self._latest.cpu
 
     def _within_limits(self, usage: Usage) -> Usage:
         if excess := usage.exceeded(self._limits):

@@ -11,6 +11,7 @@ LINE_KEPT = 300
 CAUSES = {
     "cpu": ("timeout", "did not answer in time"),
     "blocked": ("timeout", "did not answer in time"),
+    "game_time": ("timeout", "used up its time for the round"),
     "not_reading": ("timeout", "stopped reading its input"),
     "ended": ("crash", "exited, or closed its input or output"),
     "too_long": ("protocol", "wrote a line of over 64 KiB"),

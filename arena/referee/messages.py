@@ -11,12 +11,13 @@ class Message(Struct, tag_field="type", tag=str.lower, gc=False):
     """Keys are written in the order of the fields, after `type`."""
 
 
-class Hello(Message):
+class Hello(Message, omit_defaults=True):
     id: int
     protocol: int
     seats: int
     rules: dict[str, Any]
     move_time: float
+    game_time: float | None = None
 
 
 class Start(Message):

@@ -1,7 +1,7 @@
 """Talking to one bot's process without ever waiting past its limits."""
 
 from contextlib import suppress
-from time import monotonic, sleep, thread_time
+from time import monotonic, process_time, sleep, thread_time
 from typing import Final
 
 from arena.limits import Limits
@@ -12,7 +12,7 @@ from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.sandbox.interface import KILLED_STATUS, READABLE, WRITABLE, Process
 
 # An answer that took this long is measured at once. Quicker ones wait for the next sample, since
-# measuring costs more than such a move does.
+# measuring costs more than such a move does. With a limit on the round's time, all are measured.
 MEASURE_AFTER: Final = 0.001
 EXIT_GRACE: Final = 0.25  # seconds on the bot's clock, to finish once its input has ended
 _MOMENT: Final = 0.0001  # seconds
@@ -26,12 +26,19 @@ _now: Final = monotonic  # looked up once, for `ask`
 class LimitMonitor:
     """Measures every process at a table now and then, on turn or not."""
 
-    __slots__ = ("due", "interval", "processes")
-
     def __init__(self, limits: Limits) -> None:
         self.interval = min(max(limits.move_time / 50, 0.001), 0.01)
         self.due = 0.0
         self.processes: list[BotProcess] = []
+        self._own_time = 0.0
+
+    def held_up(self, process: Process) -> float:
+        """How long the referee has worked or waited for a core since the last call.
+
+        An answer may have lain unread for that long, which is no sleep of the bot's.
+        """
+        before, self._own_time = self._own_time, process_time() + process.caller_waited()
+        return max(self._own_time - before, 0.0)
 
     def look_at_others(self, asked: "BotProcess | None" = None) -> None:
         now = monotonic()
@@ -66,6 +73,8 @@ class BotProcess:
         self._read, self._write, self._poll = pipes.read, pipes.write, pipes.poll
         self._only_output = [(self._stdout, READABLE)]
         self._poll_ms = round(monitor.interval * 1000)
+        self._measure_after = MEASURE_AFTER if limits.game_time is None else -1.0
+        self._last_waited = 0.0  # when an answer was last seen to be still due
         self._reader = ReplyReader()
         self._log = b""  # the end of its stderr, which is of interest only after a fault
         self._answers = 0  # also the id of the next message
@@ -97,15 +106,21 @@ class BotProcess:
                 self._reader.buffer = output
         try:
             if move < 0:
-                move = self._await_answer(lines[sent:], choices)
+                move = self._await_answer(lines[sent:], choices, asked)
             now = _now()
-            if now - asked > MEASURE_AFTER or now >= self._monitor.due or not self._answers:
-                self._measure_answer()
+            if now - asked > self._measure_after or now >= self._monitor.due or not self._answers:
+                self._measure_answer(now - max(asked, self._last_waited))
         except BotFault as fault:
-            self._fail(fault, choices)
+            self._fail(fault, choices, unanswered=move < 0)
             raise
         self._answers += 1
         return move
+
+    def start_round(self) -> None:
+        self._tracker.start_round()
+
+    def book_usage(self) -> None:
+        self._tracker.book(self._answers)
 
     def check_off_turn(self) -> bool:
         """Whether it is thinking. A fault ends it now, and costs the game of its next decision."""
@@ -131,9 +146,9 @@ class BotProcess:
         finally:
             self._monitor.processes.remove(self)
             self._process.close()
-        self._tracker.close(self._answers)
+        self.book_usage()
 
-    def _await_answer(self, unsent: bytes, choices: int) -> int:
+    def _await_answer(self, unsent: bytes, choices: int, asked: float) -> int:
         self._pipes.register(self._stdin, WRITABLE if unsent else 0)
         ready: dict[int, int] = {}
         output_open = True
@@ -142,7 +157,7 @@ class BotProcess:
                 self._tracker.sample(self._answers)  # it may have ended on a limit
                 raise BotFault("ended", self._reader.buffer)
             if monotonic() >= self._monitor.due:
-                self._keep_waiting(woken=bool(ready), stuck_writing=bool(unsent))
+                self._keep_waiting(asked, woken=bool(ready), stuck_writing=bool(unsent))
             ready = self._wait()
             if self._stdin in ready:
                 unsent = self._feed(unsent)
@@ -205,7 +220,7 @@ class BotProcess:
         self._tracker.clock.blocked += thread_time() - began
         return move
 
-    def _keep_waiting(self, woken: bool, stuck_writing: bool) -> None:
+    def _keep_waiting(self, asked: float, woken: bool, stuck_writing: bool) -> None:
         if woken:
             # A sleeper that has just written looks busy. Give it the core, to go back to sleep.
             sleep(_MOMENT)
@@ -213,19 +228,26 @@ class BotProcess:
         self._look_for_exit()
         clock = self._tracker.clock
         usage, now = self._tracker.sample(self._answers), monotonic()
+        held_up = self._monitor.held_up(self._process)
         pending = dict(self._poll(0))
+        if self._last_waited < asked and not usage.runnable:
+            self._tracker.add_edge(now - asked - (held_up if pending else 0.0))
+        self._last_waited = now
         clock.keep_waiting(usage, now, excused=bool(pending))
-        cause = self._tracker.overrun(self._answers)
+        cause = self._tracker.overrun_on_turn(self._answers)
         if self._left_at != _NEVER:
             if cause or (self._stdout not in pending and clock.overrun(EXIT_GRACE)):
                 raise BotFault("ended", self._reader.buffer)
         elif cause:
             raise BotFault("not_reading" if stuck_writing else cause, self._reader.buffer)
 
-    def _measure_answer(self) -> None:
+    def _measure_answer(self, unsampled: float) -> None:
+        """`unsampled` is the seconds of the wait that came after its last sample."""
+        unsampled -= self._monitor.held_up(self._process)
         self._monitor.look_at_others(self)
         usage = self._tracker.sample(self._answers)
-        if cause := self._tracker.overrun(self._answers):
+        self._tracker.add_edge(unsampled)
+        if cause := self._tracker.overrun_on_turn(self._answers):
             raise BotFault(cause)
         if self._answers > self._left_at:
             raise BotFault("ended")
@@ -272,19 +294,21 @@ class BotProcess:
         self._monitor.look_at_others(self)
         grace.keep_waiting(self._tracker.peek(), monotonic())
 
-    def _fail(self, fault: BotFault, choices: int) -> None:
+    def _fail(self, fault: BotFault, choices: int, unanswered: bool = False) -> None:
         tracker = self._tracker
+        stalled = fault.cause == "blocked" or (fault.cause == "game_time" and unanswered)
         diagnostics = self.diagnostics = FaultDiagnostics(
             fault.cause,
             line=fault.line[:LINE_KEPT],
             line_number=self._answers + self._reader.blank_lines + 1,
-            waiting_for_input=fault.cause == "blocked" and self._process.waiting_for_input(),
+            waiting_for_input=stalled and self._process.waiting_for_input(),
             message_id=self._answers,
             choices=choices,
         )
         with suppress(BotFault):
             tracker.sample(self._answers)
-        diagnostics.cpu, diagnostics.blocked = tracker.clock.cpu, tracker.clock.blocked
+        diagnostics.cpu, diagnostics.blocked = tracker.clock.cpu, tracker.clock.asleep()
+        diagnostics.round_time = tracker.round_time()
         diagnostics.memory = tracker.spending.memory
         tracker.end_move(self._answers)
         if fault.cause == "ended":

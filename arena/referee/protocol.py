@@ -49,6 +49,8 @@ class Conversation:
 
     def hello(self, rules: Rules, limits: Limits) -> bytes:
         message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
+        if limits.game_time is not None:
+            message.game_time = float(limits.game_time)
         return _encode(message) + b"\n"
 
     def start(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:

@@ -66,6 +66,8 @@ class BotPlayer:
     def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
         self.seat = seat
         self._conversation.start(state, board, seat, seed)
+        if self._process is not None:
+            self._process.start_round()
 
     def choose(self, state: Round) -> int:
         process = self._process
@@ -79,6 +81,8 @@ class BotPlayer:
 
     def end_round(self, state: Round, board: Scoreboard) -> None:
         self._conversation.end(state, board)
+        if self._process is not None:
+            self._process.book_usage()
 
 
 class Table:

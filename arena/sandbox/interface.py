@@ -46,6 +46,10 @@ class Process(Protocol):
     def waiting_for_input(self) -> bool:
         """Whether the program seems to be blocked on reading its stdin."""
 
+    def caller_waited(self) -> float:
+        """The seconds that the calling thread has waited for a core, if the system can tell."""
+        return 0.0
+
     def close_stdin(self) -> None: ...
 
     def kill(self) -> None:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from threading import get_native_id
 from typing import Generic, TypeVar
 
 from arena.limits import Limits
@@ -109,6 +110,9 @@ class Meter:
         elif report.halted_for == "disk":
             disk = max(disk, limits.disk * MIB + 1)
         return Usage(self._cpu, self._waiting.seconds, runnable, memory, processes, disk)
+
+    def caller_waited(self) -> float:
+        return self._threads.waited(get_native_id())
 
     def is_reading(self, report: Report, stdin: int) -> bool:
         pipe = f"pipe:[{os.fstat(stdin).st_ino}]"

@@ -161,6 +161,9 @@ class LinuxProcess(Process):
         except OSError as error:
             raise HostError(f"The sandbox could not measure a program: {error}") from error
 
+    def caller_waited(self) -> float:
+        return self._meter.caller_waited()
+
     def close_stdin(self) -> None:
         self._close_pipe(self.stdin)
 

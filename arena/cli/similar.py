@@ -1,9 +1,124 @@
 """`arena similar`"""
 
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from textwrap import dedent, fill
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from arena.cli.options import format_option, jobs_option, sandbox_option
+from arena.text import plural, printable
+
+if TYPE_CHECKING:
+    from arena.classroom.similar_source import Match
+    from arena.workflows.similar import Pair, Similarities
+
+# How much is quoted, unless --bot asks for one bot's pairs in full.
+_PAIRS_QUOTED, _MATCHES_QUOTED, _LINES_QUOTED = 10, 3, 8
+_COLUMN = 58  # characters for each bot's side
 
 
 @click.command("similar")
-def command() -> None:
-    """Not written yet."""
-    raise click.UsageError("Not written yet.")
+@click.argument("bots", type=click.Path(path_type=Path), required=False)
+@click.option("--results", metavar="DIR", help="Where `arena grade` played.  [default: results]")
+@click.option("--stage", metavar="NAME", help="The grading round to compare.  [default: grade]")
+@click.option(
+    "--ignore",
+    metavar="PATH",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="Code that everybody was given. May be repeated.",
+)
+@click.option("--bot", metavar="NAME", help="Only this bot's pairs, with all the matching lines.")
+@click.option(
+    "--limit",
+    metavar="N",
+    type=click.IntRange(1),
+    default=200,
+    show_default=True,
+    help="The most pairs to list.",
+)
+@format_option
+@jobs_option
+@sandbox_option
+def command(
+    bots: Path | None,
+    ignore: tuple[Path, ...],
+    bot: str | None,
+    limit: int,
+    format: str,
+    **flags: Any,
+) -> None:
+    """List the pairs of bots in the folder BOTS that are much alike, for a person to read.
+
+    It compares source code, leaving out the starters and taking in the shipped bots. After
+    `arena grade` it also compares how the bots played. It never says that anybody copied.
+    """
+    from arena.cli.output import reporting, show, show_json
+    from arena.settings import load_settings
+    from arena.workflows.similar import find_similar
+
+    with reporting() as reporter:
+        found = find_similar(load_settings(flags, bots), reporter, ignore, bot, limit)
+    if format == "json":
+        show_json(found.to_dict())
+    else:
+        show("\n\n".join(_blocks(found, in_full=bot is not None)))
+
+
+def _blocks(found: "Similarities", *, in_full: bool) -> Iterator[str]:
+    from tabulate import tabulate
+
+    pairs = [pair for pair in found.pairs if not pair.is_only_simple]
+    if not pairs:
+        yield "No two bots are much alike."
+    else:
+        rows = [(*_names(p), _percent(p.source), _percent(p.play), p.note or "") for p in pairs]
+        sides = "left", "left", "right", "right", "left"
+        headers = "Bot", "Like", "Source", "Play", "Note"
+        yield tabulate(rows, headers, disable_numparse=True, colalign=sides)
+        yield _paragraph(
+            "Source: how much of the smaller bot's own code the other has too. Play: how many of "
+            "their common games were the same, move for move. Neither shows who wrote what, or "
+            "that anybody copied: read the code. `--bot NAME` shows all of a bot's matching lines."
+        )
+        if found.left_out and len(pairs) == len(found.pairs):
+            yield f"{plural(found.left_out, 'more pair')} not listed: raise --limit to see them."
+    for rule, names in found.simple_play.items():
+        yield _paragraph(
+            f"These nearly always {rule}, so playing alike means little: {', '.join(names)}."
+        )
+    quoted = [pair for pair in pairs if pair.matches]
+    for pair in quoted if in_full else quoted[:_PAIRS_QUOTED]:
+        a, b = _names(pair)
+        yield f"== {a} and {b}: {plural(len(pair.matches), 'matching passage')}"
+        for match in pair.matches if in_full else pair.matches[:_MATCHES_QUOTED]:
+            yield "\n".join(_side_by_side(match, None if in_full else _LINES_QUOTED))
+
+
+def _side_by_side(match: "Match", most: int | None) -> Iterator[str]:
+    from rich.cells import set_cell_size
+
+    columns = []
+    for path, first, last, text in (match.a, match.b):
+        lines = dedent("\n".join(line.expandtabs(4) for line in text)).split("\n")
+        numbered = [f"{n:>5}  {line}" for n, line in enumerate(lines, first) if line.strip()]
+        shown = numbered[:most] + ["       ..."] * (len(numbered[:most]) < len(numbered))
+        columns.append([f"{path}, lines {first}-{last}", *shown])
+    for row in zip_longest(*columns, fillvalue=""):
+        cells = (set_cell_size(printable(cell[: 2 * _COLUMN]), _COLUMN) for cell in row)
+        yield " | ".join(cells).rstrip()
+
+
+def _names(pair: "Pair") -> tuple[str, str]:
+    return printable(pair.a), printable(pair.b) + " (shipped)" * pair.b_is_shipped
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.0%}"
+
+
+def _paragraph(text: str) -> str:
+    return fill(printable(text), 96, break_on_hyphens=False)

@@ -1,0 +1,189 @@
+"""Settles the league's top places in a stage of its own, or goes on with one that was begun."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count
+
+import msgspec
+
+from arena import cluster
+from arena.errors import ArenaError, UsageError
+from arena.settings import Settings
+from arena.standings import compute_standings
+from arena.standings.podium import (
+    KIND,
+    Final,
+    FinalConfig,
+    final_for,
+    finals,
+    read_final,
+    stored_config,
+)
+from arena.store import Results, ResultsWriter, Run, Stage, claim_results
+from arena.store.model import Placing
+from arena.store.seeds import form_lineup
+from arena.submissions import Submission
+from arena.text import name_key, plural
+from arena.tournament.final import rounds
+from arena.tournament.prepare import PreparedBot
+from arena.tournament.schedule import Schedule
+from arena.workflows.progress import Reporter
+from arena.workflows.scheduler import Scheduler, open_scheduler
+from arena.workflows.setup import Setup, folder_bots
+
+_NAMES_LISTED = 8
+
+
+def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
+    """`margin` is the least edge that matters, as a share of the points."""
+    if settings.cluster:
+        cluster.check(settings.cluster)
+    with claim_results(settings.results) as store:
+        config = _config_from_league(store, settings.top, margin, reporter)
+        submissions = _finalists(config, store, settings, reporter)
+        earlier = finals(store)
+        store.stage = _stage_for(config, store)
+        if earlier and earlier[-1].stage.name == store.stage.name:
+            if (final := read_final(store)).settled:
+                return final
+        elif earlier:
+            reporter.note(
+                f"The league, --top or --margin has changed since the stage "
+                f"{earlier[-1].stage.name}. Its games are kept, and do not count here."
+            )
+
+        if store.config.sandbox != settings.sandbox == "auto":
+            reporter.warn("the league had no sandbox. Add --sandbox off if the bots need it.")
+        settings = replace(settings, rules=store.config.rules, limits=store.config.limits)
+        setup = Setup(settings, submissions, reporter)
+        bots = setup.prepare()
+        _require_working(bots)
+        with open_scheduler(setup, bots, store) as scheduler:
+            for run in store.runs[-1:]:
+                if store.standings_after(run) is None:  # it was interrupted
+                    _keep_standings(store, run, settled=False)
+            with store.transaction():
+                store.set_entrants({bot.entrant: bot.log for bot in bots})
+                run = store.add_run(deals=0, lineups=0, planned_games=0)
+            reporter.plan(_describe(config, store, setup, scheduler))
+            settled = _play(config, store, scheduler, reporter)
+        _keep_standings(store, run, settled=settled)
+        return read_final(store)
+
+
+def _config_from_league(
+    league: ResultsWriter, top: int, margin: float, reporter: Reporter
+) -> FinalConfig:
+    if league.blank or not league.runs:
+        raise UsageError(
+            f"{league.folder} holds no league, and a final starts from one. "
+            "Run `arena tournament` first, or name its folder with --results."
+        )
+    standings, sides = compute_standings(league), league.config.rules.sides
+    config = final_for(league, standings, top, margin)
+    if len(config.finalists) < sides:
+        raise UsageError(
+            f"A table needs {sides} bots, and only {len(config.finalists)} of the league's can "
+            "play. Add bots and run `arena tournament`, or undo an exclusion."
+        )
+    if standings.partial:
+        reporter.warn(
+            f"the league has played only {standings.games:,} of its {standings.planned_games:,} "
+            "games. The final starts from those. If you finish the league, it starts afresh."
+        )
+    return config
+
+
+def _finalists(
+    config: FinalConfig, league: Results, settings: Settings, reporter: Reporter
+) -> list[Submission]:
+    """From the folder of bots, which must hold the very versions that the league rated."""
+    if settings.bots is None:
+        raise UsageError("Name the folder of bots, as in: arena final bots/")
+    found = {bot.name: bot for bot in folder_bots(settings)}
+    problems = [
+        f"{bot.name} {'has changed' if bot.name in found else 'is missing'}"
+        for bot in config.finalists
+        if bot.name not in found or found[bot.name].version != bot.version
+    ]
+    if problems:
+        raise UsageError(
+            f"{settings.bots} does not hold the finalists that the league rated: "
+            f"{', '.join(problems)}. Put them back as they were, or run `arena tournament` first."
+        )
+    rated = {(bot.name, bot.version) for bot in league.entrants}
+    if new := [name for name, bot in found.items() if (name, bot.version) not in rated]:
+        reporter.warn(
+            f"new or changed since the league, and so not in the final: {_listed(new)}. "
+            "Run `arena tournament` first to give them their chance."
+        )
+    return [found[bot.name] for bot in config.finalists]
+
+
+def _stage_for(config: FinalConfig, results: Results) -> Stage:
+    """One question gets one final, so that asking again cannot bring a luckier answer."""
+    for final in finals(results):
+        if stored_config(final) == config:
+            return final.stage
+    taken = {name_key(stage.name) for stage in results.stages}
+    names: Iterator[str] = chain([KIND], (f"{KIND}-{number}" for number in count(2)))
+    return Stage(next(n for n in names if n not in taken), KIND, msgspec.to_builtins(config))
+
+
+def _require_working(bots: Sequence[PreparedBot]) -> None:
+    if problems := [bot.why_not() for bot in bots if bot.program is None]:
+        remedy = (
+            "A finalist must not lose its place because it cannot be started today, so no game "
+            "was played. Put that right, or leave the bot out with `arena exclude`."
+        )
+        raise ArenaError("\n".join([*problems, remedy]))
+
+
+def _describe(
+    config: FinalConfig, store: Results, setup: Setup, scheduler: Scheduler
+) -> dict[str, object]:
+    names = [bot.name for bot in config.finalists]
+    return {
+        "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
+        "Finalists": f"{len(names)}: {_listed(names)}",
+        **setup.describe(),
+        "Workers": scheduler.runner.cores,
+        "Results": store.folder,
+    }
+
+
+def _play(
+    config: FinalConfig, store: ResultsWriter, scheduler: Scheduler, reporter: Reporter
+) -> bool:
+    """False if the time runs out first."""
+    seed, versions = store.seed, {bot.name: bot.version for bot in config.finalists}
+    for number, planned in enumerate(rounds(config, store.config.rules.sides, store.tallies), 1):
+        schedule = Schedule(
+            planned.lineups, lambda names: form_lineup(seed, {n: versions[n] for n in names})
+        )
+        backlog = scheduler.backlog(schedule)
+        missing = backlog.work(0, planned.deals).games
+        if missing and not scheduler.fits(schedule, backlog.level + 1):
+            reporter.note(
+                f"The time that is left is too short for one more deal in round {number}."
+            )
+            return False
+        store.revise_plan(planned.deals, backlog.stored_games + missing)
+        if missing:
+            bots = planned.open_bots
+            reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {_listed(bots)}")
+            whole = scheduler.fits(schedule, planned.deals)
+            if scheduler.play(schedule, planned.deals, whole=whole) < planned.deals:
+                return False
+    return True
+
+
+def _keep_standings(store: ResultsWriter, run: Run, *, settled: bool) -> None:
+    final = read_final(store)
+    versions = {bot.name: bot.version for bot in final.config.finalists}
+    bots = [Placing(b.name, versions[b.name], "ok", b.games, b.rank, b.mu) for b in final.ranking]
+    store.add_standings(run, final.games, bots, finished=settled)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMES_LISTED]) + (", ..." if names[_NAMES_LISTED:] else "")

@@ -1,0 +1,216 @@
+"""Finds the pairs of bots that are much alike in source or in play, for a person to read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import arena.bot
+from arena import templates
+from arena.classroom.similar_play import Play, agreement, read_play, simple_rule, stored_batches
+from arena.classroom.similar_source import Match, Source, SourceComparison, SourceReader
+from arena.errors import ArenaError, UsageError
+from arena.palace.rules import Rules
+from arena.reference_bots import reference_bots_folder
+from arena.settings import Settings
+from arena.standings.grades import grading_stage
+from arena.store import GRADE, Results, StoredBatch, open_results
+from arena.store.schema import FILE_NAME
+from arena.store.seeds import graded_lineup
+from arena.submissions import Submission, read_entries, read_submission
+from arena.text import name_key, unknown
+from arena.tournament.batches import Batch
+from arena.workflows.progress import Reporter, Step
+from arena.workflows.setup import Setup, folder_bots, languages_of
+
+LISTED_FROM = 0.3  # by either measure
+_SHIPPED_DEALS = 20  # that each shipped bot plays now, to be compared with
+
+
+class Pair(NamedTuple):
+    a: str
+    b: str
+    b_is_shipped: bool
+    source: float | None  # the share of the smaller bot's own code that the other has too
+    play: float | None  # the share of their common games that were the same, move for move
+    games: int  # in common
+    note: str | None  # why `play` means little
+    matches: list[Match]
+
+    @property
+    def is_only_simple(self) -> bool:
+        """Whether all that the two have in common is a way to play that anybody would find."""
+        return bool(self.note) and (self.source or 0) < LISTED_FROM
+
+
+class Similarities(NamedTuple):
+    pairs: list[Pair]  # most alike first
+    left_out: int  # pairs beyond the limit
+    simple_play: dict[str, list[str]]  # hand-ins, by the simple rule that they follow
+
+    def to_dict(self) -> dict[str, Any]:
+        def described(match: Match) -> dict[str, object]:
+            places = {"a": match.a, "b": match.b}
+            return {"tokens": match.tokens} | {
+                side: {"path": it.path, "first": it.first, "last": it.last}
+                for side, it in places.items()
+            }
+
+        pairs = [p._asdict() | {"matches": list(map(described, p.matches))} for p in self.pairs]
+        return self._asdict() | {"pairs": pairs}
+
+
+def find_similar(
+    settings: Settings, reporter: Reporter, ignore: Sequence[Path], only: str | None, limit: int
+) -> Similarities:
+    """`ignore` is code that everybody was given. With `only`, just the pairs of that bot."""
+    if settings.bots is None:
+        raise UsageError("Name the folder of bots, as in: arena similar bots/")
+    shipped = read_entries(reference_bots_folder(), languages_of(settings).suffixes)
+    # `arena init` puts the shipped bots in the folder, and nobody has handed those in.
+    as_shipped = {(bot.name, bot.version, None) for bot in shipped}
+    found = folder_bots(settings)
+    hand_ins = [bot for bot in found if (bot.name, bot.version, bot.owner) not in as_shipped]
+    bots = [*hand_ins, *shipped]
+    names = [bot.name for bot in bots]
+    if only is not None and name_key(only) not in map(name_key, names):
+        raise UsageError(unknown("bot", only, sorted(set(names))))
+
+    source = SourceComparison(_read_sources(bots, ignore, reporter), len(hand_ins))
+    if source.has_common_code:
+        reporter.note("Code that more than half of the hand-ins have is treated as a starter's.")
+    plays, rules = _read_plays(hand_ins, shipped, settings, reporter)
+    play, games = agreement(plays)
+    # Only the bots that play like some other bot are worth replaying.
+    has_twin = (play >= LISTED_FROM).sum(axis=1) > 1
+    simple = [simple_rule(it, rules) if has_twin[n] else None for n, it in enumerate(plays)]
+
+    is_simple = np.array([rule is not None for rule in simple])
+    telling_play = np.where(is_simple[:, None] | is_simple, 0, np.nan_to_num(play))
+    shares = np.nan_to_num(source.shares)
+    likeness = np.maximum(shares, telling_play)
+    # An untouched starter has no code of its own, and plays as every other one does.
+    listed = (likeness >= LISTED_FROM) | ((play >= LISTED_FROM) & ~np.isnan(source.shares))
+    listed[len(hand_ins) :] = False
+    if only is not None:
+        asked = np.array([name_key(name) == name_key(only) for name in names])
+        listed &= asked[:, None] | asked
+    first, second = np.triu(listed, 1).nonzero()
+    ties = source.shared, shares + telling_play
+    order = np.lexsort([-table[first, second] for table in (*ties, likeness)])
+
+    def pair(a: int, b: int) -> Pair:
+        rule = (simple[a] or simple[b]) if play[a, b] >= LISTED_FROM else None
+        note = rule and f"play means little: such bots nearly always {rule}"
+        measures = _share(source.shares.item(a, b)), _share(play.item(a, b)), games.item(a, b)
+        return Pair(names[a], names[b], b >= len(hand_ins), *measures, note, source.matches(a, b))
+
+    pairs = [pair(first.item(n), second.item(n)) for n in order[:limit]]
+    by_rule = defaultdict(list)
+    for bot, rule in zip(hand_ins, simple, strict=False):
+        if rule:
+            by_rule[rule].append(bot.name)
+    return Similarities(pairs, len(order) - len(pairs), dict(by_rule))
+
+
+def _share(value: float) -> float | None:
+    return None if math.isnan(value) else round(value, 3)
+
+
+def _read_sources(
+    bots: Sequence[Submission], ignore: Sequence[Path], reporter: Reporter
+) -> list[Source]:
+    starters = [Path(templates.__file__).with_name(name) for name in templates.MAIN_FILES]
+    given = [
+        read_submission(path) for path in (*starters, Path(arena.bot.__file__).parent, *ignore)
+    ]
+    for code in given:
+        if code.problem:
+            raise UsageError(f"Cannot read {code.source}. {code.problem}")
+    reader = SourceReader(code.read_files() for code in given)
+    step, sources = Step(reporter, "Reading", len(bots), "bots"), []
+    for bot in bots:
+        sources.append(reader.read(bot.read_files()))
+        step.advance()
+    for bot, source in zip(bots, sources, strict=True):
+        if source.unread:
+            files = ", ".join(source.unread[:3]) + (", ..." if source.unread[3:] else "")
+            reporter.warn(f"too large or too slow to compare, in {bot.name}: {files}.")
+        elif not source.files:
+            reporter.warn(f"{bot.name} has no source to compare. {bot.problem or ''}".rstrip())
+    return sources
+
+
+def _read_plays(
+    hand_ins: Sequence[Submission],
+    shipped: Sequence[Submission],
+    settings: Settings,
+    reporter: Reporter,
+) -> tuple[list[Play], Rules]:
+    """Those of the hand-ins, and then those of the shipped bots."""
+    if (settings.results / FILE_NAME).is_file() or settings.stage:
+        with open_results(settings.results) as results:
+            if graded := [stage.name for stage in results.stages if stage.kind == GRADE]:
+                name = settings.stage or (GRADE if GRADE in graded else graded[-1])
+                stage = grading_stage(results, name)
+                plays = list(_graded_plays(stage, hand_ins, reporter))
+                played = _play_shipped(stage, shipped, settings, reporter)
+                return plays + [read_play(played[bot.name]) for bot in shipped], stage.config.rules
+    reporter.note(f"Only source is compared: {settings.results} holds no games of `arena grade`.")
+    return [read_play(()) for _ in (*hand_ins, *shipped)], settings.rules
+
+
+def _graded_plays(stage: Results, bots: Sequence[Submission], reporter: Reporter) -> Iterator[Play]:
+    # Those of a disqualified bot too: it may be what the others copied.
+    lineups = defaultdict(list)
+    for lineup in stage.lineups(everything=True):
+        lineups[lineup.bots[0], lineup.versions[0]].append(lineup)
+    graded = {(bot.name, bot.version) for bot in stage.versions()}
+    if new := [bot.name for bot in bots if (bot.name, bot.version) not in graded]:
+        reporter.warn(f"new or changed since grading, so play is not compared: {', '.join(new)}.")
+    for bot in bots:
+        own = lineups[bot.name, bot.version]
+        yield read_play(batch for lineup in own for batch in stored_batches(stage, lineup))
+
+
+def _play_shipped(
+    stage: Results, shipped: Sequence[Submission], settings: Settings, reporter: Reporter
+) -> defaultdict[str, list[StoredBatch]]:
+    """The shipped bots were not graded, so they play the first deals now. Nothing is stored."""
+    played: defaultdict[str, list[StoredBatch]] = defaultdict(list)
+    rules, limits = stage.config.rules, stage.config.limits
+    graded_against = {baseline.version for baseline in stage.baselines}
+    baseline = next((bot for bot in shipped if bot.version in graded_against), None)
+    if baseline is None:
+        reporter.note("No baseline is a shipped bot, so play is compared among the hand-ins only.")
+        return played
+    try:
+        setup = Setup(
+            replace(settings, rules=rules, limits=limits, cluster=None), shipped, reporter
+        )
+        bots = setup.prepare()
+        for bot in bots:
+            if bot.program is None and bot.submission != baseline:
+                reporter.warn(f"play is not compared with the shipped {bot.why_not()}")
+            else:
+                bot.require_program()
+        others, batches = [baseline] * (rules.sides - 1), []
+        for table in ([bot.submission, *others] for bot in bots if bot.program):
+            formed = graded_lineup(stage.seed, [b.name for b in table], [b.version for b in table])
+            batches += [Batch(*formed, turn, range(_SHIPPED_DEALS)) for turn in range(rules.sides)]
+        step = Step(reporter, "Playing the shipped bots", len(batches) * _SHIPPED_DEALS, "games")
+        with setup.runner(bots) as runner, closing(runner.play(batches)) as done:
+            for batch in done:
+                played[batch.lineup.bots[0]].append(batch)
+                step.advance(batch.deals)
+    except ArenaError as error:
+        reporter.warn(f"play is compared among the hand-ins only. {error}")
+        played.clear()
+    for own in played.values():
+        own.sort(key=lambda batch: batch.rotation)
+    return played

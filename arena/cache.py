@@ -1,17 +1,33 @@
-"""The folder of submissions' copies and builds. An entry appears whole or not at all."""
+"""The folder of submissions' copies and builds, which several runs may share.
+
+An entry is a folder. It appears whole or not at all, and has a list of its files' sizes beside it,
+by which later damage shows. A note is one small file with a checksum. Both can be made again, so
+the ones that were used longest ago go when the cache passes its size.
+"""
 
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
+import time
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
-from arena.errors import HostError
+import msgspec
+
+from arena.errors import HostError, UsageError
 from arena.files import locked, replace_file
 
+DEFAULT_MIB = 4096
+_KINDS = ("sources", "builds", "kits", "notes")
+_BLOCK = 4096  # the least that a file counts for
+_DRAFT = ".draft-"
+_DRAFT_SECONDS = 3600  # older ones were left by a run that was killed
 _REMEDY = "Set ARENA_CACHE to a folder of your own, on a disk with room."
 _user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
 
@@ -27,13 +43,19 @@ def cache_folder() -> Path:
 
 @cache
 def _open_cache(wanted: str) -> Path:
-    if _claim(wanted):
+    if _claim(wanted) and not is_noexec(wanted):
         return Path(wanted).resolve()
     with host_errors():
         spare = os.path.join(tempfile.gettempdir(), f"arena-cache-{_user_id()}")
-    if not os.path.islink(spare) and _claim(spare):
-        return Path(spare).resolve()
-    raise HostError(f"Neither {wanted} nor {spare} can hold the builds. {_REMEDY}")
+    usable = [wanted] if _claim(wanted) else []
+    usable += [spare] if not os.path.islink(spare) and _claim(spare) else []
+    if not usable:
+        raise HostError(f"Neither {wanted} nor {spare} can hold the builds. {_REMEDY}")
+    return Path(min(usable, key=is_noexec)).resolve()  # scripts can do with a noexec one
+
+
+def is_noexec(folder: str) -> bool:
+    return sys.platform == "linux" and bool(os.statvfs(folder).f_flag & os.ST_NOEXEC)
 
 
 def _claim(folder: str) -> bool:
@@ -59,15 +81,52 @@ def host_errors() -> Iterator[None]:
         raise HostError(f"Cannot prepare the bots: {error.strerror}{where}. {_REMEDY}") from error
 
 
+def use(entry: Path) -> bool:
+    """Whether the entry is there and whole. No run will remove it while this process lives."""
+    _holds().hold(entry)
+    if not is_whole(entry):
+        return False
+    with suppress(OSError):
+        os.utime(_sizes_file(entry))
+    return True
+
+
+def is_whole(entry: Path) -> bool:
+    try:
+        sizes = _read_sizes(entry)
+        return all(os.lstat(b"%s/%s" % (entry, path)).st_size == size for path, size in sizes)
+    except (OSError, msgspec.DecodeError):
+        return False
+
+
+def _sizes_file(entry: Path) -> str:
+    return f"{entry}.sizes"
+
+
+def _read_sizes(entry: Path) -> list[tuple[bytes, int]]:
+    with open(_sizes_file(entry), "rb") as file:
+        return msgspec.msgpack.decode(file.read(), type=list[tuple[bytes, int]])
+
+
+def _measure(folder: Path) -> list[tuple[bytes, int]]:
+    top = bytes(folder)
+    paths = (b"%s/%s" % (inner, name) for inner, _, names in os.walk(top) for name in names)
+    return [(path[len(top) + 1 :], os.lstat(path).st_size) for path in paths]
+
+
 @contextmanager
 def filling(target: Path) -> Iterator[Path]:
     """Yields an empty folder, which becomes `target` unless another run gets there first."""
-    draft = target.with_name(f".draft-{os.urandom(8).hex()}")
+    draft = _draft_beside(target)
     try:
         with host_errors():
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             draft.mkdir()
             yield draft
+            _holds().has_added = True
+            replace_file(Path(_sizes_file(target)), msgspec.msgpack.encode(_measure(draft)))
+            if target.is_dir() and not is_whole(target):
+                discard(target)
             try:
                 draft.rename(target)
             except OSError:
@@ -75,6 +134,16 @@ def filling(target: Path) -> Iterator[Path]:
                     raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def discard(entry: Path) -> None:
+    """It is moved first, so that nobody finds half of it."""
+    with suppress(OSError):
+        shutil.rmtree(entry.rename(_draft_beside(entry)))
+
+
+def _draft_beside(entry: Path) -> Path:
+    return entry.with_name(_DRAFT + os.urandom(8).hex())
 
 
 def entry_lock(target: Path) -> AbstractContextManager[None]:
@@ -85,13 +154,114 @@ def entry_lock(target: Path) -> AbstractContextManager[None]:
 
 def read_note(key: str) -> bytes | None:
     try:
-        return (cache_folder() / "notes" / key).read_bytes()
+        with open(path := f"{cache_folder()}/notes/{key}.note", "rb") as file:
+            checksum, note = file.read(4), file.read()
+        os.utime(path)
     except OSError:
         return None
+    return note if checksum == _checksum(note) else None
 
 
 def write_note(key: str, note: bytes) -> None:
-    target = cache_folder() / "notes" / key
+    target = cache_folder() / "notes" / f"{key}.note"
     with suppress(OSError):  # a note only saves time
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace_file(target, note)
+        replace_file(target, _checksum(note) + note)
+
+
+def _checksum(note: bytes) -> bytes:
+    return zlib.crc32(note, 1).to_bytes(4)  # from 1, so that a file of zeros does not pass
+
+
+def prune() -> None:
+    """If this process has added an entry, brings the cache back under $ARENA_CACHE_SIZE."""
+    limit, holds = _size_limit(), _holds()
+    if not holds.has_added:
+        return
+    holds.has_added = False
+    contents = sorted(item for kind in _KINDS for item in _contents(cache_folder() / kind))
+    excess = sum(size for _, size, _ in contents) - limit
+    for _, size, path in contents:
+        if excess <= 0:
+            break
+        with suppress(OSError), holds.unless_held(path):
+            if path.is_dir():
+                discard(path)
+            for file in (path, Path(_sizes_file(path)), path.with_suffix(".lock")):
+                file.unlink(missing_ok=True)
+            excess -= size
+
+
+def _size_limit() -> int:
+    written = os.environ.get("ARENA_CACHE_SIZE", "").strip() or str(DEFAULT_MIB)
+    if not written.isdecimal() or len(written) > 12:
+        raise UsageError(f"ARENA_CACHE_SIZE is {written!r}. Give a number of MiB, such as 2048.")
+    return int(written) << 20
+
+
+def _contents(folder: Path) -> Iterator[tuple[float, int, Path]]:
+    """The last use, size and path of each entry and note. Clears away old drafts."""
+    for path in folder.iterdir() if folder.is_dir() else ():
+        with suppress(OSError):  # another run may be removing it
+            if path.name.startswith(_DRAFT):
+                if time.time() - path.stat().st_ctime > _DRAFT_SECONDS:
+                    shutil.rmtree(path)
+            elif folder.name == "notes":
+                yield path.stat().st_mtime, _BLOCK, path
+            elif not path.suffix:
+                try:
+                    used, sizes = os.stat(_sizes_file(path)).st_mtime, _read_sizes(path)
+                except (FileNotFoundError, msgspec.DecodeError):  # as in an older release's
+                    used, sizes = path.stat().st_mtime, _measure(path)
+                yield used, sum(max(size, _BLOCK) for _, size in sizes), path
+
+
+class _Holds:
+    """The entries that this process uses.
+
+    Each stands for one byte of a lock file, on which its users have a shared lock. So a process
+    needs one descriptor for any number of entries, and its holds end with it, however it ends.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.has_added = False
+        self._held: set[int] = set()
+        self._one_thread = Lock()  # the system's locks only keep other processes out
+        self._file = -1
+        with suppress(OSError):  # where there are no locks, nothing is removed
+            self._file = os.open(folder / "in-use.lock", os.O_RDWR | os.O_CREAT, 0o600)
+
+    def hold(self, entry: Path) -> None:
+        byte = zlib.crc32(entry.name.encode())
+        with self._one_thread, suppress(OSError):
+            if byte not in self._held:
+                self._held.add(byte)
+                self._lock(byte, "LOCK_SH")
+
+    @contextmanager
+    def unless_held(self, entry: Path) -> Iterator[None]:
+        """Raises OSError if any process holds the entry. If none does, they have to wait."""
+        byte = zlib.crc32(entry.name.encode())
+        with self._one_thread:
+            if byte in self._held:
+                raise BlockingIOError
+            self._lock(byte, "LOCK_EX", "LOCK_NB")
+            try:
+                yield
+            finally:
+                self._lock(byte, "LOCK_UN")
+
+    def _lock(self, byte: int, *flags: str) -> None:
+        if self._file < 0 or sys.platform == "win32":
+            raise OSError
+        import fcntl
+
+        fcntl.lockf(self._file, sum(getattr(fcntl, flag) for flag in flags), 1, byte)
+
+
+_all_holds: dict[tuple[int, Path], _Holds] = {}
+
+
+def _holds() -> _Holds:
+    key = os.getpid(), cache_folder()  # a forked child inherits no lock
+    return _all_holds.get(key) or _all_holds.setdefault(key, _Holds(key[1]))

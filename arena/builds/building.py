@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -103,6 +102,8 @@ def _cached(
 
 
 def _read_outcome(target: Path) -> _Outcome | None:
+    if not cache.use(target):
+        return None
     try:
         return msgspec.json.decode((target / "outcome.json").read_bytes(), type=_Outcome)
     except (FileNotFoundError, msgspec.DecodeError):
@@ -113,7 +114,7 @@ def _make(
     tree: Tree, launch: Launch | None, sandbox: Sandbox, target: Path, cancel: Event | None
 ) -> _Outcome:
     outcome = _Outcome()
-    shutil.rmtree(target, ignore_errors=True)  # what a power cut left of it
+    cache.discard(target)
     with build_dir(tree) as folder:
         if launch:
             argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)

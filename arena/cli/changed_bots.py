@@ -11,8 +11,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.settings import load_settings
-from arena.submissions import find_submissions
-from arena.text import printable
+from arena.submissions import Submission, find_submissions
+from arena.text import name_key, printable
 from arena.workflows.setup import languages_of
 
 
@@ -23,7 +23,17 @@ def changed_bots(folder: Path, files: Iterable[Path]) -> list[Path]:
     for bot in changed:
         if bot.problem:
             raise ArenaError(f"{bot.source}: {bot.problem}")
+        for other in submissions:
+            if other is not bot and _asks_for(other) == _asks_for(bot):
+                raise ArenaError(
+                    f"Two bots are named {bot.claim or bot.name!r}: {bot.source} and "
+                    f"{other.source}. Give one another name in its bot.toml."
+                )
     return [bot.source for bot in changed]
+
+
+def _asks_for(bot: Submission) -> str:
+    return name_key(bot.claim or bot.name)
 
 
 if __name__ == "__main__":

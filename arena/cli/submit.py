@@ -18,9 +18,12 @@ from arena.cli.options import limit_options, rule_options
     required=True,
     help="The tournament's folder of bots.",
 )
+@click.option(
+    "--replace", is_flag=True, help="Take the place of a bot of that name, whoever it belongs to."
+)
 @rule_options
 @limit_options
-def command(source: Path, bots: Path, **flags: Any) -> None:
+def command(source: Path, bots: Path, replace: bool, **flags: Any) -> None:
     """Check the bot SOURCE, and install it in the folder BOTS if it passes.
 
     An earlier version of the same name is kept in BOTS/_replaced. A failed check changes nothing.
@@ -31,7 +34,8 @@ def command(source: Path, bots: Path, **flags: Any) -> None:
     from arena.workflows.submit import submit_bot
 
     with reporting() as reporter:
-        bot, check, installed = submit_bot(source, bots, load_settings(flags, bots), reporter)
+        settings = load_settings(flags, bots)
+        bot, check, installed = submit_bot(source, bots, settings, reporter, replace=replace)
     show(check.text)
     for warning in check.warnings:
         warn(warning)

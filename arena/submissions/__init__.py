@@ -7,6 +7,7 @@ from arena.submissions.submission import (
     read_submission,
     renamed,
     require_distinct_names,
+    settle_names,
 )
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "read_submission",
     "renamed",
     "require_distinct_names",
+    "settle_names",
 ]

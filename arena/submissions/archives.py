@@ -2,12 +2,16 @@
 
 import io
 import posixpath
+import re
 import stat
 import tarfile
 import zipfile
+import zlib
+from contextlib import suppress
 from functools import partial
 from typing import IO, cast
 
+from arena.submissions.filetypes import clean_name, decode, is_source, repair
 from arena.submissions.tree import (
     MAX_BYTES,
     MAX_LISTED,
@@ -25,6 +29,13 @@ _MAX_TAR_HEADER = 8 * 1024
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _UTF_8_NAMES = 0x800
 _ENCRYPTED = 0x1
+# The standard's own comes first. Then those of Windows' console, and those of its desktop.
+_CODE_PAGES = (
+    *("cp437", "cp850", "cp852", "cp866", "cp857", "cp737", "cp775", "cp862", "cp720", "cp874"),
+    *("gbk", "cp932", "cp949", "cp950", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1258"),
+)
+_NAME_PART = r"[\w\x80-\U0010ffff]{2,}"
+_NAMES_SAMPLED = 100
 _REPACK = "Pack it again as an ordinary .zip or .tar.gz."
 
 
@@ -44,28 +55,58 @@ def read_archive(name: str, data: bytes) -> Tree:
 def _read_zip(data: bytes) -> Tree:
     check_count(data.count(b"PK\x01\x02"), MAX_LISTED)  # before zipfile parses every entry
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = []
-        for info in archive.infolist():
-            path = _zip_path(info)
-            if path.endswith("/"):
-                continue
-            if stat.S_ISLNK(info.external_attr >> 16):
+        tree = collect(zip_members(archive))
+        code_page = _code_page(archive, tree)
+        return tree if code_page == _CODE_PAGES[0] else collect(zip_members(archive, code_page))
+
+
+def zip_members(archive: zipfile.ZipFile, code_page: str = _CODE_PAGES[0]) -> list[Member]:
+    """Lists the files and links. `code_page` is for names that are not in Unicode."""
+    members = []
+    for info in archive.infolist():
+        path = _zip_path(info, code_page)
+        if path.endswith("/"):
+            continue
+        if stat.S_ISLNK(info.external_attr >> 16):
+            try:
                 target = _unzip(archive, info, MAX_PATH_BYTES).decode(errors="surrogateescape")
-                members.append(Member(path, link=_beside(path, target)))
-            else:
-                read = partial(_unzip, archive, info, info.file_size)
-                members.append(Member(path, info.file_size, read))
-        return collect(members)
+            except (Unreadable, zipfile.BadZipFile, zlib.error, EOFError):
+                target = "/"  # which `collect` refuses
+            members.append(Member(path, link=_beside(path, target)))
+        else:
+            read = partial(_unzip, archive, info, info.file_size)
+            members.append(Member(path, info.file_size, read))
+    return members
 
 
-def _zip_path(info: zipfile.ZipInfo) -> str:
+def _zip_path(info: zipfile.ZipInfo, code_page: str) -> str:
     path = info.filename
     if not info.flag_bits & _UTF_8_NAMES:
-        try:
-            path = path.encode("cp437").decode()  # macOS writes UTF-8 without saying so
-        except UnicodeError:
-            path = info.filename
+        for encoding in ("utf-8", code_page):  # macOS writes UTF-8 without saying so
+            with suppress(UnicodeError):
+                path = info.filename.encode("cp437").decode(encoding)
+                break
     return path.replace("\\", "/")
+
+
+def _code_page(archive: zipfile.ZipFile, tree: Tree) -> str:
+    """The one in which the bot's source spells most of its files' names.
+
+    Windows writes names in the machine's own code page, and does not say which that is. A name
+    that no source uses does no harm, so the standard reading stands, and with it the bot's hash.
+    """
+    unmarked = [info for info in archive.infolist() if not info.flag_bits & _UTF_8_NAMES]
+    foreign = [info for info in unmarked if not info.filename.isascii()][:_NAMES_SAMPLED]
+    if not foreign:
+        return _CODE_PAGES[0]
+    code = b"\n".join(repair(path, data) for path, data in tree.items() if is_source(path))
+    words = set(re.findall(_NAME_PART, clean_name(decode(code))))
+
+    def names_used(code_page: str) -> int:
+        paths = "/".join(clean_name(_zip_path(info, code_page)) for info in foreign)
+        return sum(not word.isascii() for word in words.intersection(re.findall(_NAME_PART, paths)))
+
+    return max(_CODE_PAGES, key=names_used)
 
 
 def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo, size: int) -> bytes:
@@ -84,6 +125,7 @@ def _read_tar(data: bytes) -> Tree:
         members = []
         for count, info in enumerate(archive, start=1):
             check_count(count, MAX_LISTED)
+            stream.largest = max(stream.largest, (info.size, info.name))
             if info.issym():
                 members.append(Member(info.name, link=_beside(info.name, info.linkname)))
             elif info.islnk():
@@ -125,6 +167,7 @@ class _TarStream:
         self._file = file
         self._header_bytes = 0
         self.last_read = b""
+        self.largest = 0, ""  # the size and name of a member
 
     def tell(self) -> int:
         return self._file.tell()
@@ -133,7 +176,7 @@ class _TarStream:
         if position < self.tell():
             raise tarfile.ReadError("a header points backwards")
         if position > _MAX_TAR_STREAM:
-            check_size(position)
+            check_size(position, self.largest[1])
         return self._file.seek(position)
 
     def read(self, size: int) -> bytes:

@@ -110,6 +110,15 @@ _SOURCES = {
     *(".pyw", ".js", ".mjs", ".cjs", ".pl", ".pm", ".rb", ".sh", ".bash"),
 }
 _SOURCE_NAMES = frozenset({MANIFEST, "makefile", "gnumakefile", "go.mod", "package.json"})
+_SIGNS_OF_A_BOT = (
+    r"\b[mM]ove\b",
+    r"\b(?:id|Id|ID)\b",
+    # A script that runs matches has a stdin too, but that of its child: `child.stdin`, `stdin=`.
+    r"(?:\b(?:sys|process|os|io|Deno)\.|(?<![.\w]))(?i:stdin)(?:_FILENO)?\b(?! ?=)"
+    r"|\b(?:input(?=\()|scanf|getchar|interact|getLine|getContents|readln\w*|fileinput|cin|gets|ARGF)\b"
+    r"|(?<!\.)\breadLine\b|\bSystem\.`?in\b|\bConsole\.(?:In|ReadLine|OpenStandardInput)\b"
+    r"|\bio\.(?:read|lines)\b|\b(?:open|read\w*)\(0\b|\(<>\)|= <>|\bwhile\b.{0,20}\bread ",
+)
 
 
 def is_native(head: bytes) -> bool:
@@ -125,11 +134,19 @@ def system_of(head: bytes) -> str | None:
     return "Windows" if head.startswith(b"MZ") and b"\0" in head[:64] else None
 
 
+def is_source(path: str) -> bool:
+    return suffix_of(path) in _SOURCES or path.rpartition("/")[2].lower() in _SOURCE_NAMES
+
+
+def looks_like_a_bot(text: str) -> bool:
+    """Whether source code, in any language, reads its own stdin and knows a reply's fields."""
+    return "arena.bot" in text or all(re.search(sign, text) for sign in _SIGNS_OF_A_BOT)
+
+
 def repair(path: str, data: bytes) -> bytes:
     """Source text as UTF-8 with LF line ends and no byte-order mark. Any other file as it is."""
     suffix = suffix_of(path)
-    named = suffix in _SOURCES or path.rpartition("/")[2].lower() in _SOURCE_NAMES
-    if not named and not data.startswith((b"#!", codecs.BOM_UTF8 + b"#!")):
+    if not is_source(path) and not data.startswith((b"#!", codecs.BOM_UTF8 + b"#!")):
         return data
     text = data
     if text.startswith(_UTF_16):

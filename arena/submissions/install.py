@@ -6,18 +6,20 @@ import tempfile
 import time
 from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.files import file_stem, locked
-from arena.submissions import Submission, filetypes, find_submissions, read_entries
+from arena.files import file_stem, locked, replace_file
+from arena.submissions import Submission, filetypes, find_submissions, read_entries, settle_names
 from arena.submissions.tree import Unreadable
 from arena.submissions.unpacking import read_file, write_tree
 from arena.text import name_key
 
 ARCHIVE = "_replaced"  # a tournament skips names that start with _
+_HANDED_IN = ".handed-in-as"  # the file name of each bot that was installed under another
 _DRAFT = ".incoming"
 _AT_CURRENT_FOLDER = -100  # AT_FDCWD
 _RENAME_EXCHANGE = 2
@@ -61,28 +63,86 @@ def private_copy(bot: Submission, suffixes: Container[str]) -> Iterator[Submissi
                 f"A tournament would skip {entry.name}, as it does notes, data and names that "
                 "start with . or _. Rename it, or submit the bot's source."
             ) from None
-        yield copy
+        yield replace(copy, handed_in_as=bot.stem)
 
 
-def install(bot: Submission, bots: Path, suffixes: Container[str]) -> Installed:
-    """Install a `private_copy` in place of any of its name. Those are moved to the archive."""
+def install(
+    bot: Submission, bots: Path, suffixes: Container[str], *, forced: bool = False
+) -> Installed:
+    """Install a `private_copy` in place of its earlier version, which is moved to the archive."""
     bots.mkdir(exist_ok=True)
     with locked(bots):
-        entries = read_entries(bots, suffixes)
-        old = [other for other in entries if name_key(other.name) == name_key(bot.name)]
-        if [(other.name, other.version) for other in old] == [(bot.name, bot.version)]:
+        old = replaced_by(bot, bots, suffixes, forced=forced)
+        if _is_installed(bot, old):
             return Installed(old[0].source, False, [])
         target = bots / bot.source.name
         if os.path.lexists(target) and not any(_same(target, other.source) for other in old):
             raise ArenaError(f"{target} is already there, and is not {bot.name}. Rename your bot.")
-        with _draft(bot.source, bots) as draft:
-            backup = _new_backup_folder(bots / ARCHIVE / file_stem(old[0].name)) if old else None
-            if backup:
-                _replace([other.source for other in old], draft, target, backup)
-            else:
-                draft.rename(target)
-        _flush(bots)
+        name = old[0].name if old else bot.name
+        backup = put_in_place(bot.source, bots, [other.source for other in old], name)
+        record = _hand_in_record(bots, bot)
+        if bot.handed_in_as in (None, bot.stem):
+            record.unlink(missing_ok=True)
+        else:
+            record.parent.mkdir(exist_ok=True)
+            replace_file(record, _signature(bot))
     return Installed(target, True, old, backup)
+
+
+def replaced_by(
+    bot: Submission, bots: Path, suffixes: Container[str], *, forced: bool
+) -> list[Submission]:
+    """The bots of that name. Unless `forced`, raises ArenaError if one is somebody else's."""
+    entries = read_entries(bots, suffixes) if bots.is_dir() else []
+    name = name_key(bot.name)
+    rivals = [other for other in entries if name_key(other.name) == name]
+    # One that only claims the name of the bot that has it cannot keep that bot from a new version.
+    holders = [other for other in settle_names(rivals) if name_key(other.name) == name]
+    old = holders or rivals
+    others = [other for other in old if not _is_new_version(bot, other, bots)]
+    if others and not forced and not _is_installed(bot, old):
+        by = f", by {others[0].author}" if others[0].author else ""
+        raise ArenaError(
+            f"The name {bot.name} belongs to {others[0].source}{by}, so nothing was submitted. "
+            "Give your bot another name, or pass --replace if it is to take that one's place."
+        )
+    return old
+
+
+def _is_installed(bot: Submission, old: list[Submission]) -> bool:
+    return [(other.name, other.version) for other in old] == [(bot.name, bot.version)]
+
+
+def _is_new_version(bot: Submission, old: Submission, bots: Path) -> bool:
+    if name_key(bot.handed_in_as or bot.stem) == name_key(old.file_name):
+        return True
+    if not (bot.claim and old.claim) or name_key(bot.author or "") != name_key(old.author or ""):
+        return False
+    if bot.author:
+        return True
+    # With no author to go by, it has to come under the file name that it came under before.
+    record = _hand_in_record(bots, bot)
+    return record.is_file() and record.read_bytes() == _signature(bot)
+
+
+def _hand_in_record(bots: Path, bot: Submission) -> Path:
+    return bots / _HANDED_IN / file_stem(name_key(bot.name))
+
+
+def _signature(bot: Submission) -> bytes:
+    return name_key(bot.handed_in_as or bot.stem).encode()
+
+
+def put_in_place(entry: Path, bots: Path, old: list[Path], name: str) -> Path | None:
+    """Copies `entry` into `bots`, which the caller has locked. Returns where `old` is kept."""
+    with _draft(entry, bots) as draft:
+        backup = _new_backup_folder(bots / ARCHIVE / file_stem(name)) if old else None
+        if backup:
+            _replace(old, draft, bots / entry.name, backup)
+        else:
+            draft.rename(bots / entry.name)
+    _flush(bots)
+    return backup
 
 
 def _entry_name(bot: Submission) -> str:

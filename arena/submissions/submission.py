@@ -2,11 +2,12 @@
 
 import hashlib
 import os
-import shutil
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from arena import cache
 from arena.errors import HostError, UsageError
@@ -14,10 +15,21 @@ from arena.files import locked
 from arena.submissions import filetypes
 from arena.submissions.filetypes import is_set_aside, repair
 from arena.submissions.manifest import MAX_NAME, Manifest, read_manifest, tidy_text
+from arena.submissions.register import UNREADABLE, ImportedBot, read_register
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 from arena.submissions.unpacking import read_file, read_folder, unwrap, write_tree
+from arena.submissions.whole_class import why_a_class
 from arena.text import name_key, printable
 from arena.version import VERSION
+
+
+class Start(NamedTuple):
+    """One way to get a program out of a bot's files."""
+
+    entry: str | None = None  # by default, the likeliest
+    product: str | None = None  # where the build makes several programs
+    by_content: bool = False  # whether tests are told by what they hold, and not by their names
+    package: str | None = None  # the name by which the bot's top folder has to be imported
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,23 @@ class Submission:
     files: tuple[str, ...] = ()
     manifest: Manifest = field(default_factory=Manifest)
     owner: str | None = None  # who handed it in, as the organiser or a server knows them
+    claim: str | None = None  # the name that bot.toml asks for, unless the organiser has named it
+    handed_in_as: str | None = None  # its name without bot.toml, if `arena submit` has changed that
+    start: Start | None = None  # once it is known, so that a cluster's workers do not choose again
+
+    @property
+    def file_name(self) -> str:
+        """The name that its entry in the bots folder gives it."""
+        return _default_name(self.source)
+
+    @property
+    def name_warning(self) -> str | None:
+        if self.claim is None or self.claim == self.name:
+            return None
+        return (
+            f"another bot has or asks for the name {self.claim!r}, so this one plays as "
+            f"{self.name!r}. Choose another name in its bot.toml."
+        )
 
     @property
     def snapshot(self) -> Path:
@@ -42,7 +71,7 @@ class Submission:
             tree = {path: (self.snapshot / path).read_bytes() for path in self.files}
             if not tree or version_of(tree) == self.version:
                 return tree
-        shutil.rmtree(self.snapshot, ignore_errors=True)
+        cache.discard(self.snapshot)
         raise HostError(f"The cache's copy of {self.name} was lost or damaged. Run again.")
 
 
@@ -56,6 +85,7 @@ def find_submissions(folder: Path, suffixes: Container[str]) -> list[Submission]
             f"There are no bots in {folder}. Put a file, folder or archive there for each, "
             "or start from the reference bots with `arena init`."
         )
+    bots = settle_names(bots)
     require_distinct_names(bots)
     return sorted(bots, key=lambda bot: bot.name)
 
@@ -71,11 +101,59 @@ def require_distinct_names(bots: Iterable[Submission]) -> None:
         by_name[name_key(bot.name)] = bot
 
 
+class Earlier(Protocol):
+    """A bot of the last run."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def version(self) -> str: ...
+    @property
+    def author(self) -> str | None: ...
+
+
+def settle_names(bots: Sequence[Submission], earlier: Iterable[Earlier] = ()) -> list[Submission]:
+    """Gives each bot the name that its bot.toml claims, unless another has a better right to it.
+
+    A bot that is refused plays under its file's name. The bots may have been through here before.
+    """
+    before = {name_key(bot.name): bot for bot in earlier}
+    rivals: dict[str, list[int]] = {}
+    for at, bot in enumerate(bots):
+        rivals.setdefault(name_key(bot.claim or bot.name), []).append(at)
+    settled = [replace(bot, name=bot.claim) if bot.claim else bot for bot in bots]
+    taken = set(rivals)
+    for name, places in rivals.items():
+        if len(places) == 1:
+            continue
+        rights = {at: _right_to(name, bots[at], before.get(name)) for at in places}
+        first, second, *_ = sorted(places, key=rights.__getitem__, reverse=True)
+        # Of two with nothing but their word for it, neither gets the name.
+        keeper = first if rights[first] > rights[second] or any(rights[first][:3]) else None
+        for at in places:
+            if at != keeper and bots[at].claim:
+                own = bots[at].file_name
+                names = chain([own], (f"{own} ({number})" for number in count(2)))
+                free = next(one for one in names if name_key(one) not in taken)
+                taken.add(name_key(free))
+                settled[at] = replace(bots[at], name=free)
+    return settled
+
+
+def _right_to(name: str, bot: Submission, before: Earlier | None) -> tuple[bool, ...]:
+    return (
+        bot.claim is None,
+        before is not None and before.version == bot.version,
+        name_key(bot.file_name) == name,
+        before is not None and before.author is not None and before.author == bot.author,
+    )
+
+
 def renamed(bot: Submission, name: str) -> Submission:
     """The same bot under another name, which is tidied as one in bot.toml is."""
     try:
         if tidy := tidy_text(name, MAX_NAME):
-            return replace(bot, name=tidy)
+            return replace(bot, name=tidy, claim=None)
     except ValueError as error:
         raise UsageError(f"The name for {bot.source} {error}.") from error
     raise UsageError(f"The name for {bot.source} is empty. Give it one.")
@@ -96,11 +174,24 @@ def read_entries(folder: Path, suffixes: Container[str]) -> list[Submission]:
         raise UsageError(f"Cannot read {folder}: {error.strerror}.") from error
     # git keeps links, so one here may be a stranger's.
     linked = "It is a link, which could lead anywhere. Put a copy there."
-    return [
+    bots = [
         _broken(folder / entry.name, linked) if entry.is_symlink() else _read(folder / entry.name)
         for entry in entries
         if not _is_skipped(entry, suffixes)
     ]
+    imported = read_register(folder).by_name()
+    return [_as_imported(bot, imported.get(name_key(bot.file_name))) for bot in bots]
+
+
+def _as_imported(bot: Submission, record: ImportedBot | None) -> Submission:
+    """The register decides an imported bot's name and owner, whatever its bot.toml says."""
+    if record is None:
+        return bot
+    problem = record.problem if bot.files == (UNREADABLE,) else bot.problem
+    stem = record.stem or bot.stem
+    return replace(
+        bot, name=record.name, claim=None, owner=record.owner, stem=stem, problem=problem
+    )
 
 
 def read_submission(path: Path) -> Submission:
@@ -137,12 +228,14 @@ def _read(path: Path) -> Submission:
     bot = Submission(stem, None, version, path, None, stem, files)
     manifest_name = next(filter(filetypes.is_manifest, files), None)
     if manifest_name is None:
-        return bot
+        return replace(bot, problem=why_a_class(bot.snapshot, files, stem))
     try:
         manifest = read_manifest(bot.snapshot / manifest_name)
     except Unreadable as error:
-        return replace(bot, problem=printable(str(error)))
-    return replace(bot, name=manifest.name or bot.name, author=manifest.author, manifest=manifest)
+        # It may have had another name until now, so it gives way like any claim.
+        return replace(bot, problem=printable(str(error)), claim=stem)
+    claim, author = manifest.name, manifest.author
+    return replace(bot, name=claim or stem, claim=claim, author=author, manifest=manifest)
 
 
 def _broken(path: Path, problem: str) -> Submission:
@@ -166,7 +259,7 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
     key = cache.key_of("archive", VERSION, hashlib.sha256(data).digest())
     if note := cache.read_note(key):
         version, *files = note.decode().split("\0")
-        if _snapshot_folder(version).is_dir():
+        if cache.use(_snapshot_folder(version)):
             return version, tuple(files)
     version, stored = store(unwrap({name: data}))
     cache.write_note(key, "\0".join((version, *stored)).encode())
@@ -177,7 +270,7 @@ def store(tree: Tree) -> tuple[str, tuple[str, ...]]:
     """Puts the files in the cache, and returns their version and paths."""
     version = version_of(tree)
     target = _snapshot_folder(version)
-    if not target.is_dir():
+    if not cache.use(target):
         with cache.filling(target) as draft:
             write_tree(tree, draft)
     return version, tuple(sorted(tree))

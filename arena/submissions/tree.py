@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -32,16 +33,23 @@ class Member(NamedTuple):
     link: str | None = None  # the target, from the top of the submission
 
 
-def check_size(size: int) -> None:
+def check_size(size: int, largest: str = "") -> None:
     if size > MAX_BYTES:
+        most = f", and its largest file is {largest[-200:]}" if largest else ""
         raise Unreadable(
-            f"It holds over {MAX_BYTES >> 20} MiB. Leave out what the bot does not need."
+            f"It holds over {MAX_BYTES >> 20} MiB{most}. Leave out what the bot does not need."
         )
 
 
-def check_count(count: int, limit: int = MAX_FILES) -> None:
+def check_count(count: int, limit: int = MAX_FILES, paths: Iterable[str] = ()) -> None:
     if count > limit:
-        raise Unreadable(f"It holds over {limit:,} files. Leave out what the bot does not need.")
+        folders = Counter(step for path in paths for step in steps_of(posixpath.dirname(path)))
+        # The deepest folder that has most of them, such as web/node_modules.
+        crowded = max((f for f, files in folders.items() if files > limit / 2), key=len, default="")
+        most = f", most of them in {crowded}" if crowded else ""
+        raise Unreadable(
+            f"It holds over {limit:,} files{most}. Leave out what the bot does not need."
+        )
 
 
 def safe_path(path: str) -> str:
@@ -66,8 +74,9 @@ def collect(members: Sequence[Member]) -> Tree:
     for path, member in listed.items():
         if not any(is_litter(step, listed) for step in steps_of(path)):
             kept[path] = member
-            check_count(len(kept))
-    check_size(sum(member.size for member in kept.values()))
+            check_count(len(kept), paths=kept)
+    largest = max(kept, key=lambda path: kept[path].size, default="")
+    check_size(sum(member.size for member in kept.values()), largest)
     links = {path: _inside(path, m.link) for path, m in kept.items() if m.link is not None}
     # In the order of the listing, since a compressed archive rewinds by starting again.
     paths = {id(member): path for path, member in kept.items() if member.link is None}

@@ -44,7 +44,7 @@ def read_folder(folder: Path) -> Tree:
                     members.append(
                         Member(path, entry.stat().st_size, partial(read_file, entry.path))
                     )
-                check_count(len(members))
+                check_count(len(members), paths=(member.path for member in members))
     return collect(sorted(members, key=lambda member: member.path))
 
 
@@ -54,7 +54,7 @@ def read_file(path: str) -> bytes:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("It is neither a file nor a folder. Hand in the bot's own files.")
-        check_size(status.st_size)
+        check_size(status.st_size, os.path.basename(path))
         return file.read(status.st_size)
 
 

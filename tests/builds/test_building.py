@@ -164,8 +164,11 @@ def test_a_full_disk_is_not_the_bots_fault(tmp_path, monkeypatch):
 def test_a_damaged_snapshot_is_noticed_and_replaced(tmp_path):
     path = write(tmp_path / "bot.sh", SAYS_OK["sh"])
     write(read(path).snapshot / "bot.sh", "")
+    bot = read(path)
+    assert bot.read_files() == {"bot.sh": SAYS_OK["sh"].encode()}
+    write(bot.snapshot / "bot.sh", "")  # in the middle of a run
     with pytest.raises(HostError, match="Run again"):
-        built(path)
+        build(bot, LANGUAGES, sandbox())
     assert says(path) == "ok"
 
 

@@ -52,7 +52,6 @@ def test_names_that_could_steer_a_terminal_are_spelled_out(tmp_path):
     [
         {"greedy.py": "", "Greedy.java": ""},
         {"é.py": "", unicodedata.normalize("NFD", "É.js"): ""},
-        {"greedy.py": "", "other": {"bot.toml": 'name = "GREEDY"'}},
     ],
 )
 def test_two_bots_of_one_name_are_refused_naming_both(tmp_path, entries):

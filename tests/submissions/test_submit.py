@@ -43,6 +43,10 @@ def put(source, bots):
         return install(bot, bots, LANGUAGES.suffixes)
 
 
+def by_ada(name):
+    return f'name = "{name}"\nauthor = "Ada"'
+
+
 def version(path):
     return read_submission(path).version
 
@@ -129,10 +133,10 @@ def test_the_same_version_again_changes_nothing(tmp_path):
 def test_the_manifest_names_the_entry(tmp_path):
     bots, names = tmp_path / "bots", ["ada", "../up", "_quiet"]
     for number, name in enumerate(names):
-        put(hand_in_as(tmp_path / str(number) / "submission.zip", "", f'name = "{name}"'), bots)
+        put(hand_in_as(tmp_path / str(number) / "submission.zip", "", by_ada(name)), bots)
     assert set(playing(bots)) == set(names)
     assert (bots / "ada.zip").is_file()
-    replaced = put(hand_in_as(tmp_path / "second try", "", 'name = "Ada"'), bots).replaced
+    replaced = put(hand_in_as(tmp_path / "second try", "", by_ada("Ada")), bots).replaced
     assert [bot.source.name for bot in replaced] == ["ada.zip"]
 
 

@@ -1,9 +1,59 @@
 """`arena exclude`"""
 
+from pathlib import Path
+
 import click
+
+from arena.cli.options import format_option, results_option
+from arena.errors import UsageError
 
 
 @click.command("exclude")
-def command() -> None:
-    """Not written yet."""
-    raise click.UsageError("Not written yet.")
+@click.argument("bot", required=False)
+@click.option("--reason", metavar="TEXT", help="Why. The bot's author sees it; the site does not.")
+@click.option("--disqualify", is_flag=True, help="Mark it as disqualified, not merely excluded.")
+@click.option("--undo", is_flag=True, help="Let the bot back in, with the games that it had.")
+@click.option(
+    "--stage", metavar="NAME", help="Only in this stage, such as league or grade.  [default: all]"
+)
+@results_option
+@format_option
+def command(
+    bot: str | None,
+    reason: str | None,
+    disqualify: bool,
+    undo: bool,
+    stage: str | None,
+    results: Path,
+    format: str,
+) -> None:
+    """Take the bot named BOT out of the league and the grades. Without BOT, list the rulings.
+
+    Its games stop counting, and it plays no more, whatever version it hands in. Every ruling is
+    recorded, and no game is deleted.
+    """
+    from tabulate import tabulate
+
+    from arena.cli.output import show, show_json
+    from arena.store import open_results
+    from arena.store.model import DISQUALIFIED, EXCLUDED, REINSTATED
+    from arena.workflows.exclude import rule_on
+
+    if undo and disqualify:
+        raise UsageError("--undo lifts either kind of ruling. Leave out --disqualify.")
+    if bot is not None:
+        action = REINSTATED if undo else DISQUALIFIED if disqualify else EXCLUDED
+        rulings = [rule_on(results, bot, action, reason, stage)]
+    elif reason is not None or disqualify or undo:
+        raise UsageError('Name the bot, as in: arena exclude greedy --reason "copied"')
+    else:
+        with open_results(results, stage) as stored:
+            wanted = stored.stage.name
+            rulings = [r for r in stored.rulings if stage is None or r.stage in (None, wanted)]
+    if format == "json":
+        show_json({"rulings": [ruling._asdict() for ruling in rulings]})
+    elif rulings:
+        rows = [(r.made, r.name, r.action, r.stage or "all", r.reason) for r in rulings]
+        show(tabulate(rows, ("Time", "Bot", "Ruling", "Stage", "Reason"), disable_numparse=True))
+    else:
+        show("There are no rulings.")

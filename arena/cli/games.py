@@ -63,6 +63,8 @@ def command(
     if result in ("win", "loss") and bot is None:
         raise UsageError(f"--result {result} is about one bot. Name it with --bot.")
     with open_results(results, stage) as stored:
+        if stage is None:
+            stored.require_league()
         bot, opponent = (
             None if name is None else stored.require_bot(name, everything)
             for name in (bot, opponent)

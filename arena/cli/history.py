@@ -19,6 +19,8 @@ def command(results: Path, stage: str | None, format: str) -> None:
     from arena.store import open_results
 
     with open_results(results, stage) as stored:
+        if stage is None:
+            stored.require_league()
         document = history(stored)
     if format == "json":
         show_json(document)
@@ -33,17 +35,25 @@ def _in_words(run: dict[str, Any]) -> str:
         f"Run {run['run']}, {run['started']}: {run['games']:,} of {run['planned_games']:,} games"
     )
     if not run["bots"]:
-        return f"Run {run['run']}, {run['started']}: an earlier release kept no standings."
+        why = "an earlier release kept no standings" if run["stage"] == "league" else "cut short"
+        return f"Run {run['run']}, {run['started']}: {why}."
     rows = [
         (
             bot["rank"],
             bot["name"],
             bot["version"][:12],
-            bot["status"] if bot["mu"] is None else f"{bot['mu']:.2f}",
+            _figure(bot),
             bot["entry"],
             bot["owner"],
         )
         for bot in run["bots"]
     ]
-    headers = "Rank", "Bot", "Version", "Rating", "Entry", "Owner"
+    figure = "Score" if "score" in run["bots"][0] else "Rating"
+    headers = "Rank", "Bot", "Version", figure, "Entry", "Owner"
     return f"{heading}\n{tabulate(rows, headers, disable_numparse=True)}"
+
+
+def _figure(bot: dict[str, Any]) -> str:
+    if bot.get("score") is not None:
+        return f"{bot['score']:.1%}"
+    return str(bot["status"]) if bot["mu"] is None else f"{bot['mu']:.2f}"

@@ -40,6 +40,8 @@ def command(rerun: Path | None, bot: str | None, **flags: Any) -> None:
         show(f"The bots played {plural(verified.rerun_games, 'game')} again, with the same moves.")
     if verified.has_saved_leaderboard:
         show("The saved leaderboard is what those games give.")
-    else:
+    elif verified.has_league:
         show("There is no saved leaderboard to compare: the tournament is unfinished.")
+    if verified.grades:
+        show(f"Every recorded score ({verified.grades:,} of them) is what those games give.")
     show(f"Seed commitment: {verified.commitment}")

@@ -36,7 +36,7 @@ def as_json(standings: Standings, baseline: str | None, head_to_head: bool) -> s
 def as_csv(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
     """A row for each bot, or with `head_to_head` for each pair: a CSV file holds one table."""
     if head_to_head:
-        return _csv(("name", "opponent", *_SCORE_FIELDS), _pair_records(standings))
+        return csv_text(("name", "opponent", *_SCORE_FIELDS), _pair_records(standings))
     columns = list(_GRADEBOOK_COLUMNS)
     rows = [_bot_record(bot) | _rates(bot) for bot in standings.bots]
     if baseline is not None:
@@ -44,7 +44,7 @@ def as_csv(standings: Standings, baseline: str | None, head_to_head: bool) -> st
         for bot, row in zip(standings.bots, rows, strict=True):
             if score := standings.score(bot.name, baseline):
                 row |= {f"baseline_{field}": v for field, v in _score_record(score).items()}
-    return _csv(columns, rows)
+    return csv_text(columns, rows)
 
 
 def _bot_record(bot: Standing) -> Record:
@@ -86,7 +86,7 @@ def _pair_records(standings: Standings) -> Iterator[Record]:
                 yield {"name": bot.name, "opponent": opponent.name, **_score_record(score)}
 
 
-def _csv(columns: Iterable[str], rows: Iterable[Record]) -> str:
+def csv_text(columns: Iterable[str], rows: Iterable[Record]) -> str:
     import csv
 
     text = io.StringIO()

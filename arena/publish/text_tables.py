@@ -7,7 +7,7 @@ from textwrap import fill, indent
 import tabulate
 
 from arena.publish.cells import markdown_cell
-from arena.standings import Rating, Score, Standing, Standings
+from arena.standings import Rating, Score, Standings
 from arena.text import plural, printable
 
 _WIDEST_GRID = 7  # bots; a larger field's head to head is a list
@@ -20,11 +20,7 @@ tabulate.MIN_PADDING = 0  # its spare room round each heading would make the row
 
 def as_table(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
     blocks = list(_Page(standings, "simple", printable).blocks(baseline, head_to_head))
-    absent = [
-        f"  {printable(bot.name)}: {bot.status}{_reason(bot)}"
-        for bot in standings.bots
-        if not bot.rating
-    ]
+    absent = [without_games(b.name, b.status, b.reason) for b in standings.bots if not b.rating]
     if absent:
         blocks.append("\n".join(["Did not play:", *absent]))
     return "\n\n".join(blocks) + "\n"
@@ -166,8 +162,9 @@ def _score(score: Score | None) -> str:
     return f"{score.score:.1%} ({score.low * 100:.1f}-{score.high * 100:.1f})" if score else "-"
 
 
-def _reason(bot: Standing) -> str:
-    lines = printable(bot.reason or "", multiline=True).strip().splitlines()
+def without_games(name: str, status: str, reason: str | None) -> str:
+    """An item of the list of bots that did not play."""
+    lines = printable(reason or "", multiline=True).strip().splitlines()
     if len(lines) > _REASON_LINES:
-        lines[_REASON_LINES - 1 :] = ["... (`arena leaderboard --format json` has the rest)"]
-    return "".join(f"\n{indent(line, '    ')}" for line in lines)
+        lines[_REASON_LINES - 1 :] = ["... (--format json has the rest)"]
+    return "\n".join([f"  {printable(name)}: {status}", *(indent(line, "    ") for line in lines)])

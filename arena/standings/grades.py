@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.standings.head_to_head import Score, score_between
 from arena.standings.leaderboard import DIGITS
 from arena.standings.outcomes import Outcomes, Totals
@@ -15,7 +15,7 @@ from arena.store.model import DISQUALIFIED, EXCLUDED, Placing
 from arena.text import name_key, unknown
 
 UNFINISHED = "unfinished"  # the status of a bot that works, but has yet to play all its deals
-_WHY_UNFINISHED = "It has not played all its deals. Run `arena grade` again."
+WHY_UNFINISHED = "It has not played all its deals. Run `arena grade` again."
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,21 @@ def last_verdicts(results: Results) -> dict[str, Placing]:
     }
 
 
+def check_grades(results: Results) -> int:
+    """Raises unless each grade is the one that was recorded. Returns how many there are."""
+    verdicts, checked = last_verdicts(results), 0
+    for grade in compute_grades(results):
+        recorded = verdicts.get(grade.name)
+        if recorded and recorded.version == grade.version and grade.status in ("ok", UNFINISHED):
+            if recorded.mu != grade.score:
+                raise ArenaError(
+                    f"The stage {results.stage.name} recorded a score of {recorded.mu} for "
+                    f"{grade.name}, but its stored games give {grade.score}."
+                )
+            checked += grade.score is not None
+    return checked
+
+
 def as_placings(grades: list[Grade]) -> list[Placing]:
     return [
         Placing(g.name, g.version, g.status, g.games, g.rank, g.score, g.low, g.high)
@@ -126,7 +141,7 @@ def _grade(
             rows = table[baselines.index(opponents[tally.lineup]), tally.rotation, span]
             rows[:] = np.frombuffer(packed, np.uint8).reshape(-1, sides)[: len(rows)]
     if not deals or not places.all():
-        return replace(grade, status=UNFINISHED, reason=_WHY_UNFINISHED)
+        return replace(grade, status=UNFINISHED, reason=WHY_UNFINISHED)
     ahead, level = places[..., :1] < places[..., 1:], places[..., :1] == places[..., 1:]
     wins, ties = (table.sum(axis=(0, 1, 3)).tolist() for table in (ahead, level))
     total = _score(wins, ties, ahead.size // deals)

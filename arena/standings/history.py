@@ -4,8 +4,9 @@ from typing import Any
 
 import msgspec
 
+from arena.standings.grades import as_placings, compute_grades
 from arena.standings.leaderboard import Standings, compute_standings
-from arena.store import Results, ResultsWriter, Run
+from arena.store import GRADE, Results, ResultsWriter, Run
 from arena.store.model import Placing, RunStandings
 
 
@@ -28,7 +29,8 @@ def history(results: Results) -> dict[str, Any]:
     def described(bot: Placing) -> dict[str, Any]:
         entrant = versions[bot.name, bot.version]
         details = {"entry": entrant.entry, "owner": entrant.owner, "added": entrant.added}
-        return msgspec.structs.asdict(bot) | details
+        score = {"mu": None, "score": bot.mu} if results.stage.kind == GRADE else {}
+        return msgspec.structs.asdict(bot) | details | score
 
     runs, records = results.runs, []
     for run in runs:
@@ -51,6 +53,9 @@ def history(results: Results) -> dict[str, Any]:
 
 
 def _current(results: Results) -> RunStandings:
+    if results.stage.kind == GRADE:
+        grades = compute_grades(results)
+        return RunStandings(None, sum(grade.games for grade in grades), as_placings(grades))
     standings = compute_standings(results)
     return RunStandings(None, standings.games, _placings(results, standings))
 

@@ -1,6 +1,7 @@
 """Reading a results folder. A game *counts* while all its bots are current and working."""
 
 import re
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
@@ -76,6 +77,19 @@ class Results:
         if name_key(name) not in stages:
             raise UsageError(unknown("stage", name, (stage.name for stage in stages.values())))
         return Results(self.folder, self._database, stages[name_key(name)])
+
+    @property
+    def has_league(self) -> bool:
+        """False for a folder with nothing but grades."""
+        return {stage.kind for stage in self.stages} != {GRADE}
+
+    def require_league(self) -> None:
+        if not self.has_league:
+            raise UsageError(
+                f"{self.folder} holds grades but no league. `arena leaderboard --stage "
+                f"{shlex.quote(self.stages[-1].name)}` prints them, and --stage works for `games`, "
+                "`export` and `history` too. For ratings and a site, run `arena tournament`."
+            )
 
     @property
     def runs(self) -> list[Run]:

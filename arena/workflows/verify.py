@@ -15,12 +15,14 @@ from arena.records import replay
 from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings
 from arena.standings import compute_standings
-from arena.store import Lineup, Results, StoredBatch, StoredGame, open_results
+from arena.standings.grades import check_grades
+from arena.store import GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
 from arena.store.audit import audit
 from arena.submissions import Submission, read_entries
 from arena.submissions.install import ARCHIVE
 from arena.text import name_key
 from arena.tournament.batches import Batch
+from arena.workflows.baselines import kept_copy
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, languages_of
 
@@ -30,6 +32,8 @@ class Verified(NamedTuple):
     rerun_games: int
     has_saved_leaderboard: bool
     commitment: str
+    has_league: bool
+    grades: int
 
 
 def verify_results(
@@ -42,6 +46,7 @@ def verify_results(
         for stage in stages:
             for games in audit(stage):
                 step.advance(games)
+        grades = sum(check_grades(stage) for stage in stages if stage.stage.kind == GRADE)
         saved = check_saved_leaderboard(results.folder, compute_standings(results))
         played = 0
         if rerun is not None:
@@ -51,7 +56,9 @@ def verify_results(
             settings = replace(settings, rules=config.rules, limits=config.limits, bots=rerun)
             for stage, lineups in _lineups_to_rerun(stages, bot):
                 played += _rerun(stage, lineups, rerun, settings, reporter)
-        return Verified(step.done, played, saved, results.config.commitment)
+        return Verified(
+            step.done, played, saved, results.config.commitment, results.has_league, grades
+        )
 
 
 def _lineups_to_rerun(
@@ -72,8 +79,10 @@ def _lineups_to_rerun(
 def _rerun(
     results: Results, lineups: list[Lineup], folder: Path, settings: Settings, reporter: Reporter
 ) -> int:
+    if results.stage.kind == GRADE:
+        lineups = _with_baselines_apart(lineups)
     versions = {n: v for one in lineups for n, v in zip(one.bots, one.versions, strict=True)}
-    submissions = _find_versions(versions, folder, settings)
+    submissions = _find_versions(versions, folder, settings, results, reporter)
     changed = ", ".join(bot.name for bot in submissions if bot.version != versions[bot.name])
     if changed:
         reporter.warn(f"{folder} has other versions than those that played, of: {changed}.")
@@ -101,7 +110,17 @@ def _rerun(
     return step.done
 
 
-def _find_versions(versions: dict[str, str], folder: Path, settings: Settings) -> list[Submission]:
+def _with_baselines_apart(lineups: list[Lineup]) -> list[Lineup]:
+    """A late hand-in may have the name under which a baseline played the others."""
+    return [
+        one._replace(bots=(one.bots[0], *(f"baseline {v[:12]}" for v in one.versions[1:])))
+        for one in lineups
+    ]
+
+
+def _find_versions(
+    versions: dict[str, str], folder: Path, settings: Settings, stage: Results, reporter: Reporter
+) -> list[Submission]:
     """Each bot by its hash, wherever arena may have put it. Failing that, by its name."""
     suffixes = languages_of(settings).suffixes
     entries = read_entries(folder, suffixes)
@@ -110,6 +129,13 @@ def _find_versions(versions: dict[str, str], folder: Path, settings: Settings) -
     for place in (reference_bots_folder(), *filter(Path.is_dir, folder.glob(f"{ARCHIVE}/*/*"))):
         if not by_version.keys() >= set(versions.values()):
             by_version = {bot.version: bot for bot in read_entries(place, suffixes)} | by_version
+    if stage.stage.kind == GRADE:
+        baselines = {baseline.version for baseline in stage.baselines}
+        for name, version in versions.items():
+            if version not in by_version and (copy := kept_copy(stage.folder, version)):
+                by_version[version] = copy
+                if version not in baselines:
+                    reporter.warn(f"{folder} lacks the graded {name}, so its kept copy plays.")
     found = {n: by_version.get(v) or by_name.get(name_key(n)) for n, v in sorted(versions.items())}
     if missing := ", ".join(name for name, bot in found.items() if bot is None):
         raise ArenaError(f"{folder} lacks: {missing}. Give --rerun the folder of bots that played.")

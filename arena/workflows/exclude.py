@@ -1,0 +1,52 @@
+"""Bars a bot from the results, or lets it back, and rewrites what was saved from them."""
+
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.publish.saved import save_leaderboard
+from arena.standings import compute_standings
+from arena.standings.history import keep_unfinished_standings
+from arena.store import LEAGUE, Results, Ruling, claim_results, open_results
+from arena.store.model import REINSTATED
+from arena.store.rulings import add_ruling
+from arena.store.schema import LEADERBOARD_FILES
+from arena.text import name_key, printable, unknown
+
+LONGEST_REASON = 1000  # characters
+
+
+def rule_on(folder: Path, bot: str, action: str, reason: str | None, stage: str | None) -> Ruling:
+    """For one stage, or without `stage` for all. No game is removed, so it can be undone."""
+    reason = printable(" ".join((reason or "").split())) or None
+    if reason is None and action != REINSTATED:
+        raise UsageError('Say why, as in: --reason "handed in after the last deadline"')
+    if len(reason or "") > LONGEST_REASON:
+        raise UsageError(f"The reason is over {LONGEST_REASON:,} characters. Shorten it.")
+    with open_results(folder):  # `claim_results` would take a folder that has none
+        pass
+    with claim_results(folder) as store:
+        everywhere = [store.in_stage(each.name) for each in store.stages]
+        stages = everywhere if stage is None else [store.in_stage(stage)]
+        name = _stored_name(bot, everywhere)
+        if action == REINSTATED and not _is_barred(name, stages, all_stages=stage is None):
+            raise UsageError(f"{name} is not barred. `arena exclude` lists the rulings.")
+        keep_unfinished_standings(store)
+        ruling = add_ruling(store, stage and stages[0].stage.name, name, action, reason)
+        for changed in stages:
+            if changed.stage == LEAGUE and (folder / LEADERBOARD_FILES["json"]).exists():
+                save_leaderboard(folder, compute_standings(changed))
+    return ruling
+
+
+def _stored_name(typed: str, stages: list[Results]) -> str:
+    names = {name_key(bot.name): bot.name for stage in stages for bot in stage.versions()}
+    if name_key(typed) not in names:
+        raise UsageError(unknown("bot", typed, sorted(names.values())))
+    return names[name_key(typed)]
+
+
+def _is_barred(name: str, stages: list[Results], all_stages: bool) -> bool:
+    """A ruling for all stages may be lifted in each one so far, and still hold for later ones."""
+    general = [r for r in stages[0].rulings if r.stage is None and r.name == name]
+    in_later = all_stages and bool(general) and general[-1].action != REINSTATED
+    return in_later or any(name_key(name) in stage.barred() for stage in stages)

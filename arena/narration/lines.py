@@ -1,14 +1,16 @@
 """The line that explains one decision. It is in the past tense, which suits `You` and a name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from arena.narration.words import cards_text, need_text, number_word
+from arena.narration.endings import stall_text
+from arena.narration.words import cards_text, listing, need_text, number_word, team_name
 from arena.palace.cards import FOUR, rank_label
 from arena.palace.moves import Event, Move
 from arena.palace.round import Round
 from arena.palace.view import OFFER_PHASES
-from arena.text import plural
+from arena.records import Fault
+from arena.text import plural, printable
 
 _EFFECTS = {
     "reset": "reset the pile",
@@ -34,13 +36,20 @@ class Decision(NamedTuple):
 class Narrator:
     """With `private`, a line also tells what only the mover knew: its cards and its options."""
 
-    def __init__(self, names: Sequence[str], *, private: bool) -> None:
+    def __init__(self, names: Sequence[str], faults: Iterable[Fault], *, private: bool) -> None:
         self._names = names
+        self._faults = {fault.seat: fault for fault in faults}
         self._private = private
 
     def opening_line(self, state: Round) -> str:
         turned = [_top_card(event, state) for event in state.events]
-        return " ".join(["The cards were dealt.", *turned])
+        return " ".join(["The cards were dealt.", *self._partners(state), *turned])
+
+    def _partners(self, state: Round) -> Iterator[str]:
+        rules = state.rules
+        for side in range(rules.sides if rules.teams else 0):
+            partners = listing(self._names[side : rules.seats : rules.sides])
+            yield f"{partners} are partners in {team_name(rules, side)}."
 
     def line(self, made: Decision, after: Round) -> str:
         events = after.events[made.events_before :]
@@ -48,8 +57,7 @@ class Narrator:
         if self._left_a_play_on_top(made, events):
             sentences += self._power_sentences(made, after)
         if after.stalled:
-            turns = plural(after.rules.stall_limit, "turn")
-            sentences.append(f"The round stalled after {turns} without progress.")
+            sentences.append(stall_text(after, self._names))
         elif not after.legal:
             sentences.append("That ended the round.")
         return " ".join(sentences)
@@ -93,6 +101,8 @@ class Narrator:
                 case "top_card":
                     yield _top_card(event, after)
                 case "forfeit":
+                    if fault := self._faults.get(made.seat):
+                        yield printable(f"Fault: {name} {fault.detail} ({fault.kind}).")
                     yield f"{name} forfeited{' for the team' if after.rules.teams else ''}."
 
     def _play(self, made: Decision, event: Event, events: list[Event]) -> str:

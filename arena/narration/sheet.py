@@ -30,6 +30,7 @@ _TOP_CARDS = {
 class Sheet(NamedTuple):
     title: str
     sections: dict[str, list[str]]  # the sentences under each heading
+    powers: dict[int, str]  # what each special rank does
 
 
 def rule_sheet(rules: Rules) -> Sheet:
@@ -43,7 +44,13 @@ def rule_sheet(rules: Rules) -> Sheet:
     }
     sections = {heading: list(sentences) for heading, sentences in parts.items()}
     title = f"Palace for {number_word(rules.seats)} players: {_style(rules)} rules"
-    return Sheet(title, {heading: text for heading, text in sections.items() if text})
+    filled = {heading: text for heading, text in sections.items() if text}
+    return Sheet(title, filled, _powers(rules))
+
+
+def _powers(rules: Rules) -> dict[int, str]:
+    joker = {JOKER: _JOKER_POWER} if rules.jokers else {}
+    return {rank: POWERS[power] for rank, power in rules.powers} | joker
 
 
 def _style(rules: Rules) -> str:
@@ -95,10 +102,8 @@ def _turn(rules: Rules) -> Iterator[str]:
 
 def _special_cards(rules: Rules) -> Iterator[str]:
     needs = needs_for(rules)
-    for rank, power in rules.powers:
-        yield f"{rank_label(rank)}: {POWERS[power]}."
-    if rules.jokers:
-        yield f"Joker: {_JOKER_POWER}."
+    for rank, meaning in _powers(rules).items():
+        yield f"{rank_label(rank)}: {meaning}."
     in_deck = [rank for rank in RANKS if rank != JOKER or rules.jokers]
     if any(needs.wild[rank] for rank in in_deck):
         yield "A wild card may go on any rank."

@@ -8,9 +8,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from arena.narration.lines import Decision, Narrator
-from arena.palace.moves import Event, Move
+from arena.palace.moves import PASS, Event, Move
 from arena.palace.round import Round
-from arena.palace.view import Scene, is_secret, scene_of
+from arena.palace.view import OFFER_PHASES, Scene, is_secret, scene_of
+from arena.records import Fault
 
 
 class Step(NamedTuple):
@@ -24,13 +25,18 @@ class Step(NamedTuple):
     seat_lines: list[str | None] | None = None
     mover: int | None = None  # None for the deal
     flipped: int | None = None  # which face-down card
+    # What the other seats take the table to be while one has an offer, which it will not decline.
+    public_scene: Scene | None = None
 
 
 def round_steps(
-    state: Round, moves: Iterable[tuple[int, Move]], names: Sequence[str]
+    state: Round,
+    moves: Iterable[tuple[int, Move]],
+    names: Sequence[str],
+    faults: Sequence[Fault] = (),
 ) -> Iterator[Step]:
     """`moves` begins `state`, and yields each seat and move just before making it."""
-    private, public = Narrator(names, private=True), Narrator(names, private=False)
+    private, public = Narrator(names, faults, private=True), Narrator(names, faults, private=False)
     seats = state.rules.seats
     made: Decision | None = None
     last_public: Decision | None = None
@@ -56,6 +62,7 @@ def round_steps(
                 None if lines.count(line) == seats else lines,
                 made.seat,
                 made.move.get("index"),
+                _without_offers(state) if state.phase in OFFER_PHASES and not secret else None,
             )
         if move is not None:
             forced = len(state.legal) == 1
@@ -64,6 +71,15 @@ def round_steps(
                 secrets[seat] = made
             else:
                 last_public, secrets = made, {}
+
+
+def _without_offers(state: Round) -> Scene:
+    """The table as it would be if nobody had the cards for an offer."""
+    quiet = state.copy()
+    while quiet.phase in OFFER_PHASES:
+        quiet.apply(quiet.legal.index(PASS))
+    scene = scene_of(quiet)
+    return scene._replace(phase="play") if quiet.stalled else scene  # the offer averts the stall
 
 
 def seen_by(steps: Iterable[Step], viewer: int | None) -> Iterator[Step]:
@@ -79,6 +95,20 @@ def seen_by(steps: Iterable[Step], viewer: int | None) -> Iterator[Step]:
         joined.append(step)
         if line := step.seat_lines[viewer] if step.seat_lines else step.line:
             events = [event for part in joined for event in part.events]
-            scene = step.scene.seen_by(viewer)
-            yield joined[0]._replace(scene=scene, events=events, line=line, seat_lines=None)
+            scene = step.scene if viewer == step.scene.seat else step.public_scene or step.scene
+            first = joined[0]
+            yield Step(scene.seen_by(viewer), events, line, None, first.mover, first.flipped)
             joined = []
+
+
+def last_progress(steps: Sequence[Step]) -> int:
+    """The number of the step from which a stall's turns were counted."""
+    return max(
+        number
+        for number, step in enumerate(steps)
+        if number == 0 or any(map(_is_progress, step.events))
+    )
+
+
+def _is_progress(event: Event) -> bool:
+    return event["action"] in ("arrange", "draw", "burn", "flip") or event.get("from") == "face_up"

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from arena.palace.cards import ACE, LOWEST, rank_label
 from arena.palace.needs import Need
+from arena.palace.rules import Rules
+from arena.palace.view import Scene
 from arena.text import printable
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
@@ -39,7 +41,29 @@ def need_text(need: Need) -> str:
         ranks = f"{rank_label(need.min)} or higher"
     else:
         ranks = "anything"
-    return ranks if need.count == 1 else f"{ranks}, at least {number_word(need.count)} alike"
+    return _at_least(need.count, ranks)
+
+
+def _at_least(count: int, ranks: str) -> str:
+    return ranks if count == 1 else f"{ranks}, at least {number_word(count)} alike"
+
+
+def asked_text(scene: Scene) -> str:
+    """What the seat to move may lay. Only on an ordinary turn is that what the pile needs."""
+    match scene.phase:
+        case "play":
+            return need_text(scene.need)
+        case "wait":
+            return f"{_at_least(scene.need.count, _another(scene))}, or a pass"
+        case "again":
+            return f"{_another(scene)}, or a pass"
+        case "jump":
+            return f"four alike ({rank_label(scene.pile[-1])}), or a pass"
+    return ""
+
+
+def _another(scene: Scene) -> str:
+    return f"another {rank_label(scene.pile[-1])}"
 
 
 def seat_names(bots: Sequence[str]) -> list[str]:
@@ -48,6 +72,16 @@ def seat_names(bots: Sequence[str]) -> list[str]:
         printable(bot if bots.count(bot) == 1 else f"{bot} (seat {seat})")
         for seat, bot in enumerate(bots)
     ]
+
+
+def team_name(rules: Rules, seat: int) -> str:
+    return f"team {'ABC'[seat % rules.sides]}"
+
+
+def side_names(rules: Rules, names: Sequence[str]) -> list[str]:
+    """From the names of the seats."""
+    sides = range(rules.sides)
+    return [team_name(rules, side) if rules.teams else names[side] for side in sides]
 
 
 def places_text(names: Sequence[str], places: Sequence[int]) -> str:

@@ -9,13 +9,13 @@ from hashlib import sha256
 from itertools import islice
 
 from arena.builds import Program
-from arena.narration import round_steps, rule_sheet, seat_names, seen_by
+from arena.narration import points_text, result_text, round_steps, rule_sheet, seat_names, seen_by
 from arena.palace.moves import FORFEIT, Move
 from arena.palace.round import Round
 from arena.palace.rules import describe_rules
 from arena.palace.scoring import Scoreboard
 from arena.palace.view import scene_of
-from arena.records import FORFEITED
+from arena.records import FORFEITED, Fault
 from arena.referee.faults import classify
 from arena.referee.game import Player, play_game
 from arena.referee.table import Conditions, Table
@@ -64,16 +64,24 @@ class Keyboard:
 class Person:
     """A `Player` at the keyboard. `choose` raises EOFError when the person leaves."""
 
-    def __init__(self, screen: Screen, keyboard: Keyboard, names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        screen: Screen,
+        keyboard: Keyboard,
+        names: Sequence[str],
+        faults: Callable[[], list[Fault]],
+    ) -> None:
         self.choices: list[int] = []  # every seat's in this round, but for forced moves
         self._screen = screen
         self._keyboard = keyboard
         self._names = names
+        self._faults = faults
 
     def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
         if state.rules.lose_at:
             self._screen.say(f"Round {board.round_number}", "bold")
         self._seat, self._dealt, self._steps_shown = seat, state.copy(), 0
+        self._board = board.copy()
         self.choices.clear()
 
     def choose(self, state: Round) -> int:
@@ -97,7 +105,8 @@ class Person:
     def end_round(self, state: Round, board: Scoreboard) -> None:
         self._catch_up()
         self._screen.table(scene_of(state))
-        self._screen.round_result(state.places, board.scores)
+        if points := points_text(state, self._board, self._names):
+            self._screen.say(f"{points}\n")
 
     def _ask(self, text: str) -> str:
         self._screen.say(text, "bold cyan")
@@ -110,7 +119,8 @@ class Person:
     def _catch_up(self) -> None:
         """Show the moves since the person last looked, by playing the round again on a copy."""
         state = self._dealt.copy()
-        steps = round_steps(state, _moves(state, deque(self.choices)), self._names)
+        moves = _moves(state, deque(self.choices))
+        steps = round_steps(state, moves, self._names, self._faults())
         for step in islice(seen_by(steps, self._seat), self._steps_shown, None):
             self._screen.step(step)
             self._steps_shown += 1
@@ -158,7 +168,11 @@ def play_against(
         opponents = [own[0] for own in table.bot_players]
         for bot in opponents:
             bot.get_ready()
-        person = Person(screen, Keyboard(table.monitor.look_at_others), names)
+
+        def faults() -> list[Fault]:
+            return [Fault(bot.seat, *classify(bot.forfeit)) for bot in opponents if bot.forfeit]
+
+        person = Person(screen, Keyboard(table.monitor.look_at_others), names, faults)
         players: list[Player] = [*opponents[:seat], person, *opponents[seat:]]
         try:
             _, places = play_game(rules, key, [RecordingPlayer(p, person.choices) for p in players])
@@ -167,9 +181,6 @@ def play_against(
             if isinstance(leaving, EOFError):
                 return
             raise
-        for bot in opponents:
-            if bot.forfeit:
-                kind, detail = classify(bot.forfeit)
-                fault = f"{names[bot.seat]} {detail} ({kind})"
-                screen.say(f"Fault: {fault}. `arena check` explains more.", "red")
-    screen.game_result(places)
+        if faults():
+            screen.say("`arena check` explains more of a bot's fault.")
+    screen.say(result_text(rules, names, places), "bold")

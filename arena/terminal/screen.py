@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.narration import Step, need_text, places_text
+from arena.narration import Step, asked_text, team_name
 from arena.palace.cards import rank_label
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
@@ -67,22 +67,12 @@ class Screen:
             facts.append("Turns go up this list.")
         if scene.descending:
             facts.append("Play is downwards.")
-        if scene.phase == "play":
-            facts.append(f"To play: {need_text(scene.need)}.")
+        if asked := asked_text(scene):
+            facts.append(f"To play: {asked}.")
         self.say(f"  {' '.join(facts)}\n")
 
-    def round_result(self, places: Sequence[int], scores: Sequence[int]) -> None:
-        """Only a continuous game has more to say of a round than of the game."""
-        if self._rules.lose_at:
-            points = (f"{name} {score}" for name, score in zip(self._names, scores, strict=True))
-            self.say(f"Round: {places_text(self._names, places)}.")
-            self.say(f"Points: {', '.join(points)}. The game ends at {self._rules.lose_at}.\n")
-
-    def game_result(self, places: Sequence[int]) -> None:
-        self.say(f"Result: {places_text(self._names, places)}.", "bold")
-
     def _seat_label(self, scene: Scene, seat: int) -> Text:
-        team = f", team {'ABC'[seat % self._rules.sides]}" if self._rules.teams else ""
+        team = f", {team_name(self._rules, seat)}" if self._rules.teams else ""
         label = f"{self._names[seat]}{team}"
         return Text(f"> {label}", "bold") if seat == scene.seat else Text(f"  {label}")
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena.narration import ordinal, rule_sheet
-from arena.palace.cards import JOKER, LOWEST, rank_label
-from arena.palace.needs import needs_for
 from arena.palace.rules import nearest_preset
 from arena.publish.site import figures
 from arena.publish.site.bots import PublicBots
+from arena.publish.site.frames import card_faces
 from arena.publish.site.picks import Picks
 from arena.publish.site.stats import SiteStats
 from arena.publish.text_tables import rate_text
@@ -43,7 +42,6 @@ def render_pages(
     """Templates never get the store, nor the seed unless it is to be revealed."""
     config, standings = results.config, public_bots.standings
     preset, changes = nearest_preset(config.rules)
-    powers = needs_for(config.rules).power
     templates = _environment()
     templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
     templates.globals.update(
@@ -57,7 +55,7 @@ def render_pages(
         rules=config.rules,
         rules_name=f"{preset}{', with changes' if changes else ''}",
         sheet=rule_sheet(config.rules),
-        faces={rank: (rank_label(rank), powers[rank]) for rank in range(LOWEST, JOKER + 1)},
+        faces=card_faces(config.rules),
         limits=config.limits,
         sandboxed=config.sandbox != "off",
         sandboxes=results.sandboxes,

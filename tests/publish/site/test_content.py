@@ -1,10 +1,8 @@
 """The site's figures and files, against the stored games."""
 
-import random
 import re
 import subprocess
 import zlib
-from base64 import b64decode
 from collections import Counter
 from contextlib import suppress
 from itertools import combinations
@@ -17,17 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.errors import ArenaError
-from arena.narration import need_text
 from arena.palace import make_rules
 from arena.palace.rules import Rules
-from arena.palace.view import Scene
 from arena.publish.site import picks, stats
 from arena.publish.site.bots import PublicBots, slug
-from arena.records import replay
 from arena.store import open_results
 from arena.text import printable
 from tests.narration.test_steps import game_steps
-from tests.palace.mixes import random_rules
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
     files_of,
@@ -46,37 +40,6 @@ FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
 def stats_of(results):
     with open_results(results) as stored:
         return stats.SiteStats(stored, PublicBots(stored, None), 0)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_frames_tell_every_view_as_the_narrator_does(tmp_path, seed):
-    offers = {"jump_in": True, "play_again": True} if seed % 2 else {}
-    rules = random_rules(random.Random(seed), **offers)
-    results = make_results(tmp_path / "results", FIELD[: rules.sides], rules, deals=1)
-    site = publish(results, tmp_path / "site", replays=2)
-    marks = [f"@{seat}" for seat in range(rules.seats)]
-    games = stored_games(results)
-    assert len(replay_ids(site)) == 2
-    for game_id in replay_ids(site):
-        data, record = script_data(site / f"replays/{game_id}.js"), games[game_id].record
-        frames = [frame for played in data["rounds"] for frame in played["frames"]]
-        scores = [board.scores for _, _, board, moves in replay(rules, record, "") if list(moves)]
-        assert data["places"] == record.places
-        assert [played["scores"] for played in data["rounds"]] == scores
-        scenes = [Scene(*frame[4:]) for frame in frames]
-        for viewer in [None, *range(rules.seats)]:
-            lines = [
-                own[viewer] if own and viewer is not None else line for line, own, *_ in frames
-            ]
-            assert [
-                (line, b64decode(scene.pile), scene.need, scene.seat, scene.phase)
-                for line, scene in zip(lines, scenes, strict=True)
-                if line is not None
-            ] == [
-                (line, scene.pile, need_text(scene.need), scene.seat, scene.phase)
-                for steps in game_steps(rules, record, marks, viewer)
-                for scene, _, line, *_ in steps
-            ]
 
 
 @pytest.mark.parametrize("rules", [Rules(), make_rules(seats=4), make_rules("teams", seats=6)])

@@ -1,4 +1,4 @@
-// Unpacks a replay, as scripts.py wrote it, and picks out what one seat saw of it.
+// Unpacks a replay, as frames.py wrote it, and picks out what one seat saw of it.
 "use strict";
 
 {
@@ -7,18 +7,18 @@
     "seatLines",
     "events",
     "flipped",
+    "status",
     "hands",
     "faceUp",
     "faceDown",
-    "status",
     "drawCount",
     "pile",
-    "need",
-    "direction",
-    "descending",
-    "phase",
-    "seat",
+    "turn",
+    "publicTurn",
   ];
+  const TURN_FIELDS = ["seat", "phase", "asked", "direction", "descending"];
+  const named = (fields, values) =>
+    Object.fromEntries(fields.map((field, index) => [field, values[index]]));
   const bytes = (base64) => Array.from(atob(base64), (character) => character.charCodeAt(0));
 
   /** The three places of a castle's row once it holds `cards`. A card that stays does not move. */
@@ -34,7 +34,8 @@
   };
 
   const unpackFrame = (fields, before) => {
-    const frame = Object.fromEntries(FIELDS.map((field, index) => [field, fields[index]]));
+    const frame = named(FIELDS, fields);
+    Object.assign(frame, named(TURN_FIELDS, frame.turn));
     frame.hands = frame.hands.map(bytes);
     frame.pile = bytes(frame.pile);
     frame.faceUp = frame.faceUp.map((row, seat) =>
@@ -50,7 +51,7 @@
     return frame;
   };
 
-  /** The game, with one list of frames for all its rounds. Undefined if it was not published. */
+  /** The game, with one list of frames for all its rounds. Undefined if it cannot be had. */
   arena.loadReplay = async (id) => {
     const packed = await arena.load("replays", id);
     if (packed === undefined) return undefined;
@@ -59,39 +60,66 @@
     const frames = [];
     let scores = game.names.map(() => 0);
     game.rounds.forEach((round, index) => {
+      const [stalledFrom, stallNote] = round.stall ?? [];
       let frame;
-      for (const fields of round.frames) {
+      round.frames.forEach((fields, move) => {
         frame = unpackFrame(fields, frame);
+        frame.stallNote = move === stalledFrom ? stallNote : null;
         frames.push(Object.assign(frame, { number: frames.length, round: index + 1, scores }));
-      }
+      });
       scores = round.scores;
-      Object.assign(frame, { scores, places: round.places });
+      Object.assign(frame, { scores, places: round.places, points: round.points });
     });
-    Object.assign(frames.at(-1), { places: game.places, last: true });
+    Object.assign(frames.at(-1), { places: game.places, result: game.result, last: true });
     return { ...game, id, frames };
   };
 
-  /** Moves are counted as `arena replay` counts them: in each round, and only those in view. */
-  const numbered = (frames) => {
-    const lastMove = {};
-    const moves = frames.map(({ round }) => (lastMove[round] = (lastMove[round] ?? -1) + 1));
-    return frames.map((frame, at) => ({ ...frame, move: moves[at], moves: lastMove[frame.round] }));
-  };
-
-  /** The frames as `seat` saw them, with 0 for a hidden card. All of them if `seat` is null. */
-  arena.framesFor = (game, seat) => {
-    if (seat === null) return numbered(game.frames);
+  /** With 0 for a hidden card. A frame that `seat` must not see is joined to the next. */
+  const seenBy = (frames, seat) => {
     const hide = (cards) => cards.map((rank) => rank && 0);
     const seen = [];
-    let events = [];
-    for (const frame of game.frames) {
+    let joined = [];
+    for (const frame of frames) {
+      joined.push(frame);
       const line = frame.seatLines ? frame.seatLines[seat] : frame.line;
-      events.push(...frame.events);
       if (line === null) continue;
-      const hands = frame.hands.map((hand, holder) => (holder === seat ? hand : hide(hand)));
-      seen.push({ ...frame, line, events, hands, faceDown: frame.faceDown.map(hide) });
-      events = [];
+      seen.push({
+        ...frame,
+        ...(frame.publicTurn && frame.seat !== seat ? named(TURN_FIELDS, frame.publicTurn) : {}),
+        line,
+        events: joined.flatMap(({ events }) => events),
+        stallNote: joined.find(({ stallNote }) => stallNote)?.stallNote,
+        hands: frame.hands.map((hand, holder) => (holder === seat ? hand : hide(hand))),
+        faceDown: frame.faceDown.map(hide),
+      });
+      joined = [];
     }
-    return numbered(seen);
+    return seen;
+  };
+
+  const marksOf = (game, frame, move) => {
+    const forfeit = frame.events.find(({ action }) => action === "forfeit");
+    return [
+      move === 0 && frame.round > 1 && { kind: "round", title: `Round ${frame.round}` },
+      frame.stallNote && { kind: "stall", title: frame.stallNote },
+      forfeit && { kind: "fault", title: `A fault by ${game.names[forfeit.seat]}` },
+    ].filter(Boolean);
+  };
+
+  /**
+   * The frames as `seat` saw them, or all of them if it is null. Moves are counted as
+   * `arena replay` counts them: in each round, and only those in view.
+   */
+  arena.framesFor = (game, seat) => {
+    const frames = seat === null ? game.frames : seenBy(game.frames, seat);
+    const lastMove = {};
+    const moves = frames.map(({ round }) => (lastMove[round] = (lastMove[round] ?? -1) + 1));
+    return frames.map((frame, at) => ({
+      ...frame,
+      line: [frame.line, frame.stallNote, frame.points, frame.result].filter(Boolean).join(" "),
+      marks: marksOf(game, frame, moves[at]),
+      move: moves[at],
+      moves: lastMove[frame.round],
+    }));
   };
 }

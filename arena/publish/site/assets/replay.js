@@ -1,10 +1,11 @@
-// The replay's controls. The address says what is shown: replay.html#game=ID&move=12&seat=0
+// The replay's controls. The address says what is shown: replay.html#game=ID&round=1&move=12&seat=0
 "use strict";
 
 {
   const { make, byId } = arena;
-  const [scrub, view, log] = ["scrub", "view", "log"].map(byId);
+  const [viewer, stage, scrub, view] = ["viewer", "stage", "scrub", "view"].map(byId);
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
+  const idleHeading = byId("heading").textContent;
   const SLIDE_SHARE = 0.35; // of the time between two moves
   const LONG_STEP = 10;
   const SETTLE_MS = 320;
@@ -16,31 +17,15 @@
   let timer = null; // set while playing
   let addressTimer = null;
 
-  const address = (frame) =>
-    `#game=${game.id}&move=${frame.number}${seat === null ? "" : `&seat=${seat}`}`;
+  /**
+   * With `round`, `move` is the number on the page. Without, it counts every step of the game,
+   * secret ones too. So the round is left out only where the rules make the two the same.
+   */
+  const address = (frame) => {
+    const round = game.loseAt || (game.hasOffers && seat !== null) ? `&round=${frame.round}` : "";
+    return `#game=${game.id}${round}&move=${frame.move}${seat === null ? "" : `&seat=${seat}`}`;
+  };
   const pause = () => Number(byId("speed").value);
-
-  const withNames = (text) =>
-    text.split(/@(\d)/).map((part, place) => (place % 2 ? arena.name(game.names[part]) : part));
-
-  const lineOf = (frame) => {
-    const ending = frame.last ? [...game.faults, `Result: ${game.result}.`] : [];
-    return make("span", {}, ...withNames([frame.line, ...ending].join(" ")));
-  };
-
-  const markInLog = () => {
-    const link = log.children[index].firstElementChild;
-    const before = log.querySelector("[aria-current]");
-    before?.removeAttribute("aria-current");
-    before?.setAttribute("tabindex", -1);
-    link.setAttribute("aria-current", "step");
-    link.tabIndex = 0;
-    if (log.contains(document.activeElement)) link.focus({ preventScroll: true });
-    requestAnimationFrame(() => {
-      log.scrollTop = link.offsetTop - (log.clientHeight - link.offsetHeight) / 2;
-    });
-  };
-
   const remember = () => history.replaceState(null, "", address(frames[index]));
 
   const show = (wanted) => {
@@ -48,13 +33,14 @@
     index = Math.max(0, Math.min(wanted, frames.length - 1));
     const frame = frames[index];
     const slides = index === before + 1 && !calm.matches;
-    arena.drawTable(game, frame, seat ?? 0, slides ? Math.min(pause(), 1000) * SLIDE_SHARE : 0);
-    byId("line").replaceChildren(lineOf(frame));
+    arena.drawTable(game, frame, slides ? Math.min(pause(), 1000) * SLIDE_SHARE : 0);
+    arena.tellMove(game, frame, index);
     byId("position").textContent = `${frame.move} / ${frame.moves}`;
     byId("copy").textContent = "Copy a link to this move";
     scrub.value = index;
-    scrub.setAttribute("aria-valuetext", byId("position").textContent.replace("/", "of"));
-    markInLog();
+    scrub.style.setProperty("--played", `${(100 * index) / scrub.max}%`);
+    const round = game.loseAt ? ` in round ${frame.round}` : "";
+    scrub.setAttribute("aria-valuetext", `${frame.move} of ${frame.moves}${round}`);
     // Browsers limit how often the address may change, and scrubbing would pass that limit.
     clearTimeout(addressTimer);
     addressTimer = setTimeout(remember, SETTLE_MS);
@@ -87,61 +73,86 @@
     show(wanted);
   };
 
-  /** A move that this seat could not see leads to the next that it could. */
-  const indexOfMove = (move) => frames.findIndex((frame) => frame.number >= move || frame.last);
+  const goToMark = (backwards) => {
+    const marked = frames.flatMap((frame, at) => (frame.marks.length ? [at] : []));
+    const next = backwards ? marked.findLast((at) => at < index) : marked.find((at) => at > index);
+    goTo(next ?? index);
+  };
 
-  const watchFrom = (newSeat, move) => {
+  /** Shows the first frame that has `reached` a moment, since a seat does not see them all. */
+  const watchFrom = (newSeat, reached) => {
     seat = newSeat;
     view.value = seat ?? "";
     frames = arena.framesFor(game, seat);
     scrub.max = frames.length - 1;
-    const entry = (frame) =>
-      make(
-        "a",
-        { href: address(frame), tabindex: -1 },
-        make("small", {}, `${frame.move}`),
-        lineOf(frame),
-      );
-    log.replaceChildren(...frames.map((frame) => make("li", {}, entry(frame))));
-    index = indexOfMove(move);
+    arena.seatPlayers(game.names.length, seat ?? 0);
+    arena.listMoves(game, frames, address, goTo);
+    index = frames.findIndex((frame) => reached(frame) || frame.last);
     show(index);
+  };
+
+  const changeView = () => {
+    const { number } = frames[index];
+    watchFrom(view.value === "" ? null : Number(view.value), (frame) => frame.number >= number);
   };
 
   const introduce = () => {
     const between = () => make("i", {}, game.bots.length === 2 ? " against " : " · ");
-    const links = game.bots.flatMap(([slug, name]) => [between(), arena.botLink(slug, name)]);
-    byId("heading").replaceChildren(...links.slice(1));
+    const named = ([slug, name]) => (slug ? arena.botLink(slug, name) : arena.name(name));
+    byId("heading").replaceChildren(...game.bots.flatMap((bot) => [between(), named(bot)]).slice(1));
     view.replaceChildren(
       new Option("All cards", ""),
       ...game.names.map((name, number) => new Option(`Seen by ${name}`, number)),
     );
+  };
+
+  /** `problem` is the id of the words that explain it. */
+  const showPage = ({ loading = false, problem = null }) => {
+    byId("loading").hidden = !loading;
+    byId("problem").hidden = !problem;
+    byId("problem").replaceChildren(problem ? byId(problem).content.cloneNode(true) : "");
+    byId("problem").querySelector("button")?.addEventListener("click", followAddress);
+    viewer.hidden = !game;
+    document.body.classList.toggle("watching", Boolean(game));
+    if (game) introduce();
+    else byId("heading").textContent = idleHeading;
+    arena.entitle(byId("heading").textContent);
     scrollTo(0, 0);
   };
 
-  const followAddress = async () => {
+  /** Loads the game, unless the address has moved on by then. */
+  const openGame = async (id) => {
     const hash = location.hash;
-    const wanted = new URLSearchParams(hash.slice(1));
-    const id = wanted.get("game");
-    const isNew = id !== game?.id;
-    setPlaying(false);
-    clearTimeout(addressTimer);
-    const loaded = isNew ? id && (await arena.loadReplay(id)) : game;
-    if (hash !== location.hash) return;
-    game = loaded || null;
-    byId("problem").hidden = !id || game !== null;
-    byId("viewer").hidden = game === null;
-    document.body.classList.toggle("watching", game !== null);
-    if (game === null) byId("heading").textContent = "Replays";
-    else if (isNew) introduce();
-    arena.entitle(byId("heading").textContent);
-    if (game === null) return;
-    const chosen = game.names.findIndex((_, number) => `${number}` === wanted.get("seat"));
-    watchFrom(chosen < 0 ? null : chosen, Number(wanted.get("move")) || 0);
-    if (isNew) byId("viewer").focus({ preventScroll: true });
+    game = null;
+    showPage({ loading: Boolean(id) });
+    if (!id) return false;
+    const loaded = await arena.loadReplay(id).catch(() => undefined); // the file may be damaged
+    if (hash !== location.hash) return false;
+    game = loaded ?? null;
+    const problem = viewer.dataset.ids.split(" ").includes(id) ? "failed" : "missing";
+    showPage(game ? {} : { problem });
+    if (!game) return false;
+    stage.scrollIntoView({ block: "nearest" });
+    stage.focus({ preventScroll: true });
+    return true;
   };
 
-  const changeView = () =>
-    watchFrom(view.value === "" ? null : Number(view.value), frames[index].number);
+  const followAddress = async () => {
+    const wanted = new URLSearchParams(location.hash.slice(1));
+    setPlaying(false);
+    clearTimeout(addressTimer);
+    if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
+    const [round, move] = ["round", "move"].map((name) => Number(wanted.get(name)) || 0);
+    const chosen = game.names.findIndex((_, number) => `${number}` === wanted.get("seat"));
+    watchFrom(chosen < 0 ? null : chosen, (frame) =>
+      round ? frame.round >= round && frame.move >= Math.min(move, frame.moves) : frame.number >= move,
+    );
+  };
+
+  const toggleFullScreen = () => {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) stage.requestFullscreen();
+  };
 
   const KEYS = {
     ArrowLeft: (event) => goTo(index - (event.shiftKey ? LONG_STEP : 1)),
@@ -149,32 +160,35 @@
     Home: () => goTo(0),
     End: () => goTo(Infinity),
     " ": togglePlaying,
+    m: (event) => goToMark(event.shiftKey),
+    f: toggleFullScreen,
     v: () => {
       view.selectedIndex = (view.selectedIndex + 1) % view.length;
       changeView();
     },
   };
 
+  // A list keeps its up and down keys, and a button that Tab has reached keeps its Space.
   addEventListener("keydown", (event) => {
     const act = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
-    const native = event.target.matches(event.key === " " ? "select, button" : "select");
+    const native = event.target.matches(event.key === " " ? "button" : "input:not(#scrub)");
     if (!game || !act || native || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     act(event);
+  });
+  viewer.addEventListener("click", (event) => {
+    const byPointer = event.detail > 0;
+    if (byPointer && event.target.closest("button")) stage.focus({ preventScroll: true });
   });
   byId("first").onclick = KEYS.Home;
   byId("back").onclick = KEYS.ArrowLeft;
   byId("play").onclick = togglePlaying;
   byId("forward").onclick = KEYS.ArrowRight;
   byId("last").onclick = KEYS.End;
+  byId("enlarge").onclick = toggleFullScreen;
+  byId("enlarge").hidden = !document.fullscreenEnabled;
   scrub.oninput = () => goTo(scrub.valueAsNumber);
   view.onchange = changeView;
-  log.onclick = (event) => {
-    const entry = event.target.closest("li");
-    if (!entry || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault(); // or every move would pile up in the history
-    goTo([...log.children].indexOf(entry));
-  };
   byId("copy").onclick = async () => {
     setPlaying(false);
     remember();

@@ -4,9 +4,8 @@
 {
   const { make, faceUp, faceDown, cardsText } = arena;
   const table = arena.byId("table");
-  const sides = Number(arena.byId("viewer").dataset.sides);
-  const loseAt = Number(arena.byId("viewer").dataset.loseAt);
   const LOOSE_HAND = 8; // a larger hand is stacked by rank
+  const NAME_TAIL = 8; // the letters at the end of a long name that are always shown
   const PILE_SHOWN = 5;
   const PLACES = ["1st", "2nd", "3rd", "4th", "5th"];
   const TURNS = {
@@ -19,24 +18,23 @@
   const picture = (kind, label, ...children) =>
     make("div", { class: kind, role: "img", "aria-label": label }, ...children);
 
+  const stack = (rank, copies) =>
+    make(
+      "span",
+      {},
+      faceUp(rank),
+      copies > 1 ? make("span", { class: "copies" }, `${copies}`) : null,
+    );
+
   const hand = (ranks) => {
-    const unknown = ranks.includes(0);
-    const held = (rank, copies) =>
-      make(
-        "span",
-        {},
-        faceUp(rank),
-        copies > 1 ? make("span", { class: "copies" }, `${copies}`) : null,
-      );
-    let cards = ranks.map((rank) => held(rank, 1));
-    if (ranks.length > LOOSE_HAND) {
-      const stacks = [...new Set(ranks)].map((rank) =>
-        held(rank, ranks.filter((r) => r === rank).length),
-      );
-      cards = unknown ? [...cards.slice(1, LOOSE_HAND), ...stacks] : stacks;
-    }
-    const kind = unknown ? "unknown" : ranks.length > LOOSE_HAND ? "stacked" : "loose";
-    return picture(`hand ${kind}`, `Hand: ${cardsText(ranks)}`, ...cards);
+    const spread = (kind, stacks) => picture(`hand ${kind}`, `Hand: ${cardsText(ranks)}`, ...stacks);
+    const singles = ranks.slice(0, LOOSE_HAND).map((rank) => stack(rank, 1));
+    if (ranks.includes(0)) return spread("unknown", singles);
+    if (ranks.length <= LOOSE_HAND) return spread("loose", singles);
+    const stacks = [...new Set(ranks)].map((rank) =>
+      stack(rank, ranks.filter((held) => held === rank).length),
+    );
+    return spread(stacks.length > LOOSE_HAND ? "stacked many" : "stacked", stacks);
   };
 
   const castle = (up, down) =>
@@ -54,35 +52,42 @@
     return PLACES[frame.places[seat] - 1] + (status === "forfeited" ? ", forfeited" : "");
   };
 
-  const seatAt = (game, frame, seat, position) => {
-    const seats = game.names.length;
+  /** A name that does not fit loses its middle, since a class's names tend to begin alike. */
+  const who = (name) => {
+    const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
+    const cut = letters.length > 2 * NAME_TAIL ? -NAME_TAIL : letters.length;
+    const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => part.join(""));
+    const attributes = { class: "who", dir: "auto", title: name };
+    return make("span", attributes, ...parts.map((part) => make("span", {}, part)));
+  };
+
+  const counted = (title, number, kind = null) =>
+    make("span", { class: kind }, `${title} `, make("b", {}, `${number}`));
+
+  const drawSeat = (game, frame, element, seat) => {
+    const side = seat % game.bots.length;
     const words = tag(frame, seat);
-    const area = "abcdef"[position];
-    const plate = make(
-      "div",
-      { class: "plate" },
-      make("span", { class: "number", title: `Seat ${seat}` }, `${seat}`),
-      make("span", { class: "who" }, arena.name(game.bots[seat % sides][1])),
-      loseAt ? make("span", { class: "points" }, `${frame.scores[seat]}/${loseAt}`) : null,
-      words ? make("span", { class: "tag" }, words) : null,
-    );
-    const element = make(
-      "div",
-      {
-        class: `seat side-${seat % sides} ${frame.status[seat]}`,
-        "data-seat": seat,
-        "data-area": area,
-        style: `grid-area:${area}`,
-      },
-      plate,
-      hand(frame.hands[seat]),
+    const number = make("span", { class: "number", title: `Seat ${seat}` }, `${seat}`);
+    element.replaceChildren(
+      make(
+        "div",
+        { class: "nameplate" },
+        make("div", { class: "plate" }, number, who(game.bots[side][1])),
+        words ? make("span", { class: "tag" }, words) : null,
+      ),
+      make("div", { class: "holder" }, hand(frame.hands[seat])),
       castle(frame.faceUp[seat], frame.faceDown[seat]),
+      make(
+        "div",
+        { class: "counts" },
+        game.teams.length ? make("span", { class: "team" }, game.teams[seat]) : null,
+        counted("Hand", frame.hands[seat].length, "total"),
+        game.loseAt ? counted("Points", frame.scores[seat], "points") : null,
+      ),
     );
-    // The castle lies between a player and the middle of the table.
-    element.classList.toggle("near", Math.min(position, seats - position) < seats / 4);
+    Object.assign(element.dataset, { side, status: frame.status[seat] });
     element.classList.toggle("moving", frame.seat === seat);
     element.classList.toggle("winner", frame.places?.[seat] === 1);
-    return element;
   };
 
   const heap = (kind, title, count, label, cards) =>
@@ -90,23 +95,28 @@
       `heap ${kind}`,
       `${title}: ${label}`,
       make("div", {}, ...(cards.length ? cards : [faceDown(null)])),
-      make("span", {}, `${title} `, make("b", {}, `${count}`)),
+      counted(title, count),
     );
 
-  const middle = (game, frame) => {
+  const drawMiddle = (game, frame) => {
     const { drawCount, pile, burned } = frame;
     const ablaze = frame.events.some(({ action }) => action === "burn");
     const notes = [];
-    if (loseAt) notes.push(`Round ${frame.round}`);
+    if (game.loseAt) notes.push(`Round ${frame.round}`);
     if (frame.places) notes.push(frame.last ? "Game over" : "Round over");
     else if (frame.phase === "arrange") notes.push("Setting up");
-    else notes.push(`Needs ${frame.need}`, ...(frame.descending ? ["downwards"] : []));
+    else notes.push(`Needs ${frame.asked}`, ...(frame.descending ? ["downwards"] : []));
     const turning = game.names.length > 2 && !frame.places ? arena.icon("clockwise") : null;
     turning?.classList.toggle("backwards", frame.direction < 0);
     const order = frame.direction < 0 ? "Anticlockwise. " : "Clockwise. ";
-    return make(
-      "div",
-      { class: "middle" },
+    const need = make(
+      "p",
+      { class: "need" },
+      turning,
+      turning && make("span", { class: "unseen" }, order),
+      notes.join(" · "),
+    );
+    table.querySelector(".middle").replaceChildren(
       make(
         "div",
         { class: "heaps" },
@@ -126,13 +136,7 @@
           burned.slice(-1).map(faceUp),
         ),
       ),
-      make(
-        "p",
-        { class: "need" },
-        turning,
-        turning && make("span", { class: "unseen" }, order),
-        notes.join(" · "),
-      ),
+      make("div", { class: "needs" }, need),
     );
   };
 
@@ -168,13 +172,10 @@
     );
   };
 
-  /** `nearest` sits at the bottom. Cards take `duration` milliseconds to reach their places. */
-  arena.drawTable = (game, frame, nearest, duration) => {
-    const seats = game.names.length;
-    table.replaceChildren(
-      ...game.names.map((_, seat) => seatAt(game, frame, seat, (seat - nearest + seats) % seats)),
-      middle(game, frame),
-    );
+  /** Cards take `duration` milliseconds to reach their places. */
+  arena.drawTable = (game, frame, duration) => {
+    table.querySelectorAll(".seat").forEach((place, seat) => drawSeat(game, frame, place, seat));
+    drawMiddle(game, frame);
     for (const event of frame.events) {
       const [cards, origin] = journey(event, frame);
       for (const card of cards) {

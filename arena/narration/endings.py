@@ -1,0 +1,59 @@
+"""How a round or a game ended: a stall, the points and the result."""
+
+from collections.abc import Sequence
+
+from arena.narration.words import listing, ordinal, places_text, side_names
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import Scoreboard
+from arena.text import plural
+
+LAST_PROGRESS = "The last progress before the stall."
+
+
+def stall_text(state: Round, names: Sequence[str]) -> str:
+    rules, sides = state.rules, side_names(state.rules, names)
+    left = [side for side in range(rules.sides) if side not in state.gone_out + state.forfeited]
+    sentences = [f"The round stalled after {plural(rules.stall_limit, 'turn')} without progress."]
+    if rules.stall_result == "fewest_cards":
+        held = (f"{sides[side]} had {_cards_held(state, side)}" for side in left)
+        sentences.append(f"The fewest cards decided it: {', '.join(held)}.")
+    for place in sorted({state.places[side] for side in left}):
+        level = [sides[side] for side in left if state.places[side] == place]
+        if level[1:]:
+            sentences.append(f"It is a tie for {ordinal(place)} between {listing(level)}.")
+    return " ".join(sentences)
+
+
+def _cards_held(state: Round, side: int) -> int:
+    rows = state.hands, state.face_up, state.face_down
+    return sum(len(cards) for row in rows for cards in row[side :: state.rules.sides])
+
+
+def points_text(state: Round, before: Scoreboard, names: Sequence[str]) -> str:
+    """What a finished round adds to the score `before` it. Empty unless the game is continuous."""
+    rules, after = state.rules, before.copy()
+    if not rules.lose_at:
+        return ""
+    after.record(state.places, state.gone_out, state.forfeited)
+    sides = side_names(rules, names)
+    gains = (
+        f"{name} got {after.scores[side] - before.scores[side]} for {_why(state, side)}"
+        for side, name in enumerate(sides)
+    )
+    totals = (f"{name} {after.scores[side]}" for side, name in enumerate(sides))
+    end = "A forfeit ends the game" if state.forfeited else f"The game ends at {rules.lose_at}"
+    return (
+        f"Round {before.round_number}: {', '.join(gains)}. "
+        f"Points: {', '.join(totals)}. {end}, and the fewest points win."
+    )
+
+
+def _why(state: Round, side: int) -> str:
+    if side in state.gone_out:
+        return f"going out {ordinal(state.gone_out.index(side) + 1)}"
+    return "forfeiting" if side in state.forfeited else "holding cards"
+
+
+def result_text(rules: Rules, names: Sequence[str], places: Sequence[int]) -> str:
+    return f"Result: {places_text(side_names(rules, names), places[: rules.sides])}."

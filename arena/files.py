@@ -1,28 +1,93 @@
-"""Small helpers for files: whole writes, locks and safe names."""
+"""Small helpers for files: whole writes that spare other people's files, locks and safe names."""
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
+from arena.text import name_key
 
-def replace_file(path: Path, content: str | bytes) -> None:
+OWN_FILES = ".arena-files"  # in a folder: the hash and name of each file that arena wrote there
+_LONGEST = 50  # characters, of up to four bytes each
+
+
+def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")  # threads share a process id
     try:
+        draft.touch(mode)
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-_LONGEST = 50  # characters, of up to four bytes each
+def replace_own_files(
+    folder: Path, files: Iterable[tuple[str, str | bytes]], mode: int = 0o666
+) -> list[Path]:
+    """Write these files in `folder`, and remove the others that this function wrote there.
+
+    A file that somebody else has made or edited is never touched. Returns those that were in the
+    way, and so were not written.
+    """
+    ours, written, in_the_way = _own_files(folder), {}, []
+    for name, content in files:
+        path, data = folder / name, content.encode() if isinstance(content, str) else content
+        found, digest = _digest(path), sha256(data).hexdigest()
+        if found not in (None, digest) and name_key(name) not in map(
+            name_key, ours.get(found or "", ())
+        ):
+            in_the_way.append(path)
+            continue
+        written[name] = digest
+        if found != digest:
+            note_own_files(folder, {name: digest})  # first, in case we are killed
+            replace_file(path, data, mode)
+    kept = {(folder / name).stat().st_ino for name in written}  # a disk may respell a name
+    for digest, names in ours.items():
+        for path in (folder / name for name in names - written.keys()):
+            if _digest(path) == digest and path.stat().st_ino not in kept:
+                path.unlink()
+    if ours or written:
+        replace_file(folder / OWN_FILES, _listing(written), mode)
+    return in_the_way
+
+
+def note_own_files(folder: Path, digests: Mapping[str, str | None]) -> None:
+    """A digest of None stands for the file as it is now."""
+    known = {name: digest or _digest(folder / name) for name, digest in digests.items()}
+    with (folder / OWN_FILES).open("ab") as listing:
+        listing.write(_listing(known))
+
+
+def _own_files(folder: Path) -> dict[str, set[str]]:
+    """Their names, by their hashes."""
+    names: dict[str, set[str]] = {}
+    with suppress(FileNotFoundError):
+        for line in (folder / OWN_FILES).read_bytes().split(b"\n"):
+            digest, _, name = os.fsdecode(line).partition(" ")
+            if name and name == os.path.basename(name):
+                names.setdefault(digest, set()).add(name)
+    return names
+
+
+def _listing(digests: Mapping[str, str | None]) -> bytes:
+    return os.fsencode("".join(f"{digest} {name}\n" for name, digest in digests.items()))
+
+
+def _digest(path: Path) -> str | None:
+    """None if nothing is there, and no hash for what is not a plain file."""
+    if path.is_symlink() or not path.is_file():
+        return "other" if os.path.lexists(path) else None
+    return sha256(path.read_bytes()).hexdigest()
 
 
 def file_stem(bot: str) -> str:
     """The name itself, if it is harmless. If not, a hash keeps what is left of it unique."""
     safe = re.sub(r"[^\w .+-]", "_", bot[:_LONGEST]).lstrip("_ .+-").rstrip(" .")
+    safe = safe.encode(encoding := sys.getfilesystemencoding(), "ignore").decode(encoding)
     if safe == bot:
         return bot
     return f"{safe or 'bot'}~{sha256(bot.encode()).hexdigest()[:12]}"

@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from arena.cores import usable_cores
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import RuleError, Rules, nearest_preset, resolve_rules
@@ -18,12 +19,6 @@ from arena.tomlfile import TomlFile, plain_key, read_toml
 
 FILE_NAME = "arena.toml"
 DAY = 86_400
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -175,9 +170,12 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
 }
 
 
-def load_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Settings:
-    """`flags` maps names to what was typed, or to None. `bots` helps to find arena.toml."""
-    path = _find_file(bots)
+def load_settings(
+    flags: Mapping[str, Any], bots: Path | None = None, path: Path | None = None
+) -> Settings:
+    """`flags` maps names to what was typed, or to None. `bots` helps to find arena.toml,
+    unless its `path` is given."""
+    path = path or _find_file(bots)
     file = read_toml(path) if path else None
     written = _from_file(file, path.parent) if file and path else {}
     typed = {

@@ -1,6 +1,8 @@
 """The `arena` command. A subcommand's module is imported only when it runs."""
 
+import io
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -71,6 +73,7 @@ def cli() -> None:
 def main() -> NoReturn:
     # The fit's matrices are small: a pool of BLAS threads costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _even_out_the_start()
     try:
         status = cli.main(prog_name="arena", standalone_mode=False)
     except click.ClickException as error:
@@ -84,6 +87,20 @@ def main() -> NoReturn:
         where = f": {error.filename}" if error.filename else ""
         status = _report(f"{error.strerror or error}{where}. Put that right and run again.", 1)
     sys.exit(status)
+
+
+def _even_out_the_start() -> None:
+    """So that no result depends on the locale, or on how the command was started or stopped."""
+    if sys.getfilesystemencoding() != "utf-8":  # then an accented name could not be a file's
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, so the next file to open would take its place
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:  # and not ignored, as under nohup
+            signal.signal(number, signal.default_int_handler)  # to tidy up, as after Ctrl-C
 
 
 def _leave_at_once(status: int) -> NoReturn:

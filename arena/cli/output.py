@@ -2,17 +2,19 @@
 
 import json
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 
 import click
 
-from arena.text import printable
+from arena.text import duration, printable
 from arena.workflows.progress import Progress, Reporter
 
 SECONDS_BETWEEN_LINES = 5.0
 SECONDS_BETWEEN_FRAMES = 0.1
+LONGEST_SILENCE = 20.0
 
 
 def show(text: str) -> None:
@@ -25,7 +27,8 @@ def show_json(document: object) -> None:
 
 def say(text: str) -> None:
     # Not click's own stream, which would bypass a bar that is being drawn.
-    click.echo(printable(text, multiline=True), file=sys.stderr)
+    with suppress(OSError):  # that nobody is listening is no reason to stop a run
+        click.echo(printable(text, multiline=True), file=sys.stderr)
 
 
 def warn(text: str) -> None:
@@ -35,7 +38,12 @@ def warn(text: str) -> None:
 @contextmanager
 def reporting() -> Iterator[Reporter]:
     with ExitStack() as bars:
-        yield Reporter(_Display(bars).update)
+        display, finished = _Display(bars), threading.Event()
+        threading.Thread(target=display.break_silences, args=[finished], daemon=True).start()
+        try:
+            yield Reporter(display.update)
+        finally:
+            finished.set()
 
 
 class _Display:
@@ -44,9 +52,17 @@ class _Display:
         self._on_terminal = sys.stderr.isatty()
         self._pause = SECONDS_BETWEEN_FRAMES if self._on_terminal else SECONDS_BETWEEN_LINES
         self._shown: float | None = None  # None between steps
+        self._started = self._spoke = monotonic()
+
+    def break_silences(self, finished: threading.Event) -> None:
+        while not finished.wait(self._spoke + LONGEST_SILENCE - monotonic()):
+            if monotonic() - self._spoke >= LONGEST_SILENCE:
+                self._spoke = monotonic()
+                say(f"Still working, after {duration(self._spoke - self._started)}.")
 
     def update(self, news: Progress) -> None:
         if news.kind != "step":
+            self._spoke = monotonic()
             say(str(news))
             return
         if self._shown is None:
@@ -54,7 +70,8 @@ class _Display:
             if self._on_terminal:
                 self._open_bar(news)
         if news.finished or monotonic() - self._shown >= self._pause:
-            self._shown = None if news.finished else monotonic()
+            self._spoke = monotonic()
+            self._shown = None if news.finished else self._spoke
             if self._on_terminal:
                 self._draw(news)
             else:

@@ -13,15 +13,15 @@ from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.feedback.diagnose import diagnose, explain, short_log
 from arena.feedback.usage import add_usage, close_calls, spent_at_fault, usage_table
-from arena.files import file_stem, replace_file
+from arena.files import file_stem, replace_own_files
 from arena.palace.rules import describe_rules
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
 from arena.store import Entrant, Incident, Results, TournamentConfig
 from arena.store.model import game_id
+from arena.store.schema import REPORTS_FOLDER
 from arena.text import name_key, printable
 
-FOLDER_NAME = "reports"
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
 
 
@@ -43,28 +43,20 @@ class BotTally:
             self.told.append((game, incident))
 
 
-def write_reports(results: Results, sources: Mapping[str, Path]) -> Path:
-    """Write a report for each current bot, remove those of others, and return their folder."""
-    entrants = results.entrants
+def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
+    """One for each current bot. Returns the files of other people that were in the way."""
     tallies = tally_bots(results)
-    folder = results.folder / FOLDER_NAME
+
+    def text(bot: Entrant) -> str:
+        parts = _report(results, bot, tallies[bot.name], sources[bot.name])
+        return printable("\n\n".join(parts), multiline=True) + "\n"
+
+    folder = results.folder / REPORTS_FOLDER
+    if os.path.lexists(folder) and not folder.is_dir():
+        return [folder]
     folder.mkdir(mode=0o700, exist_ok=True)
-    folder.chmod(0o700)
-    for entrant in entrants:
-        parts = _report(results, entrant, tallies[entrant.name], sources[entrant.name])
-        path = folder / _report_name(entrant.name)
-        replace_file(path, printable("\n\n".join(parts), multiline=True) + "\n")
-        path.chmod(0o600)
-    current = {_report_name(entrant.name) for entrant in entrants}
-    kept = {(folder / name).stat().st_ino for name in current}  # a disk may respell a name
-    for name in set(os.listdir(folder)) - current:
-        if name.endswith(".txt") and (folder / name).lstat().st_ino not in kept:
-            (folder / name).unlink()
-    return folder
-
-
-def _report_name(bot: str) -> str:
-    return f"{file_stem(bot)}.txt"
+    reports = ((f"{file_stem(bot.name)}.txt", text(bot)) for bot in results.entrants)
+    return replace_own_files(folder, reports, mode=0o600)
 
 
 def tally_bots(results: Results) -> dict[str, BotTally]:

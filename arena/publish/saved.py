@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.files import replace_file
+from arena.files import replace_own_files
 from arena.publish.tables import render
 from arena.standings import Standings
 from arena.standings.leaderboard import DIGITS
@@ -15,9 +15,10 @@ from arena.store.schema import LEADERBOARD_FILES
 TOLERANCE = 1.5 * 10**-DIGITS
 
 
-def save_leaderboard(folder: Path, standings: Standings) -> None:
-    for format, name in LEADERBOARD_FILES.items():
-        replace_file(folder / name, render(standings, format))
+def save_leaderboard(folder: Path, standings: Standings) -> list[Path]:
+    """Returns the files that were left alone, since arena did not write them."""
+    files = ((name, render(standings, format)) for format, name in LEADERBOARD_FILES.items())
+    return replace_own_files(folder, files)
 
 
 def check_saved_leaderboard(folder: Path, standings: Standings) -> bool:
@@ -28,7 +29,7 @@ def check_saved_leaderboard(folder: Path, standings: Standings) -> bool:
     except FileNotFoundError:
         return False
     except (ValueError, RecursionError) as error:
-        raise ArenaError(f"{path} is not JSON. Run the tournament again to rewrite it.") from error
+        raise ArenaError(f"{path} is not JSON. Delete it, and run the tournament again.") from error
     if difference := _first_difference(saved, json.loads(render(standings, "json")), "leaderboard"):
         raise ArenaError(f"{path} is not what the stored games give: {difference}.")
     return True

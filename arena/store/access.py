@@ -17,10 +17,11 @@ from arena.store.schema import (
     check_rows,
     explaining_failures,
     format_of,
+    is_readable,
 )
-from arena.store.writer import ResultsWriter
+from arena.store.writer import ResultsWriter, leave_log
 
-LOCK_NAME = ".lock"
+LOCK_NAME = "arena.lock"
 _WAIT_SECONDS = 60  # for another connection to finish its query
 
 
@@ -29,7 +30,7 @@ def open_results(folder: Path, stage: str | None = None) -> Iterator[Results]:
     """The results as they are now, once all of them have been checked for damage."""
     path = folder / FILE_NAME
     if path.is_file():
-        with explaining_failures(path), closing(_connect(path)) as database:
+        with explaining_failures(path), closing(_connect_to_read(path)) as database:
             if _take_snapshot(database, path):
                 database.execute("PRAGMA query_only = ON")
                 results = Results(folder, database)
@@ -50,6 +51,8 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
             path.touch(mode=0o600)  # it will hold the seed
         try:
             with closing(_connect(path)) as database:
+                if not is_readable(database):
+                    leave_log(database)
                 _take_snapshot(database, path)
                 with closing(ResultsWriter(folder, database, stage)) as writer:
                     yield writer
@@ -62,9 +65,22 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
                         step.rmdir()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    with closing(_connect(path)) as trial:
+        if is_readable(trial):
+            return _connect(path)
+    log = path.with_name(f"{path.name}-wal")
+    if log.exists() and log.stat().st_size:
+        raise ArenaError(
+            f"{path} was left by a run that was killed, and its disk is read-only or cannot share "
+            "memory. Copy the whole folder to a local disk, and give that to --results."
+        )
+    return _connect(path, "immutable=1")  # which reads the file alone
+
+
+def _connect(path: Path, mode: str = "mode=rw") -> sqlite3.Connection:
     # Not `mode=ro`: only a connection that may write can tidy away the journal's side files.
-    uri = f"{path.resolve().as_uri()}?mode=rw"
+    uri = f"{path.resolve().as_uri()}?{mode}"
     # An iterator of games may be handed to another thread.
     return sqlite3.connect(
         uri, _WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False

@@ -3,14 +3,16 @@
 import sqlite3
 from contextlib import suppress
 from math import comb
+from pathlib import Path
 
 import msgspec
 
 from arena.errors import ArenaError
+from arena.files import file_stem, note_own_files
 from arena.records import replay
 from arena.store.audit import check_outcomes
 from arena.store.reader import Results
-from arena.store.schema import Damage, create_tables, insert
+from arena.store.schema import LEADERBOARD_FILES, REPORTS_FOLDER, Damage, create_tables, insert
 from arena.store.seeds import commitment
 
 # How each of today's tables is read from that format. It did not say which run played a batch, so
@@ -44,6 +46,20 @@ def check(results: Results, database: sqlite3.Connection) -> None:
         _check_games(results)
     except (ArenaError, ValueError, TypeError, LookupError) as error:  # from nonsense in a column
         raise Damage(str(error)) from error
+
+
+def adopt_files(folder: Path) -> None:
+    """That release did not list the files that it wrote, so they are known by how they begin."""
+    saved = [folder / name for name in LEADERBOARD_FILES.values()]
+    for path in filter(Path.is_file, [*saved, *folder.glob(f"{REPORTS_FOLDER}/*.txt")]):
+        text = path.read_bytes().decode("utf-8-sig", errors="replace")
+        if path in saved:
+            is_ours = text.startswith(("Rank  Range", '{\n  "games": ', "rank,name,author,status"))
+        else:
+            bot = text.partition("\n")[0].removeprefix("Bot".ljust(15))
+            is_ours = path.stem == file_stem(bot) and "\nBuild log\n" in text
+        if is_ours:
+            note_own_files(path.parent, {path.name: None})
 
 
 def migrate(database: sqlite3.Connection) -> None:

@@ -16,6 +16,7 @@ LEADERBOARD_FILES = {
     "json": "leaderboard.json",
     "csv": "leaderboard.csv",
 }
+REPORTS_FOLDER = "reports"
 APPLICATION_ID = 0x50414C43  # "PALC"
 # A later format raises this, and must still open every earlier one: tests/store keeps samples.
 FORMAT_VERSION = 2
@@ -62,7 +63,7 @@ _SCHEMA = [
     "CREATE TABLE total (checksums INTEGER)",
 ]
 
-_CANNOT_WRITE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _CANNOT_OPEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
 
 
@@ -89,6 +90,20 @@ def format_of(database: sqlite3.Connection, path: Path) -> int:
             f"{FORMAT_VERSION}), or is damaged. Upgrade arena to open it."
         )
     return version
+
+
+def is_readable(database: sqlite3.Connection) -> bool:
+    """False if the file has a write-ahead log, and its disk cannot hold the log's index.
+
+    The index is shared memory, which a read-only disk or a virtual machine's shared folder lacks.
+    """
+    try:
+        database.execute("SELECT 1 FROM sqlite_master").fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_IOERR, *_CANNOT_OPEN):
+            return False
+        raise
+    return True
 
 
 def create_tables(database: sqlite3.Connection) -> None:
@@ -143,11 +158,17 @@ def explaining_failures(path: Path) -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _CANNOT_WRITE:
+        exact_code = getattr(error, "sqlite_errorcode", 0)
+        code = exact_code & 0xFF
+        if exact_code in _NO_ROOM:
             message = (
                 f"Cannot write {path}: {error}. The games stored so far are safe. "
                 "Free some disk space and run the same command again."
+            )
+        elif code == sqlite3.SQLITE_IOERR:
+            message = (
+                f"The file system of {path} failed or refused SQLite: {error}. "
+                "Copy the results folder to a local disk, and give that to --results."
             )
         elif code in _CANNOT_OPEN:
             message = f"Cannot open {path}: {error}. Check who may read and write that folder."

@@ -1,5 +1,6 @@
 """Adding to a results folder, one whole batch at a time."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,16 +9,18 @@ from pathlib import Path
 
 import msgspec
 
+from arena.errors import ArenaError
+from arena.files import replace_own_files
 from arena.store import format_1
 from arena.store.model import LEAGUE, Entrant, Placing, Run, Stage, StoredBatch, TournamentConfig
 from arena.store.reader import Results
 from arena.store.schema import (
     FILE_NAME,
-    LEADERBOARD_FILES,
     create_tables,
     delete,
     format_of,
     insert,
+    is_readable,
 )
 from arena.version import VERSION
 
@@ -30,6 +33,7 @@ class ResultsWriter(Results):
 
     def __init__(self, folder: Path, database: sqlite3.Connection, stage: Stage = LEAGUE) -> None:
         super().__init__(folder, database, stage)
+        self._file = (folder / FILE_NAME).stat()
         self._run = 0
         self._writing = False
 
@@ -44,6 +48,7 @@ class ResultsWriter(Results):
             for kind, name in self._all("SELECT type, name FROM sqlite_temp_master"):
                 self._database.execute(f"DROP {kind} temp.{name}")
             if format_of(self._database, self.folder / FILE_NAME) == 1:
+                format_1.adopt_files(self.folder)
                 format_1.migrate(self._database)
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
@@ -52,6 +57,8 @@ class ResultsWriter(Results):
     def close(self) -> None:
         """Leave one plain file, which can be copied or read from a read-only disk."""
         with suppress(sqlite3.Error):
+            if self._writing:  # an open reader keeps the log in being, but it can be emptied
+                self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self._database.execute("PRAGMA busy_timeout = 0")
             self._database.execute("PRAGMA journal_mode = DELETE")
 
@@ -98,13 +105,28 @@ class ResultsWriter(Results):
         `kill -9` with no flush to disk. A power cut can lose the last few batches, which are
         played again, but cannot damage the rest.
         """
-        for name in LEADERBOARD_FILES.values() if self.stage == LEAGUE else ():
-            (self.folder / name).unlink(missing_ok=True)
-        self._database.execute("PRAGMA journal_mode = WAL")
-        self._database.execute("PRAGMA synchronous = NORMAL")
+        if self.stage == LEAGUE:
+            replace_own_files(self.folder, [])
+        if self._all("PRAGMA journal_mode = WAL") != [("wal",)]:
+            return
+        if is_readable(self._database):
+            self._database.execute("PRAGMA synchronous = NORMAL")
+        else:
+            leave_log(self._database)
+
+    def require_in_place(self) -> None:
+        """SQLite would go on writing to a file that has been deleted."""
+        with suppress(OSError):
+            if os.path.samestat(self._file, (self.folder / FILE_NAME).stat()):
+                return
+        raise ArenaError(
+            f"{self.folder} was deleted or moved while games were being played into it. "
+            "Put it back if you can, and run the same command again."
+        )
 
     def add_batch(self, batch: StoredBatch) -> None:
         lineup = batch.lineup
+        self.require_in_place()
         with self.transaction():
             if not self._all("SELECT 1 FROM lineups WHERE id = ?", lineup.id):
                 names = _json(lineup.bots), _json(lineup.versions)
@@ -124,6 +146,13 @@ class ResultsWriter(Results):
 
     def _next_id(self, table: str) -> int:
         return int(self._all(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0])
+
+
+def leave_log(database: sqlite3.Connection) -> None:
+    """Go back to a plain journal. With the file to itself, SQLite needs no shared memory."""
+    for setting in ("locking_mode = EXCLUSIVE", "journal_mode = DELETE", "locking_mode = NORMAL"):
+        database.execute(f"PRAGMA {setting}")
+    is_readable(database)  # the next read is what lets go of the file
 
 
 def _json(value: object) -> str:

@@ -1,26 +1,23 @@
-"""A process that plays batches for another, and keeps itself and its bots on one core."""
+"""A process that plays batches for another."""
 
-import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import suppress
 from queue import SimpleQueue
 from time import monotonic
 from typing import Any
 
 from multiprocess.connection import Connection, Pipe
 
+from arena.cores import on_one_core as on_one_core
 from arena.errors import ArenaError, HostError
 from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
 
 STOP_SECONDS = 5
 _BOOT = "import sys; sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
-_CURRENT_CORE_FIELD = 36  # of /proc/PID/stat, counted from the state
 
 
 class WorkerProcess:
@@ -116,29 +113,3 @@ class _Owner:
                         news = progress._replace(unreported=monotonic() - then)
                         self._connection.send_bytes(pickle.dumps(news))
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-
-
-@contextmanager
-def on_one_core(worker: int | None = None, workers: int = 1) -> Iterator[None]:
-    """Pin this thread, and what it starts, where the system can.
-
-    A message costs far less within a core than across cores. It also gives every bot the same
-    share of the machine, however many threads it starts.
-    """
-    if not hasattr(os, "sched_setaffinity"):
-        yield
-        return
-    cores = sorted(os.sched_getaffinity(0))
-    with suppress(OSError):
-        if worker is not None and workers >= len(cores):
-            core = cores[worker % len(cores)]
-        else:
-            # With cores to spare, the kernel has just woken us on one that other work left idle.
-            stat = Path("/proc/thread-self/stat").read_bytes()
-            core = int(stat.rpartition(b")")[2].split()[_CURRENT_CORE_FIELD])
-        os.sched_setaffinity(0, {core})
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            os.sched_setaffinity(0, cores)

@@ -184,6 +184,7 @@ class Scheduler:
 
         def watch(running: Sequence[BatchProgress]) -> None:
             nonlocal watched
+            self._store.require_in_place()
             now = monotonic()
             self._pace.update(running, (now - watched) * min(in_hand, self.runner.cores))
             watched, left = now, by_bot.copy()

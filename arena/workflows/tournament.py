@@ -9,6 +9,7 @@ from arena.settings import Settings
 from arena.standings import Standings, compute_standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.store import Entrant, claim_results
+from arena.store.schema import REPORTS_FOLDER
 from arena.store.seeds import GUESSABLE_BELOW
 from arena.submissions import Submission, require_distinct_names
 from arena.tournament.league import (
@@ -64,9 +65,14 @@ def run_tournament(
             scheduler.play(schedule, deals)
         standings = compute_standings(store)
         keep_standings(store, run, standings)
-        save_leaderboard(store.folder, standings)
-        reports = write_reports(store, {bot.name: bot.source for bot in submissions})
-    reporter.note(f"Each bot's private report is in {reports}")
+        spared = save_leaderboard(store.folder, standings)
+        spared += write_reports(store, {bot.name: bot.source for bot in submissions})
+    for path in spared:
+        reporter.warn(
+            f"{path} is left as it is, since somebody else wrote or edited it. "
+            "To get arena's, move it away and run again."
+        )
+    reporter.note(f"Each bot's private report is in {store.folder / REPORTS_FOLDER}")
     return standings
 
 

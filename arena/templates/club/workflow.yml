@@ -26,7 +26,7 @@ defaults:
 jobs:
   check:
     if: github.event_name == 'pull_request'
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
@@ -53,7 +53,7 @@ jobs:
     if: >-
       github.event_name != 'pull_request' &&
       github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write # for the branch that keeps the results
     env:
@@ -91,20 +91,29 @@ jobs:
 
       - name: Extend the ladder
         run: |
-          resume=$(openssl rand -hex 16)
-          echo "::stop-commands::$resume"
           status=0
+          # What it prints names the bots, and this job's log may be public.
           timeout --foreground --signal INT "$PLAYING_TIME" \
-            arena tournament bots --sandbox auto --results "$RUNNER_TEMP/results" || status=$?
-          echo "::$resume::"
+            arena tournament bots --sandbox auto --results "$RUNNER_TEMP/results" \
+            >"$RUNNER_TEMP/results/ladder.log" 2>&1 || status=$?
           if [ "$status" -eq 124 ]; then
             echo "::warning::Time ran out with games left to play. Run the workflow again to go on."
-          else
+          elif [ "$status" -ne 0 ]; then
+            echo "::error::The tournament failed. ladder.log, in the encrypted results, says why."
             exit "$status"
           fi
 
       - name: Write the site
         run: arena publish "$RUNNER_TEMP/site" --results "$RUNNER_TEMP/results"
+
+      - name: Show what was played, unless the site is anonymous
+        run: |
+          if [ ! -e "$RUNNER_TEMP/results/pseudonyms.json" ]; then
+            resume=$(openssl rand -hex 16)
+            echo "::stop-commands::$resume"
+            cat "$RUNNER_TEMP/results/ladder.log"
+            echo "::$resume::"
+          fi
 
       # The results hold the seed, and anyone may read a branch, a cache or an artifact.
       - name: Keep the results, encrypted
@@ -127,13 +136,13 @@ jobs:
           touch "$RUNNER_TEMP/restored"
           git push --quiet --force-with-lease="$BRANCH:$(cat "$RUNNER_TEMP/restored")" origin "$commit:$BRANCH"
 
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
   deploy:
     needs: ladder
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       pages: write
       id-token: write
@@ -142,4 +151,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any, SupportsIndex, TextIO
 
+from arena.bot.clock import Clock
 from arena.bot.memory import Memory
 from arena.palace import Game, Rules
 from arena.palace.view import plain
@@ -17,16 +18,32 @@ Choice = SupportsIndex | Mapping[str, Any]
 class Turn(dict[str, Any]):
     """A `turn` message, which also knows what the earlier messages said."""
 
-    __slots__ = ("_memory", "rng")
+    __slots__ = ("_clock", "_memory", "rng")
 
-    def __init__(self, message: Mapping[str, Any], memory: Memory, rng: Random) -> None:
+    def __init__(
+        self, message: Mapping[str, Any], memory: Memory, rng: Random, clock: Clock | None = None
+    ) -> None:
         super().__init__(message)
+        self._clock = clock or Clock()
         self._memory = memory
         self.rng = rng  # seeded by the round's `start`, so that games repeat
 
     @property
     def rules(self) -> Rules:
         return self._memory.rules
+
+    @property
+    def move_time(self) -> float:
+        return self._clock.move_time
+
+    @property
+    def game_time(self) -> float | None:
+        """Seconds for all the moves of one round, or None if there is no such limit."""
+        return self._clock.game_time
+
+    def game_time_left(self) -> float | None:
+        """What is left of `game_time` at this moment, by the bot's own clock."""
+        return self._clock.game_time_left()
 
     def guess(self) -> Game:
         """A game at this decision, with the hidden cards guessed anew on each call."""
@@ -38,10 +55,11 @@ def run(choose: Callable[[Turn], Choice]) -> None:
 
     From here on, whatever the program prints goes to stderr.
     """
-    memory, rng = Memory(), Random(0)
+    memory, rng, clock = Memory(), Random(0), Clock()
     with _take_stdout() as answers:
         for line in filter(bytes.strip, sys.stdin.buffer):
             message = json.loads(line)
+            clock.observe(message)
             memory.observe(message)
             if message["type"] == "start":
                 rng.seed(message["seed"])
@@ -49,8 +67,9 @@ def run(choose: Callable[[Turn], Choice]) -> None:
                 answer = {"id": message["id"]}
                 if message["type"] == "turn":
                     legal = message["legal"][:]  # `choose` may well sort its own
-                    answer["move"] = _index(choose(Turn(message, memory, rng)), legal)
+                    answer["move"] = _index(choose(Turn(message, memory, rng, clock)), legal)
                 print(json.dumps(answer), file=answers, flush=True)
+                clock.end_move()
 
 
 def _take_stdout() -> TextIO:

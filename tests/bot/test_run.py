@@ -11,21 +11,21 @@ from arena.palace import Game, Rules
 VIEW = Game().view()
 
 
-def messages(seed=1):
+def messages(seed=1, **hello):
     start = {"seed": seed, "round": 1, "first": 0, "scores": [0, 0], "players": VIEW["players"]}
     return [
-        {"type": "hello", "id": 0, "seats": 2, "rules": Rules().to_dict() | {"newer": 1}},
+        {"type": "hello", "id": 0, "seats": 2, "rules": Rules().to_dict() | {"newer": 1}} | hello,
         {"type": "start", **start},
         {"type": "from_a_later_release"},
         {"type": "turn", "id": 1, **VIEW},
     ]
 
 
-def run_bot(body, seed=1):
+def run_bot(body, seed=1, sent=None):
     source = f"import os\nfrom arena.bot import run\ndef choose(turn):\n    {body}\nrun(choose)"
     return subprocess.run(
         [sys.executable, "-c", source],
-        input="".join(f"{json.dumps(message)}\r\n\n" for message in messages(seed)),
+        input="".join(f"{json.dumps(message)}\r\n\n" for message in sent or messages(seed)),
         capture_output=True,
         text=True,
         timeout=120,
@@ -66,3 +66,19 @@ def test_a_wrong_choice_is_explained(choice):
 def test_the_dice_follow_the_rounds_seed():
     rolls = [run_bot("print(turn.rng.random()); return 0", seed).stderr for seed in (1, 1, 2)]
     assert rolls[0] == rolls[1] != rolls[2]
+
+
+def test_the_bot_keeps_its_own_clock_for_each_round():
+    hello, start, _, turn = messages(move_time=2.0, game_time=50.0)
+    body = "print(turn.game_time_left()); __import__('time').sleep(0.3); return 0"
+    done = run_bot(body, sent=[hello, start, turn, turn, start, turn])
+    first, second, fresh = map(float, done.stderr.split())
+    assert 40 < second <= first - 0.3
+    assert second < fresh <= 50
+
+
+@pytest.mark.parametrize("game_time", [{}, {"game_time": 9.0}])
+def test_a_turn_knows_the_time_limits(game_time):
+    body = "print(turn.move_time, turn.game_time, turn.game_time_left() is None); return 0"
+    shown = run_bot(body, sent=messages(move_time=2.0, **game_time)).stderr
+    assert shown == ("2.0 9.0 False\n" if game_time else "2.0 None True\n")

@@ -31,8 +31,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.cores import on_one_core
 from arena.store import open_results
-from arena.tournament.worker import on_one_core
 from benchmarks.measuring import BOTS, installed_package
 
 HERE = Path(__file__).resolve().parent

@@ -205,6 +205,22 @@ def test_the_ladder_grows_and_its_seed_stays_secret(club):
 
 
 @needs("git", "openssl", "gpg")
+def test_an_anonymous_ladder_puts_no_name_in_the_log(club, monkeypatch):
+    (step,) = [step for step in JOBS["ladder"]["steps"] if "arena publish" in step.get("run", "")]
+    monkeypatch.setitem(step, "run", f"{step['run']} --anonymous")
+    add_python_bot(club.work, "private_name", setup="sys.exit(1)")
+    club.push()
+    passed, log = club.run("ladder")
+    assert passed, log
+    assert "private_name" not in log
+    assert "private_name" in (club.temp / "results" / "ladder.log").read_text()
+
+
+def test_the_runner_is_pinned():
+    assert {job["runs-on"] for job in JOBS.values()} == {"ubuntu-24.04"}
+
+
+@needs("git", "openssl", "gpg")
 def test_no_ladder_begins_without_a_good_key_or_on_results_that_are_not_ours(club):
     for key in ("", "short"):
         passed, log = club.run("ladder", key=key)

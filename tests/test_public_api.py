@@ -29,7 +29,7 @@ SURFACE = {
     },
     arena.bot: {
         "Memory": "() guess(rng) observe(message) rules",
-        "Turn": "guess() rng rules",
+        "Turn": "game_time_left() guess() game_time move_time rng rules",
         "run": "(choose)",
     },
     arena.api: {

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from arena import cache
 from arena.builds import Languages, Program
-from arena.cache import cache_folder
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.sandbox import Sandbox, open_sandbox
@@ -26,19 +26,20 @@ class Unfit(HostError):
 
 def choose_sandbox(mode: str) -> Sandbox:
     try:
-        return open_sandbox(mode, [cache_folder()])
+        return open_sandbox(mode, [cache.cache_folder()])
     except ArenaError as error:
         raise Unfit(str(error)) from error
 
 
 def has_files(submission: Submission) -> bool:
-    return submission.snapshot.is_dir()
+    return cache.use(submission.snapshot)
 
 
 def make_program(submission: Submission, languages: Languages, conditions: Conditions) -> Program:
     for _ in range(START_ATTEMPTS):
         bot = prepare(submission, languages, conditions)
         if bot.program is not None:
+            cache.prune()
             return bot.program
         if bot.entrant.status != "startup_failed":
             break

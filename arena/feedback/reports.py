@@ -25,7 +25,7 @@ from arena.text import name_key, printable
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
 
 
-class BotTally:
+class _Tally:
     """One bot's games, in a size that does not grow with their number."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class BotTally:
 
 def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
     """One for each current bot. Returns the files of other people that were in the way."""
-    tallies = tally_bots(results)
+    tallies = _tally(results)
 
     def text(bot: Entrant) -> str:
         parts = _report(results, bot, tallies[bot.name], sources[bot.name])
@@ -59,10 +59,10 @@ def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
     return replace_own_files(folder, reports, mode=0o600)
 
 
-def tally_bots(results: Results) -> dict[str, BotTally]:
-    tallies = {entrant.name: BotTally() for entrant in results.entrants}
+def _tally(results: Results) -> dict[str, _Tally]:
+    tallies = {entrant.name: _Tally() for entrant in results.entrants}
     for batch in results.batches():
-        seated = [tallies.get(name) or BotTally() for name in batch.lineup.bots]
+        seated = [tallies[name] for name in batch.lineup.bots]
         for tally, spent in zip(seated, batch.spending(), strict=True):
             tally.games += batch.deals
             add_usage(tally.spent, spent)
@@ -72,7 +72,7 @@ def tally_bots(results: Results) -> dict[str, BotTally]:
     return tallies
 
 
-def _report(results: Results, entrant: Entrant, tally: BotTally, source: Path) -> Iterator[str]:
+def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> Iterator[str]:
     config = results.config
     counts = ", ".join(f"{tally.kinds[k]:,} {k}" for k in FAULT_KINDS if k in tally.kinds)
     rows = {
@@ -106,7 +106,7 @@ def _report(results: Results, entrant: Entrant, tally: BotTally, source: Path) -
     yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
 
 
-def _faults(results: Results, tally: BotTally, source: Path) -> Iterator[str]:
+def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
     limits = results.config.limits
     tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
     for number, (game, incident) in enumerate(tally.told, start=1):

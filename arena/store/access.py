@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
 from arena.store import format_1
+from arena.store.journal import connect_to_read, connect_to_write, end_log
 from arena.store.model import LEAGUE, Stage
 from arena.store.reader import Results
 from arena.store.schema import (
@@ -17,12 +18,10 @@ from arena.store.schema import (
     check_rows,
     explaining_failures,
     format_of,
-    is_readable,
 )
-from arena.store.writer import ResultsWriter, leave_log
+from arena.store.writer import ResultsWriter
 
 LOCK_NAME = "arena.lock"
-_WAIT_SECONDS = 60  # for another connection to finish its query
 
 
 @contextmanager
@@ -30,7 +29,7 @@ def open_results(folder: Path, stage: str | None = None) -> Iterator[Results]:
     """The results as they are now, once all of them have been checked for damage."""
     path = folder / FILE_NAME
     if path.is_file():
-        with explaining_failures(path), closing(_connect_to_read(path)) as database:
+        with explaining_failures(path), closing(connect_to_read(path)) as database:
             if _take_snapshot(database, path):
                 database.execute("PRAGMA query_only = ON")
                 results = Results(folder, database)
@@ -50,12 +49,10 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
         if not path.exists():
             path.touch(mode=0o600)  # it will hold the seed
         try:
-            with closing(_connect(path)) as database:
-                if not is_readable(database):
-                    leave_log(database)
+            with closing(connect_to_write(path)) as database, ExitStack() as leaving:
                 _take_snapshot(database, path)
-                with closing(ResultsWriter(folder, database, stage)) as writer:
-                    yield writer
+                leaving.callback(end_log, database)
+                yield ResultsWriter(folder, database, stage)
         finally:
             with suppress(OSError):
                 if path.stat().st_size == 0:
@@ -63,28 +60,6 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
                     (folder / LOCK_NAME).unlink()
                     for step in new_folders:
                         step.rmdir()
-
-
-def _connect_to_read(path: Path) -> sqlite3.Connection:
-    with closing(_connect(path)) as trial:
-        if is_readable(trial):
-            return _connect(path)
-    log = path.with_name(f"{path.name}-wal")
-    if log.exists() and log.stat().st_size:
-        raise ArenaError(
-            f"{path} was left by a run that was killed, and its disk is read-only or cannot share "
-            "memory. Copy the whole folder to a local disk, and give that to --results."
-        )
-    return _connect(path, "immutable=1")  # which reads the file alone
-
-
-def _connect(path: Path, mode: str = "mode=rw") -> sqlite3.Connection:
-    # Not `mode=ro`: only a connection that may write can tidy away the journal's side files.
-    uri = f"{path.resolve().as_uri()}?{mode}"
-    # An iterator of games may be handed to another thread.
-    return sqlite3.connect(
-        uri, _WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
-    )
 
 
 def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:

@@ -92,20 +92,6 @@ def format_of(database: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def is_readable(database: sqlite3.Connection) -> bool:
-    """False if the file has a write-ahead log, and its disk cannot hold the log's index.
-
-    The index is shared memory, which a read-only disk or a virtual machine's shared folder lacks.
-    """
-    try:
-        database.execute("SELECT 1 FROM sqlite_master").fetchall()
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_IOERR, *_CANNOT_OPEN):
-            return False
-        raise
-    return True
-
-
 def create_tables(database: sqlite3.Connection) -> None:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

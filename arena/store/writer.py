@@ -12,7 +12,17 @@ import msgspec
 from arena.errors import ArenaError
 from arena.files import replace_own_files
 from arena.store import format_1
-from arena.store.model import LEAGUE, Entrant, Placing, Run, Stage, StoredBatch, TournamentConfig
+from arena.store.journal import start_log
+from arena.store.model import (
+    LEAGUE,
+    Entrant,
+    Placing,
+    Ruling,
+    Run,
+    Stage,
+    StoredBatch,
+    TournamentConfig,
+)
 from arena.store.reader import Results
 from arena.store.schema import (
     FILE_NAME,
@@ -20,7 +30,6 @@ from arena.store.schema import (
     delete,
     format_of,
     insert,
-    is_readable,
 )
 from arena.version import VERSION
 
@@ -53,14 +62,6 @@ class ResultsWriter(Results):
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
-
-    def close(self) -> None:
-        """Leave one plain file, which can be copied or read from a read-only disk."""
-        with suppress(sqlite3.Error):
-            if self._writing:  # an open reader keeps the log in being, but it can be emptied
-                self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            self._database.execute("PRAGMA busy_timeout = 0")
-            self._database.execute("PRAGMA journal_mode = DELETE")
 
     def create(self, config: TournamentConfig) -> None:
         create_tables(self._database)
@@ -99,20 +100,10 @@ class ResultsWriter(Results):
             self._insert("runs", *run)
 
     def begin_playing(self) -> None:
-        """Drop the saved leaderboards, if they are now out of date, and start a write-ahead log.
-
-        With the log, readers and the writer never wait for each other, and a commit survives
-        `kill -9` with no flush to disk. A power cut can lose the last few batches, which are
-        played again, but cannot damage the rest.
-        """
+        """Drops the saved leaderboards, if they are now out of date."""
         if self.stage == LEAGUE:
             replace_own_files(self.folder, [])
-        if self._all("PRAGMA journal_mode = WAL") != [("wal",)]:
-            return
-        if is_readable(self._database):
-            self._database.execute("PRAGMA synchronous = NORMAL")
-        else:
-            leave_log(self._database)
+        start_log(self._database, self.folder / FILE_NAME)
 
     def require_in_place(self) -> None:
         """SQLite would go on writing to a file that has been deleted."""
@@ -137,6 +128,12 @@ class ResultsWriter(Results):
         with self.transaction():
             self._insert("standings", run.id, _now() if finished else None, games, _json(bots))
 
+    def add_ruling(self, stage: str | None, name: str, action: str, reason: str | None) -> Ruling:
+        ruling = Ruling(_now(), stage, name, action, reason)
+        with self.transaction():
+            self._insert("rulings", self._next_id("rulings"), *ruling)
+        return ruling
+
     def _put_entrant(self, *row: object) -> None:
         delete(self._database, "entrants", "(stage, name, version) = (?, ?, ?)", *row[:3])
         self._insert("entrants", *row)
@@ -146,13 +143,6 @@ class ResultsWriter(Results):
 
     def _next_id(self, table: str) -> int:
         return int(self._all(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0])
-
-
-def leave_log(database: sqlite3.Connection) -> None:
-    """Go back to a plain journal. With the file to itself, SQLite needs no shared memory."""
-    for setting in ("locking_mode = EXCLUSIVE", "journal_mode = DELETE", "locking_mode = NORMAL"):
-        database.execute(f"PRAGMA {setting}")
-    is_readable(database)  # the next read is what lets go of the file
 
 
 def _json(value: object) -> str:

@@ -134,7 +134,7 @@ class Scheduler:
             seconds = left = self._time_left()
             if left > _LAST_STEP * self._allowed:
                 seconds = min(left / 2, max(3 * (monotonic() - began), _FIRST_STEP * self._allowed))
-            levels = self._levels(backlog, level, most)
+            levels = self._levels(level, most)
             reach = bisect_right(
                 levels, seconds, key=lambda n: self._seconds(backlog.work(level, n))
             )
@@ -157,12 +157,12 @@ class Scheduler:
             )
         return level
 
-    def _levels(self, backlog: Backlog, level: int, most: int) -> Sequence[int]:
+    def _levels(self, level: int, most: int) -> Sequence[int]:
         """Where a step may end. Outside the league a latecomer stops only where the others did."""
-        if self._store.stage != LEAGUE and level < backlog.highest_level:
-            bounds = (bound for bound in self._store.batch_bounds() if level < bound <= most)
-            return sorted(bounds) or range(level + 1, most + 1)
-        return range(level + 1, most + 1)
+        bounds = () if self._store.stage == LEAGUE else self._store.batch_bounds()
+        return sorted(bound for bound in bounds if level < bound <= most) or range(
+            level + 1, most + 1
+        )
 
     def _play_step(
         self, backlog: Backlog, start: int, stop: int, title: str, *, timed: bool = False

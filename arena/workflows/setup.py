@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from arena import cluster
@@ -14,7 +14,8 @@ from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.settings import Settings
-from arena.submissions import Submission, find_submissions
+from arena.store import open_results
+from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
 from arena.tournament.batches import Runner
@@ -38,7 +39,12 @@ def folder_bots(settings: Settings) -> list[Submission]:
             f"The results folder {settings.results} is inside the bots folder, where it would be "
             "taken for a bot. Name another with --results."
         )
-    return find_submissions(settings.bots, languages_of(settings).suffixes)
+    found = find_submissions(settings.bots, languages_of(settings).suffixes)
+    if any(bot.claim not in (None, bot.name) for bot in found):  # it stays with whoever had it
+        with suppress(UsageError), open_results(settings.results) as stored:
+            stages = [stored.in_stage(stage.name) for stage in stored.stages]
+            return settle_names(found, [bot for stage in stages for bot in stage.entrants])
+    return found
 
 
 def shipped_bots() -> dict[str, Path]:

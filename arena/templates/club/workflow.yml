@@ -99,7 +99,7 @@ jobs:
           if [ "$status" -eq 124 ]; then
             echo "::warning::Time ran out with games left to play. Run the workflow again to go on."
           elif [ "$status" -ne 0 ]; then
-            echo "::error::The tournament failed. ladder.log, in the encrypted results, says why."
+            echo "::error::The tournament failed. If its log is not shown below, read ladder.log in the encrypted results."
             exit "$status"
           fi
 
@@ -107,11 +107,14 @@ jobs:
         run: arena publish "$RUNNER_TEMP/site" --results "$RUNNER_TEMP/results"
 
       - name: Show what was played, unless the site is anonymous
+        if: ${{ !cancelled() && steps.restore.outcome == 'success' }}
         run: |
-          if [ ! -e "$RUNNER_TEMP/results/pseudonyms.json" ]; then
+          cd "$RUNNER_TEMP"
+          # Until a site has been written, nobody knows whether it will be anonymous.
+          if [[ ! -e results/pseudonyms.json && (-d site || -s restored) ]]; then
             resume=$(openssl rand -hex 16)
             echo "::stop-commands::$resume"
-            cat "$RUNNER_TEMP/results/ladder.log"
+            cat results/ladder.log
             echo "::$resume::"
           fi
 

@@ -41,5 +41,8 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> str:
 def duration(seconds: float) -> str:
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
+            return (
+                f"{seconds / length:,.{int(seconds < 10 * length)}f}".removesuffix(".0")
+                + f" {unit}"
+            )
     return f"{seconds:.0f} s"

@@ -53,12 +53,12 @@ def cluster(scratch: Path) -> None:
 
 def estimate(scratch: Path) -> None:
     """One bot is a thousand times slower than the others."""
-    said: list[tuple[float, int]] = []
+    said: list[tuple[float, float]] = []
 
     def note(news: api.Progress) -> None:
         if news.text == "Playing" and news.outlook.startswith("ETA"):
             _, number, unit = news.outlook.partition(",")[0].split()
-            said.append((time.monotonic(), int(number) * UNITS[unit]))
+            said.append((time.monotonic(), float(number) * UNITS[unit]))
 
     began = time.monotonic()
     api.tournament(three_bots(scratch, 0.05), results=scratch / "results", on_progress=note)

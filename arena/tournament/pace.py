@@ -21,9 +21,9 @@ from arena.tournament.batches import BatchProgress
 from arena.tournament.schedule import Work
 
 # What is assumed until the games show better.
-_MOVES_A_SEAT_A_ROUND = 40
+_MOVES_A_SEAT_A_ROUND = 64  # pairs of the shipped bots make from 39 to 94
 _POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
-_GUESS_GAMES = 4  # the weight of the field's mean length, beside a bot's own games
+_GUESS_GAMES = 6  # the weight of the field's mean length, beside a bot's own games
 _REFEREE_SECONDS = 0.00002  # for a move
 _START_SECONDS = 0.005  # for a bot's process, beyond its own time
 _GUESS_SECONDS = 1.0  # the weight of the guess that a worker loses no time
@@ -109,7 +109,7 @@ class Pace:
         for batch, games, moves, seconds, _ in self._running:
             _add(bots, batch.lineup.bots, games, moves, seconds)
         lengths = [bot.moves / bot.games for bot in bots.values() if bot.games]
-        usual = fmean([*lengths, self._usual_moves])
+        usual = fmean([*lengths, *[self._usual_moves] * 2])
         known = {
             name: (bot.seconds / max(bot.timed_moves, 1) + _REFEREE_SECONDS)
             * (bot.moves + usual * _GUESS_GAMES)
@@ -120,9 +120,8 @@ class Pace:
         return defaultdict(lambda: unknown, known)
 
     def _slowdown(self) -> float:
-        worked = self._worked - sum(batch.unreported for batch in self._running)
-        explained = self._explained + sum(_work_seconds(b.moves, b.seconds) for b in self._running)
-        return max(worked / explained, 0.5)
+        running = sum(_work_seconds(b.moves, b.seconds) + b.unreported for b in self._running)
+        return max(self._worked / (self._explained + running), 1)
 
 
 def _add(

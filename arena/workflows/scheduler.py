@@ -87,7 +87,7 @@ class Scheduler:
         settings, backlog, cores = self._setup.settings, self.backlog(schedule), self.runner.cores
         rules, lineups = settings.rules, len(schedule.lineups)
         games = backlog.work(0, deals or 1).games
-        to_play, each, longest = f"{games:,}", plural(deals or 1, "deal"), None
+        to_play, each, longest = f"{games:,} to play", plural(deals or 1, "deal"), None
         if settings.finish_in:
             to_play = f"as many as fit in {duration(settings.finish_in)}"
             each = f"up to {each}" if deals else "some deals"
@@ -97,7 +97,7 @@ class Scheduler:
             longest = f"{duration(seconds / at_once)}, if every bot uses all of its game time"
         shape = f"{plural(lineups, 'lineup')} x {each} x {rules.sides} rotations"
         return {
-            "Games": f"{to_play} to play, {backlog.stored_games:,} stored ({shape})",
+            "Games": f"{to_play}, {backlog.stored_games:,} stored ({shape})",
             "Longest": longest,
             **self._setup.describe(),
             "Settings": settings.file or "no arena.toml; flags and defaults",

@@ -37,17 +37,17 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
 
 def test_a_slow_bot_counts_before_it_has_played_a_game():
     pace = Pace(make_rules())
-    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", (2000, 2000), (2.0, 2.0))
+    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", (3200, 3200), (2.0, 2.0))
     list(pace.learning_from([quick]))
     pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
     work = Work(400, Counter(a=200, b=200, slow=400), 100)
-    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 40 / 2, rel=0.01)
-    assert pace.seconds(work, 50, cores=64) == pytest.approx(50 * 40, rel=0.01)
+    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 64 / 2, rel=0.01)
+    assert pace.seconds(work, 50, cores=64) == pytest.approx(50 * 64, rel=0.01)
 
-    # On a machine that is so busy that a game of 40 s takes 80, and the next is half over.
+    # On a machine that is so busy that a game of 64 s takes twice as long.
     batch = Batch(Lineup("", ("a", "slow"), ()), b"", 0, range(50))
-    pace.update([BatchProgress(batch, 1, (40, 40), (0.04, 40.0), unreported=40)], 120)
-    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 80 / 2, rel=0.03)
+    pace.update([BatchProgress(batch, 1, (64, 64), (0.04, 64.0))], 128)
+    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 128 / 2, rel=0.03)
 
 
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])

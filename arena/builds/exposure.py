@@ -1,6 +1,7 @@
 """Which folders of a toolchain a bot may read."""
 
 import os
+from pathlib import Path
 
 from arena.cache import cache_folder
 
@@ -22,6 +23,14 @@ def is_too_wide(path: str) -> bool:
         os.path.commonpath([real, os.path.realpath(private)]) == real
         for private in (*homes, os.getcwd(), cache_folder())
     )
+
+
+def conda_parts(tool: str) -> list[str]:
+    """A tool in a conda environment links to its libraries, and Node.js reads its SSL settings."""
+    for folder in list(Path(tool).parents)[:5]:
+        if os.path.isdir(folder / "conda-meta") and (parts := parts_of(str(folder))):
+            return [*parts, f"{folder}/ssl/openssl.cnf"]
+    return []
 
 
 def parts_of(root: str) -> list[str]:

@@ -18,18 +18,25 @@ from arena.text import unknown
 
 PLACEHOLDERS = (
     *("tool", "bin", "root", "options", "kit", "heap", "output"),
-    *("entry", "entry_folder", "sources", "all_sources", "main_class", "classpath"),
+    *("entry", "entry_folder", "sources", "all_sources", "main_class", "classpath", "includes"),
+    *("python", "scripts", "java", "java_options", "javascript", "javascript_options"),
 )
 _ALIASES = {
     "bash": "shell",
+    "c#": "csharp",
     "c++": "cpp",
+    "cs": "csharp",
+    "dotnet": "csharp",
     "golang": "go",
+    "hs": "haskell",
     "js": "javascript",
+    "kt": "kotlin",
     "node": "javascript",
     "py": "python",
     "python3": "python",
     "rs": "rust",
     "sh": "shell",
+    "ts": "typescript",
 }
 _COMMANDS = ("build", "run", "locate", "version", "options")
 _LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
@@ -56,6 +63,8 @@ class Language(msgspec.Struct, frozen=True):
     script_env: dict[str, str] = {}
     readable: tuple[str, ...] = ()
     remedy: str = "Install it"
+    # Came after the first release: it takes no file, command or bot from a language that did not.
+    yields: bool = False
 
     @property
     def is_direct(self) -> bool:
@@ -83,14 +92,19 @@ class Languages:
     def for_file(self, path: str) -> Language | None:
         """The last entry that claims the suffix, so that arena.toml wins."""
         suffix = suffix_of(path)
-        return next(
-            (one for one in reversed(self.by_name.values()) if suffix in one.suffixes), None
-        )
+        return next((one for one in self._by_precedence() if suffix in one.suffixes), None)
 
     def for_command(self, word: str) -> Language | None:
         """The language whose tool `word` stands for, as /usr/bin/python3.12 does for Python."""
-        spellings = _spellings(word)
-        return next((one for one in reversed([*self]) if spellings & {*one.commands}), None)
+        for language in self._by_precedence():
+            # lua5.1 is not lua5.4, and goes on meaning the system's program of that name.
+            spellings = {os.path.basename(word)} if language.yields else _spellings(word)
+            if spellings.intersection(language.commands):
+                return language
+        return None
+
+    def _by_precedence(self) -> list[Language]:
+        return sorted(self, key=lambda language: not language.yields)[::-1]
 
 
 def _spellings(program: str) -> set[str]:
@@ -114,8 +128,13 @@ def load_languages(
     for written, override in overrides.items():
         name = language_name(written)
         try:
+            table = _tidy(override)
+            if tables.get(name, {}).get("yields") and _is_whole(table):
+                # It may date from before arena shipped the language, so it inherits nothing.
+                del tables[name]
+                name = written.strip().lower()
             under = tables.get(name, {})
-            tables[name] = _merge(under, _anchor(_tidy(override), under, base or Path()))
+            tables[name] = _merge(under, _anchor(table, under, base or Path()))
         except ValueError as error:
             raise UsageError(f"[languages.{written}]: {error}") from error
     languages = {}
@@ -135,6 +154,10 @@ def _shipped() -> dict[str, dict[str, Any]]:
     return {
         name: table | {"tool": _listed(table.get("tool", []))} for name, table in tables.items()
     }
+
+
+def _is_whole(table: dict[str, Any]) -> bool:
+    return bool({"suffixes", "markers"} & {*table} and {"build", "run"} & {*table})
 
 
 def _listed(value: Any) -> Any:
@@ -243,6 +266,6 @@ def _finish(name: str, tables: dict[str, dict[str, Any]]) -> Language:
         raise ValueError('It needs a command, as in run = ["lua", "{entry}"].')
     if not language.tool and "{tool}" in (*language.build, *language.run):
         raise ValueError('It uses {tool}, so it needs a line such as tool = "lua".')
-    if language.commands or like:
+    if "commands" in table or like:
         return language
     return msgspec.structs.replace(language, commands=tuple(map(os.path.basename, language.tool)))

@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from glob import escape, glob
 from pathlib import Path
 from shlex import quote
 
 from arena.builds.exposure import is_system, is_too_wide
 from arena.builds.languages import Language, Languages
 from arena.builds.logs import without_paths
-from arena.builds.python_kit import kit_folder
+from arena.builds.python_kit import SCRIPTS, kit_folder
 from arena.builds.sources import Sources
 from arena.builds.toolchains import (
     MissingTool,
@@ -28,6 +29,7 @@ from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill
 from arena.submissions.filetypes import suffix_of
 
 _RUNTIME = ("{tool}", "{options}")
+_DOTNET = ("{python}", "{scripts}/dotnet.py", "{tool}")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Launch:
     env: dict[str, str]
     readable: tuple[str, ...]
     stamps: tuple[str, ...]  # of every toolchain within its reach
+    versions: tuple[tuple[str, Command], ...] = ()  # how to ask each of those for its version
 
     def prepare(self, folder: Path, limits: Limits, *, writable: bool) -> tuple[list[str], Policy]:
         # A virtual machine needs room beside its heap for code, stacks and the collector.
@@ -55,16 +58,20 @@ class Launcher:
         self._env: dict[str, str] = {}
         self._readable: list[str] = []
 
-    def require(self, language: Language, *, scripted: bool = False) -> None:
+    def require(
+        self, language: Language, placeholders: Values = lambda _: None, *, scripted: bool = False
+    ) -> None:
         """Raises MissingTool. `scripted` is for a tool that an author's own command may call."""
-        for one in (language, *(self._languages[name] for name in language.needs)):
-            if one.tool:
-                self._toolchains[one.name] = toolchain_of(one)
-            values = self._values(one)
+        needed = language, *(self._languages[name] for name in language.needs)
+        self._toolchains |= {one.name: toolchain_of(one) for one in needed if one.tool}
+        for one in needed:
+            values = self._values(one, placeholders)
             for name, value in (one.env | (one.script_env if scripted else {})).items():
                 self._env.setdefault(name, " ".join(fill([value], values)))
-            paths = (path for path in fill(one.readable, values) if not is_system(path))
-            self._readable += [path for path in paths if not is_too_wide(path)]
+            if one.tool == ("{own_python}",):  # nobody chose its packages for bots
+                self._env["ARENA_BASE_PYTHON"] = "1"
+            paths = (path for word in fill(one.readable, values) for path in _matches(word))
+            self._readable += [p for p in paths if not (is_system(p) or is_too_wide(p))]
 
     def offer_for(self, command: Command, sources: Sources) -> None:
         """An author's command may call the tool of any source here, or any that a script names."""
@@ -86,21 +93,26 @@ class Launcher:
         self, language: Language, template: Command, placeholders: Values = lambda _: None
     ) -> Launch:
         """For a command from the table of languages, which is the organiser's word."""
-        self.require(language)
+        self.require(language, placeholders)
         first, *rest = fill(template, self._values(language, placeholders)) or (SHELL,)
         if template[0].startswith("{bin}"):
             check_program(first, language)
         elif not template[0].startswith(("{", "./")):
             self._toolchains[first] = second_tool = toolchain_of(language, instead=first)
             first = second_tool.tool
-        return self._launch(_expanding_tmpdir((first, *rest), (*template, *language.options)))
+        needed = language, *(self._languages[name] for name in language.needs)
+        trusted = *template, *(word for one in needed for word in one.options)
+        return self._launch(_expanding_tmpdir((first, *rest), trusted))
 
     def from_author(self, command: Command, sources: Sources) -> Launch:
         """For a stranger's command: naming a program opens nothing but a known toolchain."""
         first, *rest = command
         is_own = sources.has(first)
         if not (is_own and "/" in first) and (language := self._languages.for_command(first)):
-            template = _RUNTIME if language.run[:2] == _RUNTIME else _RUNTIME[:1]
+            fitting = (
+                words for words in (_RUNTIME, _DOTNET) if language.run[: len(words)] == words
+            )
+            template = next(fitting, ("{tool}",))
             launch = self.from_language(language, template)
             return replace(launch, argv=(*launch.argv, *rest))
         if is_own:
@@ -124,6 +136,11 @@ class Launcher:
             if toolchain and name == "kit":
                 self._readable.append(kit := str(kit_folder(toolchain)))
                 return [kit]
+            if name in ("python", "scripts"):
+                return self._script_value(name)
+            other = name.removesuffix("_options")
+            if other in language.needs and other in self._toolchains:
+                return self._values(self._languages[other])("tool" if other == name else "options")
             return (toolchain and toolchain.value_of(name)) or placeholders(name)
 
         def with_options(name: str) -> Sequence[str] | None:
@@ -132,6 +149,13 @@ class Launcher:
             return plain(name)
 
         return with_options
+
+    def _script_value(self, name: str) -> list[str]:
+        """This Python stays off PATH, where a compiler beside it would hide the bot's own."""
+        python = toolchain_of(self._languages["python"])
+        scripts = f"{kit_folder(python)}/{SCRIPTS}"
+        self._readable += [*python.readable, scripts]
+        return [scripts] if name == "scripts" else [python.tool, "-BES"]
 
     def _path(self) -> list[str]:
         own = [one.bin for one in self._toolchains.values() if one.bin not in SYSTEM_PATH]
@@ -145,7 +169,17 @@ class Launcher:
             {"PATH": ":".join(self._path())} | self._env,
             tuple(dict.fromkeys(readable)),
             tuple(toolchain.stamp for toolchain in toolchains),
+            tuple(
+                (name, fill(self._languages[name].version, toolchain.value_of))
+                for name, toolchain in self._toolchains.items()
+                if name in self._languages.by_name
+            ),
         )
+
+
+def _matches(pattern: str) -> list[str]:
+    path = os.path.normpath(pattern)
+    return sorted(glob(escape(path).replace("[*]", "*"))) if "*" in path else [path]
 
 
 def _is_script(path: str) -> bool:

@@ -4,10 +4,10 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.builds import quirks
+from arena.builds import classes, quirks
 from arena.builds.sources import Sources
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import stem_of, suffix_of
+from arena.submissions.filetypes import suffix_of
 
 OUTPUT = "./arena-bot"
 
@@ -39,9 +39,12 @@ class Placeholders:
                 return self._paths(sources.compiled_with(self._entry, other_mains=True))
             case "classpath":
                 jars = [path for path in sources.files if suffix_of(path) == ".jar"]
-                return [":".join([".", *self._paths(jars)])]
+                return [":".join([".", *self._paths([*jars, *classes.resource_folders(sources)])])]
+            case "includes":
+                folders = self._paths(quirks.include_folders(sources))
+                return [word for folder in folders for word in ("-idirafter", folder)]
             case "main_class":
-                return [quirks.java_main_class(sources.code(self._entry)) or stem_of(self._entry)]
+                return [classes.main_class(sources, self._entry)]
         return None
 
     @property

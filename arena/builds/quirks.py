@@ -1,20 +1,21 @@
-"""What Java, Go and Node.js need to be told, or are stricter about than the author's machine."""
+"""What toolchains need to be told, or are stricter about than the author's machine."""
 
+import json
 import posixpath
 import re
+from pathlib import PurePosixPath
 
+from arena.builds.classes import public_java_class
 from arena.builds.languages import Language
 from arena.builds.sources import Sources
-from arena.submissions.filetypes import stem_of, suffix_of
+from arena.submissions.filetypes import repair, stem_of, suffix_of
 from arena.submissions.tree import MAX_NAME_BYTES, Tree
 
 _MODULE_SYNTAX = r"""(?m)^(?:import[ \t]*[{*"']|import[ \t]+\w|export[ \t])"""
-_MAX_NESTING = 8
-_JAVA_TOKENS = (
-    r"(?P<public>\bpublic\s+(?:(?:final|abstract|sealed|strictfp)\s+){0,3})?"
-    r"(?<![.\w])(?:class|interface|enum|record)\s+(?P<name>[\w$]+)"
-    r"|(?P<main>\bvoid\s+main\s*\()|[{}]"
-)
+_COMMONJS_SYNTAX = r"\brequire\(|\bmodule\.exports\b|\bexports\.\w"
+_INCLUDE = r'#[ \t]*include[ \t]*[<"]([^">\n]{1,200})[">]'
+_C_FILES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".tpp")
+_MAX_INCLUDE_FOLDERS = 100
 
 
 def proper_names(sources: Sources, language: Language) -> dict[str, str]:
@@ -23,7 +24,7 @@ def proper_names(sources: Sources, language: Language) -> dict[str, str]:
     for path in sources.files:
         if (suffix := suffix_of(path)) in language.suffixes:
             folder, _, name = path.rpartition("/")
-            public = _public_java_class(sources.code(path)) if suffix == ".java" else None
+            public = public_java_class(sources.code(path)) if suffix == ".java" else None
             proper = (public or stem_of(name)) + suffix
             if suffix == ".go" and not name[0].isalnum():
                 proper = f"bot{proper}"
@@ -40,41 +41,61 @@ def missing_files(sources: Sources, entry: str) -> Tree:
     return {"package.json": b'{"type": "module"}\n'} if is_module else {}
 
 
+def mended(tree: Tree, sources: Sources, entry: str) -> Tree:
+    """The files as the entry's toolchain has to see them."""
+    language = sources.language(entry)
+    if language and language.yields:
+        # Not when the bot is read: these files were hashed as data, and versions must not change.
+        like = "x.rb" if language.is_direct else "x.java"  # only compilers insist on UTF-8
+        own = (path for path in tree if suffix_of(path) in language.suffixes)
+        return tree | {path: repair(like, tree[path]) for path in own}
+    return tree | _module_package(sources, entry) if suffix_of(entry) == ".js" else tree
+
+
+def _module_package(sources: Sources, entry: str) -> Tree:
+    """Only Node.js 20.19 and later work out by themselves that a .js file is a module."""
+    if not re.search(_MODULE_SYNTAX, sources.text(entry)):
+        return {}
+    above = (str(folder / "package.json") for folder in PurePosixPath(entry).parents)
+    path = next((path for path in above if path in sources.files), "package.json")
+    try:
+        package = json.loads(sources.text(path)) if path in sources.files else {}
+    except (ValueError, RecursionError):
+        return {}
+    if not isinstance(package, dict) or "type" in package or _loads_commonjs(sources):
+        return {}
+    return {path: json.dumps(package | {"type": "module"}).encode()}
+
+
+def _loads_commonjs(sources: Sources) -> bool:
+    """A newer Node.js can mix the two kinds, unless package.json says that all are modules."""
+    own = [p for p in sources.files if suffix_of(p) == ".js" and "node_modules/" not in p]
+    loaded = {
+        name for path in own for name in re.findall(r"""/([^/"'\n]+)["']""", sources.text(path))
+    }
+    return any(
+        re.search(_COMMONJS_SYNTAX, text) and not re.search(_MODULE_SYNTAX, text)
+        for text in (sources.text(path) for path in own if posixpath.basename(path) in loaded)
+    )
+
+
+def include_folders(sources: Sources) -> list[str]:
+    """The folders from which the #include lines lead to a file, as a build system would name."""
+    by_name: dict[str, list[str]] = {}
+    for path in sorted(sources.files, key=lambda path: path.count("/")):
+        by_name.setdefault(posixpath.basename(path), []).append(path)
+    folders: dict[str, None] = {}
+    for path in (path for path in sources.files if suffix_of(path) in _C_FILES):
+        for name in dict.fromkeys(re.findall(_INCLUDE, sources.text(path))):
+            found = (p for p in by_name.get(posixpath.basename(name), ()) if p.endswith(f"/{name}"))
+            if header := next(found, None):
+                folders[header.removesuffix(f"/{name}")] = None
+    return [*folders][:_MAX_INCLUDE_FOLDERS]
+
+
 def declared_main(sources: Sources) -> str:
     """The stem of the file that package.json calls main."""
     if "package.json" not in sources.files:
         return ""
     declared = re.search(r'"main"\s*:\s*"([^"]*)"', sources.text("package.json"))
     return stem_of(declared[1]) if declared else ""
-
-
-def _public_java_class(code: str) -> str | None:
-    """The name that javac insists the file must have."""
-    depth = 0
-    for token in re.finditer(_JAVA_TOKENS, code):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if token["public"] and depth == 0:
-            return token["name"]
-    return None
-
-
-def java_main_class(code: str) -> str | None:
-    """The full name of the outermost class that has a main method, from `Sources.code`."""
-    scopes: list[str] = []
-    declared = ""
-    best: list[str] = []
-    for token in re.finditer(_JAVA_TOKENS, code):
-        if token["name"]:
-            declared = token["name"]
-        elif token["main"]:
-            if len(scopes) < (len(best) or _MAX_NESTING):
-                best = scopes.copy()
-        elif token[0] == "{":
-            scopes.append(declared)
-            declared = ""
-        elif scopes:
-            scopes.pop()
-    if not best:
-        return None
-    package = re.search(r"\bpackage\s+([\w.]+)\s*;", code)
-    return (f"{package[1]}." if package else "") + "$".join(best)

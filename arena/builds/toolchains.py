@@ -1,6 +1,7 @@
 """Finds a language's real tool, behind any shim, and the folders that it has to read."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from functools import cache as once
 import msgspec
 
 from arena import cache
-from arena.builds.exposure import is_system, parts_of
+from arena.builds.exposure import conda_parts, is_system, parts_of
 from arena.builds.languages import Language, Languages
 from arena.submissions.commands import Command, fill
 
@@ -105,7 +106,9 @@ def _find(candidates: tuple[str, ...], locate: Command, path: str, fresh: bool) 
     real = os.path.realpath(tool)
     above = [os.path.dirname(os.path.dirname(real))] if real.split("/")[-2] == "bin" else []
     parts = [part for root in dict.fromkeys(roots + above) for part in parts_of(root)]
-    readable = [p for p in dict.fromkeys([*parts, tool, real]) if not is_system(p)]
+    readable = [
+        p for p in dict.fromkeys([*parts, *conda_parts(real), tool, real]) if not is_system(p)
+    ]
     root = roots[0] if roots else os.path.dirname(os.path.dirname(real))
     return Toolchain(tool, root, tuple(readable), _stamp(tool))
 
@@ -149,7 +152,7 @@ def _stamp(tool: str) -> str:
 class ToolchainReport:
     language: str
     found: bool
-    version: str | None = None  # the first line of the tool's own answer
+    version: str | None = None  # in the tool's own words
     path: str | None = None
     remedy: str | None = None
 
@@ -169,8 +172,14 @@ def _probe(language: Language, languages: Languages) -> ToolchainReport:
             check_program(command[0], language)
     except MissingTool as error:
         return ToolchainReport(language.name, found=False, remedy=str(error))
+    return ToolchainReport(language.name, True, version_line(command), toolchain.tool)
+
+
+def version_line(command: Command) -> str | None:
+    """The line of a tool's answer that gives its version."""
     try:
-        version = ask(command).partition("\n")[0] if command else None
+        lines = ask(command).splitlines() if command else []
     except MissingTool:  # not every tool has a flag for it
-        version = None
-    return ToolchainReport(language.name, True, version, toolchain.tool)
+        return None
+    plain = (line for line in lines if not re.search("warning|^Picked up", line))
+    return next(plain, "").removeprefix("info: ") or None

@@ -185,7 +185,7 @@ def test_java_as_a_jar_or_by_command_gets_a_heap_and_a_tmpdir_that_fit(tmp_path)
     [
         ({"a.py": "", "b.py": ""}, "Any of a.py, b.py could start the bot"),
         ({"report.pdf": "%PDF"}, "No program was found in report.pdf"),
-        ({"bot.kt": "fun main() {}", "README.md": ""}, "No program was found in bot.kt"),
+        ({"bot.xyz": "main() {}", "README.md": ""}, "No program was found in bot.xyz"),
         ({"bot.exe": b"MZ\x90\0"}, "bot.exe was compiled for Windows"),
     ],
 )

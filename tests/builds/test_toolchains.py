@@ -132,9 +132,9 @@ def test_a_runtime_without_its_compiler_is_missing_too(tmp_path):
         ({"python": {"readable": ["/"]}}, "would let bots read all of /"),
         ({"python": {"readable": ["~"]}}, "would let bots read all of"),
         ({"python": {"readable": [os.getcwd()]}}, "would let bots read all of"),
-        ({"lua": {"suffixes": [".lua"]}}, "needs a command"),
+        ({"awk": {"suffixes": [".awk"]}}, "needs a command"),
         ({"lua": {"suffixes": [".lua"], "run": ["{tool}"]}}, "needs a line such as tool"),
-        ({"lua": {"suffixes": [".lua"], "like": "lisp"}}, "Unknown language 'lisp'"),
+        ({"awk": {"suffixes": [".awk"], "like": "lisp"}}, "Unknown language 'lisp'"),
     ],
 )
 def test_a_mistake_in_a_language_is_named(overrides, words):

@@ -12,6 +12,7 @@ from arena.builds.toolchains import MissingTool, Toolchain, ask
 from arena.submissions.tree import Tree, version_of
 from arena.submissions.unpacking import write_tree
 
+SCRIPTS = "_arena_scripts"  # the build steps of other languages travel in the kit too
 _MODULES = ("__init__.py", "errors.py", "text.py")
 _PACKAGES = ("palace", "bot")
 
@@ -20,9 +21,9 @@ def kit_folder(python: Toolchain) -> Path:
     tree, version = _contents()
     target = cache.cache_folder() / "kits" / cache.key_of(version, python.stamp)
     compile_all = python.tool, "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash"
-    if not target.is_dir():
+    if not cache.use(target):
         with cache.entry_lock(target):
-            if not target.is_dir():
+            if not cache.use(target):
                 with cache.filling(target) as draft:
                     write_tree(tree, draft)
                     with suppress(MissingTool):  # an old Python can run bots that do without arena
@@ -38,4 +39,6 @@ def _contents() -> tuple[Tree, str]:
     public += [path for name in _PACKAGES for path in (package / name).rglob("*.py")]
     tree = {f"arena/{path.relative_to(package)}": path.read_bytes() for path in public}
     tree |= {path.name: path.read_bytes() for path in here.glob("_arena_*.py")}
+    scripts = (here.parent / "scripts").glob("[a-z]*.py")
+    tree |= {f"{SCRIPTS}/{path.name}": path.read_bytes() for path in scripts}
     return tree, version_of(tree)

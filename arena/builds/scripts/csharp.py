@@ -1,0 +1,99 @@
+"""Compiles C# to arena-bot.dll: csharp.py DOTNET MAIN_CLASS ENTRY SOURCE... -- FLAG...
+
+It calls the SDK's compiler itself, since `dotnet build` needs sockets and a shared /tmp.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.builds.scripts.dotnet import newest, run
+else:
+    from dotnet import newest, run
+
+_IMPLICIT = "System System.Collections.Generic System.IO System.Linq System.Net.Http"
+_IMPLICIT += " System.Threading System.Threading.Tasks"
+# Attributes that call for one of the SDK's source generators.
+_GENERATORS = {b"JsonSerializable": "System.Text.Json.*", b"GeneratedRegex": "System.Text.Reg*"}
+
+
+def project_of(path: Path) -> Path | None:
+    return next((p for folder in path.parents for p in sorted(folder.glob("*.csproj"))), None)
+
+
+def read_projects(first: Path | None) -> dict[Path, str]:
+    """The text of a project and of those that it refers to."""
+    texts: dict[Path, str] = {}
+    pending = [first] if first else []
+    while pending:
+        project = Path(os.path.normpath(pending.pop()))
+        if project not in texts and os.path.isfile(project):
+            texts[project] = re.sub(r"(?s)<!--.*?-->", "", project.read_text("utf-8", "replace"))
+            pending += paths(r'<ProjectReference\s+Include="([^"]+)"', project, texts[project])
+    return texts
+
+
+def paths(pattern: str, project: Path, text: str) -> list[Path]:
+    return [project.parent / path.replace("\\", "/") for path in re.findall(pattern, text)]
+
+
+def usings(projects: str) -> str:
+    implicit = not projects or re.search(r"(?i)<ImplicitUsings>\s*(?:enable|true)", projects)
+    names = _IMPLICIT.split() if implicit else []
+    for name, rest in re.findall(r'<Using\s+Include="([\w.]+)"([^>]*)', projects):
+        alias = re.search(r'Alias="(\w+)"', rest)
+        is_static = re.search(r'(?i)Static="true"', rest)
+        names.append(f"{alias[1]} = {name}" if alias else f"static {name}" if is_static else name)
+    return "".join(f"global using {name};\n" for name in dict.fromkeys(names))
+
+
+def is_output(path: Path) -> bool:
+    return not {"bin", "obj"}.isdisjoint(path.parts[:-1])
+
+
+def main(dotnet: str, main_class: str, entry: str, *rest: str) -> None:
+    given, flags = rest[: rest.index("--")], [*rest[rest.index("--") + 1 :]]
+    root = os.path.dirname(os.path.realpath(dotnet))
+    compiler = f"{newest(f'{root}/sdk')}/Roslyn/bincore/csc"
+    settings = json.loads(Path(f"{compiler}.runtimeconfig.json").read_bytes())["runtimeOptions"]
+    major = settings["framework"]["version"].partition(".")[0]
+    pack = Path(newest(f"{root}/packs/Microsoft.NETCore.App.Ref", f"{major}."))
+
+    projects = read_projects(project_of(Path(entry)))
+    sources = [
+        path
+        for path in map(Path, given)
+        if not is_output(path) and (not projects or project_of(path) in projects)
+    ]
+    libraries = [path for path in sorted(Path().rglob("*.dll")) if not is_output(path)]
+    if projects:
+        hinted = (paths(r"<HintPath>([^<]+)", *project) for project in projects.items())
+        libraries = [path for some in hinted for path in some if os.path.isfile(path)]
+    for library in libraries:  # .NET looks for them beside the program
+        if not os.path.exists(library.name):
+            shutil.copyfile(library, library.name)
+    code = b"".join(path.read_bytes() for path in sources)
+    for attribute, name in _GENERATORS.items():
+        if attribute in code:
+            flags += [f'-analyzer:"{dll}"' for dll in pack.glob(f"analyzers/dotnet/cs/{name}.dll")]
+    flags += [f'-r:"{dll}"' for dll in (*sorted(pack.glob("ref/*/*.dll")), *libraries)]
+    flags += [f"-main:{main_class}"] if main_class else []
+
+    Path("arena-usings.cs").write_text(usings("".join(projects.values())), "utf-8")
+    framework = {"name": "Microsoft.NETCore.App", "version": f"{major}.0.0"}
+    Path("arena-bot.runtimeconfig.json").write_text(
+        json.dumps({"runtimeOptions": {"framework": framework}})
+    )
+    files = [f'"./{path}"' for path in (*sources, "arena-usings.cs")]
+    run(dotnet, f"{compiler}.dll", "-nologo", "-noconfig", "-out:arena-bot.dll", *flags, *files)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

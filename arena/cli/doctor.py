@@ -5,34 +5,40 @@ import click
 from arena.errors import ArenaError, HostError
 
 if TYPE_CHECKING:
-    from arena.builds import Languages
+    from arena.workflows.doctor import Doctor
 
 
 @click.command("doctor")
 def command() -> None:
     """Test the sandbox and list the toolchains.
 
-    Exits with 1 if no sandbox holds. A missing toolchain only keeps that language's bots out.
+    Builds and starts a small bot in each language, and lists what Python bots can import. Exits
+    with 1 if no sandbox holds. A missing or broken toolchain only keeps that language's bots out.
     """
     from arena.settings import load_settings
-    from arena.workflows.setup import languages_of
+    from arena.workflows.doctor import Doctor
 
-    _show_toolchains(languages_of(load_settings({})))
+    doctor = Doctor(load_settings({}))
+    _show_languages(doctor)
+    _show_python_packages(doctor)
     _show_self_test()  # even if arena.toml turns it off
 
 
-def _show_toolchains(languages: "Languages") -> None:
-    from arena.builds import probe_toolchains
+def _show_languages(doctor: "Doctor") -> None:
+    click.secho("Toolchains, each tried with a small bot:", bold=True)
+    for report in doctor.languages():
+        _line(report.verdict, f"{report.language:10}  {report.detail}")
 
-    reports = probe_toolchains(languages)
-    width = max((len(report.language) for report in reports), default=0)
-    click.secho("Toolchains", bold=True)
-    for report in reports:
-        if report.found:
-            detail = f"{report.version} ({report.path})" if report.version else report.path
-            _line("ok", f"{report.language:{width}}  {detail}")
-        else:
-            _line("missing", f"{report.language:{width}}  {report.remedy}")
+
+def _show_python_packages(doctor: "Doctor") -> None:
+    import textwrap
+
+    from arena.text import printable
+
+    if (packages := doctor.python_packages()) is not None:
+        click.secho("\nBeside the standard library, Python bots can import:", bold=True)
+        names = printable(", ".join(["arena.bot", "arena.palace", *packages]))
+        click.echo(textwrap.indent(textwrap.fill(names, 96), "  "))
 
 
 def _show_self_test() -> None:
@@ -61,5 +67,5 @@ def _show_self_test() -> None:
 def _line(verdict: str, text: str) -> None:
     from arena.text import printable
 
-    colour = {"ok": "green", "missing": "yellow", "FAILED": "red"}[verdict]
+    colour = {"ok": "green", "broken": "red", "FAILED": "red"}.get(verdict, "yellow")
     click.echo(f"  {click.style(verdict.ljust(7), fg=colour)}  {printable(text)}")

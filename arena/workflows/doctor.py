@@ -1,0 +1,118 @@
+"""Finds out which languages work on this machine, by building and starting a bot in each."""
+
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event
+
+from arena import builds
+from arena.builds.languages import Language
+from arena.errors import HostError
+from arena.settings import Settings
+from arena.submissions import read_submission
+from arena.tournament.prepare import PreparedBot, prepare
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import Setup, languages_of
+
+_LISTING_SECONDS = 30
+_LIST_PACKAGES = """
+import pkgutil, sys
+folders = [folder for folder in sys.path if folder.endswith("-packages")]
+print(*sorted({one.name for one in pkgutil.iter_modules(folders) if one.name[0] != "_"}))
+"""
+
+
+@dataclass(frozen=True)
+class LanguageReport:
+    language: str
+    verdict: str  # ok, found (but no bot was tried), missing or broken
+    detail: str
+
+
+class Doctor:
+    def __init__(self, settings: Settings) -> None:
+        self._jobs = settings.jobs
+        self._languages = languages_of(settings)
+        self._cancel = Event()
+        self._setup: Setup | None
+        try:
+            self._setup = Setup(replace(settings, bots=None), [], Reporter())
+        except HostError:  # the self-test says why; the toolchains can still be listed
+            self._setup = None
+
+    def languages(self) -> Iterator[LanguageReport]:
+        threads = ThreadPoolExecutor(self._jobs)
+        try:
+            yield from threads.map(self._report, builds.probe_toolchains(self._languages))
+        except BaseException:
+            self._cancel.set()  # after Ctrl-C, do not sit out a long build
+            raise
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def python_packages(self) -> list[str] | None:
+        """What a Python bot can import beyond the standard library. None if it cannot run."""
+        if self._setup is None:
+            return None
+        sandbox, limits = self._setup.conditions.sandbox, self._setup.conditions.limits
+        with tempfile.TemporaryDirectory(prefix="arena-doctor-") as folder:
+            (path := Path(folder, "main.py")).write_text(_LIST_PACKAGES)
+            program = builds.build(read_submission(path), self._languages, sandbox).program
+        if program is None:
+            return None
+        argv, policy = program.launch.prepare(program.folder, limits, writable=False)
+        done = sandbox.run(argv, policy, _LISTING_SECONDS, None)
+        return done.output.decode(errors="replace").split() if done.status == 0 else None
+
+    def _report(self, toolchain: builds.ToolchainReport) -> LanguageReport:
+        name = toolchain.language
+        if not toolchain.found:
+            return LanguageReport(name, "missing", toolchain.remedy or "")
+        tool = f"{toolchain.version} ({toolchain.path})" if toolchain.version else toolchain.path
+        try:
+            bot = self._try(self._languages[name])
+        except HostError as error:
+            return LanguageReport(name, "broken", f"{tool}: {error}")
+        if bot is None:
+            return LanguageReport(name, "found", f"{tool}; no bot was tried")
+        if bot.entrant.status == "toolchain_missing":
+            return LanguageReport(name, "missing", bot.entrant.reason or "")
+        if bot.program is None:
+            return LanguageReport(name, "broken", f"{tool}: {bot.entrant.reason}")
+        return LanguageReport(name, "ok", f"{tool}")
+
+    def _try(self, language: Language) -> PreparedBot | None:
+        if self._setup is None:
+            return None
+        with tempfile.TemporaryDirectory(prefix="arena-doctor-") as top:
+            folder = Path(top, "sample")
+            folder.mkdir()
+            if language.name == "jar":
+                self._write_jar(folder / "main.jar")
+            for name, text in sample_bot(language).items():
+                (folder / name).write_text(text, encoding="utf-8")
+            if not any(folder.iterdir()):
+                return None
+            bot = read_submission(folder)
+            return prepare(bot, self._languages, self._setup.conditions, self._cancel)
+
+    def _write_jar(self, path: Path) -> None:
+        java = self._try(self._languages["java"])
+        if java and java.program and (main := java.program.folder / "Main.class").is_file():
+            with zipfile.ZipFile(path, "w") as jar:  # a ZipInfo has a fixed date
+                jar.writestr(zipfile.ZipInfo("META-INF/MANIFEST.MF"), "Main-Class: Main\n")
+                jar.writestr(zipfile.ZipInfo(main.name), main.read_bytes())
+
+
+def sample_bot(language: Language) -> dict[str, str]:
+    """The files of a bot that always plays move 0. There are none for an unknown language."""
+    samples = tomllib.loads(Path(__file__).with_name("sample_bots.toml").read_text("utf-8"))
+    if language.markers:
+        project = samples.get(language.name)
+        return project | samples[language.builds[0]] if project and language.builds else {}
+    files = ((name, text) for sample in samples.values() for name, text in sample.items())
+    return next(({n: text} for n, text in files if Path(n).suffix in language.suffixes), {})

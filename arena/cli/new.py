@@ -12,7 +12,7 @@ import click
     default="python",
     show_default=True,
     metavar="LANG",
-    help="python, javascript, c, cpp, rust, java or go.",
+    help="python, javascript, c, cpp, rust, java, go, typescript, csharp or kotlin.",
 )
 def command(path: Path, lang: str) -> None:
     """Make the folder PATH with a working bot that has one function to edit."""
@@ -24,7 +24,8 @@ def command(path: Path, lang: str) -> None:
     from arena.text import printable
 
     main_file = create_bot(path, language_name(lang))
-    click.echo(printable(f"Made {path}. Edit `choose` in {main_file}, then try it:"))
+    function = "Choose" if main_file.suffix == ".cs" else "choose"
+    click.echo(printable(f"Made {path}. Edit `{function}` in {main_file}, then try it:"))
     click.echo(printable(f"  arena check {shlex.quote(str(path))}"))
     if is_set_aside(path.absolute().name):
         click.echo("Warning: a tournament skips names that start with . or _", err=True)

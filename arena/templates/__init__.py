@@ -15,6 +15,9 @@ MAIN_FILES = {
     "rust": "main.rs",
     "java": "Main.java",
     "go": "main.go",
+    "typescript": "main.ts",
+    "csharp": "Program.cs",
+    "kotlin": "Main.kt",
 }
 
 

@@ -3,15 +3,19 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from arena.palace.rules import make_rules
 from arena.templates import MAIN_FILES, create_bot
-from tests.submissions.handins import TOOLS, built, converse, write
+from arena.workflows.doctor import sample_bot
+from tests.submissions.handins import LANGUAGES, TOOLS, built, converse, write
 from tests.support import arena, exported, leaderboard, needs, tournament
 
-NEEDS = {language: TOOLS[file.partition(".")[2]] for language, file in MAIN_FILES.items()}
+ALL_TOOLS = TOOLS | {"ts": ("node", "tsc"), "cs": ("dotnet",), "kt": ("kotlinc", "java")}
+NEEDS = {language: ALL_TOOLS[file.partition(".")[2]] for language, file in MAIN_FILES.items()}
 EACH_TEMPLATE = [pytest.param(name, marks=needs(*tools)) for name, tools in NEEDS.items()]
 
 # No value is a type's default, so a field that a template fails to read shows.
@@ -26,7 +30,7 @@ EVENTS = [
     {"action": "burn", "seat": 1, "cards": [4, 10]},
     {"action": "arrange", "seat": 1, "face_up": [2, 3, 14]},
 ]
-HELLO = {"protocol": 1, "seats": 2, "rules": RULES, "move_time": 0.25}
+HELLO = {"protocol": 1, "seats": 2, "rules": RULES, "move_time": 0.25, "game_time": 7.5}
 START = {"seat": 1, "seed": 2**31 - 1, "round": 2, "scores": [3, 1], "first": 1, "hand": [3, 14]}
 START |= {"players": PLAYERS}
 END = {"places": [2, 1], "stalled": True, "scores": [6, 1], "last": True, "events": EVENTS[:1]}
@@ -50,6 +54,9 @@ PRINT = {
     "rust": 'eprintln!("{{}}", {});',
     "java": "System.out.println({});",
     "go": "println({});",
+    "typescript": "console.log({});",
+    "csharp": "Console.WriteLine({});",
+    "kotlin": "println({})",
 }
 
 
@@ -72,12 +79,16 @@ def expression(language, path):
             forms = {"c": ".at[{}]"} if is_last else {"java": ".get({})"}
         else:
             camel = re.sub("_(.)", lambda match: match[1].upper(), key)
-            forms = {"java": f".{camel}", "go": f".{camel[0].upper()}{camel[1:]}"}
+            forms = dict.fromkeys(("java", "kotlin"), f".{camel}")
+            forms |= dict.fromkeys(("go", "csharp"), f".{camel[0].upper()}{camel[1:]}")
             forms.setdefault(
                 language, ".source" if (language, key) == ("python", "from") else ".{}"
             )
             if key == "end":
                 forms |= {"cpp": ".end.value()", "rust": ".end.as_ref().unwrap()"}
+                forms["kotlin"] = ".end!!"
+            if key == "game_time":
+                forms["rust"] = ".game_time.unwrap()"
             if key == "seat" and isinstance(path[at - 1], int):
                 forms["rust"] = ".seat.unwrap()"
         text += forms.get(language, "[{}]").format(key)
@@ -115,7 +126,8 @@ def test_a_template_reads_every_field_and_ignores_the_unknown(tmp_path, language
     ]
     main = create_bot(tmp_path / "bot", language)
     lines = main.read_text().split("\n")
-    (at,) = (i for i, line in enumerate(lines) if re.search(r" choose\(.*[{:]$", line))
+    (at,) = (i for i, line in enumerate(lines) if re.search(r"(?i) choose\(.*turn.*[{:)]$", line))
+    at += lines[at + 1].strip() == "{"
     main.write_text("\n".join([*lines[: at + 1], *prints, *lines[at + 1 :]]))
 
     unknown_event = {"action": "cheer", "seat": "all", "rank": {"x": 1}, "cards": "none"}
@@ -134,13 +146,8 @@ def test_a_template_reads_every_field_and_ignores_the_unknown(tmp_path, language
     assert [*map(as_number, log.split())] == [as_number(value) for _, value in fields]
 
 
-OTHER_LANGUAGES = {
-    "perl.pl": '$| = 1; while (<STDIN>) { print qq({"id":$1,"move":0}\\n) if /"id":(\\d+)/ }',
-    "ruby.rb": '$stdout.sync = true\nwhile gets do puts %({"id":#$1,"move":0}) if /"id":(\\d+)/ =~ $_ end',  # noqa: E501
-    "shell.sh": "while read -r line; do\n"
-    '  [[ $line =~ \\"id\\":([0-9]+) ]] && echo "{\\"id\\":${BASH_REMATCH[1]},\\"move\\":0}"\n'
-    "done",
-}
+OTHER_LANGUAGES = {"perl": "perl", "ruby": "ruby", "shell": "bash"}
+OTHER_LANGUAGES |= {"haskell": "ghc", "lua": "lua", "php": "php"}
 BROKEN = {
     "cut.zip": ("PK\x03\x04", "unreadable", "damaged"),
     "typo.c": ("int main() { return y; }", "build_failed", "undeclared"),
@@ -149,9 +156,10 @@ BROKEN = {
 }
 
 
-@needs("perl", "ruby", *{tool for tools in NEEDS.values() for tool in tools})
+@needs(*OTHER_LANGUAGES.values(), *{tool for tools in NEEDS.values() for tool in tools})
 def test_every_language_plays_a_tournament_beside_broken_hand_ins(tmp_path):
-    bots = write(tmp_path / "bots", OTHER_LANGUAGES | {k: v[0] for k, v in BROKEN.items()})
+    samples = {name: sample_bot(LANGUAGES[name]) for name in OTHER_LANGUAGES}
+    bots = write(tmp_path / "bots", samples | {k: v[0] for k, v in BROKEN.items()})
     for language in MAIN_FILES:
         create_bot(bots / language, language)
     shutil.copy(built(bots / "c").program.folder / "arena-bot", bots / "executable")
@@ -166,9 +174,31 @@ def test_every_language_plays_a_tournament_beside_broken_hand_ins(tmp_path):
             True,
             False,
         )
-    assert sorted(rows) == sorted([*MAIN_FILES, "perl", "ruby", "shell", "executable"])
+    assert sorted(rows) == sorted([*MAIN_FILES, *OTHER_LANGUAGES, "executable"])
     assert all(row["status"] == "ok" and row["games"] > 0 for row in rows.values())
     assert not any(game["faults"] for game in exported(tmp_path))
+
+
+@pytest.mark.parametrize("language", EACH_TEMPLATE)
+def test_the_templates_play_alike(tmp_path, language):
+    plays = [{"action": "play", "rank": rank, "count": 1} for rank in (2, 7, 8, 8, 9, 15)]
+    turns = [("play", plays, 3), ("play", plays[:2], 0), ("arrange", TURN["legal"][1:2] * 3, 2)]
+    hello = {name: value for name, value in HELLO.items() if name != "game_time"}
+    hello["rules"] = RULES | {"powers": {"2": "reset", "7": "lower"}}
+    messages = [{"type": "hello", "id": 0} | hello, {"type": "start"} | START]
+    for number, (phase, legal, _) in enumerate(turns, start=1):
+        messages.append({"type": "turn", "id": number} | TURN | {"phase": phase, "legal": legal})
+    sent = "".join(json.dumps(message, separators=",:") + "\n" for message in messages)
+    out, _ = converse(built(create_bot(tmp_path / "bot", language).parent), sent.encode())
+    assert [json.loads(line)["move"] for line in out.splitlines()[1:]] == [t[2] for t in turns]
+
+
+def test_the_python_template_takes_a_numpy_integer_as_a_move(tmp_path):
+    main = create_bot(tmp_path / "bot", "python")
+    main.write_text("import numpy, protocol\nprotocol.serve(lambda *_: numpy.argmax([1, 5, 2]))")
+    sent = json.dumps({"type": "turn", "id": 1} | TURN)
+    done = subprocess.run([sys.executable, main], input=sent, capture_output=True, text=True)
+    assert done.stdout == '{"id": 1, "move": 1}\n'
 
 
 def test_new_makes_a_folder_and_says_what_to_do_next(tmp_path):

@@ -84,6 +84,7 @@ static Hello parse_hello(Json json) {
     INT(protocol), INT(seats);
     out.rules = parse_rules(json_get(json, "rules"));
     out.move_time = json_double(json_get(json, "move_time"));
+    out.game_time = json_double(json_get(json, "game_time"));
     return out;
 }
 

@@ -56,6 +56,7 @@ typedef struct {
     int seats;
     Rules rules;
     double move_time;  // seconds
+    double game_time;  // seconds for all your moves in a round, or 0 for no limit
 } Hello;
 
 typedef struct {

@@ -114,12 +114,14 @@ struct Hello {
     int seats;
     Rules rules;
     double move_time;  // seconds
+    double game_time;  // seconds for all your moves in a round, or 0 for no limit
 
     explicit Hello(const Json& json = Json()) {
         protocol = json["protocol"].integer();
         seats = json["seats"].integer();
         rules = Rules(json["rules"]);
         move_time = json["move_time"].real();
+        game_time = json["game_time"].real();
     }
 };
 

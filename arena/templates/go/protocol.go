@@ -80,6 +80,7 @@ type Hello struct {
 	Seats    int     `json:"seats"`
 	Rules    Rules   `json:"rules"`
 	MoveTime float64 `json:"move_time"` // seconds
+	GameTime float64 `json:"game_time"` // seconds for all your moves in a round, or 0 for no limit
 }
 
 type Start struct {

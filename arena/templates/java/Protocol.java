@@ -116,12 +116,14 @@ final class Protocol {
         final int seats;
         final Rules rules;
         final double moveTime; // seconds
+        final double gameTime; // seconds for all your moves in a round, or 0 for no limit
 
         Hello(Json json) {
             protocol = json.get("protocol").integer();
             seats = json.get("seats").integer();
             rules = new Rules(json.get("rules"));
             moveTime = json.get("move_time").real();
+            gameTime = json.get("game_time").real();
         }
     }
 

@@ -69,6 +69,7 @@ const readline = require("readline");
  * @property {number} seats
  * @property {Rules} rules
  * @property {number} move_time seconds
+ * @property {number} [game_time] seconds for all your moves in a round, if that is limited
  */
 
 /**

@@ -89,6 +89,7 @@ messages! {
         seats: usize,
         rules: Rules,
         move_time: f64, // seconds
+        game_time: Option<f64>, // seconds for all your moves in a round, if that is limited
     }
 
     Start {

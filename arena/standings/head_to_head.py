@@ -1,10 +1,11 @@
 """One bot's score against another, counted from the games that they shared."""
 
 import math
+from functools import lru_cache
 
 import msgspec
 
-from arena.standings.outcomes import Totals
+from arena.standings.outcomes import Counts, Totals
 from arena.standings.quantiles import UNSEEN_DEALS, interval_errors
 
 
@@ -21,21 +22,41 @@ class Score(msgspec.Struct, frozen=True):
 
 
 def score_between(totals: Totals, bot: int, opponent: int) -> Score | None:
-    pair = bot, opponent
-    wins, ties, losses = totals.wins.item(pair), totals.ties.item(pair), totals.wins.T.item(pair)
+    return _score(*(sums.item(bot, opponent) for sums in _sums(totals)))
+
+
+def scores_of(totals: Totals, bot: int) -> list[Score | None]:
+    """Against every bot, by number. Far quicker than asking for them one by one."""
+    return list(map(_score, *(sums[bot].tolist() for sums in _sums(totals))))
+
+
+def _sums(totals: Totals) -> tuple[Counts, ...]:
+    products = totals.points_by_points, totals.points_by_games, totals.games_by_games
+    return totals.wins, totals.ties, totals.wins.T, totals.deals, *products
+
+
+@lru_cache(4096)  # a large field plays few deals, so its pairs have few different results
+def _score(
+    wins: int,
+    ties: int,
+    losses: int,
+    deals: int,
+    points_by_points: int,
+    points_by_games: int,
+    games_by_games: int,
+) -> Score | None:
     games = wins + ties + losses
     if not games:
         return None
-    deals = totals.deals.item(pair)
     points = 2 * wins + ties
     score = points / (2 * games)
 
     # Wilson's interval, for as many independent games as would spread the way these deals do.
     if 0 < score < 1:
         squared_residuals = (
-            totals.points_by_points.item(pair) * games**2
-            - totals.points_by_games.item(pair) * 2 * points * games
-            + totals.games_by_games.item(pair) * points**2
+            points_by_points * games**2
+            - points_by_games * 2 * points * games
+            + games_by_games * points**2
         ) / (2 * games) ** 2
         variance = squared_residuals / games**2 * deals / max(deals - 1, 1)
         independent = score * (1 - score) / games

@@ -1,8 +1,10 @@
 """The leaderboard for programs and spreadsheets: JSON and CSV."""
 
+import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from arena.publish.cells import spreadsheet_cell
 from arena.standings import Score, Standing, Standings
@@ -10,6 +12,7 @@ from arena.standings.leaderboard import DIGITS
 
 Record = dict[str, object]
 
+_BOM = "\ufeff"  # without it Excel reads UTF-8 as a legacy code page
 _RATING_FIELDS = ("mu", "sigma", "low", "high", "rank_low", "rank_high")
 _SCORE_FIELDS = Score.__struct_fields__
 _GRADEBOOK_COLUMNS = (
@@ -36,7 +39,7 @@ def as_json(standings: Standings, baseline: str | None, head_to_head: bool) -> s
 def as_csv(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
     """A row for each bot, or with `head_to_head` for each pair: a CSV file holds one table."""
     if head_to_head:
-        return csv_text(("name", "opponent", *_SCORE_FIELDS), _pair_records(standings))
+        return "".join(head_to_head_csv(standings))
     columns = list(_GRADEBOOK_COLUMNS)
     rows = [_bot_record(bot) | _rates(bot) for bot in standings.bots]
     if baseline is not None:
@@ -45,6 +48,20 @@ def as_csv(standings: Standings, baseline: str | None, head_to_head: bool) -> st
             if score := standings.score(bot.name, baseline):
                 row |= {f"baseline_{field}": v for field, v in _score_record(score).items()}
     return csv_text(columns, rows)
+
+
+def head_to_head_csv(standings: Standings) -> Iterator[str]:
+    """In pieces, a bot at a time: 700 bots have half a million rows."""
+
+    @lru_cache(4096)
+    def figures(score: Score) -> str:
+        return _csv_row(_score_record(score).values())
+
+    yield _BOM + _csv_row(("name", "opponent", *_SCORE_FIELDS))
+    cells = {bot.name: _csv_row([bot.name]).removesuffix("\r\n") for bot, _ in standings.rated}
+    for name, cell in cells.items():
+        row = zip(cells.values(), standings.scores(name), strict=True)
+        yield "".join(f"{cell},{opponent},{figures(score)}" for opponent, score in row if score)
 
 
 def _bot_record(bot: Standing) -> Record:
@@ -86,15 +103,11 @@ def _pair_records(standings: Standings) -> Iterator[Record]:
                 yield {"name": bot.name, "opponent": opponent.name, **_score_record(score)}
 
 
-def csv_text(columns: Iterable[str], rows: Iterable[Record]) -> str:
-    import csv
+def csv_text(columns: Sequence[str], rows: Iterable[Record]) -> str:
+    return _BOM + "".join(map(_csv_row, [columns, *(map(row.get, columns) for row in rows)]))
 
+
+def _csv_row(cells: Iterable[object]) -> str:
     text = io.StringIO()
-    text.write("\ufeff")  # without it Excel reads UTF-8 as a legacy code page
-    writer = csv.DictWriter(text, list(columns), extrasaction="ignore")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow(
-            {k: spreadsheet_cell(v) if isinstance(v, str) else v for k, v in row.items()}
-        )
+    csv.writer(text).writerow(spreadsheet_cell(c) if isinstance(c, str) else c for c in cells)
     return text.getvalue()

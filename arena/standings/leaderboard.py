@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from arena.standings.fit import fit_skills
-from arena.standings.head_to_head import Score, score_between
+from arena.standings.head_to_head import Score, score_between, scores_of
 from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.quantiles import rank_errors
 from arena.standings.uncertainty import assess
@@ -68,6 +68,11 @@ class Standings(msgspec.Struct, frozen=True):
         if name not in self._numbers or opponent not in self._numbers:
             return None
         return score_between(self._totals, self._numbers[name], self._numbers[opponent])
+
+    def scores(self, name: str) -> list[Score | None]:
+        """How a rated bot did against each rated bot, best first."""
+        row, numbers = scores_of(self._totals, self._numbers[name]), self._numbers
+        return [row[numbers[bot.name]] for bot in self.bots[: len(numbers)]]
 
 
 def compute_standings(results: "Results") -> Standings:

@@ -121,6 +121,7 @@ class Tally(NamedTuple):
     faulted: bytes  # deals x sides
     turns: tuple[int, ...]
     seconds: tuple[float, ...]  # on those turns, at work or asleep
+    slowest_moves: tuple[float, ...] = ()
 
 
 class Incident(Struct, array_like=True):

@@ -235,10 +235,8 @@ class Results:
         for lineup, (*outcomes, packed) in self._counting(
             "deals, places, stalled, faulted, spending"
         ):
-            usage = unpack_usage(packed)
-            turns = tuple(used.turns for used in usage)
-            seconds = tuple(used.cpu + used.asleep for used in usage)
-            yield Tally._make((lineup.id, lineup.bots, *outcomes, turns, seconds))
+            by_bot = [(u.turns, u.cpu + u.asleep, u.slowest_move) for u in unpack_usage(packed)]
+            yield Tally._make((lineup.id, lineup.bots, *outcomes, *zip(*by_bot, strict=True)))
 
     def batches(
         self, bot: str | None = None, everything: bool = False, faults_only: bool = False

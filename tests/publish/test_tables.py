@@ -50,7 +50,7 @@ def test_json_lists_the_best_first_and_those_that_did_not_play_last(standings):
 
 
 def test_json_holds_nothing_that_depends_on_timing():
-    slower = [batch._replace(cpu=(9.0, 9.0)) for batch in tallies(games())]
+    slower = [batch._replace(seconds=(9.0, 9.0)) for batch in tallies(games())]
     one, other = rate(games()), standings_of(map(entrant, SKILLS), slower)
     assert render(one, "json", head_to_head=True) == render(other, "json", head_to_head=True)
     assert render(one, "table") != render(other, "table")

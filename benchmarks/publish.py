@@ -1,26 +1,30 @@
-"""Time and size of `arena publish` for a large class: python -m benchmarks.publish
+"""Time and size of `arena publish` for a class and a large course: python -m benchmarks.publish
 
 The shipped bots play a short real tournament. Each of many made-up entrants then stands in for one
-of them, and is given copies of its recorded batches, so the store is full of real games in seconds.
+of them, and is given copies of its recorded games, so the store is full of real games in seconds.
 """
 
 import random
 import shutil
+import sqlite3
 from collections import defaultdict
-from itertools import combinations
+from contextlib import closing
+from itertools import combinations, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
 from tabulate import tabulate
 
-from arena.store import Entrant, Lineup, StoredBatch, claim_results, open_results
+from arena.store import Entrant, Lineup, Results, StoredBatch, claim_results, open_results
+from arena.store.schema import FILE_NAME, insert
 from arena.store.seeds import form_lineup
-from arena.tournament.batches import spans
+from arena.tournament.batches import FIRST_BATCH_DEALS, spans
 from benchmarks.measuring import ARENA, BOTS, cost, tournament
 
 MODELS = ("tactician.py", "rank_order.py", "lowest.c")
-ENTRANTS = 60
-DEALS = 100
+RECORDED_DEALS = 100
+FIELDS = ((60, 100), (700, 1))  # bots and deals
 
 
 def record_models(folder: Path) -> Path:
@@ -30,59 +34,82 @@ def record_models(folder: Path) -> Path:
     for model in MODELS:
         for copy in "ab":
             shutil.copy(BOTS / model, bots / f"{copy}-{model}")
-    tournament(bots, folder / "results", "--deals", DEALS)
+    tournament(bots, folder / "results", "--deals", RECORDED_DEALS)
     return folder / "results"
 
 
-def build_store(recorded: Path, folder: Path) -> int:
+def recordings(results: Results, length: int) -> dict[tuple[str, ...], list[list[StoredBatch]]]:
+    """For each pair of models, runs of `length` deals: a batch for each rotation."""
+    runs = defaultdict(list)
+    for lineup in results.lineups():
+        batches = [batch for batch in results.batches_of(lineup) if batch.first_deal == 0]
+        played = [(batch, batch.records(), batch.spending()) for batch in batches]
+        for start in range(0, FIRST_BATCH_DEALS - length + 1, length):
+            cut = slice(start, start + length)
+            runs[tuple(name[2:] for name in lineup.bots)].append(
+                [
+                    StoredBatch.pack(lineup, b.rotation, 0, b.sandbox, records[cut], usage, [])
+                    for b, records, usage in played
+                ]
+            )
+    return runs
+
+
+def build_store(recorded: Path, folder: Path, bots: int, deals: int) -> int:
     """Returns the number of games."""
     with open_results(recorded) as results:
-        event = results.config
-        by_models: defaultdict[tuple[str, ...], list[list[StoredBatch]]] = defaultdict(list)
-        for lineup in results.lineups():
-            by_models[tuple(name[2:] for name in lineup.bots)].append([*results.batches_of(lineup)])
+        config, runs = results.config, recordings(results, min(deals, FIRST_BATCH_DEALS))
 
     dice = random.Random(0)
     stems = [Path(model).stem for model in MODELS]
-    models = {f"entrant_{number:02}": dice.choice(stems) for number in range(ENTRANTS)}
+    models = {f"cs101_hw3_team{number:03}": dice.choice(stems) for number in range(bots)}
     versions = {name: dice.randbytes(32).hex() for name in models}
-    entrants = [Entrant(n, versions[n], f"Team {n[-2:]}", "ok", None, "python") for n in models]
+    entrants = [Entrant(n, versions[n], f"Team {n[-3:]}", "ok", None, "python") for n in models]
     pairs = list(combinations(models, 2))
-    with claim_results(folder) as store:
-        with store.transaction():
-            store.create(event)
-            store.set_entrants(dict.fromkeys(entrants, ""))
-            store.add_run(DEALS, len(pairs), len(pairs) * DEALS * 2)
-        store.begin_playing()
+    games = len(pairs) * deals * 2
+    with claim_results(folder) as store, store.transaction():
+        store.create(config)
+        store.set_entrants(dict.fromkeys(entrants, ""))
+        run = store.add_run(deals, len(pairs), games)
+
+    # In one transaction: `add_batch` takes one for each batch, which would be minutes in all.
+    with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
+        ids = count(1)
         for pair in pairs:
-            lineup, _ = form_lineup(event.seed, {name: versions[name] for name in pair})
-            if tuple(models[name] for name in lineup.bots) not in by_models:
+            lineup, _ = form_lineup(config.seed, {name: versions[name] for name in pair})
+            if tuple(models[name] for name in lineup.bots) not in runs:
                 lineup = Lineup(lineup.id, lineup.bots[::-1], lineup.versions[::-1])
-            recordings = by_models[tuple(models[name] for name in lineup.bots)]
-            for span in spans(DEALS):
-                for batch in dice.choice(recordings):
-                    if batch.first_deal == span.start:
-                        store.add_batch(batch._replace(lineup=lineup))
-        return store.stored_games
+            names = (msgspec.json.encode(column).decode() for column in lineup[1:])
+            insert(database, "lineups", lineup.id, run.stage, *names)
+            for span in spans(deals):
+                for batch in dice.choice(runs[tuple(models[name] for name in lineup.bots)]):
+                    row = batch._replace(first_deal=span.start)[1:]
+                    insert(database, "batches", next(ids), run.id, lineup.id, *row)
+    return games
 
 
-def measure(results: Path, site: Path) -> tuple[float, ...]:
+def measure(results: Path, site: Path) -> dict[str, float]:
     taken = cost(ARENA, "publish", site, "--results", results)
-    files = [path.stat() for path in site.rglob("*") if path.is_file()]
-    size, on_disk = sum(f.st_size for f in files), sum(f.st_blocks * 512 for f in files)
-    front_page = (site / "index.html").stat().st_size
-    return taken.seconds, size / 1e6, on_disk / 1e6, front_page / 1e3, taken.mib
+    return {
+        "Seconds": taken.seconds,
+        "Site, MB": sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) / 1e6,
+        "head-to-head.csv, MB": (site / "head-to-head.csv").stat().st_size / 1e6,
+        "Front page, kB": (site / "index.html").stat().st_size / 1e3,
+        "Peak memory, MiB": taken.mib,
+        "Replays": len(list(site.glob("replays/*"))),
+    }
 
 
 def main() -> None:
+    rows = []
     with TemporaryDirectory() as scratch:
-        results, site = Path(scratch, "class"), Path(scratch, "site")
-        games = build_store(record_models(Path(scratch)), results)
-        rows = [(title, *measure(results, site)) for title in ("A new site", "Replacing it")]
-        replays = len(list(site.glob("replays/*")))
-    print(f"{ENTRANTS} bots, {games:,} games, {replays:,} replays. Target: under 15 s and 30 MB.")
-    headers = ["", "Seconds", "Site, MB", "On disk, MB", "Front page, kB", "Peak memory, MiB"]
-    print(tabulate(rows, headers, "github", floatfmt=".1f"))
+        recorded = record_models(Path(scratch))
+        for bots, deals in FIELDS:
+            results, site = Path(scratch, f"results{bots}"), Path(scratch, f"site{bots}")
+            games = build_store(recorded, results, bots, deals)
+            rows.append({"Bots": bots, "Games": games, **measure(results, site)})
+    print("Targets: 15 s and a site of 30 MB for 60 bots; 30 s and 60 MB for 700.")
+    print(tabulate(rows, "keys", "github", floatfmt=".1f", intfmt=","))
 
 
 if __name__ == "__main__":

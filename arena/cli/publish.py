@@ -17,12 +17,19 @@ TITLE = "Palace tournament"
     "--replays",
     metavar="N",
     type=click.IntRange(0, 1_000_000),
-    help="Publish at most this many games' moves.  [default: 2000; fewer if games are long]",
+    help="Publish at most this many games' moves.  [default: about 2000; fewer if they are long]",
 )
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
+@click.option("--real-names", is_flag=True, help="Show names although there was an anonymous site.")
 def command(
-    site: Path, results: Path, title: str, replays: int | None, reveal_seed: bool, anonymous: bool
+    site: Path,
+    results: Path,
+    title: str,
+    replays: int | None,
+    reveal_seed: bool,
+    anonymous: bool,
+    real_names: bool,
 ) -> None:
     """Write the results, finished or not, as a static web site in SITE_DIR.
 
@@ -35,16 +42,19 @@ def command(
     from arena.text import plural, printable
 
     with open_results(results) as stored:
-        options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous)
-        standings, replays, size, key = publish_site(stored, site, options)
+        options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous, real_names)
+        standings, picks, size, key = publish_site(stored, site, options)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
-        f"{plural(replays, 'replay')}, {size / 1e6:.1f} MB"
+        f"{plural(len(picks.games), 'replay')}, {size / 1e6:.1f} MB"
     )
     click.echo(printable(f"Published {site / 'index.html'} ({contents})"))
     if standings.partial:
         say(f"It is marked as partial: {standings.planned_games:,} games are planned.")
+    if picks.losses_left_out and replays != 0:
+        bots = plural(picks.losses_left_out, "bot")
+        say(f"There was no room for a loss to the worst opponent of {bots}: raise --replays.")
     if key:
         say(f"The key to the pseudonyms is {key}. Keep it private.")
     if reveal_seed:

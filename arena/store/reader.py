@@ -62,6 +62,10 @@ class Results:
         return TournamentConfig(known_rules, known_limits, sandbox, seed, commitment)
 
     @property
+    def format_version(self) -> int:
+        return int(self._all("PRAGMA user_version")[0][0])
+
+    @property
     def seed(self) -> str:
         """The secret that this stage's lineups and deals come from."""
         return stage_seed(self.config.seed, self.stage.name)

@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.files import locked, replace_file
 from arena.standings import Rating, Score, Standing
 from arena.standings.leaderboard import standings_of
-from arena.store import Results
+from arena.store import Results, Tally
 from arena.text import name_key, printable
 
 _SLUG_LENGTH = 40
@@ -39,9 +39,11 @@ class Bot(NamedTuple):
 class PublicBots:
     """With pseudonyms, nothing that is left depends on a real name, not even an order."""
 
-    def __init__(self, results: Results, pseudonyms: Mapping[str, str] | None) -> None:
-        entrants = {entrant.name: entrant._replace(reason=None) for entrant in results.entrants}
-        tallies = results.tallies()
+    def __init__(
+        self, results: Results, pseudonyms: Mapping[str, str] | None, tallies: Iterable[Tally]
+    ) -> None:
+        self.anonymous = pseudonyms is not None
+        entrants = {bot.name: bot._replace(reason=None, owner=None) for bot in results.entrants}
         if pseudonyms is not None:
             entrants = {
                 name: entrant._replace(
@@ -49,7 +51,8 @@ class PublicBots:
                 )
                 for name, entrant in entrants.items()
             }
-            tallies = (t._replace(bots=tuple(pseudonyms[b] for b in t.bots)) for t in tallies)
+            rename = pseudonyms.__getitem__
+            tallies = (Tally(t.lineup, tuple(map(rename, t.bots)), *t[2:]) for t in tallies)
         self.standings = standings_of(entrants.values(), tallies, results.planned_games)
 
         stored_names = {entrant.name: name for name, entrant in entrants.items()}
@@ -70,6 +73,14 @@ class PublicBots:
 
     def score(self, bot: Bot, opponent: Bot) -> Score | None:
         return self.standings.score(bot.standing.name, opponent.standing.name)
+
+    def scores(self, bot: Bot) -> list[tuple[int, Score]]:
+        """Against each bot that it has met, with that bot's place in `playing`."""
+        row = enumerate(self.standings.scores(bot.standing.name))
+        return [(opponent, score) for opponent, score in row if score]
+
+    def worst_first(self, bot: Bot) -> list[tuple[int, Score]]:
+        return sorted(self.scores(bot), key=lambda pair: pair[1].score)
 
 
 def slug(name: str) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,19 +16,25 @@ _DRAFT = ".arena-draft"
 # The listing may have come back from a shared repository, so it cannot name just any path.
 _OUR_PATH = re.compile(r"([a-z]+/)?[a-z0-9][a-z0-9_-]*\.[a-z]+|\.nojekyll")
 
+# What makes each of a site's files, by path: a text, or a long text in pieces.
+Files = dict[str, Callable[[], str | Iterable[str]]]
+
 
 class Draft:
     """The new site, out of sight until it is complete."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, earlier: set[str]) -> None:
         self.folder = folder
+        self.earlier = earlier  # the files of the site that it will replace
         self.paths: list[str] = []
         self.size = 0
 
-    def write(self, path: str, text: str) -> None:
+    def write(self, path: str, text: str | Iterable[str]) -> None:
         file = self.folder / path
         file.parent.mkdir(exist_ok=True)
-        self.size += file.write_bytes(text.encode())
+        with file.open("wb") as opened:
+            for piece in [text] if isinstance(text, str) else text:
+                self.size += opened.write(piece.encode())
         self.paths.append(path)
 
 
@@ -42,7 +48,7 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
         raise UsageError(f"{folder} is not a folder. Name a new or empty folder.") from None
     with locked(folder, required=False):
         earlier = _earlier_files(folder)
-        draft = Draft(folder / _DRAFT)
+        draft = Draft(folder / _DRAFT, earlier)
         try:
             # Listed first, so that whatever a killed run leaves is recognised by the next.
             _list_files(folder, earlier)

@@ -1,51 +1,109 @@
 """Data that a page loads on demand. It comes as scripts, since `file://` allows no `fetch`."""
 
 import json
+import zlib
+from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import cache, partial
 from itertools import permutations
 
+import msgspec
+import numpy as np
+
 from arena.publish.site.bots import PublicBots
-from arena.publish.site.figures import verdict
+from arena.publish.site.figures import lean, verdict
+from arena.publish.site.folder import Files
 from arena.publish.site.frames import packed_replay
-from arena.publish.site.picks import Picks
-from arena.publish.site.stats import SiteStats
+from arena.publish.site.games import GameTable
+from arena.publish.site.picks import Picks, usual_leads
+from arena.standings import Score
 from arena.store import Results
 
-Files = Iterator[tuple[str, str]]
+LISTED_GAMES = 600  # for each pair of bots
+
+_LETTERS = "ltw"  # by lead, from -1
+_UNPLAYED = "-"
 
 
-def replay_scripts(results: Results, picks: Picks) -> Files:
+def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> Files:
+    def script(path: str, game_id: str) -> str:
+        rules, game = results.config.rules, results.game(game_id)
+        bots = [public_bots.by_stored_name[name] for name in game.bots[: rules.sides]]
+        named = [(bot.slug, bot.name) for bot in bots]
+        return _script(path, packed_replay(rules, game_id, game.record, named))
+
+    paths = {f"replays/{game.id}.js": game.id for game in picks.games.values()}
+    return {path: partial(script, path, game_id) for path, game_id in paths.items()}
+
+
+def match_scripts(public_bots: PublicBots, table: GameTable, picks: Picks, stamp: str) -> Files:
+    """The list of bots, and for each its results against the others, who go by their numbers.
+
+    There are many pairs, so a pair's games are only in the file of the better bot. `stamp` lets a
+    page notice that two files are not of one site.
+    """
+    replays: defaultdict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for game in picks.games:
-        bots = [(side.bot.slug, side.bot.name) for side in game.sides]
-        packed = packed_replay(results.config.rules, game.id, results.game(game.id).record, bots)
-        yield _script(f"replays/{game.id}.js", packed)
+        bots, places = table.members[table.lineup_of(game)].tolist(), table.places[game].tolist()
+        for (bot, mine), (opponent, theirs) in permutations(zip(bots, places, strict=True), 2):
+            if bot < opponent:
+                replays[bot].append((opponent, game, (mine < theirs) - (mine > theirs)))
+
+    @cache
+    def letters(column: int, other: int) -> str:
+        """For every game, how it ended between two columns of its lineup."""
+        mine, theirs = table.places[:, column], table.places[:, other]
+        codes = np.frombuffer(f"{_LETTERS}{_UNPLAYED}".encode(), np.uint8)
+        return str(codes[np.where(mine, np.sign(theirs - mine) + 1, -1)].tobytes(), "ascii")
+
+    def outcomes(bot: int) -> dict[int, dict[str, str]]:
+        """By opponent and lineup: a letter for each of the first games, by deal, then rotation."""
+        found: defaultdict[int, dict[str, str]] = defaultdict(dict)
+        room: dict[int, int] = {}
+        lineups, columns = table.lineups_of(bot)
+        rows = lineups, columns, table.members[lineups], *table.starts[[lineups, lineups + 1]]
+        for lineup, column, bots, start, stop in zip(*(r.tolist() for r in rows), strict=True):
+            for other, opponent in enumerate(bots):
+                if opponent > bot and (left := room.get(opponent, LISTED_GAMES)):
+                    listed = letters(column, other)[start : min(stop, start + left)]
+                    found[opponent][table.lineups[lineup]] = listed
+                    room[opponent] = left - len(listed)
+        return found
+
+    def script(path: str, bot: int) -> str:
+        scores = dict(public_bots.scores(public_bots.playing[bot]))
+        distinct: dict[Score, int] = {}
+        against = [
+            distinct.setdefault(scores[other], len(distinct)) if other in scores else None
+            for other in range(len(public_bots.playing))
+        ]
+        shown = defaultdict(list)
+        for opponent, game, lead in replays[bot]:
+            ending = "forfeit" if table.faulted[game] else "stall" if table.stalled[game] else ""
+            game_id, _, moves = picks.games[game]
+            usual = lead in usual_leads(scores[opponent])
+            shown[opponent].append((game_id, _LETTERS[lead + 1], moves, ending, usual))
+        data = {"scores": list(map(_score_data, distinct)), "against": against}
+        return _packed(path, data | {"outcomes": outcomes(bot), "replays": shown, "stamp": stamp})
+
+    index = {"bots": [(bot.slug, bot.name) for bot in public_bots.playing], "stamp": stamp}
+    paths = [f"matches/{bot.slug}.js" for bot in public_bots.playing]
+    files: Files = {path: partial(script, path, bot) for bot, path in enumerate(paths)}
+    return files | {"matches/index.js": partial(_packed, "matches/index.js", index)}
 
 
-def match_scripts(public_bots: PublicBots, stats: SiteStats, picks: Picks) -> Files:
-    """For each bot, its games against each opponent."""
-    replays: defaultdict[tuple[str, str], list[object]] = defaultdict(list)
-    for game in picks.games:
-        ending = "forfeit" if game.faulted else "stall" if game.stalled else ""
-        for own, other in permutations(game.sides, 2):
-            outcome = "w" if own.place < other.place else "l" if own.place > other.place else "t"
-            replays[own.bot.slug, other.bot.slug].append((game.id, outcome, game.moves, ending))
-    for bot in public_bots.playing:
-        opponents = {
-            opponent.slug: {
-                "name": opponent.name,
-                "verdict": verdict(score),
-                "tally": {"w": score.wins, "t": score.ties, "l": score.losses},
-                "outcomes": stats.profiles[bot.slug].outcomes[opponent.slug],
-                "replays": replays[bot.slug, opponent.slug],
-            }
-            for opponent in public_bots.playing
-            if (score := public_bots.score(bot, opponent))
-        }
-        yield _script(f"matches/{bot.slug}.js", {"name": bot.name, "opponents": opponents})
+def _score_data(score: Score) -> dict[str, object]:
+    return {
+        "shares": [f"{share:.1%}" for share in (score.low, score.score, score.high)],
+        "tally": {"w": score.wins, "t": score.ties, "l": score.losses},
+        "lean": lean(score),
+        "verdict": verdict(score),
+    }
 
 
-def _script(path: str, data: object) -> tuple[str, str]:
-    arguments = json.dumps([path, data], separators=(",", ":"))[1:-1]
-    arguments = arguments.replace("<", "\\u003c")  # harmless even if pasted into a page
-    return path, f"arena.deliver({arguments});\n"
+def _packed(path: str, data: object) -> str:
+    return _script(path, b64encode(zlib.compress(msgspec.json.encode(data))).decode())
+
+
+def _script(path: str, text: str) -> str:
+    return f"arena.deliver({json.dumps(path)},{json.dumps(text)});\n"

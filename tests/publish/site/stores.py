@@ -9,8 +9,10 @@ from hashlib import sha256
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.publish.site import Options, publish_site
+from arena.publish.site.bots import slug
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
+from arena.standings.history import keep_unfinished_standings
 from arena.store import (
     LEAGUE,
     Entrant,
@@ -73,18 +75,26 @@ def make_results(
     stored=None,
     absent=(),
     stage=LEAGUE,
+    changed=(),
+    history=False,
 ):
     """`stored(rotation)` says how many deals of that rotation have been played so far.
 
+    The bots in `changed` have a second version. `history` keeps the last run's standings.
     A bot called `flaky` forfeits now and then, and `careless` plays badly.
     """
     rules, rng = rules or make_rules(), random.Random(0)
-    versions = {name: sha256(name.encode()).hexdigest() for name in [*names, *absent]}
+    versions = {
+        name: sha256(name.encode() + b"2" * (name in changed)).hexdigest()
+        for name in [*names, *absent]
+    }
     entrants = [Entrant(n, versions[n], author and author(n), "ok", None, "perl") for n in names]
     entrants += [Entrant(n, versions[n], None, "build_failed", "REASON", "c") for n in absent]
     lineups = choose_lineups(names, rules.sides, 500, SEED)
     planned = len(lineups) * rules.sides * deals
     with claim_results(folder, stage) as store:
+        if history:
+            keep_unfinished_standings(store)
         with store.transaction():
             if store.blank:
                 store.create(TournamentConfig(rules, Limits(), "off", SEED, commitment(SEED)))
@@ -132,6 +142,17 @@ def script_data(path):
     arguments = path.read_text().removeprefix("arena.deliver(").removesuffix(");\n")
     _, data = json.loads(f"[{arguments}]")
     return json.loads(zlib.decompress(b64decode(data))) if isinstance(data, str) else data
+
+
+def matches_of(site):
+    """For each pair, the better bot first: their games' outcomes, and their replays."""
+    names = [name for _, name in script_data(site / "matches/index.js")["bots"]]
+    files = {name: script_data(site / f"matches/{slug(name)}.js") for name in names}
+    return {
+        (name, names[int(other)]): (outcomes, data["replays"].get(other, []))
+        for name, data in files.items()
+        for other, outcomes in data["outcomes"].items()
+    }
 
 
 def replay_ids(site):

@@ -15,9 +15,9 @@ from arena.text import printable
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
     make_results,
+    matches_of,
     publish,
     replay_ids,
-    script_data,
     stored_games,
 )
 
@@ -161,7 +161,7 @@ def test_hostile_names_stay_text_and_fit_a_phone(hostile_site, visit):
     def check(address, heading):
         page.goto(f"{hostile_site.as_uri()}/{address}")
         expect(page.locator("h1")).to_contain_text(heading)
-        assert page.locator("bdi *, [onerror], script:not([src])").count() == 0
+        assert page.locator("bdi :not(wbr), [onerror], script:not([src])").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], address
 
     for name in ("index", "head-to-head", "about", "replay"):
@@ -171,8 +171,8 @@ def test_hostile_names_stay_text_and_fit_a_phone(hostile_site, visit):
         check(f"bot/{slug(other)}.html", printable(other))
         check(f"match.html#{slug(name)}/{slug(other)}", f"{name} against {printable(other)}")
     for name in (HOSTILE_NAMES[1], HOSTILE_NAMES[11], "W" * 100):
-        matches = script_data(hostile_site / f"matches/{slug(name)}.js")["opponents"].values()
-        game_id = next(match["replays"][0][0] for match in matches if match["replays"])
+        matches = matches_of(hostile_site).items()
+        game_id = next(replays[0][0] for pair, (_, replays) in matches if name in pair and replays)
         check(f"replay.html#game={game_id}&move=9999", name)
         expect(page.locator("#line")).to_contain_text(name)
 

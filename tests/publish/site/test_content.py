@@ -5,7 +5,6 @@ import subprocess
 import zlib
 from collections import Counter
 from contextlib import suppress
-from itertools import combinations
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
@@ -17,8 +16,9 @@ from hypothesis import strategies as st
 from arena.errors import ArenaError
 from arena.palace import make_rules
 from arena.palace.rules import Rules
-from arena.publish.site import picks, stats
+from arena.publish.site import stats
 from arena.publish.site.bots import PublicBots, slug
+from arena.publish.site.games import GameTable, TallyLog
 from arena.store import open_results
 from arena.text import printable
 from tests.narration.test_steps import game_steps
@@ -26,9 +26,9 @@ from tests.publish.site.stores import (
     HOSTILE_NAMES,
     files_of,
     make_results,
+    matches_of,
     publish,
     replay_ids,
-    script_data,
     stored_games,
 )
 from tests.store.damage import forge
@@ -38,26 +38,31 @@ FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
 
 
 def stats_of(results):
+    """And the bots' names, best first."""
     with open_results(results) as stored:
-        return stats.SiteStats(stored, PublicBots(stored, None), 0)
+        log = TallyLog()
+        names = list(PublicBots(stored, None, log.copying(stored.tallies())).by_stored_name)
+        table = GameTable(log, names, stored.config.rules.sides)
+        return stats.SiteStats(stored, table, len(names)), names
 
 
 @pytest.mark.parametrize("rules", [Rules(), make_rules(seats=4), make_rules("teams", seats=6)])
 def test_profiles_count_what_the_games_show(tmp_path, rules):
     results = make_results(tmp_path / "results", FIELD[: rules.sides], rules, deals=4)
-    games, profiles = stored_games(results).values(), stats_of(results).profiles
+    games, (counted, names) = stored_games(results).values(), stats_of(results)
     marks = [f"@{seat}" for seat in range(rules.seats)]
     lines = {g.id: " ".join(s.line for s in game_steps(rules, g.record, marks)[0]) for g in games}
     clean = [game for game in games if not game.faults]
     assert 0 < len(clean) < len(games)
-    for name, profile in profiles.items():
+    for name, profile in zip(names, counted.profiles, strict=True):
         wins = Counter(
             game.bots.index(name)
             for game in games
             if {b for b, place in zip(game.bots, game.places, strict=True) if place == 1} == {name}
         )
-        assert profile.games_by_seat.tolist() == [4] * rules.sides
-        assert profile.wins_by_seat.tolist() == [wins[side] for side in range(rules.sides)]
+        assert profile.games_by_seat == [4] * rules.sides
+        assert profile.wins_by_seat == [wins[side] for side in range(rules.sides)]
+        assert profile.slowest_move == pytest.approx(0.007)
         kinds = [f.kind for game in games for f in game.faults if game.bots[f.seat] == name]
         assert profile.faults == Counter(kinds)
 
@@ -76,16 +81,16 @@ def test_profiles_count_what_the_games_show(tmp_path, rules):
 def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
     results = make_results(tmp_path / "results", FIELD[:4], make_rules(seats=3), deals=3)
     site, games = publish(results, tmp_path / "site", replays=0), stored_games(results)
-    match = script_data(site / "matches/ada.js")["opponents"]["flaky"]
+    (better, worse), (outcomes, _) = next(iter(matches_of(site).items()))
     listed = {
         f"{lineup}-{index // 3}-{index % 3}": letter
-        for lineup, letters in match["outcomes"].items()
+        for lineup, letters in outcomes.items()
         for index, letter in enumerate(letters)
     }
     gaps = {
-        game.id: game.places[game.bots.index("flaky")] - game.places[game.bots.index("ada")]
+        game.id: game.places[game.bots.index(worse)] - game.places[game.bots.index(better)]
         for game in games.values()
-        if {"ada", "flaky"} < set(game.bots)
+        if {better, worse} < set(game.bots)
     }
     assert len(gaps) == 18
     assert listed == {id: "w" if gap > 0 else "l" if gap < 0 else "t" for id, gap in gaps.items()}
@@ -94,7 +99,8 @@ def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
 def test_the_sample_is_the_first_deals_and_is_stated(tmp_path, monkeypatch):
     results = make_results(tmp_path / "results", deals=5)
     monkeypatch.setattr(stats, "SAMPLE_MOVES", 1500)
-    assert {seen.id.split("-")[1] for seen in stats_of(results).summaries} == {"0", "1"}
+    samples = [profile.sample for profile in stats_of(results)[0].profiles]
+    assert {side.game % 10 for sample in samples for side in sample} == {0, 1, 2, 3}
     site = publish(results, tmp_path / "site", replays=25)
     assert len(replay_ids(site)) == 25
     assert (
@@ -108,9 +114,9 @@ def test_a_large_field_is_sampled_by_lineup_but_leaves_no_bot_out(tmp_path, monk
     results = make_results(tmp_path / "results", "abcdefgh", deals=1)
     monkeypatch.setattr(stats, "SAMPLE_MOVES", 200)
     monkeypatch.setattr(stats, "LEAST_SAMPLE", 4)
-    counted = stats_of(results)
+    counted, _ = stats_of(results)
     assert not counted.every_lineup_sampled
-    assert min(profile.style.games for profile in counted.profiles.values()) >= 4
+    assert min(profile.style.games for profile in counted.profiles) >= 4
 
 
 @pytest.mark.parametrize("cap", [0, 1, 10])
@@ -124,21 +130,6 @@ def test_replays_are_capped_and_every_link_leads_somewhere(club, tmp_path, cap):
             assert (page.parent / link.path).is_file()
             if link.fragment.startswith("game="):
                 assert link.fragment.removeprefix("game=") in replay_ids(site)
-
-
-def test_every_pair_gets_a_replay_before_any_gets_many(club, tmp_path):
-    site, games = publish(club / "results", tmp_path, replays=10), stored_games(club / "results")
-    pairs = {tuple(sorted(games[game].bots)) for game in replay_ids(site)}
-    assert pairs == set(combinations(["ada", "bob", "careless", "flaky"], 2))
-
-
-def test_by_default_long_games_get_fewer_replays(club, monkeypatch):
-    counted = stats_of(club / "results")
-    assert len(picks.pick_replays(counted, None).games) == 144
-    monkeypatch.setattr(picks, "DEFAULT_MOVES", 2000)
-    moves = [game.moves for game in picks.pick_replays(counted, None).games]
-    assert sum(moves[:-1]) < 2000 <= sum(moves)
-    assert len(picks.pick_replays(counted, 100).games) == 100
 
 
 @pytest.mark.parametrize(("suffix", "format"), [("csv", "csv"), ("md", "markdown")])

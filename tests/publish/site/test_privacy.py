@@ -8,8 +8,10 @@ import shutil
 
 import pytest
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
+from arena.palace import make_rules
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
+from arena.publish.site.earlier import NAMES_FILE
 from arena.store import open_results
 from arena.store.seeds import commitment
 from tests.publish.site.stores import all_text, files_of, make_results, publish, replay_ids
@@ -52,18 +54,52 @@ def test_nothing_private_is_published(event):
         assert public in text
 
 
+def about_commands(site):
+    about = (site / "about.html").read_text()
+    markup = re.search('<code id="command">(.*?)</code>', about, re.DOTALL)[1]
+    lines = html.unescape(re.sub("</?span>", "", markup)).splitlines()
+    return [shlex.split(line)[1:] for line in lines]
+
+
 def test_the_revealed_seed_and_command_reproduce_the_event(event, tmp_path):
     done = arena("publish", tmp_path / "site", "--reveal-seed", cwd=event)
     assert "whoever reads the seed" in done.stderr
-    about = (tmp_path / "site/about.html").read_text()
-    markup = re.search('<code id="command">(.*?)</code>', about)[1]
-    _, *arguments = shlex.split(html.unescape(re.sub("</?span>", "", markup)))
+    (command,) = about_commands(tmp_path / "site")
 
     shutil.copytree(event / "bots", tmp_path / "bots")
-    arena(*arguments, cwd=tmp_path)
+    arena(*command, cwd=tmp_path)
     games = exported(event)
     assert exported(tmp_path) == games
+    about = (tmp_path / "site/about.html").read_text()
     assert all(version in about for version in games[0]["versions"])
+
+
+def test_abouts_commands_hold_for_a_ladder_that_grew(tmp_path):
+    ladder, again = tmp_path / "ladder", tmp_path / "again"
+    ladder.mkdir()
+    for name in ("ada", "bob"):
+        add_python_bot(ladder, name)
+    for deals in (1, 4):
+        tournament(ladder, "--sandbox", "off", deals=deals)
+    shutil.copytree(ladder / "bots", again / "bots")
+    commands = about_commands(publish(ladder / "results", ladder / "site", reveal_seed=True))
+    assert [command[2:4] for command in commands] == [["--deals", "1"], ["--deals", "4"]]
+    for command in commands:
+        arena(*command, cwd=again)
+    assert exported(again) == exported(ladder)
+
+    add_python_bot(ladder, "late")
+    tournament(ladder, "--sandbox", "off", deals=2)
+    (command,) = about_commands(publish(ladder / "results", ladder / "site", reveal_seed=True))
+    assert "played 16 games again, with the same moves" in arena(*command, cwd=ladder).stdout
+
+
+@pytest.mark.parametrize(("stored", "expected"), [(None, "tournament"), ([2, 1, 2], "verify")])
+def test_about_offers_a_new_tournament_only_if_it_would_be_the_same(tmp_path, stored, expected):
+    rules, stored = make_rules(seats=3), stored and stored.__getitem__
+    results = make_results(tmp_path / "results", "abcd", rules, stored=stored)
+    (command,) = about_commands(publish(results, tmp_path / "site", replays=0))
+    assert command[0] == expected
 
 
 def test_a_deal_is_shown_only_once_every_rotation_is_played(tmp_path):
@@ -107,6 +143,40 @@ def test_an_anonymous_site_holds_nothing_that_names_a_bot(tmp_path):
         )
     )
     assert dict(shown) == {key[name]: wins for name, wins in real}
+
+
+def test_real_names_are_refused_after_pseudonyms_until_they_are_meant(tmp_path):
+    results = make_results(tmp_path / "results", NAMES, deals=1)
+    public, staff = tmp_path / "public", tmp_path / "staff"
+    before = files_of(publish(results, public, anonymous=True))
+    assert "--real-names" in arena("publish", "public", cwd=tmp_path, status=2).stderr
+    with pytest.raises(UsageError, match="shown under pseudonyms"):
+        publish(results, staff)
+    with pytest.raises(UsageError, match="opposites"):
+        publish(results, staff, anonymous=True, real_names=True)
+    assert not staff.exists()
+
+    arena("publish", "staff", "--real-names", cwd=tmp_path)
+    for _ in range(2):  # once is enough, but only for that folder
+        assert NAMES[0] in all_text(publish(results, staff))
+    with pytest.raises(UsageError, match="shown under pseudonyms"):
+        publish(results, tmp_path / "third")
+    publish(results, staff, anonymous=True)
+    (results / KEY_FILE).unlink()
+    for site in (public, staff):
+        with pytest.raises(UsageError, match="holds an anonymous site"):
+            publish(results, site)
+    assert files_of(public) == before
+
+
+def test_an_anonymous_site_of_the_first_release_is_recognised(tmp_path):
+    results = make_results(tmp_path / "results", NAMES, deals=1)
+    site = publish(results, tmp_path / "site", anonymous=True)
+    (results / KEY_FILE).unlink()
+    (site / NAMES_FILE).unlink()
+    (site / "about.html").write_text("<p>The bots go by pseudonyms. Their hashes are withheld")
+    with pytest.raises(UsageError, match="holds an anonymous site"):
+        publish(results, site)
 
 
 def test_pseudonyms_last_as_the_ladder_changes(tmp_path):

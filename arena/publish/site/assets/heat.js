@@ -13,7 +13,7 @@
     const headers = [cell.parentElement.cells[0], table.rows[0].cells[cell.cellIndex]];
     for (const header of table.querySelectorAll(".pointed")) header.classList.remove("pointed");
     for (const header of headers) header.classList.add("pointed");
-    const [bot, opponent] = headers.map((header) => header.querySelector("bdi").textContent);
+    const [bot, opponent] = headers.map((header) => header.title);
     const [score, low, high, games] = link.dataset.detail.split(" ");
     const bold = (child) => arena.make("b", {}, child);
     readout.replaceChildren(
@@ -52,6 +52,24 @@
     event.preventDefault();
     neighbour(event.target, STEPS[event.key]).focus();
   });
+
+  const area = table.parentElement;
+  const sayWhatIsHidden = () => {
+    const [corner, ...columns] = [...table.rows[0].cells].map((c) => c.getBoundingClientRect());
+    const edge = area.getBoundingClientRect().left + area.clientWidth;
+    const left = columns.filter((column) => column.left < corner.right - 2).length;
+    const right = columns.filter((column) => column.right > edge + 2).length;
+    arena.byId("beyond").hidden = !left && !right;
+    arena
+      .byId("beyond")
+      .replaceChildren(
+        arena.make("span", {}, left ? `← ${left} more` : ""),
+        arena.make("span", {}, right ? `Scroll for ${arena.count(right, "more column")} →` : ""),
+      );
+  };
+  area.addEventListener("scroll", sayWhatIsHidden);
+  new ResizeObserver(sayWhatIsHidden).observe(table);
+  addEventListener("resize", sayWhatIsHidden);
 
   for (const link of cells.slice(1)) link.tabIndex = -1;
   for (const link of table.querySelectorAll("th a")) link.tabIndex = -1; // the leaderboard has these

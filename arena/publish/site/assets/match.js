@@ -32,16 +32,17 @@
   };
 
   const showReplays = (replays, most) => {
-    const card = ([id, outcome, moves, ending]) =>
+    const card = ({ id, outcome, moves, ending, usual }) =>
       make(
         "a",
         { class: `game ${outcome}`, href: replayLink(id) },
         make("strong", {}, ...outcomeText(outcome)),
         make("span", {}, count(moves, "move") + (ending && `, with a ${ending}`)),
-        make("small", {}, id),
+        make("small", {}, usual ? id : `${id}, not their usual result`),
       );
     byId("replays").replaceChildren(...replays.slice(0, most).map((r) => make("li", {}, card(r))));
     byId("no-replays").hidden = replays.length > 0;
+    byId("untypical").hidden = !replays.length || replays[0].usual;
     const more = byId("more");
     more.hidden = replays.length <= most;
     more.textContent = `Show all ${count(replays.length, "replay")}`;
@@ -52,10 +53,10 @@
   };
 
   const showDeals = ({ outcomes, replays, tally }) => {
-    const published = new Set(replays.map(([id]) => id));
+    const published = new Set(replays.map(({ id }) => id));
     const columns = [];
     let played = 0;
-    for (const [lineup, letters] of Object.entries(outcomes)) {
+    for (const [lineup, letters] of outcomes) {
       [...letters].forEach((outcome, index) => {
         const id = `${lineup}-${Math.floor(index / sides)}-${index % sides}`;
         const href = published.has(id) ? replayLink(id) : null;
@@ -77,16 +78,47 @@
     byId("shown").textContent = played < games ? `These are ${played} of their games.` : "";
   };
 
+  /** The pair from the first bot's side, or null if the site has no such pair. */
+  const loadPair = async (slugs) => {
+    const { bots } = await arena.loadMatches("index");
+    const [own, other] = slugs.map((wanted) => bots.findIndex(([slug]) => slug === wanted));
+    if (!(own >= 0 && other >= 0)) return null;
+    const { scores, against } = await arena.loadMatches(slugs[0]);
+    if (against[other] === null) return null;
+    // Their games are in the better bot's file, as that bot saw them.
+    const games = await arena.loadMatches(bots[Math.min(own, other)][0]);
+    const worse = Math.max(own, other);
+    const turn = (letters) =>
+      own === worse ? letters.replace(/[wl]/g, (letter) => (letter === "w" ? "l" : "w")) : letters;
+    const replays = (games.replays[worse] ?? []).map(([id, outcome, moves, ending, usual]) => ({
+      id,
+      outcome: turn(outcome),
+      moves,
+      ending,
+      usual,
+    }));
+    return {
+      ...scores[against[other]],
+      names: [bots[own][1], bots[other][1]],
+      outcomes: Object.entries(games.outcomes[worse]).map(([id, letters]) => [id, turn(letters)]),
+      replays: replays.sort((a, b) => b.usual - a.usual || a.ending.length - b.ending.length),
+    };
+  };
+
+  const showOnly = (shown) => {
+    for (const id of ["loading", "failed", "problem", "match"]) byId(id).hidden = id !== shown;
+    byId("verdict").hidden = shown !== "match";
+  };
+
   const show = async () => {
     const address = location.hash;
     const slugs = address.slice(1).split("/");
-    const bot = await arena.load("matches", slugs[0]);
+    showOnly("loading");
+    const match = await loadPair(slugs).catch(() => undefined);
     if (address !== location.hash) return;
-    const match = bot && Object.hasOwn(bot.opponents, slugs[1]) && bot.opponents[slugs[1]];
-    byId("problem").hidden = Boolean(match);
-    byId("match").hidden = byId("verdict").hidden = !match;
+    showOnly(match ? "match" : match === null ? "problem" : "failed");
     if (!match) return;
-    names = [bot.name, match.name];
+    names = match.names;
     const links = names.map((text, index) => arena.botLink(slugs[index], text));
     byId("pair").replaceChildren(links[0], make("i", {}, " against "), links[1]);
     arena.entitle(byId("pair").textContent);

@@ -1,8 +1,11 @@
 """`arena init`"""
 
+import re
+
 import pytest
 
-from arena.workflows.init import WORKFLOW_PATH
+from arena.settings import load_settings
+from arena.workflows.init import WORKFLOW_PATH, set_up_class
 from tests.support import BOTS, arena
 
 
@@ -47,3 +50,55 @@ def test_a_club_that_adds_the_workflow_keeps_its_bots_as_they_are(tmp_path):
     assert "ARENA_RESULTS_KEY" in arena("init", "--github", cwd=tmp_path).stdout
     added = contents(tmp_path).keys() - before.keys()
     assert set(map(str, added)) == {str(WORKFLOW_PATH), ".gitignore"}
+
+
+COURSE = """
+seed = "a secret seed"
+cluster = "tcp://secret-host:8786"
+roster = "secret-roster.csv"
+against = ["/secret/baseline.py", "tactician"]
+due = 2027-03-01T23:59:00
+move_time = 0.125
+rules = "pressure"
+seats = 3
+[rule]
+powers.7 = "lower"
+[languages.python]
+run = "/secret/python {main}"
+"""
+
+
+def test_the_handout_has_the_rules_and_limits_in_force_and_no_secret(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "arena.toml").write_text("move_time = 9")
+    course = tmp_path / "course"
+    course.mkdir()
+    (course / "arena.toml").write_text(COURSE)
+    list(set_up_class(course))
+    handout = {str(path): data.decode() for path, data in contents(course / "handout").items()}
+    assert {"handout.md", "arena.toml", "protocol.md", "starter/main.py"} <= handout.keys()
+    for text in "0.125 s", "three players", "2027-03-01 23:59", "`tactician`", "somebody else's":
+        assert text in handout["handout.md"]
+    assert not re.search(rf"secret[ /-]|{re.escape(str(tmp_path))}|\]\(docs/", str(handout))
+    teachers, students = (
+        load_settings({}, path=f / "arena.toml") for f in (course, course / "handout")
+    )
+    assert (students.rules, students.limits) == (teachers.rules, teachers.limits)
+
+
+def test_a_refreshed_handout_keeps_what_the_teacher_wrote(tmp_path):
+    def refresh(seconds):
+        (tmp_path / "arena.toml").write_text(f"move_time = {seconds}")
+        return {path.name: change for path, change in set_up_class(tmp_path) if change != "Kept"}
+
+    page = tmp_path / "handout" / "handout.md"
+    refresh(0.25)
+    assert refresh(0.25) == {}
+    page.write_text(f"Before.\n{page.read_text()}After.\n", newline="\r\n")
+    assert refresh(0.75) == {"handout.md": "Updated", "arena.toml": "Updated"}
+    assert re.fullmatch(r"Before\..*0\.75 s.*After\.\n", page.read_text(), re.DOTALL)
+
+    page.write_text(edited := page.read_text().replace("## Install", "## Install at home"))
+    assert refresh(0.375)["handout.new.md"] == "Made"
+    assert page.read_text() == edited
+    assert "0.375 s" in page.with_name("handout.new.md").read_text()

@@ -1,9 +1,84 @@
 """`arena import`"""
 
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
+
+from arena.cli.options import format_option
+
+if TYPE_CHECKING:
+    from arena.workflows.importing import Imported
 
 
 @click.command("import")
-def command() -> None:
-    """Not written yet."""
-    raise click.UsageError("Not written yet.")
+@click.argument("export", type=click.Path(path_type=Path))
+@click.option(
+    "--to",
+    "bots",
+    metavar="BOTS",
+    type=click.Path(path_type=Path),
+    help="The folder of bots.  [default: bots in arena.toml]",
+)
+@click.option("--roster", metavar="CSV", help="A class list or gradebook: adds ids and partners.")
+@click.option("--due", metavar="TIME", help="The deadline, as in '2027-03-01 23:59 Europe/Paris'.")
+@format_option
+def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
+    """Make a bot in BOTS for each student or group in the download EXPORT.
+
+    EXPORT is a zip or folder from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a
+    folder of cloned repositories. Importing again is safe: a replaced version is kept in
+    BOTS/_replaced.
+    """
+    from arena.cli.output import reporting, show, show_json
+    from arena.settings import load_settings
+    from arena.workflows.importing import import_download
+
+    settings = load_settings(flags, bots)
+    if settings.bots is None:
+        raise click.UsageError("Name the folder of bots, as in: --to bots")
+    with reporting() as reporter:
+        imported = import_download(export, settings.bots, settings, reporter)
+    if format == "json":
+        show_json(imported.to_dict())
+    else:
+        show(_in_words(imported, settings.bots))
+
+
+def _in_words(imported: "Imported", bots: Path) -> str:
+    from tabulate import tabulate
+
+    from arena.classroom.owners import describe
+    from arena.text import plural, printable
+
+    entries = imported.entries
+    rows = [
+        (
+            bot.name,
+            change,
+            "; ".join(printable(f"{student.name} [{student.id}]") for student in bot.students),
+            (bot.submitted or "")[:16].replace("T", " "),
+            ", ".join(["late"] * bot.late + ["unreadable"] * bool(bot.problem)),
+        )
+        for bot, change, *_ in entries
+    ]
+    lists = {
+        "Replaced versions are kept in": [str(e.replaced) for e in entries if e.replaced],
+        "Skipped": [f"{path}: {reason}" for path, reason in imported.skipped],
+        "Imported earlier, and not in this download": [bot.name for bot in imported.absent],
+        "Handed in nothing": [describe(student) for student in imported.missing or ()],
+    }
+    counts = Counter(entry.change for entry in entries)
+    changes = "".join(f", {number:,} {change}" for change, number in counts.items())
+    return "\n\n".join(
+        [
+            tabulate(rows, ("Bot", "Change", "Students", "Handed in", ""), disable_numparse=True),
+            *(
+                "\n  ".join([f"{title}:", *map(printable, lines)])
+                for title, lines in lists.items()
+                if lines
+            ),
+            f"{plural(len(entries), 'hand-in')} from {imported.source} in {bots}{changes}.",
+        ]
+    )

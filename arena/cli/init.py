@@ -12,18 +12,39 @@ import click
     is_flag=True,
     help="Add a workflow that checks pull requests and publishes a ladder. DIR defaults to here.",
 )
-def command(folder: Path | None, github: bool) -> None:
-    """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing."""
+@click.option(
+    "--class",
+    "course",
+    is_flag=True,
+    help="Write a course's settings and the students' handout. Run it again to bring the handout "
+    "up to date. DIR defaults to here.",
+)
+def command(folder: Path | None, github: bool, course: bool) -> None:
+    """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours."""
     import shlex
 
     from arena.text import printable
-    from arena.workflows.init import own_source, set_up_club
+    from arena.workflows.init import own_source, set_up_class, set_up_club
 
-    if folder is None and not github:
+    if github and course:
+        raise click.UsageError("Choose --class or --github: a ladder on GitHub is public.")
+    if folder is None and not (github or course):
         raise click.UsageError("Name the folder to make, as in: arena init club")
     folder, source = folder or Path(), own_source() if github else None
-    for path, is_new in set_up_club(folder, source):
-        click.echo(printable(f"{'Made' if is_new else 'Kept'} {path}"))
+    for path, change in set_up_class(folder) if course else set_up_club(folder, source):
+        if change == "Edited":
+            click.echo(
+                printable(f"Kept {path}, though you changed arena's part. Merge the next in.")
+            )
+        else:
+            click.echo(printable(f"{change} {path}"))
+    if course:
+        wheel = "" if own_source() else ", with arena's wheel in it (see docs/organiser-guide.md)"
+        click.echo(
+            printable(f"Next: edit {folder / 'arena.toml'} and run this again. ")
+            + printable(f"Then give the students {folder / 'handout'}{wheel}.")
+        )
+        return
     if not github:
         click.echo(printable(f"Next: arena tournament {shlex.quote(str(folder / 'bots'))}"))
         return

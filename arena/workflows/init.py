@@ -11,8 +11,9 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.reference_bots import reference_bots_folder
-from arena.settings import FILE_NAME
+from arena.settings import FILE_NAME, load_settings
 from arena.submissions.filetypes import is_set_aside, stem_of
+from arena.templates import create_bot
 from arena.text import name_key
 
 _TEMPLATES = Path(__file__).parent.parent / "templates" / "club"
@@ -47,8 +48,8 @@ SAMPLE_SETTINGS = _TEMPLATES / "arena.toml"
 IGNORED_BY_GIT = "# The results hold the seed.\n/results/\n/site/\n__pycache__/\n"
 
 
-def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple[Path, bool]]:
-    """Yields each path, and whether it was made now. With `arena_source`, adds the workflow."""
+def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple[Path, str]]:
+    """Yields each path, and what became of it. With `arena_source`, adds the workflow."""
     bots = folder / "bots"
     files = {folder / FILE_NAME: SAMPLE_SETTINGS.read_text(encoding="utf-8")}
     if arena_source is not None:
@@ -64,6 +65,25 @@ def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple
         if not is_set_aside(bot.name):
             path = bots / bot.name
             yield _provide(path, _namesake(path, stem_of), partial(_copy, bot))
+
+
+def set_up_class(folder: Path) -> Iterator[tuple[Path, str]]:
+    """As `set_up_club`, with no bots. The handout follows the settings that are there by then."""
+    from arena.classroom.handout import TEMPLATES
+    from arena.workflows.handout import make_handout, write_handout
+
+    file, bots, handout = folder / FILE_NAME, folder / "bots", folder / "handout"
+    _require_room([bots, handout], [file])
+    file, change = _provide(file, _namesake(file), partial(_copy, TEMPLATES / FILE_NAME))
+    yield file, change
+    settings = load_settings({}, path=file)
+    files = make_handout(settings, own_source())
+    _require_room([], [handout / name for name in files])
+    if settings.bots == bots:
+        yield _provide(bots, _namesake(bots), Path.mkdir)
+    yield from write_handout(handout, files)
+    starter = handout / "starter"
+    yield _provide(starter, _namesake(starter), partial(create_bot, language="python"))
 
 
 def _require_room(folders: list[Path], files: list[Path]) -> None:
@@ -83,14 +103,14 @@ def _namesake(path: Path, part: Callable[[str], str] = str) -> Path | None:
     return next((entry for entry in entries if name_key(part(entry.name)) == wanted), None)
 
 
-def _provide(path: Path, existing: Path | None, make: Callable[[Path], None]) -> tuple[Path, bool]:
+def _provide(path: Path, existing: Path | None, make: Callable[[Path], object]) -> tuple[Path, str]:
     if existing:
-        return existing, False
+        return existing, "Kept"
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}")  # or the next run would keep half of it
     make(draft)
     draft.rename(path)
-    return path, True
+    return path, "Made"
 
 
 def _write(text: str, target: Path) -> None:

@@ -1,0 +1,99 @@
+"""The students' handout, made from the settings in force.
+
+It names each setting that it shows, so the seed, the cluster and the teacher's paths stay out.
+"""
+
+import json
+import re
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+
+from arena.classroom.grading import read_grading
+from arena.classroom.times import read_due
+from arena.narration import rule_sheet
+from arena.palace.rules import nearest_preset
+from arena.settings import FILE_NAME, Settings
+from arena.submissions.tree import MAX_BYTES
+from arena.templates import MAIN_FILES
+from arena.version import VERSION
+
+TEMPLATES = Path(__file__).parent / "templates"
+HANDOUT = "handout.md"
+_TITLE = "# Write a bot that plays Palace\n\n"
+_BEGIN = "arena init --class writes from here to the end mark. Put your own text outside."
+_END = "End mark"
+_MARKED = re.compile(
+    rf"^[^\n]*{re.escape(_BEGIN)}[^\n]*\n(?P<text>.*?)^[^\n]*{_END} (?P<digest>\w+)[^\n]*\n?",
+    re.MULTILINE | re.DOTALL,
+)
+
+
+def handout_files(
+    settings: Settings, source: str, baselines: list[str | None], deals: int
+) -> dict[str, str]:
+    """By name. pip installs from `source`, if any. A baseline that is not shipped is None."""
+    import jinja2
+
+    template = jinja2.Template(
+        (TEMPLATES / HANDOUT).read_text(encoding="utf-8"),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    if settings.due:
+        read_due(settings.due)
+    page = template.render(
+        due=settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
+        source=source,
+        version=VERSION,
+        opponent=next(filter(None, baselines), "rank_order"),
+        baselines=[f"`{name}`" if name else "a bot of your teacher's" for name in baselines],
+        languages=MAIN_FILES,
+        limits=settings.limits,
+        mebibytes=MAX_BYTES >> 20,
+        deals=f"as many as {deals:,}" if settings.finish_in else f"{deals:,}",
+        scale=read_grading(settings).scale,
+        sheet=rule_sheet(settings.rules),
+    )
+    return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": _protocol()}
+
+
+def refreshed(name: str, old: str | None, text: str) -> str | None:
+    """The file with `text` between its marks. None if the teacher has written between them."""
+    comment = "# {}\n" if name.endswith(".toml") else "<!-- {} -->\n"
+    text = f"\n{text}\n"
+    marked = comment.format(_BEGIN) + text + comment.format(f"{_END} {_digest(text)}")
+    if old is None:
+        return _TITLE * (name == HANDOUT) + marked
+    found = _MARKED.search(old)
+    if found is None or _digest(found["text"]) != found["digest"]:
+        return None
+    return old[: found.start()] + marked + old[found.end() :]
+
+
+def _digest(text: str) -> str:
+    """The same after an editor has changed the line ends or wrapped the lines."""
+    return sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:12]
+
+
+def _public_settings(settings: Settings) -> str:
+    preset, changes = nearest_preset(settings.rules)
+    values = {
+        "rules": preset,
+        "seats": settings.rules.seats,
+        "rule": [f"{name}={value}" for name, value in changes.items()] or None,
+        **asdict(settings.limits),
+    }
+    lines = [
+        f"{name} = {json.dumps(value)}\n" for name, value in values.items() if value is not None
+    ]
+    return "".join(["# The course's rules and limits.\n", *lines])
+
+
+def _protocol() -> str:
+    """Without its links to pages that the handout does not have."""
+    package = Path(__file__).resolve().parent.parent
+    carried = package / "_protocol.md"  # in a wheel
+    page = carried if carried.is_file() else package.parent / "protocol.md"
+    return re.sub(r"\[([^\[\]]+)\]\((?:docs|bots)/[^)]*\)", r"\1", page.read_text(encoding="utf-8"))

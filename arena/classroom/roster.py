@@ -1,0 +1,114 @@
+"""A sheet with a row for each student: a class list, or a gradebook."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.classroom.headings import NOT_IN_ASCII, kind_of
+from arena.classroom.sheet import Row, Sheet, read_sheet
+from arena.classroom.words import squash
+from arena.errors import UsageError
+from arena.submissions.register import Student
+
+_PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
+_POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)?|outof")
+
+
+class Roster:
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.path = sheet, sheet.path
+        filled = [row for row in sheet.rows if any(row.cells)]
+        self.header = _find_header(filled)
+        body = [row for row in filled if row.number > self.header.number]
+        if not body:
+            raise UsageError(f"{self.path} lists no students. Give a CSV with a row for each.")
+        self.headings = self.header.cells
+        self.headings += [""] * (max(len(row.written) for row in body) - len(self.headings))
+        self.system, self.own_column = self._recognise(body)
+        self.points_rows = [row for row in body if self._is_about_points(row)]
+        self.rows = [row for row in body if not self._is_about_points(row)]
+        self.name_columns = self.columns("name")
+        own = [] if self.own_column is None else [self.own_column]
+        self.id_columns = list(dict.fromkeys([*own, *self.columns("id")]))
+
+    def columns(self, kind: str) -> list[int]:
+        # An assignment may be called anything, but its heading ends in (123), |123 or >.
+        return [
+            column
+            for column, heading in enumerate(self.headings)
+            if kind_of(heading) == kind and not re.search(r"\(\d+\)$|\|\d+$|>$", heading)
+        ]
+
+    def id_in(self, row: Row, column: int) -> str:
+        if self.system == "moodle" and column == self.own_column:
+            return re.sub(r"^\D+", "", row[column])
+        # Brightspace puts # before an id. The other marks keep Excel from dropping zeros.
+        return re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
+
+    def name_in(self, row: Row) -> str:
+        names = [row[column] for column in self.name_columns if row[column]]
+        whole = [name for name in names if all(part in name for part in names)]
+        return " ".join(whole[:1] or names)
+
+    def student_in(self, row: Row, column: int | None = None) -> Student:
+        """With the id in `column`, or else with the first that the row has."""
+        columns = [*([] if column is None else [column]), *self.id_columns]
+        ids = list(dict.fromkeys(filter(None, (self.id_in(row, c) for c in columns))))
+        name = self.name_in(row)
+        id, *other_ids = ids or [name or next(filter(None, row.cells))]
+        return Student(id, name or id, tuple(other_ids))
+
+    def known_ids(self) -> set[str]:
+        columns = self.id_columns or [0]
+        return {self.id_in(row, column).lower() for row in self.rows for column in columns}
+
+    def _recognise(self, body: list[Row]) -> tuple[str, int | None]:
+        """The course system, if the sheet has the ids of that system's downloads, and where."""
+        plain = [squash(heading) for heading in self.headings]
+        for column in (1, 2):  # the name may take two columns
+            is_canvas = plain[:column] in (["student"], ["lastname", "firstname"])
+            if is_canvas and plain[column : column + 1] == ["id"] and "section" in plain:
+                return "canvas", column
+        if "canvasuserid" in plain:
+            return "canvas", plain.index("canvasuserid")
+        for column in dict.fromkeys([0, *self.columns("id")]):
+            cells = [_PARTICIPANT.fullmatch(row[column][:100]) for row in body if row[column]]
+            words = {squash(cell[1]) if cell else "" for cell in cells}
+            is_worksheet = column == 0 and len(plain) >= 6 and self.constant_column(body)
+            if len(words) == 1 and "" not in words and (is_worksheet or "participant" in words):
+                return "moodle", column
+        return "", None
+
+    def constant_column(self, rows: list[Row]) -> int | None:
+        """One with the same 100.00 or the like in every row: a maximum, in whatever language."""
+        for column in range(len(self.headings) - 1, 1, -1):
+            cells = {row[column] for row in rows}
+            is_maximum = kind_of(self.headings[column]) == "maximum"
+            if len(cells) == 1 and (is_maximum or re.fullmatch(r"[1-9]\d*[.,]0+", cells.pop())):
+                return column
+        return None
+
+    def _is_about_points(self, row: Row) -> bool:
+        if self.system == "canvas" and self.own_column and not row[self.own_column]:
+            return not row[0] or row.number <= self.header.number + 2
+        return bool(_POINTS_POSSIBLE.fullmatch(squash(row[0]))) and not row[1].isalpha()
+
+
+def read_roster(path: Path, expected: Iterable[str] = ()) -> Roster:
+    """`expected` are names or headings that it may hold."""
+    words = [word for text in expected for word in text.replace(",", " ").split()]
+    return Roster(read_sheet(path, [*words, *NOT_IN_ASCII]))
+
+
+def _find_header(rows: list[Row]) -> Row:
+    """The first row that is neither a title nor a student's. A bare list has none."""
+    counts = [sum(map(bool, row.cells)) for row in rows[:30]]
+    wide = [row for row, count in zip(rows, counts, strict=False) if 2 * count > max(counts)]
+    for row in wide:
+        kinds = {
+            kind_of(cell) for cell in row.cells if "@" not in cell and not re.search(r"\d", cell)
+        }
+        if kinds & {"id", "name"}:
+            return row
+    is_student = wide and any(re.search(r"^#?\d+$|@", cell) for cell in wide[0].cells)
+    return wide[0] if wide and max(counts) > 1 and not is_student else Row(0, [], "")

@@ -1,0 +1,132 @@
+"""Tells which course system a download is from, and finds each student's latest attempt in it."""
+
+import re
+from collections.abc import Callable, Container
+from typing import NamedTuple
+
+from arena.classroom.download import Download, Item
+from arena.classroom.systems import (
+    blackboard,
+    brightspace,
+    canvas,
+    gradescope,
+    moodle,
+    repositories,
+)
+from arena.classroom.systems.attempt import Attempt, Reading, Skipped
+from arena.errors import UsageError
+from arena.submissions.filetypes import is_clutter, is_document, is_set_aside
+
+MAX_ATTEMPTS = 20_000
+_MOST_WRAPPERS = 8
+
+
+class System(NamedTuple):
+    name: str
+    claims: Callable[[Item], object]
+    read: Callable[[Reading], None]
+
+
+def _named(pattern: re.Pattern[str]) -> Callable[[Item], object]:
+    return lambda item: len(item.name) <= 1000 and pattern.fullmatch(item.name)
+
+
+# The system that claims most of the items wins, and the earlier one if two claim as many.
+_COURSE_SYSTEMS = (
+    System("moodle", _named(moodle.PATTERN), moodle.read),
+    System("blackboard", _named(blackboard.PATTERN), blackboard.read),
+    System("brightspace", _named(brightspace.PATTERN), brightspace.read),
+    System("gradescope", _named(gradescope.PATTERN), gradescope.read),
+    System("canvas", _named(canvas.PATTERN), canvas.read),
+)
+_REPOSITORIES = System(
+    "repositories", lambda item: item.is_folder and not is_set_aside(item.name), repositories.read
+)
+
+
+class Contents(NamedTuple):
+    source: str
+    attempts: list[Attempt]  # the latest of each student or group
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+def read_download(download: Download, name: str, known_ids: Container[str]) -> Contents:
+    """`name` is the download's own."""
+    items, outside = download.items(), list[Item]()
+    for _ in range(_MOST_WRAPPERS):
+        if (wrapper := _wrapper(download, items)) is None:
+            break
+        outside += [item for item in items if item != wrapper]
+        name, items = wrapper.name, download.items(wrapper.path)
+
+    system = max(
+        (*_COURSE_SYSTEMS, _REPOSITORIES), key=lambda s: sum(bool(s.claims(i)) for i in items)
+    )
+    claimed = [item for item in items if system.claims(item)]
+    if not claimed or (system is _REPOSITORIES and len(_programs(items)) >= len(claimed)):
+        raise UsageError(
+            f"{name} is not a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, "
+            "nor a folder of cloned repositories. Give it as it was downloaded, with no file "
+            "renamed. For one bot, use `arena submit`."
+        )
+    reading = Reading(download, name, claimed, known_ids)
+    for item in [*outside, *(item for item in items if not system.claims(item))]:
+        reading.skip(item, "Its name does not say whose it is.")
+    system.read(reading)
+    if len(reading.attempts) > MAX_ATTEMPTS:
+        raise UsageError(f"{name} holds over {MAX_ATTEMPTS:,} attempts. Download it in parts.")
+    return Contents(system.name, _latest(reading), reading.skipped, reading.warnings)
+
+
+def _programs(items: list[Item]) -> list[Item]:
+    """The files that could be a bot's own."""
+    return [
+        item
+        for item in items
+        if not (item.is_folder or is_set_aside(item.name))
+        and not (is_clutter(item.name) or is_document(item.name))
+    ]
+
+
+def _wrapper(download: Download, items: list[Item]) -> Item | None:
+    """The one folder that holds the hand-ins, unless it is a hand-in itself."""
+    folders = [item for item in items if _REPOSITORIES.claims(item)]
+    if len(folders) != 1 or _has_hand_ins(items):
+        return None
+    inner = download.items(folders[0].path)
+    if _has_hand_ins(inner):
+        return folders[0]
+    inner_folders = sum(item.is_folder for item in inner)
+    is_bot = ".git" in download.listing(folders[0].path) or len(_programs(inner)) >= inner_folders
+    return None if is_bot else folders[0]
+
+
+def _has_hand_ins(items: list[Item]) -> bool:
+    return any(system.claims(item) for system in _COURSE_SYSTEMS for item in items)
+
+
+def _latest(reading: Reading) -> list[Attempt]:
+    """An attempt counts unless each of its students has a later one."""
+    newest_first = sorted(
+        reading.attempts.values(),
+        key=lambda attempt: attempt.submitted.timestamp() if attempt.submitted else 0,
+        reverse=True,
+    )
+    latest: dict[str, Attempt] = {}
+    kept = []
+    for attempt in newest_first:
+        if any(key not in latest for key in attempt.keys):
+            kept.append(attempt)
+            latest |= {key: attempt for key in attempt.keys if key not in latest}
+            continue
+        later = latest[attempt.keys[0]].submitted
+        when = f", of {later:%Y-%m-%d %H:%M}" if later else ""
+        for item in attempt.items:
+            reading.skip(item, f"There is a later attempt{when}.")
+        if attempt.submitted is None:
+            reading.warnings.append(
+                f"the time of an attempt by {attempt.students[0].name} cannot be read, "
+                "so check that the latest was chosen."
+            )
+    return sorted(kept, key=lambda attempt: (attempt.students[0].name.lower(), attempt.keys))

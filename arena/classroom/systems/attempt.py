@@ -1,0 +1,73 @@
+"""What each course system's reader makes of a download."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import takewhile
+from typing import NamedTuple
+
+from arena.classroom.download import Download, Item
+from arena.submissions.register import Student
+
+TEXT_ENTRY = "It is text or a link typed into the course system, and not a file."
+_UNPACKED = "It is a folder beside the student's own files, probably one of them unpacked."
+
+
+@dataclass
+class Attempt:
+    """What one student or group handed in at one time."""
+
+    keys: list[str]  # the same in all their attempts, and in every download
+    students: list[Student]
+    submitted: datetime | None = None
+    late: bool = False  # as the course system marked it
+    folder: Item | None = None
+    files: dict[str, Item] = field(default_factory=dict)  # by the names that the student gave
+    group: str | None = None
+
+    @property
+    def items(self) -> list[Item]:
+        return [self.folder] if self.folder else list(self.files.values())
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass
+class Reading:
+    """A reader takes the `items`, and adds each to an attempt or skips it."""
+
+    download: Download
+    folder: str  # the name of the folder that holds the items
+    items: list[Item]
+    known_ids: Container[str]  # in lower case. They settle names that can be read in two ways
+    attempts: dict[object, Attempt] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def skip(self, item: Item, reason: str) -> None:
+        self.skipped.append(Skipped(item.path, reason))
+
+    def add(self, item: Item, own_name: str | None, attempt: Attempt, when: str = "") -> None:
+        """Items with the same keys and `when` join one attempt. A later item wins a clash."""
+        attempt = self.attempts.setdefault((*attempt.keys, when), attempt)
+        if item.is_folder and not attempt.items:
+            attempt.folder = item
+        elif item.is_folder:
+            self.skip(item, _UNPACKED)
+        else:
+            if attempt.folder:
+                self.skip(attempt.folder, _UNPACKED)
+                attempt.folder = None
+            name = own_name or item.name
+            if name in attempt.files:
+                self.skip(attempt.files[name], f"The same student has a newer {name}.")
+            attempt.files[name] = item
+
+
+def shared_start(names: Iterable[str], separator: str) -> list[str]:
+    """The parts that all the names start with. A name's last part is never one."""
+    columns = zip(*(name.split(separator)[:-1] for name in names), strict=False)
+    return [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, columns)]

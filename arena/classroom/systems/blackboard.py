@@ -1,0 +1,80 @@
+"""Blackboard: `{assignment}_{username}_attempt_{time}_{file}`, and a receipt for each attempt."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from itertools import pairwise
+
+from arena.classroom.download import Item
+from arena.classroom.systems.attempt import Attempt, Reading, shared_start
+from arena.submissions.filetypes import clean_name, decode
+from arena.submissions.register import Student
+from arena.submissions.tree import Unreadable
+
+# The word `attempt` and the receipt's labels are in the teacher's language.
+PATTERN = re.compile(
+    r"(?P<who>.+?)_[^_\d]+_(?P<time>20\d\d(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
+)
+_NAME_AND_USERNAME = re.compile(r"(.*?)\s*\(([^()]+)\)")
+_LONGEST_RECEIPT = 1 << 20
+
+
+def read(reading: Reading) -> None:
+    named = {item: parts for item in reading.items if (parts := PATTERN.fullmatch(item.name))}
+    with_files = {parts.group("who", "time") for parts in named.values() if parts["file"]}
+    signed: dict[str, str] = {}  # each receipt's first line
+    own_names: dict[tuple[str, str], str] = {}
+    for item, parts in named.items():
+        if not parts["file"]:
+            values = _receipt_values(reading, item)
+            signed[parts["who"]] = values[0][:300] if values else ""
+            # Blackboard changes some characters. A file's own name stands on the line above.
+            own_names |= {
+                (parts["who"], name): own
+                for own, name in pairwise(values)
+                if name.startswith(item.name.removesuffix(".txt"))
+            }
+            is_empty = parts.group("who", "time") not in with_files
+            reading.skip(item, f"It is a receipt{' for an attempt with no files' * is_empty}.")
+
+    students = _students({parts["who"] for parts in named.values()}, signed)
+    for item, parts in named.items():
+        if parts["file"]:
+            student, time = students[parts["who"]], parts["time"]
+            own = re.split(r"[/\\]", own_names.get((parts["who"], item.name), ""))[-1]
+            attempt = Attempt([student.id.lower()], [student], _read_time(time))
+            reading.add(item, own or parts["file"], attempt, time)
+
+
+def _receipt_values(reading: Reading, receipt: Item) -> list[str]:
+    """What follows the label, on each line that has one."""
+    try:
+        data = reading.download.read(receipt)[:_LONGEST_RECEIPT]
+    except Unreadable:
+        return []
+    text = data.decode("utf-16", "replace") if data.startswith(b"\xff\xfe") else decode(data)
+    lines = (re.split("[:\uff1a]", line, maxsplit=1) for line in text.splitlines())
+    return [clean_name(parts[1].strip()) for parts in lines if len(parts) == 2]
+
+
+def _students(heads: set[str], signed: dict[str, str]) -> dict[str, Student]:
+    """Both parts of `{assignment}_{username}` may hold underscores. Receipts tell them apart."""
+    receipts = {who: m for who, line in signed.items() if (m := _NAME_AND_USERNAME.fullmatch(line))}
+    certain = {who: m[2] for who, m in receipts.items() if who.endswith(f"_{m[2]}")}
+    starts = [who.removesuffix(certain.get(who, "")) for who in heads]
+    assignment = "_".join(shared_start(starts, "_"))
+    students = {}
+    for who in heads:
+        username = certain.get(who) or who.removeprefix(f"{assignment}_") or who
+        if receipt := receipts.get(who):
+            other_ids = (receipt[2],) if receipt[2] != username else ()
+            students[who] = Student(username, receipt[1] or username, other_ids)
+        else:
+            students[who] = Student(username, signed.get(who) or username)
+    return students
+
+
+def _read_time(text: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
+    return None

@@ -1,14 +1,14 @@
-"""How often `arena final` is wrong, and what it saves: `python -m benchmarks.final [RUNS]`.
+"""How often `arena final` is wrong, and what it saves: `python -m benchmarks.final [SCALE]`.
 
 The games are modelled. The league's ratings, the finalists, every round and the decision to stop
-come from the code that the command runs.
+come from the code that the command runs. A SCALE of 0.1 makes a tenth of the runs.
 """
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from math import ceil
-from statistics import mean
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +27,7 @@ from benchmarks.ratings_fields import CARDS, CHANCE, SUITS_THE_BOT, entrant
 BOTS = 60
 MARGIN = 0.02
 LINEUPS = 500  # the league's default, at tables of three or more
-RUNS = 200
-RUNS_PER_ROUND_ROBIN = 5  # it takes far longer to simulate
+LEAGUE_DEALS = 1
 
 Field = Callable[[np.random.Generator], NDArray[np.float64]]
 
@@ -53,18 +52,20 @@ class Case(NamedTuple):
     field: Field
     sides: int = 2
     top: int = 3
-    league_deals: int = 1
+    runs: int = 120
+    round_robins: int = 0  # on the first of the same fields. They take far longer to simulate
 
 
 CASES = [
-    Case("Normal", normal),
-    Case("Normal", normal, top=1),
-    Case("Normal", normal, sides=4),
-    Case("Normal", normal, sides=6),
-    Case("Best 5 equal", leaders(5, 0)),
-    Case("Best 5 half a margin apart", leaders(5, 0.5)),
-    Case("Best 5 just over a margin apart", leaders(5, 1.01)),
-    Case("Best 5 equal", leaders(5, 0), sides=4),
+    Case("Normal", normal, runs=400, round_robins=30),
+    Case("Normal", normal, top=1, runs=200, round_robins=30),
+    Case("Normal", normal, sides=4, runs=200, round_robins=30),
+    Case("Normal", normal, sides=6, runs=200),
+    Case("Best 2 equal", leaders(2, 0), top=1, runs=300),
+    Case("Best 2 just over a margin apart", leaders(2, 1.01), top=1, runs=300),
+    Case("Best 4 equal", leaders(4, 0)),
+    Case("Best 4 just over a margin apart", leaders(4, 1.01)),
+    Case("Best 4 equal", leaders(4, 0), sides=4),
 ]
 
 
@@ -112,7 +113,7 @@ class Outcome(NamedTuple):
 
 
 def is_wrong(verdict: Verdict, skills: Mapping[str, float], top: int) -> bool:
-    """Whether anything that it says of a podium bot is false, finalist or not the other bot."""
+    """Whether anything that it says of a podium bot and any other, finalist or not, is false."""
     margin, left = gap_for(0.5 + MARGIN), dict(skills)
     for place in verdict.ranking[:top]:
         own = left.pop(place.name)
@@ -136,7 +137,7 @@ def _lineups(names: Names, sides: int) -> list[Names]:
 def league_and_final(case: Case, run: int) -> Outcome:
     skills, lineups, dice = _field(case, run)
     league, final = Games(skills, dice), Games(skills, dice)
-    league.play(lineups, case.league_deals)
+    league.play(lineups, LEAGUE_DEALS)
     entrants = list(map(entrant, skills))
     standings = standings_of(entrants, league.tallies)
     config = choose_finalists(standings, entrants, case.sides, case.top, MARGIN)
@@ -158,24 +159,23 @@ def round_robin(case: Case, run: int) -> Outcome:
             return Outcome(is_wrong(verdict, skills, case.top), verdict.games)
 
 
-def main(runs: int) -> None:
+def main(scale: float) -> None:
     errors, savings = [], []
     for case in CASES:
-        finals = [league_and_final(case, run) for run in range(runs)]
-        row = case.title, case.sides, case.top
-        errors.append((*row, mean(f.wrong for f in finals), mean(f.games for f in finals)))
-        if case.field is normal and case.sides < 6:
-            same = finals[: max(runs // RUNS_PER_ROUND_ROBIN, 1)]
-            rival = mean(round_robin(case, run).games for run in range(len(same)))
-            league, final = same[0].league_games, mean(f.games for f in same)
+        finals = [league_and_final(case, run) for run in range(ceil(case.runs * scale))]
+        wrong, games = fmean(f.wrong for f in finals), fmean(f.games for f in finals)
+        errors.append((case.title, case.sides, case.top, len(finals), wrong, games))
+        if same := finals[: ceil(case.round_robins * scale)]:
+            rival = fmean(round_robin(case, run).games for run in range(len(same)))
+            league, final = same[0].league_games, fmean(f.games for f in same)
             shares = final / rival, (league + final) / rival
             savings.append((case.sides, case.top, len(same), rival, league, final, *shares))
-        print(*errors[-1], *savings[-1:], file=sys.stderr)
-    headers = ["Field", "Sides", "Top", f"Wrong, of {runs}", "Mean games"]
-    print(tabulate(errors, headers, "github", floatfmt=["", "", "", ".1%", ",.0f"]), end="\n\n")
-    headers = ["Sides", "Top", "Fields", "Round robin", "League", "Final", "Share", "With league"]
+        print(f"{len(errors)} of {len(CASES)} cases done", file=sys.stderr)
+    headers = ["Field", "Sides", "Top", "Runs", "Wrong podiums", "Games in the final"]
+    print(tabulate(errors, headers, "github", floatfmt=[",.0f"] * 4 + [".1%", ",.0f"]), end="\n\n")
+    headers = ["Sides", "Top", "Runs", "Round robin", "League", "Final", "Share", "With league"]
     print(tabulate(savings, headers, "github", floatfmt=[",.0f"] * 6 + [".1%"] * 2, intfmt=","))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else RUNS)
+    main(float(sys.argv[1]) if sys.argv[1:] else 1)

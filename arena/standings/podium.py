@@ -21,8 +21,8 @@ KIND = "final"  # of its stage
 # The chance of a false claim about a close pair, which all the close pairs share. Each figure is
 # below the 5% that is promised, because the test looks again after every round and so has many
 # chances to go wrong. benchmarks/final.py measures what comes of them.
-_FALSE_LEAD = 0.004
-_FALSE_LEVEL = 0.025
+_FALSE_LEAD = 0.0015
+_FALSE_LEVEL = 0.0125
 _CLOSE = 2  # margins
 
 

@@ -106,7 +106,7 @@ def podium(results: Results, public_bots: PublicBots) -> Podium | None:
     bots = {name_key(name): bot for name, bot in public_bots.by_stored_name.items()}
     places = []
     for place in final.ranking:
-        if place.rank_low <= final.config.top:
+        if (place.rank_low if final.settled else place.rank) <= final.config.top:
             bot = bots.get(name_key(place.name))
             gone = "A bot that has left" if public_bots.anonymous else printable(place.name)
             name = bot.name if bot else gone

@@ -1,11 +1,12 @@
 import os
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from tests.publish.site.stores import HOSTILE_NAMES, make_results, publish
+from tests.publish.site.stores import COURSE_NAMES, HOSTILE_NAMES, add_final, make_results, publish
 
 AXE_VERSION = "4.14.1"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -20,6 +21,20 @@ def club(tmp_path_factory):
     authors = {"ada": "Zoë", "bob": "team 10", "flaky": "team 9"}
     make_results(folder / "results", names, deals=12, author=authors.get, absent=["broken"])
     publish(folder / "results", folder / "site", replays=100)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory):
+    """Like `club`, with long names, three runs and a final. The first bot changed in the last."""
+    folder = tmp_path_factory.mktemp("course")
+    authors = {"cs101_hw3_bob": "Zoë Ramírez", "cs101_hw3_eve": "Evangelina Papadopoulou"}
+    grow = partial(make_results, folder / "results", deals=1, author=authors.get, history=True)
+    grow([*COURSE_NAMES[:4], "dropout"])
+    grow(COURSE_NAMES[:4], deals=2)
+    grow(COURSE_NAMES, changed=COURSE_NAMES[:1], absent=["cs101_hw3_broken"])
+    add_final(folder / "results", top=2, deals=1)
+    publish(folder / "results", folder / "site", replays=30)
     return folder
 
 

@@ -6,17 +6,22 @@ import zlib
 from base64 import b64decode
 from hashlib import sha256
 
+import msgspec
+
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.publish.site import Options, publish_site
 from arena.publish.site.bots import slug
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
+from arena.standings import compute_standings
 from arena.standings.history import keep_unfinished_standings
+from arena.standings.podium import final_for
 from arena.store import (
     LEAGUE,
     Entrant,
     Incident,
+    Stage,
     StoredBatch,
     TournamentConfig,
     claim_results,
@@ -27,6 +32,13 @@ from arena.tournament.lineups import choose_lineups
 from tests.palace.mixes import pick_move
 from tests.support import SEED
 
+COURSE_NAMES = [
+    *(f"cs101_hw3_{name}" for name in ("ada_lovelace", "ada_byron", "bob", "eve", "grace_hopper")),
+    *(f"cs101_hw3_submission_{number}" for number in range(20240118, 20240122)),
+    "cs101_hw3_maximiliana_featherstonehaugh",
+    "careless",
+    "flaky",
+]
 HOSTILE_NAMES = [
     "<script>alert(1)</script>",
     '"><img src=x onerror=alert(2)>',
@@ -108,6 +120,20 @@ def make_results(
                 if span := range(first, stored(rotation) if stored else deals):
                     store.add_batch(_batch(rules, lineup, secret, rotation, span, rng))
     return folder
+
+
+def add_final(folder, top=3, deals=2):
+    """A final among the league's best, which has not been settled."""
+    with open_results(folder) as league:
+        config = final_for(league, compute_standings(league), top, 0.02)
+        changed = [
+            bot.name
+            for bot in config.finalists
+            if bot.version != sha256(bot.name.encode()).hexdigest()
+        ]
+    stage = Stage("final", "final", msgspec.json.decode(msgspec.json.encode(config)))
+    names = [bot.name for bot in config.finalists]
+    make_results(folder, names, deals=deals, stage=stage, changed=changed)
 
 
 def _batch(rules, lineup, secret, rotation, deals, rng):

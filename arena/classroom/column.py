@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 
 from arena.classroom.headings import kind_of
 from arena.classroom.roster import Roster
@@ -38,12 +39,19 @@ class Column:
 
     def maximum(self, row: Row) -> float:
         roster, heading = self._roster, self.heading[-300:]
-        cells = [points[self.index] for points in roster.points_rows]
+        # Canvas may have a row above, with words such as Manual Posting and no label.
+        cells = [
+            points[self.index] for points in roster.points_rows[-1:] if self._has_maximum(points)
+        ]
         for pattern in (_BLACKBOARD, _BRIGHTSPACE, _OUT_OF):
             if found := pattern.search(heading):
                 cells += filter(None, found.groups())
         cells += [row[column] for column in self._maximum_columns]
-        return next(filter(None, map(self._read_number, cells)), DEFAULT_MAXIMUM)
+        stated = (self._read_maximum(cell) for cell in cells if cell)
+        return next(filter(None, stated), DEFAULT_MAXIMUM)
+
+    def _has_maximum(self, row: Row) -> bool:
+        return bool(row[0]) or any(map(str.isdigit, row[self.index]))
 
     def number(self, points: float) -> str:
         return f"{points:.2f}".replace(".", self._mark)
@@ -87,8 +95,9 @@ class Column:
         """The columns that are meant for marks."""
         roster = self._roster
         headings = [heading[-300:] for heading in roster.headings]
-        if roster.system == "canvas":
-            return [column for column, heading in enumerate(headings) if _CANVAS_ID.search(heading)]
+        numbered = [column for column, heading in enumerate(headings) if _CANVAS_ID.search(heading)]
+        if numbered and (roster.system == "canvas" or roster.points_rows):
+            return numbered
         if named := roster.columns("grade"):
             return named
         if roster.system == "moodle" and (maximum := self._moodle_maximum()):
@@ -104,6 +113,7 @@ class Column:
             column
             for column, heading in enumerate(headings)
             if heading and not kind_of(heading) and not _NOT_FOR_MARKS.search(fold(heading))
+            if not _CANVAS_DROPS.search(heading)
             if not any(row[column] for row in roster.rows)
         ]
 
@@ -128,14 +138,18 @@ class Column:
                 return marks.most_common(1)[0][0]
         return "," if roster.sheet.separator == ";" else "."
 
-    def _read_number(self, text: str) -> float | None:
-        text = re.sub(r"[\s']", "", text)
-        if not re.fullmatch(r"\d[\d.,]{0,20}", text):
-            return None
+    def _read_maximum(self, cell: str) -> float:
+        text = re.sub(r"[\s']", "", fold(cell))
         *whole, last = re.split(r"[.,]", text)
-        if not whole or (len(last) == 3 and text[-4] != self._mark):
-            return float("".join([*whole, last]))
-        return float(f"{''.join(whole)}.{last}")
+        is_whole = not whole or (len(last) == 3 and last.isdecimal() and text[-4] != self._mark)
+        with suppress(ValueError):
+            number = float("".join(whole) + ("" if is_whole else ".") + last)
+            if 0 <= number < 1e9:
+                return number
+        raise UsageError(
+            f"In {self._roster.path}, the maximum for {self.heading} is {cell!r}, which is not a "
+            "number of points. Correct it, or name another column with --column."
+        )
 
 
 def _title(heading: str) -> str:

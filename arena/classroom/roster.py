@@ -1,6 +1,7 @@
 """A sheet with a row for each student: a class list, or a gradebook."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from arena.submissions.register import Student
 
 _PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
 _POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)?|outof")
+_FOOTER = re.compile(r"totals?|sum|(class|overall)?(average|mean)|median")
+_FORMATTED = re.compile(r"(\d{1,3}(?:[,. \u00a0\u202f]\d{3})+|\d+)(?:[.,]00?)?")
 
 
 class Roster:
@@ -20,13 +23,17 @@ class Roster:
         filled = [row for row in sheet.rows if any(row.cells)]
         self.header = _find_header(filled)
         body = [row for row in filled if row.number > self.header.number]
-        if not body:
-            raise UsageError(f"{self.path} lists no students. Give a CSV with a row for each.")
-        self.headings = self.header.cells
-        self.headings += [""] * (max(len(row.written) for row in body) - len(self.headings))
+        while body and _FOOTER.fullmatch(squash(body[-1][0])) and len(body) > 1:
+            body.pop()
+        self.headings = [unicodedata.normalize("NFKC", cell) for cell in self.header.cells]
+        self.headings += [""] * (
+            max((len(r.written) for r in body), default=0) - len(self.headings)
+        )
         self.system, self.own_column = self._recognise(body)
         self.points_rows = [row for row in body if self._is_about_points(row)]
         self.rows = [row for row in body if not self._is_about_points(row)]
+        if not self.rows:
+            raise UsageError(f"{self.path} lists no students. Give a CSV with a row for each.")
         self.name_columns = self.columns("name")
         own = [] if self.own_column is None else [self.own_column]
         self.id_columns = list(dict.fromkeys([*own, *self.columns("id")]))
@@ -43,7 +50,9 @@ class Roster:
         if self.system == "moodle" and column == self.own_column:
             return re.sub(r"^\D+", "", row[column])
         # Brightspace puts # before an id. The other marks keep Excel from dropping zeros.
-        return re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
+        id = re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
+        number = _FORMATTED.fullmatch(id)  # a spreadsheet may show 1001 as 1,001.00
+        return re.sub(r"\D", "", number[1]) if number else id
 
     def name_in(self, row: Row) -> str:
         names = [row[column] for column in self.name_columns if row[column]]
@@ -65,10 +74,8 @@ class Roster:
     def _recognise(self, body: list[Row]) -> tuple[str, int | None]:
         """The course system, if the sheet has the ids of that system's downloads, and where."""
         plain = [squash(heading) for heading in self.headings]
-        for column in (1, 2):  # the name may take two columns
-            is_canvas = plain[:column] in (["student"], ["lastname", "firstname"])
-            if is_canvas and plain[column : column + 1] == ["id"] and "section" in plain:
-                return "canvas", column
+        if "id" in plain and ({"student", "section"} <= {*plain} or "sisloginid" in plain):
+            return "canvas", plain.index("id")
         if "canvasuserid" in plain:
             return "canvas", plain.index("canvasuserid")
         for column in dict.fromkeys([0, *self.columns("id")]):
@@ -89,9 +96,12 @@ class Roster:
         return None
 
     def _is_about_points(self, row: Row) -> bool:
-        if self.system == "canvas" and self.own_column and not row[self.own_column]:
-            return not row[0] or row.number <= self.header.number + 2
-        return bool(_POINTS_POSSIBLE.fullmatch(squash(row[0]))) and not row[1].isalpha()
+        """Canvas has up to two such rows, with no id, and labels them in the teacher's language."""
+        if row.number > self.header.number + 3:
+            return False
+        if self.system == "canvas" and self.own_column is not None:
+            return not row[self.own_column]
+        return any(_POINTS_POSSIBLE.fullmatch(squash(cell)) for cell in row.cells[:10])
 
 
 def read_roster(path: Path, expected: Iterable[str] = ()) -> Roster:

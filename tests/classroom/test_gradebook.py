@@ -110,6 +110,7 @@ def test_the_column_is_never_guessed_among_several(fill):
             ['"7,50"'],
         ),
         ("Marks for spring\n\nid\tname\tScore (out of 8)\n007\tStudent A\t{}\n", ["4.00"]),
+        ("Palace,id\n20,Points Possible\n{},7.0\n", ["10.00"]),
         ("id;name;Palace\n7;Student A;{}\n;;\n", ["50,00"]),
         ('"id";"hw";"Grade"\n"7";"1.5";"{}"\n', ["50.00"]),
     ],
@@ -187,8 +188,8 @@ def test_no_score_is_never_a_silent_blank_or_zero(check):
 
 def test_marks_that_were_there(fill):
     bots = grade("A [1] (canvas)"), grade("B [2] (canvas)")
-    filled = fill("id,Grade\n1,40\n2,EX\n3,70\n", *bots, missing=0)
-    assert filled.content == b"id,Grade\n1,50.00\n2,EX\n3,70\n"
+    filled = fill("id,Grade\n1,40\n2,EX\n3,70\nAverage,\n", *bots, missing=0)
+    assert filled.content == b"id,Grade\n1,50.00\n2,EX\n3,70\nAverage,\n"
     assert filled.notes[gradebook.CHANGED][0].endswith("40 became 50.00")
     assert filled.notes[gradebook.MISSING][0].endswith("keeps 70")
 
@@ -199,6 +200,7 @@ def test_marks_that_were_there(fill):
         (b"PK\x03\x04", "as CSV"),
         (b"\x89PNG" + b"x" * 200 + b"\0", "not text"),
         (b"id,Grade\n", "no students"),
+        (b"id,Grade,Max Points\n1001,,n/a\n", "not a number of points"),
         (b"", "no students"),
         (b'id,Grade\n"1001,\n', "row 2: a quotation mark"),
         (b"id,Grade\n5,\n", r"No row(.|\n)*astudent \[1001\]"),

@@ -11,8 +11,10 @@ import pytest
 from arena.classroom.systems.canvas import undo_numbering
 from arena.classroom.times import is_late, read_due, read_written_time
 from arena.errors import UsageError
+from arena.settings import load_settings
 from arena.submissions.unpacking import write_tree
 from arena.templates import MAIN_FILES, create_bot
+from arena.workflows.setup import languages_of
 from tests.classroom.downloads import (
     BOT,
     class_download,
@@ -24,7 +26,7 @@ from tests.classroom.downloads import (
 )
 from tests.support import needs
 
-SUFFIXES = {".py", ".js", ".c", ".h", ".cpp", ".hpp", ".rs", ".java", ".go"}
+SUFFIXES = languages_of(load_settings({})).suffixes
 IDS = {
     "canvas": {"astudent": ["1001"], "bstudent": ["1002"]},
     "moodle": {"student-a": ["701"], "student-b": ["702"]},

@@ -69,8 +69,10 @@ _NUMBERED = re.compile(
     re.DOTALL,
 )
 _MEANINGFUL = re.compile(
-    r"(?:main|__main__|__init__|index|protocol)\.\w+|.+\.(?:java|tar\.\w+)|(?:gnu)?makefile"
-    r"|(?:bot|cargo)\.toml|cargo\.lock|go\.(?:mod|sum)|package\.json|cmakelists\.txt|pom\.xml",
+    r"(?:main|__main__|__init__|index|program|protocol|json)\.\w+"
+    r"|.+\.(?:java|csproj|tar\.\w+)|(?:gnu)?makefile"
+    r"|(?:bot|cargo)\.toml|cargo\.lock|go\.(?:mod|sum)|(?:package|tsconfig)\.json"
+    r"|cmakelists\.txt|pom\.xml|requirements\.txt",
     re.IGNORECASE,
 )
 _IMPORT = re.compile(r"\b(?:import|from|mod|use|require|require_relative|include)\b")

@@ -66,6 +66,7 @@ class FaultDiagnostics(Struct, array_like=True):
     message_id: int = 0  # of the message that went unanswered
     choices: int = 0  # legal moves in it
     round_time: float = 0.0  # seconds on the moves of this round; whole only with a `game_time`
+    stderr_start: bytes = b""  # of a stack trace that is too long for `stderr`
 
 
 class UsageTotals(Struct, array_like=True):

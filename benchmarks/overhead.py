@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
+from arena.cores import on_one_core
 from arena.store import open_results
-from arena.tournament.worker import on_one_core
 from benchmarks.measuring import BOTS, builds, field, tournament
 
 GAMES = 2000

@@ -8,11 +8,10 @@ import msgspec
 
 from arena.limits import Limits
 from arena.records import FaultDiagnostics
-from arena.referee.faults import BENCH_AFTER, CAUSES, LINE_KEPT, STDERR_KEPT
+from arena.referee.faults import BENCH_AFTER, CAUSES, LINE_KEPT, STDERR_KEPT, STDERR_LINES_SHOWN
 from arena.referee.protocol import MAX_LINE
 from arena.text import printable
 
-STDERR_LINES_SHOWN = 15
 LOG_SHOWN = 16_000  # characters
 _DEEP = 50  # opening brackets in a row: no honest answer starts like that
 
@@ -50,7 +49,11 @@ def explain(
     if tail := stderr.rstrip().splitlines():
         if len(diagnostics.stderr) >= STDERR_KEPT and len(tail) > 1:
             del tail[0]  # cut off in the middle
-        lines += ["The end of stderr:", *(f"    {line}" for line in tail[-STDERR_LINES_SHOWN:])]
+        start = without_paths(printable(diagnostics.stderr_start, multiline=True)).splitlines()
+        kept = [*start, "[...]"] if start else []
+        kept += tail[-STDERR_LINES_SHOWN:]
+        lines += ["The end of stderr:", *(f"    {line}" for line in kept)]
+        stderr = "\n".join([*start, stderr])
     if diagnostics.cause == "ended":
         lines += [hint for sign, hint in _SURPRISES.items() if re.search(sign, stderr)]
     return "\n".join(lines)

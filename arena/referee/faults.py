@@ -6,6 +6,7 @@ BENCH_AFTER = 3  # faults in a row
 # How much of a bot's output goes into the diagnostics, in bytes.
 STDERR_KEPT = 2048
 LINE_KEPT = 300
+STDERR_LINES_SHOWN = 15
 
 # Each cause, with its kind of fault and its public wording.
 CAUSES = {

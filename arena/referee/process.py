@@ -4,10 +4,12 @@ from contextlib import suppress
 from time import monotonic, process_time, sleep, thread_time
 from typing import Final
 
+from arena.errors import HostError
 from arena.limits import Limits
 from arena.records import FaultDiagnostics, UsageTotals
 from arena.referee.clock import MoveClock, UsageTracker
-from arena.referee.faults import LINE_KEPT, STDERR_KEPT, BotFault
+from arena.referee.faults import CAUSES, LINE_KEPT, BotFault
+from arena.referee.log import StderrLog
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.sandbox.interface import KILLED_STATUS, READABLE, WRITABLE, Process
 
@@ -76,7 +78,7 @@ class BotProcess:
         self._measure_after = MEASURE_AFTER if limits.game_time is None else -1.0
         self._last_waited = 0.0  # when an answer was last seen to be still due
         self._reader = ReplyReader()
-        self._log = b""  # the end of its stderr, which is of interest only after a fault
+        self._log = StderrLog()
         self._answers = 0  # also the id of the next message
         # The message at which it was found to have exited or closed its input. An answer to that
         # one still counts, however the two raced, but no later one does.
@@ -84,7 +86,9 @@ class BotProcess:
         monitor.processes.append(self)
 
     def ask(self, lines: bytes, choices: int) -> int:
-        """Send `lines`, which end in a question, and return the answer. Raises BotFault.
+        """Send `lines`, which end in a question, and return the answer.
+
+        Raises BotFault, or HostError if the fault may be the host's doing.
 
         This runs for every move. It handles a prompt, plain answer itself and leaves all else
         to `_await_answer`.
@@ -208,7 +212,7 @@ class BotProcess:
             text = self._read(self._stderr, _LOG_READ)
         except BlockingIOError:
             return True
-        self._log = (self._log + text[-STDERR_KEPT:])[-STDERR_KEPT:]
+        self._log.add(text, self._answers)
         return bool(text)
 
     def _next_move(self, choices: int) -> int | None:
@@ -317,4 +321,12 @@ class BotProcess:
         for _ in range(_LAST_LOG_READS):
             if not self._read_log():
                 break
-        diagnostics.stderr = self._log
+        diagnostics.stderr = self._log.end()
+        if fault.cause == "ended":
+            diagnostics.stderr_start = self._log.start_of_trace()
+            try:
+                tracker.peek()  # only now is all known of how it ended
+            except BotFault as excess:
+                diagnostics.cause = excess.cause
+        if CAUSES[diagnostics.cause][0] != "resource" and (why := self._process.host_failure()):
+            raise HostError(why)

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 from threading import Event
 from typing import Final, NamedTuple, Protocol, Self
 
+from arena.errors import HostError
 from arena.sandbox.policy import Policy, Usage
 
 MAX_OUTPUT = 64 << 10
@@ -50,6 +51,13 @@ class Process(Protocol):
         """The seconds that the calling thread has waited for a core, if the system can tell."""
         return 0.0
 
+    def host_failure(self) -> str | None:
+        """After `kill`, of a program that has failed: what the host did that may be the cause.
+
+        It is a message for the organiser. No program can bring one about on a sound host.
+        """
+        return None
+
     def close_stdin(self) -> None: ...
 
     def kill(self) -> None:
@@ -86,6 +94,7 @@ class Sandbox(Protocol):
         """Run a program with no input. Waiting for a busy machine does not use up its time.
 
         If another thread sets `cancel`, this ends the program and raises CancelledError.
+        Raises HostError if the program fails and the host may be the cause.
         """
         output = bytearray()
         with self.start(argv, policy, merge_output=True) as process:
@@ -98,6 +107,8 @@ class Sandbox(Protocol):
             status = process.exit_status()
             assert status is not None
             exceeded = exceeded or process.usage().exceeded(policy.limits)
+            if status and exceeded in (None, "time") and (failure := process.host_failure()):
+                raise HostError(failure)
             return Finished(status, bytes(output), exceeded)
 
 

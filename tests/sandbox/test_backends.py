@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from arena.builds import load_languages
 from arena.cli import doctor
 from arena.errors import ArenaError, HostError, UsageError
 from arena.sandbox import open_sandbox
@@ -95,7 +96,10 @@ def test_too_wide_a_view_is_refused(backend, tmp_path):
 
 
 def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_path):
-    (tmp_path / "arena.toml").write_text('[languages.ruby]\ntool = "no-such-ruby"\n')
+    # The languages have tests of their own, and building a bot in each is slow.
+    absent = [each.name for each in load_languages() if each.tool and each.name != "python"]
+    tables = [f'[languages.{name}]\ntool = "no-such-{name}"\n' for name in absent]
+    (tmp_path / "arena.toml").write_text("".join(tables))
     lines = arena("doctor", cwd=tmp_path, env={FORCE: backend}).stdout.splitlines()
     assert any(line.startswith(f"Sandbox: {backend}") for line in lines)
     assert sum(line.split()[:2] == ["ok", "cannot"] for line in lines) == 8

@@ -7,13 +7,14 @@ import subprocess
 import pytest
 
 from arena.sandbox.linux import seccomp
+from arena.sandbox.linux.keeper.interference import INHERITED_LIMITS
 from arena.sandbox.linux.keeper.syscalls import LAST_REVIEWED, MACHINES, NUMBERS, numbers
 from tests.support import needs
 
 
 def judge(machine, number, arguments=(), architecture=None):
     """The verdict, and whether an argument was needed to reach it."""
-    code = seccomp.program(machine, guard_signals=True, guard_truncation=True)
+    code = seccomp.program(machine, landlock_abi=1)
     instructions = list(struct.iter_unpack("HBBI", code))
     architecture = architecture or seccomp.ARCHITECTURES[machine]
     data = struct.pack("II7Q", number, architecture, 0, *[*arguments, 0, 0, 0, 0, 0, 0][:6])
@@ -50,7 +51,9 @@ def judge(machine, number, arguments=(), architecture=None):
         ("clone", (0x800000 | 17,), seccomp.DENY),  # untraced
         ("clone", (0x4000 | 17,), seccomp.DENY),  # vfork, but with its own memory
         ("clone3", (), seccomp.ABSENT),
-        ("prlimit64", (0,), seccomp.ALLOW),
+        ("clone", (9,), seccomp.DENY),  # a child whose exit kills its parent
+        ("prlimit64", (0, 3), seccomp.ALLOW),
+        ("prlimit64", (0, 0), seccomp.ASK_KEEPER),  # CPU time, which ends in SIGKILL
         ("prlimit64", (7,), seccomp.DENY),
         ("fcntl", (3, 8), seccomp.DENY),  # F_SETOWN, a way to send signals
         ("prctl", (1 << 32 | 4,), seccomp.DENY),  # the kernel ignores the high half
@@ -79,7 +82,10 @@ def test_unknown_calls_are_absent(machine):
 
 
 def test_no_rule_names_a_call_that_the_table_lacks():
-    assert seccomp._rules(True, True).keys() <= numbers("x86_64").keys()
+    rules = seccomp._rules()
+    seccomp._guard(rules, 1)
+    seccomp._watch(rules, tuple(INHERITED_LIMITS))
+    assert rules.keys() <= numbers("x86_64").keys()
 
 
 @needs("gcc")

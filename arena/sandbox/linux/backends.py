@@ -5,19 +5,20 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from arena.errors import ArenaError, HostError, UsageError
 from arena.limits import Limits
 from arena.sandbox.interface import Sandbox
-from arena.sandbox.linux import seccomp
+from arena.sandbox.linux import host, seccomp
 from arena.sandbox.linux.keeper import landlock
 from arena.sandbox.linux.keeper.child import PASSED_FILTER, PASSED_STREAMS
 from arena.sandbox.linux.keeper.syscalls import MACHINE, MACHINES, NUMBERS
 from arena.sandbox.linux.keeper.wire import StartOrder
 from arena.sandbox.linux.process import LinuxProcess
-from arena.sandbox.linux.view import DEVICES, is_within, view
+from arena.sandbox.linux.view import DEVICES, View, is_within, view
 from arena.sandbox.policy import MIB, THREAD_BYTES, Policy
 from arena.text import unknown
 
@@ -25,8 +26,9 @@ BACKENDS = ("landlock", "bubblewrap")
 FORCE = "ARENA_SANDBOX_BACKEND"
 
 # One probe of each mechanism: the file rules, the rule on signals, the filter and its keeper.
+# It uses its own files first, since on some file systems Landlock's rules allow nothing.
 _CANARY = """
-echo >own || exit
+echo >own && read line <own && echo >"$TMPDIR/own" || exit
 { read line <"$1"; } 2>/dev/null && echo "it can read outside files"
 { echo >>"$1"; } 2>/dev/null && echo "it can write outside files"
 kill -0 "$2" 2>/dev/null && echo "it can signal other processes"
@@ -44,51 +46,93 @@ class LinuxSandbox(Sandbox):
     name: str = "off"  # or one of BACKENDS
     private: tuple[str, ...] = ()  # real paths
     landlock_abi: int = 0
+    tests_toolchains: bool = True
 
     def start(
         self, argv: Sequence[str], policy: Policy, *, merge_output: bool = False
     ) -> LinuxProcess:
         try:
+            if self.name == "landlock" and self.tests_toolchains:
+                able = _able_to_read(self, tuple(policy.readable))
+                if able.name != self.name:
+                    return able.start(argv, policy, merge_output=merge_output)
             return LinuxProcess(self._order(argv, policy), policy.limits, merge_output)
         except OSError as error:
             raise HostError(f"The sandbox could not start a program: {error}") from error
 
+    def view(self, toolchain: tuple[Path, ...]) -> View:
+        # The temporary folder holds the other programs' TMPDIRs.
+        return view(toolchain, (*self.private, _temporary_folder()))
+
     def _order(self, argv: Sequence[str], policy: Policy) -> StartOrder:
         limits = policy.limits
-        temporary = os.path.realpath(tempfile.gettempdir())
         order = StartOrder()
         order.backend = self.name
         order.argv = [os.fspath(word) for word in argv] or [""]
         order.folder = os.path.realpath(policy.folder, strict=True)
-        order.tmpdir = os.path.join(temporary, f"arena-{os.urandom(8).hex()}")
+        order.tmpdir = os.path.join(_temporary_folder(), f"arena-{os.urandom(8).hex()}")
         order.env = policy.environment(order.tmpdir)
         order.writable = [order.tmpdir, order.folder] if policy.writable else [order.tmpdir]
         order.cores = list(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
         order.max_processes = limits.processes
         order.max_threads = limits.memory * MIB // THREAD_BYTES
         order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
+        order.max_memory = limits.memory * MIB
+        order.short_limits = host.short_limits(order)
+        order.landlock_abi = self.landlock_abi
         if self.name == "off":
             return order
 
-        private = (*self.private, temporary)  # which holds the other programs' TMPDIRs
         for secret in self.private:
             if secret != order.folder and is_within(secret, order.folder):
                 raise HostError(f"A bot's folder holds {secret}, which is private. Move it out.")
-        visible = view(tuple(policy.readable), private)
+        visible = self.view(tuple(policy.readable))
         order.readable = [*visible.paths, order.folder]
-        landlocked = self.name == "landlock"
-        order.seccomp = seccomp.program(
-            MACHINE,
-            guard_signals=landlocked and self.landlock_abi < landlock.SIGNAL_ABI,
-            guard_truncation=landlocked and self.landlock_abi < landlock.TRUNCATE_ABI,
-        )
-        if landlocked:
-            order.landlock_abi = self.landlock_abi
+        order.seccomp = seccomp.program(MACHINE, self.landlock_abi, tuple(order.short_limits))
+        if self.name == "landlock":
             order.readable += DEVICES
         else:
             alias = (os.path.abspath(policy.folder), order.folder)
             order.argv = _bubblewrap_command(order, [*visible.links, alias])
         return order
+
+
+def _temporary_folder() -> str:
+    return os.path.realpath(tempfile.gettempdir())
+
+
+@lru_cache(maxsize=256)
+def _able_to_read(sandbox: LinuxSandbox, toolchain: tuple[Path, ...]) -> LinuxSandbox:
+    """The Landlock sandbox, or the next if the toolchain is where Landlock's rules do not work.
+
+    That is reported of 9p and of Docker Desktop's shared folders.
+    """
+    tested = {os.stat("/bin/sh").st_dev}  # by the canary
+    for path in sandbox.view(toolchain).paths:
+        if os.access(path, os.R_OK) and (device := os.stat(path).st_dev) not in tested:
+            tested.add(device)
+            if not _can_open(sandbox, toolchain, path):
+                return _instead_of_landlock(sandbox, path)
+    return sandbox
+
+
+def _can_open(sandbox: LinuxSandbox, toolchain: tuple[Path, ...], path: str) -> bool:
+    with tempfile.TemporaryDirectory(prefix="arena-canary-") as folder:
+        argv = ["/bin/sh", "-c", 'true <"$1"', "sh", path]
+        policy = Policy(Path(folder), Limits(), toolchain)
+        return not replace(sandbox, tests_toolchains=False).run(argv, policy, seconds=10).status
+
+
+def _instead_of_landlock(sandbox: LinuxSandbox, path: str) -> LinuxSandbox:
+    try:
+        if os.environ.get(FORCE):
+            raise HostError(f"{FORCE} is set")
+        return open_backend("bubblewrap", [Path(secret) for secret in sandbox.private])
+    except HostError as error:
+        raise HostError(
+            f"Landlock does not work on the file system of {path}, and bubblewrap cannot be used "
+            f"instead ({error}). Install that toolchain on a local disk, or install bubblewrap."
+        ) from None
 
 
 def _bubblewrap_command(order: StartOrder, links: Sequence[tuple[str, str]]) -> list[str]:
@@ -115,20 +159,22 @@ def _bubblewrap_command(order: StartOrder, links: Sequence[tuple[str, str]]) -> 
 
 
 def first_working(private: Sequence[Path]) -> LinuxSandbox:
+    from arena.cache import cache_folder  # the rest needs only the standard library
+
     forced = os.environ.get(FORCE, "").strip().lower()
     if forced and forced not in BACKENDS:
         raise UsageError(unknown(FORCE, forced, BACKENDS))
     failures = []
     for name in [forced] if forced else BACKENDS:
         try:
-            return open_backend(name, private)
-        except HostError as error:
+            return open_backend(name, private, cache_folder())
+        except (HostError, OSError) as error:
             failures.append(f"  {name}: {error}")
     raise ArenaError("\n".join(["No sandbox works here, so no bot was run.", *failures, remedy()]))
 
 
-def open_backend(name: str, private: Sequence[Path] = ()) -> LinuxSandbox:
-    """One back end, tried on a canary. HostError says why it does not work."""
+def open_backend(name: str, private: Sequence[Path] = (), home: Path | None = None) -> LinuxSandbox:
+    """One back end, tried on a canary in `home`, where bots will run. HostError says why not."""
     if not NUMBERS:
         raise HostError(f"needs 64-bit Python on Linux, on {' or '.join(MACHINES)}")
     try:
@@ -136,17 +182,25 @@ def open_backend(name: str, private: Sequence[Path] = ()) -> LinuxSandbox:
     except OSError as error:
         raise HostError(f"this kernel does not offer it ({error.strerror})") from error
     sandbox = LinuxSandbox(name, tuple(os.path.realpath(path) for path in private), abi)
-    try_canary(sandbox)
+    try:
+        try_canary(sandbox, home)
+    except HostError:
+        if abi < landlock.SIGNAL_ABI:
+            raise
+        # Some kernels, such as RHEL 9.7's, report this version without all that belongs to it.
+        sandbox = replace(sandbox, landlock_abi=landlock.SIGNAL_ABI - 1)
+        try_canary(sandbox, home)
     return sandbox
 
 
-def try_canary(sandbox: Sandbox) -> None:
-    with tempfile.TemporaryDirectory(prefix="arena-canary-") as root:
+def try_canary(sandbox: Sandbox, home: Path | None = None) -> None:
+    with tempfile.TemporaryDirectory(prefix="arena-canary-", dir=home) as root:
         canary, folder = Path(root, "canary"), Path(root, "bot")
         canary.write_text("secret\n")
         folder.mkdir()
         argv = ["/bin/sh", "-c", _CANARY, "sh", str(canary), str(os.getpid())]
-        finished = sandbox.run(argv, Policy(folder, Limits(), writable=True), seconds=10)
+        policy = Policy(folder, Limits(), writable=True)
+        finished = sandbox.run(argv, policy, seconds=10)
         complaints = finished.output.decode(errors="replace").splitlines()
         if canary.stat().st_mode & 0o100:
             complaints.append("it can change the mode of outside files")
@@ -164,7 +218,7 @@ def remedy() -> str:
         fix = (
             "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
             "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger "
-            "following arena's children."
+            "following arena's children. ARENA_CACHE and TMPDIR must be on a local disk with room."
         )
     if os.environ.get(FORCE):
         fix = f"Unset {FORCE} to try every back end. {fix}"

@@ -82,6 +82,7 @@ class Meter:
         self._living = Throttled(_NOTHING, 0.0 if self._has_proc else _SLOW_INTERVAL)
         self._files = Throttled(0)
         self._hidden = Throttled(storage.Hidden(0, 0), _SLOW_INTERVAL)
+        self._least_shared = storage.machine_shared_bytes()
         self._phase = (False, False)
 
     def close(self) -> None:
@@ -96,9 +97,7 @@ class Meter:
         limits = self._limits
         cpu, _, runnable, memory, processes, _ = self._living.get(lambda: self._measure(report))
         self._cpu = max(self._cpu, cpu)
-        hidden = self._hidden.get(
-            lambda: storage.hidden_bytes(self._tids, self._writable, self._threads)
-        )
+        hidden = self._hidden.get(self._measure_hidden)
         memory += hidden.memory
         disk = hidden.disk + self._files.get(
             lambda: storage.folder_bytes(self._writable, limits.disk * MIB)
@@ -123,6 +122,12 @@ class Meter:
         if self._traced or report.stage >= KILLED:
             return report.threads, 0.0
         return _descendants(self._keeper)
+
+    def _measure_hidden(self) -> storage.Hidden:
+        shared = storage.machine_shared_bytes()
+        self._least_shared = min(self._least_shared, shared)
+        grown = shared - self._least_shared
+        return storage.hidden_bytes(self._tids, self._writable, self._threads, grown)
 
     def _measure(self, report: Report) -> Usage:
         if not self._has_proc:

@@ -11,12 +11,13 @@ from contextlib import suppress
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox.interface import Process
+from arena.sandbox.linux import host
 from arena.sandbox.linux.keeper import wire
 from arena.sandbox.linux.keeper.cleanup import remove_tree
 from arena.sandbox.linux.keeper.kernel import kill_quietly
 from arena.sandbox.linux.keeper.wire import Channel, Report, StartOrder, fill
 from arena.sandbox.linux.meter import Meter
-from arena.sandbox.policy import Usage
+from arena.sandbox.policy import MIB, Usage
 
 _BOOT = "import sys; sys.path.append({!r}); from keeper.main import main; main({})"
 _LOST = (
@@ -131,7 +132,7 @@ class _Pipes:
 class LinuxProcess(Process):
     def __init__(self, order: StartOrder, limits: Limits, merge_output: bool) -> None:
         self.pipes = _Pipes()
-        self._tmpdir = order.tmpdir
+        self._order, self._limits = order, limits
         self._descriptors: list[int] = []
         keeper = _idle_keeper()
         self._keeper: Keeper | None = keeper
@@ -164,6 +165,17 @@ class LinuxProcess(Process):
     def caller_waited(self) -> float:
         return self._meter.caller_waited()
 
+    def host_failure(self) -> str | None:
+        report, allowance = self._latest(), self._limits.disk * MIB - self.usage().disk
+        try:
+            return (
+                report.host_failure
+                or host.full_disk(self._order.tmpdir, allowance)
+                or host.noexec(self._order.folder, report.status)
+            )
+        except OSError as error:
+            return None if self._order.backend == "off" else f"A bot's folder is lost: {error}."
+
     def close_stdin(self) -> None:
         self._close_pipe(self.stdin)
 
@@ -192,7 +204,7 @@ class LinuxProcess(Process):
             if self._report.status is None:
                 kill_quietly(-self._report.group)
             with suppress(OSError):
-                remove_tree(self._tmpdir)
+                remove_tree(self._order.tmpdir)
         else:
             _idle.append(keeper)
         finally:

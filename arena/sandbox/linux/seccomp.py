@@ -5,7 +5,8 @@ import struct
 from functools import cache
 from typing import NamedTuple
 
-from arena.sandbox.linux.keeper.broker import MODE_CALLS, SIGNAL_CALLS
+from arena.sandbox.linux.keeper import interference, landlock
+from arena.sandbox.linux.keeper.broker import MODE_CALLS, RENAME_CALLS
 from arena.sandbox.linux.keeper.syscalls import LAST_REVIEWED, numbers
 
 ALLOW = 0x7FFF0000
@@ -66,6 +67,7 @@ _REFUSED = {
 }
 
 _CLONE_VM, _CLONE_FILES, _CLONE_VFORK, _CLONE_THREAD = 0x100, 0x400, 0x4000, 0x10000
+_CLONE_SIGNAL = 0xFF
 _CLONE_ESCAPES = 0x7E020000 | 0x800000 | 0x8000  # any new namespace, UNTRACED, PARENT
 _UNIX, _STREAM, _SEQPACKET = 1, 1, 5
 _FCNTL_PLAIN = (0, 1, 2, 3, 4, 1030, 1032)  # duplicate, get and set flags, get a pipe's size
@@ -83,22 +85,25 @@ class When(NamedTuple):
     values: tuple[int, ...]
     verdict: int
     mask: int = 0xFFFFFFFF
+    unless: bool = False  # the verdict is for when it equals none of them
 
 
 Rule = tuple[list[When], int]  # the first that matches decides; the verdict if none does
 
 
-def _rules(guard_signals: bool, guard_truncation: bool) -> dict[str, Rule]:
+def _rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {
         name: ([], verdict) for verdict, names in _REFUSED.values() for name in names.split()
     }
-    asked = [*MODE_CALLS, "utimensat", "flock", *(SIGNAL_CALLS if guard_signals else ())]
-    rules |= {name: ([], ASK_KEEPER) for name in asked}
+    rules |= {name: ([], ASK_KEEPER) for name in (*MODE_CALLS, "utimensat", "flock")}
     # A thread with its own table of open files could hide a deleted one from the disk limit.
     lone_thread = When(0, (_CLONE_THREAD,), DENY, _CLONE_THREAD | _CLONE_FILES)
     # The memory limit takes a vforked child to have no memory of its own.
     false_vfork = When(0, (_CLONE_VFORK,), DENY, _CLONE_VFORK | _CLONE_VM)
-    rules["clone"] = ([lone_thread, false_vfork, When(0, (0,), ALLOW, _CLONE_ESCAPES)], DENY)
+    # A child's exit could send its parent a signal that seems to come from outside.
+    fatal_exit = When(0, tuple(interference.SIGNALS), DENY, _CLONE_SIGNAL)
+    contained = When(0, (0,), ALLOW, _CLONE_ESCAPES)
+    rules["clone"] = ([lone_thread, false_vfork, fatal_exit, contained], DENY)
     rules["close_range"] = ([When(2, (0,), ALLOW, _CLOSE_RANGE_UNSHARE)], DENY)
     # A datagram pair could send to any socket that has a name.
     unconnected = tuple(kind for kind in range(16) if kind not in (_STREAM, _SEQPACKET))
@@ -107,13 +112,37 @@ def _rules(guard_signals: bool, guard_truncation: bool) -> dict[str, Rule]:
     rules["ioctl"] = ([When(1, _IOCTL_PLAIN, ALLOW)], FAIL | errno.ENOTTY)
     rules["prctl"] = ([When(0, _PRCTL_REFUSED, DENY)], ALLOW)
     rules["sched_setaffinity"] = ([When(0, (0,), ASK_KEEPER)], DENY)
-    rules["prlimit64"] = ([When(0, (0,), ALLOW)], DENY)
-    if guard_truncation:
+    rules["prlimit64"] = ([When(0, (0,), DENY, unless=True)], ALLOW)
+    return rules
+
+
+def _guard(rules: dict[str, Rule], landlock_abi: int) -> None:
+    """Stand in for what an older Landlock lacks."""
+    if landlock_abi < landlock.SIGNAL_ABI:
+        rules |= {name: ([], ASK_KEEPER) for name in interference.SIGNAL_CALLS}
+    if landlock_abi < landlock.RENAME_ABI:
+        rules |= {name: ([], ASK_KEEPER) for name in RENAME_CALLS}
+    if landlock_abi < landlock.TRUNCATE_ABI:
         rules["truncate"] = ([], DENY)
         for name, flags in (("open", 1), ("openat", 2)):
             unwritable = (_O_TRUNC, _O_TRUNC | _O_ACCMODE)
             rules[name] = ([When(flags, unwritable, DENY, _O_TRUNC | _O_ACCMODE)], ALLOW)
-    return rules
+
+
+def _watch(rules: dict[str, Rule], short_limits: tuple[int, ...]) -> None:
+    """Show the keeper the calls that keeper/interference.py needs to see."""
+    for name, argument in interference.SIGNAL_CALLS.items():
+        rules.setdefault(name, ([When(argument, tuple(interference.SIGNALS), ASK_KEEPER)], ALLOW))
+    rules["prctl"][0].append(When(0, (interference.SET_PARENT_DEATH_SIGNAL,), ASK_KEEPER))
+    kinds = (*interference.KILLING_LIMITS, *short_limits)
+    rules["setrlimit"] = ([When(0, kinds, ASK_KEEPER)], ALLOW)
+    rules["prlimit64"][0].append(When(1, kinds, ASK_KEEPER))
+    failing = [name for kind in short_limits for name in interference.INHERITED_LIMITS[kind][1]]
+    for name in ("timer_create", *failing):
+        cases, otherwise = rules.get(name, ([], ALLOW))
+        asked = {ALLOW: ASK_KEEPER}
+        cases = [case._replace(verdict=asked.get(case.verdict, case.verdict)) for case in cases]
+        rules[name] = (cases, asked.get(otherwise, otherwise))
 
 
 _LOAD, _AND, _IF_EQUAL, _IF_ABOVE, _RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
@@ -122,14 +151,17 @@ Instruction = tuple[int, int, int, int]  # code, jump if true, jump if false, op
 
 
 @cache
-def program(machine: str, *, guard_signals: bool, guard_truncation: bool) -> bytes:
-    """The filter. The two guards stand in for what an older Landlock lacks.
+def program(machine: str, landlock_abi: int = 0, short_limits: tuple[int, ...] = ()) -> bytes:
+    """The filter, to go with that version of Landlock, or with bubblewrap if it is 0.
 
     A call with no rule is judged by its number alone, so the kernel remembers the verdict and
     runs no filter for it.
     """
     known = numbers(machine)
-    rules = _rules(guard_signals, guard_truncation)
+    rules = _rules()
+    if landlock_abi:
+        _guard(rules, landlock_abi)
+    _watch(rules, short_limits)
     code: list[Instruction] = [
         (_LOAD, 0, 0, _ARCHITECTURE_AT),
         (_IF_EQUAL, 1, 0, ARCHITECTURES[machine]),  # 32-bit calls have other numbers
@@ -160,6 +192,9 @@ def _judge(cases: list[When], otherwise: int) -> list[Instruction]:
     for case in cases:
         code += [(_LOAD, 0, 0, _ARGUMENTS_AT + 8 * case.argument), (_AND, 0, 0, case.mask)]
         for left, value in zip(range(len(case.values) - 1, -1, -1), case.values, strict=True):
-            code.append((_IF_EQUAL, left, 0 if left else 1, value))
+            if case.unless:
+                code.append((_IF_EQUAL, left + 1, 0, value))
+            else:
+                code.append((_IF_EQUAL, left, 0 if left else 1, value))
         code.append((_RETURN, 0, 0, case.verdict))
     return [*code, (_RETURN, 0, 0, otherwise)]

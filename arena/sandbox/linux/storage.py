@@ -61,8 +61,13 @@ def resident_bytes(by_process: ThreadIds, ceiling: int, threads: Threads) -> int
     return total if total <= ceiling else min(total, _proportional_bytes(by_process, threads))
 
 
-def hidden_bytes(by_process: ThreadIds, writable: list[str], threads: Threads) -> Hidden:
-    """Page tables, shared memory, buffers, and files that are deleted but still held."""
+def hidden_bytes(
+    by_process: ThreadIds, writable: list[str], threads: Threads, new_shared: int
+) -> Hidden:
+    """Page tables, shared memory, buffers, and files that are deleted but still held.
+
+    `new_shared` is how much the whole machine's shared memory has grown since the program started.
+    """
     memory = shared_resident = touched = 0
     buffers: dict[int, int] = {}  # these three by inode
     shared: dict[int, int] = {}
@@ -90,10 +95,14 @@ def hidden_bytes(by_process: ThreadIds, writable: list[str], threads: Threads) -
             if threads.resident(tid):  # not merely exiting: it has made itself unreadable
                 return Hidden(memory, _UNMEASURABLE)
     # A shared page stays in memory when it is dropped from the page table. Those that were never
-    # touched take none.
-    dropped = min(sum(shared.values()), touched) - shared_resident
+    # touched take none. Only root can count the rest, so the least of three bounds stands in.
+    dropped = min(sum(shared.values()), touched, new_shared) - shared_resident
     memory += sum(buffers.values()) + max(0, dropped)
     return Hidden(memory, sum(deleted.values()))
+
+
+def machine_shared_bytes() -> int:
+    return proc_number(read_proc("/proc/meminfo"), b"Shmem") << 10
 
 
 def _space(found: os.stat_result) -> int:

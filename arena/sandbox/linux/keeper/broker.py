@@ -2,22 +2,24 @@
 
 Landlock does not govern modes, times or locks, nor signals before its sixth version, and a seccomp
 filter cannot tell whose file or process is meant. So the filter refers these calls to the keeper.
+Landlock's first version refuses every move to another folder, so there the keeper renames too.
 """
 
-import ctypes
 import errno
 import os
 import stat
 import struct
 import time
 
-from .kernel import proc_number, read_proc
-from .syscalls import NUMBERS
+from . import landlock
+from .interference import SIGNAL_CALLS
+from .kernel import as_int, call, proc_number, read_proc
+from .wire import StartOrder
 
 MODE_CALLS = ("chmod", "fchmod", "fchmodat", "fchmodat2")
-SIGNAL_CALLS = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
+RENAME_CALLS = ("rename", "renameat", "renameat2")
 
-_NAMES = {number: name for name, number in NUMBERS.items()}
+_PLAIN_RENAME_FLAGS = 3  # NOREPLACE and EXCHANGE
 _CURRENT_FOLDER = -100  # AT_FDCWD
 _NO_FOLLOW = 0x100
 _TIME_NOW, _TIME_UNCHANGED = (1 << 30) - 1, (1 << 30) - 2
@@ -26,20 +28,20 @@ _CORE_MASK_BYTES = 1024
 
 
 class Broker:
-    def __init__(self, writable: list[str], threads: dict[int, list[int]]) -> None:
-        self._writable = tuple(folder + "/" for folder in writable)
+    def __init__(self, order: StartOrder, threads: dict[int, list[int]]) -> None:
+        self._writable = tuple(folder + "/" for folder in order.writable)
+        self._guards_signals = 0 < order.landlock_abi < landlock.SIGNAL_ABI
         self._threads = threads  # by process; the tracer keeps it up to date
 
-    def decide(self, tid: int, number: int, arguments: list[int]) -> int | None:
+    def decide(self, tid: int, name: str, arguments: list[int]) -> int | None:
         """The call's result, or None to let the thread make the call itself."""
-        name = _NAMES.get(number)
         try:
-            if name in SIGNAL_CALLS:
-                return self._judge_signal(_int(arguments[0]))
+            if name in SIGNAL_CALLS and self._guards_signals:
+                return self._judge_signal(as_int(arguments[0]))
             if name == "sched_setaffinity":
                 return _judge_affinity(tid, *arguments[1:3])
             if name in ("flock", "fcntl"):
-                os.close(self._open_own(tid, _int(arguments[0]), 0))
+                os.close(self._open_own(tid, as_int(arguments[0]), b""))
                 return None
             # These name a file through memory that another thread could change once it is
             # checked, so the keeper opens the file and makes the change itself.
@@ -53,8 +55,12 @@ class Broker:
                 self._set_mode(tid, *arguments[:3])
             elif name == "fchmodat2":
                 self._set_mode(tid, *arguments[:4])
+            elif name == "rename":
+                self._rename(tid, _CURRENT_FOLDER, arguments[0], _CURRENT_FOLDER, arguments[1])
+            elif name in RENAME_CALLS:
+                self._rename(tid, *arguments[: 5 if name == "renameat2" else 4])
             else:
-                return -errno.ENOSYS
+                return None  # the keeper only watches it
         except OSError as error:
             return -(error.errno or errno.EPERM)
         except (OverflowError, ValueError):
@@ -73,7 +79,7 @@ class Broker:
         return -errno.EPERM if status else -errno.ESRCH
 
     def _set_mode(self, tid: int, folder: int, path: int, mode: int, flags: int = 0) -> None:
-        target = self._open_own(tid, _int(folder), path, flags)
+        target = self._open_own(tid, as_int(folder), _read_path(tid, path), flags)
         try:
             # The owner keeps the access that measuring and removing need.
             kept = 0o700 if stat.S_ISDIR(os.fstat(target).st_mode) else 0o400
@@ -82,7 +88,7 @@ class Broker:
             os.close(target)
 
     def _set_times(self, tid: int, folder: int, path: int, times: int, flags: int) -> None:
-        target = self._open_own(tid, _int(folder), path, flags)
+        target = self._open_own(tid, as_int(folder), _read_path(tid, path), flags)
         try:
             old = os.fstat(target)
             given = _read_memory(tid, times, 32) if times else struct.pack("qq", 0, _TIME_NOW) * 2
@@ -94,9 +100,25 @@ class Broker:
         finally:
             os.close(target)
 
-    def _open_own(self, tid: int, folder: int, address: int, flags: int = 0) -> int:
+    def _rename(
+        self, tid: int, old_folder: int, old: int, new_folder: int, new: int, flags: int = 0
+    ) -> None:
+        if flags & ~_PLAIN_RENAME_FLAGS:
+            raise ValueError(flags)
+        places: list[int | bytes] = []
+        opened = []
+        try:
+            for folder, address in ((old_folder, old), (new_folder, new)):
+                parent, name = os.path.split(_read_path(tid, address).rstrip(b"/"))
+                opened.append(self._open_own(tid, as_int(folder), parent))
+                places += [opened[-1], name]
+            call("renameat2", *places, flags)
+        finally:
+            for descriptor in opened:
+                os.close(descriptor)
+
+    def _open_own(self, tid: int, folder: int, path: bytes, flags: int = 0) -> int:
         """Open what the thread means by a descriptor and a path, if it may write there."""
-        path = _read_memory(tid, address, _PATH_MAX).partition(b"\0")[0] if address else b""
         base = f"/proc/{tid}/cwd" if folder == _CURRENT_FOLDER else f"/proc/{tid}/fd/{folder}"
         no_follow = os.O_NOFOLLOW if path and flags & _NO_FOLLOW else 0
         if path.startswith(b"/proc/self/fd/"):  # how the C library changes a mode without following
@@ -118,13 +140,13 @@ def _judge_affinity(tid: int, size: int, address: int) -> int:
     return 0 if asked == sum(1 << core for core in os.sched_getaffinity(tid)) else -errno.EPERM
 
 
-def _int(register: int) -> int:
-    return ctypes.c_int(register).value
-
-
 def _nanoseconds(timespec: bytes, old: int) -> int:
     seconds, rest = struct.unpack("qq", timespec)
     return {_TIME_NOW: time.time_ns(), _TIME_UNCHANGED: old}.get(rest, seconds * 10**9 + rest)
+
+
+def _read_path(tid: int, address: int) -> bytes:
+    return _read_memory(tid, address, _PATH_MAX).partition(b"\0")[0] if address else b""
 
 
 def _read_memory(tid: int, address: int, size: int) -> bytes:

@@ -8,13 +8,16 @@ import struct
 
 from . import landlock
 from .kernel import call, prctl, signal
+from .syscalls import NUMBERS
 from .wire import StartOrder
 
 OPEN_FILES = 512
+STACK_BYTES = 8 << 20
 # Where bubblewrap finds the program's three streams, and the seccomp filter.
 PASSED_STREAMS = (3, 4, 5)
 PASSED_FILTER = 6
 
+_HOST_ERRORS = (errno.EIO, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ESTALE)
 _NO_NEW_PRIVILEGES = 38
 _SET_MODE_FILTER = 1
 _KEEP_SPECULATION = 4  # or kernels before 5.16 slow the whole process down
@@ -48,18 +51,34 @@ def _prepare(order: StartOrder) -> None:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     # One byte is too small for a core file, and is the only limit that stops a piped dump too.
-    _lower(resource.RLIMIT_CORE, 0 if order.backend == "off" else 1)
-    _lower(resource.RLIMIT_FSIZE, order.max_file_size)
-    _lower(resource.RLIMIT_NOFILE, OPEN_FILES)
+    _set_limit(resource.RLIMIT_CORE, 0 if order.backend == "off" else 1)
+    for kind, value in wanted_limits(order).items():
+        # A program may raise its stack for itself, as compilers and deep searches do.
+        _set_limit(kind, value, final=kind != resource.RLIMIT_STACK)
     if order.backend != "off":
         _volunteer_for_oom_killer()
 
 
-def _lower(kind: int, value: int) -> None:
+def wanted_limits(order: StartOrder) -> dict[int, int]:
+    """So that a program gets the same, whatever the shell that started arena has set."""
+    lifted = (resource.RLIMIT_AS, resource.RLIMIT_DATA, resource.RLIMIT_CPU, resource.RLIMIT_NPROC)
+    return dict.fromkeys(lifted, resource.RLIM_INFINITY) | {
+        resource.RLIMIT_FSIZE: order.max_file_size,
+        resource.RLIMIT_NOFILE: OPEN_FILES,
+        resource.RLIMIT_STACK: STACK_BYTES,
+    }
+
+
+def _set_limit(kind: int, value: int, final: bool = True) -> None:
+    """As near to `value` as the inherited hard limit allows."""
     hard = resource.getrlimit(kind)[1]
-    if hard != resource.RLIM_INFINITY:
-        value = min(value, hard)
-    resource.setrlimit(kind, (value, value))
+    if hard != resource.RLIM_INFINITY and not 0 <= value <= hard:
+        value = hard
+    try:
+        resource.setrlimit(kind, (value, value if final else hard))
+    except ValueError:
+        if NUMBERS:  # macOS refuses some values that it reports itself
+            raise
 
 
 def _volunteer_for_oom_killer() -> None:
@@ -110,6 +129,8 @@ def _execute(order: StartOrder) -> int:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
+            if error.errno in _HOST_ERRORS:
+                raise
             status, reason = 126, error.strerror or reason
         except ValueError as error:  # a null byte, or an empty name
             status, reason = 126, str(error)

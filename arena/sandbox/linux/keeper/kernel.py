@@ -29,6 +29,11 @@ def call(name: str, *arguments: Argument) -> int:
     return result
 
 
+def as_int(register: int) -> int:
+    """The value of an argument that the kernel takes for an `int`."""
+    return ctypes.c_int(register).value
+
+
 def prctl(option: int, value: int) -> None:
     call("prctl", option, value, 0, 0, 0)
 

@@ -6,7 +6,8 @@ import struct
 
 from .kernel import call
 
-# The versions of Landlock that first control these. Before them, the seccomp filter must.
+# The versions of Landlock that first control these. Before them, the filter and the keeper must.
+RENAME_ABI = 2  # before it, no file may move to another folder
 TRUNCATE_ABI = 3
 SIGNAL_ABI = 6
 

@@ -106,6 +106,7 @@ def _spawn(order: StartOrder, streams: tuple[int, ...], report: Report) -> tuple
         if order.cores:
             os.sched_setaffinity(0, order.cores)
         os.mkdir(order.tmpdir, 0o700)
+        os.utime(order.tmpdir, (0, 0))  # so that any use of it shows
         rules = -1
         if order.backend == "landlock":
             rules = landlock.ruleset(order.landlock_abi, order.readable, order.writable)

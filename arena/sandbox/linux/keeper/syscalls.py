@@ -65,13 +65,16 @@ _TABLE = {
     "memfd_secret": (447, 447),
     "migrate_pages": (256, 238),
     "mincore": (27, 232),
+    "mmap": (9, 222),
     "modify_ldt": (154, None),
     "mount": (165, 40),
     "mount_setattr": (442, 442),
     "move_mount": (429, 429),
     "move_pages": (279, 239),
+    "mprotect": (10, 226),
     "mq_open": (240, 180),
     "mq_unlink": (241, 181),
+    "mremap": (25, 216),
     "msgctl": (71, 187),
     "msgget": (68, 186),
     "msgrcv": (70, 188),
@@ -102,6 +105,9 @@ _TABLE = {
     "read": (0, 63),
     "readv": (19, 65),
     "removexattr": (197, 14),
+    "rename": (82, None),
+    "renameat": (264, 38),
+    "renameat2": (316, 276),
     "request_key": (249, 218),
     "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240),
@@ -119,6 +125,7 @@ _TABLE = {
     "sendmsg": (46, 211),
     "setns": (308, 268),
     "setpriority": (141, 140),
+    "setrlimit": (160, 164),
     "setsockopt": (54, 208),
     "setxattr": (188, 5),
     "shmat": (30, 196),
@@ -130,6 +137,7 @@ _TABLE = {
     "syncfs": (306, 267),
     "syslog": (103, 116),
     "tgkill": (234, 131),
+    "timer_create": (222, 107),
     "tkill": (200, 130),
     "truncate": (76, 45),
     "umount2": (166, 39),
@@ -151,3 +159,4 @@ def numbers(machine: str) -> dict[str, int]:
 
 # Empty on a system whose calls are not the ones above.
 NUMBERS = numbers(MACHINE) if _SUPPORTED else {}
+NAMES = {number: name for name, number in NUMBERS.items()}

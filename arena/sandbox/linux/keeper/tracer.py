@@ -4,6 +4,7 @@ import os
 
 from . import ptrace
 from .broker import Broker
+from .interference import Interference
 from .kernel import (
     children,
     cpu_seconds,
@@ -13,6 +14,7 @@ from .kernel import (
     signal,
     waited_seconds,
 )
+from .syscalls import NAMES
 from .wire import RUNNING, STARTING, Report, StartOrder
 
 _BUBBLEWRAP_PROCESSES = 2  # its monitor and its init, which are born before the program
@@ -62,8 +64,9 @@ class Tracer(ProcessTree):
     def __init__(self, report: Report, order: StartOrder) -> None:
         super().__init__(report)
         self._order = order
-        self._broker = Broker(order.writable, report.threads)
+        self._broker = Broker(order, report.threads)
         self._owners: dict[int, int] = {}  # thread id: process id, or 0 for bubblewrap's own
+        self._interference = Interference(order, report, self._owners)
         self._zombies: list[int] = []
         self._killing = False
         self._helpers_to_come = _BUBBLEWRAP_PROCESSES if order.backend == "bubblewrap" else 0
@@ -92,6 +95,9 @@ class Tracer(ProcessTree):
         return True
 
     def kill(self) -> None:
+        for _ in range(len(self._owners)):  # a death so far is not the keeper's doing
+            if not self.handle_event():
+                break
         self._killing = True
         for tid in self._owners:
             kill_quietly(tid)
@@ -117,11 +123,18 @@ class Tracer(ProcessTree):
             if tid == report.pid and report.stage == STARTING:
                 report.stage = RUNNING
         elif event == ptrace.EVENT_SECCOMP:
-            result = self._broker.decide(tid, *ptrace.pending_call(tid))
+            call, arguments = ptrace.pending_call(tid)
+            result = self._broker.decide(tid, NAMES[call], arguments)
             if result is not None:
                 ptrace.skip_call(tid, result)
-        elif event == 0 and number == signal.SIGXFSZ:
-            report.halted_for = report.halted_for or "disk"
+            elif self._interference.call_begins(tid, NAMES[call], arguments):
+                ptrace.finish_call(tid)
+                return
+        elif event == 0 and number == ptrace.CALL_ENDED:
+            self._interference.call_ends(tid)
+            number = 0
+        elif event == 0:
+            self._interference.signalled(tid, number)
 
         if report.halted_for:
             return  # each thread stays where it next stops, until the referee ends the program
@@ -159,7 +172,10 @@ class Tracer(ProcessTree):
                 self.report.dead_cpu += cpu_seconds(pid)
                 self._zombies.append(pid)
         self._forget(tid)
-        self._note_exit(*os.waitpid(tid, ptrace.ALL_THREADS))
+        _, status, used = os.wait4(tid, ptrace.ALL_THREADS)
+        if pid == tid and status == signal.SIGKILL and not self._killing:
+            self._interference.killed(tid, used.ru_maxrss << 10)
+        self._note_exit(tid, status)
 
     def _forget(self, tid: int) -> None:
         if pid := self._owners.pop(tid, 0):

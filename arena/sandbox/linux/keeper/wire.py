@@ -31,6 +31,8 @@ class StartOrder:
     max_processes: int
     max_threads: int
     max_file_size: int
+    max_memory: int
+    short_limits: list[int]  # the inherited hard limits that are too low
 
 
 class Report:
@@ -46,6 +48,7 @@ class Report:
         self.dead_cpu = 0.0
         self.dead_waited = 0.0
         self.halted_for = ""  # the limit whose passing made the keeper halt the program
+        self.host_failure = ""  # what the host has done to the running program
 
 
 class Channel:

@@ -29,7 +29,7 @@ _BLOCK = 4096  # the least that a file counts for
 _DRAFT = ".draft-"
 _DRAFT_SECONDS = 3600  # older ones were left by a run that was killed
 _REMEDY = "Set ARENA_CACHE to a folder of your own, on a disk with room."
-_user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
+user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
 
 
 def cache_folder() -> Path:
@@ -46,7 +46,7 @@ def _open_cache(wanted: str) -> Path:
     if _claim(wanted) and not is_noexec(wanted):
         return Path(wanted).resolve()
     with host_errors():
-        spare = os.path.join(tempfile.gettempdir(), f"arena-cache-{_user_id()}")
+        spare = os.path.join(tempfile.gettempdir(), f"arena-cache-{user_id()}")
     usable = [wanted] if _claim(wanted) else []
     usable += [spare] if not os.path.islink(spare) and _claim(spare) else []
     if not usable:
@@ -62,7 +62,7 @@ def _claim(folder: str) -> bool:
     """Arena runs what the cache holds, so a folder that belongs to somebody else will not do."""
     try:
         os.makedirs(folder, mode=0o700, exist_ok=True)
-        return os.stat(folder).st_uid == _user_id() and os.access(folder, os.W_OK | os.X_OK)
+        return os.stat(folder).st_uid == user_id() and os.access(folder, os.W_OK | os.X_OK)
     except OSError:
         return False
 

@@ -1,6 +1,7 @@
 """From a submission's files to a program that starts in the sandbox."""
 
-from arena.builds.building import Build, build
+from arena.builds.build_dir import tidy_up
+from arena.builds.building import Build, build, is_intact
 from arena.builds.languages import Languages, load_languages
 from arena.builds.launch import Program
 from arena.builds.toolchains import ToolchainReport, probe_toolchains
@@ -11,6 +12,8 @@ __all__ = [
     "Program",
     "ToolchainReport",
     "build",
+    "is_intact",
     "load_languages",
     "probe_toolchains",
+    "tidy_up",
 ]

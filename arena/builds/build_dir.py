@@ -5,9 +5,11 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from arena import cache
+from arena.files import Busy, locked
 from arena.sandbox import remove_tree
 from arena.submissions.filetypes import system_of
 from arena.submissions.tree import MAX_DEPTH, MAX_LISTED, MAX_PATH_BYTES, Tree
@@ -16,6 +18,7 @@ from arena.submissions.unpacking import write_tree
 # Fixed, so that builds repeat. What was compiled elsewhere is older, so that make builds it anew.
 _SOURCE_TIME = 1_000_000_000
 _STALE_TIME = _SOURCE_TIME - 3600
+_PREFIX, _SUFFIX = "arena-build-", ".locked"
 
 
 class TooBig(Exception):
@@ -25,8 +28,10 @@ class TooBig(Exception):
 @contextmanager
 def build_dir(tree: Tree) -> Iterator[Path]:
     # Outside the cache, and so any home folder: Cargo reads settings from every folder above.
-    top = Path(tempfile.mkdtemp(prefix="arena-build-")).resolve()
-    try:
+    top = Path(tempfile.mkdtemp(_SUFFIX, _PREFIX)).resolve()
+    with ExitStack() as held:
+        held.callback(_remove, top)
+        held.enter_context(locked(top, required=False))  # for `tidy_up`
         folder = top / "bot"
         write_tree(tree, folder)
         for path, data in tree.items():
@@ -34,9 +39,25 @@ def build_dir(tree: Tree) -> Iterator[Path]:
             os.utime(folder / path, (_STALE_TIME if stale else _SOURCE_TIME,) * 2)
             os.chmod(folder / path, 0o755)  # archives and mail lose the run bit
         yield folder
-    finally:
-        with suppress(OSError):
-            remove_tree(str(top))
+
+
+def _remove(top: Path) -> None:
+    with suppress(OSError):
+        remove_tree(str(top))
+
+
+def tidy_up() -> None:
+    """Removes the build folders of runs that were killed, and keeps the cache to its size."""
+    cache.prune()
+    for top in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*{_SUFFIX}"):
+        with suppress(OSError, Busy):
+            # A build locks its folder before it puts anything there.
+            is_own = (
+                stat.S_ISDIR((found := top.lstat()).st_mode) and found.st_uid == cache.user_id()
+            )
+            if is_own and os.listdir(top):
+                with locked(top, wait=False):
+                    _remove(top)
 
 
 def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[str]]:

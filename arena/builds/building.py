@@ -1,8 +1,10 @@
 """Builds a submission once, in the sandbox, and keeps the result."""
 
 import os
+import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 
@@ -15,12 +17,13 @@ from arena.builds.launch import Launch, Program
 from arena.builds.logs import gist, without_paths
 from arena.builds.recipe import NothingBuilt, Recipe
 from arena.builds.sources import listed
+from arena.builds.starters import is_untouched_starter
 from arena.builds.toolchains import MissingTool, not_installed
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox import Finished, Sandbox
 from arena.submissions.manifest import KEYS
-from arena.submissions.submission import Submission
+from arena.submissions.submission import Start, Submission, store
 from arena.submissions.tree import Tree, Unreadable
 from arena.text import printable
 from arena.version import VERSION
@@ -30,6 +33,9 @@ BUILD_LIMITS = Limits(memory=2048, processes=64, disk=1024)
 # With such a line, a script of arena's own that runs in a build warns the author.
 _WARNING = r"(?m)^arena: warning: (.{1,500}).*\n?"
 _MAX_WARNINGS = 20
+_UNDEFINED = (
+    r"(?i)undefined(?: reference| symbol|:)|cannot find symbol|unresolved reference|CS0103|CS0246"
+)
 _NOT_FOUND = 127  # a shell's exit status
 _FULL_DISK_BYTES = 16 << 20
 _HOST_TROUBLE = (
@@ -49,6 +55,9 @@ class Build:
     program: Program | None
     entry: str | None = None  # the file that starts the bot
     warnings: tuple[str, ...] = ()  # for the author; the log does not repeat them
+    hints: str = ""  # what may be the cause, if the program does not start
+    start: Start = field(default_factory=Start)  # which gives this build again
+    products: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # each with its rank
 
 
 class _Outcome(msgspec.Struct):
@@ -64,34 +73,99 @@ def build(
     """Safe in several threads or processes at once. Raises HostError, or as `Sandbox.run` does."""
     if submission.problem is not None:
         return Build("unreadable", submission.problem, "", None, None)
-    language, entry, log = None, None, ""
+    start = submission.start or Start()
+    with cache.host_errors():
+        if start.package:
+            return _build_as_package(submission, start, languages, sandbox, cancel)
+        recipe = Recipe(submission, languages, start)
+        built = _follow(recipe, start, submission, sandbox, cancel)
+        if built.status != "ok" and not start.by_content:
+            start = start._replace(by_content=True)
+            other = Recipe(submission, languages, start)
+            if other.differs_from(recipe):
+                second = _follow(other, start, submission, sandbox, cancel)
+                # With a broken test out of the way, the second failure is the telling one.
+                if second.status == "ok" or set(other.left_out()) - set(recipe.left_out()):
+                    built, recipe = second, other
+        hints = " ".join(_hints(recipe, built))
+    if built.program:
+        return replace(built, hints=hints)
+    return replace(built, reason=f"{built.reason} {hints}".rstrip())
+
+
+def _follow(
+    recipe: Recipe, start: Start, submission: Submission, sandbox: Sandbox, cancel: Event | None
+) -> Build:
+    program, log, warnings = None, "", []
     if ignored := submission.manifest.ignored:
         log = f"bot.toml: ignored {printable(listed(ignored))}. The keys are {', '.join(KEYS)}.\n"
     try:
-        with cache.host_errors():
-            recipe = Recipe(submission, languages)
-            language, entry = recipe.language, recipe.entry
-            folder, outcome = _cached(submission, recipe, sandbox, cancel)
-            warnings = tuple(re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS])
-            log += re.sub(_WARNING, "", outcome.log)
-            if outcome.status != "ok":
-                return Build(outcome.status, outcome.reason, log, language, None, entry, warnings)
+        folder, outcome = _cached(submission, recipe, sandbox, cancel)
+        status, reason = outcome.status, outcome.reason
+        warnings = re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS]
+        log += re.sub(_WARNING, "", outcome.log)
+        if status == "ok":
             program = Program(folder, recipe.run(folder, outcome.made))
-            return Build("ok", None, log, language, program, entry, warnings)
     except Unreadable as error:
-        status, reason = "unreadable", str(error)
+        status, reason = "unreadable", printable(str(error))
     except MissingTool as error:
-        status, reason = "toolchain_missing", str(error)
+        status, reason = "toolchain_missing", printable(str(error))
     except NothingBuilt as error:
-        status, reason = "build_failed", str(error)
-    return Build(status, printable(reason), log, language, None, entry)
+        status, reason = "build_failed", printable(str(error))
+    language, entry = recipe.language, recipe.entry
+    if entry in submission.files and is_untouched_starter(submission.snapshot / entry):
+        warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")
+    built = Build(status, reason, log, language, program, entry, tuple(warnings))
+    return replace(built, start=start, products=recipe.products)
+
+
+def _build_as_package(
+    submission: Submission,
+    start: Start,
+    languages: Languages,
+    sandbox: Sandbox,
+    cancel: Event | None,
+) -> Build:
+    """With a second copy of the files in a folder of the package's name, and the entry in there."""
+    tree = submission.read_files()
+    inside = {f"{start.package}/{path}": data for path, data in tree.items()}
+    outside = {path: data for path, data in tree.items() if path.partition("/")[0] != start.package}
+    version, files = store(outside | inside)
+    moved = f"{start.package}/{start.entry}"
+    run = [
+        f"./{moved}" if posixpath.normpath(word) == start.entry else word
+        for word in submission.manifest.run
+    ]
+    manifest = replace(submission.manifest, run=tuple(run))
+    copy = replace(submission, version=version, files=files, manifest=manifest)
+    is_there = start.entry in tree
+    built = build(
+        replace(copy, start=Start(moved if is_there else None)), languages, sandbox, cancel
+    )
+    return replace(built, entry=start.entry, start=start)
+
+
+def _hints(recipe: Recipe, built: Build) -> Iterator[str]:
+    if re.search(_UNDEFINED, built.log) and (left_out := recipe.left_out()):
+        yield (
+            f"Left out as a test or another program: {printable(listed(left_out))}. "
+            "Move what the bot needs from there to a file of its own."
+        )
+    yield from recipe.names_in_another_case()
+
+
+def is_intact(program: Program) -> bool:
+    """Whether the cache still holds the whole of a program. True of one from anywhere else."""
+    entry = program.folder.parent
+    return entry.parent != cache.cache_folder() / "builds" or cache.is_whole(entry)
 
 
 def _cached(
     submission: Submission, recipe: Recipe, sandbox: Sandbox, cancel: Event | None
 ) -> tuple[Path, _Outcome]:
     launch = recipe.build()
-    key = cache.key_of(VERSION, submission.version, launch, recipe.proper_names, sandbox.name)
+    adapted = recipe.proper_names, recipe.mended_for
+    key = cache.key_of(VERSION, submission.version, launch, adapted, sandbox.name)
     target = cache.cache_folder() / "builds" / key
     if not (outcome := _read_outcome(target)):
         with cache.entry_lock(target):

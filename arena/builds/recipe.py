@@ -2,22 +2,27 @@
 
 import os
 import posixpath
-from collections.abc import Sequence
+import re
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.builds import quirks
+from arena.builds.entries import Entries
 from arena.builds.languages import Language, Languages
 from arena.builds.launch import Launch, Launcher
 from arena.builds.placeholders import OUTPUT, Placeholders
 from arena.builds.sources import SAY_HOW, Sources, listed
 from arena.builds.toolchains import MissingTool
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import MANIFEST
-from arena.submissions.submission import Submission
+from arena.submissions.filetypes import MANIFEST, stem_of, suffix_of
+from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable, steps_of
+from arena.text import printable
 
 _FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
 
@@ -26,7 +31,7 @@ class NothingBuilt(Exception):
     """The build succeeded, but did not leave the program."""
 
 
-class _Start(NamedTuple):
+class _Command(NamedTuple):
     """The file that starts a bot, with the flags of its interpreter and its own arguments."""
 
     entry: str
@@ -34,59 +39,156 @@ class _Start(NamedTuple):
     arguments: Command = ()
 
 
-class Recipe:
-    """Raises Unreadable if the files hold no program, and MissingTool if this machine lacks one."""
+def find_entries(submission: Submission, sources: Sources) -> Entries:
+    return Entries(sources, sources.candidates(), _own_names(submission, sources))
 
-    def __init__(self, submission: Submission, languages: Languages) -> None:
-        self._languages = languages
-        self._manifest = manifest = submission.manifest
-        self._sources = sources = Sources(submission.snapshot, submission.files, languages)
-        self._own_names = quirks.declared_main(sources), submission.stem, manifest.name or ""
+
+def _own_names(submission: Submission, sources: Sources) -> tuple[str, ...]:
+    return quirks.declared_main(sources), submission.stem, submission.manifest.name or ""
+
+
+def package_name(sources: Sources, stderr: str) -> str | None:
+    """If a Python bot failed because its top folder is a package, the name to import that by."""
+    if not re.search(r"attempted relative import|No module named", stderr):
+        return None
+    modules = {stem_of(path.partition("/")[0]) for path in sources.files}
+    code = "\n".join(sources.text(path) for path in sources.files if suffix_of(path) == ".py")
+    imports = re.findall(r"(?m)^[ \t]*(?:from|import) +(\w{1,100})(?:\.| +import +)(\w+)", code)
+    names = [name for name, inner in imports if inner in modules and name not in modules]
+    missing = next((name for name in names if f"No module named '{name}'" in stderr), None)
+    if "attempted relative import" not in stderr:
+        return missing if "__init__.py" in sources.files or "__main__.py" in sources.files else None
+    foreign = {*sys.stdlib_module_names, "arena", "numpy"}  # os.path, arena.bot, numpy.random
+    return next((name for name in names if name not in foreign), "package")
+
+
+class Recipe:
+    """Its methods raise Unreadable if the files hold no program, and MissingTool."""
+
+    def __init__(self, submission: Submission, languages: Languages, start: Start) -> None:
+        self._languages, self._chosen = languages, start
+        self._manifest = submission.manifest
+        self.sources = sources = Sources(
+            submission.snapshot, submission.files, languages, by_content=start.by_content
+        )
+        self._own_names = _own_names(submission, sources)
+        self._entries = self._find_entries(submission)
+        manifest = self._manifest
         self._named = self._named_start(sources)
-        if self._named:
-            self._entries = [self._named.entry]
-        else:
-            self._entries = sources.best_entries(sources.candidates(), self._own_names)
+        self._unsupported = ""
+        if self._entries and sources.unsupported(self._entries[0]):
+            self._unsupported, self._entries = self._entries[0], []  # a Makefile may yet build it
         self._language = language = sources.language(self._entries[0]) if self._entries else None
         self._builder = None if manifest.build else self._find_builder()
-        if not (manifest.build or manifest.run or (self._builder and self._builder.markers)):
-            sources.only(self._entries)
         detected = not manifest.build and self._builder in (None, language)
         self.proper_names = quirks.proper_names(sources, language) if language and detected else {}
+        self.products: dict[str, tuple[int, ...]] = {}  # of the build, each with its rank
+
+    def _find_entries(self, submission: Submission) -> list[str]:
+        sources, run = self.sources, self._manifest.run
+        first = posixpath.normpath(run[0]) if run else ""
+        if len(run) == 1 and first in sources.files and sources.is_compiled(first):
+            self._manifest = replace(self._manifest, run=())  # it names the source to compile
+            return [first]
+        if named := self._named_start(sources):
+            return [named.entry]
+        if self._chosen.entry and not run:
+            return [self._chosen.entry]
+        entries = find_entries(submission, sources)
+        paths = list(entries.ranks)
+        if run and run[0].startswith("./") and first not in sources.files:  # it is to be compiled
+            compiled = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)]
+            paths = [path for path in compiled if not sources.yields(path)] or compiled or paths
+        elif run and not self._manifest.build:
+            paths = [path for path in paths if not sources.yields(path)]
+        return entries.likeliest(paths)
 
     @property
     def language(self) -> str | None:
         if self._language:
             return self._language.name
-        return "executable" if self._entries else None
+        if self._unsupported:
+            return (self.sources.unsupported(self._unsupported) or "").lower()
+        if self._entries:
+            return "executable"
+        if self._builder or not (self._manifest.run or self._manifest.build):
+            return self._builder.name if self._builder else None
+        entry = self.entry or ""
+        named = self.sources.language(entry) if entry in self.sources.files else None
+        return named.name if named else "other"
 
     @property
     def entry(self) -> str | None:
-        return self._entries[0] if len(self._entries) == 1 else None
+        """What people are told has started the bot."""
+        if self._chosen.product:
+            return self._chosen.product
+        run = self._manifest.run
+        if not self._builder:
+            words = (posixpath.normpath(part) for word in run for part in (word, *word.split()))
+            if named := next((word for word in words if word in self.sources.files), None):
+                return named
+        if len(self._entries) == 1:
+            return self._entries[0]
+        command = shlex.join(run).removeprefix("./")
+        return self._unsupported or next(iter(self.products), None) or command or None
+
+    @property
+    def mended_for(self) -> str | None:
+        """The entry, where that decides what `adapted` does."""
+        language = self._language
+        return self._entries[0] if language and language.is_direct else None
+
+    def left_out(self) -> list[str]:
+        """The sources that the compiler is not given."""
+        language = self._language
+        if language is None or self._builder is not language or len(self._entries) != 1:
+            return []
+        if not {"{sources}", "{all_sources}"}.intersection(language.build):
+            return []
+        entry, other_mains = self._entries[0], "{all_sources}" in language.build
+        given = set(self.sources.compiled_with(entry, other_mains=other_mains))
+        return [path for path in self.sources.fellows(entry) if path not in given]
+
+    def differs_from(self, other: "Recipe") -> bool:
+        return self._builder != other._builder or self.left_out() != other.left_out()
+
+    def names_in_another_case(self) -> Iterator[str]:
+        """A sentence for each file that bot.toml names as only Windows and macOS would allow."""
+        files = {path.casefold(): path for path in self.sources.files}
+        words = (*self._manifest.build, *self._manifest.run)
+        parts = (posixpath.normpath(part) for word in words for part in (word, *word.split()))
+        for name in dict.fromkeys(parts):
+            if name not in self.sources.files and (path := files.get(name.casefold())):
+                yield printable(
+                    f"{MANIFEST} names {name}, but the file is called {path}. "
+                    "Letter case matters on this machine: make the two agree."
+                )
 
     def adapted(self, tree: Tree) -> Tree:
         """The submission's files, with any that its toolchain needs beside them."""
-        added = quirks.missing_files(self._sources, self._entries[0]) if self._entries else {}
+        added = quirks.missing_files(self.sources, self._entries[0]) if self._entries else {}
         added |= {name: tree[path] for path, name in self.proper_names.items()}
         taken = {step for path in tree for step in steps_of(path)}
         return tree | {name: data for name, data in added.items() if name not in taken}
 
     def build(self) -> Launch | None:
         launcher, builder = Launcher(self._languages), self._builder
+        if not (self._manifest.build or self._manifest.run or (builder and builder.markers)):
+            self._require_entry()
         if self._manifest.build:
-            launcher.offer_for(self._manifest.build, self._sources)
-            return launcher.from_author(self._manifest.build, self._sources)
+            launcher.offer_for(self._manifest.build, self.sources)
+            return launcher.from_author(self._manifest.build, self.sources)
         if builder is None:
             return None
         if builder.markers and not builder.like:  # make, which calls whatever it is told to
             if self._language:
                 launcher.require(self._language, scripted=True)
-            launcher.offer_for(builder.markers, self._sources)
+            launcher.offer_for(builder.markers, self.sources)
         return launcher.from_language(builder, builder.build, self._placeholders())
 
     def run(self, folder: Path, made: Sequence[str]) -> Launch:
         """The command for the bot in `folder`, where the build added or changed `made`."""
-        left = [path for path in self._sources.files if os.path.isfile(f"{folder}/{path}")]
+        left = [path for path in self.sources.files if os.path.isfile(f"{folder}/{path}")]
         built = Sources(folder, [*dict.fromkeys([*left, *made])], self._languages)
         builder = self._builder
         if start := self._named_start(built):
@@ -99,12 +201,26 @@ class Recipe:
             return self._run_product(built, made)
         if not built.has(self._entries[0]):
             raise NothingBuilt(f"The build removed {self._entries[0]}, which starts the bot.")
-        return self._start(_Start(self._entries[0]), built)
+        return self._start(_Command(self._entries[0]), built)
+
+    def _require_entry(self) -> None:
+        if not (path := self._unsupported):
+            self.sources.only(self._entries)
+        elif (kind := self.sources.unsupported(path)) == "notebook":
+            raise Unreadable(
+                f"{path} is a Jupyter notebook, which cannot play. Hand in its code as a script: "
+                "`jupyter nbconvert --to script` makes one."
+            )
+        else:
+            raise MissingTool(
+                f"{path} is {kind} source, and arena has no toolchain for that. Hand in a compiled "
+                "program, or ask the organiser to add it under [languages] in arena.toml."
+            )
 
     def _find_builder(self) -> Language | None:
         """A project file, such as a Makefile, beats the bare compiler."""
         for project in reversed(self._languages.by_name.values()):
-            marked = any(marker in self._sources.files for marker in project.markers)
+            marked = any(marker in self.sources.files for marker in project.markers)
             if marked and self._is_built_by(project):
                 return project
         language = self._language
@@ -119,25 +235,29 @@ class Recipe:
         language = self._language
         if not self._entries or (language and language.name in project.builds):
             return True
+        if self.sources.yields(self._entries[0]) and not self._chosen.by_content:
+            return True  # as before arena knew its language; failing that, it is compiled
         started_by_script = language is not None and language.name == "shell"
         if not self._manifest.run or (self._named and not started_by_script):
             return False
-        return any(not one.is_direct for one in self._sources.languages())
+        return any(
+            not (one.is_direct or getattr(one, "yields", False)) for one in self.sources.languages()
+        )
 
-    def _named_start(self, sources: Sources) -> _Start | None:
+    def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""
         words = self._manifest.run
         if not words:
             return None
         if (first := posixpath.normpath(words[0])) in sources.files and sources.is_startable(first):
-            return _Start(first, (), words[1:])
+            return _Command(first, (), words[1:])
         language = self._languages.for_command(words[0])
         at = next((i for i, word in enumerate(words) if i and not word.startswith("-")), 0)
         entry = posixpath.normpath(words[at])
         if language is None or entry not in sources.files or words[at - 1] in _FLAGS_WITH_A_VALUE:
             return None
         fits = language.is_direct and sources.language(entry) is language
-        return _Start(entry, words[1:at], words[at + 1 :]) if fits else None
+        return _Command(entry, words[1:at], words[at + 1 :]) if fits else None
 
     def _run_as_listed(self, language: Language) -> Launch:
         return Launcher(self._languages).from_language(language, language.run, self._placeholders())
@@ -168,13 +288,16 @@ class Recipe:
                 return self._run_as_listed(language)
         elif not products:
             products = [path for path in self._entries if built.has(path)]
-        products = built.best_entries(products, self._own_names)
+        entries = Entries(built, products, self._own_names)
+        self.products = dict(sorted(entries.ranks.items(), key=lambda item: item[1], reverse=True))
+        chosen = self._chosen.product
+        products = [chosen] if chosen in self.products else entries.likeliest()
         if len(products) != 1:
             result = f"several programs ({listed(products)})" if products else "no program"
             raise NothingBuilt(f"The build made {result}. Build just the bot, or {SAY_HOW}.")
-        return self._start(_Start(products[0]), built)
+        return self._start(_Command(products[0]), built)
 
-    def _start(self, start: _Start, built: Sources) -> Launch:
+    def _start(self, start: _Command, built: Sources) -> Launch:
         entry = start.entry
         language, shebang = built.language(entry), built.shebang(entry)
         itself = *shebang, f"./{entry}", *start.arguments
@@ -198,4 +321,4 @@ class Recipe:
         # With run = ["./greedy"] and no build command, the compiler is to make `greedy`.
         first = self._manifest.run[0] if self._manifest.run else ""
         output = first if posixpath.dirname(first) == "." else OUTPUT
-        return Placeholders(self._sources, self._entries, self.proper_names, output)
+        return Placeholders(self.sources, self._entries, self.proper_names, output)

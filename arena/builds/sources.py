@@ -1,4 +1,4 @@
-"""Looks into a bot's files: which one starts it, and which are compiled with that one."""
+"""Looks into a bot's files: what each one is, and which are compiled together."""
 
 import os
 import posixpath
@@ -11,28 +11,56 @@ from arena.submissions.filetypes import (
     MANIFEST,
     is_document,
     is_native,
-    stem_of,
     suffix_of,
     system_of,
 )
 from arena.submissions.tree import Unreadable
-from arena.text import name_key
 
 SAY_HOW = f'add a {MANIFEST} with a line such as run = ["./bot"]'
 _SCANNED_BYTES = 1 << 20
-_SURE_NAMES = ("main", "__main__", "run")
-_LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
 _LIBRARIES = (".so", ".o", ".a", ".dylib")
+_HEADERS = (".h", ".hh", ".hpp", ".pm")
+_TEST_FOLDERS = r"(?i:(?:^|/)(?:tests?|examples?|benches|\.[^/]*)/|(?:^|/)\.[^/]*$)"
 _TESTS = (
-    r"(?i:(?:^|/)(?:tests?|examples?|benches|\.[^/]*)/"
-    r"|(?:^|/)(?:test_|\.)[^/]*$|(?:^|[/_.-])tests?(?:\.\w+)?$)"
-    r"|[a-z]Tests?\.java$"
+    rf"{_TEST_FOLDERS}|(?i:(?:^|/)test_[^/]*$|(?:^|[/_.-])tests?(?:\.\w+)?$)"
+    r"|[a-z]Tests?\.(?:java|kt|cs)$|Spec\.hs$"
 )
-_NEVER_ENTRIES = (
-    rf"{_TESTS}|(?:^|/)(?:node_modules/|vendor/|(?:conftest|setup)\.py$"
-    r"|(?:build|compile|make|install|clean)\.sh$)|[._]spec\.\w+$"
+_TEST_LIBRARIES = (
+    r"(?im)^[ \t]*(?:#[ \t]*include|import|using)\b.{0,40}?\b(?:[jxn]unit|testng|gtest|gmock"
+    r"|catch2?|catch_amalgamated|doctest|cmocka|criterion|cunit|unity|boost/test|kotlin\.test"
+    r"|kotest|UnitTesting|Test\.(?:Hspec|HUnit|QuickCheck))\b|<check\.h>"
 )
-_IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
+# Source that is named as such, unless arena.toml adds its language.
+_UNSUPPORTED = {
+    ".ipynb": "notebook",
+    ".adb": "Ada",
+    ".asm": "assembly",
+    ".clj": "Clojure",
+    ".cr": "Crystal",
+    ".dart": "Dart",
+    ".erl": "Erlang",
+    ".ex": "Elixir",
+    ".exs": "Elixir",
+    ".f90": "Fortran",
+    ".fs": "F#",
+    ".fsx": "F#",
+    ".groovy": "Groovy",
+    ".jl": "Julia",
+    ".lisp": "Lisp",
+    ".m": "MATLAB or Objective-C",
+    ".ml": "OCaml",
+    ".nim": "Nim",
+    ".pas": "Pascal",
+    ".ps1": "PowerShell",
+    ".r": "R",
+    ".rkt": "Racket",
+    ".scala": "Scala",
+    ".scm": "Scheme",
+    ".swift": "Swift",
+    ".tcl": "Tcl",
+    ".vb": "Visual Basic",
+    ".zig": "Zig",
+}
 # Every branch also accepts the end of the text, so an unclosed one cannot make a search quadratic.
 _NOT_CODE = r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\\n])\''
 
@@ -40,8 +68,11 @@ _NOT_CODE = r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\\n]
 class Sources:
     """The files of one bot, read only as far as a question needs."""
 
-    def __init__(self, folder: Path, files: Sequence[str], languages: Languages) -> None:
+    def __init__(
+        self, folder: Path, files: Sequence[str], languages: Languages, *, by_content: bool = False
+    ) -> None:
         self.files = files
+        self._by_content = by_content  # see `compiled_with`
         self._folder = folder
         self._languages = languages
         self._heads: dict[str, bytes] = {}
@@ -103,58 +134,65 @@ class Sources:
         library = path.endswith(_LIBRARIES) or ".so." in path
         return not library and is_native(self.head(path))
 
+    def is_compiled(self, path: str) -> bool:
+        language = self.language(path)
+        return language is not None and not language.is_direct
+
+    def is_code(self, path: str) -> bool:
+        return self._languages.for_file(path) is not None or suffix_of(path) in _HEADERS
+
+    def has_main(self, path: str) -> bool:
+        language = self.language(path)
+        if language is None:
+            return bool(self.shebang(path))
+        text = self.text(path) if language.is_direct else self.code(path)
+        return re.search(language.main, text) is not None
+
+    def unsupported(self, path: str) -> str | None:
+        """The name of its language, if that is a known one which nothing here can run."""
+        name = _UNSUPPORTED.get(suffix_of(path))
+        return name if name and not (self.language(path) or self.is_startable(path)) else None
+
+    def yields(self, path: str) -> bool:
+        """Whether it was only data to the first release, whose choices of entry have to stand."""
+        language = self.language(path)
+        if language is None:
+            return self.unsupported(path) is not None
+        return bool(getattr(language, "yields", False)) and not self.shebang(path)
+
     def candidates(self) -> list[str]:
-        """The files that could start a bot."""
-        return [path for path in self.files if self.language(path) or self.is_startable(path)]
-
-    def best_entries(self, candidates: Sequence[str], own_names: Sequence[str]) -> list[str]:
-        """The likeliest to start the bot: more than one if nothing tells them apart."""
-        if len(candidates) > 1:
-            candidates = [
-                path
-                for path in candidates
-                if not re.search(_NEVER_ENTRIES, path) or os.path.splitext(path)[0] in own_names
-            ] or candidates
-        if len(candidates) <= 1:
-            return list(candidates)
-        if any(self._is_compiled(path) and self._has_main(path) for path in candidates):
-            # A run.sh beside them would compile in place, which a read-only folder forbids.
-            candidates = [path for path in candidates if suffix_of(path) != ".sh"]
-        likely = [*map(name_key, own_names), *_LIKELY_NAMES]
-        imports = {path: self._imports(path) for path in candidates}
-        imported = {name for path, names in imports.items() for name in names - {stem_of(path)}}
-        mains = {stem_of(path) for path in candidates if self._has_main(path)}
-
-        def merit(path: str) -> tuple[int, ...]:
-            stem = name_key(stem_of(path))
-            compiled, prebuilt = self._is_compiled(path), system_of(self.head(path)) is not None
-            prebuilt = prebuilt or suffix_of(path) == ".jar"
-            starts = self._has_main(path) or (not compiled and bool(imports[path] & mains))
-            named = not compiled and (stem in _SURE_NAMES or stem in likely)
-            return (
-                (starts or named) and not prebuilt,
-                prebuilt,
-                -path.removeprefix("src/").count("/"),
-                _precedence(stem, _SURE_NAMES),
-                starts,
-                _precedence(stem, likely),
-                stem_of(path) not in imported,
-                suffix_of(path) != ".sh",
-            )
-
-        merits = {path: merit(path) for path in candidates}
-        best = max(merits.values())
-        return [path for path in candidates if merits[path] == best]
-
-    def compiled_with(self, entry: str, *, other_mains: bool) -> list[str]:
-        """The entry and its fellow sources, but for tests and those that another includes."""
-        language = self.language(entry)
-        suffixes = language.suffixes + language.companions if language else ()
-        others = [
+        """The files that could start a bot, or were meant to."""
+        return [
             path
             for path in self.files
-            if path != entry and suffix_of(path) in suffixes and not re.search(_TESTS, path)
+            if self.language(path) or self.is_startable(path) or self.unsupported(path)
         ]
+
+    def fellows(self, entry: str) -> list[str]:
+        """The other files that the entry's compiler takes."""
+        language = self.language(entry)
+        suffixes = language.suffixes + language.companions if language else ()
+        return [path for path in self.files if path != entry and suffix_of(path) in suffixes]
+
+    def compiled_with(self, entry: str, *, other_mains: bool) -> list[str]:
+        """The entry and its fellow sources, but for tests and those that another includes.
+
+        Tests are told by their names. If that did not build, they are told by their content, and
+        folders that hold a program of their own are left out too.
+        """
+        others = self.fellows(entry)
+        if self._by_content:
+            homes = {f"{posixpath.dirname(path)}/" for path in others if self.has_main(path)}
+            elsewhere = tuple(home for home in homes if not entry.startswith(home))
+            others = [
+                path
+                for path in others
+                if not path.startswith(elsewhere)
+                and not re.search(_TEST_FOLDERS, path.removeprefix(f"{posixpath.dirname(entry)}/"))
+                and not re.search(_TEST_LIBRARIES, self.text(path))
+            ]
+        else:
+            others = [path for path in others if not re.search(_TESTS, path)]
         if not others:
             return [entry]
         headers = [path for path in self.files if suffix_of(path) in (".h", ".hpp")]
@@ -164,7 +202,7 @@ class Sources:
             for name in re.findall(r'#[ \t]*include[ \t]*"([^"\n]{1,200})"', self.text(path))
         }
         others = [path for path in others if posixpath.basename(path) not in included]
-        return [entry, *(path for path in others if other_mains or not self._has_main(path))]
+        return [entry, *(path for path in others if other_mains or not self.has_main(path))]
 
     def only(self, entries: Sequence[str]) -> str:
         """The one entry. Raises Unreadable for none or several."""
@@ -172,8 +210,7 @@ class Sources:
             raise self._nothing_to_run()
         if len(entries) > 1:
             raise Unreadable(
-                f"Any of {listed(entries)} could start the bot. "
-                f"Call the right one main{suffix_of(entries[0])}, or {SAY_HOW}."
+                f"Any of {listed(entries)} could start the bot. Remove the others, or {SAY_HOW}."
             )
         return entries[0]
 
@@ -194,25 +231,12 @@ class Sources:
         with open(f"{self._folder}/{path}", "rb") as file:
             return file.read(size)
 
-    def _is_compiled(self, path: str) -> bool:
-        language = self.language(path)
-        return language is not None and not language.is_direct
 
-    def _has_main(self, path: str) -> bool:
-        language = self.language(path)
-        if language is None:
-            return bool(self.shebang(path))
-        text = self.text(path) if language.is_direct else self.code(path)
-        return re.search(language.main, text) is not None
-
-    def _imports(self, path: str) -> set[str]:
-        return set(re.findall(r"[\w-]+", " ".join(re.findall(_IMPORT, self.text(path)))))
+def is_test(path: str) -> bool:
+    """Or an example, going by its path."""
+    return re.search(rf"{_TESTS}|[._]spec\.\w+$", path) is not None
 
 
 def listed(paths: Sequence[str]) -> str:
     more = f" and {len(paths) - 4:,} more" if len(paths) > 4 else ""
     return ", ".join(paths[:4]) + more
-
-
-def _precedence(name: str, names: Sequence[str]) -> int:
-    return len(names) - names.index(name) if name in names else 0

@@ -22,12 +22,23 @@ from arena.errors import UsageError
     metavar="GAME_ID",
     help="Send the bot what it was sent in this stored game, under the stored limits.",
 )
+@click.option(
+    "--transcript",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Send the bot the lines of this transcript, under the rules and clocks that it gives.",
+)
 @click.option("--results", metavar="DIR", help="The folder that holds --game.  [default: results]")
 @format_option
 @rule_options
 @limit_options
 def command(
-    bot: Path, save_transcript: Path | None, game: str | None, format: str, **flags: Any
+    bot: Path,
+    save_transcript: Path | None,
+    game: str | None,
+    transcript: Path | None,
+    format: str,
+    **flags: Any,
 ) -> None:
     """Build BOT, play it under a tournament's rules and limits, and explain its first mistake.
 
@@ -39,8 +50,10 @@ def command(
 
     if game is None and flags["results"]:
         raise UsageError("--results only says where --game is stored. Add --game, or leave it out.")
+    if game is not None and transcript is not None:
+        raise UsageError("Give --game or --transcript, not both.")
     with reporting() as reporter:
-        check = check_path(bot, flags, reporter, game, save_transcript)
+        check = check_path(bot, flags, reporter, game, save_transcript, transcript)
     if format == "json":
         show_json(check.to_dict())
     else:

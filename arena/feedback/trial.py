@@ -1,5 +1,6 @@
 """Tries a built bot out with the tournament's own referee, and stops at its first fault."""
 
+import codecs
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from random import Random
 from time import monotonic
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,6 +19,7 @@ from arena.palace.scoring import Scoreboard
 from arena.records import Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import BotFault, classify
 from arena.referee.game import Player, play_game
+from arena.referee.messages import Hello
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.table import BotPlayer, Conditions
 from arena.tournament.batches import BATCH_DEALS
@@ -130,7 +133,36 @@ def _play(
 class _Message(msgspec.Struct):
     type: str
     id: int | None = None
+    seat: int = 0
     legal: list[msgspec.Raw] = []
+
+
+class Transcript(NamedTuple):
+    hello: Hello
+    seat: int  # in its last game
+    lines: list[bytes]
+
+
+def read_transcript(data: bytes) -> Transcript:
+    """As a user has saved it. Raises ValueError with the line that is wrong."""
+    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from PowerShell's >
+    text = data.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
+    hello, seat, asked, lines = None, 0, 0, []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line := line.strip():
+            try:
+                hello = hello or msgspec.json.decode(line, type=Hello)
+                message = msgspec.json.decode(line, type=_Message)
+            except (ValueError, RecursionError, msgspec.DecodeError):
+                raise ValueError(f"line {number} is not a message that a bot is sent") from None
+            if message.id not in (None, asked):
+                raise ValueError(f"message {asked} is missing before line {number}")
+            asked += message.id is not None
+            seat = message.seat if message.type == "start" else seat
+            lines.append(f"{line}\n".encode())
+    if hello is None:
+        raise ValueError("it is empty")
+    return Transcript(hello, seat, lines)
 
 
 def resend(program: Program, conditions: Conditions, lines: list[bytes], seat: int) -> Trial:
@@ -144,6 +176,8 @@ def resend(program: Program, conditions: Conditions, lines: list[bytes], seat: i
             for line in lines:
                 message = msgspec.json.decode(line, type=_Message)
                 unsent += line
+                if message.type == "start":
+                    process.start_round()
                 if message.id is not None:
                     process.ask(unsent, len(message.legal))
                     unsent = b""

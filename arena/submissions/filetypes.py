@@ -138,9 +138,11 @@ def is_source(path: str) -> bool:
     return suffix_of(path) in _SOURCES or path.rpartition("/")[2].lower() in _SOURCE_NAMES
 
 
-def looks_like_a_bot(text: str) -> bool:
-    """Whether source code, in any language, reads its own stdin and knows a reply's fields."""
-    return "arena.bot" in text or all(re.search(sign, text) for sign in _SIGNS_OF_A_BOT)
+def looks_like_a_bot(*texts: str) -> bool:
+    """Whether source files, in any language, read their own stdin and know a reply's fields."""
+    return any("arena.bot" in text for text in texts) or all(
+        any(re.search(sign, text) for text in texts) for sign in _SIGNS_OF_A_BOT
+    )
 
 
 def repair(path: str, data: bytes) -> bytes:

@@ -86,4 +86,4 @@ def _is_a_hand_in(folder: Path, paths: Sequence[str]) -> bool:
         if not (filetypes.is_clutter(path) or is_document(path)):
             with (folder / path).open("rb") as file:
                 texts.append(file.read(_SCANNED_BYTES).decode(errors="replace"))
-    return filetypes.looks_like_a_bot("\n".join(texts))
+    return filetypes.looks_like_a_bot(*texts)

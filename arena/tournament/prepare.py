@@ -3,18 +3,16 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from threading import Event
 from typing import NamedTuple
 
-from arena.builds import Languages, Program, build
-from arena.builds.logs import gist
+from arena.builds import Languages, Program, tidy_up
 from arena.errors import ArenaError
-from arena.records import FaultDiagnostics
-from arena.referee.faults import CAUSES
-from arena.referee.table import Conditions, try_starting
+from arena.referee.table import Conditions
 from arena.store import Entrant
 from arena.submissions import Submission
-from arena.text import printable
+from arena.tournament.entry import start_bot
 
 
 class PreparedBot(NamedTuple):
@@ -41,23 +39,22 @@ def prepare(
     conditions: Conditions,
     cancel: Event | None = None,
 ) -> PreparedBot:
-    built = build(submission, languages, conditions.sandbox, cancel)
+    attempt = start_bot(submission, languages, conditions, cancel)
+    built = attempt.build
+    status, reason = built.status, built.reason
+    if attempt.failure:
+        status, reason = "startup_failed", f"{attempt.why_not()} `arena check` explains more."
+    name, version, author = submission.name, submission.version, submission.author
     entrant = Entrant(
-        submission.name,
-        submission.version,
-        submission.author,
-        built.status,
-        built.reason,
-        built.language,
-        built.entry,
-        submission.owner,
+        name, version, author, status, reason, built.language, built.entry, submission.owner
     )
-    log = "".join(f"Warning: {warning}\n" for warning in built.warnings) + built.log
-    if built.program is None or not (failure := try_starting(built.program, conditions)):
-        return PreparedBot(submission, entrant, log, built.program, built.warnings)
-    stderr = built.program.without_paths(printable(failure.stderr, multiline=True))
-    entrant = entrant._replace(status="startup_failed", reason=_why_no_start(failure, stderr))
-    return PreparedBot(submission, entrant, log + stderr, None, built.warnings)
+    warnings = *filter(None, [submission.name_warning]), *built.warnings
+    log = "".join(f"Warning: {warning}\n" for warning in warnings) + built.log + attempt.stderr
+    if not attempt.answered:
+        return PreparedBot(submission, entrant, log, None, warnings)
+    return PreparedBot(
+        replace(submission, start=built.start), entrant, log, built.program, warnings
+    )
 
 
 def prepare_all(
@@ -75,14 +72,6 @@ def prepare_all(
             bots.append(bot)
     finally:
         cancel.set()  # after Ctrl-C, do not sit out a long build
-        threads.shutdown(wait=len(bots) == len(submissions), cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
+    tidy_up()
     return bots
-
-
-def _why_no_start(failure: FaultDiagnostics, stderr: str) -> str:
-    reason = f"When sent hello, it {CAUSES[failure.cause][1]}"
-    if failure.line:
-        reason += f": {printable(failure.line[:80])}"
-    if stderr.strip():
-        reason += f": {gist(stderr)}"
-    return f"{reason}. `arena check` explains more."

@@ -1,27 +1,40 @@
 """Builds one bot, plays it, and says whether it would fault in a tournament."""
 
+import math
 import os
+import re
+import shlex
 import textwrap
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.builds import Program, build
+from arena.builds import Program, tidy_up
+from arena.builds.sources import listed
+from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain, short_log
-from arena.feedback.trial import Trial, possible_decisions, resend, spar
+from arena.feedback.trial import Trial, possible_decisions, read_transcript, resend, spar
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
+from arena.limits import Limits
+from arena.palace.rules import Rules
 from arena.referee.faults import classify
+from arena.referee.protocol import Conversation
 from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
 from arena.submissions import Submission, read_submission
-from arena.submissions.filetypes import is_set_aside
-from arena.text import name_key, plural
+from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
+from arena.text import name_key, plural, printable
+from arena.tournament.entry import Attempt, start_bot
 from arena.tournament.transcripts import game_transcript
-from arena.tournament.worker import on_one_core
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
+
+_SOMETHING_ABSENT = (
+    r"(?i)no module named|no such file|not found|undefined|unresolved|does not exist"
+    r"|(?:cannot|can't|could not) (?:find|load|locate)|failed opening"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,7 @@ class Check:
     entry: str | None  # the file that was started
     warnings: list[str]
     text: str
+    _version: str  # the hash of its files
 
     @property
     def reason(self) -> str | None:
@@ -40,14 +54,14 @@ class Check:
 
     def to_dict(self) -> dict[str, Any]:
         names = "ok", "language", "entry", "warnings", "reason"
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names} | {"version": self._version}
 
     def __str__(self) -> str:
         return self.text
 
 
 class _StoredSeat(NamedTuple):
-    game_id: str
+    title: str  # such as "game 3f-1-0"
     seat: int
     lines: list[bytes]  # that it was sent
 
@@ -58,9 +72,10 @@ def check_path(
     reporter: Reporter,
     game: str | None = None,
     save_transcript: Path | None = None,
+    transcript: Path | None = None,
 ) -> Check:
-    """With `game`, the bot is sent what it was sent in that stored game."""
-    if game is not None and any(flags.get(name) for name in ("rules", "rule", "seats")):
+    """With `game` or `transcript`, the bot is sent what it was sent in that stored game."""
+    if (game is not None or transcript) and any(map(flags.get, ("rules", "rule", "seats"))):
         raise UsageError("A stored game has its own rules. Leave out --rules, --rule and --seats.")
     if save_transcript is not None:
         _require_room(save_transcript)
@@ -69,7 +84,9 @@ def check_path(
     bot, stored = read_submission(path), None
     if game is not None:
         settings, stored = _stored_seat(settings, flags, game, bot, reporter)
-    check = check_bot(bot, settings, reporter, stored, save_transcript)
+    elif transcript is not None:
+        settings, stored = _saved_seat(settings, flags, transcript)
+    check = check_bot(bot, settings, reporter, stored, save_transcript, handed_in=path)
     if is_set_aside(os.path.basename(os.path.abspath(path))):
         check.warnings.append("a tournament skips names that start with . or _")
     return check
@@ -81,54 +98,90 @@ def check_bot(
     reporter: Reporter,
     stored: _StoredSeat | None = None,
     save_transcript: Path | None = None,
+    handed_in: Path | None = None,
 ) -> Check:
+    """`handed_in` is the path that the author gave."""
     setup = Setup(settings, [bot], reporter)
     reporter.plan({"Bot": bot.name, **setup.describe()})
-    built = build(bot, setup.languages, setup.conditions.sandbox)
+    attempt = start_bot(bot, setup.languages, setup.conditions)
+    tidy_up()
+    built, warnings = attempt.build, [*attempt.build.warnings]
+    rows = {"Language": built.language, "Entry": built.entry}
+    about = "".join(f"{title:<14} {printable(text)}\n" for title, text in rows.items() if text)
+    about += f"Hash: {bot.version}"
+
+    def result(ok: bool, heading: str, *bodies: str) -> Check:
+        advice = "" if attempt.answered or ok else _folder_advice(handed_in, attempt)
+        text = _blocks(heading, *bodies, advice, about)
+        return Check(ok, built.language, built.entry, warnings, text, bot.version)
+
     if built.program is None:
         heading = f"FAILED: {bot.name} would not play ({built.status})."
-        text = _blocks(heading, built.reason or "", short_log(built.log))
-        return Check(False, built.language, built.entry, [*built.warnings], text)
+        return result(False, heading, built.reason or "", short_log(built.log))
     if log := short_log(built.log):
         reporter.note(f"The build said:\n{log}")
     with on_one_core():
-        if stored is None:
-            trial = spar(built.program, setup.conditions)
-        else:
+        if stored is not None:
             trial = resend(built.program, setup.conditions, stored.lines, stored.seat)
+        elif attempt.failure:
+            hello = Conversation().hello(settings.rules, settings.limits)
+            trial = Trial(fault=attempt.failure, transcript=lambda: [hello])
+        else:
+            trial = spar(built.program, setup.conditions)
     if save_transcript is not None:
         save_transcript.write_bytes(b"".join(trial.transcript()))
         reporter.note(f"What the bot was sent is in {save_transcript}.")
 
-    warnings = [
-        *built.warnings,
-        *(() if trial.fault else close_calls(trial.spent, settings.limits)),
-    ]
+    warnings += [] if trial.fault else close_calls(trial.spent, settings.limits)
     unmet = [name for name in possible_decisions(settings.rules) if not trial.met[name]]
     if unmet and not (trial.fault or stored):
         warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")
-    text = _verdict(bot.name, built.program, trial, settings, stored.game_id if stored else None)
-    return Check(trial.fault is None, built.language, built.entry, warnings, text)
+    verdict = _verdict(bot.name, built.program, trial, settings, stored.title if stored else None)
+    hints = attempt.hints if attempt.failure and trial.fault else ""
+    return result(trial.fault is None, *verdict, hints)
 
 
 def _verdict(
     name: str, program: Program, trial: Trial, settings: Settings, stored_game: str | None
-) -> str:
+) -> tuple[str, ...]:
+    """A heading, and the paragraphs under it."""
     limits, fault = settings.limits, trial.fault
     used = usage_table(trial.spent, limits)
     if fault is None and stored_game:
-        return _blocks(f"OK: {name} answered every message of game {stored_game}.", used)
+        return f"OK: {name} answered every message of {stored_game}.", used
     if fault is None:
         heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
         decisions = (f"{trial.met[d]:,} {d}" for d in possible_decisions(settings.rules))
-        return _blocks(heading, f"{'Decisions':<14} {', '.join(decisions)}\n{used}")
+        return heading, f"{'Decisions':<14} {', '.join(decisions)}\n{used}"
     where = "hello"
     if fault.message_id:
-        game = stored_game or trial.games
-        where = f"message {fault.message_id}, at seat {trial.seat} of game {game}"
+        game = stored_game or f"game {trial.games}"
+        where = f"message {fault.message_id}, at seat {trial.seat} of {game}"
     heading = f"FAILED: {name} faulted ({classify(fault)[0]}) on {where}."
-    return _blocks(
-        heading, explain(fault, limits, program.without_paths), spent_at_fault(fault, limits)
+    return heading, explain(fault, limits, program.without_paths), spent_at_fault(fault, limits)
+
+
+def _folder_advice(path: Path | None, attempt: Attempt) -> str:
+    """For a lone file that did not start, because the rest of its project was left behind."""
+    if path is None or not path.is_file() or is_archive(path.name):
+        return ""
+    complaint = attempt.build.log + attempt.stderr
+    if not re.search(_SOMETHING_ABSENT, complaint):
+        return ""
+    try:
+        beside = sorted(other.name for other in path.absolute().parent.iterdir())
+    except OSError:
+        return ""
+    words = set(re.findall(r"[\w-]+", complaint))
+    others = [name for name in beside if name != path.name and not is_clutter(name)]
+    needed = [name for name in others if stem_of(name) in words - {stem_of(path.name)}]
+    if not needed and path.stem.lower() == "main" and attempt.build.program is None:
+        needed = [name for name in others if suffix_of(name) == suffix_of(path.name)]
+    if not needed:
+        return ""
+    return printable(
+        f"Only {path.name} was taken, without {listed(needed)} beside it. If they belong together, "
+        f"give the whole folder: arena check {shlex.quote(str(path.parent))}"
     )
 
 
@@ -151,9 +204,33 @@ def _stored_seat(
         )
     if game.versions[seat] != bot.version:
         reporter.note(f"This is not the version that played game {game.id}.")
+    settings = _under(settings, flags, config.rules, config.limits)
+    return settings, _StoredSeat(f"game {game.id}", seat, lines)
+
+
+def _saved_seat(
+    settings: Settings, flags: Mapping[str, Any], path: Path
+) -> tuple[Settings, _StoredSeat]:
+    """With the rules and the clocks of the transcript's hello."""
+    try:
+        hello, seat, lines = read_transcript(path.read_bytes())
+        rules = Rules.from_dict(hello.rules, hello.seats)
+        if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
+            raise ValueError("its hello gives no time to think")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise UsageError(
+            f"{path} is no transcript: {str(error).rstrip('.')}. Give a file that "
+            "--save-transcript or `arena replay --transcript` wrote."
+        ) from error
+    limits = replace(settings.limits, move_time=hello.move_time, game_time=hello.game_time)
+    return _under(settings, flags, rules, limits), _StoredSeat(printable(path.name), seat, lines)
+
+
+def _under(settings: Settings, flags: Mapping[str, Any], rules: Rules, limits: Limits) -> Settings:
     typed = {name: value for name, value in asdict(settings.limits).items() if flags.get(name)}
-    settings = replace(settings, rules=config.rules, limits=replace(config.limits, **typed))
-    return settings, _StoredSeat(game.id, seat, lines)
+    return replace(settings, rules=rules, limits=replace(limits, **typed))
 
 
 def _seat_of(game: StoredGame, bot: str) -> int:

@@ -24,5 +24,5 @@ def submit_bot(
     with private_copy(read_submission(source), suffixes) as bot:
         if bot.problem is None:
             replaced_by(bot, bots, suffixes, forced=replace)  # so as to refuse before the check
-        check = check_bot(bot, settings, reporter)
+        check = check_bot(bot, settings, reporter, handed_in=source)
         return bot, check, install(bot, bots, suffixes, forced=replace) if check.ok else None

@@ -12,13 +12,14 @@ import msgspec
 
 from arena import cache
 from arena.builds.build_dir import TooBig, build_dir, keep
+from arena.builds.causes import explain_build
 from arena.builds.languages import Languages
 from arena.builds.launch import Launch, Program
-from arena.builds.logs import gist, without_paths
+from arena.builds.logs import without_paths
 from arena.builds.recipe import NothingBuilt, Recipe
 from arena.builds.sources import listed
 from arena.builds.starters import is_untouched_starter
-from arena.builds.toolchains import MissingTool, not_installed
+from arena.builds.toolchains import MissingTool
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox import Finished, Sandbox
@@ -36,7 +37,6 @@ _MAX_WARNINGS = 20
 _UNDEFINED = (
     r"(?i)undefined(?: reference| symbol|:)|cannot find symbol|unresolved reference|CS0103|CS0246"
 )
-_NOT_FOUND = 127  # a shell's exit status
 _FULL_DISK_BYTES = 16 << 20
 _HOST_TROUBLE = (
     r"(?i)no space left|quota exceeded|cannot allocate|temporarily unavailable|too many open|killed"
@@ -223,17 +223,7 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
         return _Outcome("build_failed", f"The build passed its limit of {limit}. Simplify it.", log)
     if finished.status == 0:
         return _Outcome(log=log)
-    absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
-    if finished.status == _NOT_FOUND and absent:
-        return _Outcome("toolchain_missing", not_installed(absent[1]), log)
-    words = gist(log) or f"The build ended with exit status {finished.status} and no message"
-    return _Outcome("build_failed", f"{words.rstrip('.')}. {_remedy(log)}", log)
-
-
-def _remedy(log: str) -> str:
-    if any(sign in log for sign in ("offline", "GOPROXY=off", "go.sum entry", "resolve host")):
-        return "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
-    return "Fix that, and try it with `arena check`."
+    return _Outcome(*explain_build(finished.status, log, folder, launch), log)
 
 
 def _may_be_the_host(finished: Finished, outcome: _Outcome, folder: Path) -> bool:
@@ -243,4 +233,6 @@ def _may_be_the_host(finished: Finished, outcome: _Outcome, folder: Path) -> boo
         raise HostError(f"The disk of {folder.parent.parent} is full. Make room and run again.")
     if finished.exceeded:  # the sandbox does not count waiting for a busy machine
         return False
+    if outcome.status == "toolchain_missing":
+        return True
     return finished.status < 0 or re.search(_HOST_TROUBLE, outcome.log) is not None

@@ -12,8 +12,9 @@ from arena.text import name_key
 
 _SURE_NAMES = ("main", "__main__", "run")
 _LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
-_NOT_THE_AUTHORS = r"(?:^|/)(?:node_modules|vendor)/|\.d\.ts$|(?:^|/)(?:bin|obj)/.*\.cs$"
-_BUILD_SCRIPTS = r"(?:^|/)(?:build|compile|make|install|clean)\.sh$"  # which may end by starting it
+_NOT_THE_AUTHORS = r"(?:^|/)(?:node_modules|vendor)/|\.d\.ts$|Setup\.hs$|(?:^|/)(?:bin|obj)/.*\.cs$"
+# These would answer hello too, if they import or start the bot.
+_BUILD_SCRIPTS = r"(?:^|/)(?:(?:conftest|setup)\.py|(?:build|compile|make|install|clean)\.sh)$"
 _OUTPUT_FOLDERS = r"(?:^|/)(?:dist|build|out|lib)/"
 _IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
 _FOLDER_MODULES = ("__init__", "index", "mod", "lib")  # imported by their folder's name

@@ -134,9 +134,11 @@ class Recipe:
 
     @property
     def mended_for(self) -> str | None:
-        """The entry, where that decides what `adapted` does."""
+        """What decides how `adapted` mends the files: a script, or a compiled language."""
         language = self._language
-        return self._entries[0] if language and language.is_direct else None
+        if language is None:
+            return None
+        return self._entries[0] if language.is_direct else language.name
 
     def left_out(self) -> list[str]:
         """The sources that the compiler is not given."""
@@ -166,8 +168,9 @@ class Recipe:
 
     def adapted(self, tree: Tree) -> Tree:
         """The submission's files, with any that its toolchain needs beside them."""
-        added = quirks.missing_files(self.sources, self._entries[0]) if self._entries else {}
-        added |= {name: tree[path] for path, name in self.proper_names.items()}
+        if self._entries:
+            tree = quirks.mended(tree, self.sources, self._entries[0])
+        added = {name: tree[path] for path, name in self.proper_names.items()}
         taken = {step for path in tree for step in steps_of(path)}
         return tree | {name: data for name, data in added.items() if name not in taken}
 
@@ -240,9 +243,7 @@ class Recipe:
         started_by_script = language is not None and language.name == "shell"
         if not self._manifest.run or (self._named and not started_by_script):
             return False
-        return any(
-            not (one.is_direct or getattr(one, "yields", False)) for one in self.sources.languages()
-        )
+        return any(not (one.is_direct or one.yields) for one in self.sources.languages())
 
     def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""

@@ -158,7 +158,7 @@ class Sources:
         language = self.language(path)
         if language is None:
             return self.unsupported(path) is not None
-        return bool(getattr(language, "yields", False)) and not self.shebang(path)
+        return language.yields and not self.shebang(path)
 
     def candidates(self) -> list[str]:
         """The files that could start a bot, or were meant to."""

@@ -13,6 +13,7 @@ import msgspec
 
 from arena import cache
 from arena.builds import Build, Languages, Program, build
+from arena.builds.causes import explain_start
 from arena.builds.entries import Entries, Rank
 from arena.builds.logs import gist
 from arena.builds.recipe import find_entries, package_name
@@ -67,7 +68,8 @@ class Attempt(NamedTuple):
     @property
     def hints(self) -> str:
         """What may be the cause of a failure at hello."""
-        return self.build.hints
+        cause = explain_start(self.stderr, self.build.program) if self.build.program else None
+        return self.build.hints or cause or ""
 
 
 class _Choice(msgspec.Struct):
@@ -327,7 +329,9 @@ class _Search:
         if failed.file in self._entries.uses(best.file):
             return False
         is_above = failed.rank.level > best.rank.level
-        may_be_one = is_above and failed.attempt.crashed and failed.attempt.build.language != "shell"
+        may_be_one = (
+            is_above and failed.attempt.crashed and failed.attempt.build.language != "shell"
+        )
         return may_be_one or self._entries.looks_like_a_bot(failed.file)
 
 

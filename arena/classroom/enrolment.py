@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arena.classroom.matching import Match, match_students, names_agree
+from arena.classroom.matching import Match, match_students, may_be_a_group, names_agree
 from arena.classroom.owners import Owner, describe
 from arena.classroom.roster import Roster
 from arena.classroom.systems import Contents
@@ -70,10 +70,9 @@ def _doubts(match: Match, roster: Roster) -> list[str]:
         ]
     if not match.rows:
         return [f"{who} handed in, but is not in {roster.path}."]
-    name = roster.name_in(match.rows[0])
-    if match.source == "canvas" and name and not names_agree(match.student.name, name):
+    if may_be_a_group(match, roster):
         return [
-            f"{who} has the id of {name}. If it is a group, "
+            f"{who} has the id of {roster.name_in(match.rows[0])}. If it is a group, "
             "its other members need a Group column in the roster."
         ]
     return []

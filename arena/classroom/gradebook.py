@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.classroom.column import Column
 from arena.classroom.grading import Grading
-from arena.classroom.matching import Match, match_students
+from arena.classroom.matching import Match, match_students, may_be_a_group
 from arena.classroom.owners import Owner, describe, read_owner
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
@@ -25,10 +25,14 @@ UNGRADED = "Not graded yet, through no fault of the student's: run `arena grade`
 DOUBTFUL = "Rows that may or may not be a bot's"
 NO_ROW = "Bots that match no row"
 BY_NAME = "Matched by name alone"
+GROUP = "Perhaps a group's: for its other members, import with a roster that has a Group column"
 FAULTY = "Marked, but lost games to faults"
 LATE = "Late, with no penalty applied"
 CHANGED = "Marks that were already there"
-_HEADINGS = FAILED, MISSING, SET_ASIDE, UNGRADED, DOUBTFUL, NO_ROW, BY_NAME, FAULTY, LATE, CHANGED
+_HEADINGS = (
+    *(FAILED, MISSING, SET_ASIDE, UNGRADED, DOUBTFUL, NO_ROW),
+    *(BY_NAME, GROUP, FAULTY, LATE, CHANGED),
+)
 
 
 class Filled(NamedTuple):
@@ -97,6 +101,8 @@ class _Filler:
         grade = self._grades[match.hand_in]
         if match.by_name:
             self._note(BY_NAME, row, grade.name)
+        if may_be_a_group(match, self._roster):
+            self._note(GROUP, row, grade.name)
         if self._owners[match.hand_in].late:
             self._note(LATE, row, grade.name)
         if grade.score is not None:

@@ -56,7 +56,7 @@ def handout_files(
         scale=read_grading(settings).scale,
         sheet=rule_sheet(settings.rules),
     )
-    return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": _protocol()}
+    return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": protocol_page()}
 
 
 def refreshed(name: str, old: str | None, text: str) -> str | None:
@@ -91,7 +91,7 @@ def _public_settings(settings: Settings) -> str:
     return "".join(["# The course's rules and limits.\n", *lines])
 
 
-def _protocol() -> str:
+def protocol_page() -> str:
     """Without its links to pages that the handout does not have."""
     package = Path(__file__).resolve().parent.parent
     carried = package / "_protocol.md"  # in a wheel

@@ -14,8 +14,8 @@ _KINDS = {
     "maximum": r"max(imum|imal)?( ?(grade|points?|pts|score|marks?))?|(points )?possible|out of"
     r"|bestwertung|note maximale|\w+ (maxima|massima)|maximum ?cijfer|maximaal cijfer"
     r"|max\w* (bewertung|punkt\w*)|ocena maksymalna|максимальная оценка",
-    "grade": r"grade|score|marks?|points|bewertung|punkte|note|calificacion|nota|valutazione"
-    r"|voto|cijfer|beoordeling|betyg|ocena|оценка",
+    "grade": r"grade|(total )?score|marks?|points|bewertung|punkte|note|calificacion|nota"
+    r"|valutazione|voto|cijfer|beoordeling|betyg|ocena|оценка",
     "submitted": r"last modified submission|zuletzt geandert abgabe"
     r"|derniere modification travail remis|ultima modificacion entrega",
     "id": r"(.* )?(id|sid|uid|e ?mail|mail|login|user ?name|user|github|courriel|correo)( .*)?"

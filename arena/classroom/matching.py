@@ -3,6 +3,7 @@
 A mark in the wrong row is worse than none, so whatever could be two people's is left unmatched.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from arena.submissions.register import Student
 
 # Their downloads have numbers of the system's own, which may equal somebody's student number.
 _PRIVATE_IDS = ("moodle", "brightspace")
+_FORMATTED = re.compile(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?")
 
 
 @dataclass
@@ -57,6 +59,14 @@ def match_students(roster: Roster, owners: Sequence[Owner]) -> list[Match]:
         _match_ids(people, roster, others, guessing=bool(roster.id_columns))
     _match_names(people, roster)
     return matches
+
+
+def may_be_a_group(match: Match, roster: Roster) -> bool:
+    """Canvas gives a group's files the group's name, and one member's id."""
+    if match.source != "canvas" or match.group or not match.rows:
+        return False
+    name = roster.name_in(match.rows[0])
+    return bool(name) and not names_agree(match.student.name, name)
 
 
 def names_agree(name: str, other: str) -> bool:
@@ -156,16 +166,17 @@ class _Index:
         for row in roster.rows:
             if id := fold(roster.id_in(row, column)):
                 self._exact[id].append(row)
-                if id not in ids:
-                    self._near[_without_zeros(id.partition("@")[0])].append(row)
+                if id not in ids:  # an address often starts with the login
+                    self._near[_plain(id.partition("@")[0])].append(row)
 
     def find(self, id: str) -> list[Row]:
-        """Excel drops the zeros in front, and an address often starts with the login."""
-        return self._exact.get(id) or self._near.get(_without_zeros(id)) or []
+        return self._exact.get(id) or self._near.get(_plain(id)) or []
 
 
-def _without_zeros(id: str) -> str:
-    return id.lstrip("0") or id if id.isdecimal() else id
+def _plain(id: str) -> str:
+    """A spreadsheet may save 01001 as 1001, or as 1,001.00."""
+    number = _FORMATTED.fullmatch(id)
+    return re.sub(r"\D", "", number[1]).lstrip("0") if number else id
 
 
 def _match_names(matches: list[Match], roster: Roster) -> None:

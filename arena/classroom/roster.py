@@ -12,9 +12,8 @@ from arena.errors import UsageError
 from arena.submissions.register import Student
 
 _PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
-_POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)?|outof")
-_FOOTER = re.compile(r"totals?|sum|(class|overall)?(average|mean)|median")
-_FORMATTED = re.compile(r"(\d{1,3}(?:[,. \u00a0\u202f]\d{3})+|\d+)(?:[.,]00?)?")
+_POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)|maximum|outof")
+_FOOTER = re.compile(r"totals?|(class|overall)?average|median")
 
 
 class Roster:
@@ -50,9 +49,7 @@ class Roster:
         if self.system == "moodle" and column == self.own_column:
             return re.sub(r"^\D+", "", row[column])
         # Brightspace puts # before an id. The other marks keep Excel from dropping zeros.
-        id = re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
-        number = _FORMATTED.fullmatch(id)  # a spreadsheet may show 1001 as 1,001.00
-        return re.sub(r"\D", "", number[1]) if number else id
+        return re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
 
     def name_in(self, row: Row) -> str:
         names = [row[column] for column in self.name_columns if row[column]]

@@ -111,6 +111,7 @@ def test_the_column_is_never_guessed_among_several(fill):
         ),
         ("Marks for spring\n\nid\tname\tScore (out of 8)\n007\tStudent A\t{}\n", ["4.00"]),
         ("Palace,id\n20,Points Possible\n{},7.0\n", ["10.00"]),
+        ("First name,Last name,ID,Grade\nMax,Student,7,{}\n", ["50.00"]),
         ("id;name;Palace\n7;Student A;{}\n;;\n", ["50,00"]),
         ('"id";"hw";"Grade"\n"7";"1.5";"{}"\n', ["50.00"]),
     ],
@@ -164,6 +165,11 @@ def test_namesakes_without_ids_are_left_to_the_teacher(check):
 def test_a_name_never_overrules_an_id(check):
     notes = check(CANVAS, ["12.30", ""], A, grade("bélève [7] (canvas)"), column="Palace")
     assert notes.keys() == {gradebook.MISSING, gradebook.NO_ROW}
+
+
+def test_a_canvas_group_without_a_roster_is_pointed_out(check):
+    notes = check(CANVAS, ["10.00", ""], grade("team1 [1001] (canvas)"), column="Palace")
+    assert notes[gradebook.GROUP] == ["row 4, A, Student [1001]: team1"]
 
 
 def test_two_bots_for_one_row_wait_until_one_is_excluded(check):

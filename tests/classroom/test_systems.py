@@ -37,7 +37,7 @@ IDS = {
 }
 
 
-@pytest.mark.parametrize("wrapper", ["", "Downloads/Palace 1/"])
+@pytest.mark.parametrize("wrapper", ["", "Downloads/cs_101_2027_palace/"])
 @pytest.mark.parametrize("unpacked", [False, True])
 @pytest.mark.parametrize("system", IDS)
 def test_each_system_is_told_by_itself(tmp_path, system, unpacked, wrapper):
@@ -65,6 +65,12 @@ def test_what_is_no_download_is_refused_and_nothing_is_made(tmp_path, files):
     with pytest.raises(UsageError, match="is not a"):
         import_files(tmp_path, files)
     assert not (tmp_path / "bots").exists()
+
+
+def test_a_folder_of_downloads_is_not_taken_for_repositories(tmp_path):
+    files = class_download("canvas", ("bot.py", BOT))
+    with pytest.raises(UsageError, match="several downloads"):
+        import_files(tmp_path, {f"{part}/{path}": BOT for part in "ab" for path in files})
 
 
 def test_canvas_names_with_digits_underscores_and_marks(tmp_path):

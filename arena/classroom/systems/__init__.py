@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container
+from functools import partial
 from typing import NamedTuple
 
 from arena.classroom.download import Download, Item
@@ -23,25 +24,33 @@ _MOST_WRAPPERS = 8
 
 class System(NamedTuple):
     name: str
-    claims: Callable[[Item], object]
+    claims: Callable[[list[Item]], list[Item]]  # picks those that look like its own
     read: Callable[[Reading], None]
 
 
-def _named(pattern: re.Pattern[str]) -> Callable[[Item], object]:
-    return lambda item: len(item.name) <= 1000 and pattern.fullmatch(item.name)
+def _named(pattern: re.Pattern[str], items: list[Item]) -> list[Item]:
+    return [item for item in items if len(item.name) <= 1000 and pattern.fullmatch(item.name)]
+
+
+def _from_canvas(items: list[Item]) -> list[Item]:
+    """Any folder's name may have two numbers in it, and Canvas itself makes only files."""
+    named = _named(canvas.PATTERN, items)
+    return [] if all(item.is_folder for item in named) else named
+
+
+def _folders(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.is_folder and not is_set_aside(item.name)]
 
 
 # The system that claims most of the items wins, and the earlier one if two claim as many.
 _COURSE_SYSTEMS = (
-    System("moodle", _named(moodle.PATTERN), moodle.read),
-    System("blackboard", _named(blackboard.PATTERN), blackboard.read),
-    System("brightspace", _named(brightspace.PATTERN), brightspace.read),
-    System("gradescope", _named(gradescope.PATTERN), gradescope.read),
-    System("canvas", _named(canvas.PATTERN), canvas.read),
+    System("moodle", partial(_named, moodle.PATTERN), moodle.read),
+    System("blackboard", partial(_named, blackboard.PATTERN), blackboard.read),
+    System("brightspace", partial(_named, brightspace.PATTERN), brightspace.read),
+    System("gradescope", partial(_named, gradescope.PATTERN), gradescope.read),
+    System("canvas", _from_canvas, canvas.read),
 )
-_REPOSITORIES = System(
-    "repositories", lambda item: item.is_folder and not is_set_aside(item.name), repositories.read
-)
+_REPOSITORIES = System("repositories", _folders, repositories.read)
 
 
 class Contents(NamedTuple):
@@ -60,18 +69,18 @@ def read_download(download: Download, name: str, known_ids: Container[str]) -> C
         outside += [item for item in items if item != wrapper]
         name, items = wrapper.name, download.items(wrapper.path)
 
-    system = max(
-        (*_COURSE_SYSTEMS, _REPOSITORIES), key=lambda s: sum(bool(s.claims(i)) for i in items)
-    )
-    claimed = [item for item in items if system.claims(item)]
+    system = max((*_COURSE_SYSTEMS, _REPOSITORIES), key=lambda system: len(system.claims(items)))
+    claimed = system.claims(items)
     if not claimed or (system is _REPOSITORIES and len(_programs(items)) >= len(claimed)):
         raise UsageError(
             f"{name} is not a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, "
             "nor a folder of cloned repositories. Give it as it was downloaded, with no file "
             "renamed. For one bot, use `arena submit`."
         )
+    if system is _REPOSITORIES and all(_hand_ins(download.items(f.path)) for f in claimed):
+        raise UsageError(f"{name} holds several downloads. Import them one after the other.")
     reading = Reading(download, name, claimed, known_ids)
-    for item in [*outside, *(item for item in items if not system.claims(item))]:
+    for item in {*outside, *items}.difference(claimed):
         reading.skip(item, "Its name does not say whose it is.")
     system.read(reading)
     if len(reading.attempts) > MAX_ATTEMPTS:
@@ -91,19 +100,18 @@ def _programs(items: list[Item]) -> list[Item]:
 
 def _wrapper(download: Download, items: list[Item]) -> Item | None:
     """The one folder that holds the hand-ins, unless it is a hand-in itself."""
-    folders = [item for item in items if _REPOSITORIES.claims(item)]
-    if len(folders) != 1 or _has_hand_ins(items):
+    folders, hand_ins = _folders(items), _hand_ins(items)
+    if len(folders) != 1 or folders[0] in hand_ins:
         return None
     inner = download.items(folders[0].path)
-    if _has_hand_ins(inner):
-        return folders[0]
-    inner_folders = sum(item.is_folder for item in inner)
-    is_bot = ".git" in download.listing(folders[0].path) or len(_programs(inner)) >= inner_folders
-    return None if is_bot else folders[0]
+    if hand_ins or _hand_ins(inner):
+        return folders[0] if len(_hand_ins(inner)) > len(hand_ins) else None
+    is_clone = ".git" in download.listing(folders[0].path)
+    return None if is_clone or len(_programs(inner)) >= len(_folders(inner)) else folders[0]
 
 
-def _has_hand_ins(items: list[Item]) -> bool:
-    return any(system.claims(item) for system in _COURSE_SYSTEMS for item in items)
+def _hand_ins(items: list[Item]) -> list[Item]:
+    return max((system.claims(items) for system in _COURSE_SYSTEMS), key=len)
 
 
 def _latest(reading: Reading) -> list[Attempt]:

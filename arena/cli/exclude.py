@@ -34,7 +34,7 @@ def command(
     """
     from tabulate import tabulate
 
-    from arena.cli.output import show, show_json
+    from arena.cli.output import reporting, show, show_json
     from arena.store import open_results
     from arena.store.model import DISQUALIFIED, EXCLUDED, REINSTATED
     from arena.workflows.exclude import rule_on
@@ -43,7 +43,8 @@ def command(
         raise UsageError("--undo lifts either kind of ruling. Leave out --disqualify.")
     if bot is not None:
         action = REINSTATED if undo else DISQUALIFIED if disqualify else EXCLUDED
-        rulings = [rule_on(results, bot, action, reason, stage)]
+        with reporting() as reporter:
+            rulings = [rule_on(results, bot, action, reason, stage, reporter)]
     elif reason is not None or disqualify or undo:
         raise UsageError('Name the bot, as in: arena exclude greedy --reason "copied"')
     else:

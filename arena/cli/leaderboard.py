@@ -16,7 +16,7 @@ from arena.errors import UsageError
     type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
     default="table",
     show_default=True,
-    help="csv is a gradebook for a spreadsheet; markdown pastes into a README.",
+    help="csv opens in a spreadsheet; markdown pastes into a README.",
 )
 @click.option("--baseline", metavar="NAME", help="Add each bot's score against this bot.")
 @click.option("--head-to-head", is_flag=True, help="Add the score of every pair of bots.")

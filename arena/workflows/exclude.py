@@ -6,16 +6,19 @@ from arena.errors import UsageError
 from arena.publish.saved import save_leaderboard
 from arena.standings import compute_standings
 from arena.standings.history import keep_unfinished_standings
-from arena.store import LEAGUE, Results, Ruling, claim_results, open_results
+from arena.store import GRADE, LEAGUE, Results, Ruling, claim_results, open_results
 from arena.store.model import REINSTATED
-from arena.store.rulings import add_ruling
 from arena.store.schema import LEADERBOARD_FILES
 from arena.text import name_key, printable, unknown
+from arena.workflows.grade import leave_feedback
+from arena.workflows.progress import Reporter
 
 LONGEST_REASON = 1000  # characters
 
 
-def rule_on(folder: Path, bot: str, action: str, reason: str | None, stage: str | None) -> Ruling:
+def rule_on(
+    folder: Path, bot: str, action: str, reason: str | None, stage: str | None, reporter: Reporter
+) -> Ruling:
     """For one stage, or without `stage` for all. No game is removed, so it can be undone."""
     reason = printable(" ".join((reason or "").split())) or None
     if reason is None and action != REINSTATED:
@@ -31,10 +34,12 @@ def rule_on(folder: Path, bot: str, action: str, reason: str | None, stage: str 
         if action == REINSTATED and not _is_barred(name, stages, all_stages=stage is None):
             raise UsageError(f"{name} is not barred. `arena exclude` lists the rulings.")
         keep_unfinished_standings(store)
-        ruling = add_ruling(store, stage and stages[0].stage.name, name, action, reason)
+        ruling = store.add_ruling(stage and stages[0].stage.name, name, action, reason)
         for changed in stages:
             if changed.stage == LEAGUE and (folder / LEADERBOARD_FILES["json"]).exists():
                 save_leaderboard(folder, compute_standings(changed))
+            elif changed.stage.kind == GRADE:
+                leave_feedback(changed, reporter)
     return ruling
 
 

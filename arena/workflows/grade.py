@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 
 from arena import cluster
+from arena.feedback.grade_pages import write_feedback
 from arena.publish.grades import GradeSheet, grade_sheet
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
-from arena.store import Entrant, ResultsWriter, TournamentConfig, claim_results
+from arena.store import Entrant, Results, ResultsWriter, TournamentConfig, claim_results
 from arena.store.seeds import GUESSABLE_BELOW
 from arena.submissions import Submission, require_distinct_names
 from arena.text import name_key, plural
@@ -52,9 +53,17 @@ def run_grading(
         deals = _deals(settings, store, intake, more_deals, reporter)
         _play(settings, store, config, intake, list(baselines.values()), deals, reporter)
         sheet = grade_sheet(store)
+        leave_feedback(store, reporter, anonymous)
     for warning in _warnings(sheet.bots, intake, regrade):
         reporter.warn(warning)
     return replace(sheet, changed=intake.changed, gone=intake.gone)
+
+
+def leave_feedback(stage: Results, reporter: Reporter, anonymous: bool = False) -> None:
+    folder, in_the_way = write_feedback(stage, anonymous)
+    for path in in_the_way:
+        reporter.warn(f"{path} is not arena's, so it stays. Move it and run again for a new page.")
+    reporter.note(f"Each student's feedback page is in {folder}")
 
 
 def _as_stored(settings: Settings, store: ResultsWriter) -> Settings:

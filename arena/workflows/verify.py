@@ -14,7 +14,7 @@ from arena.publish.saved import check_saved_leaderboard
 from arena.records import replay
 from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings
-from arena.standings import compute_standings
+from arena.standings import compute_standings, podium
 from arena.standings.grades import check_grades
 from arena.store import GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
 from arena.store.audit import audit
@@ -54,7 +54,7 @@ def verify_results(
             if config.sandbox != settings.sandbox == "auto":
                 reporter.warn("these games had no sandbox. Add --sandbox off if the bots need it.")
             settings = replace(settings, rules=config.rules, limits=config.limits, bots=rerun)
-            for stage, lineups in _lineups_to_rerun(stages, bot):
+            for stage, lineups in _lineups_to_rerun(results, stages, bot):
                 played += _rerun(stage, lineups, rerun, settings, reporter)
         return Verified(
             step.done, played, saved, results.config.commitment, results.has_league, grades
@@ -62,18 +62,21 @@ def verify_results(
 
 
 def _lineups_to_rerun(
-    stages: Sequence[Results], bot: str | None
+    league: Results, stages: Sequence[Results], bot: str | None
 ) -> list[tuple[Results, list[Lineup]]]:
-    """Those that count, stage by stage."""
-    if bot is None:
-        return [(stage, list(stage.lineups())) for stage in stages]
-    found = []
+    """Those that count, stage by stage. Of a final, those whose bots the league still has."""
+    current, found = {(entrant.name, entrant.version) for entrant in league.entrants}, {}
     for stage in stages:
         with suppress(UsageError):
-            found.append((stage, list(stage.lineups(stage.require_bot(bot)))))
-    if not found:
+            found[stage] = [
+                one
+                for one in stage.lineups(None if bot is None else stage.require_bot(bot))
+                if stage.stage.kind != podium.KIND
+                or current.issuperset(zip(one.bots, one.versions, strict=True))
+            ]
+    if bot is not None and not found:
         stages[0].require_bot(bot)
-    return found
+    return [(stage, lineups) for stage, lineups in found.items() if lineups]
 
 
 def _rerun(

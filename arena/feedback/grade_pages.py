@@ -1,0 +1,165 @@
+"""A page for each graded bot, which needs no other file and can be sent to its author."""
+
+import sys
+from base64 import b64encode
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import ChoiceLoader, FileSystemLoader
+
+from arena.builds.logs import without_paths
+from arena.cache import cache_folder
+from arena.feedback.diagnose import explain, short_log
+from arena.feedback.disclosure import Disclosure, Example, disclosures
+from arena.feedback.usage import add_usage, close_calls, spent_at_fault, usage_table
+from arena.files import file_stem, replace_own_files
+from arena.narration import rule_sheet
+from arena.palace.rules import describe_rules, resolve_rules
+from arena.publish.site.bots import KEY_FILE, pseudonyms_for
+from arena.publish.site.frames import card_faces, packed_replay
+from arena.publish.site.pages import assets, environment
+from arena.records import UsageTotals
+from arena.settings import as_flags
+from arena.standings.grades import Grade, compute_grades
+from arena.store import Lineup, Results, StoredGame
+from arena.store.model import game_id
+from arena.store.seeds import deal_key
+from arena.text import name_key, printable
+from arena.tournament.transcripts import transcript
+
+FOLDER_NAME = "feedback"
+GAMES_SHOWN = 3
+
+
+class Feedback(NamedTuple):
+    folder: Path
+    in_the_way: list[Path]  # files that somebody else wrote or edited, and so pages not written
+
+
+class _Fault(NamedTuple):
+    example: Example
+    words: str
+    transcript: str | None  # in base64
+
+
+class _LostGame(NamedTuple):
+    id: str
+    opponent: str
+    place: int
+    packed: str
+
+
+def write_feedback(stage: Results, anonymous: bool = False) -> Feedback:
+    """With `anonymous`, or once the site has been published so, a page has its bot's pseudonym."""
+    folder = stage.folder / FOLDER_NAME / file_stem(stage.stage.name)
+    folder.parent.mkdir(mode=0o700, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    pages = _Pages(stage, anonymous or (stage.folder / KEY_FILE).exists())
+    return Feedback(folder, replace_own_files(folder, pages.render(), 0o600))
+
+
+class _Pages:
+    def __init__(self, stage: Results, anonymous: bool) -> None:
+        self._stage, self._config = stage, stage.config
+        self._grades, self._disclosures = compute_grades(stage), disclosures(stage)
+        names = [grade.name for grade in self._grades]
+        self._pseudonyms = pseudonyms_for(names, stage.folder) if anonymous else {}
+        self._lineups: dict[str, list[Lineup]] = {name: [] for name in names}
+        for lineup in stage.lineups():
+            self._lineups[lineup.bots[0]].append(lineup)
+        # A baseline that was given by its path may be a rival's bot.
+        rivals = {text for bot in stage.versions() for text in (name_key(bot.name), bot.version)}
+        self._labels = {
+            one.version: printable(one.name)
+            if one.shipped or not (anonymous or rivals & {name_key(one.name), one.version})
+            else f"baseline {number}"
+            for number, one in enumerate(stage.baselines, start=1)
+        }
+        private = cache_folder(), stage.folder.resolve().parent, Path.home(), Path(sys.prefix)
+        known = [str(path) for path in private if len(path.parts) > 2]
+        self._tidy = partial(without_paths, folder=stage.folder.resolve(), known=known)
+
+    def render(self) -> Iterator[tuple[str, str]]:
+        rules, limits = self._config.rules, self._config.limits
+        site = environment()
+        assert site.loader is not None
+        own = FileSystemLoader(Path(__file__).with_name("templates"))
+        template = site.overlay(loader=ChoiceLoader([own, site.loader])).get_template("grade.html")
+        shared = {
+            "stage": self._stage.stage.name,
+            "assets": dict(assets()),
+            "faces": card_faces(rules),
+            "sheet": rule_sheet(rules),
+            "rules": describe_rules(rules),
+            "limits": limits.describe(),
+            "flags": as_flags(rules, limits, "auto"),
+            "limit_flags": as_flags(resolve_rules("standard", {}), limits, "auto"),
+            "baselines": list(self._labels.values()),
+            "ranked": sum(grade.rank is not None for grade in self._grades),
+            "commitment": self._config.commitment,
+        }
+        for grade in self._grades:
+            yield f"{file_stem(grade.name)}.html", template.render(shared, **self._values(grade))
+
+    def _values(self, grade: Grade) -> dict[str, object]:
+        """The template gets nothing of another bot's, nor the store."""
+        shown = self._disclosures[grade.name, grade.version] if grade.rank else Disclosure()
+        limits, spent = self._config.limits, UsageTotals()
+        for lineup in self._lineups[grade.name] if grade.rank else ():
+            for batch in self._stage.batches_of(lineup):
+                add_usage(spent, batch.spending()[0])
+        log = short_log(self._stage.build_log(grade.name))
+        return {
+            "bot": grade,
+            "pseudonym": self._pseudonyms.get(grade.name),
+            "reason": self._tidy(printable(grade.reason or "", multiline=True)),
+            "log": self._tidy(printable(log, multiline=True)),
+            "usage": usage_table(spent, limits),
+            "close_calls": close_calls(spent, limits),
+            "kinds": shown.kinds,
+            "faults": list(map(self._fault, shown.examples)),
+            "games": self._lost_games(grade.name, shown.watched),
+        }
+
+    def _fault(self, example: Example) -> _Fault:
+        fault, rules, limits = example.fault, self._config.rules, self._config.limits
+        batch, place = self._stage.find(fault.game)
+        where = fault.deal, fault.seat
+        incident = next(one for one in batch.incidents() if (one.deal, one.fault.seat) == where)
+        words = f"The bot {incident.fault.detail}."
+        if example.whole:
+            why = incident.diagnostics
+            words = f"{explain(why, limits, self._tidy)}\n{spent_at_fault(why, limits)}"
+        if example.shown is None:
+            return _Fault(example, words, None)
+        secret = self._stage.secret_of(batch.lineup)
+        games = batch.games()[place - max(len(example.shown) - 1, 0) : place + 1]
+        keyed = [(deal_key(secret, game.deal), game.record) for game in games]
+        lines = transcript(rules, limits, keyed, len(games) - 1, fault.seat, [g.id for g in games])
+        return _Fault(example, words, b64encode(b"".join(lines)).decode())
+
+    def _lost_games(self, name: str, deals: int) -> list[_LostGame]:
+        """Played to the end, where there are such. The earliest, which most pages then share."""
+        lost: list[StoredGame] = []
+        for lineup in self._lineups[name] if deals else ():
+            for rotation in range(self._config.rules.sides):
+                games: list[StoredGame] = []
+                while len(games) < deals:
+                    games += self._stage.find(game_id(lineup.id, len(games), rotation))[0].games()
+                lost += [game for game in games[:deals] if _own_place(game) > 1]
+        lost.sort(key=lambda game: (bool(game.faults), game.record.stalled, game.deal))
+        return [self._packed(game) for game in lost[:GAMES_SHOWN]]
+
+    def _packed(self, game: StoredGame) -> _LostGame:
+        name, opponent = printable(game.lineup.bots[0]), self._labels[game.lineup.versions[1]]
+        if name_key(opponent) == name_key(name):
+            opponent += " (baseline)"
+        sides = [(None, opponent if bot else name) for bot in game.record.seating]
+        packed = packed_replay(self._config.rules, game.id, game.record, sides)
+        return _LostGame(game.id, opponent, _own_place(game), packed)
+
+
+def _own_place(game: StoredGame) -> int:
+    return game.places[game.record.seating.index(0)]

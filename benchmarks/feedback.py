@@ -1,0 +1,72 @@
+"""Times the scores and the feedback pages of a large class: python -m benchmarks.feedback
+
+One bot, which crashes now and then, really plays. The other students get copies of its games.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from time import process_time
+
+from arena.feedback.grade_pages import write_feedback
+from arena.settings import load_settings
+from arena.standings.grades import as_placings, compute_grades
+from arena.store import claim_results, open_results
+from arena.store.seeds import graded_lineup
+from arena.workflows.grade import run_grading
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import folder_bots
+
+BOT = """import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    assert message.get("seed", 1) % 50
+    if "id" in message:
+        print(json.dumps({"id": message["id"], "move": 0}), flush=True)
+"""
+
+
+def make_class(folder: Path, students: int, deals: int) -> Path:
+    (bots := folder / "bots").mkdir()
+    (bots / "first.py").write_text(BOT)
+    flags = {"results": folder / "results", "deals": deals, "seed": "s" * 20}
+    settings = load_settings(flags, bots)
+    run_grading(settings, folder_bots(settings), Reporter())
+    with open_results(settings.results, "grade") as results:
+        stage, (first,), batches = results.stage, results.entrants, list(results.batches())
+    names = [f"student {number}" for number in range(students)]
+    with claim_results(settings.results, stage) as store:
+        with store.transaction():
+            store.set_entrants({first._replace(name=name): "" for name in names})
+            run = store.add_run(deals, students, 2 * deals * students)
+        store.begin_playing()
+        played = batches[0].lineup
+        for name in names:
+            lineup, _ = graded_lineup(store.seed, (name, played.bots[1]), played.versions)
+            for batch in batches:
+                store.add_batch(batch._replace(lineup=lineup))
+        grades = compute_grades(store, dict.fromkeys(names, deals))
+        store.add_standings(run, run.planned_games, as_placings(grades), finished=True)
+    return settings.results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=300)
+    parser.add_argument("--deals", type=int, default=1000)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = make_class(Path(scratch), given.students, given.deals)
+        with open_results(folder, "grade") as results:
+            started = process_time()
+            grade = compute_grades(results)[0]
+            scored = process_time()
+            pages = list(write_feedback(results).folder.glob("*.html"))
+            print(f"Scores: {scored - started:.1f} s of CPU")
+            print(f"{len(pages)} pages: {process_time() - scored:.1f} s of CPU")
+        print(f"Largest page: {max(page.stat().st_size for page in pages) / 1000:.0f} kB")
+        print(f"Score: {grade.score:.1%} ({grade.low:.1%} to {grade.high:.1%})")
+
+
+if __name__ == "__main__":
+    main()

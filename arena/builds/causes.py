@@ -16,6 +16,7 @@ from arena.submissions.tree import MAX_LISTED
 from arena.text import printable
 
 _NOT_FOUND = 127  # a shell's exit status
+_MAX_LINE = 500  # a bot chooses what is searched, so no search may be slow
 _PROJECT_BYTES = 1 << 16
 _PROJECT_FILES = (
     r"pom\.xml|build\.gradle(?:\.kts)?|.*\.(?:csproj|cabal)|(?:package|composer)\.json"
@@ -74,6 +75,14 @@ _DEPENDENCIES = {
 }
 _OFFLINE = r"offline|GOPROXY=off|go\.sum entry|resolve host|no required module provides"
 _OTHER = {
+    r"Microsoft\.DotNet\.Cli|Failed to create CoreCLR": (
+        "In the sandbox, a script cannot call dotnet, and `dotnet build` and `dotnet run` do not "
+        "work. Hand in the C# source without such commands: arena compiles it itself."
+    ),
+    r"not supported in strip-only mode": (
+        "This machine has no tsc, and Node.js only strips types. Do without that, or ask the "
+        "organiser to install TypeScript."
+    ),
     r"does not provide an export named|require is not defined in ES|ERR_REQUIRE_ESM"
     r"|Cannot use import statement outside": (
         "Check that the files agree on one kind of module, import or require; in TypeScript, "
@@ -90,6 +99,8 @@ def explain_build(exit_status: int, log: str, folder: Path, launch: Launch) -> t
     absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
     if exit_status == _NOT_FOUND and absent:
         return "toolchain_missing", _INSTALL.get(absent[1]) or not_installed(absent[1])
+    if "ghc: there is no package.cache" in log:  # conda writes it on activation
+        return "toolchain_missing", "GHC has no list of its packages. Run `ghc-pkg recache`."
     words = gist(log) or f"The build ended with exit status {exit_status} and no message"
     cause = next(_causes(log, folder, launch), "Fix that, and try it with `arena check`.")
     return "build_failed", f"{words.rstrip('.')}. {printable(cause)}"
@@ -104,13 +115,14 @@ def explain_start(stderr: str, program: Program) -> str | None:
 def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
     """The surest first."""
     files = sorted(islice(_files_in(folder), MAX_LISTED))
-    for pattern in _ABSENT:
-        for name in re.findall(pattern, output, re.MULTILINE)[:5]:
-            if path := _in_another_case(name, files):
-                yield (
-                    f"The code asks for {name}, but the name here is {path}. "
-                    "Letter case matters on this machine: make the two agree."
-                )
+    output = "\n".join(line[:_MAX_LINE] for line in output.splitlines())
+    absent = (name for pattern in _ABSENT for name in re.findall(pattern, output, re.MULTILINE))
+    for name in [*dict.fromkeys(absent)][:5]:
+        if path := _in_another_case(name, files):
+            yield (
+                f"The code asks for {name}, but the name here is {path}. "
+                "Letter case matters on this machine: make the two agree."
+            )
     projects = {
         path: _start_of(folder / path)
         for path in [p for p in files if re.fullmatch(_PROJECT_FILES, os.path.basename(p))][:20]

@@ -147,6 +147,11 @@ def load_languages(
 
 
 @cache
+def own_python() -> Language:
+    return _finish("python", _shipped())
+
+
+@cache
 def _shipped() -> dict[str, dict[str, Any]]:
     import tomllib
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from shlex import quote
 
 from arena.builds.exposure import is_system, is_too_wide
-from arena.builds.languages import Language, Languages
+from arena.builds.languages import Language, Languages, own_python
 from arena.builds.logs import without_paths
 from arena.builds.python_kit import SCRIPTS, kit_folder
 from arena.builds.sources import Sources
@@ -151,8 +151,8 @@ class Launcher:
         return with_options
 
     def _script_value(self, name: str) -> list[str]:
-        """This Python stays off PATH, where a compiler beside it would hide the bot's own."""
-        python = toolchain_of(self._languages["python"])
+        """Arena's own Python. It stays off PATH, since a compiler may lie beside it."""
+        python = toolchain_of(own_python())
         scripts = f"{kit_folder(python)}/{SCRIPTS}"
         self._readable += [*python.readable, scripts]
         return [scripts] if name == "scripts" else [python.tool, "-BES"]

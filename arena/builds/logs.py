@@ -13,7 +13,8 @@ _FOLDERS = r"(?<![\w.)\]*/<])/(?:[^\s/:'\"`()<>]{1,255}/)+"
 _ERRORS = (
     r"undefined reference to|multiple definition of",
     r"^[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|^Exception in thread|\(\w+Error\)$",
-    r"(?i)\berror(?:\[\w+\])?: |\bsyntax error\b",
+    r"(?i)(?<!info>: )\berror(?:\[\w+\]| [CT]S\d+)?:(?: |$)|\bsyntax error\b|^lua[\w.]*: ",
+    r"^Unhandled exception|^<no location info>: error",
     r"^panic: |panicked at|^\S+\.go:\d+|^Can't locate",
     r"not found|No such file|\*\*\*",
 )
@@ -46,7 +47,7 @@ def gist(output: str) -> str:
         words = ":".join(filter(None, places[-1].groups())) + f": {words}"
     elif following.startswith("--> "):  # rustc gives it after
         words = f"{following[4:]}: {words}"
-    elif words.endswith(":"):
+    elif re.search(r":(?: \[GHC-\d+\])?$", words):
         words = f"{words} {following}"
     words = printable(words.removeprefix("./"))
     return words if len(words) <= _MAX_WORDS else f"{words[:_MAX_WORDS]}…"

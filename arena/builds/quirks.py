@@ -33,14 +33,6 @@ def proper_names(sources: Sources, language: Language) -> dict[str, str]:
     return names
 
 
-def missing_files(sources: Sources, entry: str) -> Tree:
-    """Only Node.js 22 and later work out by themselves that a .js file is a module."""
-    if suffix_of(entry) != ".js" or any(path.endswith("package.json") for path in sources.files):
-        return {}
-    is_module = re.search(_MODULE_SYNTAX, sources.text(entry))
-    return {"package.json": b'{"type": "module"}\n'} if is_module else {}
-
-
 def mended(tree: Tree, sources: Sources, entry: str) -> Tree:
     """The files as the entry's toolchain has to see them."""
     language = sources.language(entry)
@@ -81,15 +73,13 @@ def _loads_commonjs(sources: Sources) -> bool:
 
 def include_folders(sources: Sources) -> list[str]:
     """The folders from which the #include lines lead to a file, as a build system would name."""
-    by_name: dict[str, list[str]] = {}
-    for path in sorted(sources.files, key=lambda path: path.count("/")):
-        by_name.setdefault(posixpath.basename(path), []).append(path)
+    texts = (sources.text(path) for path in sources.files if suffix_of(path) in _C_FILES)
+    names = {name for text in texts for name in re.findall(_INCLUDE, text)}
     folders: dict[str, None] = {}
-    for path in (path for path in sources.files if suffix_of(path) in _C_FILES):
-        for name in dict.fromkeys(re.findall(_INCLUDE, sources.text(path))):
-            found = (p for p in by_name.get(posixpath.basename(name), ()) if p.endswith(f"/{name}"))
-            if header := next(found, None):
-                folders[header.removesuffix(f"/{name}")] = None
+    for parts in sorted((path.split("/") for path in sources.files), key=len):
+        for at in range(1, len(parts)):
+            if "/".join(parts[at:]) in names:
+                folders["/".join(parts[:at])] = None
     return [*folders][:_MAX_INCLUDE_FOLDERS]
 
 

@@ -12,9 +12,10 @@ from threading import Event
 from arena import builds
 from arena.builds.languages import Language
 from arena.errors import HostError
+from arena.referee.table import try_starting
 from arena.settings import Settings
 from arena.submissions import read_submission
-from arena.tournament.prepare import PreparedBot, prepare
+from arena.tournament.entry import Attempt
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, languages_of
 
@@ -74,18 +75,18 @@ class Doctor:
             return LanguageReport(name, "missing", toolchain.remedy or "")
         tool = f"{toolchain.version} ({toolchain.path})" if toolchain.version else toolchain.path
         try:
-            bot = self._try(self._languages[name])
+            attempt = self._try(self._languages[name])
         except HostError as error:
             return LanguageReport(name, "broken", f"{tool}: {error}")
-        if bot is None:
+        if attempt is None:
             return LanguageReport(name, "found", f"{tool}; no bot was tried")
-        if bot.entrant.status == "toolchain_missing":
-            return LanguageReport(name, "missing", bot.entrant.reason or "")
-        if bot.program is None:
-            return LanguageReport(name, "broken", f"{tool}: {bot.entrant.reason}")
+        if attempt.build.status == "toolchain_missing":
+            return LanguageReport(name, "missing", attempt.why_not())
+        if not attempt.answered:
+            return LanguageReport(name, "broken", f"{tool}: {attempt.why_not()}")
         return LanguageReport(name, "ok", f"{tool}")
 
-    def _try(self, language: Language) -> PreparedBot | None:
+    def _try(self, language: Language) -> Attempt | None:
         if self._setup is None:
             return None
         with tempfile.TemporaryDirectory(prefix="arena-doctor-") as top:
@@ -97,12 +98,15 @@ class Doctor:
                 (folder / name).write_text(text, encoding="utf-8")
             if not any(folder.iterdir()):
                 return None
-            bot = read_submission(folder)
-            return prepare(bot, self._languages, self._setup.conditions, self._cancel)
+            bot, conditions = read_submission(folder), self._setup.conditions
+            built = builds.build(bot, self._languages, conditions.sandbox, self._cancel)
+        # Not through `prepare`, which remembers that a bot once answered.
+        return Attempt(built, try_starting(built.program, conditions) if built.program else None)
 
     def _write_jar(self, path: Path) -> None:
         java = self._try(self._languages["java"])
-        if java and java.program and (main := java.program.folder / "Main.class").is_file():
+        program = java.build.program if java else None
+        if program and (main := program.folder / "Main.class").is_file():
             with zipfile.ZipFile(path, "w") as jar:  # a ZipInfo has a fixed date
                 jar.writestr(zipfile.ZipInfo("META-INF/MANIFEST.MF"), "Main-Class: Main\n")
                 jar.writestr(zipfile.ZipInfo(main.name), main.read_bytes())

@@ -30,6 +30,23 @@ def test_a_language_is_one_table(tmp_path):
     assert says(write(tmp_path / "bot.awk", "BEGIN { print word }"), languages) == "ok"
 
 
+@pytest.mark.parametrize(
+    ("name", "suffix"), [("lua", "lua"), ("kotlin", "kt"), ("ts", "ts"), ("mono", "cs")]
+)
+def test_a_whole_table_takes_nothing_from_a_language_that_was_shipped_later(tmp_path, name, suffix):
+    languages = load_languages({name: {"suffixes": [suffix], "run": ["cat", "{entry}"]}})
+    bot = write(tmp_path / f"bot.{suffix}", "ok")
+    assert (says(bot, languages), built(bot, languages).language) == ("ok", name)
+    assert not languages[name].yields
+
+
+def test_a_later_language_takes_no_suffix_or_versioned_command():
+    languages = load_languages({"javascript": {"suffixes": [".js", ".ts"]}})
+    assert languages.for_file("bot.ts").name == "javascript"
+    assert languages.for_command("/usr/bin/lua").name == "lua"
+    assert languages.for_command("lua5.1") is None
+
+
 def test_a_compiled_language_may_use_the_shell(tmp_path):
     table = {"suffixes": [".up"], "build": "tr a-z A-Z < {entry} > {output}", "run": "cat {output}"}
     assert says(write(tmp_path / "a b's.up", "ok"), load_languages({"up": table})) == "OK"

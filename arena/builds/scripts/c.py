@@ -1,7 +1,5 @@
 """Compiles C by one standard, whatever the compiler's default: c.py COMPILER ARGUMENT..."""
 
-from __future__ import annotations
-
 import re
 import signal
 import subprocess

@@ -3,8 +3,6 @@
 It calls the SDK's compiler itself, since `dotnet build` needs sockets and a shared /tmp.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -84,6 +82,7 @@ def main(dotnet: str, main_class: str, entry: str, *rest: str) -> None:
         if attribute in code:
             flags += [f'-analyzer:"{dll}"' for dll in pack.glob(f"analyzers/dotnet/cs/{name}.dll")]
     flags += [f'-r:"{dll}"' for dll in (*sorted(pack.glob("ref/*/*.dll")), *libraries)]
+    flags.append(f"-pathmap:{os.getcwd()}=.")
     flags += [f"-main:{main_class}"] if main_class else []
 
     Path("arena-usings.cs").write_text(usings("".join(projects.values())), "utf-8")

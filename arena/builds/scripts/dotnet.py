@@ -4,8 +4,6 @@
 /proc, which the sandbox closes.
 """
 
-from __future__ import annotations
-
 import _thread
 import ctypes
 import os

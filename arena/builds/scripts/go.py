@@ -1,14 +1,12 @@
 """Builds Go with or without a go.mod: go.py GO OUTPUT ENTRY SOURCE... -- FLAG..."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-_MODULE = "arena.invalid/bot"
+_MODULE = "arena-bot"
 _IMPORTS = rb'(?m)(?:^|;)\s*import\s*(?:\([^)]*\)|[\w.]*\s*"[^"\n]*")'
 _MAIN = re.compile(rb"(?m)^func main\(")
 _IGNORED = re.compile(rb"(?m)^// ?(?:go:|\+)build ")

@@ -1,7 +1,5 @@
 """Compiles Kotlin, and any Java beside it: kotlin.py KOTLINC JAVA CLASSPATH SOURCE... -- FLAG..."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

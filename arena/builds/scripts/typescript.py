@@ -5,8 +5,6 @@ has a say in how it is loaded. Types are not checked: the packages that declare 
 cannot be fetched.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -62,7 +62,7 @@ def disclosures(stage: Results) -> dict[tuple[str, str], Disclosure]:
         lineups[lineup.bots[0], lineup.versions[0]].append(lineup)
     opened: set[int] = set()
     graded_on: dict[tuple[str, str], int] = {}
-    found = {}
+    found: dict[tuple[str, str], Disclosure] = {}
     for run in stage.runs:
         standings = stage.standings_after(run)
         fresh = {

@@ -29,6 +29,7 @@ MARGIN = 0.02
 LINEUPS = 500  # the league's default, at tables of three or more
 LEAGUE_DEALS = 1
 
+Row = tuple[object, ...]
 Field = Callable[[np.random.Generator], NDArray[np.float64]]
 
 
@@ -52,17 +53,17 @@ class Case(NamedTuple):
     field: Field
     sides: int = 2
     top: int = 3
-    runs: int = 120
+    runs: int = 100
     round_robins: int = 0  # on the first of the same fields. They take far longer to simulate
 
 
 CASES = [
-    Case("Normal", normal, runs=400, round_robins=30),
-    Case("Normal", normal, top=1, runs=200, round_robins=30),
-    Case("Normal", normal, sides=4, runs=200, round_robins=30),
+    Case("Normal", normal, runs=400, round_robins=20),
+    Case("Normal", normal, top=1, runs=200, round_robins=20),
+    Case("Normal", normal, sides=4, runs=200, round_robins=20),
     Case("Normal", normal, sides=6, runs=200),
-    Case("Best 2 equal", leaders(2, 0), top=1, runs=300),
-    Case("Best 2 just over a margin apart", leaders(2, 1.01), top=1, runs=300),
+    Case("Best 2 equal", leaders(2, 0), top=1, runs=200),
+    Case("Best 2 just over a margin apart", leaders(2, 1.01), top=1, runs=200),
     Case("Best 4 equal", leaders(4, 0)),
     Case("Best 4 just over a margin apart", leaders(4, 1.01)),
     Case("Best 4 equal", leaders(4, 0), sides=4),
@@ -159,18 +160,22 @@ def round_robin(case: Case, run: int) -> Outcome:
             return Outcome(is_wrong(verdict, skills, case.top), verdict.games)
 
 
+def measure(case: Case, scale: float) -> tuple[Row, Row]:
+    """The case's row in each table. The second is empty if it has no round robins."""
+    finals = [league_and_final(case, run) for run in range(ceil(case.runs * scale))]
+    wrong, games = fmean(f.wrong for f in finals), fmean(f.games for f in finals)
+    errors = case.title, case.sides, case.top, len(finals), wrong, games
+    if not (same := finals[: ceil(case.round_robins * scale)]):
+        return errors, ()
+    rival = fmean(round_robin(case, run).games for run in range(len(same)))
+    league, final = same[0].league_games, fmean(f.games for f in same)
+    shares = final / rival, (league + final) / rival
+    return errors, (case.sides, case.top, len(same), rival, league, final, *shares)
+
+
 def main(scale: float) -> None:
-    errors, savings = [], []
-    for case in CASES:
-        finals = [league_and_final(case, run) for run in range(ceil(case.runs * scale))]
-        wrong, games = fmean(f.wrong for f in finals), fmean(f.games for f in finals)
-        errors.append((case.title, case.sides, case.top, len(finals), wrong, games))
-        if same := finals[: ceil(case.round_robins * scale)]:
-            rival = fmean(round_robin(case, run).games for run in range(len(same)))
-            league, final = same[0].league_games, fmean(f.games for f in same)
-            shares = final / rival, (league + final) / rival
-            savings.append((case.sides, case.top, len(same), rival, league, final, *shares))
-        print(f"{len(errors)} of {len(CASES)} cases done", file=sys.stderr)
+    rows = [measure(case, scale) for case in CASES]
+    errors, savings = [row for row, _ in rows], [row for _, row in rows if row]
     headers = ["Field", "Sides", "Top", "Runs", "Wrong podiums", "Games in the final"]
     print(tabulate(errors, headers, "github", floatfmt=[",.0f"] * 4 + [".1%", ",.0f"]), end="\n\n")
     headers = ["Sides", "Top", "Runs", "Round robin", "League", "Final", "Share", "With league"]

@@ -2,13 +2,11 @@
 
 Each hand-in is a starter with 300 lines of made-up code added, in Python, Java or C++. Two are
 renamed copies of the tactician. All of them are entered in a grading stage with the games of one
-of the shipped bots, so that nearly every pair plays alike, which is the slowest case.
+of three shipped bots, so that each plays like a hundred others, which is the slowest case.
 """
 
-import json
 import random
 import re
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -99,10 +97,6 @@ def main(hand_ins: int) -> None:
         megabytes = sum(path.stat().st_size for path in bots.rglob("*") if path.is_file()) / 1e6
         print(f"{hand_ins} hand-ins, {megabytes:.1f} MB of source. Target for 300: under 60 s.")
         command = ARENA, "similar", bots, "--results", results
-        listed = subprocess.run([*command, "--format", "json"], capture_output=True, check=True)
-        print(
-            "Pairs by source:", *(f"{p['a']}/{p['b']}" for p in json.loads(listed.stdout)["pairs"])
-        )
         for title in ("Source only", "Source and play"):
             if title != "Source only":
                 grade_by_copying(bots, results, scratch)

@@ -163,12 +163,12 @@ def _play(
         )
         backlog = scheduler.backlog(schedule)
         missing = backlog.work(0, planned.deals).games
+        store.revise_plan(planned.deals, backlog.stored_games + missing)
         if missing and not scheduler.fits(schedule, backlog.level + 1):
             reporter.note(
                 f"The time that is left is too short for one more deal in round {number}."
             )
             return False
-        store.revise_plan(planned.deals, backlog.stored_games + missing)
         if missing:
             bots = planned.open_bots
             reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {_listed(bots)}")

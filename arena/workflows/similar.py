@@ -1,6 +1,7 @@
 """Finds the pairs of bots that are much alike in source or in play, for a person to read."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -12,6 +13,7 @@ import numpy as np
 
 import arena.bot
 from arena import templates
+from arena.classroom.handout import protocol_page
 from arena.classroom.similar_play import Play, agreement, read_play, simple_rule, stored_batches
 from arena.classroom.similar_source import Match, Source, SourceComparison, SourceReader
 from arena.errors import ArenaError, UsageError
@@ -132,7 +134,9 @@ def _read_sources(
     for code in given:
         if code.problem:
             raise UsageError(f"Cannot read {code.source}. {code.problem}")
-    reader = SourceReader(code.read_files() for code in given)
+    examples = re.findall(r"```python\n(.*?)```", protocol_page(), re.DOTALL)
+    from_page = ({"example.py": example.encode()} for example in examples)
+    reader = SourceReader([*from_page, *(code.read_files() for code in given)])
     step, sources = Step(reporter, "Reading", len(bots), "bots"), []
     for bot in bots:
         sources.append(reader.read(bot.read_files()))
@@ -153,7 +157,7 @@ def _read_plays(
     reporter: Reporter,
 ) -> tuple[list[Play], Rules]:
     """Those of the hand-ins, and then those of the shipped bots."""
-    if (settings.results / FILE_NAME).is_file() or settings.stage:
+    if (settings.results / FILE_NAME).is_file():
         with open_results(settings.results) as results:
             if graded := [stage.name for stage in results.stages if stage.kind == GRADE]:
                 name = settings.stage or (GRADE if GRADE in graded else graded[-1])

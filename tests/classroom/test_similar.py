@@ -16,7 +16,7 @@ from arena.classroom import similar_source
 from arena.cli.main import cli
 from arena.templates import MAIN_FILES, create_bot
 from benchmarks.similar import made_up_code
-from tests.support import BOTS, SEED, add_python_bot, add_shipped, arena
+from tests.support import BOTS, ROOT, SEED, add_python_bot, add_shipped, arena
 
 TACTICIAN = (BOTS / "tactician.py").read_text()
 
@@ -79,6 +79,11 @@ def test_starters_and_the_folders_shipped_bots_make_no_pairs(bots):
             main = create_bot(bots / f"{student}_{language}", language)
             main.write_text(main.read_text().replace("== ", "!= ", 1))  # the same small edit
         create_bot(bots / f"untouched_{language}", language)
+    example = re.search(
+        r"```python\n(.*?)```", (ROOT / "protocol.md").read_text("utf-8"), re.DOTALL
+    )
+    for student in "ab":
+        (bots / f"{student}_example.py").write_text(example[1])
     assert pairs() == []
     assert "No two bots are much alike." in similar().stdout
 

@@ -34,15 +34,12 @@ user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of e
 
 def cache_folder() -> Path:
     """$ARENA_CACHE, else the user's cache folder, else a private folder in the temporary one."""
-    setting = os.environ.get
-    base = setting("XDG_CACHE_HOME") or "~/.cache"
-    return _open_cache(
-        os.path.abspath(os.path.expanduser(setting("ARENA_CACHE") or f"{base}/arena"))
-    )
+    return _open_cache(*map(os.environ.get, ("ARENA_CACHE", "XDG_CACHE_HOME", "HOME")))
 
 
 @cache
-def _open_cache(wanted: str) -> Path:
+def _open_cache(chosen: str | None, base: str | None, _home: str | None) -> Path:
+    wanted = os.path.abspath(os.path.expanduser(chosen or f"{base or '~/.cache'}/arena"))
     if _claim(wanted) and not is_noexec(wanted):
         return Path(wanted).resolve()
     with host_errors():
@@ -93,8 +90,8 @@ def use(entry: Path) -> bool:
 
 def is_whole(entry: Path) -> bool:
     try:
-        sizes = _read_sizes(entry)
-        return all(os.lstat(b"%s/%s" % (entry, path)).st_size == size for path, size in sizes)
+        top = bytes(entry) + b"/"
+        return all(os.lstat(top + path).st_size == size for path, size in _read_sizes(entry))
     except (OSError, msgspec.DecodeError):
         return False
 

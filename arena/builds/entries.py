@@ -48,8 +48,8 @@ class Entries:
         self._imports: dict[str, set[str]] = {}
         self._bot_like: dict[str, bool] = {}
         paths = list(paths)
-        paths = [path for path in paths if not re.search(_NOT_THE_AUTHORS, path)] or paths
-        self.ranks = self._rank(paths)
+        own = [path for path in paths if not re.search(_NOT_THE_AUTHORS, path)]
+        self.ranks = self._rank(paths if all(map(self._is_set_aside, own)) else own)
 
     def likeliest(self, among: Iterable[str] | None = None) -> list[str]:
         """The best guess without running any: several if nothing tells them apart."""
@@ -129,19 +129,19 @@ class Entries:
             self._imports[path] = set(re.findall(r"[\w-]+", " ".join(lines))) - {stem_of(path)}
         return self._imports[path]
 
+    def _is_set_aside(self, path: str) -> bool:
+        is_other = is_test(path) or re.search(f"{_BUILD_SCRIPTS}|{_NOT_THE_AUTHORS}", path)
+        return bool(is_other) and os.path.splitext(path)[0] not in self._own_names
+
     def _rank(self, paths: list[str]) -> dict[str, Rank]:
         sources = self._sources
         if len(paths) == 1:
             established = not sources.yields(paths[0])
             return {paths[0]: Rank(2, 0, established, True, 0, True, 0, True, True)}
         mains = {path for path in paths if sources.has_main(path)}
-        aside = {
-            path
-            for path in paths
-            if (is_test(path) or re.search(_BUILD_SCRIPTS, path))
-            and os.path.splitext(path)[0] not in self._own_names
-        }
-        rivals = [path for path in paths if path not in aside] or paths
+        aside = set(filter(self._is_set_aside, paths))
+        aside = set() if len(aside) == len(paths) else aside
+        rivals = [path for path in paths if path not in aside]
         compiled = [path for path in rivals if path in mains and sources.is_compiled(path)]
         if not all(map(sources.yields, compiled)):
             # A run.sh beside them would compile in place, which a read-only folder forbids.

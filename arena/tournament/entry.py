@@ -44,7 +44,8 @@ class Attempt(NamedTuple):
     def stderr(self) -> str:
         if self.build.program is None or self.failure is None:
             return ""
-        return self.build.program.without_paths(printable(self.failure.stderr, multiline=True))
+        parts = filter(None, [self.failure.stderr_start.rstrip(), self.failure.stderr])
+        return self.build.program.without_paths(printable(b"\n[...]\n".join(parts), multiline=True))
 
     @property
     def crashed(self) -> bool:
@@ -205,7 +206,10 @@ class _Search:
         yield from dict.fromkeys(guesses)
         rest = sorted((p for p in ranks if p not in guesses), key=ranks.__getitem__, reverse=True)
         unlike = []
-        for path in rest:
+        for at, path in enumerate(rest):
+            if monotonic() > self._deadline:  # reading thousands of files takes time too
+                self._untried += rest[at:]
+                return
             best = self._best()
             is_behind = best is not None and ranks[path] < best.rank
             if not entries.looks_like_a_bot(path):
@@ -320,7 +324,12 @@ class _Search:
         is_named = entries.is_named_as_the_bot(failed.file) and not attempt.did_nothing
         if other.file in entries.uses(failed.file):  # as a script does that trains or tests it
             return is_named and (is_above or entries.speaks_itself(failed.file))
-        return entries.looks_like_a_bot(failed.file) or (is_named and is_above and attempt.crashed)
+        if entries.speaks_itself(failed.file) or (is_named and is_above and attempt.crashed):
+            return True
+        # All that is left to go by is that it uses a kit, as a helper script may do too.
+        is_at_home = "/" in other.file and entries.is_named_as_the_bot(other.file.partition("/")[0])
+        is_likely = is_named or not (attempt.did_nothing or is_at_home)
+        return is_likely and entries.looks_like_a_bot(failed.file)
 
     def _is_worth_a_word(self, failed: _Tried, best: _Tried) -> bool:
         """A library or a helper script that does not answer is no news."""

@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from arena.errors import UsageError
+from arena.workflows.check import check_path
+from arena.workflows.progress import Reporter
 from tests.support import ROOT, add_python_bot, arena, needs
 
 ZOO = ROOT / "tests" / "referee" / "zoo"
@@ -127,3 +130,32 @@ def test_wrong_usage(tmp_path, arguments, words):
     source = add_python_bot(tmp_path, "fine").read_text()
     assert words in arena("check", *arguments, status=2, cwd=tmp_path).stderr
     assert (tmp_path / "bots" / "fine.py").read_text() == source
+
+
+def test_a_saved_transcript_is_sent_again_however_it_was_stored(tmp_path):
+    bot = add_python_bot(tmp_path, "late", "assert message.get('id') != 9")
+    saved = tmp_path / "sent.jsonl"
+    arena("check", bot, "--save-transcript", saved, "--move-time", 3, status=1)
+    saved.write_bytes(saved.read_text().replace("\n", "\r\n\r\n").encode("utf-16"))
+    done = arena("check", bot, "--transcript", saved, status=1)
+    assert "on message 9, at seat 0 of sent.jsonl" in done.stdout
+    assert "3 s a move" in done.stderr
+    mended = add_python_bot(tmp_path, "mended")
+    assert check_path(mended, {}, Reporter(), transcript=saved).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "it is empty"),
+        ("import sys", "line 1 is not a message"),
+        ('{"type":"turn","id":1}', "line 1 is not a message"),
+        ('HELLO\n{"type":"turn","id":5}', "message 1 is missing before line 2"),
+        ("HELLO", "no transcript"),
+    ],
+)
+def test_a_file_that_is_no_transcript_is_refused(tmp_path, text, words):
+    hello = '{"type":"hello","id":0,"protocol":1,"seats":2,"rules":{},"move_time":1}'
+    (tmp_path / "x").write_text(text.replace("HELLO", hello))
+    with pytest.raises(UsageError, match=words):
+        check_path(add_python_bot(tmp_path, "any"), {}, Reporter(), transcript=tmp_path / "x")

@@ -147,6 +147,7 @@ def test_the_one_file_that_answers_plays_without_a_warning(tmp_path, files, expe
         ({"src/x.py": BOT, "rivals/main.py": BOT}, "src/x.py", "rivals/main.py"),
         ({"code/x.py": BOT, "examples/main.py": BOT}, "code/x.py", "examples/main.py"),
         ({"code/x.py": BOT, "run.py": RUNS_MATCHES}, "code/x.py", "run.py"),
+        (KIT | {"train.py": "import kit, absent", "bot/x.py": USES_KIT}, "bot/x.py", "train.py"),
         ({"a.py": BROKEN, "b.py": BOT}, "b.py", "a.py"),
         case(
             "a rival with its own copy of a source",
@@ -240,6 +241,28 @@ def test_a_bot_that_cannot_play_hears_the_real_cause(tmp_path, files, language, 
     assert words in entrant.reason
     assert entrant.language == language
     assert entrant.entry in files
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        case(
+            "TypeScript",
+            {"src/x.ts": "process.stdin; id; move", "dist/x.js": f"{JS_SERVE}\nexports.serve()"},
+            "dist/x.js",
+            tools=["node"],
+        ),
+        (
+            {"Bot.swift": 'readLine(); "id move"', "bin/go.sh": f"exec python3 -c '{BOT}'"},
+            "bin/go.sh",
+        ),
+        ({"main.lua": 'io.read("id", "move")', "x.py": BOT}, "x.py"),
+        ({"w.ipynb": BOT, "code/x.py": BOT}, "code/x.py"),
+    ],
+)
+def test_what_played_before_arena_knew_a_language_still_plays(tmp_path, files, expected):
+    entrant = prepared(tmp_path, files).entrant
+    assert (entrant.status, entrant.entry) == ("ok", expected)
 
 
 @pytest.fixture

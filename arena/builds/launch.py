@@ -26,9 +26,10 @@ from arena.builds.toolchains import (
 from arena.limits import Limits
 from arena.sandbox import Policy, Process, Sandbox
 from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill
-from arena.submissions.filetypes import suffix_of
+from arena.submissions.filetypes import stem_of, suffix_of
 
 _RUNTIME = ("{tool}", "{options}")
+_MAX_STARTED = 20
 _DOTNET = ("{python}", "{scripts}/dotnet.py", "{tool}")
 
 
@@ -68,19 +69,14 @@ class Launcher:
             values = self._values(one, placeholders)
             for name, value in (one.env | (one.script_env if scripted else {})).items():
                 self._env.setdefault(name, " ".join(fill([value], values)))
-            if one.tool == ("{own_python}",):  # nobody chose its packages for bots
+            if one.tool == own_python().tool:  # nobody chose its packages for bots
                 self._env["ARENA_BASE_PYTHON"] = "1"
             paths = (path for word in fill(one.readable, values) for path in _matches(word))
             self._readable += [p for p in paths if not (is_system(p) or is_too_wide(p))]
 
     def offer_for(self, command: Command, sources: Sources) -> None:
         """An author's command may call the tool of any source here, or any that a script names."""
-        named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
-        scripts = [path for path in sources.files if path in named or _is_script(path)]
-        text = " ".join(
-            [*command, *(sources.text(p) for p in scripts if not sources.is_program(p))]
-        )
-        words = {word.rstrip("0123456789.") for word in set(re.findall(r"[\w+.]+", text))}
+        words = {word.rstrip("0123456789.") for word in _words_of(command, sources)}
         present = {language.name for language in sources.languages()}
         called = self._languages.for_command(command[0])
         for language in self._languages:
@@ -88,6 +84,21 @@ class Launcher:
                 with suppress(MissingTool):  # if the command does call it, it will say so itself
                     gets_options = language is called and language.run[:2] == _RUNTIME
                     self.require(language, scripted=not gets_options)
+
+    def import_check(self, command: Command, sources: Sources) -> Launch | None:
+        """A build that only warns of imports, for Python that a script or a command starts."""
+        python = self._languages["python"]
+        words = _words_of(command, sources)
+        names = {name for word in words for name in word.split(".")}
+        started = [
+            f"./{path}"
+            for path in sources.files
+            if path.endswith(".py") and stem_of(path.removesuffix("/__main__.py")) in names
+        ]
+        if not started or python.tool != own_python().tool:
+            return None
+        template = "{tool}", "-B", "{kit}/_arena_compile.py", "--only-warn", "{sources}"
+        return self.from_language(python, template, {"sources": started[:_MAX_STARTED]}.get)
 
     def from_language(
         self, language: Language, template: Command, placeholders: Values = lambda _: None
@@ -180,6 +191,14 @@ class Launcher:
 def _matches(pattern: str) -> list[str]:
     path = os.path.normpath(pattern)
     return sorted(glob(escape(path).replace("[*]", "*"))) if "*" in path else [path]
+
+
+def _words_of(command: Command, sources: Sources) -> set[str]:
+    """Those of an author's command, and of the scripts that it may call."""
+    named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
+    scripts = [path for path in sources.files if path in named or _is_script(path)]
+    text = " ".join([*command, *(sources.text(p) for p in scripts if not sources.is_program(p))])
+    return set(re.findall(r"[\w+.]+", text))
 
 
 def _is_script(path: str) -> bool:

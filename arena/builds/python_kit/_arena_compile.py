@@ -15,13 +15,7 @@ from importlib.machinery import PathFinder
 from py_compile import PycInvalidationMode, PyCompileError, compile
 
 
-def compile_folder(entry: str) -> None:
-    modules = {
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(".")
-        for name in names
-        if name.endswith(".py")
-    }
+def compile_folder(entry: str, modules: set[str]) -> None:
     for path in [entry, *sorted(modules - {entry})]:
         try:
             compile(path, doraise=True, invalidation_mode=PycInvalidationMode.UNCHECKED_HASH)
@@ -29,27 +23,19 @@ def compile_folder(entry: str) -> None:
             print(error.msg.rstrip(), file=sys.stderr)
             if path == entry:
                 sys.exit(1)
-    if os.environ.get("ARENA_BASE_PYTHON"):
-        warnings.simplefilter("ignore")  # compiling has shown them once
-        for name, place in stray_imports(entry, modules).items():
-            print(
-                f"arena: warning: {place} imports {name}, which is not in the standard library. "
-                "It happens to be installed here, but the machine that plays the tournament may "
-                "lack it: ask the organiser, or hand it in with the bot."
-            )
 
 
-def stray_imports(entry: str, modules: set[str]) -> dict[str, str]:
-    """The installed packages that the entry imports, itself or through the bot's other files."""
+def stray_imports(entries: list[str], modules: set[str]) -> dict[str, str]:
+    """The installed packages that the entries import, themselves or through other files here."""
     own: dict[str, list[str]] = {}
     for path in sorted(modules):
         own.setdefault(os.path.basename(path[:-3].replace("/__init__", "")), []).append(path)
     stray: dict[str, str] = {}
-    reached = [entry]
+    reached = entries.copy()
     for path in reached:
         for names, line in imports(path):
             reached += [p for name in names for p in own.get(name, ()) if p not in reached]
-            if names[0] not in stray and is_installed(names[0], entry):
+            if names[0] not in stray and is_installed(names[0], entries[0]):
                 stray[names[0]] = f"{os.path.normpath(path)}:{line}"
     return stray
 
@@ -80,5 +66,26 @@ def is_installed(name: str, entry: str) -> bool:
     return bool(place and "-packages/" in place and not place.startswith(own[1]))
 
 
+def main(*arguments: str) -> None:
+    """Takes the entry, or --only-warn and the files that a script may start."""
+    modules = {
+        os.path.join(folder, name)
+        for folder, _, names in os.walk(".")
+        for name in names
+        if name.endswith(".py")
+    }
+    entries = [word for word in arguments if word != "--only-warn"]
+    if "--only-warn" not in arguments:
+        compile_folder(entries[0], modules)
+    if os.environ.get("ARENA_BASE_PYTHON"):
+        warnings.simplefilter("ignore")  # compiling has shown them once
+        for name, place in stray_imports(entries, modules).items():
+            print(
+                f"arena: warning: {place} imports {name}, which is not in the standard library. "
+                "It happens to be installed here, but the machine that plays the tournament may "
+                "lack it: ask the organiser, or hand it in with the bot."
+            )
+
+
 if __name__ == "__main__":
-    compile_folder(sys.argv[1])
+    main(*sys.argv[1:])

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from threading import Event, Thread
 
 from arena import cache
 from arena.files import Busy, locked
@@ -18,6 +19,7 @@ from arena.submissions.unpacking import write_tree
 # Fixed, so that builds repeat. What was compiled elsewhere is older, so that make builds it anew.
 _SOURCE_TIME = 1_000_000_000
 _STALE_TIME = _SOURCE_TIME - 3600
+_BYTES_A_SECOND = 4 << 30  # faster than a build can fill a disk
 _PREFIX, _SUFFIX = "arena-build-", ".locked"
 
 
@@ -44,6 +46,36 @@ def build_dir(tree: Tree) -> Iterator[Path]:
 def _remove(top: Path) -> None:
     with suppress(OSError):
         remove_tree(str(top))
+
+
+@contextmanager
+def watching_disk(folder: Path, least: int) -> Iterator[Event]:
+    """Yields an event that is set once fewer than `least` bytes are free.
+
+    A look afterwards would not do, since a compiler deletes what it failed to write. Nor would its
+    word, which a submission can put in its mouth.
+    """
+    was_full, done = Event(), Event()
+
+    def look() -> int:
+        disk = shutil.disk_usage(folder)
+        if disk.total and disk.free < least:
+            was_full.set()
+        return disk.free
+
+    def watch() -> None:
+        with suppress(OSError):
+            while not done.wait(min(max(look() / _BYTES_A_SECOND, 0.002), 1)):
+                pass
+            look()
+
+    watcher = Thread(target=watch)
+    watcher.start()
+    try:
+        yield was_full
+    finally:
+        done.set()
+        watcher.join()
 
 
 def tidy_up() -> None:

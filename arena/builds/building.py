@@ -1,6 +1,5 @@
 """Builds a submission once, in the sandbox, and keeps the result."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -11,7 +10,7 @@ from threading import Event
 import msgspec
 
 from arena import cache
-from arena.builds.build_dir import TooBig, build_dir, keep
+from arena.builds.build_dir import TooBig, build_dir, keep, watching_disk
 from arena.builds.causes import explain_build
 from arena.builds.languages import Languages
 from arena.builds.launch import Launch, Program
@@ -192,9 +191,15 @@ def _make(
     with build_dir(tree) as folder:
         if launch:
             argv, policy = launch.prepare(folder, BUILD_LIMITS, writable=True)
-            finished = sandbox.run(argv, policy, BUILD_SECONDS, cancel)
+            with watching_disk(folder.parent, _FULL_DISK_BYTES) as was_full:
+                finished = sandbox.run(argv, policy, BUILD_SECONDS, cancel)
+            if finished.status and was_full.is_set() and finished.exceeded != "disk":
+                raise HostError(
+                    f"The disk of {folder.parent.parent} is full, or too small for a build. "
+                    "Make room, or set TMPDIR to a folder on another disk."
+                )
             outcome = _judge(finished, folder, launch)
-            if outcome.status != "ok" and _may_be_the_host(finished, outcome, folder):
+            if outcome.status != "ok" and _may_be_the_host(finished, outcome):
                 return outcome
         try:
             with cache.filling(target) as draft:
@@ -226,11 +231,8 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
     return _Outcome(*explain_build(finished.status, log, folder, launch), log)
 
 
-def _may_be_the_host(finished: Finished, outcome: _Outcome, folder: Path) -> bool:
+def _may_be_the_host(finished: Finished, outcome: _Outcome) -> bool:
     """Whether the same build could pass on another day, so that its failure must not be kept."""
-    disk = os.statvfs(folder.parent)
-    if disk.f_bavail * disk.f_frsize < _FULL_DISK_BYTES and finished.exceeded != "disk":
-        raise HostError(f"The disk of {folder.parent.parent} is full. Make room and run again.")
     if finished.exceeded:  # the sandbox does not count waiting for a busy machine
         return False
     if outcome.status == "toolchain_missing":

@@ -90,7 +90,9 @@ class Sources:
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = self._read(path, _SCANNED_BYTES).decode(errors="replace")
+            data = self._read(path, _SCANNED_BYTES)  # not every language's files are repaired
+            encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+            self._texts[path] = data.decode(encoding, errors="replace")
         return self._texts[path]
 
     def code(self, path: str) -> str:

@@ -19,6 +19,7 @@ from arena.builds.logs import gist
 from arena.builds.recipe import find_entries, package_name
 from arena.builds.sources import Sources, listed
 from arena.builds.toolchains import MissingTool, toolchain_of
+from arena.errors import HostError
 from arena.records import FaultDiagnostics
 from arena.referee.faults import CAUSES
 from arena.referee.table import Conditions, try_starting
@@ -129,7 +130,7 @@ class _Starter:
     def choice_key(self) -> str:
         stamps = []
         for language in self.sources.languages():
-            with suppress(MissingTool):
+            with suppress(MissingTool, HostError):  # a stray file must not stop the run
                 stamps.append(language.tool and toolchain_of(language))
         bot = self.submission
         return cache.key_of("entry", self._terms, bot.version, bot.stem, self._languages, stamps)

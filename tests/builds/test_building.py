@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import shutil
 import stat
 import subprocess
 import sys
@@ -159,6 +160,23 @@ def test_a_full_disk_is_not_the_bots_fault(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "_FULL_DISK_BYTES", 1 << 70)
     with pytest.raises(HostError, match="is full"):
         built(scripted(tmp_path, "false"))
+
+
+def test_a_disk_that_was_full_only_during_the_build_is_noticed(tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)
+
+    def small_disk(folder):
+        if not (folder / "bot/big").exists():
+            return usage._replace(free=100 << 20)
+        (folder / "bot/seen").touch()
+        return usage._replace(free=0)
+
+    monkeypatch.setattr(shutil, "disk_usage", small_disk)
+    assert built(scripted(tmp_path, "echo No space left on device; false")).status == "build_failed"
+    with pytest.raises(HostError, match="is full"):
+        built(
+            scripted(tmp_path, "touch big; until [ -e seen ]; do sleep 0.01; done; rm big; false")
+        )
 
 
 def test_a_damaged_snapshot_is_noticed_and_replaced(tmp_path):

@@ -1,6 +1,7 @@
 """The bots that a grading stage plays against, and the copies that it keeps of all who played."""
 
 import os
+import posixpath
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from arena.files import file_stem
 from arena.settings import Settings
 from arena.store import Baseline, Results
 from arena.submissions import Submission, read_entries, read_submission
+from arena.submissions.filetypes import stem_of
 from arena.submissions.unpacking import write_tree
 from arena.text import name_key
 from arena.workflows.progress import Reporter
@@ -94,10 +96,12 @@ def keep_copy(results: Path, bot: Submission) -> None:
         draft.rename(folder)
 
 
-def kept_copy(results: Path, version: str) -> Submission | None:
+def kept_copy(results: Path, version: str, entry: str | None = None) -> Submission | None:
+    """A hand-in's name may have chosen its `entry`, so the copy goes by that file's name."""
     folder = _place(results, version)
     copies = read_entries(folder, ()) if folder.is_dir() else []
-    return next((copy for copy in copies if copy.version == version), None)
+    copy = next((copy for copy in copies if copy.version == version), None)
+    return replace(copy, stem=stem_of(posixpath.basename(entry))) if copy and entry else copy
 
 
 def _place(results: Path, version: str) -> Path:

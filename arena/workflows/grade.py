@@ -110,7 +110,7 @@ def _play(
 ) -> None:
     """One run: enters every bot, plays those that lack deals, and records the grades."""
     short = [bot for bot, has in intake.graded.items() if has < (deals or 0)]
-    copies = {bot: kept_copy(store.folder, bot.version) for bot in short}
+    copies = {bot: kept_copy(store.folder, bot.version, bot.entry) for bot in short}
     submissions = intake.ungraded + [replace(c, name=bot.name) for bot, c in copies.items() if c]
     entrants = {bot: _stored_log(store, bot) for bot in (*intake.graded, *intake.barred)}
     entered = [*entrants, *([] if store.blank else store.versions())]

@@ -134,8 +134,11 @@ def _find_versions(
             by_version = {bot.version: bot for bot in read_entries(place, suffixes)} | by_version
     if stage.stage.kind == GRADE:
         baselines = {baseline.version for baseline in stage.baselines}
+        started = {bot.name: bot.entry for bot in stage.entrants}
         for name, version in versions.items():
-            if version not in by_version and (copy := kept_copy(stage.folder, version)):
+            if version in by_version:
+                continue
+            if copy := kept_copy(stage.folder, version, started.get(name)):
                 by_version[version] = copy
                 if version not in baselines:
                     reporter.warn(f"{folder} lacks the graded {name}, so its kept copy plays.")

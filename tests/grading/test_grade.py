@@ -128,6 +128,14 @@ def test_a_changed_or_removed_bot_keeps_its_grade_until_it_is_regraded(course):
         course.grade(regrade=["gone"])
 
 
+def test_a_kept_copy_starts_the_file_that_was_graded(course):
+    (team := course.bots / "o'neil").mkdir(parents=True)
+    course.add("a", LAST_MOVE).rename(team / "aside.py")
+    shutil.copy(BOTS / "rank_order.py", team / "o'neil.py")
+    assert course.grade(deals=1)["o'neil"].entry == "o'neil.py"
+    assert course.grade(deals=2)["o'neil"].score == 0.5
+
+
 def test_owners_follow_the_folder_and_a_files_deals_move_no_grade(course, monkeypatch):
     course.add("ada")
     before = course.grade(deals=2)["ada"]

@@ -45,7 +45,8 @@ class Importer:
         self._suffixes = suffixes
         self._entries: dict[str, list[Path]] = {}
         for path in sorted(folder.iterdir()):
-            if not is_set_aside(path.name):
+            is_note = path.suffix and is_clutter(path.name) and path.is_file()
+            if not (is_set_aside(path.name) or is_note):
                 name = clean_name(path.name if path.is_dir() else stem_of(path.name))
                 self._entries.setdefault(name_key(name), []).append(path)
 
@@ -173,7 +174,7 @@ class Importer:
             for name, paths in self._entries.items()
             if name not in imported
             for path in paths
-            if not path.is_symlink() and (path.is_dir() or not is_clutter(path.name))
+            if not path.is_symlink()
         ]
         return {*imported, *self._entries, *map(name_key, others)}
 

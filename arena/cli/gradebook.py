@@ -1,5 +1,6 @@
 """`arena gradebook`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,11 @@ def command(file: Path, **flags: Any) -> None:
     from arena.text import printable
     from arena.workflows.gradebook import fill_gradebook
 
+    settings = load_settings(flags)
+    if settings.file is None:  # the course's scale may be beside its results
+        settings = replace(load_settings(flags, settings.results), bots=None)
     with reporting() as reporter:
-        filled = fill_gradebook(file, load_settings(flags), reporter)
+        filled = fill_gradebook(file, settings, reporter)
     click.echo(filled.content, nl=False)
     for heading, lines in filled.notes.items():
         say("\n  ".join([f"\n{heading}:", *map(printable, lines)]))

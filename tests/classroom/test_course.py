@@ -3,6 +3,7 @@
 import json
 import re
 
+import numpy
 import pytest
 
 from arena.settings import load_settings
@@ -88,9 +89,10 @@ def test_the_commands_of_the_guide_with_starters_handed_in_twice(tmp_path):
     graded = json.loads(arena("grade", "--deals", 4, "--format", "json", cwd=course).stdout)
     assert [(bot["status"], bot["faults"]) for bot in graded["bots"]] == [("ok", 0)] * 2
 
-    done = arena("gradebook", "gradebook.csv", cwd=course)
+    done = arena("gradebook", "course/gradebook.csv", "--results", "course/results", cwd=tmp_path)
     mark = re.search(r"S1,(\d+\.\d\d),", done.stdout)[1]
-    assert 8 <= float(mark) <= 20  # the course's scale starts at 40%
+    share = numpy.interp(graded["bots"][0]["score"], [0.2, 0.5, 0.7], [0.4, 0.8, 1])
+    assert float(mark) == pytest.approx(20 * share, abs=0.01)
     assert done.stdout == gradebook("canvas", mark, mark, "").replace("\r", "")
     assert "row 5, C, Student [1003]: left blank" in done.stderr
     assert "Late, with no penalty applied:\n  row 4" in done.stderr

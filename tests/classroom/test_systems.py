@@ -119,6 +119,7 @@ def test_every_starter_survives_canvas_numbering(tmp_path, language):
         ({"bot-2.py": b""}, None),
         ({"bot-2.py": b"from arena.bot import run", "protocol.py": b""}, None),
         ({"bot-2.py": b"", "bot.py": b"import bot"}, None),
+        ({"main-2.py": b"", "a.py": b"__import__('main-2')"}, None),
         ({"main-1.py": b"", "main-2.py": b""}, None),
         ({"main.js": b"require('./protocol-2')", "protocol-2.js": b""}, None),
         ({"bot-2.py": b"", "bot-1.toml": b"run = 'python bot-2.py'"}, ["bot-2.py", "bot.toml"]),

@@ -34,8 +34,8 @@ def read(reading: Reading) -> None:
                 for own, name in pairwise(values)
                 if name.startswith(item.name.removesuffix(".txt"))
             }
-            is_empty = parts.group("who", "time") not in with_files
-            reading.skip(item, f"It is a receipt{' for an attempt with no files' * is_empty}.")
+            if parts.group("who", "time") not in with_files:
+                reading.skip(item, "It is the receipt for an attempt with no files.")
 
     students = _students({parts["who"] for parts in named.values()}, signed)
     for item, parts in named.items():

@@ -75,7 +75,7 @@ _MEANINGFUL = re.compile(
     r"|cmakelists\.txt|pom\.xml|requirements\.txt",
     re.IGNORECASE,
 )
-_IMPORT = re.compile(r"\b(?:import|from|mod|use|require|require_relative|include)\b")
+_IMPORT = re.compile(r"import|require|include|run_module|\b(?:from|mod|use)\b")
 _MOST_TEXT = 1 << 20
 _MOST_NUMBERED = 200
 

@@ -25,16 +25,24 @@ HOT_MODULES = [
     "arena/referee/protocol.py",
     "arena/referee/table.py",
 ]
-TURN_WRITER = """
+C_MODULES = """
+import sys
 from setuptools import Extension
 
-extensions = [Extension("arena.referee._turn_line", ["arena/referee/_turn_line.c"])]
+paths = ["arena/referee/_turn_line", "arena/referee/_exchange"]
+if sys.platform == "linux":
+    paths.append("arena/sandbox/linux/keeper/_spawn")
+extensions = [Extension(path.replace("/", "."), [f"{path}.c"]) for path in paths]
 """
 MYPYC = f"""
+import sys
 from mypyc.build import mypycify
 
 arguments = ["--follow-imports=silent", "--ignore-missing-imports", *{HOT_MODULES}]
 extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="arena._hot")
+if sys.platform == "linux":
+    for extension in extensions:  # so that mypyc's small helpers are inlined
+        extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt"]
 """
 BUILD = """
 from setuptools import setup
@@ -55,7 +63,7 @@ class CompileHotCode(BuildHookInterface[Any]):
         unbuilt = shutil.ignore_patterns("*.so", "__pycache__")
         shutil.copytree(Path(self.root, "arena"), scratch / "arena", ignore=unbuilt)
         # In an editable install, compiled modules would hide every edit to their source.
-        for step in [TURN_WRITER] if editable else [TURN_WRITER, MYPYC]:
+        for step in [C_MODULES] if editable else [C_MODULES, MYPYC]:
             command = [sys.executable, "-c", step + BUILD]
             done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
             if done.returncode:

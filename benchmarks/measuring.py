@@ -48,10 +48,10 @@ def installed_package() -> Path:
 def builds(scratch: Path) -> dict[str, dict[str, str]]:
     """Environments that run arena as it is installed, and as each lesser install would be."""
     environments: dict[str, dict[str, str]] = {"as installed": {}}
-    for name, kept in (("editable", "_turn_line.*"), ("no compiler", "nothing")):
+    for name, kept in (("editable", {"_turn_line", "_exchange", "_spawn"}), ("no compiler", set())):
         copy = shutil.copytree(installed_package(), scratch / name / "arena")
         for extension in list(copy.rglob("*.so")):
-            if not extension.match(kept):
+            if extension.name.partition(".")[0] not in kept:
                 extension.unlink()
         environments[name] = {"PYTHONPATH": str(copy.parent)}
     return environments
@@ -71,8 +71,9 @@ def tournament(
     *flags: object,
     cores: Collection[int] = (),
     env: Mapping[str, str] | None = None,
+    command: str = ARENA,
 ) -> Cost:
     """A whole tournament, into an emptied `results`."""
     shutil.rmtree(results, ignore_errors=True)
-    command = [ARENA, "tournament", bots, "--results", results, "--seed", "benchmark", *flags]
-    return cost(*command, cores=cores, env=env)
+    words = [command, "tournament", bots, "--results", results, "--seed", "benchmark", *flags]
+    return cost(*words, cores=cores, env=env)

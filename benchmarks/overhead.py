@@ -1,4 +1,4 @@
-"""What a turn costs in a whole tournament, against the least that any referee could spend."""
+"""What a turn and the start of a batch cost in a whole tournament."""
 
 import os
 import select
@@ -11,10 +11,12 @@ from statistics import median
 
 from arena.cores import on_one_core
 from arena.store import open_results
-from benchmarks.measuring import BOTS, builds, field, tournament
+from benchmarks.measuring import ARENA, BOTS, builds, field, tournament
 
 GAMES = 2000
 REPEATS = 5
+LARGE_FIELD = 30
+MORE_DEALS = 5
 FLOOR_TURNS = 200_000
 LINE = b'{"type":"turn","id":7,"padding":"'.ljust(447, b"x") + b'"}\n'
 
@@ -57,5 +59,25 @@ def overhead(scratch: Path) -> Iterator[tuple[str, str, str]]:
             f"Time a turn over the floor, {build}",
             f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
             f"{median(turns) * 1e6:.1f} µs against {median(floors) * 1e6:.1f}",
-            "2.0 or less",
+            "1.6 or less",
         )
+
+
+def batch_start(scratch: Path) -> Iterator[tuple[str, str, str]]:
+    """Set ARENA_RELEASE to the `arena` command of another install to compare with that too."""
+    bots = field(scratch / "bots", [BOTS / "lowest.c"] * LARGE_FIELD)
+    batches = LARGE_FIELD * (LARGE_FIELD - 1)
+    commands = {"as installed": ARENA, "ARENA_RELEASE": os.environ.get("ARENA_RELEASE")}
+
+    def seconds(command: str, deals: int) -> float:
+        flags = "--deals", deals, "--jobs", 1
+        return tournament(bots, scratch / "results", *flags, command=command).seconds
+
+    for name, command in commands.items():
+        if command:
+            seconds(command, 1)  # builds the bots
+            with on_one_core():
+                pairs = [(seconds(command, 1), seconds(command, 1 + MORE_DEALS)) for _ in range(3)]
+            # What a run of no deals would take, by a straight line through the two.
+            start = median(one - (more - one) / MORE_DEALS for one, more in pairs) / batches
+            yield f"Starting a batch, {name}", f"{start * 1e3:.1f} ms", ""

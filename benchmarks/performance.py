@@ -21,7 +21,7 @@ from tabulate import tabulate
 from arena.store import open_results
 from benchmarks import ratings_speed, rivals
 from benchmarks.measuring import ARENA, BOTS, CHECKOUT, builds, cost, field, tournament
-from benchmarks.overhead import overhead
+from benchmarks.overhead import batch_start, overhead
 
 Rows = Iterator[tuple[str, str, str]]  # measure, figure, target
 TRIVIAL = BOTS / "lowest.c"
@@ -156,6 +156,7 @@ def _any_game_stored(folder: Path) -> bool:
 
 MEASURES: dict[str, Callable[[Path], Rows]] = {
     "overhead": overhead,
+    "batches": batch_start,
     "engine": engine,
     "rivals": against_rivals,
     "scaling": scaling,

@@ -12,25 +12,34 @@ typedef struct {
     int failed;
     PyObject *encode;
 } Line;
+#define ON_STACK 2048 /* bytes, the capacity that a line starts with */
 
 /* Most moves and events are shared objects, and none is ever changed, so the JSON of each is kept
  * by its address. A slot owns its object, so that no other can come to have that address. */
 #define SLOT_BITS 12
 static struct { PyObject *object, *json; } slots[1 << SLOT_BITS];
 
-static inline void put(Line *line, const char *text, size_t length) {
-    if (line->failed) return;
-    if (line->length + length > line->capacity) {
-        size_t capacity = 2 * (line->length + length) + 480;
-        char *grown = PyMem_Realloc(line->text, capacity);
-        if (!grown) {
-            PyErr_NoMemory();
-            line->failed = 1;
-            return;
-        }
-        line->text = grown;
-        line->capacity = capacity;
+static int grow(Line *line, size_t more) {
+    size_t capacity = 2 * (line->length + more);
+    char *grown = PyMem_Malloc(capacity);
+    if (!grown) {
+        PyErr_NoMemory();
+        line->failed = 1;
+        return 0;
     }
+    memcpy(grown, line->text, line->length);
+    if (line->capacity > ON_STACK) PyMem_Free(line->text);
+    line->text = grown;
+    line->capacity = capacity;
+    return 1;
+}
+
+static inline int has_room(Line *line, size_t more) {
+    return !line->failed && (line->length + more <= line->capacity || grow(line, more));
+}
+
+static inline void put(Line *line, const char *text, size_t length) {
+    if (!has_room(line, length)) return;
     memcpy(line->text + line->length, text, length);
     line->length += length;
 }
@@ -64,12 +73,21 @@ static void put_size(Line *line, PyObject *cards) {
 
 static void put_cards(Line *line, PyObject *cards) {
     if (!require(line, PyBytes_Check(cards))) return;
-    PUT(line, "[");
-    for (Py_ssize_t at = 0; at < PyBytes_GET_SIZE(cards); at++) {
-        if (at) PUT(line, ",");
-        put_count(line, (unsigned char)PyBytes_AS_STRING(cards)[at]);
+    Py_ssize_t count = PyBytes_GET_SIZE(cards);
+    if (!has_room(line, 4 * count + 2)) return;
+    char *end = line->text + line->length;
+    *end++ = '[';
+    for (Py_ssize_t at = 0; at < count; at++) {
+        unsigned rank = (unsigned char)PyBytes_AS_STRING(cards)[at];
+        if (rank >= 100) *end++ = (char)('0' + rank / 100);
+        *end = (char)('0' + rank / 10 % 10);
+        end += rank >= 10; /* without a branch, which would be mispredicted */
+        *end++ = (char)('0' + rank % 10);
+        *end++ = ',';
     }
-    PUT(line, "]");
+    end -= count > 0;
+    *end++ = ']';
+    line->length = end - line->text;
 }
 
 static void put_json(Line *line, PyObject *object) {
@@ -121,7 +139,8 @@ enum {
 };
 
 static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
-    Line made = {0}, *line = &made;
+    char text[ON_STACK];
+    Line made = {.text = text, .capacity = ON_STACK}, *line = &made;
     if (!require(line, count == ARGUMENTS)) return NULL;
     line->encode = given[ENCODE];
     PUT(line, "{\"type\":\"turn\",\"id\":"); put_int(line, given[ID]);
@@ -139,7 +158,7 @@ static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, 
     PUT(line, ",\"events\":"); put_list(line, given[EVENTS]);
     PUT(line, "}\n");
     PyObject *bytes = line->failed ? NULL : PyBytes_FromStringAndSize(line->text, line->length);
-    PyMem_Free(line->text);
+    if (line->capacity > ON_STACK) PyMem_Free(line->text);
     return bytes;
 }
 

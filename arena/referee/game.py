@@ -30,7 +30,7 @@ def play_game(
         state = Round(rules, deal_out(rules, deck, board.first))
         for seat, seed in enumerate(dice_seeds(key, board.round_number, rules.seats)):
             players[seat].start_round(state, board, seat, seed)
-        moves = _play_round(state, players)
+        moves = _play_round(state, list(players))
         rounds.append(RoundRecord(deck, state.first, moves, state.places, state.stalled))
         board.record(state.places, state.gone_out, state.forfeited)
         for player in players:
@@ -38,7 +38,7 @@ def play_game(
     return rounds, board.places
 
 
-def _play_round(state: Round, players: Sequence[Player]) -> list[int]:
+def _play_round(state: Round, players: list[Player]) -> list[int]:
     moves = []
     state.begin()
     while choices := len(state.legal):

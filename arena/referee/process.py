@@ -1,5 +1,6 @@
 """Talking to one bot's process without ever waiting past its limits."""
 
+import os
 from contextlib import suppress
 from time import monotonic, process_time, sleep, thread_time
 from typing import Final
@@ -12,6 +13,13 @@ from arena.referee.faults import CAUSES, LINE_KEPT, BotFault
 from arena.referee.log import StderrLog
 from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.sandbox.interface import KILLED_STATUS, READABLE, WRITABLE, Process
+
+try:
+    from arena.referee._exchange import exchange
+
+    EXCHANGE_IN_C = True
+except ImportError:  # installed without a compiler
+    EXCHANGE_IN_C = False
 
 # An answer that took this long is measured at once. Quicker ones wait for the next sample, since
 # measuring costs more than such a move does. With a limit on the round's time, all are measured.
@@ -67,12 +75,14 @@ class BotProcess:
         self.diagnostics: FaultDiagnostics | None = None
         self._process = process
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        self._open_stderr = self._stderr  # -1 once it has ended
         self._monitor = monitor
         self._tracker = UsageTracker(process, limits, spending)
         self._pipes = pipes = process.pipes
         pipes.register(self._stdout, READABLE)
         pipes.register(self._stderr, READABLE)
         self._read, self._write, self._poll = pipes.read, pipes.write, pipes.poll
+        self._in_c = EXCHANGE_IN_C and pipes.read is os.read  # its streams are the system's own
         self._only_output = [(self._stdout, READABLE)]
         self._poll_ms = round(monitor.interval * 1000)
         self._measure_after = MEASURE_AFTER if limits.game_time is None else -1.0
@@ -94,20 +104,20 @@ class BotProcess:
         to `_await_answer`.
         """
         asked = _now()
-        try:
-            sent = self._write(self._stdin, lines)
-        except (BlockingIOError, BrokenPipeError):
-            sent = 0
-        move = -1
-        if (
-            sent == len(lines)
-            and not self._reader.buffer
-            and self._poll(self._poll_ms) == self._only_output
-        ):
-            output = self._read(self._stdout, 256)
-            move = plain_move(output, self._answers, choices)
+        if self._in_c and not self._reader.buffer:
+            reply = exchange(
+                self._stdin, self._stdout, self._open_stderr, self._poll_ms, self._answers, choices,
+                lines,
+            )  # fmt: skip
+        else:
+            reply = self._exchange(lines)
+        if isinstance(reply, int):
+            move, sent = reply, 0
+        else:
+            sent, output = reply
+            move = plain_move(output, self._answers, choices) if output else -1
             if move < 0:
-                self._reader.buffer = output
+                self._reader.buffer += output
         try:
             if move < 0:
                 move = self._await_answer(lines[sent:], choices, asked)
@@ -152,6 +162,17 @@ class BotProcess:
             self._process.close()
         self.book_usage()
 
+    def _exchange(self, lines: bytes) -> tuple[int, bytes]:
+        """How much was sent, and what came back if it came promptly and alone."""
+        try:
+            sent = self._write(self._stdin, lines)
+        except (BlockingIOError, BrokenPipeError):
+            return 0, b""
+        awaited = sent == len(lines) and not self._reader.buffer
+        if awaited and self._poll(self._poll_ms) == self._only_output:
+            return sent, self._read(self._stdout, 256)
+        return sent, b""
+
     def _await_answer(self, unsent: bytes, choices: int, asked: float) -> int:
         self._pipes.register(self._stdin, WRITABLE if unsent else 0)
         ready: dict[int, int] = {}
@@ -178,6 +199,7 @@ class BotProcess:
         ready = dict(self._poll(self._poll_ms))
         if self._stderr in ready and not self._read_log():
             self._pipes.unregister(self._stderr)
+            self._open_stderr = -1
         return ready
 
     def _feed(self, unsent: bytes) -> bytes:

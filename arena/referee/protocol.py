@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from functools import lru_cache
 from typing import Any, Final
 
 import msgspec
@@ -31,6 +32,14 @@ _encode: Final = msgspec.json.Encoder().encode
 _decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
 
+@lru_cache(maxsize=8)
+def _hello(rules: Rules, limits: Limits) -> bytes:
+    message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
+    if limits.game_time is not None:
+        message.game_time = float(limits.game_time)
+    return _encode(message) + b"\n"
+
+
 class Conversation:
     """Everything said to one process.
 
@@ -48,10 +57,7 @@ class Conversation:
         self._face_down: list[bytes] = []
 
     def hello(self, rules: Rules, limits: Limits) -> bytes:
-        message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
-        if limits.game_time is not None:
-            message.game_time = float(limits.game_time)
-        return _encode(message) + b"\n"
+        return _hello(rules, limits)
 
     def start(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
         self.events_told = 0

@@ -69,7 +69,8 @@ class LinuxSandbox(Sandbox):
         order = StartOrder()
         order.backend = self.name
         order.argv = [os.fspath(word) for word in argv] or [""]
-        order.folder = os.path.realpath(policy.folder, strict=True)
+        order.folder = _real_path(os.path.abspath(policy.folder))
+        os.stat(order.folder)  # which may have gone since
         order.tmpdir = os.path.join(_temporary_folder(), f"arena-{os.urandom(8).hex()}")
         order.env = policy.environment(order.tmpdir)
         order.writable = [order.tmpdir, order.folder] if policy.writable else [order.tmpdir]
@@ -98,7 +99,13 @@ class LinuxSandbox(Sandbox):
 
 
 def _temporary_folder() -> str:
-    return os.path.realpath(tempfile.gettempdir())
+    return _real_path(tempfile.gettempdir())
+
+
+@lru_cache(maxsize=4096)
+def _real_path(path: str) -> str:
+    """Remembered, since every batch starts its bots anew."""
+    return os.path.realpath(path, strict=True)
 
 
 @lru_cache(maxsize=256)

@@ -6,8 +6,7 @@ import os
 import resource
 import struct
 
-from . import landlock
-from .kernel import call, prctl, signal
+from .kernel import Argument, call, signal
 from .syscalls import NUMBERS
 from .wire import StartOrder
 
@@ -18,6 +17,8 @@ PASSED_STREAMS = (3, 4, 5)
 PASSED_FILTER = 6
 
 _HOST_ERRORS = (errno.EIO, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ESTALE)
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # which exec would keep so
+_DEFAULT_ACTION = bytes(32)
 _NO_NEW_PRIVILEGES = 38
 _SET_MODE_FILTER = 1
 _KEEP_SPECULATION = 4  # or kernels before 5.16 slow the whole process down
@@ -37,7 +38,8 @@ def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int,
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         if order.backend == "landlock":
-            _confine(rules, order.seccomp)
+            for step in _confinement(rules, order.seccomp):
+                call(*step)
         status = _execute(order)
     except BaseException as error:
         os.write(errors, str(error).encode(errors="replace"))
@@ -45,18 +47,44 @@ def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int,
         os._exit(status)
 
 
+def calls_to_become(
+    order: StartOrder, streams: tuple[int, ...], rules: int, gate: int, opener: int
+) -> list[tuple[object, ...]] | None:
+    """What `become` does under Landlock, as system calls for `_spawn`; None if only it can."""
+    words = [*order.argv, *order.env, *order.env.values()]
+    odd = "\0" in "".join(words) or any("=" in name or not name for name in order.env)
+    if order.backend != "landlock" or "/" not in order.argv[0] or odd:
+        return None
+    env = [f"{name}={value}" for name, value in order.env.items()]
+    calls: list[tuple[str, *tuple[object, ...]]] = [
+        ("close", opener),
+        ("setsid",),
+        ("chdir", os.fsencode(order.folder)),
+        *(("rt_sigaction", number, _DEFAULT_ACTION, 0, 8) for number in _IGNORED_BY_PYTHON),
+        *(("setrlimit", kind, struct.pack("qq", *pair)) for kind, pair in _limits(order).items()),
+        ("read", gate, bytearray(1), 1),
+        *(("dup3", stream, number, 0) for number, stream in enumerate(streams)),
+        *_confinement(rules, order.seccomp),
+        ("execve", os.fsencode(order.argv[0]), _strings(order.argv), _strings(env)),
+    ]
+    return [(NUMBERS[name], *arguments) for name, *arguments in calls]
+
+
+def _strings(words: list[str]) -> object:
+    return (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words))
+
+
 def _prepare(order: StartOrder) -> None:
     os.setsid()  # so that every process group it can join is its own
     os.chdir(order.folder)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores these two, which exec keeps
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    # One byte is too small for a core file, and is the only limit that stops a piped dump too.
-    _set_limit(resource.RLIMIT_CORE, 0 if order.backend == "off" else 1)
-    for kind, value in wanted_limits(order).items():
-        # A program may raise its stack for itself, as compilers and deep searches do.
-        _set_limit(kind, value, final=kind != resource.RLIMIT_STACK)
-    if order.backend != "off":
-        _volunteer_for_oom_killer()
+    for number in _IGNORED_BY_PYTHON:
+        signal.signal(number, signal.SIG_DFL)
+    for kind, pair in _limits(order).items():
+        try:
+            resource.setrlimit(kind, pair)
+        except ValueError:
+            if NUMBERS:  # macOS refuses some values that it reports itself
+                raise
 
 
 def wanted_limits(order: StartOrder) -> dict[int, int]:
@@ -69,36 +97,32 @@ def wanted_limits(order: StartOrder) -> dict[int, int]:
     }
 
 
-def _set_limit(kind: int, value: int, final: bool = True) -> None:
-    """As near to `value` as the inherited hard limit allows."""
-    hard = resource.getrlimit(kind)[1]
-    if hard != resource.RLIM_INFINITY and not 0 <= value <= hard:
-        value = hard
-    try:
-        resource.setrlimit(kind, (value, value if final else hard))
-    except ValueError:
-        if NUMBERS:  # macOS refuses some values that it reports itself
-            raise
+def _limits(order: StartOrder) -> dict[int, tuple[int, int]]:
+    """Soft and hard, as near to what is wanted as the inherited hard limits allow."""
+    # One byte is too small for a core file, and is the only limit that stops a piped dump too.
+    wanted = wanted_limits(order) | {resource.RLIMIT_CORE: 0 if order.backend == "off" else 1}
+    limits = {}
+    for kind, value in wanted.items():
+        hard = resource.getrlimit(kind)[1]
+        soft = value if hard == resource.RLIM_INFINITY or 0 <= value <= hard else hard
+        # A program may raise its stack for itself, as compilers and deep searches do.
+        limits[kind] = (soft, hard if kind == resource.RLIMIT_STACK else soft)
+    return limits
 
 
-def _volunteer_for_oom_killer() -> None:
-    try:
-        score = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
-        os.write(score, b"1000")
-    except OSError:
-        return  # some containers mount it read-only
-
-
-def _confine(rules: int, seccomp: bytes) -> None:
-    prctl(_NO_NEW_PRIVILEGES, 1)  # which also keeps root from regaining capabilities at exec
+def _confinement(rules: int, seccomp: bytes) -> list[tuple[str, *tuple[Argument, ...]]]:
     held = ctypes.create_string_buffer(24)
     call("capget", _CAPABILITIES_V3, held)
     kept = struct.unpack_from("I", held)[0] & _DAC_OVERRIDE_AND_READ_SEARCH
-    call("capset", _CAPABILITIES_V3, struct.pack("6I", kept, kept, 0, 0, 0, 0))
-    landlock.restrict(rules)
-    code = ctypes.create_string_buffer(seccomp)
-    program = struct.pack("HP", len(seccomp) // 8, ctypes.addressof(code))
-    call("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program)
+    address = ctypes.cast(ctypes.c_char_p(seccomp), ctypes.c_void_p).value
+    program = struct.pack("HP", len(seccomp) // 8, address)
+    return [
+        # This also keeps root from regaining capabilities at exec.
+        ("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0),
+        ("capset", _CAPABILITIES_V3, struct.pack("6I", kept, kept, 0, 0, 0, 0)),
+        ("landlock_restrict_self", rules, 0),
+        ("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program),
+    ]
 
 
 def _become_bubblewrap(order: StartOrder, streams: tuple[int, ...], errors: int) -> None:

@@ -80,6 +80,14 @@ def waited_seconds(schedstat: bytes) -> float:
     return int(fields[1]) / 1e9 if fields else 0.0
 
 
+def volunteer_for_oom_killer(pid: int) -> None:
+    try:
+        with open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as score:
+            score.write(b"1000")
+    except OSError:
+        return  # some containers mount it read-only
+
+
 def kill_quietly(pid: int) -> None:
     try:
         os.kill(pid, signal.SIGKILL)

@@ -28,7 +28,7 @@ def abi() -> int:
 
 
 def ruleset(version: int, readable: list[str], writable: list[str]) -> int:
-    """A descriptor for `restrict`, using only what that version of Landlock has."""
+    """A descriptor for landlock_restrict_self, using only what that version of Landlock has."""
     handled = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
     scopes = _SCOPE_SOCKETS_AND_SIGNALS if version >= SIGNAL_ABI else 0
     attributes = struct.pack("QQQ", handled, 0, scopes)
@@ -42,10 +42,6 @@ def ruleset(version: int, readable: list[str], writable: list[str]) -> int:
         os.close(rules)
         raise
     return rules
-
-
-def restrict(rules: int) -> None:
-    call("landlock_restrict_self", rules, 0)
 
 
 def _allow(rules: int, path: str, rights: int) -> None:

@@ -4,12 +4,19 @@ import os
 import select
 
 from . import landlock, ptrace
-from .child import become
+from .child import become, calls_to_become
 from .cleanup import remove_tree
 from .kernel import can_list_children, kill_quietly, prctl, signal
 from .syscalls import NUMBERS
 from .tracer import ProcessTree, Tracer
 from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, StartOrder, fill
+
+try:
+    from ._spawn import spawn
+
+    SPAWN_IN_C = True
+except ImportError:  # installed without a compiler
+    SPAWN_IN_C = False
 
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 _POLL_MS = 1000
@@ -50,12 +57,11 @@ class Keeper:
 
     def _run(self, order: StartOrder, report: Report) -> None:
         try:
-            tree, errors = _spawn(order, self._channel.streams, report)
+            tree = _start(order, self._channel.streams, report)
         except OSError as error:
             report.error = str(error)
             return
         try:
-            report.error = _await_start(tree, errors)
             if report.error:
                 return
             report.stage = RUNNING
@@ -99,8 +105,8 @@ class Keeper:
         self._stopping = True
 
 
-def _spawn(order: StartOrder, streams: tuple[int, ...], report: Report) -> tuple[ProcessTree, int]:
-    """Fork the program. Also returns a pipe on which its process reports a failed set-up."""
+def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> ProcessTree:
+    """Start the program, or put the host's failure in the report. Raises OSError for some."""
     spent = list(streams)
     try:
         if order.cores:
@@ -111,40 +117,67 @@ def _spawn(order: StartOrder, streams: tuple[int, ...], report: Report) -> tuple
         if order.backend == "landlock":
             rules = landlock.ruleset(order.landlock_abi, order.readable, order.writable)
             spent.append(rules)
+        if SPAWN_IN_C and (tree := _start_quickly(order, streams, rules, report)):
+            return tree
         gate, opener = os.pipe()
         errors, complaints = os.pipe()
-        spent += [gate, opener, complaints, errors]
-        report.pid = report.group = pid = os.fork()
-        if pid == 0:
+        spent += [gate, opener, errors, complaints]
+        if (pid := os.fork()) == 0:
             os.close(opener)
             become(order, streams, rules, complaints, gate)
-        try:
-            if order.backend != "off":
-                ptrace.seize(pid)
-        except OSError:
-            kill_quietly(pid)
-            os.waitpid(pid, 0)
-            raise
-        os.write(opener, b"!")
-        return ProcessTree(report) if order.backend == "off" else Tracer(report, order), spent.pop()
+        os.close(spent.pop())
+        tree = _let_go(pid, opener, order, report)
+        report.error = _await_start(tree, errors)
+        return tree
     finally:
         for descriptor in spent:
             os.close(descriptor)
 
 
+def _start_quickly(
+    order: StartOrder, streams: tuple[int, ...], rules: int, report: Report
+) -> ProcessTree | None:
+    """None if the program is not running. A fork then tries again, and can say what is wrong."""
+    gate, opener = os.pipe()
+    try:
+        if not (calls := calls_to_become(order, streams, rules, gate, opener)):
+            return None
+        tree = _let_go(spawn(calls), opener, order, report)
+        while report.stage == STARTING and tree.handle_event(flags=0):
+            pass
+    finally:
+        os.close(gate)
+        os.close(opener)
+    if report.stage == RUNNING:
+        return tree
+    fill(report, vars(Report()))
+    return None
+
+
+def _let_go(pid: int, opener: int, order: StartOrder, report: Report) -> ProcessTree:
+    """Attach to a new process, and open the gate at which it waits."""
+    report.pid = report.group = pid
+    try:
+        if order.backend != "off":
+            ptrace.seize(pid)
+    except OSError:
+        kill_quietly(pid)
+        os.waitpid(pid, 0)
+        raise
+    os.write(opener, b"!")
+    return ProcessTree(report) if order.backend == "off" else Tracer(report, order)
+
+
 def _await_start(tree: ProcessTree, errors: int) -> str:
     """Wait until the program runs or has proved unable to. Returns the host's failure, if any."""
     report = tree.report
-    try:
-        if isinstance(tree, Tracer):
-            while report.stage == STARTING and tree.handle_event(flags=0):
-                pass
-            if report.stage == RUNNING:
-                return ""
-        complaint = os.read(errors, 4096).decode(errors="replace").strip()
-        return complaint if report.pid else complaint or "bwrap exited without a word"
-    finally:
-        os.close(errors)
+    if isinstance(tree, Tracer):
+        while report.stage == STARTING and tree.handle_event(flags=0):
+            pass
+        if report.stage == RUNNING:
+            return ""
+    complaint = os.read(errors, 4096).decode(errors="replace").strip()
+    return complaint if report.pid else complaint or "bwrap exited without a word"
 
 
 def main(referee: int) -> None:

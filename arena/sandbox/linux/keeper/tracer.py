@@ -12,6 +12,7 @@ from .kernel import (
     proc_number,
     read_proc,
     signal,
+    volunteer_for_oom_killer,
     waited_seconds,
 )
 from .syscalls import NAMES
@@ -122,6 +123,7 @@ class Tracer(ProcessTree):
                 self._forget(former)
             if tid == report.pid and report.stage == STARTING:
                 report.stage = RUNNING
+                volunteer_for_oom_killer(tid)  # not sooner, or the keeper would share its fate
         elif event == ptrace.EVENT_SECCOMP:
             call, arguments = ptrace.pending_call(tid)
             result = self._broker.decide(tid, NAMES[call], arguments)

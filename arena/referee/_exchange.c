@@ -1,0 +1,71 @@
+/* Sends a bot a question and takes a prompt, plain answer, without a Python object in between.
+ *
+ * It is optional, and judges nothing: whatever is not the usual answer is left to process.py.
+ */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <poll.h>
+#include <unistd.h>
+
+#define MOST_DIGITS 9
+
+/* These two move `*at` past what they read. The text ends in a null byte. */
+static int skip(const char **at, const char *text) {
+    size_t length = strlen(text);
+    if (strncmp(*at, text, length)) return 0;
+    *at += length;
+    if (**at == ' ') ++*at; /* as Python's json writes */
+    return 1;
+}
+
+static long whole_number(const char **at) {
+    const char *start = *at;
+    long value = 0;
+    while (**at >= '0' && **at <= '9' && *at - start < MOST_DIGITS)
+        value = 10 * value + (*(*at)++ - '0');
+    return *at == start || (*start == '0' && *at - start > 1) ? -1 : value;
+}
+
+static long usual_move(const char *output, ssize_t length, long id, long choices) {
+    const char *at = output;
+    if (!skip(&at, "{\"id\":") || whole_number(&at) != id) return -1;
+    if (!skip(&at, ",") || !skip(&at, "\"move\":")) return -1;
+    long move = whole_number(&at);
+    return move < choices && at + 2 == output + length && at[0] == '}' && at[1] == '\n' ? move : -1;
+}
+
+enum { STDIN, STDOUT, STDERR, MILLISECONDS, ID, CHOICES, LINES, ARGUMENTS };
+
+static PyObject *exchange(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
+    if (count != ARGUMENTS || !PyBytes_Check(given[LINES])) {
+        PyErr_SetString(PyExc_TypeError, "exchange: takes six integers and bytes");
+        return NULL;
+    }
+    long number[LINES];
+    for (int at = 0; at < LINES; at++)
+        if ((number[at] = PyLong_AsLong(given[at])) == -1 && PyErr_Occurred()) return NULL;
+    struct pollfd pipes[] = {{(int)number[STDOUT], POLLIN, 0}, {(int)number[STDERR], POLLIN, 0}};
+    char output[257];
+    ssize_t size = PyBytes_GET_SIZE(given[LINES]), sent, length = 0;
+
+    /* After an error or a signal, the caller makes the same calls again and so learns of it. */
+    Py_BEGIN_ALLOW_THREADS
+    sent = write((int)number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
+    if (sent == size && poll(pipes, 2, (int)number[MILLISECONDS]) == 1)
+        if (pipes[0].revents == POLLIN) length = read(pipes[0].fd, output, sizeof output - 1);
+    Py_END_ALLOW_THREADS
+
+    if (length < 0) length = 0;
+    output[length] = '\0';
+    long move = usual_move(output, length, number[ID], number[CHOICES]);
+    if (move >= 0) return PyLong_FromLong(move);
+    return Py_BuildValue("ny#", (Py_ssize_t)(sent < 0 ? 0 : sent), output, (Py_ssize_t)length);
+}
+
+static PyMethodDef methods[] = {
+    {"exchange", (PyCFunction)(void (*)(void))exchange, METH_FASTCALL, NULL},
+    {NULL, NULL, 0, NULL},
+};
+static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_exchange", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__exchange(void) { return PyModule_Create(&module); }

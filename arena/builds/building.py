@@ -1,6 +1,5 @@
 """Builds a submission once, in the sandbox, and keeps the result."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +14,7 @@ from arena.builds.causes import explain_build
 from arena.builds.languages import Languages
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import without_paths
+from arena.builds.packages import with_package_at_top
 from arena.builds.recipe import NothingBuilt, Recipe
 from arena.builds.sources import listed
 from arena.builds.starters import is_untouched_starter
@@ -23,7 +23,7 @@ from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox import Finished, Sandbox
 from arena.submissions.manifest import KEYS
-from arena.submissions.submission import Start, Submission, store
+from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable
 from arena.text import printable
 from arena.version import VERSION
@@ -75,7 +75,8 @@ def build(
     start = submission.start or Start()
     with cache.host_errors():
         if start.package:
-            return _build_as_package(submission, start, languages, sandbox, cancel)
+            built = build(with_package_at_top(submission, start), languages, sandbox, cancel)
+            return replace(built, entry=start.entry, start=start)
         recipe = Recipe(submission, languages, start)
         built = _follow(recipe, start, submission, sandbox, cancel)
         if built.status != "ok" and not start.by_content:
@@ -116,32 +117,6 @@ def _follow(
         warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")
     built = Build(status, reason, log, language, program, entry, tuple(warnings))
     return replace(built, start=start, products=recipe.products)
-
-
-def _build_as_package(
-    submission: Submission,
-    start: Start,
-    languages: Languages,
-    sandbox: Sandbox,
-    cancel: Event | None,
-) -> Build:
-    """With a second copy of the files in a folder of the package's name, and the entry in there."""
-    tree = submission.read_files()
-    inside = {f"{start.package}/{path}": data for path, data in tree.items()}
-    outside = {path: data for path, data in tree.items() if path.partition("/")[0] != start.package}
-    version, files = store(outside | inside)
-    moved = f"{start.package}/{start.entry}"
-    run = [
-        f"./{moved}" if posixpath.normpath(word) == start.entry else word
-        for word in submission.manifest.run
-    ]
-    manifest = replace(submission.manifest, run=tuple(run))
-    copy = replace(submission, version=version, files=files, manifest=manifest)
-    is_there = start.entry in tree
-    built = build(
-        replace(copy, start=Start(moved if is_there else None)), languages, sandbox, cancel
-    )
-    return replace(built, entry=start.entry, start=start)
 
 
 def _hints(recipe: Recipe, built: Build) -> Iterator[str]:

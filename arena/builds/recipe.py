@@ -2,9 +2,7 @@
 
 import os
 import posixpath
-import re
 import shlex
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,7 +17,7 @@ from arena.builds.placeholders import OUTPUT, Placeholders
 from arena.builds.sources import SAY_HOW, Sources, listed
 from arena.builds.toolchains import MissingTool
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import MANIFEST, stem_of, suffix_of
+from arena.submissions.filetypes import MANIFEST
 from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable, steps_of
 from arena.text import printable
@@ -45,21 +43,6 @@ def find_entries(submission: Submission, sources: Sources) -> Entries:
 
 def _own_names(submission: Submission, sources: Sources) -> tuple[str, ...]:
     return quirks.declared_main(sources), submission.stem, submission.manifest.name or ""
-
-
-def package_name(sources: Sources, stderr: str) -> str | None:
-    """If a Python bot failed because its top folder is a package, the name to import that by."""
-    if not re.search(r"attempted relative import|No module named", stderr):
-        return None
-    modules = {stem_of(path.partition("/")[0]) for path in sources.files}
-    code = "\n".join(sources.text(path) for path in sources.files if suffix_of(path) == ".py")
-    imports = re.findall(r"(?m)^[ \t]*(?:from|import) +(\w{1,100})(?:\.| +import +)(\w+)", code)
-    names = [name for name, inner in imports if inner in modules and name not in modules]
-    missing = next((name for name in names if f"No module named '{name}'" in stderr), None)
-    if "attempted relative import" not in stderr:
-        return missing if "__init__.py" in sources.files or "__main__.py" in sources.files else None
-    foreign = {*sys.stdlib_module_names, "arena", "numpy"}  # os.path, arena.bot, numpy.random
-    return next((name for name in names if name not in foreign), "package")
 
 
 class Recipe:

@@ -29,7 +29,7 @@ class Start(NamedTuple):
     entry: str | None = None  # by default, the likeliest
     product: str | None = None  # where the build makes several programs
     by_content: bool = False  # whether tests are told by what they hold, and not by their names
-    package: str | None = None  # the name by which the bot's top folder has to be imported
+    package: str | None = None  # a Python package that has to be moved to the top
 
 
 @dataclass(frozen=True)

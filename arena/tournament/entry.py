@@ -16,7 +16,8 @@ from arena.builds import Build, Languages, Program, build
 from arena.builds.causes import explain_start
 from arena.builds.entries import Entries, Rank
 from arena.builds.logs import gist
-from arena.builds.recipe import find_entries, package_name
+from arena.builds.packages import package_name
+from arena.builds.recipe import find_entries
 from arena.builds.sources import Sources, listed
 from arena.builds.toolchains import MissingTool, toolchain_of
 from arena.errors import HostError

@@ -101,6 +101,12 @@ def case(name, *values, tools=()):
             "main.py",
         ),
         case(
+            "a package in src",
+            {"pyproject.toml": "", "src/pal/__init__.py": "", "src/pal/wire.py": SERVE}
+            | {"src/pal/__main__.py": "from pal.wire import serve\nserve()"},
+            "src/pal/__main__.py",
+        ),
+        case(
             "a library's index.js, and jest",
             {"MyBot.js": 'require("./hlt").serve()', "hlt/index.js": JS_SERVE}
             | {"jest.config.js": "module.exports = {}"},

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from glob import escape, glob
 from pathlib import Path
 from shlex import quote
@@ -58,6 +59,7 @@ class Launcher:
         self._toolchains: dict[str, Toolchain] = {}
         self._env: dict[str, str] = {}
         self._readable: list[str] = []
+        self._kit_folder = cache(kit_folder)  # which checks the kit's files each time
 
     def require(
         self, language: Language, placeholders: Values = lambda _: None, *, scripted: bool = False
@@ -145,7 +147,7 @@ class Launcher:
 
         def plain(name: str) -> Sequence[str] | None:
             if toolchain and name == "kit":
-                self._readable.append(kit := str(kit_folder(toolchain)))
+                self._readable.append(kit := str(self._kit_folder(toolchain)))
                 return [kit]
             if name in ("python", "scripts"):
                 return self._script_value(name)
@@ -164,7 +166,7 @@ class Launcher:
     def _script_value(self, name: str) -> list[str]:
         """Arena's own Python. It stays off PATH, since a compiler may lie beside it."""
         python = toolchain_of(own_python())
-        scripts = f"{kit_folder(python)}/{SCRIPTS}"
+        scripts = f"{self._kit_folder(python)}/{SCRIPTS}"
         self._readable += [*python.readable, scripts]
         return [scripts] if name == "scripts" else [python.tool, "-BES"]
 

@@ -13,6 +13,7 @@ import msgspec
 from arena import cache
 from arena.builds.exposure import conda_parts, is_system, parts_of
 from arena.builds.languages import Language, Languages
+from arena.errors import HostError
 from arena.submissions.commands import Command, fill
 
 _ASK_SECONDS = 60
@@ -132,12 +133,29 @@ def _located(found: str, locate: Command, fresh: bool) -> tuple[str, list[str]]:
         tool, roots, stamp, when = msgspec.json.decode(note)
         if stamp == _stamp(tool) and (stamp == _stamp(found) or time.time() - when < _SHIM_SECONDS):
             return tool, roots
-    answer = ask(fill(locate, {"tool": [found]}.get))
+    try:
+        answer = ask(fill(locate, {"tool": [found]}.get))
+    except MissingTool as error:
+        if flag := _memory_ulimit():  # Go and Node.js reserve far more than they use
+            raise HostError(
+                f"{error}, under this shell's `ulimit {flag}`. Lift that limit and run again."
+            ) from None
+        raise
     roots = [line for line in answer.splitlines() if os.path.isabs(line) and os.path.isdir(line)]
     inside = which(f"{roots[0]}/bin/{os.path.basename(found)}", ()) if roots else None
     tool = inside or _followed(found)
     cache.write_note(key, msgspec.json.encode([tool, roots, _stamp(tool), time.time()]))
     return tool, roots
+
+
+def _memory_ulimit() -> str | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limits = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
+    soft = {flag: resource.getrlimit(limit)[0] for flag, limit in limits.items()}
+    return next((flag for flag in soft if soft[flag] != resource.RLIM_INFINITY), None)
 
 
 def _stamp(tool: str) -> str:
@@ -170,7 +188,7 @@ def _probe(language: Language, languages: Languages) -> ToolchainReport:
         command = fill(language.version, toolchain.value_of)
         if command and language.version[0].startswith("{bin}"):
             check_program(command[0], language)
-    except MissingTool as error:
+    except (MissingTool, HostError) as error:
         return ToolchainReport(language.name, found=False, remedy=str(error))
     return ToolchainReport(language.name, True, version_line(command), toolchain.tool)
 

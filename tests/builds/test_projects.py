@@ -98,7 +98,7 @@ PROJECTS = {
         {
             "App/App.csproj": '<Project><ImplicitUsings>enable</ImplicitUsings><Using Include="Kit"'
             ' /><ProjectReference Include="..\\Kit\\Kit.csproj" /></Project>',
-            "App/Program.cs": "Console.WriteLine(await Task.Run(Word.Get));\n",
+            "App/Program.cs": windows("Console.WriteLine(await Task.Run(Word.Get));\n"),
             "App/obj/Debug/Info.cs": "broken",
             "Kit/Kit.csproj": "<Project />",
             "Kit/Word.cs": "namespace Kit;\nclass Word { public static string? Get() => "
@@ -121,7 +121,7 @@ PROJECTS = {
     "Cabal's folders": (
         "ghc",
         {
-            "app/Bot.hs": "module Bot where\nimport Kit.Word\nmain = putStrLn word\n",
+            "app/Bot.hs": windows("module Bot where\nimport Kit.Word\nmain = putStrLn word\n"),
             "src/Kit/Word.hs": "module Kit.Word where\nimport qualified Data.Map as M\n"
             'word = M.findWithDefault "ok" () M.empty',
         },

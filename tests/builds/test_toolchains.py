@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from arena.builds import load_languages, probe_toolchains
-from arena.errors import UsageError
+from arena.errors import HostError, UsageError
 from tests.submissions.handins import LANGUAGES, SAYS_OK, built, says, write
 from tests.support import needs
 
@@ -120,6 +120,14 @@ def test_a_missing_toolchain_is_a_status_with_a_remedy(tmp_path, monkeypatch):
     assert (result.status, result.language) == ("toolchain_missing", "go")
     assert result.reason.startswith("go was not found. Install Go")
     assert says(write(tmp_path / "bot.py", SAYS_OK["py"])) == "ok"
+
+
+def test_a_tool_that_fails_under_a_ulimit_is_the_hosts_trouble(tmp_path, monkeypatch):
+    languages = load_languages({"go": {"tool": str(write(tmp_path / "go", "#!/bin/false", 0o755))}})
+    assert built(write(tmp_path / "bot.go", ""), languages).status == "toolchain_missing"
+    monkeypatch.setattr("resource.getrlimit", lambda _: (1 << 30, 1 << 30))
+    with pytest.raises(HostError, match="ulimit -v"):
+        built(tmp_path / "bot.go", languages)
 
 
 def test_a_runtime_without_its_compiler_is_missing_too(tmp_path):

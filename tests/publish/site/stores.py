@@ -11,7 +11,6 @@ import msgspec
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.publish.site import Options, publish_site
-from arena.publish.site.bots import slug
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
 from arena.standings import compute_standings
@@ -172,10 +171,10 @@ def script_data(path):
 
 def matches_of(site):
     """For each pair, the better bot first: their games' outcomes, and their replays."""
-    names = [name for _, name in script_data(site / "matches/index.js")["bots"]]
-    files = {name: script_data(site / f"matches/{slug(name)}.js") for name in names}
+    bots = script_data(site / "matches/index.js")["bots"]
+    files = {name: script_data(site / f"matches/{slug}.js") for slug, name in bots}
     return {
-        (name, names[int(other)]): (outcomes, data["replays"].get(other, []))
+        (name, bots[int(other)][1]): (outcomes, data["replays"].get(other, []))
         for name, data in files.items()
         for other, outcomes in data["outcomes"].items()
     }

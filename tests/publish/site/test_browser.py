@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -10,9 +11,11 @@ import pytest
 
 from arena.narration import ordinal
 from arena.palace import make_rules
+from arena.publish.site import pages
 from arena.publish.site.bots import slug
 from arena.text import printable
 from tests.publish.site.stores import (
+    COURSE_NAMES,
     HOSTILE_NAMES,
     make_results,
     matches_of,
@@ -25,6 +28,36 @@ expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 
 PHONE = {"width": 360, "height": 740}
+# Texts that run into the next cell, tables that need scrolling, and words that break in two.
+LAYOUT_FAULTS = """() => {
+  const faults = [];
+  const boxes = (node, start = 0, end = node.length) => {
+    const range = new Range();
+    range.setStart(node, start);
+    range.setEnd(node, end);
+    return [...range.getClientRects()].filter((box) => box.width);
+  };
+  const texts = (root) => {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    const found = [];
+    while (walker.nextNode()) found.push(walker.currentNode);
+    return found.filter((node) => !node.parentElement.closest(".unseen, .axis, #heat"));
+  };
+  for (const row of document.querySelectorAll("tr")) {
+    const cells = [...row.cells].map((cell) => texts(cell).flatMap((node) => boxes(node)));
+    const touch = (a, b) =>
+      a.left < b.right + 3 && b.left < a.right + 3 && a.top < b.bottom - 4 && b.top < a.bottom - 4;
+    const later = (at) => cells.slice(at + 1).flat();
+    if (cells.some((own, at) => own.some((a) => later(at).some((b) => touch(a, b)))))
+      faults.push(`touching: ${row.innerText}`);
+  }
+  for (const area of document.querySelectorAll("html, .flush, .flush .scroll"))
+    if (area.scrollWidth > area.clientWidth) faults.push(`too wide: ${area.className}`);
+  for (const node of [...document.querySelectorAll("bdi")].flatMap(texts))
+    for (const { index, 0: word } of node.data.matchAll(/[\\p{L}\\d]+/gu))
+      if (boxes(node, index, index + word.length).length > 1) faults.push(`broken: ${word}`);
+  return faults;
+}"""
 
 
 def ranking(club):
@@ -71,6 +104,87 @@ def test_sorting_by_mouse_and_keyboard(club, visit):
     assert names_shown(page)[0] == "flaky"
     page.get_by_role("button", name="Rating").click()
     assert names_shown(page) == [bot["name"] for bot in ranking(club)[:-1]]
+
+
+def test_typing_finds_a_bot_and_back_keeps_the_search_and_the_order(course, visit):
+    page = visit(course / "site")
+    shown = page.locator("#leaderboard tbody .name:visible, .absent .name:visible")
+    for typed, names in [
+        ("ZOE ramirez", ["cs101_hw3_bob"]),
+        (" ada lovel", ["cs101_hw3_ada_lovelace"]),
+        ("broken", ["cs101_hw3_broken"]),
+        ("(", []),
+    ]:
+        page.get_by_label("Find a bot").fill(typed)
+        assert shown.all_text_contents() == names
+    expect(page.get_by_role("status")).to_have_text("No bot matches")
+
+    page.get_by_label("Find a bot").fill("submission")
+    page.get_by_role("button", name="Bot").dblclick()
+    shown.first.click()
+    expect(page.locator("h1")).to_have_text(COURSE_NAMES[8])
+    page.go_back()
+    expect(shown).to_have_text(COURSE_NAMES[8:4:-1])
+    page.get_by_label("Find a bot").fill("hopper")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("cs101_hw3_grace_hopper")
+
+
+@pytest.mark.parametrize("width", [375, 1030, 1280])
+def test_long_names_and_figures_keep_to_their_places(course, visit, width):
+    page = visit(course / "site", viewport={"width": width, "height": 800})
+    for address in ("index", f"bot/{COURSE_NAMES[0]}", "about"):
+        page.goto(f"{(course / 'site').as_uri()}/{address}.html")
+        page.evaluate("""() => document.querySelectorAll("td.n, td.n b").forEach((cell) => {
+          if (/^[\\d.]+%$/.test(cell.innerHTML)) cell.textContent = "100.0%";
+        })""")
+        assert page.evaluate(LAYOUT_FAULTS) == [], address
+
+
+def test_a_phones_heat_map_tells_the_bots_apart_and_says_what_is_hidden(course, visit):
+    page = visit(course / "site", "head-to-head.html", viewport={"width": 375, "height": 800})
+    for side in ("thead", "tbody"):
+        labels = page.locator(f"#heat {side} bdi:last-child").all_text_contents()
+        assert len({label[:7] for label in labels}) == len(COURSE_NAMES)
+    assert page.locator("#heat .name").first.bounding_box()["width"] < 120
+    expect(page.locator("#beyond")).to_have_text(re.compile(r"^Scroll for \d columns →$"))
+    page.locator(".scroll").evaluate("area => area.scrollTo(9999, 0)")
+    expect(page.locator("#beyond")).to_have_text(re.compile(r"^Scroll for \d columns ←$"))
+
+
+def test_a_large_field_loads_the_same_opponents_on_demand(club, visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "LISTED_OPPONENTS", 2)
+    cells = """rows => rows.map((row) => [
+      row.textContent.replace(/\\s/g, ""),
+      [...row.querySelectorAll("a")].map((link) => link.href.split("/site/")[1]),
+      row.querySelector(".interval").className,
+      row.querySelector(".interval").style.cssText.replace(/\\s/g, ""),
+      row.querySelector(".interval").ariaLabel,
+    ])"""
+    whole = visit(club / "site", "bot/bob.html").locator("#opponents tbody tr").evaluate_all(cells)
+    page = visit(publish(club / "results", tmp_path / "site", replays=0), "bot/bob.html")
+    page.get_by_role("button", name="Show all 3 opponents").click()
+    expect(page.locator("#opponents h2")).to_have_text("By opponent")
+    assert page.locator("#opponents tbody tr").evaluate_all(cells) == whole
+
+
+def test_a_pair_is_shown_from_either_side_with_its_usual_result_first(club, visit):
+    best, *_, worst, _ = (bot["name"] for bot in ranking(club))
+    games = [g for g in stored_games(club / "results").values() if {*g.bots} == {best, worst}]
+    wins = sum(game.places[game.bots.index(best)] < max(game.places) for game in games)
+    page = visit(club / "site")
+    for address, square in [(f"{best}/{worst}", ".w"), (f"{worst}/{best}", ".l")]:
+        page.goto(f"{(club / 'site').as_uri()}/match.html#{address}")
+        expect(page.locator("h1")).to_have_text(address.replace("/", " against "))
+        assert page.locator(f".deals {square}").count() == wins
+        assert f"{best} won {wins}" in page.locator("#tally").text_content()
+        assert page.locator("#replays strong").first.text_content() == f"{best} won"
+
+
+def test_a_pair_that_fails_to_load_is_not_called_missing(club, visit, tmp_path):
+    site = shutil.copytree(club / "site", tmp_path / "site")
+    (site / "matches/ada.js").write_text("")
+    expect(visit(site, "match.html#ada/bob").get_by_role("alert")).to_contain_text("not be loaded")
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -180,18 +294,19 @@ def test_hostile_names_stay_text_and_fit_a_phone(hostile_site, visit):
 @pytest.mark.parametrize(
     "options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=str
 )
-def test_axe_finds_no_violation(club, visit, axe_source, options):
-    page = visit(club / "site", **options)
+def test_axe_finds_no_violation(course, visit, axe_source, options):
+    page = visit(course / "site", **options)
     ready = {
         "index.html": "thead button",
         "head-to-head.html": "#heat",
-        "match.html#ada/flaky": ".deals a",
+        "match.html#careless/flaky": ".deals a",
         "bot/flaky.html": ".faults",
+        f"bot/{COURSE_NAMES[0]}.html": "#history mark",
         "about.html": "#command",
-        f"replay.html#game={a_long_replay(club).id}&move=9": ".seat",
+        f"replay.html#game={a_long_replay(course).id}&move=9": ".seat",
     }
     for address, selector in ready.items():
-        page.goto(f"{(club / 'site').as_uri()}/{address}")
+        page.goto(f"{(course / 'site').as_uri()}/{address}")
         page.locator(selector).first.wait_for()
         page.evaluate(f"{axe_source}; null")
         report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")

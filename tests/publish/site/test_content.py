@@ -18,6 +18,7 @@ from arena.palace import make_rules
 from arena.palace.rules import Rules
 from arena.publish.site import stats
 from arena.publish.site.bots import PublicBots, slug
+from arena.publish.site.figures import short_labels
 from arena.publish.site.games import GameTable, TallyLog
 from arena.store import open_results
 from arena.text import printable
@@ -204,3 +205,17 @@ def test_a_slug_is_safe_and_cannot_be_taken_by_another_name(name):
 
 def test_a_plain_name_is_its_own_slug():
     assert [slug("rank_order"), slug("team-4")] == ["rank_order", "team-4"]
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        ("cs101_hw3_ada cs101_hw3_bob rank_order", "…ada …bob rank_order"),
+        ("cs101_hw3_ada cs101_hw3_bob cs101_hw4_ada cs101_hw4_eve", "…hw3_ada …bob …hw4_ada …eve"),
+        ("cs101student0417 cs101student0418", "…0417 …0418"),
+        ("HomeworkAda HomeworkBob bot_1 bot_2", "…Ada …Bob bot_1 bot_2"),
+        ("cs101_hw3_ada cs101_hw3_ada_2", "…ada …ada_2"),
+    ],
+)
+def test_labels_leave_out_what_long_names_share(names, labels):
+    assert short_labels(names.split()) == labels.split()

@@ -55,17 +55,17 @@
 
   const area = table.parentElement;
   const sayWhatIsHidden = () => {
-    const [corner, ...columns] = [...table.rows[0].cells].map((c) => c.getBoundingClientRect());
-    const edge = area.getBoundingClientRect().left + area.clientWidth;
-    const left = columns.filter((column) => column.left < corner.right - 2).length;
-    const right = columns.filter((column) => column.right > edge + 2).length;
-    arena.byId("beyond").hidden = !left && !right;
-    arena
-      .byId("beyond")
-      .replaceChildren(
-        arena.make("span", {}, left ? `← ${left} more` : ""),
-        arena.make("span", {}, right ? `Scroll for ${arena.count(right, "more column")} →` : ""),
-      );
+    const box = (element) => element.getBoundingClientRect();
+    const [corner, ...columns] = [...table.rows[0].cells].map(box);
+    const [right, bottom] = [box(area).left + area.clientWidth, box(area).top + area.clientHeight];
+    const hints = [
+      ["←", "column", columns.filter((column) => column.left < corner.right - 2)],
+      ["↓", "row", [...table.rows].filter((row) => box(row).bottom > bottom + 2)],
+      ["→", "column", columns.filter((column) => column.right > right + 2)],
+    ].map(([arrow, noun, { length }]) => (length ? `${arena.count(length, noun)} ${arrow}` : ""));
+    const line = arena.byId("beyond");
+    line.hidden = area.scrollWidth <= area.clientWidth && area.scrollHeight <= area.clientHeight;
+    line.textContent = hints.some(Boolean) ? `Scroll for ${hints.filter(Boolean).join(", ")}` : " ";
   };
   area.addEventListener("scroll", sayWhatIsHidden);
   new ResizeObserver(sayWhatIsHidden).observe(table);

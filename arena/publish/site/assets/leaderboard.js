@@ -1,5 +1,5 @@
 // Sorts and searches the leaderboard, and lights up the bots that are level with the one pointed
-// at. The address keeps the order and the search, for Back: index.html#sort=wins&find=ada
+// at. The address keeps the order and the search, for Back: index.html#sort=wins&find=TEXT
 "use strict";
 
 {
@@ -52,7 +52,7 @@
     header.replaceChildren(button);
   }
 
-  /** So that "zoe smith" finds Zoë_Smith. */
+  /** Without accents or capitals. */
   const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
   const texts = entries.map((entry) =>
     [...entry.querySelectorAll("bdi:not(.level *)")].map((name) => plain(name.textContent)).join(" "),

@@ -1,4 +1,4 @@
-// The games of the two bots that the address names, as in match.html#ada/bob.
+// The games of the two bots that the address names, as in match.html#BOT/OPPONENT.
 "use strict";
 
 {

@@ -17,7 +17,7 @@ const arena = {
   /** Isolated, so that a right-to-left name cannot reorder the words around it. */
   name: (text) => arena.make("bdi", {}, ...arena.breakable(text)),
 
-  /** Lets a long name such as cs101_hw3_ada_lovelace wrap between its words. */
+  /** Lets a long name wrap after an underscore or a full stop, and not within a word. */
   breakable(text) {
     const words = text.split(/(?<=[\p{L}\p{N}]{2}[_.])(?=[\p{L}\p{N}]{2})/u);
     return words.flatMap((word, index) => (index ? [arena.make("wbr"), word] : [word]));

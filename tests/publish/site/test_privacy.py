@@ -72,6 +72,10 @@ def test_the_revealed_seed_and_command_reproduce_the_event(event, tmp_path):
     assert exported(tmp_path) == games
     about = (tmp_path / "site/about.html").read_text()
     assert all(version in about for version in games[0]["versions"])
+    steady = next((tmp_path / "bots").glob("steady*"))
+    check = re.search('id="hash-command">arena (.*) YOUR_BOT<', about)[1]
+    printed = arena(check, steady, cwd=tmp_path).stdout
+    assert f"steady</bdi></a></dt><dd><code>{re.search('Hash: (.+)', printed)[1]}<" in about
 
 
 def test_abouts_commands_hold_for_a_ladder_that_grew(tmp_path):

@@ -38,6 +38,7 @@ def command(
     from arena.cli.output import say, warn
     from arena.publish.site import Options, publish_site
     from arena.store import open_results
+    from arena.store.model import GRADE
     from arena.store.seeds import GUESSABLE_BELOW
     from arena.text import plural, printable
 
@@ -45,6 +46,7 @@ def command(
         options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous, real_names)
         standings, picks, size, key = publish_site(stored, site, options)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
+        graded = any(stage.kind == GRADE for stage in stored.stages)
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
         f"{plural(len(picks.games), 'replay')}, {size / 1e6:.1f} MB"
@@ -62,5 +64,7 @@ def command(
         warn(f"whoever reads the seed can work out the cards of {games} in {results}.")
     elif guessable:
         warn("the seed is short enough to be guessed from the commitment that the site shows.")
+    if reveal_seed and graded:
+        warn("the seed also gives away the deals of grading, which late hand-ins will meet.")
     if reveal_seed and anonymous:
         warn("with the seed, whoever has the submissions can work out the pseudonyms.")

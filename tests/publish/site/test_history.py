@@ -10,6 +10,7 @@ from arena.standings.history import history as stored_history
 from arena.standings.podium import latest_final
 from arena.store import Stage, open_results
 from tests.publish.site.stores import COURSE_NAMES, add_final, all_text, make_results, publish
+from tests.support import arena
 
 ADA = COURSE_NAMES[0]
 
@@ -81,3 +82,5 @@ def test_other_stages_leave_no_gap_among_the_runs(tmp_path):
     site = publish(make_results(results, deals=2, history=True), tmp_path / "site", replays=0)
     assert [row[0] for row in text_of(site / "bot/ada.html", "history", "tr")[1:]] == ["1", "2"]
     assert not re.search("exam_two|pupil", all_text(site))
+    done = arena("publish", site, "--reveal-seed", "--replays", 0, cwd=tmp_path)
+    assert "gives away the deals of grading" in done.stderr

@@ -42,11 +42,10 @@ def points_text(state: Round, before: Scoreboard, names: Sequence[str]) -> str:
         for side, name in enumerate(sides)
     )
     totals = (f"{name} {after.scores[side]}" for side, name in enumerate(sides))
-    end = "A forfeit ends the game" if state.forfeited else f"The game ends at {rules.lose_at}"
-    return (
-        f"Round {before.round_number}: {', '.join(gains)}. "
-        f"Points: {', '.join(totals)}. {end}, and the fewest points win."
-    )
+    end = f"The game ends at {rules.lose_at}, and the fewest points win."
+    if state.forfeited:
+        end = "A forfeit ends the game, and places that side last."
+    return f"Round {before.round_number}: {', '.join(gains)}. Points: {', '.join(totals)}. {end}"
 
 
 def _why(state: Round, side: int) -> str:

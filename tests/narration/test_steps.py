@@ -2,10 +2,17 @@ import random
 
 import pytest
 
-from arena.narration import places_text, round_steps, seat_names, seen_by
+from arena.narration import (
+    asked_text,
+    last_progress,
+    places_text,
+    round_steps,
+    seat_names,
+    seen_by,
+    told_rounds,
+)
 from arena.palace.round import Round
 from arena.palace.view import HIDDEN
-from arena.records import replay
 from tests.palace.lockstep import Example
 from tests.palace.mixes import random_rules
 from tests.test_records import random_game
@@ -28,10 +35,7 @@ def told(table, viewer=None):
 
 def game_steps(rules, record, names, viewer=None):
     """A list of steps for each round."""
-    return [
-        list(seen_by(round_steps(state, moves, names), viewer))
-        for _, state, _, moves in replay(rules, record, "g")
-    ]
+    return [list(seen_by(told.steps, viewer)) for told in told_rounds(rules, record, "g", names)]
 
 
 def lines(table, viewer=None):
@@ -104,6 +108,62 @@ def test_a_skip_is_told_once_nobody_has_jumped_in():
 def test_a_seat_cannot_tell_two_rounds_apart_by(one, other):
     assert lines(one()) != lines(other())
     assert told(one(), viewer=0) == told(other(), viewer=0)
+
+
+@pytest.mark.parametrize(
+    ("offered", "not_offered"),
+    [
+        pytest.param(
+            lambda: Example("4 9", "5 5 K", "6 7", "5 5 8", jump_in=True).play("4", "5 5", "5 5"),
+            lambda: Example("4 9", "5 5 K", "6 7", "3 3 8", jump_in=True).play("4", "5 5"),
+            id="a jump",
+        ),
+        pytest.param(
+            lambda: Example("K K", "4 5 6", draw="4", first=1, play_again=True).play("4", "4"),
+            lambda: Example("K K", "4 5 6", draw="9", first=1, play_again=True).play("4"),
+            id="a second play",
+        ),
+    ],
+)
+def test_a_seat_learns_of_an_offer_only_when_it_is_taken(offered, not_offered):
+    assert told(offered())[-2].scene.phase in ("jump", "again")
+    assert told(offered(), viewer=0)[:-1] == told(not_offered(), viewer=0)
+
+
+@pytest.mark.parametrize(
+    ("table", "asked"),
+    [
+        (lambda: Example("6 K", "9").play("6"), "6 or higher"),
+        (lambda: Example("8 K", "9", powers={8: "wait"}).play("8"), "another 8, or a pass"),
+        (
+            lambda: Example("8 8 K", "9", powers={8: "wait"}, match_count="all").play("8 8"),
+            "another 8, at least two alike, or a pass",
+        ),
+        (
+            lambda: Example("4 5 6", "K", draw="5", play_again=True).play("5"),
+            "another 5, or a pass",
+        ),
+        (
+            lambda: Example("5 5 K", "9", "5 5", jump_in=True).play("5 5"),
+            "four alike (5), or a pass",
+        ),
+    ],
+)
+def test_what_each_phase_asks_for(table, asked):
+    assert asked_text(told(table())[-1].scene) == asked
+
+
+def test_a_stall_is_counted_from_its_last_progress():
+    stalls = 0
+    for seed in range(40):
+        rules = random_rules(random.Random(seed), stall_limit=2 + seed % 7)
+        game, _ = random_game(rules, seed)
+        for played in told_rounds(rules, game, "g", NAMES):
+            if played.stalled:
+                since = played.steps[last_progress(played.steps) :]
+                assert sum(s.scene.phase in ("play", "wait") for s in since) == rules.stall_limit
+                stalls += 1
+    assert stalls > 20
 
 
 def test_every_mix_is_told_in_full_and_hides_the_right_cards():

@@ -74,7 +74,8 @@ def test_a_replay_tells_every_move_and_the_fault(club, games):
     text = arena("replay", game["id"], cwd=club).stdout
     numbers = re.findall(r"^ +(\d+)  \S", text, re.MULTILINE)
     assert numbers == [str(n) for n in range(len(game["rounds"][0]["moves"]) + 1)]
-    assert f"Fault: {CLUMSY} gave a move that is not an index into legal (illegal)." in text
+    reason = "gave a move that is not an index into legal (illegal)"
+    assert f"{numbers[-1]}  Fault: {CLUMSY} {reason}. {CLUMSY} forfeited." in text
     assert text.endswith(f"2nd {CLUMSY}.\n")
     assert not {"?", "\x1b"} & set(text)
 

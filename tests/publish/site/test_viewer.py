@@ -1,12 +1,17 @@
 """What the replay viewer shows and does, in Chromium. test_viewer_layout.py has how it looks."""
 
 import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from queue import Queue
+from threading import Thread
 
 import pytest
 
 from arena.narration import asked_text, last_progress, ordinal, seat_names, seen_by, told_rounds
 from arena.palace import make_rules
 from arena.palace.settings import POWERS
+from tests.publish.site import stores
 from tests.publish.site.stores import make_results, publish, replay_ids, stored_games
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -17,7 +22,7 @@ VARIANTS = {
     "two": make_rules(setup="choose", top_card="beat", top_card_after_burn=True, stall_limit=9),
     "three": make_rules(seats=3, stall_limit=6, **EVERY_OFFER),
     "five": make_rules(seats=5, castle_order=True, stall_limit=8, hand_size=6),
-    "continuous teams": make_rules("teams", seats=6, lose_at=4, stall_limit=4, jump_in=True),
+    "continuous teams": make_rules("teams", seats=6, lose_at=4, stall_limit=4, play_again=True),
 }
 # Steps through a replay with the arrow key, and notes what the page shows each time.
 WATCH = """() => {
@@ -46,6 +51,14 @@ WATCH = """() => {
 }"""
 
 
+class Shy(stores.Dice):
+    """Turns down every other offer, so that there are secrets to keep."""
+
+    def choose(self, state):
+        declines = state.phase in ("again", "jump") and self.rng.random() < 0.5
+        return len(state.legal) - 1 if declines else super().choose(state)
+
+
 class Published:
     """A site with every game of one deal, and one of them: with a fault, if there is one."""
 
@@ -65,7 +78,9 @@ class Published:
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    return {name: Published(r, tmp_path_factory.mktemp("viewer")) for name, r in VARIANTS.items()}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stores, "Dice", Shy)
+        return {name: Published(r, tmp_path_factory.mktemp("game")) for name, r in VARIANTS.items()}
 
 
 def choose_view(page, seat):
@@ -196,30 +211,49 @@ def test_a_replay_by_keyboard_and_a_link_to_a_move(published, visit):
     expect(page.locator(":fullscreen #table")).to_be_visible()
 
 
-def test_loading_a_failed_request_and_a_missing_replay(published, visit):
-    two, held = published["two"], []
-    page = visit(two.site, "replay.html")
-    page.route("**/replays/*", lambda route: held.append(route))
+@pytest.fixture
+def unreliable_host(published):
+    """Its address, and a queue of statuses: a request for a replay waits for the next of them."""
+    statuses = Queue()
 
-    def request(action):
-        with page.expect_request("**/replays/*"):
-            action()
-        expect(page.get_by_role("status")).to_contain_text("Loading")
-        expect(page.get_by_role("alert")).to_have_count(0)
-        return held.pop()
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            status = statuses.get() if self.path.startswith("/replays/") else None
+            if status:
+                self.send_error(status)
+            else:
+                super().do_GET()
 
-    def go_to(game_id):
-        return lambda: page.evaluate("(id) => { location.hash = `game=${id}` }", game_id)
+        def log_message(self, *_):
+            pass
 
-    retry = page.get_by_role("button", name="Try again").click
-    request(go_to("0-0-0")).fulfill(status=404)
-    expect(page.get_by_role("alert")).to_contain_text("This site has no replay of that game")
-    request(go_to(two.game.id)).abort()
-    expect(page.get_by_role("alert")).to_contain_text("could not be loaded")
-    request(retry).fulfill(status=503)
-    request(retry).continue_()
-    expect(page.locator(".seat")).to_have_count(2)
-    expect(page.locator("#loading, #problem").filter(visible=True)).to_have_count(0)
+    handler = partial(Handler, directory=published["two"].site)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", statuses
+        server.shutdown()
+
+
+def test_loading_a_failed_request_and_a_missing_replay(published, unreliable_host, visit):
+    host, statuses = unreliable_host
+    page = visit(host, "replay.html")
+    loading, alert = page.get_by_role("status"), page.get_by_role("alert")
+
+    def answer(status):
+        expect(loading).to_contain_text("Loading")
+        expect(alert).to_have_count(0)
+        statuses.put(status)
+        expect(loading).to_have_count(0)
+
+    page.evaluate("location.hash = 'game=0-0-0'")
+    answer(404)
+    expect(alert).to_contain_text("This site has no replay of that game")
+    page.evaluate(f"location.hash = 'game={published['two'].game.id}&move=3'")
+    answer(503)
+    expect(alert).to_contain_text("could not be loaded")
+    page.get_by_role("button", name="Try again").click()
+    answer(None)
+    expect(page.locator("#position")).to_contain_text("3 / ")
     visit.problems[:] = [text for text in visit.problems if "Failed to load" not in str(text)]
 
 

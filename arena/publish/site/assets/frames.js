@@ -55,8 +55,7 @@
   arena.loadReplay = async (id) => {
     const packed = await arena.load("replays", id);
     if (packed === undefined) return undefined;
-    const stream = new Blob([Uint8Array.from(bytes(packed))]).stream();
-    const game = await new Response(stream.pipeThrough(new DecompressionStream("deflate"))).json();
+    const game = await arena.unpack(packed);
     const frames = [];
     let scores = game.names.map(() => 0);
     game.rounds.forEach((round, index) => {

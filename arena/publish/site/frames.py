@@ -46,7 +46,7 @@ def packed_replay(
         "rounds": [_round(told) for told in told_rounds(rules, record, game_id, marks)],
     }
     # One frame is much like the next, so this saves nine tenths.
-    return b64encode(zlib.compress(msgspec.json.encode(data), 5)).decode()
+    return b64encode(zlib.compress(msgspec.json.encode(data), 4)).decode()
 
 
 def _round(told: ToldRound) -> dict[str, object]:

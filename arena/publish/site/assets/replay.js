@@ -16,6 +16,7 @@
   let index = 0;
   let timer = null; // set while playing
   let addressTimer = null;
+  let followed = null; // the address as this script last read or wrote it
 
   /**
    * With `round`, `move` is the number on the page. Without, it counts every step of the game,
@@ -26,7 +27,12 @@
     return `#game=${game.id}${round}&move=${frame.move}${seat === null ? "" : `&seat=${seat}`}`;
   };
   const pause = () => Number(byId("speed").value);
-  const remember = () => history.replaceState(null, "", address(frames[index]));
+
+  const remember = () => {
+    if (location.hash !== followed) return; // a new address, whose event is still to come
+    history.replaceState(null, "", address(frames[index]));
+    followed = location.hash;
+  };
 
   const show = (wanted) => {
     const before = index;
@@ -99,7 +105,8 @@
   const introduce = () => {
     const between = () => make("i", {}, game.bots.length === 2 ? " against " : " · ");
     const named = ([slug, name]) => (slug ? arena.botLink(slug, name) : arena.name(name));
-    byId("heading").replaceChildren(...game.bots.flatMap((bot) => [between(), named(bot)]).slice(1));
+    const names = game.bots.flatMap((bot) => [between(), named(bot)]);
+    byId("heading").replaceChildren(...names.slice(1));
     view.replaceChildren(
       new Option("All cards", ""),
       ...game.names.map((name, number) => new Option(`Seen by ${name}`, number)),
@@ -138,15 +145,17 @@
   };
 
   const followAddress = async () => {
-    const wanted = new URLSearchParams(location.hash.slice(1));
+    followed = location.hash;
+    const wanted = new URLSearchParams(followed.slice(1));
     setPlaying(false);
     clearTimeout(addressTimer);
     if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
     const [round, move] = ["round", "move"].map((name) => Number(wanted.get(name)) || 0);
+    const reached = round
+      ? (frame) => frame.round >= round && frame.move >= Math.min(move, frame.moves)
+      : (frame) => frame.number >= move;
     const chosen = game.names.findIndex((_, number) => `${number}` === wanted.get("seat"));
-    watchFrom(chosen < 0 ? null : chosen, (frame) =>
-      round ? frame.round >= round && frame.move >= Math.min(move, frame.moves) : frame.number >= move,
-    );
+    watchFrom(chosen < 0 ? null : chosen, reached);
   };
 
   const toggleFullScreen = () => {

@@ -27,7 +27,8 @@
     );
 
   const hand = (ranks) => {
-    const spread = (kind, stacks) => picture(`hand ${kind}`, `Hand: ${cardsText(ranks)}`, ...stacks);
+    const label = `Hand: ${cardsText(ranks)}`;
+    const spread = (kind, stacks) => picture(`hand ${kind}`, label, ...stacks);
     const singles = ranks.slice(0, LOOSE_HAND).map((rank) => stack(rank, 1));
     if (ranks.includes(0)) return spread("unknown", singles);
     if (ranks.length <= LOOSE_HAND) return spread("loose", singles);

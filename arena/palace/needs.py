@@ -22,11 +22,27 @@ class Need:
         self.shown = {"min": low, "max": high, "count": count}
 
 
+class TurnRules:
+    """The settings that every turn looks at. Compiled code reads them far faster here."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.seats = rules.seats
+        self.draw_to = rules.draw_to
+        self.stall_limit = rules.stall_limit
+        self.four_burns = rules.four_burns
+        self.four_through_invisible = rules.four_through_invisible
+        self.voluntary_pickup = rules.voluntary_pickup
+        self.no_special_finish = rules.no_special_finish
+        self.play_again = rules.play_again
+        self.jump_in = rules.jump_in
+
+
 class Needs:
     """Tables by rank. `power` is "" for a plain card and "joker" for a joker."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self.rules = TurnRules(rules)
         self._known: dict[tuple[int, int, int], Need] = {}
         ranks = range(JOKER + 1)
         powers = dict(rules.powers) | {JOKER: "joker"}

@@ -1,13 +1,17 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, Final
 
 from arena.palace.cards import FOUR, TABLE_CARDS, in_order
 from arena.palace.deal import Deal
 from arena.palace.moves import FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
+
+# Compiled code looks an imported name up at each use, but not a constant of its own.
+_PLAYS: Final = PLAYS
+_PICKUP: Final = PICKUP
 
 
 class Position:
@@ -60,7 +64,7 @@ class Position:
 
     def _next(self, seat: int) -> int:
         while True:
-            seat = (seat + self.direction) % self.rules.seats
+            seat = (seat + self.direction) % self.needs.rules.seats
             if self.playing[seat]:
                 return seat
 
@@ -69,7 +73,7 @@ class Position:
         waiting = self.phase == "wait"
         if cards:
             moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
-            if self.rules.no_special_finish and moves:
+            if self.needs.rules.no_special_finish and moves:
                 last = moves[-1]
                 if self._barred_finish(seat, last.rank, last.count):
                     moves.pop()
@@ -77,8 +81,8 @@ class Position:
             moves = FLIPS[: 1 if self.rules.castle_order else len(self.face_down[seat])]
         if waiting:
             moves.append(PASS)
-        elif self.pile and (self.rules.voluntary_pickup or not moves):
-            moves.append(PICKUP)
+        elif self.pile and (self.needs.rules.voluntary_pickup or not moves):
+            moves.append(_PICKUP)
         return moves or [PASS]
 
     def _fewest(self) -> list[int]:
@@ -148,7 +152,7 @@ def fitting_plays(cards: bytes, fewest: list[int]) -> list[Move]:
         count = count + 1 if rank == previous else 1
         previous = rank
         if count >= fewest[rank]:
-            plays.append(PLAYS[rank][count])
+            plays.append(_PLAYS[rank][count])
     return plays
 
 

@@ -11,6 +11,7 @@ from arena.palace.moves import (
 from arena.palace.position import Position, reachable_face_up
 from arena.palace.scoring import round_places
 
+_HAND_EVENTS: Final = HAND_EVENTS  # which compiled code then need not look up
 _ALONE: Final = [bytes([rank]) for rank in range(JOKER + 1)]
 _FOUR_ALIKE: Final = [card * FOUR for card in _ALONE]
 
@@ -31,8 +32,8 @@ class Round(Position):
     def apply(self, index: int) -> None:
         move = self.legal[index]
         seat = self.seat
-        if move.rank:
-            self._lay(seat, move.rank, move.count)
+        if rank := move.rank:
+            self._lay(seat, rank, move.count)
         elif move.action == "pickup":
             self._pick_up(seat)
         elif move.action == "flip":
@@ -103,7 +104,7 @@ class Round(Position):
         self._begin_turn("play", seat if self.playing[seat] else self._next(seat))
 
     def _begin_turn(self, phase: str, seat: int) -> None:
-        if self.quiet >= self.rules.stall_limit:
+        if self.quiet >= self.needs.rules.stall_limit:
             self.stalled = True
             self._end()
         else:
@@ -140,7 +141,7 @@ class Round(Position):
         hand = self.hands[seat]
         if hand:
             self.hands[seat] = hand.replace(card, b"", count)
-            self.events.append(HAND_EVENTS[seat][rank][count])
+            self.events.append(_HAND_EVENTS[seat][rank][count])
         else:
             self.face_up[seat] = self.face_up[seat].replace(card, b"", count)
             self.events.append(FACE_UP_EVENTS[seat][rank][count])
@@ -151,7 +152,7 @@ class Round(Position):
 
     def _settle(self, seat: int, rank: int) -> None:
         """The cards are on the pile: draw, then burn, play again or use their power."""
-        rules = self.rules
+        rules = self.needs.rules
         hand = self.hands[seat]
         self.player = seat
         drawn = b""
@@ -211,7 +212,7 @@ class Round(Position):
             self.need = needs.at_most[rank][self.laid]
         else:
             self.need = needs.at_least[rank][self.laid]
-        if self.rules.jump_in:
+        if self.needs.rules.jump_in:
             self._invite_jumps(self.player)
         else:
             self._pass_turn_on(power)

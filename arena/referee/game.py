@@ -30,7 +30,7 @@ def play_game(
         state = Round(rules, deal_out(rules, deck, board.first))
         for seat, seed in enumerate(dice_seeds(key, board.round_number, rules.seats)):
             players[seat].start_round(state, board, seat, seed)
-        moves = _play_round(state, list(players))
+        moves = _play_round(state, players)
         rounds.append(RoundRecord(deck, state.first, moves, state.places, state.stalled))
         board.record(state.places, state.gone_out, state.forfeited)
         for player in players:
@@ -38,11 +38,12 @@ def play_game(
     return rounds, board.places
 
 
-def _play_round(state: Round, players: list[Player]) -> list[int]:
+def _play_round(state: Round, players: Sequence[Player]) -> list[int]:
     moves = []
+    choosers = [player.choose for player in players]
     state.begin()
     while choices := len(state.legal):
-        index = players[state.seat].choose(state) if choices > 1 else 0
+        index = choosers[state.seat](state) if choices > 1 else 0
         moves.append(index)
         if index == FORFEITED:
             state.forfeit()

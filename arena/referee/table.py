@@ -1,10 +1,11 @@
 """Seats bots for a run of games: starts their processes, replaces them and benches them."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 
-from arena.builds import Program
+from arena.builds import Program, is_intact
+from arena.errors import HostError
 from arena.limits import Limits
 from arena.palace.round import Round
 from arena.palace.rules import Rules
@@ -54,8 +55,10 @@ class BotPlayer:
             rules, limits = self._conditions.rules, self._conditions.limits
             started = self._program.start(self._conditions.sandbox, limits)
             self._process = BotProcess(started, limits, self._monitor, self._spending)
-            with suppress(BotFault):
+            try:
                 self._process.ask(self._conversation.hello(rules, limits), 0)
+            except BotFault:
+                self._require_intact()
 
     def leave(self, gracefully: bool = True) -> None:
         process, last_lines = self._process, self._conversation.unsent
@@ -75,7 +78,7 @@ class BotPlayer:
             try:
                 return process.ask(self._conversation.turn(state), len(state.legal))
             except BotFault:
-                pass
+                self._require_intact()
         self.forfeit = self.diagnostics
         return FORFEITED
 
@@ -83,6 +86,14 @@ class BotPlayer:
         self._conversation.end(state, board)
         if self._process is not None:
             self._process.book_usage()
+
+    def _require_intact(self) -> None:
+        # Only without a sandbox could the bot have changed its own files.
+        if self._conditions.sandbox.name != "off" and not is_intact(self._program):
+            raise HostError(
+                f"A bot's build in the cache has been damaged: {self._program.folder}. "
+                "Check that disk, and run the command again to build the bot anew."
+            )
 
 
 class Table:

@@ -40,6 +40,15 @@ def test_a_bot_that_kills_itself_has_crashed(tmp_path):
     assert [fault.kind for fault in record.faults] == ["crash"]
 
 
+def test_a_build_that_is_cut_short_in_the_cache_is_no_fault(tmp_path):
+    table = table_with(tmp_path, f"{str(tmp_path)!r}  # a build of its own")
+    for path in table.bot_players[0][0]._program.folder.rglob("bot.*"):
+        path.chmod(0o644)
+        os.truncate(path, 10)
+    with table, pytest.raises(HostError, match="damaged"):
+        table.play(b"key", (0, 1))
+
+
 def shown(*chunks):
     """The lines of stderr in the explanation of a crash, given what came at each message."""
     log = StderrLog()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.builds.sources import Sources, is_test
 from arena.submissions.filetypes import looks_like_a_bot, stem_of, suffix_of, system_of
+from arena.submissions.tree import MAX_DEPTH
 from arena.text import name_key
 
 _SURE_NAMES = ("main", "__main__", "run")
@@ -25,7 +26,7 @@ class Rank(NamedTuple):
     """A file's claim to be the bot. Higher is better, and earlier fields count first."""
 
     tier: int  # 2 for source, 1 for a jar or executable, 0 for a test, example or build script
-    height: int  # 0 at the top and in src/, -1 in a folder there, and so on
+    height: int  # 0 at the top
     established: bool  # its language does not yield
     promising: bool  # by its name or by `starts`
     sure_name: int
@@ -160,7 +161,7 @@ class Entries:
             named = not is_compiled and (stem in _SURE_NAMES or stem in likely)
             return Rank(
                 0 if path in aside else 1 if self.is_prebuilt(path) else 2,
-                -path.removeprefix("src/").count("/"),
+                _height(path),
                 not sources.yields(path),
                 (starts or named) and not self.is_prebuilt(path),
                 _precedence(stem, _SURE_NAMES),
@@ -174,6 +175,12 @@ class Entries:
         # TypeScript's `main` is a guess, since a script needs none.
         whole = {suffix_of(path) for path in compiled} - {".ts", ".mts", ".cts"}
         return {path: rank(path) for path in paths if path in mains or suffix_of(path) not in whole}
+
+
+def _height(path: str) -> int:
+    """src/ counts as the top, and Maven's source folder comes before any other."""
+    depth = path.removeprefix("src/").count("/")
+    return -depth if re.match(r"src/main/(?:java|kotlin)/", path) else -depth * MAX_DEPTH
 
 
 def _precedence(name: str, names: Sequence[str]) -> int:

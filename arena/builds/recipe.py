@@ -165,7 +165,7 @@ class Recipe:
             launcher.offer_for(self._manifest.build, self.sources)
             return launcher.from_author(self._manifest.build, self.sources)
         if builder is None:
-            return None
+            return launcher.import_check(self._manifest.run, self.sources)
         if builder.markers and not builder.like:  # make, which calls whatever it is told to
             if self._language:
                 launcher.require(self._language, scripted=True)

@@ -32,6 +32,7 @@ from arena.version import VERSION
 
 MAX_TRIES = 16
 MAX_SECONDS = 90  # after which no further file is tried
+_HELPERS = ("shell", "executable")  # the languages of run_game.sh and gradlew
 
 
 class Attempt(NamedTuple):
@@ -308,7 +309,7 @@ class _Search:
             one.rank.tier > 0,
             is_bot and not one.attempt.did_nothing,
             is_notebook or built.status == "toolchain_missing",
-            built.language != "shell",
+            built.language not in _HELPERS,
         )
 
     def _is_the_bot(self, failed: _Tried, other: _Tried) -> bool:
@@ -341,7 +342,7 @@ class _Search:
             return False
         is_above = failed.rank.level > best.rank.level
         may_be_one = (
-            is_above and failed.attempt.crashed and failed.attempt.build.language != "shell"
+            is_above and failed.attempt.crashed and failed.attempt.build.language not in _HELPERS
         )
         return may_be_one or self._entries.looks_like_a_bot(failed.file)
 

@@ -154,6 +154,13 @@ def test_the_one_file_that_answers_plays_without_a_warning(tmp_path, files, expe
         ({"code/x.py": BOT, "examples/main.py": BOT}, "code/x.py", "examples/main.py"),
         ({"code/x.py": BOT, "run.py": RUNS_MATCHES}, "code/x.py", "run.py"),
         (KIT | {"train.py": "import kit, absent", "bot/x.py": USES_KIT}, "bot/x.py", "train.py"),
+        case(
+            "Maven",
+            {"src/main/java/Smart.java": JAVA_BOT, "sparring/Smart.java": JAVA_BOT, "pom.xml": ""},
+            "src/main/java/Smart.java",
+            "sparring/Smart.java",
+            tools=["javac"],
+        ),
         ({"a.py": BROKEN, "b.py": BOT}, "b.py", "a.py"),
         case(
             "a rival with its own copy of a source",

@@ -296,6 +296,8 @@ def test_python_is_warned_of_packages_that_nobody_chose_for_bots(tmp_path, monke
         "kit/helper.py:2 imports two",
         "kit/helper.py:3 imports three",
     ]
+    by_command = write(bot, {"bot.toml": 'run = "python3 -m main"'})
+    assert built(by_command).warnings == found.warnings
 
 
 @needs("node")

@@ -4,15 +4,21 @@ python -m benchmarks.deadline [local] [cluster] [estimate] [latecomer]
 """
 
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from arena import api
+from arena.store import claim_results, open_results
+from arena.store.seeds import form_lineup
+from arena.submissions import find_submissions
 from benchmarks.loopback import loopback
-from benchmarks.measuring import ARENA, BOTS, cost, field, tournament
+from benchmarks.measuring import ARENA, BOTS, field, tournament
 
 SLOW_BOT = """
 import json, sys, time
@@ -71,13 +77,41 @@ def estimate(scratch: Path) -> None:
 
 
 def latecomer(scratch: Path) -> None:
-    """The ladder has one deal for each pair, so that the new bot's own games hide nothing."""
-    bots, results = field(scratch / "bots", [BOTS / "lowest.c"] * 200), scratch / "results"
-    tournament(bots, results, "--deals", 1)
-    shutil.copy(BOTS / "lowest.c", bots / "late.c")
-    again = [ARENA, "tournament", bots, "--results", results, "--deals", 1]
-    added, idle = cost(*again).seconds, cost(*again).seconds
-    print(f"Adding a bot to 200: {added:.1f} s. A run with nothing to play: {idle:.1f} s.")
+    for deals in (1, 10, 100):
+        bots, results = ladder(scratch / str(deals), deals)
+        shutil.copy(BOTS / "lowest.c", bots / "late.c")
+        started = time.monotonic()
+        command = [ARENA, "tournament", str(bots), f"--results={results}", f"--deals={deals}"]
+        pipes: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        with subprocess.Popen(command, text=True, **pipes) as run:
+            said = {line.split()[0]: time.monotonic() for line in run.stderr or ()}
+        taken, playing = time.monotonic() - started, said["Playing:"] - said["Seed"]
+        print(
+            f"A 201st bot at --deals {deals}: {playing:.1f} s for its games, "
+            f"and {taken - playing:.1f} s more"
+        )
+
+
+def ladder(folder: Path, deals: int) -> tuple[Path, Path]:
+    """Of 200 bots. To save hours, the games of one pair are copied to all the others."""
+    folder.mkdir()
+    bots, results = field(folder / "bots", [BOTS / "lowest.c"] * 200), folder / "results"
+    api.tournament(sorted(bots.iterdir())[:2], results=folder / "pair", deals=deals)
+    with open_results(folder / "pair") as pair:
+        config, played, (model, _) = pair.config, list(pair.batches()), pair.entrants
+    versions = {bot.name: bot.version for bot in find_submissions(bots, {".c"})}
+    with claim_results(results) as store:
+        with store.transaction():
+            store.create(config)
+            store.set_entrants({model._replace(name=n, version=v): "" for n, v in versions.items()})
+            store.add_run(deals, 0, 0)
+        store.begin_playing()
+        for names in combinations(versions, 2):
+            lineup, _ = form_lineup(config.seed, {name: versions[name] for name in names})
+            for batch in played:
+                store.add_batch(batch._replace(lineup=lineup))
+    api.tournament(bots, results=results, deals=deals)  # which builds them, and plays nothing
+    return bots, results
 
 
 MEASURES: dict[str, Callable[[Path], None]] = {

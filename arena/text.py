@@ -16,6 +16,8 @@ def printable(text: str | bytes, *, multiline: bool = False) -> str:
     if multiline:
         text = text.replace("\r\n", "\n")
         kept += "\n\t"
+        if text.replace("\n", "").isprintable():
+            return text
     return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
 
 

@@ -61,14 +61,19 @@ def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
 
 def _tally(results: Results) -> dict[str, _Tally]:
     tallies = {entrant.name: _Tally() for entrant in results.entrants}
-    for batch in results.batches():
-        seated = [tallies[name] for name in batch.lineup.bots]
-        for tally, spent in zip(seated, batch.spending(), strict=True):
-            tally.games += batch.deals
-            add_usage(tally.spent, spent)
-        for incident in batch.incidents():
-            game = game_id(batch.lineup.id, incident.deal, batch.rotation)
-            seated[incident.bot].add_fault(game, incident)
+    with_faults = {}
+    for lineup, games, usage, faulted in results.usage():
+        for name, used in zip(lineup.bots, usage, strict=True):
+            tally = tallies[name]
+            tally.games += games
+            add_usage(tally.spent, used)
+        if faulted:
+            with_faults[lineup.id] = lineup
+    for lineup in with_faults.values():
+        for batch in results.batches_of(lineup, faults_only=True):
+            for incident in batch.incidents():
+                game = game_id(lineup.id, incident.deal, batch.rotation)
+                tallies[lineup.bots[incident.bot]].add_fault(game, incident)
     return tallies
 
 

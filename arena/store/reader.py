@@ -5,8 +5,9 @@ import shlex
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from math import comb
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import msgspec
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules
+from arena.records import UsageTotals
 from arena.store.model import (
     GRADE,
     LEAGUE,
@@ -213,7 +215,7 @@ class Results:
     def count_games(self, lineups: int, deals: int) -> tuple[int, int]:
         """The games that count, and how many more it takes to give so many lineups `deals` each."""
         stored = wanted = 0
-        for _, (*_, first_deal, length) in self._counting("deals"):
+        for first_deal, length in chain.from_iterable(spans for _, spans in self.counting_deals()):
             stored += length
             wanted += min(length, max(deals - first_deal, 0))
         return stored, lineups * self.config.rules.sides * deals - wanted
@@ -226,21 +228,24 @@ class Results:
         )
         return {bound for (bound,) in self._all(query, self.stage.name)}
 
-    def next_deal(self, lineup_id: str, rotation: int, span: range) -> int:
-        """The deal after the last one that is stored within `span`."""
-        query = (
-            "SELECT max(first_deal + deals) FROM batches "
-            "WHERE lineup = ? AND rotation = ? AND first_deal >= ? AND first_deal < ?"
-        )
-        return int(self._all(query, lineup_id, rotation, span.start, span.stop)[0][0] or span.start)
+    def counting_deals(self) -> Iterator[tuple[Lineup, tuple[tuple[int, int], ...]]]:
+        """Each lineup that counts, with the first deal and the length of each of its batches."""
+        for lineup, rows in self._counting("deals"):
+            yield lineup, tuple([row[2:4] for row in rows])
+
+    def usage(self) -> Iterator[tuple[Lineup, int, list[UsageTotals], bool]]:
+        """For each batch that counts: its games, what each bot used, and whether any faulted."""
+        for lineup, rows in self._counting("deals, spending, length(incidents) > 0"):
+            for _, _, _, deals, packed, faulted, _, _ in rows:
+                yield lineup, deals, unpack_usage(packed), faulted
 
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
-        for lineup, (*outcomes, packed) in self._counting(
-            "deals, places, stalled, faulted, spending"
-        ):
-            by_bot = [(u.turns, u.cpu + u.asleep, u.slowest_move) for u in unpack_usage(packed)]
-            yield Tally._make((lineup.id, lineup.bots, *outcomes, *zip(*by_bot, strict=True)))
+        for lineup, rows in self._counting("deals, places, stalled, faulted, spending"):
+            names = lineup[:2]
+            for row in rows:
+                used = [(u.turns, u.cpu + u.asleep, u.slowest_move) for u in unpack_usage(row[7])]
+                yield Tally._make(names + row[1:7] + tuple(zip(*used, strict=False)))
 
     def batches(
         self, bot: str | None = None, everything: bool = False, faults_only: bool = False
@@ -287,14 +292,14 @@ class Results:
     def _counts(self, lineup: Lineup, playing: set[tuple[str, str]]) -> bool:
         return playing.issuperset(zip(lineup.bots[: self._entered], lineup.versions, strict=False))
 
-    def _counting(self, columns: str) -> Iterator[tuple[Lineup, tuple[Any, ...]]]:
-        """For each batch that counts: its lineup, then its rotation, first deal and `columns`."""
+    def _counting(self, columns: str) -> Iterator[tuple[Lineup, Iterator[tuple[Any, ...]]]]:
+        """Each lineup that counts, with a row for each batch: its key, `columns`, and two more."""
         playing = self._playing()
         rest = f"{columns}, bots, versions FROM batches CROSS JOIN lineups ON lineups.id = lineup"
         rows = self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name)
-        for names, batches in groupby(rows, lambda row: (row[0], *row[-2:])):
+        for names, batches in groupby(rows, itemgetter(0, -2, -1)):
             if self._counts(lineup := _lineup(*names), playing):
-                yield from ((lineup, row[1:-2]) for row in batches)
+                yield lineup, batches
 
     def _all(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         return self._database.execute(query, values).fetchall()

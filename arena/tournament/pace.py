@@ -1,7 +1,7 @@
 """How long games take. A bot's share is its time for a move, times its moves in a game."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -54,10 +54,9 @@ class Pace:
     def knows(self, bot: str) -> bool:
         return bot in self._bots
 
-    def learning_from(self, tallies: Iterable[Tally]) -> Iterator[Tally]:
+    def add_stored(self, tallies: Iterable[Tally]) -> None:
         for tally in tallies:
             _add(self._bots, tally.bots, tally.deals, tally.turns, tally.seconds)
-            yield tally
 
     def add_sample(self, bot: str, used: UsageTotals) -> None:
         seconds = used.cpu + used.asleep

@@ -6,7 +6,7 @@ from heapq import merge
 from itertools import chain, count, groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
-from arena.store import LEAGUE, Lineup, Results, Tally
+from arena.store import LEAGUE, Lineup, Results
 from arena.tournament.batches import Batch, spans
 from arena.tournament.lineups import Names
 
@@ -29,16 +29,15 @@ class Work(NamedTuple):
 
 
 class Backlog:
-    """What a schedule lacks, as of `tallies`. A *level* is a number of deals for every lineup."""
+    """What a schedule lacks, when this is made. A *level* is a number of deals for every lineup."""
 
-    def __init__(self, schedule: Schedule, results: Results, tallies: Iterable[Tally]) -> None:
+    def __init__(self, schedule: Schedule, results: Results) -> None:
         self._schedule, self._results = schedule, results
         self._sides = results.config.rules.sides
         self._stored: dict[frozenset[str], _Stored] = {}
         shapes: dict[_Stored, _Stored] = {}  # most lineups are alike, and can share one tuple
-        for bots, batches in groupby(tallies, lambda tally: tally.bots):
-            shape = tuple((batch.first_deal, batch.deals) for batch in batches)
-            self._stored[frozenset(bots)] = shapes.setdefault(shape, shape)
+        for lineup, shape in results.counting_deals():
+            self._stored[frozenset(lineup.bots)] = shapes.setdefault(shape, shape)
         self.stored_games = sum(deals for shape in self._stored.values() for _, deals in shape)
 
         self._lineups: Counter[_Stored] = Counter()

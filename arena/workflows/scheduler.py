@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import islice
 from math import inf
 from time import monotonic
 
@@ -22,6 +23,7 @@ LONG_RUN_SECONDS = 2 * 3600
 SAMPLING_SECONDS = 20  # for all new bots together
 BATCH_SECONDS = 120  # under a deadline, where the league's batches need not be the usual ones
 MOST_DEALS = 10**9
+_STORED_BATCHES_A_BOT = 20  # which show its pace well enough, and are quick to read
 # Shares of the time that is given: for the first step, for the last, for rating and reports, and
 # the most that the last deal may run over.
 _FIRST_STEP, _LAST_STEP, _RESERVE, _OVERRUN = 0.03, 0.1, 0.03, 0.05
@@ -59,14 +61,11 @@ class Scheduler:
         self._batch_deals = BATCH_DEALS if store.stage == LEAGUE else STAGE_BATCH_DEALS
         self._pace = Pace(setup.conditions.rules)
         self._latest: tuple[Schedule, Backlog] | None = None
-        self._warned = False
+        self._warned = self._has_read_the_store = False
 
     def backlog(self, schedule: Schedule) -> Backlog:
         if self._latest is None or self._latest[0] is not schedule:
-            tallies = self._store.tallies()
-            if not self._pace.spent:
-                tallies = self._pace.learning_from(tallies)
-            self._latest = schedule, Backlog(schedule, self._store, tallies)
+            self._latest = schedule, Backlog(schedule, self._store)
         return self._latest[1]
 
     def fits(self, schedule: Schedule, deals: int) -> bool:
@@ -216,6 +215,10 @@ class Scheduler:
             yield batch._replace(deals=batch.deals[first : first + deals])
 
     def _seconds(self, work: Work) -> float:
+        if not self._has_read_the_store:
+            self._has_read_the_store = True
+            enough = _STORED_BATCHES_A_BOT * len(self._unsampled)
+            self._pace.add_stored(islice(self._store.tallies(), enough))
         if unknown := [b for b in work.by_bot if b in self._unsampled and not self._pace.knows(b)]:
             self._sample(unknown)
         return self._pace.seconds(work, self._batch_deals, self.runner.cores)

@@ -25,7 +25,7 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
         def form(names):
             return form_lineup(results.seed, {name: versions[name] for name in names})
 
-        backlog = Backlog(Schedule([("a", "b"), ("a", "c")], form), results, results.tallies())
+        backlog = Backlog(Schedule([("a", "b"), ("a", "c")], form), results)
         batches = list(backlog.batches(0, 60))
     assert (backlog.level, backlog.highest_level, backlog.stored_games) == (0, 3, 5)
     assert backlog.work(0, 60) == Work(235, Counter(a=235, b=115, c=120), 60)
@@ -38,7 +38,7 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
 def test_a_slow_bot_counts_before_it_has_played_a_game():
     pace = Pace(make_rules())
     quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", (3200, 3200), (2.0, 2.0))
-    list(pace.learning_from([quick]))
+    pace.add_stored([quick])
     pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
     work = Work(400, Counter(a=200, b=200, slow=400), 100)
     assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 64 / 2, rel=0.01)

@@ -9,7 +9,6 @@ from arena.publish.grades import GradeSheet, grade_sheet
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
 from arena.store import Entrant, Results, ResultsWriter, TournamentConfig, claim_results
-from arena.store.seeds import GUESSABLE_BELOW
 from arena.submissions import Submission, require_distinct_names
 from arena.text import name_key, plural
 from arena.tournament.grading import Intake, apart_from, find_stage, grading_schedule, take_in
@@ -137,12 +136,7 @@ def _play(
             run = scheduler.add_run(schedule, deals)
         for bot in (*playing, *opponents):
             keep_copy(store.folder, bot.submission)
-        reporter.plan(_plan(store, intake, len(playing)) | scheduler.describe(schedule, deals))
-        if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
-            reporter.warn(
-                "a short seed can be guessed, and with it every deal. "
-                "Leave --seed out: a random one is stored with the results."
-            )
+        scheduler.report_plan(_plan(store, intake, len(playing)), schedule, deals)
         played = scheduler.play(schedule, deals) if playing else 0
     finished = dict.fromkeys(_versions(playing), played) if played >= intake.deals else {}
     grades = compute_grades(store, finished)

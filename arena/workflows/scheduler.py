@@ -11,6 +11,7 @@ from time import monotonic
 
 from arena.errors import ArenaError
 from arena.store import LEAGUE, ResultsWriter, Run
+from arena.store.seeds import GUESSABLE_BELOW
 from arena.text import duration, plural
 from arena.tournament.batches import BATCH_DEALS, Batch, BatchProgress, Runner, spans
 from arena.tournament.pace import Pace, most_rounds, sample_moves
@@ -81,8 +82,8 @@ class Scheduler:
         games = backlog.stored_games + backlog.work(0, planned).games
         return self._store.add_run(planned, len(schedule.lineups), games)
 
-    def describe(self, schedule: Schedule, deals: int | None) -> dict[str, object]:
-        """The rows of the plan."""
+    def report_plan(self, rows: dict[str, object], schedule: Schedule, deals: int | None) -> None:
+        """`rows` are the stage's own, and come first."""
         settings, backlog, cores = self._setup.settings, self.backlog(schedule), self.runner.cores
         rules, lineups = settings.rules, len(schedule.lineups)
         games = backlog.work(0, deals or 1).games
@@ -95,7 +96,7 @@ class Scheduler:
             at_once = min(cores, lineups * rules.sides)
             longest = f"{duration(seconds / at_once)}, if every bot uses all of its game time"
         shape = f"{plural(lineups, 'lineup')} x {each} x {rules.sides} rotations"
-        return {
+        rows = rows | {
             "Games": f"{to_play}, {backlog.stored_games:,} stored ({shape})",
             "Longest": longest,
             **self._setup.describe(),
@@ -106,6 +107,12 @@ class Scheduler:
             "Results": settings.results,
             "Seed": f"commitment {self._store.config.commitment}",
         }
+        self._reporter.plan(rows)
+        if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
+            self._reporter.warn(
+                "a short seed can be guessed, and with it every hidden card. "
+                "For grading, leave --seed out: a random one is stored with the results."
+            )
 
     def play(self, schedule: Schedule, deals: int | None, *, whole: bool = False) -> int:
         """Returns the deals that every lineup then has. With `whole`, no deadline cuts it short."""

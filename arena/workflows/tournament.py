@@ -10,7 +10,6 @@ from arena.standings import Standings, compute_standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.store import Entrant, claim_results
 from arena.store.schema import REPORTS_FOLDER
-from arena.store.seeds import GUESSABLE_BELOW
 from arena.submissions import Submission, require_distinct_names
 from arena.tournament.league import (
     league_schedule,
@@ -56,12 +55,7 @@ def run_tournament(
             names = [bot.entrant.name for bot in playing_bots(store, bots)]
             listed = ", ".join(names[:NAMES_LISTED]) + (", ..." if names[NAMES_LISTED:] else "")
             rows = {"Bots": f"{len(names)}: {listed}", **changes, "Barred": ", ".join(barred)}
-            reporter.plan(rows | scheduler.describe(schedule, deals))
-            if settings.seed is not None and len(settings.seed) < GUESSABLE_BELOW:
-                reporter.warn(
-                    "a short seed can be guessed, and with it every hidden card. "
-                    "For grading, leave --seed out: a random one is stored with the results."
-                )
+            scheduler.report_plan(rows, schedule, deals)
             scheduler.play(schedule, deals)
         standings = compute_standings(store)
         keep_standings(store, run, standings)

@@ -115,7 +115,8 @@ def make_results(
         for bots in lineups:
             lineup, secret = form_lineup(store.seed, {name: versions[name] for name in bots})
             for rotation in range(rules.sides):
-                first = store.next_deal(lineup.id, rotation, range(deals))
+                played = store.stored_deals(lineup.id)
+                first = max((span.stop for turn, span in played if turn == rotation), default=0)
                 if span := range(first, stored(rotation) if stored else deals):
                     store.add_batch(_batch(rules, lineup, secret, rotation, span, rng))
     return folder

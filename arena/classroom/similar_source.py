@@ -169,7 +169,7 @@ def _among(fingerprints: Fingerprints, in_order: Fingerprints) -> NDArray[np.boo
 def _lexer_for(path: str, data: bytes) -> Lexer | None:
     """None for what is not a program's source."""
     name = path.rpartition("/")[2]
-    if is_clutter(name) or is_document(name) or "node_modules/" in path or b"\0" in data:
+    if is_clutter(name) or is_document(name) or "node_modules/" in path:
         return None
     if not suffix_of(name) and data.startswith(b"#!"):
         return guess_lexer(decode(data[:100].partition(b"\n")[0]))
@@ -184,7 +184,13 @@ def _lexer_of(suffix: str) -> Lexer | None:
 
 def _scan(lexer: Lexer, data: bytes, end: float) -> Code | None:
     """None if the thread's clock passes `end` first."""
-    text = decode(data).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") + "\n"
+    text = (
+        decode(data.replace(b"\0", b""))
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        + "\n"
+    )
     tokens, lines, line = [], [], 1
     for count, (_, kind, value) in enumerate(lexer.get_tokens_unprocessed(text)):
         if count % 64 == 0 and thread_time() > end:

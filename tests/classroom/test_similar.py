@@ -196,3 +196,8 @@ def test_a_bot_that_changed_after_grading_has_no_play(graded, tmp_path, monkeypa
     assert "play is not compared: bob" in done.stderr
     assert "bob" not in done.stdout
     assert "take move 0, so playing alike means little: first, first_too" in done.stdout
+
+
+def test_a_zero_byte_in_a_comment_hides_nothing(bots):
+    (bots / "sly.c").write_bytes(b"/* \0 */" + (BOTS / "lowest.c").read_bytes())
+    assert names(pairs()) == [("sly", "lowest")]

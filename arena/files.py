@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.text import name_key
 
-OWN_FILES = ".arena-files"  # in a folder: the hash and name of each file that arena wrote there
+OWN_FILES = ".arena-files"  # the hashes and names of the files that arena wrote, a list a folder
 _LONGEST = 50  # characters, of up to four bytes each
 
 
@@ -25,14 +25,15 @@ def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
 
 
 def replace_own_files(
-    folder: Path, files: Iterable[tuple[str, str | bytes]], mode: int = 0o666
+    root: Path, files: Iterable[tuple[str, str | bytes]], mode: int = 0o666, within: str = ""
 ) -> list[Path]:
-    """Write these files in `folder`, and remove the others that this function wrote there.
+    """Write these files in `root / within`, and remove the others that this function wrote there.
 
     A file that somebody else has made or edited is never touched. Returns those that were in the
     way, and so were not written.
     """
-    ours, written, in_the_way = _own_files(folder), {}, []
+    folder, listing = root / within, _listing_file(root, within)
+    ours, written, in_the_way = _own_files(listing), {}, []
     for name, content in files:
         path, data = folder / name, content.encode() if isinstance(content, str) else content
         found, digest = _digest(path), sha256(data).hexdigest()
@@ -43,7 +44,7 @@ def replace_own_files(
             continue
         written[name] = digest
         if found != digest:
-            note_own_files(folder, {name: digest})  # first, in case we are killed
+            note_own_file(root, within, name, digest)  # first, in case we are killed
             replace_file(path, data, mode)
     kept = {(folder / name).stat().st_ino for name in written}  # a disk may respell a name
     for digest, names in ours.items():
@@ -51,22 +52,27 @@ def replace_own_files(
             if _digest(path) == digest and path.stat().st_ino not in kept:
                 path.unlink()
     if ours or written:
-        replace_file(folder / OWN_FILES, _listing(written), mode)
+        replace_file(listing, _listing(written))
     return in_the_way
 
 
-def note_own_files(folder: Path, digests: Mapping[str, str | None]) -> None:
-    """A digest of None stands for the file as it is now."""
-    known = {name: digest or _digest(folder / name) for name, digest in digests.items()}
-    with (folder / OWN_FILES).open("ab") as listing:
-        listing.write(_listing(known))
+def note_own_file(root: Path, within: str, name: str, digest: str | None = None) -> None:
+    """Without a digest, the file as it is now."""
+    with _listing_file(root, within).open("ab") as listing:
+        listing.write(_listing({name: digest or _digest(root / within / name)}))
 
 
-def _own_files(folder: Path) -> dict[str, set[str]]:
+def _listing_file(root: Path, within: str) -> Path:
+    """Not among the files that it lists, which are handed to students, and private like them."""
+    (root / OWN_FILES).mkdir(mode=0o700, exist_ok=True)
+    return root / OWN_FILES / f"in-{within.replace('/', '-')}"
+
+
+def _own_files(listing: Path) -> dict[str, set[str]]:
     """Their names, by their hashes."""
     names: dict[str, set[str]] = {}
     with suppress(FileNotFoundError):
-        for line in (folder / OWN_FILES).read_bytes().split(b"\n"):
+        for line in listing.read_bytes().split(b"\n"):
             digest, _, name = os.fsdecode(line).partition(" ")
             if name and name == os.path.basename(name):
                 names.setdefault(digest, set()).add(name)

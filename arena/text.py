@@ -1,7 +1,7 @@
 """Small helpers for text that people read."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _INVISIBLE_JOINERS = "\u200c\u200d"  # needed by Persian, Indic scripts and emoji
 
@@ -28,6 +28,11 @@ def name_key(name: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def unknown(what: str, given: object, valid: Iterable[str]) -> str:

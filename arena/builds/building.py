@@ -16,7 +16,6 @@ from arena.builds.launch import Launch, Program
 from arena.builds.logs import without_paths
 from arena.builds.packages import with_package_at_top
 from arena.builds.recipe import NothingBuilt, Recipe
-from arena.builds.sources import listed
 from arena.builds.starters import is_untouched_starter
 from arena.builds.toolchains import MissingTool
 from arena.errors import HostError
@@ -25,7 +24,7 @@ from arena.sandbox import Finished, Sandbox
 from arena.submissions.manifest import KEYS
 from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable
-from arena.text import printable
+from arena.text import listed, printable
 from arena.version import VERSION
 
 BUILD_SECONDS = 60

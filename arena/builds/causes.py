@@ -9,11 +9,10 @@ from pathlib import Path
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import gist
 from arena.builds.newer import needs_newer
-from arena.builds.sources import listed
 from arena.builds.toolchains import not_installed
 from arena.submissions.filetypes import stem_of
 from arena.submissions.tree import MAX_LISTED
-from arena.text import printable
+from arena.text import listed, printable
 
 _NOT_FOUND = 127  # a shell's exit status
 _MAX_LINE = 500  # a bot chooses what is searched, so no search may be slow

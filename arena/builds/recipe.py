@@ -14,13 +14,13 @@ from arena.builds.entries import Entries
 from arena.builds.languages import Language, Languages
 from arena.builds.launch import Launch, Launcher
 from arena.builds.placeholders import OUTPUT, Placeholders
-from arena.builds.sources import SAY_HOW, Sources, listed
+from arena.builds.sources import SAY_HOW, Sources
 from arena.builds.toolchains import MissingTool
 from arena.submissions.commands import Command
 from arena.submissions.filetypes import MANIFEST
 from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable, steps_of
-from arena.text import printable
+from arena.text import listed, printable
 
 _FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
 

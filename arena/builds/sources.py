@@ -15,6 +15,7 @@ from arena.submissions.filetypes import (
     system_of,
 )
 from arena.submissions.tree import Unreadable
+from arena.text import listed
 
 SAY_HOW = f'add a {MANIFEST} with a line such as run = ["./bot"]'
 _SCANNED_BYTES = 1 << 20
@@ -237,8 +238,3 @@ class Sources:
 def is_test(path: str) -> bool:
     """Or an example, going by its path."""
     return re.search(rf"{_TESTS}|[._]spec\.\w+$", path) is not None
-
-
-def listed(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 4:,} more" if len(paths) > 4 else ""
-    return ", ".join(paths[:4]) + more

@@ -4,27 +4,20 @@ from typing import Any
 
 import click
 
-from arena.cli.options import format_option, jobs_option, limit_options, rule_options, seed_option
-
-
-def _margin(_: click.Context, __: click.Parameter, typed: str) -> float:
-    try:
-        return float(typed.strip().removesuffix("%"))
-    except ValueError:
-        raise click.BadParameter(f"give a number of points (2 means 52%), not {typed!r}.") from None
+from arena.cli.options import (
+    format_option,
+    jobs_option,
+    limit_options,
+    margin_option,
+    rule_options,
+    seed_option,
+)
 
 
 @click.command("compare")
 @click.argument("bot_a")
 @click.argument("bot_b")
-@click.option(
-    "--margin",
-    metavar="POINTS",
-    default="2",
-    show_default=True,
-    callback=_margin,
-    help="The least edge that matters: 2 means a score of 52%.",
-)
+@margin_option
 @click.option(
     "--max-games",
     metavar="N",

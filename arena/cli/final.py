@@ -10,36 +10,18 @@ from arena.cli.options import (
     finish_option,
     format_option,
     jobs_option,
+    margin_option,
     sandbox_option,
 )
 
 if TYPE_CHECKING:
     from arena.standings.podium import Final
 
-_MARGINS = 0.1, 25
-
-
-def _margin(_: click.Context, __: click.Parameter, typed: str) -> float:
-    least, most = _MARGINS
-    try:
-        if least <= (points := float(typed.strip().removesuffix("%"))) <= most:
-            return points / 100
-    except ValueError:
-        pass
-    raise click.BadParameter(f"give from {least} to {most} points (2 means 52%), not {typed!r}.")
-
 
 @click.command("final")
 @click.argument("bots", type=click.Path(path_type=Path), required=False)
 @click.option("--top", metavar="K", help="How many places to settle.  [default: 3]")
-@click.option(
-    "--margin",
-    metavar="POINTS",
-    default="2",
-    show_default=True,
-    callback=_margin,
-    help="Two bots are level if neither has this edge: 2 means a score of 52%.",
-)
+@margin_option
 @click.option("--results", metavar="DIR", help="The league's results.  [default: results]")
 @finish_option
 @format_option

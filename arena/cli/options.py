@@ -34,6 +34,13 @@ def _results_folder(_: click.Context, __: click.Parameter, typed: str | None) ->
     return load_settings({}).results
 
 
+def _points(_: click.Context, __: click.Parameter, typed: str) -> float:
+    try:
+        return float(typed.strip().removesuffix("%"))
+    except ValueError:
+        raise click.BadParameter(f"give a number of points (2 means 52%), not {typed!r}.") from None
+
+
 rule_options = _together(
     _option("--rules", "PRESET", "The rules to start from: see `arena rules`.", "standard"),
     _option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
@@ -57,6 +64,14 @@ cluster_option = _together(
     _option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
 )
 stage_option = _together(_option("--stage", "NAME", "A final or a grading round.", "league"))
+margin_option = click.option(
+    "--margin",
+    metavar="POINTS",
+    default="2",
+    show_default=True,
+    callback=_points,
+    help="The least edge that matters: 2 means a score of 52%.",
+)
 format_option = click.option(
     "--format",
     type=click.Choice(["table", "json"], case_sensitive=False),

@@ -53,11 +53,12 @@ class _LostGame(NamedTuple):
 
 def write_feedback(stage: Results, anonymous: bool = False) -> Feedback:
     """With `anonymous`, or once the site has been published so, a page has its bot's pseudonym."""
-    folder = stage.folder / FOLDER_NAME / file_stem(stage.stage.name)
+    within = f"{FOLDER_NAME}/{file_stem(stage.stage.name)}"
+    folder = stage.folder / within
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     pages = _Pages(stage, anonymous or (stage.folder / KEY_FILE).exists())
-    return Feedback(folder, replace_own_files(folder, pages.render(), 0o600))
+    return Feedback(folder, replace_own_files(stage.folder, pages.render(), 0o600, within))
 
 
 class _Pages:

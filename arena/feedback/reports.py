@@ -56,7 +56,7 @@ def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
         return [folder]
     folder.mkdir(mode=0o700, exist_ok=True)
     reports = ((f"{file_stem(bot.name)}.txt", text(bot)) for bot in results.entrants)
-    return replace_own_files(folder, reports, mode=0o600)
+    return replace_own_files(results.folder, reports, 0o600, REPORTS_FOLDER)
 
 
 def _tally(results: Results) -> dict[str, _Tally]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from arena.errors import ArenaError
-from arena.files import file_stem, note_own_files
+from arena.files import file_stem, note_own_file
 from arena.records import replay
 from arena.store.audit import check_outcomes
 from arena.store.reader import Results
@@ -59,7 +59,7 @@ def adopt_files(folder: Path) -> None:
             bot = text.partition("\n")[0].removeprefix("Bot".ljust(15))
             is_ours = path.stem == file_stem(bot) and "\nBuild log\n" in text
         if is_ours:
-            note_own_files(path.parent, {path.name: None})
+            note_own_file(folder, "" if path in saved else REPORTS_FOLDER, path.name)
 
 
 def migrate(database: sqlite3.Connection) -> None:

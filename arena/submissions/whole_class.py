@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arena.submissions import filetypes
 from arena.submissions.filetypes import is_archive, is_document, is_source, stem_of, suffix_of
-from arena.text import name_key, printable
+from arena.text import listed, name_key, printable
 
 USE_IMPORT = "`arena import` makes a bot of each hand-in in it"
 # How each course system starts a path. The group is whose hand-in it is.
@@ -73,7 +73,7 @@ def _many_hand_ins(folder: Path, files: Sequence[str], own_name: str) -> str | N
     # One bot's folder beside archives of its data or older versions is no class.
     if len(found) < least or 2 * len(bots) < len(folders) or (len(bots) == 1 and len(archives) < 4):
         return None
-    return f"{', '.join(found[:3])}{', ...' if len(found) > 3 else ''}"
+    return listed(found, 3)
 
 
 def _is_a_hand_in(folder: Path, paths: Sequence[str]) -> bool:

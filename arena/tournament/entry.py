@@ -18,7 +18,7 @@ from arena.builds.entries import Entries, Rank
 from arena.builds.logs import gist
 from arena.builds.packages import package_name
 from arena.builds.recipe import find_entries
-from arena.builds.sources import Sources, listed
+from arena.builds.sources import Sources
 from arena.builds.toolchains import MissingTool, toolchain_of
 from arena.errors import HostError
 from arena.records import FaultDiagnostics
@@ -27,7 +27,7 @@ from arena.referee.table import Conditions, try_starting
 from arena.submissions import Submission
 from arena.submissions.submission import Start
 from arena.submissions.whole_class import USE_IMPORT
-from arena.text import printable
+from arena.text import listed, printable
 from arena.version import VERSION
 
 MAX_TRIES = 16

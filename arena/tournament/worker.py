@@ -12,7 +12,7 @@ from typing import Any
 
 from multiprocess.connection import Connection, Pipe
 
-from arena.cores import on_one_core as on_one_core
+from arena.cores import on_one_core
 from arena.errors import ArenaError, HostError
 from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
 

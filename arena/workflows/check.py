@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.builds import Program, tidy_up
-from arena.builds.sources import listed
 from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain, short_log
@@ -25,7 +24,7 @@ from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
 from arena.submissions import Submission, read_submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
-from arena.text import name_key, plural, printable
+from arena.text import listed, name_key, plural, printable
 from arena.tournament.entry import Attempt, start_bot
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter

@@ -1,7 +1,6 @@
 """Settles the league's top places in a stage of its own, or goes on with one that was begun."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, count
 
 import msgspec
@@ -23,23 +22,29 @@ from arena.store import Results, ResultsWriter, Run, Stage, claim_results
 from arena.store.model import Placing
 from arena.store.seeds import form_lineup
 from arena.submissions import Submission
-from arena.text import name_key, plural
+from arena.text import listed, name_key, plural
 from arena.tournament.final import rounds
 from arena.tournament.prepare import PreparedBot
 from arena.tournament.schedule import Schedule
 from arena.workflows.progress import Reporter
 from arena.workflows.scheduler import Scheduler, open_scheduler
-from arena.workflows.setup import Setup, folder_bots
+from arena.workflows.setup import Setup, as_stored, folder_bots
 
 _NAMES_LISTED = 8
+_MARGINS = 0.1, 25
 
 
 def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
-    """`margin` is the least edge that matters, as a share of the points."""
+    """`margin` is the least edge that matters, in points: 2 means a score of 52%."""
+    least, most = _MARGINS
+    if not least <= margin <= most:
+        raise UsageError(
+            f"--margin: give from {least} to {most} points (2 means 52%), not {margin:g}."
+        )
     if settings.cluster:
         cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
-        config = _config_from_league(store, settings.top, margin, reporter)
+        config = _config_from_league(store, settings.top, margin / 100, reporter)
         submissions = _finalists(config, store, settings, reporter)
         earlier = finals(store)
         store.stage = _stage_for(config, store)
@@ -52,9 +57,7 @@ def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
                 f"{earlier[-1].stage.name}. Its games are kept, and do not count here."
             )
 
-        if store.config.sandbox != settings.sandbox == "auto":
-            reporter.warn("the league had no sandbox. Add --sandbox off if the bots need it.")
-        settings = replace(settings, rules=store.config.rules, limits=store.config.limits)
+        settings = as_stored(settings, store, reporter)
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()
         _require_working(bots)
@@ -114,7 +117,8 @@ def _finalists(
     rated = {(bot.name, bot.version) for bot in league.entrants}
     if new := [name for name, bot in found.items() if (name, bot.version) not in rated]:
         reporter.warn(
-            f"new or changed since the league, and so not in the final: {_listed(new)}. "
+            "new or changed since the league, and so not in the final: "
+            f"{listed(new, _NAMES_LISTED)}. "
             "Run `arena tournament` first to give them their chance."
         )
     return [found[bot.name] for bot in config.finalists]
@@ -145,7 +149,7 @@ def _describe(
     names = [bot.name for bot in config.finalists]
     return {
         "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
-        "Finalists": f"{len(names)}: {_listed(names)}",
+        "Finalists": f"{len(names)}: {listed(names, _NAMES_LISTED)}",
         **setup.describe(),
         "Workers": scheduler.runner.cores,
         "Results": store.folder,
@@ -171,7 +175,8 @@ def _play(
             return False
         if missing:
             bots = planned.open_bots
-            reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {_listed(bots)}")
+            who = listed(bots, _NAMES_LISTED)
+            reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {who}")
             whole = scheduler.fits(schedule, planned.deals)
             if scheduler.play(schedule, planned.deals, whole=whole) < planned.deals:
                 return False
@@ -183,7 +188,3 @@ def _keep_standings(store: ResultsWriter, run: Run, *, settled: bool) -> None:
     versions = {bot.name: bot.version for bot in final.config.finalists}
     bots = [Placing(b.name, versions[b.name], "ok", b.games, b.rank, b.mu) for b in final.ranking]
     store.add_standings(run, final.games, bots, finished=settled)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES_LISTED]) + (", ..." if names[_NAMES_LISTED:] else "")

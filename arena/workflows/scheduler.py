@@ -82,7 +82,9 @@ class Scheduler:
         games = backlog.stored_games + backlog.work(0, planned).games
         return self._store.add_run(planned, len(schedule.lineups), games)
 
-    def report_plan(self, rows: dict[str, object], schedule: Schedule, deals: int | None) -> None:
+    def report_plan(
+        self, rows: Mapping[str, object], schedule: Schedule, deals: int | None
+    ) -> None:
         """`rows` are the stage's own, and come first."""
         settings, backlog, cores = self._setup.settings, self.backlog(schedule), self.runner.cores
         rules, lineups = settings.rules, len(schedule.lineups)
@@ -96,7 +98,8 @@ class Scheduler:
             at_once = min(cores, lineups * rules.sides)
             longest = f"{duration(seconds / at_once)}, if every bot uses all of its game time"
         shape = f"{plural(lineups, 'lineup')} x {each} x {rules.sides} rotations"
-        rows = rows | {
+        rows = {
+            **rows,
             "Games": f"{to_play}, {backlog.stored_games:,} stored ({shape})",
             "Longest": longest,
             **self._setup.describe(),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from arena import cluster
@@ -14,7 +15,7 @@ from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.settings import Settings
-from arena.store import open_results
+from arena.store import Results, open_results
 from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
@@ -66,6 +67,14 @@ def find_bot(given: str | os.PathLike[str]) -> Path:
     raise UsageError(
         f"There is no file or folder {typed}. {unknown('shipped bot', typed, shipped)}"
     )
+
+
+def as_stored(settings: Settings, results: Results, reporter: Reporter) -> Settings:
+    """The stored games' rules and limits. Stored results never turn the sandbox off."""
+    config = results.config
+    if config.sandbox != settings.sandbox == "auto":
+        reporter.warn("the stored games had no sandbox. Add --sandbox off if the bots need it.")
+    return replace(settings, rules=config.rules, limits=config.limits)
 
 
 class Setup:

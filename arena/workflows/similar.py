@@ -25,7 +25,7 @@ from arena.store import GRADE, Results, StoredBatch, open_results
 from arena.store.schema import FILE_NAME
 from arena.store.seeds import graded_lineup
 from arena.submissions import Submission, read_entries, read_submission
-from arena.text import name_key, unknown
+from arena.text import listed, name_key, unknown
 from arena.tournament.batches import Batch
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, folder_bots, languages_of
@@ -143,7 +143,7 @@ def _read_sources(
         step.advance()
     for bot, source in zip(bots, sources, strict=True):
         if source.unread:
-            files = ", ".join(source.unread[:3]) + (", ..." if source.unread[3:] else "")
+            files = listed(source.unread)
             reporter.warn(f"too large or too slow to compare, in {bot.name}: {files}.")
         elif not source.files:
             reporter.warn(f"{bot.name} has no source to compare. {bot.problem or ''}".rstrip())

@@ -11,6 +11,7 @@ from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.store import Entrant, claim_results
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
+from arena.text import listed
 from arena.tournament.league import (
     league_schedule,
     playing_bots,
@@ -53,8 +54,11 @@ def run_tournament(
                 run = scheduler.add_run(schedule, deals)
             barred = [ruling.name for ruling in store.barred().values()]
             names = [bot.entrant.name for bot in playing_bots(store, bots)]
-            listed = ", ".join(names[:NAMES_LISTED]) + (", ..." if names[NAMES_LISTED:] else "")
-            rows = {"Bots": f"{len(names)}: {listed}", **changes, "Barred": ", ".join(barred)}
+            rows = {
+                "Bots": f"{len(names)}: {listed(names, NAMES_LISTED)}",
+                **changes,
+                "Barred": ", ".join(barred),
+            }
             scheduler.report_plan(rows, schedule, deals)
             scheduler.play(schedule, deals)
         standings = compute_standings(store)

@@ -24,7 +24,7 @@ from arena.text import name_key
 from arena.tournament.batches import Batch
 from arena.workflows.baselines import kept_copy
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, languages_of
+from arena.workflows.setup import Setup, as_stored, languages_of
 
 
 class Verified(NamedTuple):
@@ -50,10 +50,7 @@ def verify_results(
         saved = check_saved_leaderboard(results.folder, compute_standings(results))
         played = 0
         if rerun is not None:
-            config = results.config
-            if config.sandbox != settings.sandbox == "auto":
-                reporter.warn("these games had no sandbox. Add --sandbox off if the bots need it.")
-            settings = replace(settings, rules=config.rules, limits=config.limits, bots=rerun)
+            settings = replace(as_stored(settings, results, reporter), bots=rerun)
             for stage, lineups in _lineups_to_rerun(results, stages, bot):
                 played += _rerun(stage, lineups, rerun, settings, reporter)
         return Verified(

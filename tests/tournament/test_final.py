@@ -28,7 +28,7 @@ def league(folder, deals=2, **settings):
 
 def final(folder, said=None, margin=MARGIN, **flags):
     settings = load_settings({"results": folder / "results", **flags}, folder / "bots")
-    return run_final(settings, margin, Reporter(None if said is None else said.append))
+    return run_final(settings, 100 * margin, Reporter(None if said is None else said.append))
 
 
 def games(folder, stage=None):

@@ -16,7 +16,7 @@ from arena.store.seeds import graded_lineup
 from arena.store.writer import ResultsWriter
 from arena.workflows.setup import folder_bots
 from tests.grading.course import STATEFUL
-from tests.support import BOTS, SEED, add_shipped, arena, exported
+from tests.support import BOTS, SEED, add_python_bot, add_shipped, arena, exported
 
 SHELL_BOT = r"""while read -r line; do
     case $line in *'"id":'*) id=${line#*'"id":'}; echo "{\"id\":${id%%,*},\"move\":0}";; esac
@@ -50,6 +50,16 @@ def test_a_late_twin_plays_the_very_same_games_even_with_a_memory(course):
         score = standings_of(entrants, results.tallies()).score("ada", "rank_order")
     wanted = pytest.approx((score.score, score.low, score.high), abs=1e-4)
     assert (first.score, first.low, first.high) == wanted
+
+
+def test_a_late_bot_that_does_not_fit_in_the_time_gets_no_grade_from_fewer_deals(course):
+    course.add("ada")
+    course.grade(deals=1)
+    first = course.grade(deals=40)["ada"]
+    add_python_bot(course.folder, "zed", "time.sleep(0.02)")
+    grades = course.grade(finish_in="15s", jobs=1)
+    assert (grades["zed"].status, grades["zed"].score) == ("unfinished", None)
+    assert figures(grades["ada"]) == figures(first)
 
 
 @pytest.mark.parametrize(("flags", "sides"), [({"seats": 3}, 3), ({"rules": "teams"}, 2)])

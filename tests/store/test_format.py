@@ -66,7 +66,9 @@ def test_its_games_come_out_as_they_did_and_reading_changes_nothing(old):
     assert leaderboard(old)["games"] == len(expected)
     for command in ("verify --rerun bots", "games", "history", "publish site"):
         arena(*command.split(), cwd=old)
-    assert {path.name for path in (old / "results").iterdir()} == {"arena.sqlite", "replays.json"}
+    left = {path.name for path in (old / "results").iterdir()}
+    notes = {"replays.json"} if format_of(old) > 1 else set()
+    assert left == {"arena.sqlite", *notes}
     assert (old / STORE).read_bytes() == before
 
 

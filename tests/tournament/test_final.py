@@ -15,7 +15,7 @@ from arena.standings.podium import latest_final
 from arena.store import ResultsWriter, claim_results, open_results
 from arena.workflows.final import run_final
 from arena.workflows.progress import Reporter
-from tests.support import SEED, add_python_bot, add_shipped, arena, exported
+from tests.support import SEED, add_python_bot, add_shipped, arena, exported, leaderboard
 
 MARGIN = 0.2
 # Its play depends on how long its process has lived, so other bounds of a batch would show.
@@ -133,6 +133,16 @@ def test_a_league_that_has_grown_gets_a_new_final(settled):
         assert latest_final(results).follows_from(results, compute_standings(results))
 
 
+def test_a_rerun_passes_over_the_final_games_of_a_bot_that_was_replaced(settled):
+    add_python_bot(settled, "plain", "move = 0")
+    league(settled)
+    finals = exported(settled, "--stage", "final")
+    kept = [game for game in finals if '"plain"' not in json.dumps(game)]
+    assert len(kept) < len(finals)
+    done = arena("verify", "--rerun", "bots", cwd=settled)
+    assert f"{len(kept) + leaderboard(settled)['games']:,} games again" in done.stdout
+
+
 @pytest.mark.parametrize("stage", [[], ["--stage", "final"]])
 def test_an_excluded_winner_leaves_the_podium(settled, stage):
     arena("exclude", "tactician", "--reason", "It is the teacher's.", *stage, cwd=settled)
@@ -189,6 +199,5 @@ def test_other_tables_take_their_rules_from_the_league(tmp_path, table):
 
 
 @pytest.mark.parametrize("flags", [["--margin", "nan"], ["--margin", "0"], ["--margin", "two"]])
-def test_a_bad_margin_is_refused(flags):
-    done = CliRunner().invoke(cli, ["final", "bots", *flags])
-    assert (done.exit_code, "2 means 52%" in done.stderr) == (2, True)
+def test_a_bad_margin_is_refused(flags, tmp_path):
+    assert "2 means 52%" in arena("final", "bots", *flags, cwd=tmp_path, status=2).stderr

@@ -94,7 +94,7 @@ class ThreadProcess(Process):
 
 
 class ThreadSandbox(Sandbox):
-    name = "threads"
+    name = "off"  # it confines nothing
 
     def start(self, argv, policy, *, merge_output=False):
         pipe = subprocess.PIPE

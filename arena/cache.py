@@ -34,7 +34,10 @@ user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of e
 
 def cache_folder() -> Path:
     """$ARENA_CACHE, else the user's cache folder, else a private folder in the temporary one."""
-    return _open_cache(*map(os.environ.get, ("ARENA_CACHE", "XDG_CACHE_HOME", "HOME")))
+    places = [os.environ.get(name) for name in ("ARENA_CACHE", "XDG_CACHE_HOME", "HOME")]
+    if not _open_cache(*places).is_dir():  # it has been deleted since
+        _open_cache.cache_clear()
+    return _open_cache(*places)
 
 
 @cache
@@ -52,7 +55,7 @@ def _open_cache(chosen: str | None, base: str | None, _home: str | None) -> Path
 
 
 def is_noexec(folder: str) -> bool:
-    return sys.platform == "linux" and bool(os.statvfs(folder).f_flag & os.ST_NOEXEC)
+    return hasattr(os, "statvfs") and bool(os.statvfs(folder).f_flag & getattr(os, "ST_NOEXEC", 0))
 
 
 def _claim(folder: str) -> bool:

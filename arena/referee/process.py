@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from threading import Event
 from time import monotonic, process_time, sleep, thread_time
 from typing import Final
 
@@ -33,12 +34,17 @@ _LAST_LOG_READS: Final = 32  # bounded, since without a sandbox a writer may out
 _now: Final = monotonic  # looked up once, for `ask`
 
 
+class Cancelled(Exception):
+    """The game is no longer wanted."""
+
+
 class LimitMonitor:
     """Measures every process at a table now and then, on turn or not."""
 
     def __init__(self, limits: Limits) -> None:
         self.interval = min(max(limits.move_time / 50, 0.001), 0.01)
         self.due = 0.0
+        self.cancel = Event()
         self.processes: list[BotProcess] = []
         self._own_time = 0.0
 
@@ -53,6 +59,8 @@ class LimitMonitor:
     def look_at_others(self, asked: "BotProcess | None" = None) -> None:
         now = monotonic()
         if now >= self.due:
+            if self.cancel.is_set():
+                raise Cancelled
             self.due = now + self.interval
             for process in self.processes:
                 if process is not asked:

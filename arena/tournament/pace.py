@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import ceil
+from math import ceil, inf
 from statistics import fmean
+from threading import Event
 from time import monotonic
 
 from arena.builds import Program
@@ -15,6 +16,7 @@ from arena.palace.rules import Rules
 from arena.palace.scoring import LOSER_POINTS, Scoreboard
 from arena.records import UsageTotals
 from arena.referee.game import play_game
+from arena.referee.process import Cancelled
 from arena.referee.table import Conditions, Table
 from arena.store import StoredBatch, Tally
 from arena.tournament.batches import BatchProgress
@@ -147,18 +149,21 @@ def most_rounds(rules: Rules) -> int:
     return max(ceil(rules.lose_at / LOSER_POINTS) - 1, 0) * rules.sides + 1
 
 
-def sample_moves(program: Program, conditions: Conditions) -> UsageTotals:
+def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> UsageTotals:
     """What a bot uses in one game, or in a few moves if it is slow. No game is kept."""
-    with suppress(HostError, _Enough), Table([program], conditions) as table:
+    began = inf
+    with suppress(HostError, Cancelled), Table([program], conditions) as table:
+        table.monitor.cancel = cancel
         bot = table.bot_players[0][0]
         bot.get_ready()
+        began = monotonic()
         others = [_Opponent()] * (conditions.rules.seats - 1)
         play_game(conditions.rules, b"pace", [bot, *others])
-    return table.spending[0]
-
-
-class _Enough(Exception):
-    pass
+    used = table.spending[0]
+    if cancel.is_set() and (waited := monotonic() - began) > _SAMPLE_SECONDS:
+        used.turns += 1  # the one that it was stopped in
+        used.asleep = max(used.asleep, waited - used.cpu)
+    return used
 
 
 class _Opponent:
@@ -174,7 +179,7 @@ class _Opponent:
         self._moves += 1
         had_turns = self._moves >= _SAMPLE_MOVES * (state.rules.seats - 1)
         if had_turns and monotonic() - self._started > _SAMPLE_SECONDS:
-            raise _Enough
+            raise Cancelled
         return 0
 
     def end_round(self, state: Round, board: Scoreboard) -> None:

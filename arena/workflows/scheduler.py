@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from itertools import islice
 from math import inf
+from threading import Event
 from time import monotonic
 
 from arena.errors import ArenaError
@@ -236,14 +237,20 @@ class Scheduler:
     def _sample(self, bots: list[str]) -> None:
         """Time a few moves of each, as a slow bot's first batch may be hours away."""
         programs = {bot: self._unsampled.pop(bot) for bot in bots}
-        end = monotonic() + min(SAMPLING_SECONDS, _LAST_STEP * self._allowed)
+        conditions, cancel = self._setup.conditions, Event()
 
         def sample(bot: str) -> None:
-            if monotonic() < end:
-                self._pace.add_sample(bot, sample_moves(programs[bot], self._setup.conditions))
+            if not cancel.is_set():
+                self._pace.add_sample(bot, sample_moves(programs[bot], conditions, cancel))
 
         with ThreadPoolExecutor(self._setup.settings.jobs) as threads:
-            list(threads.map(sample, programs))
+            try:
+                samples = [threads.submit(sample, bot) for bot in programs]
+                wait(samples, min(SAMPLING_SECONDS, _LAST_STEP * self._allowed))
+            finally:
+                cancel.set()  # one move may last longer than that, or than a Ctrl-C should wait
+        for done in samples:
+            done.result()
 
     def _time_left(self, overrun: float = 0.0) -> float:
         return self._allowed * (1 - _RESERVE + overrun) - (monotonic() - self._reporter.started)

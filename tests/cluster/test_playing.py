@@ -28,7 +28,8 @@ from tests.support import (
     wait_until,
 )
 
-NEVER_ANSWERS = "if message['type'] == 'turn': time.sleep(240)"
+# On a worker, that is: not when the coordinator times a few of its moves.
+NEVER_ANSWERS = "if message['type'] == 'turn' and '/worker-' in os.getcwd(): time.sleep(240)"
 PATIENT = "--move-time", "300"
 
 
@@ -82,7 +83,7 @@ def test_files_travel_once_to_each_worker_and_the_seed_never(dask, tmp_path):
     with recording(dask.address) as (address, sent):
         tournament(tmp_path, "--cluster", address)
         assert copies_in(sent, noise) == 2
-        assert [len(list(w.cache.glob("sources/*"))) for w in workers] == [2, 2]
+        assert [len(list(w.cache.glob("sources/*/"))) for w in workers] == [2, 2]
         tournament(tmp_path, "--cluster", address, deals=4)
         assert copies_in(sent, noise) == 2
     assert any(b"twin" in stream for stream in sent)

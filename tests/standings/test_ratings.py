@@ -162,7 +162,7 @@ def test_what_is_counted_for_each_bot():
         stalled=bytes([0, 1, 0, 0]),
         faulted=bytes([0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 0]),
         turns=(10, 20, 0),
-        cpu=(0.5, 0.5, 0.0),
+        seconds=(0.5, 0.5, 0.0),
     )
     broken = entrant("broken")._replace(status="build_failed", reason="no main")
     standings = standings_of([broken, *map(entrant, "abc")], [played])

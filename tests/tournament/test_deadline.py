@@ -44,6 +44,12 @@ def test_too_little_time_is_refused_with_advice_that_can_be_followed(club):
     assert not (club / "results").exists()
 
 
+def test_a_first_move_that_outlasts_the_deadline_is_not_waited_for(club):
+    add_python_bot(club, "slow", SLEEPS.format(3000))
+    said = tournament(club, "--finish-in", "30s", "--move-time", 3600, "--jobs=3", status=1).stderr
+    assert all(words in said for words in ("cannot fit in 30 s", "mostly for slow"))
+
+
 def test_games_are_counted_as_they_end_and_the_slow_bot_is_named(club):
     add_python_bot(club, "two", SLEEPS.format(0.01))
 

@@ -1,5 +1,6 @@
 """The `arena` command. A subcommand's module is imported only when it runs."""
 
+import gc
 import io
 import os
 import signal
@@ -44,6 +45,7 @@ SECTIONS = {
         "submit": "Check a bot and install it in a bots folder.",
     },
 }
+YOUNG_OBJECTS = 50_000  # before a search for cycles: imports alone make about that many
 INTERRUPTED = 130
 
 
@@ -73,6 +75,7 @@ def cli() -> None:
 def main() -> NoReturn:
     # The fit's matrices are small: a pool of BLAS threads costs more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(YOUNG_OBJECTS)
     _even_out_the_start()
     try:
         status = cli.main(prog_name="arena", standalone_mode=False)
@@ -86,6 +89,7 @@ def main() -> NoReturn:
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         status = _report(f"{error.strerror or error}{where}. Put that right and run again.", 1)
+    gc.freeze()  # or Python looks through every object for cycles, just to leave
     sys.exit(status)
 
 

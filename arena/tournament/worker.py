@@ -1,5 +1,6 @@
 """A process that plays batches for another."""
 
+import gc
 import pickle
 import signal
 import subprocess
@@ -17,7 +18,7 @@ from arena.errors import ArenaError, HostError
 from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
 
 STOP_SECONDS = 5
-_BOOT = "import sys; sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
+_BOOT = "import gc, sys; gc.disable(); sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
 
 
 class WorkerProcess:
@@ -65,6 +66,8 @@ class WorkerProcess:
 
 
 def serve(descriptor: int, number: int, workers: int) -> None:
+    gc.freeze()  # what was imported is never garbage, and looking at it costs time
+    gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which ends the bots as it unwinds
     owner = _Owner(Connection(descriptor))
     while True:

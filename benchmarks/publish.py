@@ -108,7 +108,6 @@ def main() -> None:
             results, site = Path(scratch, f"results{bots}"), Path(scratch, f"site{bots}")
             games = build_store(recorded, results, bots, deals)
             rows.append({"Bots": bots, "Games": games, **measure(results, site)})
-    print("Targets: 15 s and a site of 30 MB for 60 bots; 30 s and 60 MB for 700.")
     print(tabulate(rows, "keys", "github", floatfmt=".1f", intfmt=","))
 
 

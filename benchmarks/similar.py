@@ -95,7 +95,7 @@ def main(hand_ins: int) -> None:
         bots, results = scratch / "bots", scratch / "results"
         make_class(bots, hand_ins)
         megabytes = sum(path.stat().st_size for path in bots.rglob("*") if path.is_file()) / 1e6
-        print(f"{hand_ins} hand-ins, {megabytes:.1f} MB of source. Target for 300: under 60 s.")
+        print(f"{hand_ins} hand-ins, {megabytes:.1f} MB of source.")
         command = ARENA, "similar", bots, "--results", results
         for title in ("Source only", "Source and play"):
             if title != "Source only":

@@ -150,7 +150,7 @@ class Scheduler:
             )
             if not reach and levels:
                 least = self._seconds(backlog.work(level, levels[0]))
-                reach = not level or least <= self._time_left(_OVERRUN)
+                reach = not level or (left > 0 and least <= self._time_left(_OVERRUN))
             target = levels[reach - 1] if reach else level
             if level < (whole_batches := _last_bound(target)) < target < most:
                 target = whole_batches if self._store.stage == LEAGUE else target

@@ -1,0 +1,16 @@
+"""`arena serve`: accounts, uploads and a ladder that runs by itself. Needs the extra `serve`.
+
+Call `application.start_django` before importing anything that imports `models`.
+"""
+
+from importlib.util import find_spec
+
+from arena.errors import UsageError
+
+
+def require_extra() -> None:
+    if not (find_spec("django") and find_spec("waitress")):
+        raise UsageError(
+            "The server needs Django and waitress, which are not installed. Install arena with "
+            "its serve extra: in arena's own folder, pip install '.[serve]'."
+        )

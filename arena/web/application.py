@@ -1,0 +1,54 @@
+"""Sets Django up for one server's folder. A process can do that once."""
+
+import secrets
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.management import call_command
+
+from arena.files import locked, replace_file
+from arena.web import django_settings
+from arena.web.folder import ServerFolder
+
+
+def start_django(folder: ServerFolder, **more: Any) -> None:
+    """Makes the private folder and the key if need be. `more` are further Django settings."""
+    folder.private.mkdir(mode=0o700, exist_ok=True)
+    folder.uploads.mkdir(exist_ok=True)
+    with locked(folder.private / "setup.lock"):
+        if not folder.key.exists():
+            replace_file(folder.key, secrets.token_urlsafe(48), mode=0o600)
+    fixed = {name: value for name, value in vars(django_settings).items() if name.isupper()}
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder.database,
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            # A transaction that starts as a reader cannot wait for its turn to write.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        },
+    }
+    own = {
+        "ARENA_FOLDER": folder,
+        "DATABASES": {"default": database},
+        "SECRET_KEY": folder.key.read_text(encoding="utf-8"),
+    }
+    settings.configure(**(fixed | own | more))
+    django.setup()
+
+
+def migrate() -> None:
+    """Creates the database, or brings it up to date."""
+    from arena.web.models import Competition
+
+    with locked(current_folder().private / "setup.lock"):
+        call_command("migrate", verbosity=0, skip_checks=True)
+        Competition.objects.get_or_create(pk=1)
+
+
+def current_folder() -> ServerFolder:
+    folder: ServerFolder = getattr(settings, "ARENA_FOLDER")  # noqa: B009 (not in django_settings)
+    return folder

@@ -1,0 +1,49 @@
+"""Where a server keeps things. Imports nothing of Django."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.settings import Settings, load_settings
+
+
+@dataclass(frozen=True)
+class ServerFolder:
+    root: Path  # absolute
+
+    @classmethod
+    def existing(cls, path: Path) -> "ServerFolder":
+        folder = cls(path.resolve())
+        if not folder.database.is_file():
+            raise UsageError(
+                f"{folder.root} is not a server's folder. Go to the folder that you gave to "
+                "`arena serve`, or run `arena serve` here first."
+            )
+        return folder
+
+    @property
+    def private(self) -> Path:
+        """Only the server's own user may enter it."""
+        return self.root / "server"
+
+    @property
+    def database(self) -> Path:
+        return self.private / "accounts.sqlite3"
+
+    @property
+    def key(self) -> Path:
+        """Signs the sessions."""
+        return self.private / "key"
+
+    @property
+    def uploads(self) -> Path:
+        return self.private / "uploads"
+
+    def settings(self) -> Settings:
+        """Those of its arena.toml, whatever the current folder is. `bots` is always set."""
+        file = next(self.root.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]"), None)
+        if file is None:
+            raise UsageError(f"{self.root} has no arena.toml. `arena serve` writes a new one.")
+        written = load_settings({}, path=file)
+        places = {name: self.root / name for name in ("bots", "results")}
+        return load_settings({k: v for k, v in places.items() if k not in written.given}, path=file)

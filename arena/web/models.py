@@ -1,0 +1,175 @@
+"""The accounts database. Games and ratings are not here, but in the results folder."""
+
+import secrets
+from datetime import datetime
+from pathlib import Path
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+from arena.text import name_key
+from arena.web.application import current_folder
+
+MAX_NAME = 40
+
+
+def new_code() -> str:
+    """Ten characters that are easy to read out and to type."""
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(10))
+
+
+class Competition(models.Model):
+    """The organiser's settings, in a single row."""
+
+    class Visibility(models.TextChoices):
+        PUBLIC = "public"
+        MEMBERS = "members"  # the board needs a login
+        ANONYMOUS = "anonymous"  # the board is public, without names
+
+    title = models.CharField(max_length=80, default="Palace")
+    join_code = models.CharField(max_length=40, blank=True, default=new_code)  # empty: closed
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    frozen_at = models.DateTimeField(null=True, blank=True)
+    deadline = models.DateTimeField(null=True, blank=True)
+    time_zone = models.CharField(max_length=60, default="UTC")  # in which every time is shown
+    upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
+    team_size = models.PositiveIntegerField(default=4)
+    address = models.CharField(max_length=200, default="http://127.0.0.1:8000")  # starts each link
+
+    @classmethod
+    def get(cls) -> "Competition":
+        return cls.objects.get(pk=1)
+
+    def deadline_of(self, team: "Team") -> datetime | None:
+        if self.deadline and team.extension:
+            return max(self.deadline, team.extension)
+        return self.deadline
+
+
+class Team(models.Model):
+    """Owns one bot, of the same name. An author who works alone is a team of one."""
+
+    name = models.CharField(max_length=MAX_NAME)  # safe as a file's name
+    key = models.TextField(unique=True)  # `name_key` of the name
+    code = models.CharField(max_length=10, unique=True, default=new_code)  # lets a teammate in
+    extension = models.DateTimeField(null=True, blank=True)  # its own, later deadline
+    disqualified = models.TextField(blank=True)  # the reason
+    # The accepted upload that is to play. The worker makes the bots folder agree with this.
+    playing = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+")
+
+
+class AccountManager(BaseUserManager["Account"]):
+    def get_by_natural_key(self, username: str | None) -> "Account":
+        return self.get(key=name_key(username or ""))
+
+
+class Account(AbstractBaseUser):
+    """Has no usable password until its invitation has been opened."""
+
+    name = models.CharField(max_length=MAX_NAME, unique=True)
+    key = models.TextField(unique=True)  # `name_key` of the name
+    team = models.ForeignKey(Team, models.PROTECT, related_name="members")
+    is_organiser = models.BooleanField(default=False)
+    full_name = models.TextField(blank=True)  # from a roster, like the ids
+    student_ids = models.JSONField(default=list)
+
+    objects: ClassVar[AccountManager] = AccountManager()
+    USERNAME_FIELD = "name"
+
+
+class Invitation(models.Model):
+    """A link that sets an account's password, once. Without an account it makes the organiser."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="invitations")
+    expires = models.DateTimeField()
+
+
+class Token(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    account = models.ForeignKey(Account, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=60)
+    created = models.DateTimeField(default=timezone.now)
+
+
+class Upload(models.Model):
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        CHECKING = "checking"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    team = models.ForeignKey(Team, models.PROTECT, related_name="uploads")
+    account = models.ForeignKey(Account, models.PROTECT, related_name="uploads")
+    number = models.PositiveIntegerField()  # counts the team's uploads from 1
+    created = models.DateTimeField(default=timezone.now)
+    path = models.TextField()  # in the uploads folder: KEY/FILE for one file, KEY for several
+    label = models.TextField()  # the files' names, for people
+    size = models.PositiveIntegerField()
+
+    # The worker writes the rest.
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED, db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    checked = models.DateTimeField(null=True)
+    server_failed = models.BooleanField(default=False)  # then it uses none of the quota
+    version = models.CharField(max_length=64, blank=True)  # the hash, as the results have it
+    language = models.TextField(blank=True)
+    verdict = models.TextField(blank=True)  # what `arena check` prints
+    warnings = models.JSONField(default=list)
+    build_log = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["team", "number"], name="one_number"),)
+
+    @property
+    def source(self) -> Path:
+        """The file, archive or folder to give to `read_submission`."""
+        return current_folder().uploads / self.path
+
+
+class Job(models.Model):
+    """Work for the worker, other than checks and the ladder."""
+
+    class Kind(models.TextChoices):
+        MATCH = "match"
+        FINAL = "final"
+        GRADE = "grade"
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=5, choices=Kind)
+    status = models.CharField(max_length=7, choices=Status, default=Status.QUEUED, db_index=True)
+    created = models.DateTimeField(default=timezone.now)
+    finished = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    options = models.JSONField(default=dict)  # settings, by their names in arena.toml
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+
+    # A match sets `upload` against a bot on the ladder, or against another of the team's uploads.
+    upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="matches")
+    opponent = models.TextField(blank=True)  # its real name, which an anonymous site hides
+    opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
+
+
+class Heartbeat(models.Model):
+    """The worker's last sign of life, in a single row."""
+
+    time = models.DateTimeField()
+    pid = models.PositiveIntegerField()
+    doing = models.TextField(blank=True)
+    problem = models.TextField(blank=True)
+
+
+class Action(models.Model):
+    """Something that an organiser did."""
+
+    time = models.DateTimeField(default=timezone.now)
+    who = models.TextField()
+    what = models.TextField()

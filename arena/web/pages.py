@@ -1,0 +1,58 @@
+"""What the templates are given. They are Jinja's, with the published site's filters."""
+
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.contrib.messages import get_messages
+from django.http import HttpRequest
+from django.urls import reverse
+from jinja2 import BaseLoader, Environment, pass_context
+from jinja2.runtime import Context
+
+from arena.publish.site import pages as site
+from arena.web.models import Competition
+
+
+def environment(loader: BaseLoader, **_: object) -> Environment:
+    templates = site.environment()
+    templates.loader = loader
+    templates.filters["when"] = _when
+    templates.globals.update(url=lambda name, *args: reverse(name, args=args), static=static_url)
+    return templates
+
+
+def common_context(request: HttpRequest) -> dict[str, Any]:
+    return {
+        "competition": Competition.get(),
+        "account": request.user if request.user.is_authenticated else None,
+        "messages": get_messages(request),
+    }
+
+
+def time_text(moment: datetime, zone: str) -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"
+
+
+@pass_context
+def _when(context: Context, moment: datetime) -> str:
+    return time_text(moment, context["competition"].time_zone)
+
+
+@cache
+def static_files() -> dict[str, str]:
+    """The site's styles and scripts, and the server's own, by name."""
+    own = (Path(__file__).parent / "static").glob("[a-z]*.*")
+    shared = {Path(name).name: text for name, text in site.assets()}
+    return shared | {path.name: path.read_text("utf-8") for path in own}
+
+
+@cache
+def static_url(name: str) -> str:
+    """Changes with the file, so that a browser may keep it for ever."""
+    stamp = sha256(static_files()[name].encode()).hexdigest()[:8]
+    return f"{reverse('static', args=[name])}?{stamp}"

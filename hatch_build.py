@@ -38,7 +38,9 @@ MYPYC = f"""
 import sys
 from mypyc.build import mypycify
 
-arguments = ["--follow-imports=silent", "--ignore-missing-imports", *{HOT_MODULES}]
+# Without pyproject.toml, whose plugin for Django is not there when a wheel is built.
+arguments = ["--config-file=", "--strict", "--follow-imports=silent", "--ignore-missing-imports"]
+arguments += {HOT_MODULES}
 extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="arena._hot")
 if sys.platform == "linux":
     for extension in extensions:  # so that mypyc's small helpers are inlined

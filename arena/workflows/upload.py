@@ -1,0 +1,140 @@
+"""Hands a bot in to `arena serve` over its HTTP API, and waits for the verdict."""
+
+import io
+import re
+import time
+import zipfile
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import msgspec
+import requests
+
+from arena.errors import ArenaError, UsageError
+from arena.submissions import read_submission
+from arena.submissions.unpacking import read_file
+from arena.text import printable
+from arena.workflows.progress import Reporter
+
+ANSWER_SECONDS = 60
+OUTAGE_SECONDS = 120  # long enough for a server to restart
+_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
+
+
+class Upload(msgspec.Struct):
+    """What the server says of one."""
+
+    id: int | str
+    status: str
+    reason: str | None = None
+    version: str | None = None
+    position: int | None = None  # in the queue
+    warnings: list[str] = []
+
+
+class _Unavailable(ArenaError):
+    """A later try may work."""
+
+
+def upload_bot(source: Path, url: str, token: str, reporter: Reporter) -> Upload:
+    """The server checks it, so nothing runs here. Returns once it is accepted or rejected."""
+    with _Client(url, token) as client:
+        if client.is_exposed:
+            reporter.warn("with http:// anyone on the way can read your token. Prefer https://.")
+        upload = client.call("POST", "submissions", files={"file": _pack(source)})
+        reporter.note(f"The server has it, as upload {upload.id}. It is checked even if you leave.")
+        said, pause, answered = "", 0.1, time.monotonic()
+        while upload.status in ("queued", "checking"):
+            time.sleep(pause := min(pause * 1.5, 2))
+            try:
+                upload = client.call("GET", f"submissions/{quote(str(upload.id), safe='')}")
+                news, answered = _news(upload), time.monotonic()
+            except _Unavailable as error:
+                if time.monotonic() - answered > OUTAGE_SECONDS:
+                    raise ArenaError(
+                        f"The server has stopped answering. It has your upload, so look for the "
+                        f"verdict later, at {client.url}"
+                    ) from error
+                news = "The server does not answer. Trying again."
+            if news and news != said:
+                reporter.note(said := news)
+    return upload
+
+
+def _news(upload: Upload) -> str:
+    place = f", at number {upload.position}" if upload.position else ""
+    return {"queued": f"In the queue{place}.", "checking": "Being checked."}.get(upload.status, "")
+
+
+def _pack(source: Path) -> tuple[str, bytes]:
+    """A file as it is. A folder becomes a zip, without .git, caches and the like."""
+    bot = read_submission(source)
+    if bot.problem is not None:
+        raise ArenaError(f"{source} was not sent. {bot.problem}")
+    if not source.is_dir():
+        return source.name, read_file(str(source.resolve()))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, data in bot.read_files().items():
+            archive.writestr(path, data)
+    return f"{bot.stem}.zip", packed.getvalue()
+
+
+class _Client(requests.Session):
+    def __init__(self, url: str, token: str) -> None:
+        super().__init__()
+        try:
+            parts = urlsplit(url.strip())
+            requests.Request("GET", parts.geturl()).prepare()
+        except ValueError:
+            raise UsageError(f"{url} is no address. Copy it from your browser.") from None
+        if not re.fullmatch(r"[!-~]+", token := token.strip()):
+            raise UsageError("That is no token. Copy it again from your account's page.")
+        self._token = token
+        self.auth = self._sign  # as a mere header, it would give way to ~/.netrc
+        # A server has a host to itself, so the address of any of its pages will do.
+        self.url = f"{parts.scheme}://{parts.netloc}/"
+        self.is_exposed = parts.scheme == "http" and not _LOOPBACK.fullmatch(parts.hostname or "")
+
+    def call(self, method: str, path: str, **more: Any) -> Upload:
+        url = f"{self.url}api/v1/{path}"
+        try:
+            answer = self.request(
+                method, url, timeout=ANSWER_SECONDS, allow_redirects=False, **more
+            )
+        except requests.exceptions.SSLError as error:
+            raise ArenaError(
+                f"Cannot make a secure connection to {self.url}. Check whether its address starts "
+                "with https://, and ask the organiser about its certificate."
+            ) from error
+        except requests.RequestException as error:
+            raise _Unavailable(
+                f"{self.url} does not answer. Check the address, and that the server is running."
+            ) from error
+        try:
+            if answer.status_code in (200, 202):
+                return msgspec.json.decode(answer.content, type=Upload)
+            said = str(answer.json()["error"])
+        except (ValueError, LookupError, TypeError, msgspec.DecodeError):
+            said = ""
+        raise self._refusal(answer, printable(said[:2000]))
+
+    def _sign(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = f"Bearer {self._token}"
+        return request
+
+    def _refusal(self, answer: requests.Response, said: str) -> ArenaError:
+        code = answer.status_code
+        if code >= 500:
+            return _Unavailable(said or f"The server is in trouble (HTTP {code}). Try again later.")
+        if said:
+            return ArenaError(f"The server refused: {said}")
+        if code == 413:
+            return ArenaError("It is too big for the server. Leave out what the bot does not need.")
+        if answer.is_redirect:
+            return UsageError(
+                f"{self.url} points to {printable(answer.headers['Location'][:200])} instead. "
+                "If you trust that address, give it to --to."
+            )
+        return UsageError(f"{self.url} does not answer as arena does (HTTP {code}). Check it.")

@@ -42,7 +42,7 @@ SECTIONS = {
         "check": "Play a bot and explain its mistakes.",
         "compare": "Find out which of two bots is stronger.",
         "play": "Play against bots yourself.",
-        "submit": "Check a bot and install it in a bots folder.",
+        "submit": "Hand a bot in to a bots folder or a server.",
     },
 }
 YOUNG_OBJECTS = 50_000  # before a search for cycles: imports alone make about that many

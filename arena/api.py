@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from arena.errors import ArenaError, UsageError
 from arena.publish.export import export_lines
@@ -19,7 +19,7 @@ from arena.standings.history import history
 from arena.store import open_results
 from arena.submissions import Submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
-from arena.workflows.compare import Comparison, compare_bots
+from arena.workflows.compare import Comparison, Comparisons, compare_bots
 from arena.workflows.progress import OnProgress, Progress, Reporter
 from arena.workflows.setup import folder_bots
 from arena.workflows.tournament import run_tournament
@@ -28,6 +28,7 @@ __all__ = [
     "ArenaError",
     "Check",
     "Comparison",
+    "Comparisons",
     "Leaderboard",
     "Progress",
     "Results",
@@ -38,6 +39,7 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
+_Paths = list[Any] | tuple[_Path, ...]
 _Entry = _Path | tuple[str, _Path] | tuple[str, _Path, str]
 
 
@@ -105,21 +107,47 @@ def tournament(
 
 def check(bot: _Path, *, on_progress: OnProgress | None = None, **settings: Any) -> Check:
     """Build a bot and play it. One that would fault gives a result that is not `ok`."""
-    return check_path(Path(bot), checked_keywords(settings), Reporter(on_progress))
+    return check_path(bot, checked_keywords(settings), Reporter(on_progress))
 
 
+@overload
 def compare(
     bot_a: _Path,
     bot_b: _Path,
     *,
+    margin: float = ...,
+    max_games: int = ...,
+    keep: _Path | None = ...,
+    on_progress: OnProgress | None = ...,
+    **settings: Any,
+) -> Comparison: ...
+@overload
+def compare(
+    bot_a: _Path,
+    bot_b: _Paths,
+    *,
+    margin: float = ...,
+    max_games: int = ...,
+    keep: _Path | None = ...,
+    on_progress: OnProgress | None = ...,
+    **settings: Any,
+) -> Comparisons: ...
+def compare(
+    bot_a: _Path,
+    bot_b: _Path | _Paths,
+    *,
     margin: float = 2,
     max_games: int = 20_000,
+    keep: _Path | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
-) -> Comparison:
-    """Play two bots, each a path or a shipped bot's name, until it is known which is stronger."""
+) -> Comparison | Comparisons:
+    """Play a bot against another, or each of a list, until it is known which is stronger."""
     chosen = load_settings(checked_keywords(settings))
-    return compare_bots(bot_a, bot_b, chosen, Reporter(on_progress), margin, max_games)
+    opponents = bot_b if isinstance(bot_b, list | tuple) else [bot_b]
+    folder = None if keep is None else Path(keep)
+    every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
+    return every if isinstance(bot_b, list | tuple) else every.comparisons[0]
 
 
 def _read(entry: _Entry) -> Submission:

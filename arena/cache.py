@@ -24,7 +24,7 @@ from arena.errors import HostError, UsageError
 from arena.files import locked, replace_file
 
 DEFAULT_MIB = 4096
-_KINDS = ("sources", "builds", "kits", "notes")
+_KINDS = ("sources", "builds", "kits", "notes", "transcripts")
 _BLOCK = 4096  # the least that a file counts for
 _DRAFT = ".draft-"
 _DRAFT_SECONDS = 3600  # older ones were left by a run that was killed

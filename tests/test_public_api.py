@@ -35,14 +35,16 @@ SURFACE = {
     arena.api: {
         "ArenaError": "",
         "Check": "to_dict() entry language ok reason text warnings",
-        "Comparison": "to_dict() faults games high low score text verdict",
+        "Comparison": "to_dict() faults first_faults games high low score text verdict",
+        "Comparisons": "to_dict() comparisons opponents",
         "Leaderboard": "to_dict()",
         "Progress": "done finished kind outlook text total unit",
         "Results": "(folder='results') games(*, bot=None, stage=None) history() "
         "leaderboard(*, baseline=None, head_to_head=False)",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
-        "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, on_progress=None, **settings)",
+        "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, keep=None, on_progress=None, "
+        "**settings)",
         "tournament": "(bots=None, *, on_progress=None, **settings)",
     },
 }

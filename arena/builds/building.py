@@ -104,7 +104,8 @@ def _follow(
         warnings = re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS]
         log += re.sub(_WARNING, "", outcome.log)
         if status == "ok":
-            program = Program(folder, recipe.run(folder, outcome.made))
+            launch = recipe.run(folder, outcome.made)
+            program = Program(folder, launch.extended(submission.arguments, submission.variables))
     except Unreadable as error:
         status, reason = "unreadable", printable(str(error))
     except MissingTool as error:

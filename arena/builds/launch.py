@@ -42,6 +42,12 @@ class Launch:
     stamps: tuple[str, ...]  # of every toolchain within its reach
     versions: tuple[tuple[str, Command], ...] = ()  # how to ask each of those for its version
 
+    def extended(self, arguments: Command, variables: Sequence[tuple[str, str]]) -> "Launch":
+        argv = self.argv
+        if arguments and argv[:-1] == (SHELL, "-c"):
+            argv = SHELL, "-c", f'{argv[-1]} "$@"', "sh"
+        return replace(self, argv=(*argv, *arguments), env=self.env | dict(variables))
+
     def prepare(self, folder: Path, limits: Limits, *, writable: bool) -> tuple[list[str], Policy]:
         # A virtual machine needs room beside its heap for code, stacks and the collector.
         heap = str(max(16, min(limits.memory * 3 // 4, limits.memory - 80)))

@@ -10,7 +10,7 @@ from arena.errors import UsageError
 
 
 @click.command("check")
-@click.argument("bot", type=click.Path(path_type=Path))
+@click.argument("bot")
 @click.option(
     "--save-transcript",
     metavar="FILE",
@@ -33,7 +33,7 @@ from arena.errors import UsageError
 @rule_options
 @limit_options
 def command(
-    bot: Path,
+    bot: str,
     save_transcript: Path | None,
     game: str | None,
     transcript: Path | None,

@@ -1,5 +1,6 @@
 """`arena compare`"""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,7 +17,7 @@ from arena.cli.options import (
 
 @click.command("compare")
 @click.argument("bot_a")
-@click.argument("bot_b")
+@click.argument("opponents", metavar="BOT_B...", nargs=-1, required=True)
 @margin_option
 @click.option(
     "--max-games",
@@ -26,27 +27,43 @@ from arena.cli.options import (
     show_default=True,
     help="Give up, undecided, after this many games.",
 )
+@click.option(
+    "--keep",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Store the games in this results folder, for games, replay and publish.",
+)
 @format_option
 @seed_option
 @jobs_option
 @rule_options
 @limit_options
 def command(
-    bot_a: str, bot_b: str, margin: float, max_games: int, format: str, **flags: Any
+    bot_a: str,
+    opponents: tuple[str, ...],
+    margin: float,
+    max_games: int,
+    keep: Path | None,
+    format: str,
+    **flags: Any,
 ) -> None:
-    """Play BOT_A against BOT_B until it is known which is stronger.
+    """Play BOT_A against each BOT_B until it is known which is stronger.
 
-    Each is a path, or the name of a shipped bot such as tactician.
+    Each is a path, or the name of a shipped bot such as tactician. To try a variant, add
+    variables or arguments, all in one pair of quotes: "DEPTH=3 mybot --fast".
+
     The verdict is a, b, equal (any edge is under --margin) or undecided (--max-games ran out).
-    At a larger table, copies of each bot fill half the seats. Nothing is stored.
+    At a larger table, copies of each bot fill half the seats.
     """
     from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
     from arena.workflows.compare import compare_bots
 
     with reporting() as reporter:
-        result = compare_bots(bot_a, bot_b, load_settings(flags), reporter, margin, max_games)
+        settings = load_settings(flags)
+        every = compare_bots(bot_a, opponents, settings, reporter, margin, max_games, keep)
+    result = every if len(opponents) > 1 else every.comparisons[0]
     if format == "json":
         show_json(result.to_dict())
     else:
-        show(result.text)
+        show(str(result))

@@ -132,18 +132,18 @@ def _section(title: str, body: str) -> str:
     return f"{title}\n{textwrap.indent(body, '    ')}"
 
 
-def check_game(bot: Path, game_id: str, results: Results) -> str:
+def check_game(bot: Path | str, game_id: str, results: Results) -> str:
     command = f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results.folder)}"
     return f"{command} --sandbox off" if results.config.sandbox == "off" else command
 
 
-def check_under(bot: Path, config: TournamentConfig) -> str:
+def check_under(bot: Path | str, config: TournamentConfig) -> str:
     """With flags for whatever differs from the defaults."""
     flags = as_flags(config.rules, config.limits, config.sandbox)
     return " ".join(["arena check", _quoted(bot), *flags])
 
 
-def _quoted(path: Path) -> str:
+def _quoted(path: Path | str) -> str:
     text = re.sub(r"^-", "./-", str(path))
     if text.isprintable():
         return shlex.quote(text)

@@ -2,6 +2,7 @@
 
 from arena.store.access import claim_results, open_results
 from arena.store.model import (
+    COMPARED,
     GRADE,
     LEAGUE,
     Baseline,
@@ -20,6 +21,7 @@ from arena.store.reader import Results
 from arena.store.writer import ResultsWriter
 
 __all__ = [
+    "COMPARED",
     "GRADE",
     "LEAGUE",
     "Baseline",

@@ -9,7 +9,7 @@ from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
 from arena.store import format_1
 from arena.store.journal import connect_to_read, connect_to_write, end_log
-from arena.store.model import LEAGUE, Stage
+from arena.store.model import COMPARED, LEAGUE, Stage
 from arena.store.reader import Results
 from arena.store.schema import (
     FILE_NAME,
@@ -50,7 +50,8 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
             path.touch(mode=0o600)  # it will hold the seed
         try:
             with closing(connect_to_write(path)) as database, ExitStack() as leaving:
-                _take_snapshot(database, path)
+                if _take_snapshot(database, path):
+                    _require_same_use(Results(folder, database), stage)
                 leaving.callback(end_log, database)
                 yield ResultsWriter(folder, database, stage)
         finally:
@@ -60,6 +61,14 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
                     (folder / LOCK_NAME).unlink()
                     for step in new_folders:
                         step.rmdir()
+
+
+def _require_same_use(results: Results, stage: Stage) -> None:
+    """A comparison would push a tournament's bots off its leaderboard, and the other way round."""
+    compared = COMPARED in results.stages
+    if compared != (stage == COMPARED):
+        held = "the games of `arena compare`" if compared else "a tournament or its grades"
+        raise UsageError(f"{results.folder} holds {held}. Name another folder.")
 
 
 def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:

@@ -28,11 +28,13 @@ class Stage(NamedTuple):
     """A contest with deals, bots and standings of its own."""
 
     name: str
-    kind: str  # league, final or grade
+    kind: str  # league, final, grade or compare
     settings: dict[str, Any]  # what its kind needs to go on with it
 
 
 LEAGUE = Stage("league", "league", {})
+# What `arena compare` keeps stands in the league's place, so that every command finds it there.
+COMPARED = Stage(LEAGUE.name, "compare", {})
 GRADE = "grade"  # the kind of a grading stage, and the name that it has unless given another
 
 
@@ -201,6 +203,17 @@ class StoredBatch(NamedTuple):
             zlib.compress(encode(incidents)) if incidents else b"",
             zlib.compress(encode(records), 3),
         )
+
+    def only(self, deals: range) -> "StoredBatch":
+        """The games of those deals. What the bots used is still that of the whole batch."""
+        own = range(self.first_deal, self.first_deal + self.deals)
+        kept = range(max(deals.start, own.start), min(deals.stop, own.stop))
+        if kept == own:
+            return self
+        records = [record for deal, record in zip(own, self.records(), strict=True) if deal in kept]
+        incidents = [incident for incident in self.incidents() if incident.deal in kept]
+        header = self.lineup, self.rotation, kept.start, self.sandbox
+        return StoredBatch.pack(*header, records, self.spending(), incidents)
 
     def records(self) -> list[GameRecord]:
         return msgspec.msgpack.decode(zlib.decompress(self.packed_games), type=list[GameRecord])

@@ -7,7 +7,7 @@ from functools import cache
 from hashlib import sha256
 from itertools import permutations
 
-from arena.store.model import GRADE, LEAGUE, Lineup
+from arena.store.model import COMPARED, GRADE, LEAGUE, Lineup
 
 GUESSABLE_BELOW = 20  # characters
 
@@ -44,10 +44,21 @@ def graded_lineup(seed: str, bots: Sequence[str], versions: Sequence[str]) -> tu
     return Lineup(public_id, tuple(bots), tuple(versions)), secret
 
 
+def compared_lineup(
+    seed: str, bots: Sequence[str], versions: Sequence[str]
+) -> tuple[Lineup, bytes]:
+    """Two bots and their copies. Names have no bearing on the secret, so variants share deals."""
+    _, secret = form_lineup(seed, {version: version for version in versions})
+    public_id = sha256(b"id" + secret + json.dumps([*bots, *versions]).encode()).hexdigest()[:14]
+    return Lineup(public_id, tuple(bots), tuple(versions)), secret
+
+
 def form_again(seed: str, kind: str, lineup: Lineup) -> tuple[Lineup, bytes]:
     """What a stored lineup's names and hashes give, in a stage of this kind."""
     if kind == GRADE:
         return graded_lineup(seed, lineup.bots, lineup.versions)
+    if kind == COMPARED.kind:
+        return compared_lineup(seed, lineup.bots, lineup.versions)
     return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=False)))
 
 

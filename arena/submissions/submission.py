@@ -46,6 +46,8 @@ class Submission:
     claim: str | None = None  # the name that bot.toml asks for, unless the organiser has named it
     handed_in_as: str | None = None  # its name without bot.toml, if `arena submit` has changed that
     start: Start | None = None  # once it is known, so that a cluster's workers do not choose again
+    arguments: tuple[str, ...] = ()  # these two make a variant of it, for a check or a comparison
+    variables: tuple[tuple[str, str], ...] = ()
 
     @property
     def file_name(self) -> str:

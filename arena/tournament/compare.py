@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.standings.sequential import Comparison, SequentialTest
 from arena.store import Lineup, StoredBatch
-from arena.store.seeds import form_lineup
+from arena.store.seeds import compared_lineup
 from arena.tournament.batches import Batch, Runner, spans
 
 A, B = "a", "b"  # what the runner knows the two programs by, since their names may be the same
@@ -20,7 +20,7 @@ class Match(NamedTuple):
 
 
 def games_a_deal(sides: int) -> int:
-    return sides * len(_tables(sides))
+    return sides * len(tables(sides))
 
 
 def compare(
@@ -31,14 +31,16 @@ def compare(
     margin: float,
     most_deals: int,
     report: Callable[[Match], None],
+    on_batch: Callable[[StoredBatch], None] | None = None,
 ) -> Match:
-    """`versions` are the hashes of A and B. `report` hears how things stand along the way.
+    """`versions` are the hashes of A and B. `report` hears how things stand along the way, and
+    `on_batch` gets the games that count, in order.
 
     Deals are judged in order, and any that were played past the deciding one are dropped, so the
     result does not depend on how many workers there are.
     """
-    _, secret = form_lineup(seed, {version: version for version in versions.values()})
-    lineups = [Lineup("", bots, tuple(versions[b] for b in bots)) for bots in _tables(sides)]
+    _, secret = compared_lineup(seed, [*versions], [*versions.values()])
+    lineups = [Lineup("", bots, tuple(versions[b] for b in bots)) for bots in tables(sides)]
     batches = (
         Batch(lineup, secret, rotation, span)
         for span in spans(most_deals)
@@ -58,12 +60,17 @@ def compare(
                         faults[bot] += faulted
                 match = Match(test.result(), test.deals * len(span), dict(faults))
                 if match.comparison.verdict != "undecided":
-                    return match
+                    break
+            if on_batch:
+                for batch in sorted(span, key=lambda batch: (batch.lineup.bots, batch.rotation)):
+                    on_batch(batch.only(range(test.deals)))
+            if match.comparison.verdict != "undecided":
+                break
             report(match)
     return match
 
 
-def _tables(sides: int) -> list[tuple[str, ...]]:
+def tables(sides: int) -> list[tuple[str, ...]]:
     """Copies of each bot fill half the table. An odd table is played both ways round."""
     alternating = (A, B) * sides
     return [alternating[start : start + sides] for start in range(1 + sides % 2)]

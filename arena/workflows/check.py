@@ -22,13 +22,14 @@ from arena.referee.faults import classify
 from arena.referee.protocol import Conversation
 from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
-from arena.submissions import Submission, read_submission
+from arena.submissions import Submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
 from arena.text import listed, name_key, plural, printable
 from arena.tournament.entry import Attempt, start_bot
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
+from arena.workflows.variants import BotName, as_variant, read_bot
 
 _SOMETHING_ABSENT = (
     r"(?i)no module named|no such file|not found|undefined|unresolved|does not exist"
@@ -66,7 +67,7 @@ class _StoredSeat(NamedTuple):
 
 
 def check_path(
-    path: Path,
+    given: BotName,
     flags: Mapping[str, Any],
     reporter: Reporter,
     game: str | None = None,
@@ -78,9 +79,10 @@ def check_path(
         raise UsageError("A stored game has its own rules. Leave out --rules, --rule and --seats.")
     if save_transcript is not None:
         _require_room(save_transcript)
+    bot, stored = read_bot(given), None
+    path = bot.source
     # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
     settings = replace(load_settings(flags, path.parent), bots=None)
-    bot, stored = read_submission(path), None
     if game is not None:
         settings, stored = _stored_seat(settings, flags, game, bot, reporter)
     elif transcript is not None:
@@ -194,7 +196,7 @@ def _stored_seat(
     """With the settings of that game, but for any limit that a flag gives."""
     with open_results(settings.results) as results:
         config, game = results.config, results.game(game_id)
-        seat = _seat_of(game, bot.name)
+        seat = _seat_of(game, bot)
         lines = b"".join(game_transcript(results, game.id, seat)).splitlines(keepends=True)
     if not lines:
         raise UsageError(
@@ -232,17 +234,18 @@ def _under(settings: Settings, flags: Mapping[str, Any], rules: Rules, limits: L
     return replace(settings, rules=rules, limits=replace(limits, **typed))
 
 
-def _seat_of(game: StoredGame, bot: str) -> int:
+def _seat_of(game: StoredGame, bot: Submission) -> int:
     """The bot's own seat. A mended copy under another name gets the seat that faulted."""
     faulted = [fault.seat for fault in game.faults]
-    for seat in [*faulted, *range(len(game.bots))]:
-        if name_key(game.bots[seat]) == name_key(bot):
-            return seat
+    seats, name = [*faulted, *range(len(game.bots))], as_variant(bot, bot.name)
+    named = [seat for seat in seats if name_key(game.bots[seat]) == name_key(name)]
+    if own := named or [seat for seat in seats if game.versions[seat] == bot.version]:
+        return own[0]
     if len(faulted) == 1:
         return faulted[0]
     players = ", ".join(sorted(set(game.bots)))
     raise UsageError(
-        f"{bot} did not play in game {game.id}. Name it after the bot to stand in for: {players}."
+        f"{name} did not play in game {game.id}. Name it after the bot to stand in for: {players}."
     )
 
 

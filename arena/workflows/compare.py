@@ -1,19 +1,43 @@
-"""Finds out which of two bots is stronger."""
+"""Finds out whether a bot is stronger than each of its opponents."""
 
 import os
+import shlex
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import chain, count, islice
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from arena import cache
 from arena.errors import UsageError
+from arena.feedback.diagnose import explain
+from arena.feedback.reports import check_game, check_under
+from arena.palace.rules import Rules
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.sequential import Verdict
-from arena.store.seeds import random_seed
-from arena.submissions import read_submission
-from arena.text import plural
-from arena.tournament.compare import A, B, Match, compare, games_a_deal
+from arena.store import (
+    COMPARED,
+    Incident,
+    ResultsWriter,
+    StoredBatch,
+    TournamentConfig,
+    claim_results,
+)
+from arena.store.seeds import commitment, compared_lineup, deal_key, random_seed
+from arena.submissions import Submission
+from arena.text import name_key, plural, printable
+from arena.tournament.compare import A, B, Match, compare, games_a_deal, tables
+from arena.tournament.league import resolve_config
+from arena.tournament.prepare import PreparedBot
+from arena.tournament.transcripts import transcript
+from arena.workflows.kept_games import comparison_run, keep_batch
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, find_bot
+from arena.workflows.setup import Setup
+from arena.workflows.variants import BotName, as_variant, read_bot
 
 
 @dataclass(frozen=True)
@@ -26,6 +50,7 @@ class Comparison:
     high: float
     games: int
     faults: dict[str, int]  # of "a" and "b"
+    first_faults: list[dict[str, Any]]  # one for each bot that faulted. They quote its stderr
     text: str
 
     def to_dict(self) -> dict[str, Any]:
@@ -35,60 +60,228 @@ class Comparison:
         return self.text
 
 
+@dataclass(frozen=True)
+class Comparisons:
+    """One bot against several. `str` gives it all as `arena compare` prints it."""
+
+    opponents: list[str]
+    comparisons: list[Comparison]
+
+    def to_dict(self) -> dict[str, Any]:
+        pairs = zip(self.opponents, self.comparisons, strict=True)
+        return {"comparisons": [{"opponent": name, **result.to_dict()} for name, result in pairs]}
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.comparisons))
+
+
+class _Entry(NamedTuple):
+    bot: PreparedBot
+    label: str  # what messages call it
+    names: list[str]  # in stored games: its own, then one for each copy at a larger table
+
+
 def compare_bots(
-    bot_a: str | os.PathLike[str],
-    bot_b: str | os.PathLike[str],
+    bot: BotName,
+    opponents: Sequence[BotName],
     settings: Settings,
     reporter: Reporter,
     margin: float,
     max_games: int,
-) -> Comparison:
-    """`margin` is the least edge that matters, in points: 2 means a score of 52%."""
+    keep: Path | None = None,
+) -> Comparisons:
+    """For bots as an author names them."""
+    first, *others = bots = [read_bot(given) for given in (bot, *opponents)]
+    labels = [os.fspath(given) for given in (bot, *opponents)]
+    for label, variant in zip(labels, bots, strict=True):
+        if variant.arguments:
+            words = shlex.join(variant.arguments)
+            reporter.note(f"There is no path {label}, so {variant.name} is started with: {words}")
+    results = compare_submissions(
+        first, others, settings, reporter, margin, max_games, keep, labels
+    )
+    return Comparisons(labels[1:], results)
+
+
+def compare_submissions(
+    bot: Submission,
+    opponents: Sequence[Submission],
+    settings: Settings,
+    reporter: Reporter,
+    margin: float,
+    max_games: int,
+    keep: Path | None = None,
+    labels: Sequence[str] = (),
+) -> list[Comparison]:
+    """`margin` is the least edge that matters, in points: 2 means a score of 52%.
+
+    `keep` is a results folder for the games. Messages use the `labels`, or else the bots' names.
+    """
     if not (isinstance(margin, int | float) and 0 < margin < 50):
         raise UsageError(f"--margin must be above 0 and under 50 (2 means 52%), not {margin!r}.")
-    sides = settings.rules.sides
-    most_deals = max_games // games_a_deal(sides)
+    if not opponents:
+        raise UsageError("Name at least one opponent.")
+    rules, limits, sandbox = settings.rules, settings.limits, settings.sandbox
+    most_deals = max_games // games_a_deal(rules.sides)
     if most_deals < 1:
-        raise UsageError(f"One deal takes {games_a_deal(sides)} games. Raise --max-games.")
-    labels = {A: os.fspath(bot_a), B: os.fspath(bot_b)}
-    entries = [replace(read_submission(find_bot(path)), name=bot) for bot, path in labels.items()]
-    setup = Setup(replace(settings, cluster=None), entries, reporter)
+        raise UsageError(f"One deal takes {games_a_deal(rules.sides)} games. Raise --max-games.")
+    with ExitStack() as leaving:
+        store = None if keep is None else leaving.enter_context(claim_results(keep, COMPARED))
+        if store is None:
+            seed = settings.seed or random_seed()
+            config = TournamentConfig(rules, limits, sandbox, seed, commitment(seed))
+        else:
+            config = resolve_config(store, rules, limits, sandbox, settings.seed)
+        bots = [bot, *opponents]
+        settings = replace(settings, cluster=None, results=keep or settings.results)
+        setup = Setup(settings, bots, reporter)
+        first, *others = entries = _prepare(setup, labels or [one.name for one in bots])
+        reporter.plan(
+            {
+                "A": first.label,
+                "B": ", then ".join(other.label for other in others),
+                **setup.describe(),
+                "Margin": _points(margin),
+                # One from arena.toml may be a tournament's secret.
+                "Seed": None if settings.seed else config.seed,
+                "Results": keep,
+            }
+        )
+        if store is not None:
+            logs = {
+                entry.bot.entrant._replace(name=name): entry.bot.log
+                for entry in entries
+                for name in entry.names
+            }
+            lineups = len(others) * len(tables(rules.sides))
+            leaving.enter_context(comparison_run(store, config, logs, lineups))
+        return [
+            _Pairing(setup, config, store, first, other).play(margin, most_deals)
+            for other in others
+        ]
+
+
+def _prepare(setup: Setup, labels: Sequence[str]) -> list[_Entry]:
     bots = setup.prepare()
-    for bot in bots:
-        bot.require_program(labels[bot.entrant.name])
-    seed, points = settings.seed or random_seed(), f"{margin:g} point{'s' * (margin != 1)}"
-    shown_seed = None if settings.seed else seed  # one from arena.toml may be a tournament's secret
-    reporter.plan(
-        {"A": labels[A], "B": labels[B], **setup.describe(), "Margin": points, "Seed": shown_seed}
-    )
+    own = [as_variant(bot.submission, bot.entrant.name) for bot in bots]
+    claims, copies = Counter(map(name_key, own)), (setup.settings.rules.sides + 1) // 2
+    taken: set[str] = set()
+    entries = []
+    for bot, label, name in zip(bots, labels, own, strict=True):
+        bot.require_program(label)
+        # new/bot.py and old/bot.py are told apart by their paths.
+        base = name if claims[name_key(name)] == 1 else printable(label)
+        numbered = chain([base], (f"{base} ({number})" for number in count(2)))
+        names = list(islice((one for one in numbered if name_key(one) not in taken), copies))
+        taken.update(map(name_key, names))
+        entries.append(_Entry(bot, label, names))
+    return entries
 
-    step = Step(reporter, "Comparing", most_deals * games_a_deal(sides), "games at most")
 
-    def report(match: Match, finished: bool = False) -> None:
-        step.done = match.games
-        step.report(f"A scores {_score(match)}", finished=finished)
+class _Pairing:
+    """One bot against one opponent."""
 
-    versions = {bot.name: bot.version for bot in entries}
-    with setup.runner(bots) as runner:
-        match = compare(runner, versions, sides, seed, margin / 100, most_deals, report)
-    report(match, finished=True)
-    for name, count in match.faults.items():
-        if count:
-            reporter.warn(
-                f"{labels[name]} faulted {plural(count, 'time')}. `arena check` says why."
+    def __init__(
+        self,
+        setup: Setup,
+        config: TournamentConfig,
+        store: ResultsWriter | None,
+        a: _Entry,
+        b: _Entry,
+    ) -> None:
+        self._setup, self._config, self._store = setup, config, store
+        self._entries = {A: a, B: b}
+        self._first_faults: dict[str, dict[str, Any]] = {}
+
+    def play(self, margin: float, most_deals: int) -> Comparison:
+        sides, seed, entries = self._config.rules.sides, self._config.seed, self._entries
+        reporter = self._setup.reporter
+        step = Step(reporter, "Comparing", most_deals * games_a_deal(sides), "games at most")
+
+        def report(match: Match, finished: bool = False) -> None:
+            step.done = match.games
+            step.report(f"A scores {_score(match)}", finished=finished)
+
+        bots = [e.bot._replace(entrant=e.bot.entrant._replace(name=x)) for x, e in entries.items()]
+        versions = {bot.entrant.name: bot.entrant.version for bot in bots}
+        with self._setup.runner(bots) as runner:
+            match = compare(
+                runner, versions, sides, seed, margin / 100, most_deals, report, self._take
             )
+        report(match, finished=True)
 
-    verdict, *figures = match.comparison
-    a, b = (f"{bot.upper()} ({label})" for bot, label in labels.items())
-    sentence = {
-        "a": f"{a} is stronger than {b}.",
-        "b": f"{b} is stronger than {a}.",
-        "equal": f"{a} and {b} are equal: any edge is under {points}.",
-        "undecided": f"{a} against {b} is undecided. Raise --max-games or --margin.",
-    }[verdict]
-    text = f"{sentence}\nA scored {_score(match)} in {plural(match.games, 'game')}."
-    score, low, high = (round(figure, DIGITS) for figure in figures)
-    return Comparison(verdict, score, low, high, match.games, match.faults, text)
+        verdict, *figures = match.comparison
+        a, b = (f"{side.upper()} ({entry.label})" for side, entry in entries.items())
+        sentence = {
+            "a": f"{a} is stronger than {b}.",
+            "b": f"{b} is stronger than {a}.",
+            "equal": f"{a} and {b} are equal: any edge is under {_points(margin)}.",
+            "undecided": f"{a} against {b} is undecided. Raise --max-games or --margin.",
+        }[verdict]
+        lines = [sentence, f"A scored {_score(match)} in {plural(match.games, 'game')}."]
+        faults = [fault for _, fault in sorted(self._first_faults.items())]
+        for fault in faults:
+            times = plural(match.faults[fault["bot"]], "time")
+            reporter.warn(f"{entries[fault['bot']].label} faulted {times}.")
+            advice = f"To see the first ({fault['kind']}) again:\n    {fault['reproduce']}"
+            lines.append(f"{fault['bot'].upper()} faulted {times}. {advice}")
+        score, low, high = (round(figure, DIGITS) for figure in figures)
+        text = "\n".join(lines)
+        return Comparison(verdict, score, low, high, match.games, match.faults, faults, text)
+
+    def _take(self, batch: StoredBatch) -> None:
+        table = batch.lineup.bots
+        names = [self._entries[x].names[table[:at].count(x)] for at, x in enumerate(table)]
+        lineup, secret = compared_lineup(self._config.seed, names, batch.lineup.versions)
+        batch = batch._replace(lineup=lineup)
+        if self._store is not None:
+            keep_batch(self._store, batch)
+        for incident in batch.incidents():
+            if (side := table[incident.bot]) not in self._first_faults:
+                self._first_faults[side] = self._report_fault(side, batch, secret, incident)
+
+    def _report_fault(
+        self, side: str, batch: StoredBatch, secret: bytes, incident: Incident
+    ) -> dict[str, Any]:
+        config, (bot, label, _) = self._config, self._entries[side]
+        fault, games, at = incident.fault, batch.games(), incident.deal - batch.first_deal
+        if self._store is None:
+            game = None
+            keyed = [(deal_key(secret, one.deal), one.record) for one in games]
+            path = _save(transcript(config.rules, config.limits, keyed, at, fault.seat))
+            check = check_under(label, replace(config, rules=Rules()))  # the transcript has them
+            command = f"{check} --transcript {shlex.quote(str(path))}"
+        else:
+            game = games[at].id
+            command = check_game(label, game, self._store)
+        why = explain(incident.diagnostics, config.limits, bot.require_program().without_paths)
+        where = f"game {game}" if game else f"deal {incident.deal}"
+        self._setup.reporter.warn(
+            f"{label} faulted ({fault.kind}) at seat {fault.seat} of {where}:\n"
+            + textwrap.indent(f"{why}\nTo see it again:\n    {command}", "  ")
+        )
+        return {
+            "bot": side,
+            "kind": fault.kind,
+            "seat": fault.seat,
+            "game": game,
+            "explanation": why,
+            "reproduce": command,
+        }
+
+
+def _save(lines: Iterable[bytes]) -> Path:
+    """In the cache, since a comparison writes to no folder of the author's unless it is asked."""
+    data = b"".join(lines)
+    entry = cache.cache_folder() / "transcripts" / cache.key_of(data)[:12]
+    if not cache.use(entry):
+        with cache.filling(entry) as draft:
+            (draft / "sent.jsonl").write_bytes(data)
+    return entry / "sent.jsonl"
+
+
+def _points(margin: float) -> str:
+    return f"{margin:g} point{'s' * (margin != 1)}"
 
 
 def _score(match: Match) -> str:

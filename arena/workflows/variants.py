@@ -1,0 +1,50 @@
+"""A bot as an author names it: a path or a shipped bot, perhaps with variables and arguments."""
+
+import os
+import re
+import shlex
+from dataclasses import replace
+from itertools import takewhile
+
+from arena.errors import UsageError
+from arena.submissions import Submission, read_submission
+from arena.workflows.setup import find_bot
+
+BotName = str | os.PathLike[str]
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
+_EXAMPLE = '"DEPTH=3 mybot --fast"'
+
+
+def read_bot(given: BotName) -> Submission:
+    """`mybot`, or a variant of it, as in `DEPTH=3 mybot --fast`. A path that exists wins."""
+    if not isinstance(given, str | os.PathLike):
+        raise UsageError(f"Give a bot as a path or a shipped bot's name, not {given!r}.")
+    if not isinstance(given, str) or len(given.split()) < 2 or os.path.exists(given):
+        return read_submission(find_bot(given))
+    try:
+        words = _split(given)
+        variables = list(takewhile(_VARIABLE.match, words[:-1]))
+        path, *arguments = words[len(variables) :]
+        bot = read_submission(find_bot(path))
+    except ValueError as error:  # which a UsageError is too
+        raise UsageError(
+            f"There is no file or folder {given}, and it is no variant such as {_EXAMPLE}. "
+            f"{str(error).rstrip('.')}. In a variant, a path with spaces needs quotes of its own."
+        ) from None
+    pairs = tuple((name, value) for name, _, value in (word.partition("=") for word in variables))
+    return replace(bot, arguments=tuple(arguments), variables=pairs)
+
+
+def as_variant(bot: Submission, name: str) -> str:
+    """`name`, with the bot's variables before it and its arguments after it."""
+    variables = (f"{variable}={shlex.quote(value)}" for variable, value in bot.variables)
+    return " ".join([*variables, name, *map(shlex.quote, bot.arguments)])
+
+
+def _split(line: str) -> list[str]:
+    if "\0" in line:
+        raise ValueError("It holds a NUL character")
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = ""  # on Windows a backslash is part of a path
+    return list(words)

@@ -8,9 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from arena.narration.lines import Decision, Narrator
-from arena.palace.moves import PASS, Event, Move
+from arena.palace.moves import Event, Move
 from arena.palace.round import Round
-from arena.palace.view import OFFER_PHASES, Scene, is_secret, scene_of
+from arena.palace.view import OFFER_PHASES, Scene, is_secret, scene_of, without_offers
 from arena.records import Fault
 
 
@@ -75,9 +75,7 @@ def round_steps(
 
 def _without_offers(state: Round) -> Scene:
     """The table as it would be if nobody had the cards for an offer."""
-    quiet = state.copy()
-    while quiet.phase in OFFER_PHASES:
-        quiet.apply(quiet.legal.index(PASS))
+    quiet = without_offers(state)
     scene = scene_of(quiet)
     return scene._replace(phase="play") if quiet.stalled else scene  # the offer averts the stall
 

@@ -7,7 +7,7 @@ Bots get this as a `turn` message (`seat_view`), and people as a `Scene`.
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from arena.palace.moves import Move
+from arena.palace.moves import PASS, Move
 from arena.palace.needs import Need
 from arena.palace.round import Round
 
@@ -20,6 +20,14 @@ OFFER_PHASES = ("again", "jump")
 def is_secret(state: Round, move: Move) -> bool:
     """Whether only the seat that is about to make `move` will ever know that it was asked."""
     return move.action == "pass" and state.phase in OFFER_PHASES
+
+
+def without_offers(state: Round) -> Round:
+    """A copy of the round as it would be if nobody had the cards for an offer."""
+    state = state.copy()
+    while state.phase in OFFER_PHASES:
+        state.apply(state.legal.index(PASS))
+    return state
 
 
 def plain(item: Mapping[str, Any]) -> dict[str, Any]:

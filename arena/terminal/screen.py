@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 from rich.console import Console
 from rich.table import Table
@@ -23,10 +24,10 @@ _EVENT_STYLES = {"forfeit": "bold red", "out": "bold green", "burn": "red", "pic
 class Screen:
     """Everything goes out as `Text`, so that no bot's name is ever read as markup."""
 
-    def __init__(self, rules: Rules, names: Sequence[str]) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
+    def __init__(self, rules: Rules, names: Sequence[str], file: TextIO | None = None) -> None:
+        if file is None and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
-        self._console = Console(highlight=False)
+        self._console = Console(highlight=False, file=file, force_jupyter=False if file else None)
         self._rules = rules
         self._names = names
         self._margin = " " if self._console.color_system and not self._console.no_color else ""

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from arena.bot import Memory
+from arena.bot.counting import spread
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.palace.cards import full_deck
@@ -83,7 +84,8 @@ def test_what_is_remembered_is_really_there_and_stays_in_every_guess():
 
     def check(memory, turn, real, board):
         guessed = memory.guess(dice)._round
-        for seat, known in enumerate(memory._count.in_hand):
+        for seat, cards in enumerate(memory._count.in_hand):
+            known = Counter(spread(cards))
             assert known <= Counter(real.hands[seat])
             assert known <= Counter(guessed.hands[seat])
             remembered.append(known.total())

@@ -42,10 +42,10 @@ def on_one_core(worker: int | None = None, workers: int = 1) -> Iterator[None]:
     A message costs far less within a core than across cores. It also gives every bot the same
     share of the machine, however many threads it starts.
     """
-    if not hasattr(os, "sched_setaffinity"):
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_setaffinity") else []
+    if len(cores) < 2:
         yield
         return
-    cores = sorted(os.sched_getaffinity(0))
     with suppress(OSError):
         if worker is not None and workers >= len(cores):
             core = cores[worker % len(cores)]

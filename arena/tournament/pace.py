@@ -10,6 +10,7 @@ from threading import Event
 from time import monotonic
 
 from arena.builds import Program
+from arena.cores import on_one_core
 from arena.errors import HostError
 from arena.palace.round import Round
 from arena.palace.rules import Rules
@@ -152,7 +153,7 @@ def most_rounds(rules: Rules) -> int:
 def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> UsageTotals:
     """What a bot uses in one game, or in a few moves if it is slow. No game is kept."""
     began = inf
-    with suppress(HostError, Cancelled), Table([program], conditions) as table:
+    with on_one_core(), suppress(HostError, Cancelled), Table([program], conditions) as table:
         table.monitor.cancel = cancel
         bot = table.bot_players[0][0]
         bot.get_ready()

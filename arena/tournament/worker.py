@@ -7,8 +7,9 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import lru_cache
 from queue import SimpleQueue
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from multiprocess.connection import Connection, Pipe
@@ -65,6 +66,21 @@ class WorkerProcess:
         self._process.wait()
 
 
+class Reused:
+    """Stands for a value in many requests. It is pickled once, and a worker unpickles it once."""
+
+    def __init__(self, value: object) -> None:
+        self._pickled = pickle.dumps(value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle_once, (self._pickled,)
+
+
+@lru_cache(maxsize=1024)
+def _unpickle_once(pickled: bytes) -> Any:
+    return pickle.loads(pickled)
+
+
 def serve(descriptor: int, number: int, workers: int) -> None:
     gc.freeze()  # what was imported is never garbage, and looking at it costs time
     gc.enable()
@@ -94,7 +110,8 @@ class _Owner:
         self._connection = connection
         self._sending = threading.Lock()
         self._latest: tuple[BatchProgress, float] | None = None
-        threading.Thread(target=self._listen, daemon=True).start()
+        for job in (self._listen, self._report):
+            threading.Thread(target=job, daemon=True).start()
 
     def note(self, progress: BatchProgress) -> None:
         self._latest = progress, monotonic()
@@ -107,12 +124,14 @@ class _Owner:
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
             while True:
-                if self._connection.poll(WATCH_SECONDS):
-                    self.requests.put(self._connection.recv_bytes())
-                    continue
-                with self._sending:
-                    if self._latest:
-                        progress, then = self._latest
-                        news = progress._replace(unreported=monotonic() - then)
-                        self._connection.send_bytes(pickle.dumps(news))
+                self.requests.put(self._connection.recv_bytes())
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
+    def _report(self) -> None:
+        while True:
+            sleep(WATCH_SECONDS)
+            with self._sending, suppress(OSError):
+                if self._latest:
+                    progress, then = self._latest
+                    news = progress._replace(unreported=monotonic() - then)
+                    self._connection.send_bytes(pickle.dumps(news))

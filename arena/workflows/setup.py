@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -116,4 +116,4 @@ class Setup:
         if address:
             return cluster.connect(address, bots, self.languages, self.conditions, warn)
         programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
-        return nullcontext(LocalPool(programs, self.conditions, self.settings.jobs, warn))
+        return LocalPool(programs, self.conditions, self.settings.jobs, warn)

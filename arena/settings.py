@@ -44,6 +44,10 @@ class Settings:
     due: str | None = None
     column: str | None = None
     grading: Mapping[str, Any] = field(default_factory=dict)
+    host: str = "127.0.0.1"
+    port: int = 8000
+    url: str | None = None
+    proxy: str = "127.0.0.1"
 
 
 class _Unfit(Exception):
@@ -167,6 +171,10 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
     "due": _time,
     "column": _text,
     "grading": _table,
+    "host": _text,
+    "port": _whole(0, 65_535),
+    "url": _text,
+    "proxy": _text,
 }
 
 
@@ -220,13 +228,13 @@ def _find_file(bots: Path | None) -> Path | None:
     folders = [Path()]
     if bots is not None:
         folders.append(bots / ".." if bots.name in ("", "..") else bots.parent)
-    for folder in folders:
-        if (folder / FILE_NAME).is_file():
-            return folder / FILE_NAME
-        for path in sorted(folder.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]")):
-            if path.is_file():
-                return path
-    return None
+    return next(filter(None, map(settings_file_in, folders)), None)
+
+
+def settings_file_in(folder: Path) -> Path | None:
+    """Its arena.toml, in any letter case."""
+    spellings = [folder / FILE_NAME, *sorted(folder.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]"))]
+    return next((path for path in spellings if path.is_file()), None)
 
 
 def _convert(key: str, value: object, label: str) -> Any:

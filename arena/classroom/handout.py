@@ -30,9 +30,12 @@ _MARKED = re.compile(
 
 
 def handout_files(
-    settings: Settings, source: str, baselines: list[str | None], deals: int
+    settings: Settings, source: str, baselines: list[str | None], deals: int, server: str = ""
 ) -> dict[str, str]:
-    """By name. pip installs from `source`, if any. A baseline that is not shipped is None."""
+    """By name. pip installs from `source`, if any. A baseline that is not shipped is None.
+
+    With the address of a `server`, bots are uploaded there, and it has the deadline.
+    """
     import jinja2
 
     template = jinja2.Template(
@@ -44,7 +47,8 @@ def handout_files(
     if settings.due:
         read_due(settings.due)
     page = template.render(
-        due=settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
+        server=server,
+        due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
         source=source,
         version=VERSION,
         opponent=next(filter(None, baselines), "rank_order"),

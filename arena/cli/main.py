@@ -22,6 +22,11 @@ SECTIONS = {
         "final": "Settle the top places with fresh deals.",
         "exclude": "Exclude or disqualify a bot, or undo that.",
     },
+    "Host a competition": {
+        "serve": "Run a web site with accounts, uploads and a ladder.",
+        "invite": "Make accounts on a server, and print their links.",
+        "token": "Print an API token for an account on a server.",
+    },
     "Grade a class": {
         "import": "Turn a course system's download into a folder of bots.",
         "grade": "Score every bot against baselines, on the same deals.",

@@ -94,3 +94,11 @@ schedule_options = _together(
     jobs_option,
     cluster_option,
 )
+server_options = _together(
+    _option("--host", "ADDRESS", "Where to listen. 0.0.0.0 means everywhere.", "127.0.0.1"),
+    _option("--port", "N", "The port to listen on. 0 takes any free one.", 8000),
+    _option("--url", "URL", "The public address, such as https://arena.example.org."),
+    _option(
+        "--proxy", "ADDRESS", "With --url, where the reverse proxy connects from.", "127.0.0.1"
+    ),
+)

@@ -4,6 +4,7 @@ Call `application.start_django` before importing anything that imports `models`.
 """
 
 from importlib.util import find_spec
+from pathlib import Path
 
 from arena.errors import UsageError
 
@@ -14,3 +15,13 @@ def require_extra() -> None:
             "The server needs Django and waitress, which are not installed. Install arena with "
             "its serve extra: in arena's own folder, pip install '.[serve]'."
         )
+
+
+def open_accounts() -> None:
+    """For a command that is run in a server's folder, whether the server is running or not."""
+    require_extra()
+    from arena.web.application import migrate, start_django
+    from arena.web.folder import ServerFolder
+
+    start_django(ServerFolder.existing(Path()))
+    migrate()

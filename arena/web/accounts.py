@@ -1,8 +1,8 @@
 """Names, accounts, links and tokens. A refusal is a UsageError that can be shown as it is."""
 
-import re
 import secrets
 import unicodedata
+from collections.abc import Iterable
 from datetime import timedelta
 from hashlib import sha256
 
@@ -14,9 +14,9 @@ from arena.errors import UsageError
 from arena.files import file_stem
 from arena.reference_bots import reference_bots_folder
 from arena.submissions.filetypes import is_set_aside, stem_of
-from arena.text import name_key
-from arena.web.application import current_folder
-from arena.web.models import MAX_NAME, Account, Competition, Invitation, Team, Token
+from arena.text import name_key, printable
+from arena.web.application import current_settings
+from arena.web.models import MAX_NAME, Account, Action, Competition, Invitation, Team, Token
 
 LINK_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(days=2)
@@ -27,11 +27,11 @@ def free_name(typed: str) -> str:
     name = " ".join(unicodedata.normalize("NFKC", typed).split())
     if not 0 < len(name) <= MAX_NAME or file_stem(name) != name or is_set_aside(name):
         raise UsageError(
-            f"A name has 1 to {MAX_NAME} letters, digits, spaces and the signs . _ + -. "
-            "It starts with a letter or a digit, and does not end in a dot."
+            f"{typed[:60]!r} cannot be a name. A name has 1 to {MAX_NAME} letters, digits, spaces "
+            "and the signs . _ + -. It starts with a letter or a digit, and does not end in a dot."
         )
     key = name_key(name)
-    bots = current_folder().settings().bots
+    bots = current_settings().bots
     folders = [reference_bots_folder(), *([bots] if bots and bots.is_dir() else [])]
     others = {
         name_key(path.name if path.is_dir() else stem_of(path.name))
@@ -39,13 +39,17 @@ def free_name(typed: str) -> str:
         for path in folder.iterdir()
     }
     is_used = Team.objects.filter(key=key).exists() or Account.objects.filter(key=key).exists()
-    if is_used or key in others or re.fullmatch(r"bot[ -]\d+", key):  # as an anonymous board has
+    if is_used or key in others:
         raise UsageError(f"The name {name} is taken. Choose another.")
     return name
 
 
+def account_key(typed: str) -> str:
+    return " ".join(name_key(typed).split())
+
+
 def find_account(name: str) -> Account | None:
-    return Account.objects.filter(key=name_key(" ".join(name.split()))).first()
+    return Account.objects.filter(key=printable(account_key(name))).first()
 
 
 @transaction.atomic
@@ -76,6 +80,43 @@ def new_token(account: Account, label: str) -> str:
     secret = f"arena_{secrets.token_urlsafe(32)}"
     Token.objects.create(digest=digest(secret), account=account, label=label)
     return secret
+
+
+@transaction.atomic
+def invite(names: Iterable[str], *, organiser: bool, reset: bool) -> dict[str, str]:
+    """For `arena invite`: a link for each name, or none at all if one is refused."""
+    links = {}
+    for name in names:
+        account = _existing(name) if reset else find_account(name) or create_account(name)
+        if account.has_usable_password() and not reset:
+            raise UsageError(
+                f"{account.name} has joined already. For a link that sets a new password, add "
+                "--reset. For somebody else, choose another name."
+            )
+        account.is_organiser |= organiser
+        account.save()
+        links[account.name] = new_link(account)
+        what = "Made a password link for" if reset else "Invited"
+        _log(f"{what} {account.name}{', as an organiser' if organiser else ''}")
+    return links
+
+
+@transaction.atomic
+def issue_token(name: str) -> str:
+    """For `arena token`."""
+    account = _existing(name)
+    _log(f"Made a token for {account.name}")
+    return new_token(account, "Made by the organiser")
+
+
+def _existing(name: str) -> Account:
+    if account := find_account(name):
+        return account
+    raise UsageError(f"There is no account named {name!r}. `arena invite` makes one.")
+
+
+def _log(what: str) -> None:
+    Action.objects.create(who="The server's terminal", what=what)
 
 
 def digest(secret: str) -> str:

@@ -1,6 +1,7 @@
 """Sets Django up for one server's folder. A process can do that once."""
 
 import secrets
+from functools import cache
 from typing import Any
 
 import django
@@ -8,6 +9,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from arena.files import locked, replace_file
+from arena.settings import Settings
 from arena.web import django_settings
 from arena.web.folder import ServerFolder
 
@@ -52,3 +54,11 @@ def migrate() -> None:
 def current_folder() -> ServerFolder:
     folder: ServerFolder = getattr(settings, "ARENA_FOLDER")  # noqa: B009 (not in django_settings)
     return folder
+
+
+def current_settings() -> Settings:
+    """As they were at the start. A later mistake in arena.toml is no message for an author."""
+    return _settings_of(current_folder())
+
+
+_settings_of = cache(ServerFolder.settings)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import UsageError
-from arena.settings import Settings, load_settings
+from arena.settings import Settings, load_settings, settings_file_in
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,13 @@ class ServerFolder:
     def uploads(self) -> Path:
         return self.private / "uploads"
 
+    @property
+    def settings_file(self) -> Path | None:
+        return settings_file_in(self.root)
+
     def settings(self) -> Settings:
         """Those of its arena.toml, whatever the current folder is. `bots` is always set."""
-        file = next(self.root.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]"), None)
+        file = self.settings_file
         if file is None:
             raise UsageError(f"{self.root} has no arena.toml. `arena serve` writes a new one.")
         written = load_settings({}, path=file)

@@ -158,15 +158,6 @@ class Job(models.Model):
     opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
 
 
-class Heartbeat(models.Model):
-    """The worker's last sign of life, in a single row."""
-
-    time = models.DateTimeField()
-    pid = models.PositiveIntegerField()
-    doing = models.TextField(blank=True)
-    problem = models.TextField(blank=True)
-
-
 class Action(models.Model):
     """Something that an organiser did."""
 

@@ -29,7 +29,8 @@ def common_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "competition": Competition.get(),
         "account": request.user if request.user.is_authenticated else None,
-        "messages": get_messages(request),
+        # Showing a message uses it up, and a page that polls shows none.
+        "messages": () if "X-Polling" in request.headers else get_messages(request),
     }
 
 

@@ -7,7 +7,10 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.views.decorators.csrf import csrf_exempt
 
+from arena.web.accounts import digest
+from arena.web.errors import Refused
 from arena.web.models import Account, Competition
 
 View = Callable[..., HttpResponseBase]
@@ -42,6 +45,25 @@ def is_organiser(request: HttpRequest) -> bool:
 def _may_see_board(request: HttpRequest) -> bool:
     is_open = Competition.get().visibility != Competition.Visibility.MEMBERS
     return is_open or request.user.is_authenticated
+
+
+def token_holder(view: View) -> View:
+    """For the API. It takes no notice of cookies, and so needs no CSRF token."""
+
+    @csrf_exempt
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer":
+            raise Refused(401, "Send your token in the header Authorization: Bearer TOKEN.")
+        account = Account.objects.filter(tokens__digest=digest(secret.strip())).first()
+        if account is None:
+            raise Refused(401, "That token is wrong or was revoked. Make one under Account.")
+        request.user = account
+        return view(request, **arguments)
+
+    vars(guarded)["role"] = "token_holder"
+    return guarded
 
 
 anyone = _role("anyone", lambda request: True)

@@ -85,21 +85,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Heartbeat",
-            fields=[
-                (
-                    "id",
-                    models.AutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("time", models.DateTimeField()),
-                ("pid", models.PositiveIntegerField()),
-                ("doing", models.TextField(blank=True)),
-                ("problem", models.TextField(blank=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Team",
             fields=[
                 (

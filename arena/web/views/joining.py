@@ -1,15 +1,135 @@
 """Joining, and logging in and out."""
 
-from django.http import Http404, HttpRequest, HttpResponse
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django import forms
+from django.contrib import auth
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+
+from arena.errors import UsageError
+from arena.web import lockouts, teams
+from arena.web.accounts import account_key, create_account, digest
+from arena.web.errors import Refused
+from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
+from arena.web.models import Account, Competition, Invitation
 from arena.web.roles import anyone
+
+
+@contextmanager
+def refusals_shown(form: forms.Form) -> Iterator[None]:
+    """Puts a refusal above the form, so that what was typed is kept."""
+    try:
+        yield
+    except Refused:
+        raise
+    except UsageError as error:
+        form.add_error(None, str(error))
+
+
+def posted(request: HttpRequest) -> dict[str, str] | None:
+    return request.POST.dict() if request.method == "POST" else None
+
+
+def change_team(account: Account, form: TeamForm) -> None:
+    if code := form.cleaned_data["team_code"]:
+        teams.join_team(account, code)
+    elif name := form.cleaned_data["team_name"]:
+        teams.start_team(account, name)
 
 
 @anyone
 def login(request: HttpRequest) -> HttpResponse:
-    raise Http404
+    form = LoginForm(posted(request))
+    if form.is_valid():
+        key = account_key(form.cleaned_data["name"])
+        attempt = lockouts.password_attempt(request, key)
+        account = auth.authenticate(request, username=key, password=form.cleaned_data["password"])
+        if account:
+            attempt.succeeded()
+            wanted = request.GET.get("next", "")
+            is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+            return _enter(request, account, wanted if is_here else None)
+        form.add_error(None, "The name or the password is wrong.")
+    return render(request, "login.html", {"form": form})
+
+
+@anyone
+@require_POST
+def logout(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)
+    return redirect("login")
+
+
+@anyone
+def join(request: HttpRequest) -> HttpResponse:
+    form = JoinForm(posted(request), initial={"code": request.GET.get("code")})
+    team_form = TeamForm(posted(request))
+    if form.is_valid() and team_form.is_valid():
+        attempt = lockouts.code_attempt(request)
+        if teams.is_join_code(form.cleaned_data["code"]):
+            attempt.succeeded()
+            password = make_password(form.cleaned_data["password"])  # slow, so before the lock
+            with refusals_shown(form), transaction.atomic():
+                account = create_account(form.cleaned_data["name"])
+                _welcome(account, password, team_form)
+            if not form.errors:
+                return _enter(request, account)
+        else:
+            form.add_error("code", "That is not the join code. Ask your organiser for it.")
+    return render(request, "join.html", {"form": form, "team_form": team_form})
 
 
 @anyone
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    raise Http404
+    """Only a POST uses the link up, since mail programs open links to look at them."""
+    invited = _open_invitation(secret).account
+    is_reset = invited is not None and invited.has_usable_password()
+    form = (PasswordForm if invited else NewAccountForm)(posted(request))
+    may_team_up = invited and not is_reset and not invited.team.uploads.exists()
+    team_form = TeamForm(posted(request)) if may_team_up else None
+    if form.is_valid() and (team_form is None or team_form.is_valid()):
+        password = make_password(form.cleaned_data["password"])
+        with refusals_shown(form), transaction.atomic():
+            link = _open_invitation(secret)
+            account = link.account or create_account(form.cleaned_data["name"], organiser=True)
+            link.delete()
+            if account.is_organiser:
+                Invitation.objects.filter(account=None).delete()
+            if is_reset:  # whoever knew the old password could have made one
+                account.tokens.all().delete()
+            _welcome(account, password, team_form)
+        if not form.errors:
+            return _enter(request, account)
+    context = {"form": form, "team_form": team_form, "invited": invited, "is_reset": is_reset}
+    return render(request, "invitation.html", context)
+
+
+def _open_invitation(secret: str) -> Invitation:
+    link = Invitation.objects.filter(digest=digest(secret), expires__gt=timezone.now()).first()
+    if link is None:
+        raise Refused(
+            404,
+            "This link has been used or has expired. Log in, or ask the organiser for a new one.",
+        )
+    return link
+
+
+def _welcome(account: Account, hashed_password: str, team_form: TeamForm | None) -> None:
+    account.password = hashed_password
+    account.save(update_fields=["password"])
+    if team_form and Competition.get().team_size > 1:
+        change_team(account, team_form)
+
+
+def _enter(request: HttpRequest, account: Account, page: str | None = None) -> HttpResponse:
+    auth.login(request, account)
+    response = redirect(page or ("/organiser/" if account.is_organiser else "my-bot"))
+    lockouts.remember_browser(response, account.key)
+    return response

@@ -1,0 +1,32 @@
+"""`arena serve`"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from arena.cli.options import server_options
+
+
+@click.command("serve")
+@click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default=".")
+@server_options
+def command(folder: Path, **flags: Any) -> None:
+    """Run a competition in DIR: accounts, uploads and a ladder. DIR defaults to here.
+
+    The first start sets the folder up, and prints a link that makes you the organiser.
+    """
+    from arena.cli.output import say, show, warn
+    from arena.web import require_extra
+
+    require_extra()
+    from arena.web.server import open_server
+
+    with suppress(KeyboardInterrupt), open_server(folder, flags, warn) as server:
+        behind = "" if server.address == server.listening else f", from {server.listening}"
+        show(f"Serving {folder.resolve()} at {server.address}{behind}")
+        if server.organiser_link:
+            show(f"Open this link to become the organiser. It works once:\n{server.organiser_link}")
+        say("Press Ctrl-C to stop.")
+        server.run()

@@ -1,0 +1,16 @@
+"""`arena token`"""
+
+import click
+
+
+@click.command("token")
+@click.argument("name")
+def command(name: str) -> None:
+    """Print a new API token for the account NAME. Run it in the server's folder."""
+    from arena.cli.output import show
+    from arena.web import open_accounts
+
+    open_accounts()
+    from arena.web.accounts import issue_token
+
+    show(issue_token(name))

@@ -1,0 +1,33 @@
+"""Files that a browser is to save, and never to show or run."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from django.http import FileResponse, HttpResponse
+from django.utils.http import content_disposition_header
+
+
+def _headers(name: str) -> dict[str, str]:
+    return {
+        "Content-Type": "application/octet-stream",
+        "Content-Disposition": str(content_disposition_header(True, name)),
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+
+
+def download(content: bytes, name: str) -> HttpResponse:
+    return HttpResponse(content, headers=_headers(name))
+
+
+def download_file(path: Path) -> FileResponse:
+    return FileResponse(path.open("rb"), as_attachment=True, headers=_headers(path.name))
+
+
+def zipped(folder: Path, top: str) -> bytes:
+    """The files directly in `folder`, in an archive whose one folder is `top`."""
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", strict_timestamps=False) as packed:
+        for path in sorted(folder.iterdir()):
+            packed.write(path, f"{top}/{path.name}")
+    return archive.getvalue()

@@ -1,0 +1,158 @@
+"""Starts a server: the folder, the socket, Django and the worker."""
+
+import errno
+import ipaddress
+import os
+import socket
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from arena.errors import ArenaError, UsageError
+from arena.files import Busy, locked
+from arena.sandbox import open_sandbox
+from arena.settings import Settings, load_settings
+from arena.web.application import current_settings, migrate, start_django
+from arena.web.folder import ServerFolder
+from arena.workflows.init import set_up_club
+
+_LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
+
+
+class Server(NamedTuple):
+    address: str  # which people open
+    listening: str
+    organiser_link: str | None  # until there is an organiser
+    run: Callable[[], None]  # until Ctrl-C
+
+
+@contextmanager
+def open_server(
+    path: Path, flags: Mapping[str, Any], warn: Callable[[str], None]
+) -> Iterator[Server]:
+    """Nothing is written until the settings, the sandbox and the port have proved usable."""
+    folder = ServerFolder(path.resolve())
+    settings = load_settings(flags, path=folder.settings_file or Path(os.devnull))
+    url = settings.url and _public_url(settings.url)
+    _require_sandbox(settings, folder)
+    with ExitStack() as stack:
+        is_new = not folder.private.is_dir()
+        if not is_new:  # first, as the likeliest reason for a busy port
+            _claim(folder, stack)
+        bound = stack.enter_context(_listen(settings.host, settings.port))
+        if not (folder.database.exists() and folder.settings_file):
+            list(set_up_club(folder.root))
+        if is_new:
+            folder.private.mkdir(mode=0o700, exist_ok=True)
+            _claim(folder, stack)
+
+        ip, port = bound.getsockname()[:2]
+        is_local = ipaddress.ip_address(ip).is_loopback
+        listening = _http(ip, port)
+        is_everywhere = ipaddress.ip_address(ip).is_unspecified
+        address = url or (_http(socket.gethostname(), port) if is_everywhere else listening)
+        if not is_local and not address.startswith("https:"):
+            warn("without HTTPS, passwords cross the network as they are. See docs/hosting.md.")
+        start_django(
+            folder, **_address_settings(address, listening, any_host=not (is_local or url))
+        )
+        migrate()
+        current_settings()
+        link = _prepare_database(address)
+
+        from django.core.wsgi import get_wsgi_application
+
+        from arena.web.listener import make_listener
+
+        _allow_many_files()
+        proxy = settings.proxy if url else None
+        listener = make_listener(get_wsgi_application(), bound, proxy)
+        yield Server(address, listening, link, listener.run)
+
+
+def _public_url(typed: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(typed.strip().rstrip("/").lower().encode("ascii").decode())
+        is_bare = not (parts.path or parts.query or parts.fragment or parts.username)
+        if parts.scheme in ("http", "https") and parts.hostname and is_bare:
+            usual = {"http": 80, "https": 443}[parts.scheme]  # which a browser leaves out
+            return parts.geturl().removesuffix(f":{usual}" if parts.port == usual else "")
+    raise UsageError(
+        f"--url must be an address with no path, such as https://arena.example.org, not {typed!r}."
+    )
+
+
+def _require_sandbox(settings: Settings, folder: ServerFolder) -> None:
+    if settings.sandbox == "off":
+        raise UsageError(
+            "A server runs strangers' programs, so it does not start without the sandbox. "
+            f'Remove sandbox = "off" from {folder.settings_file}.'
+        )
+    open_sandbox("auto", [folder.private])
+
+
+def _claim(folder: ServerFolder, stack: ExitStack) -> None:
+    try:
+        stack.enter_context(locked(folder.private / "server.lock", wait=False))
+    except Busy:
+        raise ArenaError(
+            f"A server is already running in {folder.root}. Stop it, or name another folder."
+        ) from None
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, *_, place = min(found, key=lambda one: one[0] != socket.AF_INET)
+        return socket.create_server(place, family=family, backlog=1024)
+    except (OSError, UnicodeError) as error:
+        number = getattr(error, "errno", None)
+        if number == errno.EADDRINUSE:
+            raise ArenaError(f"Port {port} is in use. Choose another with --port.") from None
+        if number == errno.EACCES:
+            raise ArenaError(f"You may not use port {port}. Give --port one above 1023.") from None
+        raise UsageError(
+            f"--host must be an address of this machine, not {host!r}. 0.0.0.0 means all of them."
+        ) from None
+
+
+def _http(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _address_settings(address: str, listening: str, any_host: bool) -> dict[str, object]:
+    is_secure = address.startswith("https:")
+    names = [str(urlsplit(one).hostname) for one in (address, listening)]
+    hosts = [f"[{name}]" if ":" in name else name for name in names]
+    return {
+        # Otherwise another site could reach a server on loopback, by pointing its own name there.
+        "ALLOWED_HOSTS": ["*"] if any_host else [*hosts, *_LOOPBACK_NAMES],
+        "CSRF_TRUSTED_ORIGINS": [address],
+        "CSRF_COOKIE_SECURE": is_secure,
+        "SESSION_COOKIE_SECURE": is_secure,
+        "SECURE_HSTS_SECONDS": 30 * 86_400 if is_secure else 0,
+    }
+
+
+def _prepare_database(address: str) -> str | None:
+    """Returns the link that makes the organiser, if there is none yet."""
+    from django.contrib.sessions.backends.db import SessionStore
+
+    from arena.web.accounts import new_link
+    from arena.web.models import Account, Competition, Invitation
+
+    SessionStore.clear_expired()
+    Competition.objects.update(address=address)
+    Invitation.objects.filter(account=None).delete()
+    organisers = Account.objects.filter(is_organiser=True)
+    return None if any(one.has_usable_password() for one in organisers) else new_link(None)
+
+
+def _allow_many_files() -> None:
+    """The usual 1,024 would not hold a class's connections, nor an upload of many files."""
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 16_384)), hard))

@@ -1,0 +1,124 @@
+"""Takes an author's files. They are on the disk for good before anybody is told so."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from arena.errors import UsageError
+from arena.submissions.tree import MAX_BYTES, Unreadable, safe_path
+from arena.text import listed, plural, printable
+from arena.web.application import current_folder
+from arena.web.errors import TOO_LARGE, Refused
+from arena.web.models import Account, Competition, Team, Upload
+from arena.web.pages import time_text
+
+QUOTA_PERIOD = timedelta(hours=24)
+SPARE_BYTES = 16 << 20  # of the disk, which uploads leave to the databases
+
+
+def require_open(team: Team, now: datetime | None = None) -> None:
+    """Raises Refused unless the team may still change its bot."""
+    if team.disqualified:
+        raise Refused(403, f"Your bot is disqualified: {team.disqualified}")
+    competition = Competition.get()
+    deadline = competition.deadline_of(team)
+    if deadline and (now or timezone.now()) > deadline:
+        when = time_text(deadline, competition.time_zone)
+        raise Refused(403, f"The deadline passed on {when}. The organiser can extend it.")
+
+
+def counted_uploads(team: Team) -> QuerySet[Upload]:
+    """Those that use up the quota, oldest first."""
+    recent = team.uploads.filter(created__gt=timezone.now() - QUOTA_PERIOD, server_failed=False)
+    return recent.order_by("created")
+
+
+def require_may_upload(team: Team, now: datetime | None = None) -> None:
+    require_open(team, now)
+    competition = Competition.get()
+    quota, times = competition.upload_quota, counted_uploads(team).values_list("created", flat=True)
+    if not quota:
+        raise Refused(403, "The organiser has closed uploads.")
+    if (used := times.count()) >= quota:
+        when = time_text(times[used - quota] + QUOTA_PERIOD, competition.time_zone)
+        raise Refused(
+            429, f"You may make {plural(quota, 'upload')} in 24 hours. The next is free on {when}."
+        )
+
+
+def receive(account: Account, files: Sequence[UploadedFile], arrived: datetime) -> Upload:
+    """Queues the files for their check. The deadline is held against the time they `arrived`."""
+    require_may_upload(account.team, arrived)
+    named, size = _by_name(files), sum(file.size or 0 for file in files)
+    if size > MAX_BYTES:
+        raise Refused(413, TOO_LARGE)
+    folder = current_folder().uploads / secrets.token_hex(12)
+    if shutil.disk_usage(folder.parent).free < size + SPARE_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    try:
+        folder.mkdir()
+        for name, file in named.items():
+            _write(folder / name, file.chunks())
+        _flush(folder)
+        _flush(folder.parent)
+        with transaction.atomic():
+            team = Team.objects.get(members=account)
+            require_may_upload(team, arrived)  # a teammate may have been quicker
+            return team.uploads.create(
+                account=account,
+                number=team.uploads.count() + 1,
+                created=arrived,
+                path="/".join([folder.name, *named]) if len(named) == 1 else folder.name,
+                label=printable(listed(list(named), most=3)),
+                size=size,
+            )
+    except Exception:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+@transaction.atomic
+def go_back_to(upload: Upload) -> None:
+    require_open(upload.team)
+    if upload.status != Upload.Status.ACCEPTED:
+        raise UsageError("Only a version that was accepted can play.")
+    Team.objects.filter(pk=upload.team_id).update(playing=upload)
+
+
+def _by_name(files: Sequence[UploadedFile]) -> dict[str, UploadedFile]:
+    if not files:
+        raise UsageError('No file came. Send one or more, in a multipart field named "file".')
+    named: dict[str, UploadedFile] = {}
+    for file in files:
+        try:
+            name = safe_path(file.name or "")  # Django has taken off the folders
+        except Unreadable as error:
+            raise UsageError(str(error)) from None
+        if name in named:
+            raise UsageError(f"Two files are named {name}. To keep folders, upload a zip file.")
+        named[name] = file
+    return named
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    with path.open("xb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _flush(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

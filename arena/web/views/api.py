@@ -1,0 +1,40 @@
+"""The HTTP API, which docs/server.md describes."""
+
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from arena.web import uploads
+from arena.web.errors import Refused
+from arena.web.models import Upload
+from arena.web.roles import MemberRequest, token_holder
+
+
+@token_holder
+def submissions(request: MemberRequest) -> HttpResponse:
+    _require_method(request, "POST")
+    arrived = timezone.now()
+    upload = uploads.receive(request.user, request.FILES.getlist("file"), arrived)
+    return JsonResponse({"id": upload.pk, "status": upload.status}, status=202)
+
+
+@token_holder
+def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
+    _require_method(request, "GET")
+    upload = get_object_or_404(Upload, pk=upload_id, team=request.user.team_id)
+    return JsonResponse(
+        {
+            "id": upload.pk,
+            "status": upload.status,
+            "reason": upload.verdict if upload.status == Upload.Status.REJECTED else None,
+            "version": upload.version if upload.status == Upload.Status.ACCEPTED else None,
+            "number": upload.number,
+            "warnings": upload.warnings,
+            "build_log": upload.build_log,
+        }
+    )
+
+
+def _require_method(request: MemberRequest, method: str) -> None:
+    if request.method != method:
+        raise Refused(400, f"This address takes {method}, not {request.method}.")

@@ -1,0 +1,72 @@
+"""What an author needs to begin: the handout, the protocol and the starters."""
+
+import re
+import tempfile
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from arena.classroom.handout import HANDOUT, handout_files
+from arena.templates import MAIN_FILES, create_bot
+from arena.web.application import current_settings
+from arena.web.downloads import download, zipped
+from arena.web.models import Competition
+from arena.web.roles import spectator
+from arena.workflows.init import own_source
+
+_SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
+_LANGUAGES = {name: _SPELLINGS.get(name, name.title()) for name in MAIN_FILES}
+_PAGES = {"": (HANDOUT, "Handout"), "protocol.md": ("protocol.md", "Protocol")}
+
+
+@spectator
+@require_safe
+def handout(request: HttpRequest, name: str = "") -> HttpResponse:
+    files = _files(Competition.get().address)
+    if name == "arena.toml":
+        return download(files[name].encode(), name)
+    if name not in _PAGES:
+        raise Http404
+    file, heading = _PAGES[name]
+    context = {
+        "heading": heading,
+        "text": _html(files[file]),
+        "languages": () if name else _LANGUAGES,
+    }
+    return render(request, "handout.html", context)
+
+
+@spectator
+@require_safe
+def starter(request: HttpRequest, language: str) -> HttpResponse:
+    if language not in MAIN_FILES:
+        raise Http404
+    return download(_starter(language), f"starter-{language}.zip")
+
+
+@cache
+def _files(address: str) -> dict[str, str]:
+    return handout_files(current_settings(), own_source(), [], 0, server=address)
+
+
+@cache
+def _html(markdown: str) -> Markup:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tokens = parser.parse(re.sub(r"\A# .*", "", markdown))  # the page has a heading of its own
+    for token, following in pairwise(tokens):
+        if token.type == "heading_open":  # the anchors that GitHub gives, for links within a page
+            token.attrSet("id", re.sub(r"[^\w -]", "", following.content.lower()).replace(" ", "-"))
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+@cache
+def _starter(language: str) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = create_bot(Path(scratch, "starter"), language).parent
+        return zipped(folder, "starter")

@@ -1,0 +1,81 @@
+"""An author's uploads. The addresses count within the team, so none leads to another team's."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from arena.errors import UsageError
+from arena.submissions.tree import MAX_BYTES
+from arena.web import uploads
+from arena.web.downloads import download, download_file, zipped
+from arena.web.errors import TOO_LARGE, Refused
+from arena.web.models import Competition, Upload
+from arena.web.roles import MemberRequest, member
+
+LISTED_VERSIONS = 15
+
+
+def own_page(request: MemberRequest, template: str, **context: object) -> HttpResponse:
+    """One of the pages under /my/, which share their heading."""
+    team = request.user.team
+    shared = {"team": team, "deadline": Competition.get().deadline_of(team)}
+    return render(request, f"my/{template}.html", shared | context)
+
+
+@member
+@require_safe
+def overview(request: MemberRequest) -> HttpResponse:
+    team, closed = request.user.team, None
+    try:
+        uploads.require_may_upload(team)
+    except Refused as refusal:
+        closed = str(refusal)
+    listed = team.uploads.defer("build_log").order_by("-number")
+    return own_page(
+        request,
+        "versions",
+        page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
+        closed=closed,
+        used=uploads.counted_uploads(team).count(),
+        most_bytes=MAX_BYTES,
+        too_large=TOO_LARGE,
+    )
+
+
+@member
+@require_POST
+def upload(request: MemberRequest) -> HttpResponse:
+    files = request.FILES.getlist("file")
+    if not files:
+        raise UsageError("Choose a file to upload.")
+    received = uploads.receive(request.user, files, timezone.now())
+    return redirect("version", received.number)
+
+
+@member
+@require_safe
+def version(request: MemberRequest, number: int) -> HttpResponse:
+    return own_page(request, "version", upload=own_upload(request, number))
+
+
+@member
+@require_safe
+def source(request: MemberRequest, number: int) -> HttpResponseBase:
+    path = own_upload(request, number).source
+    name = f"{request.user.team.name}-{number}"
+    return download(zipped(path, name), f"{name}.zip") if path.is_dir() else download_file(path)
+
+
+@member
+@require_POST
+def go_back(request: MemberRequest, number: int) -> HttpResponse:
+    uploads.go_back_to(own_upload(request, number))
+    messages.success(request, f"Version {number} plays from now on.")
+    return redirect("my-bot")
+
+
+def own_upload(request: MemberRequest, number: int) -> Upload:
+    return get_object_or_404(request.user.team.uploads, number=number)

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -89,6 +89,11 @@ def use(entry: Path) -> bool:
     with suppress(OSError):
         os.utime(_sizes_file(entry))
     return True
+
+
+def keep_only(entries: Iterable[Path]) -> None:
+    """For a process that lives long: lets go of all other sources and builds that it has used."""
+    _holds().release_all_but(set(entries))
 
 
 def is_whole(entry: Path) -> bool:
@@ -225,7 +230,7 @@ class _Holds:
 
     def __init__(self, folder: Path) -> None:
         self.has_added = False
-        self._held: set[int] = set()
+        self._held: dict[int, set[Path]] = {}
         self._one_thread = Lock()  # the system's locks only keep other processes out
         self._file = -1
         with suppress(OSError):  # where there are no locks, nothing is removed
@@ -235,8 +240,17 @@ class _Holds:
         byte = zlib.crc32(entry.name.encode())
         with self._one_thread, suppress(OSError):
             if byte not in self._held:
-                self._held.add(byte)
+                self._held[byte] = {entry}
                 self._lock(byte, "LOCK_SH")
+            self._held[byte].add(entry)
+
+    def release_all_but(self, kept: set[Path]) -> None:
+        with self._one_thread:
+            for byte, entries in list(self._held.items()):
+                if not any(entry in kept or entry.parent.name == "kits" for entry in entries):
+                    del self._held[byte]
+                    with suppress(OSError):
+                        self._lock(byte, "LOCK_UN")
 
     @contextmanager
     def unless_held(self, entry: Path) -> Iterator[None]:

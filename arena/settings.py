@@ -44,6 +44,7 @@ class Settings:
     due: str | None = None
     column: str | None = None
     grading: Mapping[str, Any] = field(default_factory=dict)
+    private: tuple[Path, ...] = ()  # more folders that no bot may read, such as a server's
     host: str = "127.0.0.1"
     port: int = 8000
     url: str | None = None

@@ -4,7 +4,7 @@ On the organiser's machine, `dispatch` picks a `worker` for each batch and talks
 `link`. On that worker, `relay` passes each of the `tasks` to a referee process.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from arena.builds import Languages
     from arena.cluster.dispatch import Cluster
     from arena.referee.table import Conditions
-    from arena.tournament.prepare import PreparedBot
+    from arena.submissions import Submission
 
 
 def check(address: str) -> None:
@@ -30,18 +30,21 @@ def check(address: str) -> None:
 @contextmanager
 def connect(
     address: str,
-    bots: "Sequence[PreparedBot]",
+    bots: "Mapping[str, Submission]",
     languages: "Languages",
     conditions: "Conditions",
     warn: Callable[[str], None],
 ) -> "Iterator[Cluster]":
-    """A `Runner`. Raises on entry if the cluster has workers and none of them can play."""
+    """A `Runner`. Raises on entry if the cluster has workers and none of them can play.
+
+    `bots` go by the names that the batches use, and more may be added while it plays.
+    """
     _require_dask()
     from arena.cluster.dispatch import Cluster, Dispatcher
     from arena.cluster.link import open_link
     from arena.cluster.worker import Job
 
-    job = Job({c.entrant.name: c.submission for c in bots}, languages, conditions)
+    job = Job(bots, languages, conditions)
     with open_link(address) as link:
         yield Cluster(link, Dispatcher(link, job, warn))
 

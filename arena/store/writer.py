@@ -92,6 +92,14 @@ class ResultsWriter(Results):
         self._insert("runs", *run)
         return run
 
+    def resume_run(self) -> Run | None:
+        """Goes on with the stage's last run, if that was cut short."""
+        for run in self.runs[-1:]:
+            if self.standings_after(run) is None:
+                self._run = run.id
+                return run
+        return None
+
     def revise_plan(self, deals: int, planned_games: int) -> None:
         """For a run that finds out along the way how much it can play."""
         run = self.runs[-1]._replace(deals=deals, planned_games=planned_games)

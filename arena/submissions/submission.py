@@ -161,8 +161,13 @@ def renamed(bot: Submission, name: str) -> Submission:
     raise UsageError(f"The name for {bot.source} is empty. Give it one.")
 
 
-def read_entries(folder: Path, suffixes: Container[str]) -> list[Submission]:
-    """The bots in `folder` as they are: there may be none, or two of one name."""
+def read_entries(
+    folder: Path, suffixes: Container[str], only: Container[str] | None = None
+) -> list[Submission]:
+    """The bots in `folder` as they are: there may be none, or two of one name.
+
+    With `only`, just those whose file or folder has one of these names.
+    """
     try:
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -179,7 +184,7 @@ def read_entries(folder: Path, suffixes: Container[str]) -> list[Submission]:
     bots = [
         _broken(folder / entry.name, linked) if entry.is_symlink() else _read(folder / entry.name)
         for entry in entries
-        if not _is_skipped(entry, suffixes)
+        if (only is None or entry.name in only) and not _is_skipped(entry, suffixes)
     ]
     imported = read_register(folder).by_name()
     return [_as_imported(bot, imported.get(name_key(bot.file_name))) for bot in bots]

@@ -45,7 +45,8 @@ class Runner(Protocol):
     ) -> Generator[StoredBatch, None, None]:
         """Yields each batch once, in any order, and takes them no faster than it plays them.
 
-        Every WATCH_SECONDS it calls `watch` with the batches that are under way.
+        Every WATCH_SECONDS it calls `watch` with the batches that are under way. While any is,
+        an iterator that has had no batch for an idle worker is asked again.
         """
 
 

@@ -167,6 +167,13 @@ def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> Usa
     return used
 
 
+def sample_game_seconds(program: Program, conditions: Conditions, cancel: Event) -> float:
+    """Roughly what a bot adds to the length of a game."""
+    pace = Pace(conditions.rules)
+    pace.add_sample("bot", sample_moves(program, conditions, cancel))
+    return pace.shares(Work(1, Counter(["bot"]), 1))["bot"]
+
+
 class _Opponent:
     """A `Player` that takes the first move, and ends the game once the sample will do."""
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from time import monotonic
+from typing import Any
 from typing import Self
 
 from multiprocess.connection import wait
@@ -57,10 +58,14 @@ class LocalPool:
             with suppress(OSError):  # `_answer_of` will find the worker dead
                 workers[number].connection.send_bytes(request)
 
-        try:
-            for number, batch in zip(range(self.cores), waiting, strict=False):
+        def fill() -> dict[Any, int]:
+            idle = [number for number in range(self.cores) if number not in busy]
+            for number, batch in zip(idle, waiting, strict=False):
                 assign(number, batch)
-            while numbers := {workers[number].connection: number for number in busy}:
+            return {workers[number].connection: number for number in busy}
+
+        try:
+            while numbers := fill():
                 for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
                     if isinstance(answer := _answer_of(workers[number]), BatchProgress):
                         continue

@@ -89,6 +89,7 @@ class Setup:
             )
         sources = [bot.source for bot in bots if bot.source.parent != settings.bots]
         private = [settings.bots, settings.results, settings.file, cache_folder(), *sources]
+        private += settings.private
         sandbox = open_sandbox(settings.sandbox, [path for path in private if path is not None])
         self.conditions = Conditions(settings.rules, settings.limits, sandbox)
 
@@ -114,6 +115,7 @@ class Setup:
         """One that knows each bot by its entrant's name."""
         address, warn = self.settings.cluster, self.reporter.warn
         if address:
-            return cluster.connect(address, bots, self.languages, self.conditions, warn)
+            named = {bot.entrant.name: bot.submission for bot in bots}
+            return cluster.connect(address, named, self.languages, self.conditions, warn)
         programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
         return LocalPool(programs, self.conditions, self.settings.jobs, warn)

@@ -36,7 +36,8 @@ class Field:
 
     def connect(self, address):
         warn = self.warnings.append
-        return cluster.connect(address, self.contenders, self.languages, self.conditions, warn)
+        bots = {bot.entrant.name: bot.submission for bot in self.contenders}
+        return cluster.connect(address, bots, self.languages, self.conditions, warn)
 
     def batches(self):
         """Without end."""

@@ -5,12 +5,14 @@ The names in `__all__` are public and stay. Keyword settings are those of arena.
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, SupportsIndex, overload
 
+from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
+from arena.palace import Game, Move, Rules
 from arena.publish.export import export_lines
 from arena.publish.tables import render
 from arena.settings import checked_keywords, load_settings
@@ -20,6 +22,8 @@ from arena.store import open_results
 from arena.submissions import Submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
 from arena.workflows.compare import Comparison, Comparisons, compare_bots
+from arena.workflows.play import play_one_game
+from arena.workflows.positions import Positions
 from arena.workflows.progress import OnProgress, Progress, Reporter
 from arena.workflows.setup import folder_bots
 from arena.workflows.tournament import run_tournament
@@ -35,6 +39,7 @@ __all__ = [
     "UsageError",
     "check",
     "compare",
+    "play",
     "tournament",
 ]
 
@@ -66,6 +71,7 @@ class Results:
 
     def __init__(self, folder: _Path = "results") -> None:
         self._folder = Path(folder).absolute()
+        self._latest: tuple[str, Positions] | None = None
         with open_results(self._folder):
             pass
 
@@ -87,6 +93,24 @@ class Results:
         """What `arena history --format json` prints."""
         with open_results(self._folder) as results:
             return history(results)
+
+    def position(self, game_id: str, move: SupportsIndex, round: SupportsIndex = 0) -> Game:
+        """The game just before `rounds[round].moves[move]` of its export."""
+        return self._positions(game_id).game_before(round, move)
+
+    def ask(
+        self, choose: Choose, game_id: str, move: SupportsIndex, round: SupportsIndex = 0
+    ) -> Move:
+        """What `choose` would have played at that position, knowing only what its seat knew."""
+        return self._positions(game_id).ask(choose, round, move)
+
+    def _positions(self, game_id: str) -> Positions:
+        """The latest game is kept, since opening the folder checks all of it."""
+        latest = self._latest
+        if latest is None or latest[0] != game_id:
+            with open_results(self._folder) as results:
+                latest = self._latest = game_id, Positions(results, str(game_id))
+        return latest[1]
 
 
 def tournament(
@@ -148,6 +172,20 @@ def compare(
     folder = None if keep is None else Path(keep)
     every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
     return every if isinstance(bot_b, list | tuple) else every.comparisons[0]
+
+
+def play(
+    players: Sequence[Choose | _Path],
+    rules: Rules | str | None = None,
+    seed: SupportsIndex | str = 0,
+    *,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Game:
+    """Play one game. A player is a `choose` function, a shipped bot's name or a path."""
+    exact = rules if isinstance(rules, Rules) and not {"rule", "seats"} & {*settings} else None
+    flags = checked_keywords(settings if exact else settings | {"rules": rules})
+    return play_one_game(players, exact, seed, flags, Reporter(on_progress))
 
 
 def _read(entry: _Entry) -> Submission:

@@ -28,8 +28,10 @@ SURFACE = {
         "make_rules": "(preset='standard', seats=None, **settings)",
     },
     arena.bot: {
-        "Memory": "() guess(rng) observe(message) rules",
-        "Turn": "game_time_left() guess() game_time move_time rng rules",
+        "Memory": "() guess(rng) observe(message) rules action_mask() legal_actions() observation()",
+        "Turn": "game_time_left() guess() game_time move_time rng rules "
+        "action_mask() legal_actions() observation() "
+        "descending direction draw_count events hand legal need phase pile players quiet seat",
         "run": "(choose)",
     },
     arena.api: {
@@ -40,11 +42,13 @@ SURFACE = {
         "Leaderboard": "to_dict()",
         "Progress": "done finished kind outlook text total unit",
         "Results": "(folder='results') games(*, bot=None, stage=None) history() "
-        "leaderboard(*, baseline=None, head_to_head=False)",
+        "leaderboard(*, baseline=None, head_to_head=False) "
+        "position(game_id, move, round=0) ask(choose, game_id, move, round=0)",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
         "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, keep=None, on_progress=None, "
         "**settings)",
+        "play": "(players, rules=None, seed=0, *, on_progress=None, **settings)",
         "tournament": "(bots=None, *, on_progress=None, **settings)",
     },
 }
@@ -78,12 +82,15 @@ def test_type_checkers_are_told_that_it_is_typed():
     assert resources.files("arena").joinpath("py.typed").is_file()
 
 
-def test_the_tournament_example_runs(tmp_path, monkeypatch, capsys):
+def test_the_api_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     add_shipped(tmp_path, "random.py")
     shutil.copy(BOTS / "rank_order.py", tmp_path / "bots" / "greedy.py")
-    exec(next(code for code in SNIPPETS if "import api" in code), {})
-    assert "greedy won" in capsys.readouterr().out
+    exec("\n".join(code for code in SNIPPETS if "api." in code), {})
+    shown = capsys.readouterr().out
+    assert "greedy won" in shown
+    assert "of 20 games" in shown
+    assert shown.count("'arrange'") == 4
 
 
 def test_only_the_standard_library_is_needed():

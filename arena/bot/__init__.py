@@ -3,7 +3,7 @@
 The names below are public and stay. The modules inside this package may change.
 """
 
-from arena.bot.loop import Turn, run
 from arena.bot.memory import Memory
+from arena.bot.protocol import Turn, run
 
 __all__ = ["Memory", "Turn", "run"]

@@ -78,7 +78,8 @@ class Game:
     def view(self, seat: SupportsIndex | None = None) -> dict[str, Any]:
         """What `seat` (by default the one to move) sees: a `turn` message less `type` and `id`.
 
-        `events` runs from that seat's last free choice in this round.
+        `events` runs from that seat's last free choice in this round. So after a forced move it
+        has the same events again, and the new ones behind them.
         """
         seat = self._round.seat if seat is None else _integer("seat", seat)
         if not -self.rules.seats <= seat < self.rules.seats:
@@ -86,9 +87,7 @@ class Game:
         return seat_view(self._round, seat, self._seen[seat])
 
     def copy(self) -> "Game":
-        twin = resume_game(self._round.copy(), self._board.copy(), self._key)
-        twin._seen = self._seen[:]
-        return twin
+        return resume_game(self._round.copy(), self._board.copy(), self._key, self._seen[:])
 
     def _deal(self) -> None:
         board = self._board
@@ -105,9 +104,12 @@ def _integer(name: str, value: SupportsIndex) -> int:
     return operator.index(value)
 
 
-def resume_game(state: Round, board: Scoreboard, key: bytes) -> Game:
-    """A game that goes on from `state`. Any later rounds are dealt from `key`."""
+def resume_game(state: Round, board: Scoreboard, key: bytes, seen: list[int] | None = None) -> Game:
+    """A game that goes on from `state`. Any later rounds are dealt from `key`.
+
+    `seen` says how many of the events each seat had been sent by its last free choice.
+    """
     game = Game.__new__(Game)
     game._round, game._board, game._key = state, board, key
-    game._seen = [0] * state.rules.seats
+    game._seen = seen or [0] * state.rules.seats
     return game

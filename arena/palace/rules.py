@@ -48,6 +48,14 @@ class Rules:
     stall_result: str = "tie"
     powers: tuple[tuple[int, str], ...] = STANDARD_POWERS
 
+    def __post_init__(self) -> None:
+        # NumPy's values become plain ones, since the compiled engine and JSON take no others.
+        for name in ("seats", *SETTINGS):
+            if hasattr(value := getattr(self, name), "item"):
+                object.__setattr__(self, name, value.item())
+        powers = tuple((int(rank), str(power)) for rank, power in dict(self.powers).items())
+        object.__setattr__(self, "powers", powers)
+
     @property
     def sides(self) -> int:
         """Seat `s` is on side `s % sides`."""

@@ -1,4 +1,4 @@
-"""Starter bots. Each folder here is a whole bot, and all of them play alike."""
+"""Starter bots. There is a folder here for each language, and all of them play alike."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +19,8 @@ MAIN_FILES = {
     "csharp": "Program.cs",
     "kotlin": "Main.kt",
 }
+# As it was before it shared its protocol.py with `arena.bot`. Copies of it are still handed in.
+EARLIER_STARTERS = ("python_first_release",)
 
 
 def create_bot(folder: Path, language: str) -> Path:
@@ -31,6 +33,8 @@ def create_bot(folder: Path, language: str) -> Path:
 
     here = Path(__file__).parent
     sources = [here / "bot.toml", *(path for path in (here / language).iterdir() if path.is_file())]
+    if language == "python":
+        sources.append(here.parent / "bot" / "protocol.py")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for source in sources:

@@ -195,7 +195,7 @@ def test_the_templates_play_alike(tmp_path, language):
 
 def test_the_python_template_takes_a_numpy_integer_as_a_move(tmp_path):
     main = create_bot(tmp_path / "bot", "python")
-    main.write_text("import numpy, protocol\nprotocol.serve(lambda *_: numpy.argmax([1, 5, 2]))")
+    main.write_text("import numpy, protocol\nprotocol.run(lambda *_: numpy.argmax([1, 5, 2]))")
     sent = json.dumps({"type": "turn", "id": 1} | TURN)
     done = subprocess.run([sys.executable, main], input=sent, capture_output=True, text=True)
     assert done.stdout == '{"id": 1, "move": 1}\n'

@@ -16,7 +16,7 @@ from arena.submissions import find_submissions
 from arena.tournament import entry
 from arena.tournament.prepare import prepare, prepare_all
 from tests.submissions.handins import LANGUAGES, read, sandbox, write
-from tests.support import needs
+from tests.support import ROOT, needs
 
 SERVE = """import json, sys
 def serve():
@@ -339,9 +339,10 @@ def test_without_a_sandbox_no_helper_script_is_run(tmp_path):
 
 @pytest.mark.parametrize("is_current", [True, False])
 def test_an_untouched_starter_is_called_one(tmp_path, monkeypatch, is_current):
+    main = templates.create_bot(tmp_path / "ann", "python")
     if not is_current:
         monkeypatch.setattr(starters, "_current", frozenset)
-    main = templates.create_bot(tmp_path / "ann", "python")
+        main.write_bytes((ROOT / "arena/templates/python_first_release/main.py").read_bytes())
     main.write_bytes(main.read_bytes().replace(b"\n", b"\r\n"))
     assert prepared(tmp_path, {}).warnings == (
         "main.py is the starter bot, untouched. Edit its `choose`.",

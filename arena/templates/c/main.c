@@ -6,6 +6,7 @@
 #include "protocol.h"
 
 // Returns an index into turn->legal. Write your log with fprintf(stderr, ...), never printf.
+// `arena check --log` shows it.
 static int choose(const Turn *turn, const Game *game) {
     if (strcmp(turn->phase, "arrange") == 0) {
         return turn->legal_count - 1;  // the highest cards go face up

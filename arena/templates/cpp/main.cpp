@@ -2,7 +2,7 @@
 // To build it yourself: c++ -std=c++17 -O2 -o bot main.cpp
 #include "protocol.hpp"
 
-// Returns an index into turn.legal. What you write to std::cout or std::cerr goes to your log.
+// Returns an index into turn.legal. `arena check --log` shows what you write to std::cout.
 int choose(const Turn& turn, const Game& game) {
     const int moves = static_cast<int>(turn.legal.size());
     if (turn.phase == "arrange") return moves - 1;  // the highest cards go face up

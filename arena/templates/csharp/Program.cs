@@ -3,7 +3,7 @@
 
 static class Program
 {
-    // Returns an index into turn.Legal. What you print goes to your log.
+    // Returns an index into turn.Legal. `arena check --log` shows what you print.
     static int Choose(Turn turn, Game game)
     {
         if (turn.Phase == "arrange") return turn.Legal.Count - 1; // the highest cards go face up

@@ -2,7 +2,7 @@
 // To build it yourself: go build
 package main
 
-// choose returns an index into turn.Legal. What you print goes to your log.
+// choose returns an index into turn.Legal. `arena check --log` shows what you print.
 func choose(turn *Turn, game *Game) int {
 	if turn.Phase == "arrange" {
 		return len(turn.Legal) - 1 // the highest cards go face up

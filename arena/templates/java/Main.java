@@ -3,7 +3,7 @@
 import java.io.IOException;
 
 public class Main {
-    /** Returns an index into turn.legal. What you print goes to your log. */
+    /** Returns an index into turn.legal. `arena check --log` shows what you print. */
     static int choose(Protocol.Turn turn, Protocol.Game game) {
         if (turn.phase.equals("arrange")) {
             return turn.legal.size() - 1; // the highest cards go face up

@@ -6,7 +6,7 @@ const { serve } = require("./protocol.js");
 const JOKER = 15;
 
 /**
- * Returns an index into turn.legal. What you console.log goes to your log.
+ * Returns an index into turn.legal. `arena check --log` shows what you console.log.
  * @param {import("./protocol.js").Turn} turn
  * @param {import("./protocol.js").Game} game
  * @returns {number}

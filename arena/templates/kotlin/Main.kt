@@ -1,7 +1,7 @@
 // A Palace bot. Edit `choose`; Protocol.kt lists all that it can see.
 // To build it yourself: kotlinc *.kt -include-runtime -d ../bot.jar
 
-/** Returns an index into turn.legal. What you print goes to your log. */
+/** Returns an index into turn.legal. `arena check --log` shows what you print. */
 fun choose(turn: Turn, game: Game): Int {
     if (turn.phase == "arrange") return turn.legal.size - 1 // the highest cards go face up
 

@@ -1,12 +1,15 @@
 """A Palace bot. Edit `choose`; protocol.py lists all that it can see."""
 
-from protocol import Game, Turn, serve
+from protocol import GameSoFar, Turn, run
 
 JOKER = 15
 
 
-def choose(turn: Turn, game: Game) -> int:
-    """Return an index into turn.legal. What you print goes to your log."""
+def choose(turn: Turn, game: GameSoFar) -> int:
+    """Return an index into turn.legal. `arena check --log` shows what you print.
+
+    To look ahead, turn.guess() gives a whole game that you can play on.
+    """
     if turn.phase == "arrange":
         return len(turn.legal) - 1  # the highest cards go face up
 
@@ -22,4 +25,4 @@ def choose(turn: Turn, game: Game) -> int:
 
 
 if __name__ == "__main__":
-    serve(choose)
+    run(choose)

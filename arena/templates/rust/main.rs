@@ -7,6 +7,7 @@ mod protocol;
 use protocol::{Game, Turn, JOKER};
 
 /// Returns an index into `turn.legal`. Write your log with `eprintln!`, never `println!`.
+/// `arena check --log` shows it.
 fn choose(turn: &Turn, game: &Game) -> usize {
     if turn.phase == "arrange" {
         return turn.legal.len() - 1; // the highest cards go face up

@@ -3,7 +3,7 @@
 import { JOKER, serve } from "./protocol.ts";
 import type { Game, Turn } from "./protocol.ts";
 
-/** Returns an index into turn.legal. What you console.log goes to your log. */
+/** Returns an index into turn.legal. `arena check --log` shows what you console.log. */
 function choose(turn: Turn, game: Game): number {
   if (turn.phase === "arrange") return turn.legal.length - 1; // the highest cards go face up
 

@@ -4,7 +4,6 @@ A card is its rank: 2 to 10, jack 11, queen 12, king 13, ace 14, joker 15.
 """
 
 import json
-import operator
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -80,7 +79,6 @@ class Hello:
     seats: int
     rules: Rules
     move_time: float  # seconds
-    game_time: float | None = None  # seconds for all your moves in a round, if that is limited
 
 
 @dataclass
@@ -148,11 +146,6 @@ def parse(kind: type[T], data: dict[str, Any]) -> T:
     return kind(**known | nested)
 
 
-def plain(value: Any) -> Any:
-    """A NumPy integer, such as argmax returns, as an int. The referee explains any other move."""
-    return operator.index(value) if hasattr(value, "__index__") else repr(value)
-
-
 def serve(choose: Callable[[Turn, Game], int]) -> None:
     answers, sys.stdout = sys.stdout, sys.stderr  # a stray print must not reach the referee
     game = Game()
@@ -172,4 +165,4 @@ def serve(choose: Callable[[Turn, Game], int]) -> None:
         elif message["type"] == "end":
             game.end = parse(End, message)
         if "id" in message:
-            print(json.dumps(answer, default=plain), file=answers, flush=True)
+            print(json.dumps(answer), file=answers, flush=True)

@@ -1,0 +1,309 @@
+"""The referee's messages as data, and the loop that answers them. No need to edit this.
+
+`arena.bot` and the Python starter share this file, so a `choose` works with either. It needs only
+the standard library until the bot asks for more than a message says, as `turn.guess()` does.
+
+A card is its rank: 2 to 10, jack 11, queen 12, king 13, ace 14, joker 15.
+"""
+
+import json
+import operator
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import copy
+from importlib import import_module
+from inspect import signature
+from random import Random
+from time import monotonic, process_time
+from typing import TYPE_CHECKING, Any, SupportsIndex, TextIO
+
+if TYPE_CHECKING:
+    from arena import palace
+    from arena.bot.memory import Memory
+
+
+class Data(dict[str, Any]):
+    """A JSON object whose fields are also attributes: `move.rank` is `move["rank"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in type(self).__annotations__:
+            raise AttributeError(f"{type(self).__name__} has no {name!r}.", name=name, obj=self)
+        key = "from" if name == "source" else name
+        if key not in self:
+            value = copy(_IF_ABSENT.get(name))
+        else:
+            value = _NESTED[name](self[key]) if name in _NESTED else self[key]
+        setattr(self, name, value)
+        return value
+
+
+class Rules(Data):
+    decks: int
+    jokers: bool
+    hand_size: int
+    draw_to: int
+    setup: str
+    match_count: str
+    four_burns: str
+    four_through_invisible: bool
+    burn_obeys_max: bool
+    voluntary_pickup: bool
+    descending: bool
+    top_card: str
+    top_card_after_burn: bool
+    play_again: bool
+    jump_in: bool
+    no_special_finish: bool
+    castle_order: bool
+    teams: bool
+    lose_at: int
+    stall_limit: int
+    stall_result: str
+    powers: dict[int, str]  # by rank, as in {2: "reset", 10: "burn"}
+
+
+class Player(Data):
+    hand_count: int
+    face_up: list[int]
+    face_down_count: int
+
+
+class Need(Data):
+    """What the pile asks for: at least `count` cards of a rank from `min` to `max`."""
+
+    min: int
+    max: int
+    count: int
+
+
+class Move(Data):
+    action: str  # play, pickup, pass, flip or arrange
+    rank: int  # play
+    count: int  # play
+    index: int  # flip
+    face_up: list[int]  # arrange
+
+
+class Event(Data):
+    action: str  # arrange, play, flip, pickup, pass, draw, out, burn, top_card or forfeit
+    seat: int  # all but top_card
+    rank: int  # play, flip, top_card
+    count: int  # play, draw
+    source: str  # play: hand or face_up ("from" in the JSON)
+    fits: bool  # flip
+    cards: list[int]  # pickup, burn
+    face_up: list[int]  # arrange
+
+
+class Hello(Data):
+    protocol: int
+    seats: int
+    rules: Rules
+    move_time: float  # seconds
+    game_time: float | None  # seconds for all your moves in a round, if that is limited
+
+
+class Start(Data):
+    seat: int
+    seed: int  # for your own dice, so that games repeat
+    round: int
+    scores: list[int]
+    first: int
+    hand: list[int]
+    players: list[Player]
+
+
+class Turn(Data):
+    """A `turn` message, which also knows what the earlier messages said."""
+
+    phase: str  # arrange, play, wait, again or jump
+    seat: int
+    hand: list[int]
+    players: list[Player]  # by seat
+    pile: list[int]  # bottom first
+    need: Need
+    draw_count: int
+    direction: int
+    descending: bool
+    quiet: int  # the round stalls when this reaches rules.stall_limit
+    legal: list[Move]
+    events: list[Event]  # since your last message
+
+    def __init__(self, message: Mapping[str, Any], session: "Session") -> None:
+        super().__init__(message)
+        self._session = session
+
+    @property
+    def rng(self) -> Random:
+        """Seeded by the round's `start`, so that games repeat."""
+        return self._session.rng
+
+    @rng.setter
+    def rng(self, rng: Random) -> None:
+        self._session.rng = rng
+
+    @property
+    def rules(self) -> "palace.Rules":
+        return self._session.memory().rules
+
+    @property
+    def move_time(self) -> float:
+        return self._session.game.hello.move_time
+
+    @property
+    def game_time(self) -> float | None:
+        """Seconds for all the moves of one round, or None if there is no such limit."""
+        return self._session.game.hello.game_time
+
+    def game_time_left(self) -> float | None:
+        """What is left of `game_time` at this moment, by the bot's own clock."""
+        limit = self.game_time
+        return None if limit is None else max(limit - self._session.round_time(), 0.0)
+
+    def guess(self) -> "palace.Game":
+        """A whole game at this decision, with the hidden cards guessed anew on each call."""
+        return self._session.memory().guess(self.rng)
+
+    def observation(self) -> list[int]:
+        """This and the next two are what `arena.env` would give a policy at this decision."""
+        return self._session.memory().observation()
+
+    def legal_actions(self) -> list[int]:
+        return self._session.memory().legal_actions()
+
+    def action_mask(self) -> list[bool]:
+        return self._session.memory().action_mask()
+
+
+class End(Data):
+    places: list[int]
+    stalled: bool
+    scores: list[int]
+    last: bool
+    events: list[Event]
+
+
+class GameSoFar:
+    """What was said before this turn. For a game that you can play on, see `Turn.guess`."""
+
+    def __init__(self) -> None:
+        self.hello = Hello(move_time=1.0)
+        self.start = Start()  # of this round
+        self.history: list[Event] = []  # of this round, this turn's events too
+        self.end: End | None = None  # of the round before
+
+
+_IF_ABSENT: dict[str, Any] = {"seat": -1, "rank": 0, "count": 0, "index": 0}
+_IF_ABSENT |= {"source": "", "fits": False, "cards": [], "face_up": []}
+_NESTED: dict[str, Callable[[Any], Any]] = {
+    "rules": Rules,
+    "powers": lambda powers: {int(rank): power for rank, power in powers.items()},
+    "players": lambda players: list(map(Player, players)),
+    "need": Need,
+    "legal": lambda moves: list(map(Move, moves)),
+    "events": lambda events: list(map(Event, events)),
+}
+
+# Takes a Turn, and a GameSoFar if it asks for two arguments. Returns a legal move or its index.
+Choose = Callable[..., SupportsIndex | Mapping[str, Any]]
+
+
+class Session:
+    """One bot's side of a run of games. Give it every line, and ask it to answer each turn."""
+
+    def __init__(self, choose: Choose) -> None:
+        self.game, self.rng = GameSoFar(), Random(0)
+        self._choose = choose
+        try:
+            signature(choose).bind(None)
+            self._arguments: tuple[GameSoFar, ...] = ()
+        except TypeError:
+            self._arguments = (self.game,)
+        self._memory: Memory | None = None
+        self._unremembered: list[bytes] = []  # as lines, since `choose` may change a message
+        self._asked, self._cpu_at_answer = monotonic(), process_time()
+        self._finished_moves = 0.0  # seconds, in this round
+
+    def read(self, line: bytes) -> dict[str, Any]:
+        self._asked = monotonic()
+        message: dict[str, Any] = json.loads(line)
+        kind, game = message["type"], self.game
+        if kind == "hello":
+            game.hello.update(message)
+        elif kind == "start":
+            game.start, game.history, self._finished_moves = Start(message), [], 0.0
+            self.rng.seed(message["seed"])
+            del self._unremembered[0 if self._memory else 1 :]  # all but hello
+        elif kind == "turn" and self._arguments:
+            game.history += map(Event, message["events"])
+        elif kind == "end":
+            game.end = End(message)
+        self._unremembered.append(line)
+        return message
+
+    def answer(self, turn: dict[str, Any]) -> int:
+        legal = turn["legal"][:]  # `choose` may well sort its own
+        return _index(self._choose(Turn(turn, self), *self._arguments), legal)
+
+    def memory(self) -> "Memory":
+        from arena.bot import Memory  # always there in the sandbox
+
+        self._memory = self._memory or Memory()
+        for line in self._unremembered:
+            self._memory.observe(json.loads(line))
+        self._unremembered.clear()
+        return self._memory
+
+    def round_time(self) -> float:
+        """As the referee counts it, but with any wait for a busy machine, so it errs early."""
+        this_move = max(monotonic() - self._asked, process_time() - self._cpu_at_answer)
+        return self._finished_moves + this_move
+
+    def end_move(self) -> None:
+        if self.game.hello.game_time:
+            self._finished_moves, self._cpu_at_answer = self.round_time(), process_time()
+
+
+def run(choose: Choose) -> None:
+    """Play until the input ends. From here on, whatever the program prints goes to stderr."""
+    with suppress(ImportError, SyntaxError):  # a bot that never asks for it can do without
+        import_module("arena.bot")  # now, so that no move has to pay for it
+    session = Session(choose)
+    with _take_stdout() as answers:
+        for line in filter(bytes.strip, sys.stdin.buffer):
+            message = session.read(line)
+            if "id" in message:
+                answer = {"id": message["id"]}
+                if message["type"] == "turn":
+                    answer["move"] = session.answer(message)
+                print(json.dumps(answer), file=answers, flush=True)
+                session.end_move()
+
+
+def _take_stdout() -> TextIO:
+    """Moves the descriptor itself, to catch C libraries and child processes too."""
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    sys.stdout.flush()  # only now, so that what is still buffered goes to stderr
+    sys.stdout = sys.stderr
+    return answers
+
+
+def _index(choice: Any, legal: list[dict[str, Any]]) -> int:
+    if isinstance(choice, Mapping):
+        move = {key: list(v) if isinstance(v, tuple) else v for key, v in choice.items()}
+        if move in legal:
+            return legal.index(move)
+    elif not isinstance(choice, bool):
+        with suppress(TypeError):
+            if 0 <= (index := operator.index(choice)) < len(legal):  # NumPy's integers too
+                return index
+    raise ValueError(
+        f'choose returned {choice!r}. Return one of turn["legal"], '
+        f"or an index from 0 to {len(legal) - 1}."
+    )
+
+
+Game, serve = GameSoFar, run  # what the main.py of an older starter imports

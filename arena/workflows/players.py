@@ -1,0 +1,158 @@
+"""Players for games in this process: `choose` functions, shipped bots and submissions.
+
+Functions and the shipped Python bots run right here. All others run in the sandbox.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Self
+
+from arena.bot.protocol import Choose, Session
+from arena.builds import Program, is_intact
+from arena.cache import cache_folder
+from arena.feedback.diagnose import explain
+from arena.limits import Limits
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import Scoreboard
+from arena.records import UsageTotals
+from arena.referee.faults import classify
+from arena.referee.game import Player
+from arena.referee.process import LimitMonitor
+from arena.referee.protocol import Conversation
+from arena.referee.table import BotPlayer
+from arena.settings import load_settings
+from arena.submissions import Submission
+from arena.text import name_key
+from arena.tournament.batches import BATCH_DEALS
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import Setup
+from arena.workflows.shipped_players import SHIPPED_PLAYERS
+from arena.workflows.variants import BotName, read_bot
+
+Entry = Choose | BotName
+
+
+class Players:
+    """One player for each entry, good for any number of games. Close it, or use it in a `with`.
+
+    `flags` are the settings for those that run in the sandbox. Their faults go to the `reporter`.
+    """
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        rules: Rules,
+        flags: Mapping[str, Any] | None = None,
+        reporter: Reporter | None = None,
+    ) -> None:
+        settings = replace(load_settings(flags or {}), rules=rules)
+        self._confined: list[_ConfinedPlayer] = []
+        self._players: list[Player] = []
+        monitor = LimitMonitor(settings.limits)
+        for entry in entries:
+            if callable(entry):
+                self._players.append(FunctionPlayer(entry, rules, settings.limits))
+            elif _is_bare_name(entry) and (shipped := SHIPPED_PLAYERS.get(name_key(str(entry)))):
+                self._players.append(shipped())
+            else:
+                bot = read_bot(entry)
+                setup = Setup(settings, [bot], reporter or Reporter())
+                self._confined.append(_ConfinedPlayer(os.fspath(entry), bot, setup, monitor))
+                self._players.append(self._confined[-1])
+
+    def for_next_game(self) -> list[Player]:
+        """In the order of the entries. The game before may have been left unfinished."""
+        for player in self._confined:
+            player.get_ready()
+        return self._players[:]
+
+    def close(self) -> None:
+        with ExitStack() as leaving:
+            for player in self._confined:
+                leaving.callback(player.leave)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _is_bare_name(entry: object) -> bool:
+    return isinstance(entry, str) and not os.path.exists(entry)
+
+
+class FunctionPlayer:
+    """Gives `choose` the very lines that a process would get, so it plays as it would there."""
+
+    def __init__(self, choose: Choose, rules: Rules, limits: Limits) -> None:
+        self._session, self._conversation = Session(choose), Conversation()
+        self._session.read(self._conversation.hello(rules, limits))
+
+    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+        self._conversation.start(state, board, seat, seed)
+        self._read_unsent()
+
+    def choose(self, state: Round) -> int:
+        move = self._session.answer(self.read_turn(state))
+        self._session.end_move()
+        return move
+
+    def read_turn(self, state: Round) -> dict[str, Any]:
+        return self._session.read(self._conversation.turn(state))
+
+    def end_round(self, state: Round, board: Scoreboard) -> None:
+        self._conversation.end(state, board)
+        self._read_unsent()
+
+    def _read_unsent(self) -> None:
+        self._session.read(self._conversation.unsent)
+        self._conversation.unsent = b""
+
+
+class _ConfinedPlayer:
+    def __init__(self, label: str, bot: Submission, setup: Setup, monitor: LimitMonitor) -> None:
+        self._label, self._setup = label, setup
+        self._program = _program(label, bot, setup)
+        self._player = BotPlayer(self._program, setup.conditions, monitor, UsageTotals())
+        self._games, self._in_a_game = 0, False
+
+    def get_ready(self) -> None:
+        # A process hears the end of each game, and never lives longer than in a tournament.
+        if self._in_a_game or self._games == BATCH_DEALS:
+            self.leave()
+        self._games += 1
+        self._player.get_ready()
+
+    def leave(self) -> None:
+        gracefully, self._games, self._in_a_game = not self._in_a_game, 0, False
+        self._player.leave(gracefully)
+
+    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+        self._in_a_game = True
+        self._player.start_round(state, board, seat, seed)
+
+    def choose(self, state: Round) -> int:
+        move = self._player.choose(state)
+        if fault := self._player.forfeit:
+            why = explain(fault, self._setup.conditions.limits, self._program.without_paths)
+            self._setup.reporter.warn(f"{self._label} faulted ({classify(fault)[0]}): {why}")
+        return move
+
+    def end_round(self, state: Round, board: Scoreboard) -> None:
+        self._in_a_game = not board.places
+        self._player.end_round(state, board)
+
+
+_programs: dict[str, Program] = {}
+
+
+def _program(label: str, bot: Submission, setup: Setup) -> Program:
+    """Remembered, since finding out again that a bot starts would cost more than a game."""
+    key = repr((bot, setup.settings.languages, setup.conditions.sandbox.name, cache_folder()))
+    if key not in _programs or not is_intact(_programs[key]):
+        _programs[key] = setup.prepare()[0].require_program(label)
+    return _programs[key]

@@ -43,6 +43,9 @@ class Settings:
     roster: Path | None = None
     due: str | None = None
     column: str | None = None
+    opponent: tuple[str, ...] = ()
+    games: int | None = None
+    log: bool = False
     grading: Mapping[str, Any] = field(default_factory=dict)
     private: tuple[Path, ...] = ()  # more folders that no bot may read, such as a server's
     host: str = "127.0.0.1"
@@ -91,6 +94,17 @@ def _duration(value: object) -> float:
 def _texts(value: object) -> tuple[str, ...]:
     values = value if isinstance(value, list | tuple) and value else [value]
     return tuple(map(_text, values))
+
+
+def _bots(value: object) -> tuple[str, ...]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return tuple(_text(os.fspath(one) if isinstance(one, os.PathLike) else one) for one in values)
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise _Unfit("true or false")
+    return value
 
 
 def _time(value: object) -> str:
@@ -171,6 +185,9 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
     "roster": _path,
     "due": _time,
     "column": _text,
+    "opponent": _bots,
+    "games": _whole(1, 10**6),
+    "log": _flag,
     "grading": _table,
     "host": _text,
     "port": _whole(0, 65_535),

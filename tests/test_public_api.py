@@ -28,7 +28,8 @@ SURFACE = {
         "make_rules": "(preset='standard', seats=None, **settings)",
     },
     arena.bot: {
-        "Memory": "() guess(rng) observe(message) rules action_mask() legal_actions() observation()",
+        "Memory": "() guess(rng) observe(message) rules "
+        "action_mask() legal_actions() observation()",
         "Turn": "game_time_left() guess() game_time move_time rng rules "
         "action_mask() legal_actions() observation() "
         "descending direction draw_count events hand legal need phase pile players quiet seat",

@@ -1,6 +1,7 @@
 """Talking to one bot's process without ever waiting past its limits."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from threading import Event
 from time import monotonic, process_time, sleep, thread_time
@@ -31,6 +32,8 @@ _FLOOD: Final = 4096  # bytes of output at once, from which reading it is worth 
 _NEVER: Final = 1 << 60
 _LOG_READ: Final = 64 << 10  # bytes
 _LAST_LOG_READS: Final = 32  # bounded, since without a sandbox a writer may outlive its bot
+_CATCH_UP_CPU: Final = 0.02  # seconds, after which a bot is taken to be thinking off turn
+_CATCH_UP_WALL: Final = 1.0
 _now: Final = monotonic  # looked up once, for `ask`
 
 
@@ -81,6 +84,7 @@ class BotProcess:
         self, process: Process, limits: Limits, monitor: LimitMonitor, spending: UsageTotals
     ) -> None:
         self.diagnostics: FaultDiagnostics | None = None
+        self.on_log: Callable[[bytes], None] | None = None  # gets all of stderr
         self._process = process
         self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
         self._open_stderr = self._stderr  # -1 once it has ended
@@ -158,6 +162,21 @@ class BotProcess:
             return False
         return usage.runnable
 
+    def catch_up(self, lines: bytes) -> bytes:
+        """Send `lines`, which ask nothing, and read stderr until it rests. Returns the unsent."""
+        if lines and self.diagnostics is None:
+            with suppress(BrokenPipeError):
+                lines = self._send(lines)
+            sleep(10 * _MOMENT)  # not every system shows at once that it has woken
+        deadline = monotonic() + _CATCH_UP_WALL
+        while self.check_off_turn() and self._tracker.clock.cpu < _CATCH_UP_CPU:
+            if monotonic() > deadline:
+                break
+            self._read_log()
+            sleep(_MOMENT)
+        self._read_log()
+        return lines
+
     def close(self, last_lines: bytes | None) -> None:
         """End the process: at once, or after it has had a moment to read `last_lines`."""
         try:
@@ -165,6 +184,9 @@ class BotProcess:
                 with suppress(BotFault):
                     self._tracker.sample(self._answers)
                     self._let_finish(last_lines)
+                    if self.on_log is not None:
+                        self._await_exit()
+                        self._read_log()
         finally:
             self._monitor.processes.remove(self)
             self._process.close()
@@ -243,6 +265,8 @@ class BotProcess:
         except BlockingIOError:
             return True
         self._log.add(text, self._answers)
+        if self.on_log is not None:
+            self.on_log(text)
         return bool(text)
 
     def _next_move(self, choices: int) -> int | None:

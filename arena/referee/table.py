@@ -1,6 +1,6 @@
 """Seats bots for a run of games: starts their processes, replaces them and benches them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -35,6 +35,7 @@ class BotPlayer:
     ) -> None:
         self.seat = 0
         self.forfeit: FaultDiagnostics | None = None  # set once it has forfeited the current game
+        self.on_log: Callable[[bytes], None] | None = None  # gets all that it writes to stderr
         self._program = program
         self._conditions = conditions
         self._monitor = monitor
@@ -55,10 +56,16 @@ class BotPlayer:
             rules, limits = self._conditions.rules, self._conditions.limits
             started = self._program.start(self._conditions.sandbox, limits)
             self._process = BotProcess(started, limits, self._monitor, self._spending)
+            self._process.on_log = self.on_log
             try:
                 self._process.ask(self._conversation.hello(rules, limits), 0)
             except BotFault:
                 self._require_intact()
+
+    def catch_up(self) -> None:
+        """Have it deal with all that has been said, so that its log shows what led to what."""
+        if self._process is not None:
+            self._conversation.unsent = self._process.catch_up(self._conversation.unsent)
 
     def leave(self, gracefully: bool = True) -> None:
         process, last_lines = self._process, self._conversation.unsent

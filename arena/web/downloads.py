@@ -7,21 +7,16 @@ from pathlib import Path
 from django.http import FileResponse, HttpResponse
 from django.utils.http import content_disposition_header
 
-
-def _headers(name: str) -> dict[str, str]:
-    return {
-        "Content-Type": "application/octet-stream",
-        "Content-Disposition": str(content_disposition_header(True, name)),
-        "Content-Security-Policy": "default-src 'none'; sandbox",
-    }
+_BYTES = "application/octet-stream"
 
 
 def download(content: bytes, name: str) -> HttpResponse:
-    return HttpResponse(content, headers=_headers(name))
+    saving = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(content, content_type=_BYTES, headers=saving)
 
 
 def download_file(path: Path) -> FileResponse:
-    return FileResponse(path.open("rb"), as_attachment=True, headers=_headers(path.name))
+    return FileResponse(path.open("rb"), as_attachment=True, content_type=_BYTES)
 
 
 def zipped(folder: Path, top: str) -> bytes:

@@ -11,8 +11,7 @@ from django.test import Client, override_settings
 
 from arena.web.application import migrate, start_django
 from arena.web.folder import ServerFolder
-
-PASSWORD = "a long enough password"
+from tests.web.clients import PASSWORD
 
 # Test modules import the models, so Django has to be set up before they are collected.
 _scratch = tempfile.TemporaryDirectory(prefix="arena-web-")
@@ -46,6 +45,9 @@ def empty_folder(tmp_path_factory):
 @pytest.fixture
 def folder(empty_folder, tmp_path):
     """A ServerFolder with an empty database and no bots, to which the models now refer."""
+    from arena.web import lockouts
+
+    lockouts._failures.clear()
     folder = ServerFolder(shutil.copytree(empty_folder.root, tmp_path / "club"))
     with use_folder(folder):
         yield folder

@@ -1,0 +1,41 @@
+import io
+import re
+import tomllib
+import zipfile
+
+import pytest
+from django.test import Client
+
+from arena.templates import MAIN_FILES
+from tests.web.clients import configure, text_of
+
+
+def test_the_handout_has_this_servers_rules_and_address_and_not_its_seed(folder):
+    settings = 'seed = "top secret"\nmove_time = 0.25\n[rule]\njump_in = true\n'
+    (folder.root / "arena.toml").write_text(settings)
+    configure(address="https://handout.test")
+    page, file = (text_of(Client().get(f"/handout/{name}")) for name in ("", "arena.toml"))
+    assert "0.25 s" in page
+    assert "--to https://handout.test" in page
+    assert tomllib.loads(file)["rule"] == ["jump_in=true"]
+    assert "top secret" not in page + file
+
+
+@pytest.mark.parametrize("name", ["", "protocol.md"])
+def test_the_handouts_links_lead_somewhere(log_in, name):
+    ada = log_in("ada")
+    page = text_of(ada.get(f"/handout/{name}"))
+    links = re.findall(r'href="([^"]+)"', page.partition("<main")[2])
+    assert links
+    for link in links:
+        if link.startswith("#"):
+            assert f'id="{link[1:]}"' in page
+        else:
+            assert ada.get(link if link[0] == "/" else f"/handout/{link}").status_code == 200, link
+
+
+def test_there_is_a_starter_for_every_language(folder):
+    for language, main in MAIN_FILES.items():
+        archive = zipfile.ZipFile(io.BytesIO(Client().get(f"/starters/{language}.zip").content))
+        assert f"starter/{main}" in archive.namelist()
+    assert Client().get("/starters/club.zip").status_code == 404

@@ -1,0 +1,200 @@
+import errno
+import io
+import os
+import zipfile
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.utils import timezone
+
+from arena.web import uploads
+from arena.web.models import Team, Upload
+from tests.web.clients import configure, text_of, token_client, upload
+
+API = "/api/v1/submissions"
+
+
+@pytest.fixture
+def ada(log_in):
+    return log_in("ada")
+
+
+@pytest.fixture
+def script(ada):
+    return token_client(ada.account)
+
+
+def error_of(response):
+    assert response.json().keys() == {"error"}
+    return response.status_code, response.json()["error"]
+
+
+def post_named(script, *names):
+    """With the names as they are, which Django's own client would tidy."""
+    heading = b'--X\r\nContent-Disposition: form-data; name="file"; filename="%s"\r\n\r\npass\r\n'
+    body = b"".join(heading % name for name in names) + b"--X--\r\n"
+    return script.generic("POST", API, body, "multipart/form-data; boundary=X")
+
+
+def test_the_api_follows_an_upload_to_its_verdict(script):
+    answer = upload(script, path=API)
+    assert (answer.status_code, answer.json()) == (202, {"id": 1, "status": "queued"})
+
+    def state(**changes):
+        Upload.objects.update(version="abc", verdict="why", **changes)
+        found = script.get(f"{API}/1").json()
+        return found["id"], found["status"], found["reason"], found["version"]
+
+    assert state() == (1, "queued", None, None)
+    assert state(status="rejected") == (1, "rejected", "why", None)
+    assert state(status="accepted") == (1, "accepted", None, "abc")
+
+
+def test_the_apis_errors_are_json(ada, script):
+    assert error_of(ada.get(f"{API}/1"))[0] == 401  # a session is no token
+    assert error_of(Client(headers={"Authorization": "Bearer é"}).get(f"{API}/1"))[0] == 401
+    for path in (f"{API}/1", f"{API}/{'9' * 30}", f"{API}/x", "/api/v1/nothing"):
+        assert error_of(script.get(path))[0] == 404
+    assert error_of(script.post("/api/v2/submissions"))[0] == 404
+    assert error_of(script.delete(f"{API}/1"))[0] == 400
+    assert error_of(script.post(API, {"file": "not a file"}))[0] == 400
+    assert error_of(script.post(API, "{}", "application/json"))[0] == 400
+    assert error_of(script.generic("POST", API, "x", "multipart/form-data"))[0] == 400
+
+
+def test_the_source_comes_back_as_it_went_in_and_only_as_a_download(ada):
+    page = b"\xef\xbb\xbf<script>alert(1)</script>\r\n"
+    upload(ada, {"Zoë's bot.html": page})
+    upload(ada, {"main.py": b"one", "helper.py": b""})
+    one, two = (ada.get(f"/my/versions/{number}/source") for number in (1, 2))
+    assert one.getvalue() == page
+    archive = zipfile.ZipFile(io.BytesIO(two.getvalue()))
+    assert {name: archive.read(name) for name in archive.namelist()} == {
+        "ada-2/main.py": b"one",
+        "ada-2/helper.py": b"",
+    }
+    for answer in (one, two):
+        assert answer["Content-Type"] == "application/octet-stream"
+        assert answer["Content-Disposition"].startswith("attachment")
+        assert answer["X-Content-Type-Options"] == "nosniff"
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [
+        (b"../../key", "key"),
+        (b"/tmp/bot.py", "bot.py"),
+        (b"C:\\\\Users\\\\ada\\\\bot.py", "bot.py"),
+        (b"a\0\x1b.py", "a.py"),
+        (b"<img src=x>.py", "<img src=x>.py"),
+        ("Zoe\u0308.py".encode(), "Zoë.py"),
+        (b"caf\xe9.py", None),
+        (b"..", None),
+        (b"", None),
+        (("é" * 200).encode(), None),
+    ],
+    ids=lambda value: ascii(value)[:24],
+)
+def test_a_files_name_cannot_lead_out_of_its_folder(folder, ada, script, name, stored):
+    assert post_named(script, name).status_code == (202 if stored else 400)
+    assert [path.name for path in folder.uploads.glob("*/*")] == ([stored] if stored else [])
+    if stored:
+        assert ada.get("/my/versions/1/source").getvalue() == b"pass"
+        assert b"<img src=x" not in ada.get("/my/").content + ada.get("/my/versions/1").content
+
+
+def test_two_files_of_one_name_are_refused(script):
+    assert "upload a zip" in error_of(post_named(script, b"a/x.py", b"b/x.py"))[1]
+
+
+def test_too_much_is_refused_and_not_stored(folder, script, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_BYTES", 10)
+    assert error_of(upload(script, {"a": b"12345", "b": b"123456"}, API))[0] == 413
+    assert error_of(post_named(script, *(b"%d" % n for n in range(5001))))[0] == 413
+    assert not list(folder.uploads.iterdir())
+    assert upload(script, {"a": b"12345", "b": b"12345"}, API).status_code == 202
+
+
+def test_the_quota_counts_a_day_and_not_the_servers_failures(ada, script):
+    configure(upload_quota=2)
+    assert [upload(script, path=API).status_code for _ in range(3)] == [202, 202, 429]
+    assert upload(ada).status_code == 429
+    assert "2 uploads in 24 hours. The next is free on" in text_of(ada.get("/my/"))
+    Upload.objects.filter(number=1).update(server_failed=True)
+    Upload.objects.filter(number=2).update(created=timezone.now() - timedelta(hours=24))
+    assert [upload(script, path=API).status_code for _ in range(3)] == [202, 202, 429]
+
+
+def test_the_deadline_ends_uploads_and_going_back_unless_it_is_extended(ada, script):
+    upload(ada)
+    Upload.objects.update(status="accepted")
+    configure(deadline=datetime(2021, 7, 1, 21, 59, tzinfo=UTC), time_zone="Europe/Paris")
+    status, message = error_of(upload(script, path=API))
+    assert (status, "1 Jul 2021, 23:59 CEST" in message) == (403, True)
+    assert ada.post("/my/versions/1/play").status_code == 403
+    Team.objects.update(extension=timezone.now() + timedelta(hours=1))
+    assert upload(script, path=API).status_code == 202
+    ada.post("/my/versions/1/play")
+    assert Team.objects.get().playing.number == 1
+    assert ada.post("/my/versions/2/play").status_code == 400  # which is only queued
+
+
+def test_a_disqualified_team_is_told_why(ada, script):
+    Team.objects.update(disqualified="It was copied.")
+    assert error_of(upload(script, path=API)) == (403, "Your bot is disqualified: It was copied.")
+    assert "It was copied." in text_of(ada.get("/my/"))
+
+
+def test_the_files_are_flushed_before_the_upload_is_recorded(folder, ada, monkeypatch):
+    flushed, flush = {}, os.fsync
+
+    def watched(descriptor):
+        flushed[os.fstat(descriptor).st_ino] = Upload.objects.count()
+        flush(descriptor)
+
+    monkeypatch.setattr(os, "fsync", watched)
+    upload(ada)
+    source = Upload.objects.get().source
+    assert flushed == {path.stat().st_ino: 0 for path in (source, source.parent, folder.uploads)}
+
+
+@pytest.mark.parametrize("full", ["nearly", "for the files", "for the database"])
+def test_a_full_disk_is_named_and_costs_nothing(folder, ada, script, monkeypatch, full):
+    def no_room(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    if full == "nearly":
+        monkeypatch.setattr(uploads.shutil, "disk_usage", lambda _: SimpleNamespace(free=1 << 20))
+    elif full == "for the files":
+        monkeypatch.setattr(os, "fsync", no_room)
+    else:
+        monkeypatch.setattr(uploads, "printable", lambda _: "x" * 100_000)  # needs new pages
+        connection.cursor().execute("PRAGMA max_page_count = 1")
+    status, message = error_of(upload(script, path=API))
+    assert (status, "disk is full" in message) == (507, True)
+    assert "disk is full" in text_of(upload(ada))
+    assert not Upload.objects.exists()
+    assert not list(folder.uploads.iterdir())
+
+
+def test_a_failure_shows_nothing_of_its_cause(ada, script, monkeypatch):
+    monkeypatch.setattr(uploads, "receive", lambda *_: {}["a secret"])
+    ada.raise_request_exception = script.raise_request_exception = False
+    assert error_of(upload(script, path=API))[0] == 500
+    page = text_of(upload(ada))
+    assert "not your fault" in page
+    assert "a secret" not in page
+
+
+def test_an_unchanged_page_is_not_sent_again(ada):
+    upload(ada)
+    ada.get("/my/versions/1")
+    known = {"If-None-Match": ada.get("/my/versions/1")["ETag"]}
+    assert ada.get("/my/versions/1", headers=known).status_code == 304
+    Upload.objects.update(status="rejected", verdict="<b>why</b>", build_log="<i>log</i>")
+    changed = ada.get("/my/versions/1", headers=known).content
+    assert b"&lt;b&gt;why" in changed
+    assert b"&lt;i&gt;log" in changed

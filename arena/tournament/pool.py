@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from time import monotonic
-from typing import Any
-from typing import Self
+from typing import Any, Self
 
 from multiprocess.connection import wait
 

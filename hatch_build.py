@@ -1,7 +1,7 @@
 """Compiles the referee's hot code at install time.
 
 Arena runs without any of it, so each step may fail (with no C compiler, say) and the install goes
-on. ARENA_COMPILE=0 leaves both out.
+on. ARENA_COMPILE=0 leaves both out, and so does Windows.
 """
 
 import os
@@ -29,9 +29,9 @@ C_MODULES = """
 import sys
 from setuptools import Extension
 
-paths = ["arena/referee/_turn_line", "arena/referee/_exchange"]
+paths = ["arena/referee/_turn_line"]
 if sys.platform == "linux":
-    paths.append("arena/sandbox/linux/keeper/_spawn")
+    paths += ["arena/referee/_exchange", "arena/sandbox/linux/keeper/_spawn"]
 extensions = [Extension(path.replace("/", "."), [f"{path}.c"]) for path in paths]
 """
 MYPYC = f"""
@@ -84,5 +84,9 @@ class CompileHotCode(BuildHookInterface[Any]):
 
 
 def _wanted() -> bool:
+    if sys.platform == "win32":
+        return False
+    if sys.platform == "darwin" and subprocess.call(["xcode-select", "-p"], stdout=subprocess.PIPE):
+        return False  # its `cc` is then a stub, which opens a window that offers to install one
     compiler = os.environ.get("CC", "cc").partition(" ")[0]
     return os.environ.get("ARENA_COMPILE") != "0" and shutil.which(compiler) is not None

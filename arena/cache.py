@@ -21,10 +21,11 @@ from threading import Lock
 import msgspec
 
 from arena.errors import HostError, UsageError
-from arena.files import locked, replace_file
+from arena.files import locked, rename, replace_file
 
 DEFAULT_MIB = 4096
 _KINDS = ("sources", "builds", "kits", "notes", "transcripts")
+_CACHE_HOME = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 _BLOCK = 4096  # the least that a file counts for
 _DRAFT = ".draft-"
 _DRAFT_SECONDS = 3600  # older ones were left by a run that was killed
@@ -34,7 +35,7 @@ user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of e
 
 def cache_folder() -> Path:
     """$ARENA_CACHE, else the user's cache folder, else a private folder in the temporary one."""
-    places = [os.environ.get(name) for name in ("ARENA_CACHE", "XDG_CACHE_HOME", "HOME")]
+    places = [os.environ.get(name) for name in ("ARENA_CACHE", _CACHE_HOME, "HOME")]
     if not _open_cache(*places).is_dir():  # it has been deleted since
         _open_cache.cache_clear()
     return _open_cache(*places)
@@ -133,7 +134,7 @@ def filling(target: Path) -> Iterator[Path]:
             if target.is_dir() and not is_whole(target):
                 discard(target)
             try:
-                draft.rename(target)
+                rename(draft, target)
             except OSError:
                 if not target.is_dir():
                     raise
@@ -266,11 +267,22 @@ class _Holds:
                 self._lock(byte, "LOCK_UN")
 
     def _lock(self, byte: int, *flags: str) -> None:
-        if self._file < 0 or sys.platform == "win32":
+        if self._file < 0:
             raise OSError
-        import fcntl
+        if sys.platform == "win32":  # where the standard library has no shared lock
+            import ctypes
+            import msvcrt
 
-        fcntl.lockf(self._file, sum(getattr(fcntl, flag) for flag in flags), 1, byte)
+            kernel, file = ctypes.windll.kernel32, ctypes.c_void_p(msvcrt.get_osfhandle(self._file))
+            place = (ctypes.c_size_t * 5)(0, 0, byte)  # an OVERLAPPED, with its offset
+            if "LOCK_UN" in flags:
+                kernel.UnlockFileEx(file, 0, 1, 0, place)
+            elif not kernel.LockFileEx(file, 3 * ("LOCK_EX" in flags), 0, 1, 0, place):
+                raise BlockingIOError
+        else:
+            import fcntl
+
+            fcntl.lockf(self._file, sum(getattr(fcntl, flag) for flag in flags), 1, byte)
 
 
 _all_holds: dict[tuple[int, Path], _Holds] = {}

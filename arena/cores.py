@@ -2,16 +2,20 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+MOST_WORKERS_ON_WINDOWS = 60  # it cannot wait for many more pipes at once
 _CURRENT_CORE_FIELD = 36  # of /proc/PID/stat, counted from the state
 
 
 def usable_cores(root: Path = Path("/")) -> int:
     """A container often sees all of the machine's cores, but has a quota of only a few."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if sys.platform == "win32":
+        return min(cores or 1, MOST_WORKERS_ON_WINDOWS)
     return min([cores or 1, *_quotas(root)])
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -12,6 +13,9 @@ from arena.text import name_key
 
 OWN_FILES = ".arena-files"  # the hashes and names of the files that arena wrote, a list a folder
 _LONGEST = 50  # characters, of up to four bytes each
+_IN_USE_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()  # seconds
+_PROGRAM_SUFFIXES = (".exe", ".com", ".cmd", ".bat")
+_NOT_ON_WINDOWS = r'(?i)[\0-\x1f<>:"\\|?*]|[ .]$|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)'
 
 
 def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
@@ -19,9 +23,34 @@ def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     try:
         draft.touch(mode)
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
+        rename(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def rename(old: Path, new: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has a file open, which is soon over."""
+    for pause in _IN_USE_PAUSES:
+        with suppress(PermissionError):
+            old.replace(new)
+            return
+        if new.is_dir():  # which it refuses for good
+            break
+        time.sleep(pause)
+    old.replace(new)
+
+
+def find_program(path: str) -> str | None:
+    """The program at `path`. On Windows its name may go on with .exe or the like."""
+    if sys.platform != "win32":
+        return path if os.access(path, os.X_OK) and os.path.isfile(path) else None
+    suffixes = ("",) if path.lower().endswith(_PROGRAM_SUFFIXES) else _PROGRAM_SUFFIXES
+    return next(filter(os.path.isfile, (os.path.normpath(path + s) for s in suffixes)), None)
+
+
+def is_possible_name(name: str) -> bool:
+    """Whether this system can have a file of that name. Windows cannot have `a:b` or `nul.txt`."""
+    return sys.platform != "win32" or not re.search(_NOT_ON_WINDOWS, name)
 
 
 def replace_own_files(
@@ -94,6 +123,8 @@ def file_stem(bot: str) -> str:
     """The name itself, if it is harmless. If not, a hash keeps what is left of it unique."""
     safe = re.sub(r"[^\w .+-]", "_", bot[:_LONGEST]).lstrip("_ .+-").rstrip(" .")
     safe = safe.encode(encoding := sys.getfilesystemencoding(), "ignore").decode(encoding)
+    if not is_possible_name(safe):
+        safe = f"bot {safe}"
     if safe == bot:
         return bot
     return f"{safe or 'bot'}~{sha256(bot.encode()).hexdigest()[:12]}"
@@ -114,6 +145,8 @@ def locked(path: Path, *, wait: bool = True, required: bool = True) -> Iterator[
 
     with ExitStack() as held:
         try:
+            if sys.platform == "win32" and path.is_dir():
+                path = _lock_file_of(path)
             if path.is_dir():
                 folder = os.open(path, os.O_RDONLY)
                 held.callback(os.close, folder)
@@ -128,3 +161,11 @@ def locked(path: Path, *, wait: bool = True, required: bool = True) -> Iterator[
             if required:
                 raise
         yield
+
+
+def _lock_file_of(folder: Path) -> Path:
+    """Windows cannot lock a folder. Its temporary folder is the user's own."""
+    from tempfile import gettempdir
+
+    name = sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()[:32]
+    return Path(gettempdir(), "arena-locks", name)

@@ -3,14 +3,16 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from arena.cores import usable_cores
+from arena.cores import MOST_WORKERS_ON_WINDOWS, usable_cores
 from arena.errors import UsageError
+from arena.files import replace_file
 from arena.limits import Limits
 from arena.palace.rules import RuleError, Rules, nearest_preset, resolve_rules
 from arena.palace.settings import PRESETS
@@ -27,6 +29,7 @@ class Settings:
     limits: Limits
     file: Path | None  # the arena.toml that was read
     sandbox: str = "auto"
+    sandbox_from_file: bool = field(default=False, compare=False)
     deals: int | None = None  # each kind of stage has its own default
     finish_in: float | None = None  # seconds
     lineups: int = 500
@@ -176,7 +179,7 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
     "finish_in": _duration,
     "lineups": _whole(1, 10**6),
     "seed": _seed,
-    "jobs": _whole(1, 512),
+    "jobs": _whole(1, MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else 512),
     "cluster": _text,
     "languages": _table,
     "top": _whole(1, 1000),
@@ -214,7 +217,38 @@ def load_settings(
     limits = Limits(**{f.name: chosen.pop(f.name) for f in fields(Limits) if f.name in chosen})
     if bots is not None:
         chosen["bots"] = bots
+    chosen["sandbox_from_file"] = "sandbox" in written.keys() - typed.keys()
     return Settings(rules, limits, path, given=frozenset(written | typed), **chosen)
+
+
+def user_file() -> Path:
+    """Where a user's own default is kept: never a place that depends on the current folder."""
+    home = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME", "")
+    return Path(home if os.path.isabs(home) else os.path.expanduser("~/.config"), "arena/user.toml")
+
+
+def own_sandbox() -> str:
+    """The user's default for `check`, `compare` and `play`. No other command may ask for it."""
+    if not ((path := user_file()).is_absolute() and os.path.isfile(path)):
+        return "auto"
+    file, mode = read_toml(path), "auto"
+    for key, value in file.table.items():
+        if plain_key(key) != "sandbox":
+            raise UsageError(f"{file.locate(key)}: only sandbox can be set here. Remove {key}.")
+        mode = _convert("sandbox", value, f"{file.locate(key)}: {key}")
+    return mode
+
+
+def save_own_sandbox(typed: str) -> None:
+    mode = _convert("sandbox", typed, "--sandbox")
+    user_file().parent.mkdir(parents=True, exist_ok=True)
+    replace_file(user_file(), f'# For arena check, compare and play.\nsandbox = "{mode}"\n')
+
+
+def with_own_default(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The flags of `check`, `compare` or `play`, as if the user had typed their own default."""
+    is_off = flags.get("sandbox") is None and own_sandbox() == "off"
+    return {**flags, "sandbox": "off"} if is_off else dict(flags)
 
 
 def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:

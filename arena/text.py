@@ -1,5 +1,6 @@
 """Small helpers for text that people read."""
 
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -19,6 +20,16 @@ def printable(text: str | bytes, *, multiline: bool = False) -> str:
         if text.replace("\n", "").isprintable():
             return text
     return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def shell_word(word: object) -> str:
+    """Quoted if need be, for a command that the user will type on this machine."""
+    import re
+    from shlex import quote
+
+    if sys.platform != "win32":
+        return quote(str(word))
+    return str(word) if re.fullmatch(r"[\w.:\\/+-]+", str(word)) else f'"{word}"'
 
 
 def name_key(name: str) -> str:

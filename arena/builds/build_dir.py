@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +21,7 @@ from arena.submissions.unpacking import write_tree
 _SOURCE_TIME = 1_000_000_000
 _STALE_TIME = _SOURCE_TIME - 3600
 _BYTES_A_SECOND = 4 << 30  # faster than a build can fill a disk
+_KEPT_MODE = 0o777 if sys.platform == "win32" else 0o555  # Windows removes no read-only file
 _PREFIX, _SUFFIX = "arena-build-", ".locked"
 
 
@@ -113,7 +115,7 @@ def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[st
                 if not os.access(entry.path, os.R_OK):
                     os.chmod(entry.path, 0o600)
                 shutil.copyfile(entry.path, target / path)
-                (target / path).chmod(0o555)
+                (target / path).chmod(_KEPT_MODE)
                 if status.st_mtime not in (_SOURCE_TIME, _STALE_TIME) and path.isprintable():
                     made.append(path)
             elif entry.is_symlink() and (inner := _link_target(entry.path, folder)):

@@ -1,6 +1,7 @@
 """Names the real cause of a failed build or start, where the tool's own words would mislead."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -141,7 +142,7 @@ def _files_in(folder: Path) -> Iterator[str]:
         for path in (os.path.join(parent, name) for name in names):
             # A build may leave a link to one of the host's files, or a pipe.
             if os.path.isfile(path) and not os.path.islink(path):
-                yield os.path.relpath(path, folder)
+                yield os.path.relpath(path, folder).replace(os.sep, "/")
 
 
 def _start_of(path: Path) -> str:
@@ -157,7 +158,7 @@ def _in_another_case(name: str, files: list[str]) -> str | None:
     known: dict[str, str] = {}
     for path in files:
         folder = os.path.dirname(path)
-        known |= {f"/{folder}": folder, f"/{os.path.join(folder, stem_of(path))}": path}
+        known |= {f"/{folder}": folder, f"/{posixpath.join(folder, stem_of(path))}": path}
         known[f"/{path}"] = path
     for separators in ("/", "[./]"):
         words = [word for word in re.split(separators, name) if word.strip(".")][-8:]

@@ -20,7 +20,7 @@ def is_too_wide(path: str) -> bool:
     real = os.path.realpath(path)
     homes = "/root", *_HOMES, os.path.expanduser("~"), os.path.expanduser("~/.local/share")
     return os.path.dirname(real) in _HOMES or any(
-        os.path.commonpath([real, os.path.realpath(private)]) == real
+        Path(os.path.realpath(private)).is_relative_to(real)
         for private in (*homes, os.getcwd(), cache_folder())
     )
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -109,6 +110,8 @@ class Languages:
 
 def _spellings(program: str) -> set[str]:
     name = os.path.basename(program)
+    if sys.platform == "win32":
+        name = name.lower().removesuffix(".exe")
     return {name, name.rstrip("0123456789.")}
 
 
@@ -156,6 +159,10 @@ def _shipped() -> dict[str, dict[str, Any]]:
     import tomllib
 
     tables = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    for name, table in tables.items():
+        on_windows = table.pop("on_windows", {})
+        if sys.platform == "win32":
+            tables[name] = table | on_windows
     return {
         name: table | {"tool": _listed(table.get("tool", []))} for name, table in tables.items()
     }
@@ -221,7 +228,7 @@ def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[st
         return path if path.startswith("{") else os.path.abspath(base / os.path.expanduser(path))
 
     def program(word: str) -> str:
-        return absolute(word) if "/" in word else word
+        return absolute(word) if os.path.dirname(word) else word
 
     if "tool" in table:
         table["tool"] = tuple(map(program, table["tool"]))

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ from arena.submissions.filetypes import stem_of, suffix_of
 
 _RUNTIME = ("{tool}", "{options}")
 _MAX_STARTED = 20
+_BATCH_FILES = (".bat", ".cmd")
 _DOTNET = ("{python}", "{scripts}/dotnet.py", "{tool}")
 
 
@@ -137,8 +139,10 @@ class Launcher:
         if is_own:
             path = posixpath.normpath(first)
             bare_script = not sources.shebang(path) and b"\0" not in sources.head(path)
-            return self._launch((*[SHELL] * bare_script, f"./{path}", *rest))
-        if "/" in first and not os.path.isabs(first):
+            if bare_script and not (sys.platform == "win32" and suffix_of(path) in _BATCH_FILES):
+                return self.from_author((SHELL, f"./{path}", *rest), sources)
+            return self._launch((f"./{path}", *rest))
+        if "/" in first and not (first.startswith("/") or os.path.isabs(first)):
             return self._launch(command)  # which fails, in the system's own words
         name = os.path.basename(first)
         found = (os.path.dirname(first) in SYSTEM_PATH and which(first, ())) or which(
@@ -185,7 +189,7 @@ class Launcher:
         readable = [*self._readable, *(path for one in toolchains for path in one.readable)]
         return Launch(
             argv,
-            {"PATH": ":".join(self._path())} | self._env,
+            {"PATH": os.pathsep.join(self._path())} | self._env,
             tuple(dict.fromkeys(readable)),
             tuple(toolchain.stamp for toolchain in toolchains),
             tuple(
@@ -214,9 +218,12 @@ def _is_script(path: str) -> bool:
 
 
 def _expanding_tmpdir(argv: Command, trusted: Command) -> Command:
-    """Only the sandbox knows a process's $TMPDIR, so a shell in there puts it in the arguments."""
+    """Only the sandbox knows a process's $TMPDIR, so a shell in there puts it in the arguments.
+
+    On Windows the back end does that itself.
+    """
     marked = {word for word in trusted if "$TMPDIR" in word}
-    if argv[0] == SHELL or marked.isdisjoint(argv):
+    if argv[0] == SHELL or marked.isdisjoint(argv) or sys.platform == "win32":
         return argv
     words = [
         '"$TMPDIR"'.join(map(quote, word.split("$TMPDIR"))) if word in marked else quote(word)

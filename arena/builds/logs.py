@@ -1,5 +1,6 @@
 """Picks the telling words out of a tool's output."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +10,8 @@ from arena.text import printable
 _MAX_WORDS = 300
 _MAX_LINE = 2000
 _FOLDERS = r"(?<![\w.)\]*/<])/(?:[^\s/:'\"`()<>]{1,255}/)+"
+if os.sep == "\\":
+    _FOLDERS += r"|\b[A-Za-z]:\\(?:[^\n\\:'\"`<>]{1,255}\\)+"
 # In order of how much they tell: a linker's complaint comes before its driver's "error: ld failed".
 _ERRORS = (
     r"undefined reference to|multiple definition of",
@@ -23,14 +26,12 @@ _PLACE = r'File "(.*)", line (\d+)|(\S.*\.[cm]?js):(\d+)$'  # which Python and N
 
 def without_paths(text: str, folder: Path, known: Iterable[str] = ()) -> str:
     """Paths in the bot's `folder` become relative, and any other is cut down to its last part."""
-    text = (
-        text.replace(f"file://{folder}/", "")
-        .replace(f"{folder}/./", "")
-        .replace(f"{folder}/", "")
-        .replace(str(folder), ".")
-    )
+    for start in (f"file://{folder}/", f"{folder}/./", f"{folder}/", f"{folder}{os.sep}"):
+        text = text.replace(start, "")
+    text = text.replace(str(folder), ".")
     for path in sorted(known, key=len, reverse=True):  # these may hold spaces, unlike the pattern
-        text = text.replace(path, f"/x/{path.rpartition('/')[2]}")
+        short = f"/x/{os.path.basename(path)}"
+        text = text.replace(path + os.sep, f"{short}/").replace(path, short)
     return re.sub(_FOLDERS, "", text)
 
 

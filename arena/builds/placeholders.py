@@ -1,5 +1,6 @@
 """The values that a bot's files give to the placeholders of a language's commands."""
 
+import os
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -39,7 +40,11 @@ class Placeholders:
                 return self._paths(sources.compiled_with(self._entry, other_mains=True))
             case "classpath":
                 jars = [path for path in sources.files if suffix_of(path) == ".jar"]
-                return [":".join([".", *self._paths([*jars, *classes.resource_folders(sources)])])]
+                return [
+                    os.pathsep.join(
+                        [".", *self._paths([*jars, *classes.resource_folders(sources)])]
+                    )
+                ]
             case "includes":
                 folders = self._paths(quirks.include_folders(sources))
                 return [word for folder in folders for word in ("-idirafter", folder)]

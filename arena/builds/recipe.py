@@ -176,7 +176,9 @@ class Recipe:
         """The command for the bot in `folder`, where the build added or changed `made`."""
         left = [path for path in self.sources.files if os.path.isfile(f"{folder}/{path}")]
         built = Sources(folder, [*dict.fromkeys([*left, *made])], self._languages)
-        builder = self._builder
+        builder, run = self._builder, self._manifest.run
+        if run and not built.has(run[0]) and built.has(f"{run[0]}.exe"):  # as Windows names it
+            self._manifest = replace(self._manifest, run=(f"{run[0]}.exe", *run[1:]))
         if start := self._named_start(built):
             return self._start(start, built)
         if self._manifest.run:

@@ -19,7 +19,7 @@ from arena.text import listed
 
 SAY_HOW = f'add a {MANIFEST} with a line such as run = ["./bot"]'
 _SCANNED_BYTES = 1 << 20
-_LIBRARIES = (".so", ".o", ".a", ".dylib")
+_LIBRARIES = (".so", ".o", ".a", ".dylib", ".dll", ".pyd")
 _HEADERS = (".h", ".hh", ".hpp", ".pm")
 _TEST_FOLDERS = r"(?i:(?:^|/)(?:tests?|examples?|benches|\.[^/]*)/|(?:^|/)\.[^/]*$)"
 _TESTS = (

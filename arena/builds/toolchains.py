@@ -14,7 +14,8 @@ from arena import cache
 from arena.builds.exposure import conda_parts, is_system, parts_of
 from arena.builds.languages import Language, Languages
 from arena.errors import HostError
-from arena.submissions.commands import Command, fill
+from arena.files import find_program
+from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, fill
 
 _ASK_SECONDS = 60
 _SHIM_SECONDS = 600  # a version manager can switch its default without touching the shim
@@ -62,9 +63,14 @@ def check_program(path: str, language: Language) -> None:
 
 
 def not_installed(name: str) -> str:
+    if sys.platform == "win32" and name == "sh":
+        return (
+            "This needs the shell sh, which Windows lacks. In bot.toml, write the command as a "
+            'list such as ["python", "main.py"], or run arena from Git Bash.'
+        )
+    where = "and put it on PATH" if sys.platform == "win32" else "in /usr/bin or /usr/local/bin"
     return (
-        f"{name[:80]} was not found. Install it in /usr/bin or /usr/local/bin, "
-        "or add it under [languages] in arena.toml."
+        f"{name[:80]} was not found. Install it {where}, or add it under [languages] in arena.toml."
     )
 
 
@@ -75,8 +81,10 @@ def _missing(language: Language, cause: str) -> MissingTool:
 
 
 def which(word: str, folders: Iterable[str]) -> str | None:
-    paths = [word] if "/" in word else [f"{f}/{word}" for f in folders if os.path.isabs(f)]
-    return next((p for p in paths if os.access(p, os.X_OK) and os.path.isfile(p)), None)
+    if word == SHELL and sys.platform == "win32":  # Git for Windows brings one
+        word, folders = "sh", SYSTEM_PATH
+    paths = [f"{folder}/{word}" for folder in folders if os.path.isabs(folder)]
+    return next(filter(None, map(find_program, [word] if os.path.dirname(word) else paths)), None)
 
 
 def ask(command: Command) -> str:
@@ -94,23 +102,25 @@ def ask(command: Command) -> str:
         raise MissingTool(f"{name} does not run ({cause})") from error
     if done.returncode:
         raise MissingTool(f"{name} is there but fails, with exit status {done.returncode}")
-    return os.fsdecode(done.stdout or done.stderr).strip()
+    said = done.stdout or done.stderr  # on Windows in any code page, on which os.fsdecode fails
+    return said.decode(sys.getfilesystemencoding(), "surrogateescape").strip()
 
 
 @once
 def _find(candidates: tuple[str, ...], locate: Command, path: str, fresh: bool) -> Toolchain:
     found = next(filter(None, (_search(word, path) for word in candidates)), None)
     if found is None:
-        where = " where arena.toml says" if "/" in candidates[0] else ""
+        where = " where arena.toml says" if os.path.dirname(candidates[0]) else ""
         raise MissingTool(f"{os.path.basename(candidates[0])} was not found{where}")
     tool, roots = _located(found, locate, fresh) if locate else (_followed(found), [])
     real = os.path.realpath(tool)
-    above = [os.path.dirname(os.path.dirname(real))] if real.split("/")[-2] == "bin" else []
+    home, folder = os.path.split(os.path.dirname(real))
+    above = [home] if folder == "bin" else []
     parts = [part for root in dict.fromkeys(roots + above) for part in parts_of(root)]
     readable = [
         p for p in dict.fromkeys([*parts, *conda_parts(real), tool, real]) if not is_system(p)
     ]
-    root = roots[0] if roots else os.path.dirname(os.path.dirname(real))
+    root = roots[0] if roots else home
     return Toolchain(tool, root, tuple(readable), _stamp(tool))
 
 

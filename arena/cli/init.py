@@ -21,9 +21,7 @@ import click
 )
 def command(folder: Path | None, github: bool, course: bool) -> None:
     """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours."""
-    import shlex
-
-    from arena.text import printable
+    from arena.text import printable, shell_word
     from arena.workflows.init import own_source, set_up_class, set_up_club
 
     if github and course:
@@ -46,7 +44,7 @@ def command(folder: Path | None, github: bool, course: bool) -> None:
         )
         return
     if not github:
-        click.echo(printable(f"Next: arena tournament {shlex.quote(str(folder / 'bots'))}"))
+        click.echo(printable(f"Next: arena tournament {shell_word(folder / 'bots')}"))
         return
     click.echo(
         "Next, in the repository's settings on GitHub (see docs/github.md):\n"

@@ -47,6 +47,7 @@ SECTIONS = {
         "check": "Play a bot and explain its mistakes.",
         "compare": "Find out which of two bots is stronger.",
         "play": "Play against bots yourself.",
+        "config": "Show or set your own default for --sandbox.",
         "submit": "Hand a bot in to a bots folder or a server.",
     },
 }
@@ -83,7 +84,8 @@ def main() -> NoReturn:
     gc.set_threshold(YOUNG_OBJECTS)
     _even_out_the_start()
     try:
-        status = cli.main(prog_name="arena", standalone_mode=False)
+        # On Windows, click would otherwise rewrite a seed or a name that holds *, ~, $ or %.
+        status = cli.main(prog_name="arena", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
         error.show()
         status = error.exit_code
@@ -107,7 +109,11 @@ def _even_out_the_start() -> None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+    for stream in (sys.stdout, sys.stderr):  # the same bytes as elsewhere, in a file or a pipe
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, signal.SIGTERM)
         if signal.getsignal(number) == signal.SIG_DFL:  # and not ignored, as under nohup
             signal.signal(number, signal.default_int_handler)  # to tidy up, as after Ctrl-C
 

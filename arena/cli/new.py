@@ -16,16 +16,14 @@ import click
 )
 def command(path: Path, lang: str) -> None:
     """Make the folder PATH with a working bot that has one function to edit."""
-    import shlex
-
     from arena.builds.languages import language_name
     from arena.submissions.filetypes import is_set_aside
     from arena.templates import create_bot
-    from arena.text import printable
+    from arena.text import printable, shell_word
 
     main_file = create_bot(path, language_name(lang))
     function = "Choose" if main_file.suffix == ".cs" else "choose"
     click.echo(printable(f"Made {path}. Edit `{function}` in {main_file}, then try it:"))
-    click.echo(printable(f"  arena check {shlex.quote(str(path))}"))
+    click.echo(printable(f"  arena check {shell_word(path)}"))
     if is_set_aside(path.absolute().name):
         click.echo("Warning: a tournament skips names that start with . or _", err=True)

@@ -34,6 +34,15 @@ def _results_folder(_: click.Context, __: click.Parameter, typed: str | None) ->
     return load_settings({}).results
 
 
+def _sandbox(context: click.Context, _: click.Parameter, typed: str | None) -> str | None:
+    if context.command.name not in ("check", "compare", "play"):
+        return typed
+    from arena.settings import with_own_default
+
+    mode: str | None = with_own_default({"sandbox": typed})["sandbox"]
+    return mode
+
+
 def _points(_: click.Context, __: click.Parameter, typed: str) -> float:
     try:
         return float(typed.strip().removesuffix("%"))
@@ -47,7 +56,9 @@ rule_options = _together(
     _option("--seats", "N", "Players at a table.", "2; 4 with teams"),
 )
 sandbox_option = _together(
-    _option("--sandbox", "auto|off", "Use off only for bots that you trust.", "auto")
+    _option(
+        "--sandbox", "auto|off", "Use off only for bots that you trust.", "auto", callback=_sandbox
+    )
 )
 limit_options = _together(
     _option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),

@@ -1,14 +1,20 @@
 """Commands as people write them: a string for the shell, or a list of arguments."""
 
+import os
 import re
 import shlex
+import sys
 from collections.abc import Callable, Sequence
 
 Command = tuple[str, ...]
 Values = Callable[[str], Sequence[str] | None]  # of placeholders, by name
 
 SHELL = "/bin/sh"
-SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+SYSTEM_PATH: tuple[str, ...] = ("/usr/local/bin", "/usr/bin", "/bin")
+if sys.platform == "win32":  # which has no such folders, and no sandbox to keep others closed
+    SYSTEM_PATH = tuple(filter(None, os.get_exec_path()))
+elif sys.platform == "darwin":
+    SYSTEM_PATH = ("/opt/homebrew/bin", *SYSTEM_PATH)
 PLACEHOLDER = r"(?<!\$)\{([a-z_]+)\}"
 _NEEDS_SHELL = r"[|&;<>()$`*?\[~#\n]|^(?:\w+=|(?:cd|exec|exit|export|set|source|[.:])(?:\s|$))"
 

@@ -99,7 +99,7 @@ def is_litter(path: str, listing: Container[str]) -> bool:
 
 _ELF = (b"\x7fELF",)
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02")
-_NATIVE = _MACH_O if sys.platform == "darwin" else _ELF
+_NATIVE = {"darwin": "macOS", "win32": "Windows"}.get(sys.platform, "Linux")
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 # Versions are hashes of repaired text, so these lists do not follow the configured languages.
@@ -122,7 +122,7 @@ _SIGNS_OF_A_BOT = (
 
 
 def is_native(head: bytes) -> bool:
-    return head.startswith(_NATIVE)
+    return system_of(head) == _NATIVE
 
 
 def system_of(head: bytes) -> str | None:

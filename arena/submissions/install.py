@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Container, Iterator
@@ -171,6 +172,10 @@ def _draft(entry: Path, bots: Path) -> Iterator[Path]:
 
 
 def _flush(path: Path) -> None:
+    if sys.platform == "win32":  # which flushes no folder, and no file that is open only to read
+        with suppress(PermissionError), open(path, "r+b") as file:
+            os.fsync(file.fileno())
+        return
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -208,6 +213,8 @@ def _replace(old: list[Path], draft: Path, target: Path, backup: Path) -> None:
 
 def _exchange(one: Path, other: Path) -> bool:
     """Swap two entries in one step, if this system and disk can."""
+    if sys.platform != "linux":
+        return False
     import ctypes
 
     rename = getattr(ctypes.CDLL(None), "renameat2", None)

@@ -17,7 +17,7 @@ from arena.submissions.filetypes import is_set_aside, repair
 from arena.submissions.manifest import MAX_NAME, Manifest, read_manifest, tidy_text
 from arena.submissions.register import UNREADABLE, ImportedBot, read_register
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
-from arena.submissions.unpacking import read_file, read_folder, unwrap, write_tree
+from arena.submissions.unpacking import is_link, read_file, read_folder, unwrap, write_tree
 from arena.submissions.whole_class import why_a_class
 from arena.text import name_key, printable
 from arena.version import VERSION
@@ -182,7 +182,7 @@ def read_entries(
     # git keeps links, so one here may be a stranger's.
     linked = "It is a link, which could lead anywhere. Put a copy there."
     bots = [
-        _broken(folder / entry.name, linked) if entry.is_symlink() else _read(folder / entry.name)
+        _broken(folder / entry.name, linked) if is_link(entry) else _read(folder / entry.name)
         for entry in entries
         if (only is None or entry.name in only) and not _is_skipped(entry, suffixes)
     ]

@@ -2,9 +2,11 @@
 
 import os
 import stat
+import sys
 from functools import partial
 from pathlib import Path
 
+from arena.files import is_possible_name
 from arena.submissions import filetypes
 from arena.submissions.filetypes import is_litter, repair
 from arena.submissions.tree import (
@@ -17,6 +19,9 @@ from arena.submissions.tree import (
     collect,
     safe_path,
 )
+
+# Windows has only the last of these, and other systems only the first two.
+_CAREFULLY = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def read_folder(folder: Path) -> Tree:
@@ -34,9 +39,8 @@ def read_folder(folder: Path) -> Tree:
                 path = prefix + entry.name
                 if is_litter(path, on_disk):
                     continue
-                if entry.is_symlink():
-                    target = os.path.relpath(os.path.realpath(entry.path), top)
-                    members.append(Member(path, link=target))
+                if is_link(entry):
+                    members.append(Member(path, link=_link_target(entry.path, top)))
                 elif entry.is_dir():
                     safe_path(path)
                     pending.append(f"{path}/")
@@ -48,9 +52,24 @@ def read_folder(folder: Path) -> Tree:
     return collect(sorted(members, key=lambda member: member.path))
 
 
+def is_link(entry: os.DirEntry[str]) -> bool:
+    """Or a junction, as Windows calls a link to a folder that any user can make."""
+    if sys.platform == "win32":
+        tag = entry.stat(follow_symlinks=False).st_reparse_tag
+        return tag in (stat.IO_REPARSE_TAG_SYMLINK, stat.IO_REPARSE_TAG_MOUNT_POINT)
+    return entry.is_symlink()
+
+
+def _link_target(link: str, top: str) -> str:
+    try:
+        return os.path.relpath(os.path.realpath(link), top).replace(os.sep, "/")
+    except ValueError:  # it is on another drive
+        return "/"
+
+
 def read_file(path: str) -> bytes:
     """Never waits on a pipe or follows a link, even one swapped in since the listing."""
-    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with open(os.open(path, os.O_RDONLY | _CAREFULLY), "rb") as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("It is neither a file nor a folder. Hand in the bot's own files.")
@@ -59,10 +78,21 @@ def read_file(path: str) -> bytes:
 
 
 def write_tree(tree: Tree, folder: Path) -> None:
+    """Into a new folder. Raises Unreadable for names that this machine cannot keep."""
     for path, data in tree.items():
+        if not all(map(is_possible_name, path.split("/"))):
+            raise Unreadable(f"Windows cannot have a file called {path}. Rename it.")
         target = folder / path
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(data)
+        try:
+            with target.open("xb") as file:
+                file.write(data)
+        except FileExistsError:
+            if not target.is_file() or target.read_bytes() != data:
+                raise Unreadable(
+                    f"{path} and another file differ only in letter case, which this machine's "
+                    "disk does not tell apart. Rename one."
+                ) from None
 
 
 class _OnDisk:

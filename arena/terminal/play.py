@@ -1,12 +1,14 @@
 """One game between a person at the keyboard and bots."""
 
 import os
-import select
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from itertools import islice
+from queue import Empty, SimpleQueue
+from threading import Thread
 
 from arena.builds import Program
 from arena.narration import points_text, result_text, round_steps, rule_sheet, seat_names, seen_by
@@ -55,10 +57,20 @@ class Keyboard:
     def _wait_for_bytes(self) -> bytes:
         if sys.stdin is None:
             return b""
+        typed: SimpleQueue[bytes] = SimpleQueue()
+        # In a thread, since Windows cannot wait for a keyboard or a pipe with a time limit.
+        Thread(target=_read_input, args=[typed], daemon=True).start()
         while True:
             self._while_waiting()
-            if select.select([sys.stdin], [], [], POLL_SECONDS)[0]:
-                return os.read(sys.stdin.fileno(), 4096)
+            with suppress(Empty):
+                return typed.get(timeout=POLL_SECONDS)
+
+
+def _read_input(into: SimpleQueue[bytes]) -> None:
+    try:
+        into.put(os.read(sys.stdin.fileno(), 4096))
+    except OSError:  # the terminal has been closed
+        into.put(b"")
 
 
 class Person:

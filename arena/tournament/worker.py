@@ -1,6 +1,7 @@
 """A process that plays batches for another."""
 
 import gc
+import os
 import pickle
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from queue import SimpleQueue
 from time import monotonic, sleep
 from typing import Any
 
-from multiprocess.connection import Connection, Pipe
+from multiprocess import connection
 
 from arena.cores import on_one_core
 from arena.errors import ArenaError, HostError
@@ -33,7 +34,7 @@ class WorkerProcess:
 
     def __init__(self, number: int, workers: int) -> None:
         self.progress: BatchProgress | None = None  # of the batch that it is playing
-        self.connection, far_end = Pipe()
+        self.connection, far_end = connection.Pipe()
         with far_end:
             boot = _BOOT.format(sys.path, __name__, (far_end.fileno(), number, workers))
             label = "arena", "tournament", "worker"  # for whoever reads `ps`
@@ -41,8 +42,7 @@ class WorkerProcess:
                 [sys.executable, "-X", f"utf8={sys.flags.utf8_mode}", "-c", boot, *label],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
-                pass_fds=[far_end.fileno()],
-                start_new_session=True,  # Ctrl-C is for its owner to act on
+                **_handing_over(far_end.fileno()),
             )
 
     @property
@@ -66,6 +66,17 @@ class WorkerProcess:
         self._process.wait()
 
 
+def _handing_over(pipe: int) -> dict[str, Any]:
+    """Options for a child that gets this pipe, and not Ctrl-C, which is for its owner to act on."""
+    if sys.platform == "win32":
+        from arena.sandbox.portable.job import creation_flags
+
+        os.set_handle_inheritable(pipe, True)
+        startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [pipe]})
+        return {"startupinfo": startup, "creationflags": creation_flags()}
+    return {"pass_fds": [pipe], "start_new_session": True}
+
+
 class Reused:
     """Stands for a value in many requests. It is pickled once, and a worker unpickles it once."""
 
@@ -85,7 +96,8 @@ def serve(descriptor: int, number: int, workers: int) -> None:
     gc.freeze()  # what was imported is never garbage, and looking at it costs time
     gc.enable()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which ends the bots as it unwinds
-    owner = _Owner(Connection(descriptor))
+    kind = connection.PipeConnection if sys.platform == "win32" else connection.Connection
+    owner = _Owner(kind(descriptor))
     while True:
         function, *arguments = pickle.loads(owner.requests.get())
         try:
@@ -125,7 +137,11 @@ class _Owner:
         with suppress(EOFError, OSError):
             while True:
                 self.requests.put(self._connection.recv_bytes())
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGTERM)
+            self.requests.put(pickle.dumps((sys.exit, 0)))  # there, a signal ends no wait
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     def _report(self) -> None:
         while True:

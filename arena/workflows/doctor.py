@@ -13,6 +13,7 @@ from arena import builds
 from arena.builds.languages import Language
 from arena.errors import HostError
 from arena.referee.table import try_starting
+from arena.sandbox import other_system
 from arena.settings import Settings
 from arena.submissions import read_submission
 from arena.tournament.entry import Attempt
@@ -40,6 +41,8 @@ class Doctor:
         self._languages = languages_of(settings)
         self._cancel = Event()
         self._setup: Setup | None
+        if other_system():  # which has no sandbox. The bots that are tried are arena's own
+            settings = replace(settings, sandbox="off")
         try:
             self._setup = Setup(replace(settings, bots=None), [], Reporter())
         except HostError:  # the self-test says why; the toolchains can still be listed

@@ -16,8 +16,6 @@ import pytest
 
 from arena.errors import HostError
 from arena.sandbox.interface import MAX_OUTPUT
-from arena.sandbox.linux import meter
-from arena.sandbox.linux.meter import parse_ps
 from arena.sandbox.linux.threads import Threads
 from tests.sandbox.scenarios import observe, policy, python, sandbox_named
 from tests.support import ROOT, wait_until
@@ -283,14 +281,3 @@ def test_a_builds_folder_counts_toward_its_disk(sandbox, tmp_path):
     argv = ["sh", "-c", "for n in 1 2 3; do head -c 1000000 /dev/zero >$n; done"]
     assert sandbox.run(argv, policy(tmp_path, writable=True, disk=3), 60) == (0, b"", None)
     assert sandbox.run(argv, policy(tmp_path, writable=True, disk=2), 60).exceeded == "disk"
-
-
-def test_without_proc_ps_measures(monkeypatch):
-    monkeypatch.setattr(meter, "can_list_children", lambda: False)
-    seen = observe("off", "hoard = b'!' * (100 << 20)", {"memory": 64}, until_exceeded=True)
-    assert (seen["exceeded"], seen["processes"], seen["tmpdir_left"]) == ("memory", 1, False)
-
-
-def test_ps_is_read_in_each_systems_format():
-    listing = "7 10 1:01.50 R+\n7 20 1-00:00:02 S\n7 0 0:09 Z\n8 99 0:01 R\nnonsense\n"
-    assert parse_ps(listing, 7) == (86463.5, 0, True, 30 << 10, 2, 0)

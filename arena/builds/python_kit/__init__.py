@@ -37,7 +37,7 @@ def _contents() -> tuple[Tree, str]:
     package = here.parent.parent
     public = [package / name for name in _MODULES]
     public += [path for name in _PACKAGES for path in (package / name).rglob("*.py")]
-    tree = {f"arena/{path.relative_to(package)}": path.read_bytes() for path in public}
+    tree = {f"arena/{path.relative_to(package).as_posix()}": path.read_bytes() for path in public}
     tree |= {path.name: path.read_bytes() for path in here.glob("_arena_*.py")}
     scripts = (here.parent / "scripts").glob("[a-z]*.py")
     tree |= {f"{SCRIPTS}/{path.name}": path.read_bytes() for path in scripts}

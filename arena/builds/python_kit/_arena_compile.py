@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import os
+import posixpath
 import sys
 import warnings
 from collections.abc import Iterator
@@ -36,7 +37,7 @@ def stray_imports(entries: list[str], modules: set[str]) -> dict[str, str]:
         for names, line in imports(path):
             reached += [p for name in names for p in own.get(name, ()) if p not in reached]
             if names[0] not in stray and is_installed(names[0], entries[0]):
-                stray[names[0]] = f"{os.path.normpath(path)}:{line}"
+                stray[names[0]] = f"{posixpath.normpath(path)}:{line}"
     return stray
 
 
@@ -63,13 +64,13 @@ def is_installed(name: str, entry: str) -> bool:
     own = [os.path.abspath(os.path.dirname(entry)), os.getcwd()]
     spec = PathFinder.find_spec(name, own + sys.path) if name.isidentifier() else None
     place = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), None))
-    return bool(place and "-packages/" in place and not place.startswith(own[1]))
+    return bool(place and f"-packages{os.sep}" in place and not place.startswith(own[1]))
 
 
 def main(*arguments: str) -> None:
     """Takes the entry, or --only-warn and the files that a script may start."""
     modules = {
-        os.path.join(folder, name)
+        f"{folder}/{name}".replace(os.sep, "/")
         for folder, _, names in os.walk(".")
         for name in names
         if name.endswith(".py")

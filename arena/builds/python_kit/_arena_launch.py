@@ -9,6 +9,9 @@ from importlib.machinery import PathFinder, SourceFileLoader
 
 
 def launch() -> None:
+    if sys.platform == "win32":  # so that it writes the same bytes as anywhere else
+        for name in ("stdout", "stderr"):
+            getattr(sys, name).reconfigure(newline="\n")
     del sys.argv[0]
     path = os.path.abspath(sys.argv[0])
     folder, file = os.path.split(path)
@@ -21,7 +24,7 @@ def launch() -> None:
     module = type(sys)("__main__")
     vars(module).update(__file__=path, __loader__=loader, __builtins__=sys.modules["builtins"])
     if len(own) > 1:
-        module.__package__ = os.path.relpath(folder).replace("/", ".")
+        module.__package__ = os.path.relpath(folder).replace(os.sep, ".")
     sys.modules["__main__"] = module
     try:
         exec(loader.get_code("__main__") or "", vars(module))

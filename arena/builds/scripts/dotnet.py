@@ -8,6 +8,12 @@ import _thread
 import ctypes
 import os
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.builds.scripts.handover import become
+else:
+    from handover import become
 
 _STACK_BYTES = 8 << 20
 
@@ -28,8 +34,8 @@ def run(dotnet: str, *arguments: str) -> None:
     root = os.path.dirname(os.path.realpath(dotnet))
     if heap := os.environ.pop("ARENA_HEAP_MIB", ""):
         os.environ["DOTNET_GCHeapHardLimit"] = hex(int(heap) << 20)  # noqa: SIM112
-    if os.uname().sysname != "Linux":
-        os.execv(dotnet, [dotnet, *arguments])
+    if sys.platform != "linux":
+        become([dotnet, *arguments])
     start = ctypes.CDLL(f"{newest(f'{root}/host/fxr')}/libhostfxr.so").hostfxr_main_startupinfo
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, (dotnet, *arguments)))
     # There is no dotnet.dll there, which tells the library that the arguments name the program.

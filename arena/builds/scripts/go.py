@@ -5,6 +5,12 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.builds.scripts.handover import become
+else:
+    from handover import become
 
 _MODULE = "arena-bot"
 _IMPORTS = rb'(?m)(?:^|;)\s*import\s*(?:\([^)]*\)|[\w.]*\s*"[^"\n]*")'
@@ -39,7 +45,7 @@ def make_module(goroot: Path) -> bool:
 
     def folder_of(path: str, importer: Path) -> str | None:
         if path.startswith("."):
-            return os.path.normpath(importer.parent / path)
+            return Path(os.path.normpath(importer.parent / path)).as_posix()
         if (goroot / "src" / path).is_dir():
             return None
         names = path.split("/")
@@ -80,7 +86,7 @@ def main(go: str, output: str, entry: str, *rest: str) -> None:
         os.chdir(module)
     elif make_module(goroot):
         subprocess.run([go, "mod", "init", _MODULE], capture_output=True)
-    os.execv(go, [go, "build", *flags, "-o", output, *targets])
+    become([go, "build", *flags, "-o", output, *targets])
 
 
 if __name__ == "__main__":

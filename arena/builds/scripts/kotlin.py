@@ -3,6 +3,12 @@
 import os
 import subprocess
 import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from arena.builds.scripts.handover import become
+else:
+    from handover import become
 
 _JAR = "arena-bot.jar"
 
@@ -16,8 +22,8 @@ def main(kotlinc: str, java: str, classpath: str, *rest: str) -> None:
             sys.exit(status)
         javac = os.path.join(os.path.dirname(java), "javac")
         command = [javac, "-J-XX:-UsePerfData", "-encoding", "UTF-8", "-proc:none", "-d", "."]
-        command += ["-cp", f"{_JAR}:{classpath}", *in_java]
-    os.execv(command[0], command)
+        command += ["-cp", _JAR + os.pathsep + classpath, *in_java]
+    become(command)
 
 
 if __name__ == "__main__":

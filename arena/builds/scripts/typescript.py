@@ -18,6 +18,11 @@ _IMPORT = r"""(\b(?:from|import|require)\s*\(?\s*)(["'])(\.\.?(?:/[^"'\n]*)?)\2"
 _MODULE_SYNTAX = r"""(?m)^\s*(?:import\s*[{*"']|import\s+\w|export\s)|\bimport\.meta\b"""
 _NEEDS_MODULE = r"error TS(?:1309|1343|1375|1378|1431|1432)\b"  # top-level await, import.meta
 _BAD_SYNTAX = r"(?m)^.*error TS(?:100[235]|1068|1109|111[02]|112[678]|113[1-8]|116[01]|143[45]):.*"
+_START = """
+Promise.all([import("module"), import("path")]).then(([modules, path]) => {
+  modules.default.runMain((process.argv[1] = path.resolve(ENTRY)));
+});
+"""
 _STRIP = """
 const [fs, strip] = [require("fs"), require("module").stripTypeScriptTypes];
 if (!strip) process.exit(127);
@@ -105,14 +110,19 @@ def main(tool: str, node: str, output: str, entry: str) -> None:
             target = resolve(match[3], importer)
             if target not in made:
                 return match[0]
-            return match[1] + json.dumps(f"./{os.path.relpath(made[target], importer.parent)}")
+            path = Path(os.path.relpath(made[target], importer.parent))
+            return match[1] + json.dumps(f"./{path.as_posix()}")
 
         return re.sub(_IMPORT, one, text)
 
     for at, file in enumerate(files):
         Path(made[file]).write_text(linked(texts[at], file), "utf-8")
     Path(output).unlink(missing_ok=True)
-    Path(output).symlink_to(made[files[0]])  # Node follows it, so require.main is the entry
+    if sys.platform == "win32":  # where few users may make a link
+        start = json.dumps(made[files[0]])
+        Path(output).write_text(_START.replace("ENTRY", start), "utf-8")
+    else:
+        Path(output).symlink_to(made[files[0]])  # Node follows it, so require.main is the entry
 
 
 if __name__ == "__main__":

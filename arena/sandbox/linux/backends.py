@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,10 +10,12 @@ from pathlib import Path
 
 from arena.errors import ArenaError, HostError, UsageError
 from arena.limits import Limits
+from arena.sandbox import FORCE, TRUSTED_BOTS
 from arena.sandbox.interface import Sandbox
 from arena.sandbox.linux import host, seccomp
 from arena.sandbox.linux.keeper import landlock
 from arena.sandbox.linux.keeper.child import PASSED_FILTER, PASSED_STREAMS
+from arena.sandbox.linux.keeper.kernel import can_list_children
 from arena.sandbox.linux.keeper.syscalls import MACHINE, MACHINES, NUMBERS
 from arena.sandbox.linux.keeper.wire import StartOrder
 from arena.sandbox.linux.process import LinuxProcess
@@ -23,7 +24,6 @@ from arena.sandbox.policy import MIB, THREAD_BYTES, Policy
 from arena.text import unknown
 
 BACKENDS = ("landlock", "bubblewrap")
-FORCE = "ARENA_SANDBOX_BACKEND"
 
 # One probe of each mechanism: the file rules, the rule on signals, the filter and its keeper.
 # It uses its own files first, since on some file systems Landlock's rules allow nothing.
@@ -74,7 +74,7 @@ class LinuxSandbox(Sandbox):
         order.tmpdir = os.path.join(_temporary_folder(), f"arena-{os.urandom(8).hex()}")
         order.env = policy.environment(order.tmpdir)
         order.writable = [order.tmpdir, order.folder] if policy.writable else [order.tmpdir]
-        order.cores = list(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        order.cores = list(os.sched_getaffinity(0))
         order.max_processes = limits.processes
         order.max_threads = limits.memory * MIB // THREAD_BYTES
         order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
@@ -165,6 +165,11 @@ def _bubblewrap_command(order: StartOrder, links: Sequence[tuple[str, str]]) -> 
     return [*words, "--", "/bin/sh", "-c", _ENTER, "sh", *order.argv]
 
 
+def can_follow_children() -> bool:
+    """Whether the keeper can do so without tracing them, as it must with the sandbox off."""
+    return bool(NUMBERS) and can_list_children()
+
+
 def first_working(private: Sequence[Path]) -> LinuxSandbox:
     from arena.cache import cache_folder  # the rest needs only the standard library
 
@@ -219,14 +224,11 @@ def try_canary(sandbox: Sandbox, home: Path | None = None) -> None:
 
 
 def remedy() -> str:
-    if sys.platform != "linux":
-        fix = "Run arena in a Linux virtual machine or container (see docs/sandbox.md)."
-    else:
-        fix = (
-            "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
-            "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger "
-            "following arena's children. ARENA_CACHE and TMPDIR must be on a local disk with room."
-        )
+    fix = (
+        "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
+        "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger "
+        "following arena's children. ARENA_CACHE and TMPDIR must be on a local disk with room."
+    )
     if os.environ.get(FORCE):
         fix = f"Unset {FORCE} to try every back end. {fix}"
-    return f"{fix}\nFor bots that you trust as your own code, pass --sandbox off."
+    return f"{fix}\n{TRUSTED_BOTS}"

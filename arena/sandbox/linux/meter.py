@@ -1,7 +1,6 @@
 """Measure a program from outside."""
 
 import os
-import subprocess
 import time
 from collections.abc import Callable
 from threading import get_native_id
@@ -9,7 +8,7 @@ from typing import Generic, TypeVar
 
 from arena.limits import Limits
 from arena.sandbox.linux import storage
-from arena.sandbox.linux.keeper.kernel import can_list_children, children, cpu_seconds, read_proc
+from arena.sandbox.linux.keeper.kernel import children, cpu_seconds, read_proc
 from arena.sandbox.linux.keeper.wire import KILLED, Report, StartOrder
 from arena.sandbox.linux.threads import Threads, is_reading
 from arena.sandbox.policy import MIB, THREAD_BYTES, Usage
@@ -21,7 +20,6 @@ _CHEAP_SECONDS = 0.002
 _SHARE_OF_TIME = 0.1
 _SLOW_INTERVAL = 0.1
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
-_PS = ("ps", "-A", "-o", "pgid=", "-o", "rss=", "-o", "time=", "-o", "state=")
 
 
 class Throttled(Generic[T]):
@@ -70,7 +68,6 @@ class QueueTime:
 class Meter:
     def __init__(self, order: StartOrder, limits: Limits, keeper: int) -> None:
         self._traced = order.backend != "off"
-        self._has_proc = self._traced or can_list_children()
         self._writable = order.writable
         self._limits = limits
         self._keeper = keeper
@@ -79,7 +76,7 @@ class Meter:
         self._cpu = 0.0
         self._waiting = QueueTime()
         self._tids: storage.ThreadIds = {}
-        self._living = Throttled(_NOTHING, 0.0 if self._has_proc else _SLOW_INTERVAL)
+        self._living = Throttled(_NOTHING)
         self._files = Throttled(0)
         self._hidden = Throttled(storage.Hidden(0, 0), _SLOW_INTERVAL)
         self._least_shared = storage.machine_shared_bytes()
@@ -130,10 +127,6 @@ class Meter:
         return storage.hidden_bytes(self._tids, self._writable, self._threads, grown)
 
     def _measure(self, report: Report) -> Usage:
-        if not self._has_proc:
-            listed = _NOTHING if report.stage >= KILLED else _ask_ps(report.group)
-            return listed._replace(cpu=listed.cpu + report.dead_cpu)
-
         began = time.monotonic()
         self._tids, reaped_cpu = self._list_threads(report)
         tids = [tid for tids in self._tids.values() for tid in tids]
@@ -176,33 +169,3 @@ def _descendants(keeper: int) -> tuple[storage.ThreadIds, float]:
         for tid in tids:
             pending += children(tid)
     return by_process, ticks / _TICKS_A_SECOND
-
-
-def _ask_ps(group: int) -> Usage:
-    """What `ps` tells of a process group, on a system without Linux's /proc."""
-    try:
-        listing = subprocess.run(_PS, capture_output=True, env={"PATH": os.defpath}).stdout
-    except OSError:
-        listing = b""
-    return parse_ps(listing.decode(errors="replace"), group)
-
-
-def parse_ps(listing: str, group: int) -> Usage:
-    cpu, runnable, memory, processes = 0.0, False, 0, 0
-    for line in listing.splitlines():
-        try:
-            pgid, kibibytes, clock, state = line.split()
-            if int(pgid) == group and not state.startswith("Z"):
-                cpu += _seconds(clock)
-                memory += int(kibibytes) << 10
-                runnable |= state.startswith("R")
-                processes += 1
-        except ValueError:
-            continue
-    return Usage(cpu, 0.0, runnable, memory, processes, 0)
-
-
-def _seconds(clock: str) -> float:
-    """From [[days-]hours:]minutes:seconds."""
-    parts = reversed(clock.replace("-", ":").split(":"))
-    return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))

@@ -80,11 +80,7 @@ def _prepare(order: StartOrder) -> None:
     for number in _IGNORED_BY_PYTHON:
         signal.signal(number, signal.SIG_DFL)
     for kind, pair in _limits(order).items():
-        try:
-            resource.setrlimit(kind, pair)
-        except ValueError:
-            if NUMBERS:  # macOS refuses some values that it reports itself
-                raise
+        resource.setrlimit(kind, pair)
 
 
 def wanted_limits(order: StartOrder) -> dict[int, int]:

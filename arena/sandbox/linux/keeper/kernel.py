@@ -91,5 +91,5 @@ def volunteer_for_oom_killer(pid: int) -> None:
 def kill_quietly(pid: int) -> None:
     try:
         os.kill(pid, signal.SIGKILL)
-    except (ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
+    except (ProcessLookupError, PermissionError):
         return

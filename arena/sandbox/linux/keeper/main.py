@@ -7,7 +7,6 @@ from . import landlock, ptrace
 from .child import become, calls_to_become
 from .cleanup import remove_tree
 from .kernel import can_list_children, kill_quietly, prctl, signal
-from .syscalls import NUMBERS
 from .tracer import ProcessTree, Tracer
 from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, StartOrder, fill
 
@@ -190,7 +189,7 @@ def main(referee: int) -> None:
     for number in range(1, 32):
         if number not in (signal.SIGKILL, signal.SIGSTOP, signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
-    if NUMBERS and can_list_children():
+    if can_list_children():
         prctl(_ADOPT_ORPHANS, 1)
     try:
         Keeper(channel, referee).serve()

@@ -31,7 +31,7 @@ def by_rank(cards: int) -> bytes:
 
 def spread(cards: int) -> bytes:
     """A tally's cards, lowest first."""
-    return b"".join(bytes([rank]) * n for rank, n in zip(RANKS, by_rank(cards), strict=True))
+    return b"".join([bytes([rank]) * n for rank, n in enumerate(by_rank(cards), LOWEST) if n])
 
 
 def _without(cards: int, rank: int, count: int) -> int:
@@ -58,6 +58,10 @@ class CardCount:
         self.forfeited: list[int] = []
         self.player = NOBODY  # the latest seat to lay or flip a card
         self.last_count = 0  # of cards that it laid
+
+    def __getnewargs__(self) -> tuple[Rules, list[bytes]]:
+        """For pickle, as a compiled class cannot be made without its arguments."""
+        return self._rules, []
 
     def note(self, events: Iterable[Event]) -> None:
         for event in events:

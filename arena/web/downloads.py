@@ -4,8 +4,10 @@ import io
 import zipfile
 from pathlib import Path
 
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
+
+from arena.web.models import Upload
 
 _BYTES = "application/octet-stream"
 
@@ -15,8 +17,12 @@ def download(content: bytes, name: str) -> HttpResponse:
     return HttpResponse(content, content_type=_BYTES, headers=saving)
 
 
-def download_file(path: Path) -> FileResponse:
-    return FileResponse(path.open("rb"), as_attachment=True, content_type=_BYTES)
+def download_source(upload: Upload) -> HttpResponseBase:
+    """One file as it came, or several in a zip."""
+    if upload.source.is_dir():
+        name = f"{upload.team.name}-{upload.number}"
+        return download(zipped(upload.source, name), f"{name}.zip")
+    return FileResponse(upload.source.open("rb"), as_attachment=True, content_type=_BYTES)
 
 
 def zipped(folder: Path, top: str) -> bytes:

@@ -157,6 +157,13 @@ class Job(models.Model):
     opponent = models.TextField(blank=True)  # its real name, which an anonymous site hides
     opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
 
+    def __str__(self) -> str:
+        if self.kind == self.Kind.FINAL:
+            return f"final for the top {self.options.get('top', 'places')}"
+        if self.kind == self.Kind.GRADE:
+            return f"grading round “{self.options.get('stage', 'grade')}”"
+        return "match"
+
 
 class Action(models.Model):
     """Something that an organiser did."""

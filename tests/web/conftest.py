@@ -11,6 +11,7 @@ from django.test import Client, override_settings
 
 from arena.web.application import migrate, start_django
 from arena.web.folder import ServerFolder
+from tests.publish.site.conftest import axe_source, browser, visit  # noqa: F401
 from tests.web.clients import PASSWORD
 
 # Test modules import the models, so Django has to be set up before they are collected.

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES
 from arena.web import uploads
-from arena.web.downloads import download, download_file, zipped
+from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.models import Competition, Upload
 from arena.web.roles import MemberRequest, member
@@ -64,9 +64,7 @@ def version(request: MemberRequest, number: int) -> HttpResponse:
 @member
 @require_safe
 def source(request: MemberRequest, number: int) -> HttpResponseBase:
-    path = own_upload(request, number).source
-    name = f"{request.user.team.name}-{number}"
-    return download(zipped(path, name), f"{name}.zip") if path.is_dir() else download_file(path)
+    return download_source(own_upload(request, number))
 
 
 @member

@@ -15,7 +15,7 @@ from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
 from arena.publish.export import export_lines
 from arena.publish.tables import render
-from arena.settings import checked_keywords, load_settings
+from arena.settings import checked_keywords, load_settings, with_own_default
 from arena.standings import Standings, compute_standings
 from arena.standings.history import history
 from arena.store import open_results
@@ -131,7 +131,7 @@ def tournament(
 
 def check(bot: _Path, *, on_progress: OnProgress | None = None, **settings: Any) -> Check:
     """Build a bot and play it. One that would fault gives a result that is not `ok`."""
-    return check_path(bot, checked_keywords(settings), Reporter(on_progress))
+    return check_path(bot, with_own_default(checked_keywords(settings)), Reporter(on_progress))
 
 
 @overload
@@ -167,7 +167,7 @@ def compare(
     **settings: Any,
 ) -> Comparison | Comparisons:
     """Play a bot against another, or each of a list, until it is known which is stronger."""
-    chosen = load_settings(checked_keywords(settings))
+    chosen = load_settings(with_own_default(checked_keywords(settings)))
     opponents = bot_b if isinstance(bot_b, list | tuple) else [bot_b]
     folder = None if keep is None else Path(keep)
     every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
@@ -185,7 +185,7 @@ def play(
     """Play one game. A player is a `choose` function, a shipped bot's name or a path."""
     exact = rules if isinstance(rules, Rules) and not {"rule", "seats"} & {*settings} else None
     flags = checked_keywords(settings if exact else settings | {"rules": rules})
-    return play_one_game(players, exact, seed, flags, Reporter(on_progress))
+    return play_one_game(players, exact, seed, with_own_default(flags), Reporter(on_progress))
 
 
 def _read(entry: _Entry) -> Submission:

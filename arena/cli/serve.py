@@ -18,8 +18,10 @@ def command(folder: Path, **flags: Any) -> None:
     The first start sets the folder up, and prints a link that makes you the organiser.
     """
     from arena.cli.output import say, show, warn
+    from arena.sandbox import require_linux
     from arena.web import require_extra
 
+    require_linux("arena serve")
     require_extra()
     from arena.web.server import open_server
 

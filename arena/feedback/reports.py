@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -20,7 +19,7 @@ from arena.settings import as_flags
 from arena.store import Entrant, Incident, Results, TournamentConfig
 from arena.store.model import game_id
 from arena.store.schema import REPORTS_FOLDER
-from arena.text import name_key, printable
+from arena.text import name_key, printable, shell_word
 
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
 
@@ -146,6 +145,6 @@ def check_under(bot: Path | str, config: TournamentConfig) -> str:
 def _quoted(path: Path | str) -> str:
     text = re.sub(r"^-", "./-", str(path))
     if text.isprintable():
-        return shlex.quote(text)
+        return shell_word(text)
     octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(text))
     return f"\"$(printf '{octal}')\""

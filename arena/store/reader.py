@@ -1,7 +1,6 @@
 """Reading a results folder. A game *counts* while all its bots are current and working."""
 
 import re
-import shlex
 import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
@@ -37,7 +36,7 @@ from arena.store.model import (
 )
 from arena.store.schema import Damage
 from arena.store.seeds import form_again, stage_seed
-from arena.text import name_key, unknown
+from arena.text import name_key, shell_word, unknown
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,12})-([0-9])")
@@ -93,7 +92,7 @@ class Results:
         if not self.has_league:
             raise UsageError(
                 f"{self.folder} holds grades but no league. `arena leaderboard --stage "
-                f"{shlex.quote(self.stages[-1].name)}` prints them, and --stage works for `games`, "
+                f"{shell_word(self.stages[-1].name)}` prints them, and --stage works for `games`, "
                 "`export` and `history` too. For ratings and a site, run `arena tournament`."
             )
 

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import shlex
 import textwrap
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -24,7 +23,7 @@ from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
 from arena.submissions import Submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
-from arena.text import listed, name_key, plural, printable
+from arena.text import listed, name_key, plural, printable, shell_word
 from arena.tournament.entry import Attempt, start_bot
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter
@@ -182,7 +181,7 @@ def _folder_advice(path: Path | None, attempt: Attempt) -> str:
         return ""
     return printable(
         f"Only {path.name} was taken, without {listed(needed)} beside it. If they belong together, "
-        f"give the whole folder: arena check {shlex.quote(str(path.parent))}"
+        f"give the whole folder: arena check {shell_word(path.parent)}"
     )
 
 

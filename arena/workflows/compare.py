@@ -29,7 +29,7 @@ from arena.store import (
 )
 from arena.store.seeds import commitment, compared_lineup, deal_key, random_seed
 from arena.submissions import Submission
-from arena.text import name_key, plural, printable
+from arena.text import name_key, plural, printable, shell_word
 from arena.tournament.compare import A, B, Match, compare, games_a_deal, tables
 from arena.tournament.league import resolve_config
 from arena.tournament.prepare import PreparedBot
@@ -250,7 +250,7 @@ class _Pairing:
             keyed = [(deal_key(secret, one.deal), one.record) for one in games]
             path = _save(transcript(config.rules, config.limits, keyed, at, fault.seat))
             check = check_under(label, replace(config, rules=Rules()))  # the transcript has them
-            command = f"{check} --transcript {shlex.quote(str(path))}"
+            command = f"{check} --transcript {shell_word(path)}"
         else:
             game = games[at].id
             command = check_game(label, game, self._store)

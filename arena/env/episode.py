@@ -34,10 +34,6 @@ class Episode:
         self._deal()
         self._advance()
 
-    def __getnewargs__(self) -> tuple[Rules, int, dict[int, Player]]:
-        """For pickle, as a compiled class cannot be made without its arguments."""
-        return self.board.rules, 0, {}
-
     def act(self, action: SupportsIndex | None, strict: bool) -> None:
         """An illegal action forfeits, as in a tournament, or raises if `strict`."""
         number = action if type(action) is int else _integer(action)

@@ -4,7 +4,7 @@ import operator
 from random import Random
 from typing import Any, SupportsIndex
 
-from gymnasium.spaces import Dict, Discrete
+from gymnasium.spaces import Dict, Space
 from pettingzoo import AECEnv
 
 from arena.env import spaces
@@ -42,7 +42,7 @@ class PalaceEnv(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish it
     def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Discrete[Any]:
+    def action_space(self, agent: str) -> Space[Any]:
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:

@@ -31,7 +31,7 @@ def mask_space() -> Space[Any]:
     return Box(0, 1, (ACTION_COUNT,), dtype=np.int8)
 
 
-def action_space() -> Discrete[Any]:
+def action_space() -> Space[Any]:
     return Discrete(ACTION_COUNT)
 
 

@@ -37,7 +37,7 @@ SURFACE = {
     },
     arena.api: {
         "ArenaError": "",
-        "Check": "to_dict() entry language ok reason text warnings",
+        "Check": "to_dict() entry language log ok reason text warnings",
         "Comparison": "to_dict() faults first_faults games high low score text verdict",
         "Comparisons": "to_dict() comparisons opponents",
         "Leaderboard": "to_dict()",

@@ -12,6 +12,20 @@ from arena.errors import UsageError
 @click.command("check")
 @click.argument("bot")
 @click.option(
+    "--log",
+    is_flag=True,
+    default=None,
+    help="Show what the bot writes to stderr, each line beside its move.",
+)
+@click.option(
+    "--opponent",
+    metavar="BOT",
+    multiple=True,
+    help="A path or a shipped bot. Repeat it for a larger table.  [default: built in]",
+)
+@click.option("--games", metavar="N", help="Games to play.  [default: 100; fewer for a slow bot]")
+@click.option("--seed", metavar="TEXT", help="Play other deals than the usual ones.")
+@click.option(
     "--save-transcript",
     metavar="FILE",
     type=click.Path(path_type=Path, dir_okay=False, writable=True),
@@ -42,8 +56,8 @@ def command(
 ) -> None:
     """Build BOT, play it under a tournament's rules and limits, and explain its first mistake.
 
-    BOT is a source file, a folder or an archive. The exit status is 1 if it would fault or would
-    not build.
+    BOT is a source file, a folder or an archive, or a variant such as "DEPTH=3 mybot --fast". The
+    exit status is 1 if it would fault or would not build.
     """
     from arena.cli.output import reporting, show, show_json, warn
     from arena.workflows.check import check_path

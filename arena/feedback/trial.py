@@ -1,26 +1,23 @@
 """Tries a built bot out with the tournament's own referee, and stops at its first fault."""
 
-import codecs
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, cycle, islice
 from random import Random
 from time import monotonic
-from typing import NamedTuple
-
-import msgspec
 
 from arena.builds import Program
+from arena.feedback.log import Listener, Log, Moment
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.records import Fault, FaultDiagnostics, GameRecord, UsageTotals
-from arena.referee.faults import BotFault, classify
+from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
+from arena.referee.faults import classify
 from arena.referee.game import Player, play_game
-from arena.referee.messages import Hello
-from arena.referee.process import BotProcess, LimitMonitor
+from arena.referee.process import LimitMonitor
 from arena.referee.table import BotPlayer, Conditions
 from arena.tournament.batches import BATCH_DEALS
 from arena.tournament.transcripts import transcript
@@ -41,6 +38,7 @@ class Trial:
     fault: FaultDiagnostics | None = None
     seat: int = 0  # in the last game
     transcript: Callable[[], Iterable[bytes]] = tuple  # what that seat's process was sent
+    opponents_faults: dict[int, FaultDiagnostics] = field(default_factory=dict)  # each one's first
 
 
 def possible_decisions(rules: Rules) -> list[str]:
@@ -55,44 +53,107 @@ def possible_decisions(rules: Rules) -> list[str]:
     return [name for name, can_happen in possible.items() if can_happen]
 
 
-class _CountingPlayer:
-    """A `Player` that notes which decisions its bot is given."""
+class _CheckedPlayer:
+    """A `Player` that notes which decisions its bot is given, and with a `log` what it prints."""
 
-    def __init__(self, bot: BotPlayer, met: Counter[str]) -> None:
-        self._bot = bot
-        self._met = met
+    def __init__(self, bot: BotPlayer, trial: Trial, log: Log | None) -> None:
+        self.bot = bot
+        self._trial = trial
+        self._listener = log and Listener(log)
+        self._round = self._messages = 0
+        bot.on_log = self._listener.hear if self._listener else None
 
     def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._bot.start_round(state, board, seat, seed)
+        self._round = board.round_number
+        self._begin("start", seat)
+        self.bot.start_round(state, board, seat, seed)
 
     def choose(self, state: Round) -> int:
         flips = state.phase == "play" and state.legal[0].action == "flip"
-        self._met["flip" if flips else state.phase] += 1
-        return self._bot.choose(state)
+        self._trial.met["flip" if flips else state.phase] += 1
+        self._messages += 1
+        moment = self._begin("turn", state.seat)
+        moment.message = self._messages
+        if (index := self.bot.choose(state)) != FORFEITED:
+            moment.move = state.legal[index]
+        return index
 
     def end_round(self, state: Round, board: Scoreboard) -> None:
-        self._bot.end_round(state, board)
+        self._begin("end", self.bot.seat)
+        self.bot.end_round(state, board)
+
+    def leave(self, gracefully: bool = True) -> None:
+        self._begin("exit")
+        self.bot.leave(gracefully)
+        self._begin("startup")  # of the next process
+        self._messages = 0
+
+    def _begin(self, during: str, seat: int | None = None) -> Moment:
+        where = () if seat is None else (self._trial.games + 1, self._round, seat)
+        moment = Moment(during, *where)
+        if self._listener:
+            self.bot.catch_up()
+            self._listener.begin(moment)
+        return moment
 
 
-def spar(program: Program, conditions: Conditions) -> Trial:
-    """Play whole games, on the same deals every time."""
+class _Opponent:
+    """A `Player` that is another bot. It pauses as the built-in one does."""
+
+    def __init__(self, bot: BotPlayer, pause: Callable[[], None]) -> None:
+        self.start_round, self.end_round = bot.start_round, bot.end_round
+        self._bot, self._pause = bot, pause
+
+    def choose(self, state: Round) -> int:
+        self._pause()
+        return self._bot.choose(state)
+
+
+def spar(
+    program: Program,
+    conditions: Conditions,
+    opponents: Sequence[Program] = (),
+    games: int | None = None,
+    seed: str | None = None,
+    log: Log | None = None,
+) -> Trial:
+    """Play whole games, on the same deals every time.
+
+    The `opponents` take the other sides, over again if there are too few. Without any, a built-in
+    one does.
+    """
     rules, trial, monitor = conditions.rules, Trial(), LimitMonitor(conditions.limits)
     team = range(rules.seats // rules.sides)
     bots = [BotPlayer(program, conditions, monitor, trial.spent) for _ in team]
-    played: list[tuple[bytes, GameRecord]] = []
+    checked = [_CheckedPlayer(bot, trial, log) for bot in bots]
+    rivals = [
+        [BotPlayer(opponent, conditions, monitor, UsageTotals()) for _ in team]
+        for opponent in islice(cycle(opponents), rules.sides - 1)
+    ]
+    played: list[tuple[bytes, GameRecord]] = []  # by the bot's present process
     with ExitStack() as leaving:
-        for bot in bots:
-            leaving.callback(bot.leave, gracefully=False)
-            bot.get_ready()
-        for game in _games_wanted(rules, trial):
-            played.append(_play(rules, game, bots, monitor, trial.met))
+        for rival in chain(*rivals):
+            leaving.callback(rival.leave, gracefully=False)
+        for player in checked:
+            leaving.callback(player.bot.leave, gracefully=False)
+        for game in _games_wanted(rules, trial) if games is None else range(games):
+            if games is not None and len(played) == BATCH_DEALS:  # as in a tournament
+                played = []
+                for leaver in chain(checked, *rivals):
+                    leaver.leave()
+            key = (f"check {game}" if seed is None else f"check {game} {seed}").encode()
+            played.append((key, _play(rules, game, key, checked, rivals, monitor)))
+            for number, side in enumerate(rivals):
+                for fault in filter(None, (rival.forfeit for rival in side)):
+                    trial.opponents_faults.setdefault(number % len(opponents), fault)
             trial.games += 1
             # One that was found off turn counts too, although it has not cost a game yet.
             blamed = next((bot for bot in bots if bot.diagnostics), bots[0])
             trial.fault, trial.seat = blamed.diagnostics, blamed.seat
-        if trial.fault is None:
-            for bot in bots:
-                bot.leave()
+            if trial.fault:
+                break
+        for player in checked:
+            player.leave(gracefully=trial.fault is None)
     last = len(played) - 1
     trial.transcript = partial(transcript, rules, conditions.limits, played, last, trial.seat)
     return trial
@@ -100,7 +161,7 @@ def spar(program: Program, conditions: Conditions) -> Trial:
 
 def _games_wanted(rules: Rules, trial: Trial) -> Iterator[int]:
     started = monotonic()
-    while trial.fault is None:
+    while True:
         allowance = 1 if all(map(trial.met.get, possible_decisions(rules))) else PATIENCE
         effort = max(
             trial.games / BATCH_DEALS,
@@ -113,81 +174,30 @@ def _games_wanted(rules: Rules, trial: Trial) -> Iterator[int]:
 
 
 def _play(
-    rules: Rules, game: int, bots: list[BotPlayer], monitor: LimitMonitor, met: Counter[str]
-) -> tuple[bytes, GameRecord]:
+    rules: Rules,
+    game: int,
+    key: bytes,
+    checked: list[_CheckedPlayer],
+    rivals: list[list[BotPlayer]],
+    monitor: LimitMonitor,
+) -> GameRecord:
     lap, side = divmod(game, rules.sides)
     pause = monitor.wait_until_idle if game < SLOW_GAMES else monitor.look_at_others
     players: list[Player] = [SparringPartner((lap + side) % 2 == 0, pause)] * rules.seats
-    players[side :: rules.sides] = [_CountingPlayer(bot, met) for bot in bots]
-    key = b"check %d" % game
+    players[side :: rules.sides] = checked
+    for other, team in enumerate(rivals, start=side + 1):
+        players[other % rules.sides :: rules.sides] = [_Opponent(bot, pause) for bot in team]
+    bots = [*(player.bot for player in checked), *chain(*rivals)]
+    for bot in bots:
+        bot.get_ready()
     rounds, places = play_game(rules, key, players)
     faults = [
-        Fault(bot.seat, *classify(bot.diagnostics), bot.diagnostics.message_id > 0)
+        Fault(bot.seat, *classify(bot.forfeit), bot.forfeit.message_id > 0)
         for bot in bots
-        if bot.diagnostics
+        if bot.forfeit
     ]
     seating = tuple((other - side) % rules.sides for other in range(rules.sides))
-    return key, GameRecord(seating, places, faults, rounds)
-
-
-class _Message(msgspec.Struct):
-    type: str
-    id: int | None = None
-    seat: int = 0
-    legal: list[msgspec.Raw] = []
-
-
-class Transcript(NamedTuple):
-    hello: Hello
-    seat: int  # in its last game
-    lines: list[bytes]
-
-
-def read_transcript(data: bytes) -> Transcript:
-    """As a user has saved it. Raises ValueError with the line that is wrong."""
-    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from PowerShell's >
-    text = data.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
-    hello, seat, asked, lines = None, 0, 0, []
-    for number, line in enumerate(text.split("\n"), start=1):
-        if line := line.strip():
-            try:
-                hello = hello or msgspec.json.decode(line, type=Hello)
-                message = msgspec.json.decode(line, type=_Message)
-            except (ValueError, RecursionError, msgspec.DecodeError):
-                raise ValueError(f"line {number} is not a message that a bot is sent") from None
-            if message.id not in (None, asked):
-                raise ValueError(f"message {asked} is missing before line {number}")
-            asked += message.id is not None
-            seat = message.seat if message.type == "start" else seat
-            lines.append(f"{line}\n".encode())
-    if hello is None:
-        raise ValueError("it is empty")
-    return Transcript(hello, seat, lines)
-
-
-def resend(program: Program, conditions: Conditions, lines: list[bytes], seat: int) -> Trial:
-    """Send a bot the `lines` of a stored transcript, whatever it answers along the way."""
-    limits = conditions.limits
-    trial, monitor = Trial(seat=seat, transcript=lambda: lines), LimitMonitor(limits)
-    process = BotProcess(program.start(conditions.sandbox, limits), limits, monitor, trial.spent)
-    try:
-        with suppress(BotFault):
-            unsent = b""
-            for line in lines:
-                message = msgspec.json.decode(line, type=_Message)
-                unsent += line
-                if message.type == "start":
-                    process.start_round()
-                if message.id is not None:
-                    process.ask(unsent, len(message.legal))
-                    unsent = b""
-                    monitor.wait_until_idle()
-                if process.diagnostics:
-                    break
-        trial.fault = process.diagnostics
-    finally:
-        process.close(None)
-    return trial
+    return GameRecord(seating, places, faults, rounds)
 
 
 class SparringPartner:

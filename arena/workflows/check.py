@@ -4,7 +4,7 @@ import math
 import os
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 from arena.builds import Program, tidy_up
 from arena.cores import on_one_core
 from arena.errors import UsageError
-from arena.feedback.diagnose import explain, short_log
-from arena.feedback.trial import Trial, possible_decisions, read_transcript, resend, spar
+from arena.feedback.diagnose import diagnose, explain, short_log
+from arena.feedback.log import Log, Moment, log_text
+from arena.feedback.resend import read_transcript, resend
+from arena.feedback.trial import Trial, possible_decisions, spar
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.limits import Limits
 from arena.palace.rules import Rules
@@ -25,6 +27,7 @@ from arena.submissions import Submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
 from arena.text import listed, name_key, plural, printable, shell_word
 from arena.tournament.entry import Attempt, start_bot
+from arena.tournament.prepare import prepare
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
@@ -44,19 +47,40 @@ class Check:
     language: str | None
     entry: str | None  # the file that was started
     warnings: list[str]
-    text: str
+    log: list[dict[str, Any]] | None  # the lines of its stderr, if they were asked for
+    _omitted: int  # from the middle of the log
+    _verdict: str
     _version: str  # the hash of its files
 
     @property
+    def text(self) -> str:
+        if self.log is None:
+            return self._verdict
+        return f"{log_text(self.log, self._omitted)}\n\n{self._verdict}"
+
+    @property
     def reason(self) -> str | None:
-        return None if self.ok else self.text
+        return None if self.ok else self._verdict
 
     def to_dict(self) -> dict[str, Any]:
         names = "ok", "language", "entry", "warnings", "reason"
-        return {name: getattr(self, name) for name in names} | {"version": self._version}
+        log = {} if self.log is None else {"log": self.log, "log_omitted": self._omitted}
+        return {name: getattr(self, name) for name in names} | {"version": self._version} | log
 
     def __str__(self) -> str:
         return self.text
+
+
+class _Wishes(NamedTuple):
+    """What an author may ask of a check. A hand-in gets the usual one."""
+
+    opponents: Sequence[Submission] = ()
+    games: int | None = None
+    seed: str | None = None
+    log: bool = False
+
+
+_USUAL = _Wishes()
 
 
 class _StoredSeat(NamedTuple):
@@ -76,6 +100,8 @@ def check_path(
     """With `game` or `transcript`, the bot is sent what it was sent in that stored game."""
     if (game is not None or transcript) and any(map(flags.get, ("rules", "rule", "seats"))):
         raise UsageError("A stored game has its own rules. Leave out --rules, --rule and --seats.")
+    if (game is not None or transcript) and any(map(flags.get, ("opponent", "games", "seed"))):
+        raise UsageError("That game has been played. Leave out --opponent, --games and --seed.")
     if save_transcript is not None:
         _require_room(save_transcript)
     bot, stored = read_bot(given), None
@@ -86,7 +112,14 @@ def check_path(
         settings, stored = _stored_seat(settings, flags, game, bot, reporter)
     elif transcript is not None:
         settings, stored = _saved_seat(settings, flags, transcript)
-    check = check_bot(bot, settings, reporter, stored, save_transcript, handed_in=path)
+    opponents = [] if stored else [read_bot(name) for name in settings.opponent]
+    if len(opponents) >= settings.rules.sides:
+        room = plural(settings.rules.sides - 1, "opponent")
+        raise UsageError(f"This table has room for {room}. Name fewer, or raise --seats.")
+    # A seed in arena.toml is the tournament's secret, and no reason to check on other deals.
+    seed = None if flags.get("seed") is None else settings.seed
+    wishes = _Wishes(opponents, settings.games, seed, settings.log)
+    check = check_bot(bot, settings, reporter, stored, save_transcript, path, wishes)
     if is_set_aside(os.path.basename(os.path.abspath(path))):
         check.warnings.append("a tournament skips names that start with . or _")
     return check
@@ -99,10 +132,14 @@ def check_bot(
     stored: _StoredSeat | None = None,
     save_transcript: Path | None = None,
     handed_in: Path | None = None,
+    wishes: _Wishes = _USUAL,
 ) -> Check:
     """`handed_in` is the path that the author gave."""
-    setup = Setup(settings, [bot], reporter)
-    reporter.plan({"Bot": bot.name, **setup.describe()})
+    setup = Setup(settings, [bot, *wishes.opponents], reporter)
+    rivals = [as_variant(one, one.name) for one in wishes.opponents]
+    plan = {"Bot": as_variant(bot, bot.name), "Against": ", ".join(rivals), **setup.describe()}
+    reporter.plan(plan | {"Seed": wishes.seed})
+    log = Log() if wishes.log else None
     attempt = start_bot(bot, setup.languages, setup.conditions)
     tidy_up()
     built, warnings = attempt.build, [*attempt.build.warnings]
@@ -113,26 +150,37 @@ def check_bot(
     def result(ok: bool, heading: str, *bodies: str) -> Check:
         advice = "" if attempt.answered or ok else _folder_advice(handed_in, attempt)
         text = _blocks(heading, *bodies, advice, about)
-        return Check(ok, built.language, built.entry, warnings, text, bot.version)
+        lines = log and log.entries(built.program.without_paths if built.program else str)
+        omitted = log.omitted if log else 0
+        return Check(ok, built.language, built.entry, warnings, lines, omitted, text, bot.version)
 
     if built.program is None:
         heading = f"FAILED: {bot.name} would not play ({built.status})."
         return result(False, heading, built.reason or "", short_log(built.log))
-    if log := short_log(built.log):
-        reporter.note(f"The build said:\n{log}")
+    if said := short_log(built.log):
+        reporter.note(f"The build said:\n{said}")
+    opponents = [
+        prepare(one, setup.languages, setup.conditions).require_program(f"The opponent {one.name}")
+        for one in wishes.opponents
+    ]
     with on_one_core():
         if stored is not None:
-            trial = resend(built.program, setup.conditions, stored.lines, stored.seat)
+            trial = resend(built.program, setup.conditions, stored.lines, stored.seat, log)
         elif attempt.failure:
             hello = Conversation().hello(settings.rules, settings.limits)
             trial = Trial(fault=attempt.failure, transcript=lambda: [hello])
+            if log:
+                log.add(Moment("startup"), attempt.stderr.encode().splitlines())
         else:
-            trial = spar(built.program, setup.conditions)
+            trial = spar(built.program, setup.conditions, opponents, wishes.games, wishes.seed, log)
     if save_transcript is not None:
         save_transcript.write_bytes(b"".join(trial.transcript()))
         reporter.note(f"What the bot was sent is in {save_transcript}.")
 
     warnings += [] if trial.fault else close_calls(trial.spent, settings.limits)
+    for number, fault in trial.opponents_faults.items():
+        why = diagnose(fault, settings.limits)
+        warnings.append(f"the opponent {rivals[number]} faulted, which cut a game short: {why}.")
     unmet = [name for name in possible_decisions(settings.rules) if not trial.met[name]]
     if unmet and not (trial.fault or stored):
         warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")

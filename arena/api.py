@@ -13,6 +13,7 @@ from typing import Any, SupportsIndex, overload
 from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
+from arena.publish.decisions import decisions
 from arena.publish.export import export_lines
 from arena.publish.tables import render
 from arena.settings import checked_keywords, load_settings, with_own_default
@@ -88,6 +89,14 @@ class Results:
         with open_results(self._folder, stage) as results:
             name = None if bot is None else results.require_bot(bot)
             yield from map(json.loads, export_lines(results, name, everything=False))
+
+    def decisions(
+        self, *, bot: str | None = None, stage: str | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The rows of `arena export --format csv`."""
+        with open_results(self._folder, stage) as results:
+            name = None if bot is None else results.require_bot(bot)
+            yield from (row._asdict() for row in decisions(results, name, everything=False))
 
     def history(self) -> dict[str, Any]:
         """What `arena history --format json` prints."""

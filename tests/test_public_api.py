@@ -44,6 +44,7 @@ SURFACE = {
         "Progress": "done finished kind outlook text total unit",
         "Results": "(folder='results') games(*, bot=None, stage=None) history() "
         "leaderboard(*, baseline=None, head_to_head=False) "
+        "decisions(*, bot=None, stage=None) "
         "position(game_id, move, round=0) ask(choose, game_id, move, round=0)",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",

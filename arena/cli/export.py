@@ -1,7 +1,7 @@
 """`arena export`"""
 
-import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -13,12 +13,35 @@ from arena.cli.options import results_option, stage_option
 @stage_option
 @click.option("--bot", metavar="NAME", help="Only this bot's games.")
 @click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
-def command(results: Path, stage: str | None, bot: str | None, everything: bool) -> None:
+@click.option(
+    "--format",
+    type=click.Choice(["json", "csv"], case_sensitive=False),
+    default="json",
+    show_default=True,
+    help="csv is a flat table with a row for each decision.",
+)
+@click.option(
+    "--output",
+    metavar="FILE",
+    type=click.File("wb", lazy=True),
+    default="-",
+    help="Write to this file.  [default: stdout]",
+)
+def command(
+    results: Path,
+    stage: str | None,
+    bot: str | None,
+    everything: bool,
+    format: str,
+    output: BinaryIO,
+) -> None:
     """Write every game, with its deal and moves, as one line of JSON."""
+    from arena.publish.decisions import decisions_csv
     from arena.publish.export import export_lines
     from arena.store import open_results
 
     with open_results(results, stage) as stored:
         name = None if bot is None else stored.require_bot(bot, everything)
-        sys.stdout.buffer.writelines(export_lines(stored, name, everything))
-        sys.stdout.buffer.flush()
+        lines = decisions_csv if format == "csv" else export_lines
+        output.writelines(lines(stored, name, everything))
+        output.flush()

@@ -1,13 +1,15 @@
 """`arena games`"""
 
+import json
 import sys
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from arena.cli.options import results_option, stage_option
+from arena.cli.options import format_option, results_option, stage_option
 from arena.errors import UsageError
 from arena.records import FAULT_KINDS
 from arena.text import printable
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="List this many at most; 0 for no limit.",
 )
+@format_option
 def command(
     results: Path,
     stage: str | None,
@@ -54,6 +57,7 @@ def command(
     stalled: bool,
     everything: bool,
     limit: int,
+    format: str,
 ) -> None:
     """List stored games: the id for `arena replay`, then each seat's bot and place."""
     from arena.cli.output import say
@@ -72,14 +76,28 @@ def command(
         if bot is not None and bot == opponent:
             raise UsageError(f"{bot} never plays itself. Name another bot with --opponent.")
         found = Search(bot, opponent, result, fault, stalled, everything).games(stored)
-        listed = 0
-        for game in islice(found, min(limit, sys.maxsize) or None):
+        wanted, listed = islice(found, min(limit, sys.maxsize) or None), 0
+        if format == "json":
+            _print_json(wanted, found)
+            return
+        for game in wanted:
             click.echo(_line(game).encode())
             listed += 1
         if not listed:
             say("No game matches.")
         elif next(found, None):
             say(f"More than {limit:,} games match. --limit 0 lists them all.")
+
+
+def _print_json(games: Iterator["StoredGame"], rest: Iterator["StoredGame"]) -> None:
+    """Game by game, as there may be millions."""
+    from arena.publish.export import summary
+
+    sys.stdout.write('{"games": [')
+    for number, game in enumerate(games):
+        entry = json.dumps(summary(game) | {"stalled": game.record.stalled})
+        sys.stdout.write(f", {entry}" if number else entry)
+    click.echo(f'], "more": {json.dumps(next(rest, None) is not None)}}}')
 
 
 def _line(game: "StoredGame") -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import results_option
+from arena.cli.options import format_option, results_option
 from arena.errors import UsageError
 
 
@@ -19,24 +19,35 @@ from arena.errors import UsageError
     type=int,
     help="Print the exact lines that this seat's process was sent, to pipe into a bot.",
 )
-def command(game_id: str, results: Path, seat: int | None, transcript: int | None) -> None:
+@format_option
+def command(
+    game_id: str, results: Path, seat: int | None, transcript: int | None, format: str
+) -> None:
     """Tell a stored game move by move. `arena games` lists the ids. Seats count from 0."""
     if transcript is None:
-        _tell(results, game_id, seat)
+        _tell(results, game_id, seat, format)
+    elif format == "json":
+        raise UsageError("A transcript is lines of JSON already. Leave out --format.")
     elif seat is None:
         _print_transcript(results, game_id, transcript)
     else:
         raise UsageError("--transcript names its own seat. Leave out --seat.")
 
 
-def _tell(results: Path, game_id: str, seat: int | None) -> None:
+def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
+    from arena.cli.output import show_json
     from arena.palace.rules import require_seat
+    from arena.publish.export import told_game
     from arena.store import open_results
     from arena.terminal.replay import show_game
 
     with open_results(results) as stored:
         rules, game = stored.config.rules, stored.game(game_id)
-    show_game(rules, game, None if seat is None else require_seat(rules, seat))
+    viewer = None if seat is None else require_seat(rules, seat)
+    if format == "json":
+        show_json(told_game(rules, game, viewer))
+    else:
+        show_game(rules, game, viewer)
 
 
 def _print_transcript(results: Path, game_id: str, seat: int) -> None:

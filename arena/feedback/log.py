@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.narration.words import cards_text
+from arena.palace.moves import MAX_ALIKE
 from arena.palace.view import plain
 from arena.text import plural, printable
 
@@ -108,9 +109,9 @@ def _doing(entry: Mapping[str, Any]) -> str:
     if entry["during"] != "turn":
         return printable(f"({entry['during']})")
     match entry["move"]:
-        case {"action": "play", "rank": int(rank), "count": int(count)}:
+        case {"action": "play", "rank": int(rank), "count": int(count)} if count <= MAX_ALIKE:
             return f"play {cards_text([rank] * count)}"
-        case {"action": "arrange", "face_up": cards}:
+        case {"action": "arrange", "face_up": [int(), int(), int()] as cards}:
             return f"arrange {cards_text(cards)}"
         case {"action": "flip", "index": index}:
             return f"flip index {index}"

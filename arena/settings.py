@@ -255,7 +255,8 @@ def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """A Python caller's settings as flags. `rules` may be a `Rules`."""
     if strange := [key for key in keywords if key not in _CONVERTERS]:
         raise UsageError(unknown("setting", strange[0], _CONVERTERS))
-    flags = dict(keywords)
+    # NumPy's numbers become plain ones.
+    flags = {k: v.item() if getattr(v, "ndim", None) == 0 else v for k, v in keywords.items()}
     if isinstance(rules := flags.get("rules"), Rules):
         flags["rules"], changes = nearest_preset(rules)
         flags["rule"] = changes | _convert("rule", flags.get("rule", {}), "rule")

@@ -1,13 +1,15 @@
-"""`arena games` and `arena replay`, on a real tournament."""
+"""`arena games`, `arena replay` and the table of decisions, on a real tournament."""
 
+import csv
 import json
 import re
 
 import pytest
 
+from arena import api
 from tests.support import add_python_bot, add_shipped, arena, exported, tournament
 
-CLUMSY = "[bold]clumsy é"
+CLUMSY = "=[bold]clumsy, é"
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +89,58 @@ def test_a_replay_from_one_seat(club, games):
     assert random_hands
     assert all(re.fullmatch(r"[? ]+|\? x \d+|-", hand) for hand in random_hands)
     assert not re.search(r"rank_order: \?|random (had|chose) to pick", text)
+
+
+def as_json(club, *command):
+    return json.loads(arena(*command, "--format", "json", cwd=club).stdout)
+
+
+def test_games_as_json(club, games):
+    listed = as_json(club, "games", "--limit", len(games) - 1)
+    assert listed["more"]
+    for entry, game in zip(listed["games"], games[:-1], strict=True):
+        assert entry.pop("stalled") == game["rounds"][0]["stalled"]
+        assert entry == {key: game[key] for key in game.keys() - {"rules", "rounds"}}
+    assert as_json(club, "games", "--fault", "timeout") == {"games": [], "more": False}
+
+
+def test_a_replay_as_json_hides_what_a_seat_could_not_see(club, games):
+    game = next(filter(illegal, games))
+    (whole,) = as_json(club, "replay", game["id"])["rounds"]
+    (seen,) = as_json(club, "replay", game["id"], "--seat", 1)["rounds"]
+    assert whole.items() >= game["rounds"][0].items()
+    assert [step["seat"] for step in whole["steps"][1:]] == [seat for seat, _ in whole["moves"]]
+    assert seen.keys() == whole.keys() - {"deal", "moves"}
+    for step, full in zip(seen["steps"], whole["steps"], strict=True):
+        assert step["hands"] == [[None] * len(full["hands"][0]), full["hands"][1]]
+        assert step["face_down"] == [[None] * len(row) for row in full["face_down"]]
+
+
+def test_the_table_of_decisions(club, games, tmp_path):
+    arena("export", "--format", "csv", "--output", tmp_path / "table.csv", cwd=club)
+    with open(tmp_path / "table.csv", encoding="utf-8", newline="") as file:
+        written = list(csv.DictReader(file))
+    results = api.Results(club / "results")
+    rows = list(results.decisions())
+    as_text = [{key: str(value) for key, value in row.items()} for row in rows]
+    assert written == [row | {"bot": row["bot"].replace("=", "'=")} for row in as_text]
+    assert CLUMSY in {row["bot"] for row in rows}
+    assert [(r["game"], r["seat"], r["bot"], r["action"], r["rank"], r["place"]) for r in rows] == [
+        (
+            game["id"],
+            seat,
+            game["bots"][seat],
+            move["action"],
+            move.get("rank", 0),
+            game["places"][seat],
+        )
+        for game in games
+        for seat, move in game["rounds"][0]["moves"]
+    ]
+    for row in rows[:200]:
+        view = results.position(row["game"], row["move"], row["round"]).view()
+        assert [*map(int, row["hand"].split())] == view["hand"]
+        assert (row["choices"], row["pile_top"]) == (len(view["legal"]), [0, *view["pile"]][-1])
 
 
 def test_a_transcript_runs_from_hello_to_the_end_of_that_game(club, games):

@@ -139,8 +139,10 @@ def spar(
         for game in _games_wanted(rules, trial) if games is None else range(games):
             if games is not None and len(played) == BATCH_DEALS:  # as in a tournament
                 played = []
-                for leaver in chain(checked, *rivals):
-                    leaver.leave()
+                for player in checked:
+                    player.leave()
+                for rival in chain(*rivals):
+                    rival.leave()
             key = (f"check {game}" if seed is None else f"check {game} {seed}").encode()
             played.append((key, _play(rules, game, key, checked, rivals, monitor)))
             for number, side in enumerate(rivals):

@@ -24,7 +24,7 @@ class Decision(NamedTuple):
     chosen: int
     action: str
     rank: int
-    count: int
+    count: int  # type: ignore[assignment]  # the protocol's word, though a tuple has it too
     arranged: str
     hand: str
     hand_count: int

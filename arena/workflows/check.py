@@ -150,7 +150,7 @@ def check_bot(
     def result(ok: bool, heading: str, *bodies: str) -> Check:
         advice = "" if attempt.answered or ok else _folder_advice(handed_in, attempt)
         text = _blocks(heading, *bodies, advice, about)
-        lines = log and log.entries(built.program.without_paths if built.program else str)
+        lines = log.entries(built.program.without_paths if built.program else str) if log else None
         omitted = log.omitted if log else 0
         return Check(ok, built.language, built.entry, warnings, lines, omitted, text, bot.version)
 

@@ -16,6 +16,7 @@ import trueskill
 from numpy.typing import NDArray
 from tabulate import tabulate
 
+from arena.records import UsageTotals
 from arena.standings.fit import MODEL, gap_for
 from arena.standings.leaderboard import standings_of
 from arena.standings.podium import FinalConfig, Finalist, Verdict, choose_finalists, judge
@@ -95,7 +96,7 @@ class Games:
         played = skills + trueskill.BETA * luck
         places = (played[..., None, :] >= played[..., None]).sum(axis=3, dtype=np.uint8)
         rotations = [rotation.tobytes() for rotation in places]
-        rest = bytes(deals), bytes(deals * sides), (0,) * sides, (0.0,) * sides
+        rest = bytes(deals), bytes(deals * sides), [UsageTotals()] * sides
         end = 0
         for lineup, old, added in zip(lineups, before, more, strict=True):
             start, end = end, end + added * sides

@@ -9,6 +9,7 @@ import trueskill
 from numpy.typing import ArrayLike, NDArray
 
 from arena.palace import Game, Rules
+from arena.records import UsageTotals
 from arena.standings import Standings
 from arena.standings.leaderboard import standings_of
 from arena.store import Entrant, Tally
@@ -89,8 +90,7 @@ def tally(lineup: Lineup, rotation: int, first_deal: int, places: ArrayLike) -> 
         places=grid.tobytes(),
         stalled=(grid.max(axis=1) < sides).tobytes(),
         faulted=bytes(grid.size),
-        turns=(deals,) * sides,
-        seconds=(deals / 1000,) * sides,
+        usage=[UsageTotals(deals, deals / 1000)] * sides,
     )
 
 

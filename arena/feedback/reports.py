@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from arena.files import file_stem, replace_own_files
 from arena.palace.rules import describe_rules
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
-from arena.store import Entrant, Incident, Results, TournamentConfig
+from arena.store import Entrant, Incident, Results, Tally, TournamentConfig
 from arena.store.model import game_id
 from arena.store.schema import REPORTS_FOLDER
 from arena.text import name_key, printable, shell_word
@@ -24,11 +24,11 @@ from arena.text import name_key, printable, shell_word
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
 
 
-class _Tally:
+class _Games:
     """One bot's games, in a size that does not grow with their number."""
 
     def __init__(self) -> None:
-        self.games = 0
+        self.count = 0
         self.spent = UsageTotals()
         self.kinds: Counter[str] = Counter()
         self.told: list[tuple[str, Incident]] = []
@@ -42,43 +42,50 @@ class _Tally:
             self.told.append((game, incident))
 
 
-def write_reports(results: Results, sources: Mapping[str, Path]) -> list[Path]:
-    """One for each current bot. Returns the files of other people that were in the way."""
-    tallies = _tally(results)
+class Reports:
+    """Reads the tallies on their way to the ratings, so that the store is read only once."""
 
-    def text(bot: Entrant) -> str:
-        parts = _report(results, bot, tallies[bot.name], sources[bot.name])
-        return printable("\n\n".join(parts), multiline=True) + "\n"
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._bots = {entrant.name: _Games() for entrant in results.entrants}
 
-    folder = results.folder / REPORTS_FOLDER
-    if os.path.lexists(folder) and not folder.is_dir():
-        return [folder]
-    folder.mkdir(mode=0o700, exist_ok=True)
-    reports = ((f"{file_stem(bot.name)}.txt", text(bot)) for bot in results.entrants)
-    return replace_own_files(results.folder, reports, 0o600, REPORTS_FOLDER)
+    def noting(self, tallies: Iterable[Tally]) -> Iterator[Tally]:
+        bots, explained = self._bots, None
+        for tally in tallies:
+            for side, used in enumerate(tally.usage):
+                games = bots[tally.bots[side]]
+                games.count += tally.deals
+                add_usage(games.spent, used)
+            if 1 in tally.faulted and tally.lineup != explained:
+                self._note_faults(explained := tally.lineup)
+            yield tally
 
+    def write(self, sources: Mapping[str, Path]) -> list[Path]:
+        """One for each current bot. Returns the files of other people that were in the way."""
+        results = self._results
 
-def _tally(results: Results) -> dict[str, _Tally]:
-    tallies = {entrant.name: _Tally() for entrant in results.entrants}
-    with_faults = {}
-    for lineup, games, usage, faulted in results.usage():
-        for name, used in zip(lineup.bots, usage, strict=True):
-            tally = tallies[name]
-            tally.games += games
-            add_usage(tally.spent, used)
-        if faulted:
-            with_faults[lineup.id] = lineup
-    for lineup in with_faults.values():
-        for batch in results.batches_of(lineup, faults_only=True):
+        def text(bot: Entrant) -> str:
+            parts = _report(results, bot, self._bots[bot.name], sources[bot.name])
+            return printable("\n\n".join(parts), multiline=True) + "\n"
+
+        folder = results.folder / REPORTS_FOLDER
+        if os.path.lexists(folder) and not folder.is_dir():
+            return [folder]
+        folder.mkdir(mode=0o700, exist_ok=True)
+        reports = ((f"{file_stem(bot.name)}.txt", text(bot)) for bot in results.entrants)
+        return replace_own_files(results.folder, reports, 0o600, REPORTS_FOLDER)
+
+    def _note_faults(self, lineup_id: str) -> None:
+        lineup = self._results.lineup(lineup_id)
+        for batch in self._results.batches_of(lineup, faults_only=True):
             for incident in batch.incidents():
                 game = game_id(lineup.id, incident.deal, batch.rotation)
-                tallies[lineup.bots[incident.bot]].add_fault(game, incident)
-    return tallies
+                self._bots[lineup.bots[incident.bot]].add_fault(game, incident)
 
 
-def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> Iterator[str]:
+def _report(results: Results, entrant: Entrant, games: _Games, source: Path) -> Iterator[str]:
     config = results.config
-    counts = ", ".join(f"{tally.kinds[k]:,} {k}" for k in FAULT_KINDS if k in tally.kinds)
+    counts = ", ".join(f"{games.kinds[k]:,} {k}" for k in FAULT_KINDS if k in games.kinds)
     rows = {
         "Bot": entrant.name,
         "Author": entrant.author,
@@ -88,7 +95,7 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
         "Rules": describe_rules(config.rules),
         "Limits": config.limits.describe(),
         "Status": entrant.status,
-        "Games": f"{tally.games:,}",
+        "Games": f"{games.count:,}",
         "Faults": counts or "none",
     }
     yield "\n".join(f"{title:<14} {printable(text)}" for title, text in rows.items() if text)
@@ -99,29 +106,29 @@ def _report(results: Results, entrant: Entrant, tally: _Tally, source: Path) -> 
             "Why it did not play",
             f"{entrant.reason}\nTo see it again:\n    {check_under(source, config)}",
         )
-    if tally.games:
+    if games.count:
         used = [
-            usage_table(tally.spent, config.limits),
-            *close_calls(tally.spent, config.limits),
+            usage_table(games.spent, config.limits),
+            *close_calls(games.spent, config.limits),
         ]
         yield _section("What it used", "\n".join(used))
-    if tally.told:
-        yield from _faults(results, tally, source)
+    if games.told:
+        yield from _faults(results, games, source)
     yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
 
 
-def _faults(results: Results, tally: _Tally, source: Path) -> Iterator[str]:
+def _faults(results: Results, games: _Games, source: Path) -> Iterator[str]:
     limits = results.config.limits
     tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
-    for number, (game, incident) in enumerate(tally.told, start=1):
+    for number, (game, incident) in enumerate(games.told, start=1):
         fault, diagnostics = incident.fault, incident.diagnostics
         yield _section(
             f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}",
             f"{explain(diagnostics, limits, tidy)}\n{spent_at_fault(diagnostics, limits)}\n"
             f"To see it again:\n    {check_game(source, game, results)}",
         )
-    benched = tally.kinds["benched"]
-    if untold := tally.kinds.total() - benched - len(tally.told):
+    benched = games.kinds["benched"]
+    if untold := games.kinds.total() - benched - len(games.told):
         yield f"Not shown: {untold:,} more, each with one of the causes above."
     if benched:
         yield f"Benched: {benched:,}. Each time, {diagnose(FaultDiagnostics('benched'), limits)}."

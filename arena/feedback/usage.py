@@ -31,12 +31,19 @@ def add_usage(total: UsageTotals, more: UsageTotals) -> None:
     total.turns += more.turns
     total.cpu += more.cpu
     total.asleep += more.asleep
-    total.slowest_round = max(total.slowest_round, more.slowest_round)
-    total.slowest_move = max(total.slowest_move, more.slowest_move)
-    total.slowest_start = max(total.slowest_start, more.slowest_start)
-    total.memory = max(total.memory, more.memory)
-    total.processes = max(total.processes, more.processes)
-    total.disk = max(total.disk, more.disk)
+    # A large league has a million of these to add, and `max` takes four times as long.
+    if more.slowest_round > total.slowest_round:
+        total.slowest_round = more.slowest_round
+    if more.slowest_move > total.slowest_move:
+        total.slowest_move = more.slowest_move
+    if more.slowest_start > total.slowest_start:
+        total.slowest_start = more.slowest_start
+    if more.memory > total.memory:
+        total.memory = more.memory
+    if more.processes > total.processes:
+        total.processes = more.processes
+    if more.disk > total.disk:
+        total.disk = more.disk
 
 
 def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Places = NDArray[np.uint8]  # rotation x deal x side
 
 _DEALS_AT_ONCE = 2048  # keeps the working arrays small, however many games there are
+_DEALS_COMPARED = 16 * _DEALS_AT_ONCE
 _NOT_PLAYED = 0  # in place of a place
 
 
@@ -23,7 +25,8 @@ class Deals(NamedTuple):
     """Some deals, each with its games in all rotations. Pairwise arrays are deal x side x side."""
 
     bots: Counts  # deal x side
-    places: NDArray[np.uint8]  # rotation x deal x side
+    places: Places
+    times: Counts  # deal x 1 x 1: how many deals of its lineup it stands for, which went alike
     pairs: Counts  # the index of two sides' bots in a flattened bots x bots matrix
     wins: Counts  # games in which the one side finished ahead of the other
     ties: Counts
@@ -51,50 +54,75 @@ class Outcomes:
 
         numbers = {name: number for number, name in enumerate(names)}
         for (_, bots), batches in groupby(tallies, attrgetter("lineup", "bots")):
-            if all(name in numbers for name in bots):
-                self._add_lineup([numbers[name] for name in bots], batches)
+            if -1 not in (members := [numbers.get(name, -1) for name in bots]):
+                self._add_lineup(members, batches)
 
     def _add_lineup(self, members: list[int], batches: Iterable["Tally"]) -> None:
         sides = self.sides = len(members)
-        self._rotations = self._rotations or [bytearray() for _ in members]
-        start = end = len(self._rotations[0])
-        for batch in batches:
-            at = start + batch.first_deal * sides
-            end = max(end, at + len(batch.places))
-            for rotation in self._rotations:
-                rotation.extend(bytes(end - len(rotation)))
-            self._rotations[batch.rotation][at : at + len(batch.places)] = batch.places
-            self.games += batch.deals
-            stalls = batch.deals - batch.stalled.count(0)
+        rotations = self._rotations = self._rotations or [bytearray() for _ in members]
+        start = end = len(rotations[0])
+        for _, _, rotation, first_deal, deals, places, stalled, faulted, usage in batches:
+            at = start + first_deal * sides
+            if (stop := at + len(places)) > end:
+                room, end = bytes(stop - end), stop
+                for each in rotations:
+                    each += room
+            rotations[rotation][at:stop] = places
+            self.games += deals
             for side, bot in enumerate(members):
-                self.stalls[bot] += stalls
-                self.faults[bot] += batch.deals - batch.faulted[side::sides].count(0)
-                self.turns[bot] += batch.turns[side]
-                self.seconds[bot] += batch.seconds[side]
+                used = usage[side]
+                self.turns[bot] += used.turns
+                self.seconds[bot] += used.cpu + used.asleep
+            if 1 in stalled or 1 in faulted:
+                for side, bot in enumerate(members):
+                    self.stalls[bot] += stalled.count(1)
+                    self.faults[bot] += faulted[side::sides].count(1)
         self.lineups += 1
         self._members.extend(members)
         self._ends.append(end // sides)
 
     def deals(self) -> Iterator[Deals]:
+        members = np.frombuffer(self._members, np.int64).reshape(-1, self.sides)
+        others = ~np.eye(self.sides, dtype=bool)
+        for lineups, all_places, times in self._distinct_deals():
+            begun = np.flatnonzero(all_places[:, :, 0].any(axis=0))
+            for start in range(0, len(begun), _DEALS_AT_ONCE):
+                some = begun[start : start + _DEALS_AT_ONCE]
+                bots, places = members[lineups[some]], all_places[:, some]
+                mine, theirs = places[..., :, None], places[..., None, :]
+                yield Deals(
+                    bots,
+                    places,
+                    times[some, None, None],
+                    pairs=bots[:, :, None] * self.bots + bots[:, None, :],
+                    wins=(mine < theirs).sum(axis=0),
+                    ties=((mine == theirs) & (mine != _NOT_PLAYED) & others).sum(axis=0),
+                )
+
+    def _distinct_deals(self) -> Iterator[tuple[Counts, Places, Counts]]:
+        """Lineups, places and how often they occur. Between two sides a deal has few endings."""
         if not self.games:
             return
-        members = np.frombuffer(self._members, np.int64).reshape(-1, self.sides)
         ends = np.frombuffer(self._ends, np.int64)
         rotations = [np.frombuffer(r, np.uint8).reshape(-1, self.sides) for r in self._rotations]
-        others = ~np.eye(self.sides, dtype=bool)
-        for start in range(0, self._ends[-1], _DEALS_AT_ONCE):
-            places = np.stack([rotation[start : start + _DEALS_AT_ONCE] for rotation in rotations])
-            begun = np.flatnonzero(places[:, :, 0].any(axis=0))
-            places = places[:, begun]
-            bots = members[ends.searchsorted(start + begun, side="right")]
-            mine, theirs = places[..., :, None], places[..., None, :]
-            yield Deals(
-                bots,
-                places,
-                pairs=bots[:, :, None] * self.bots + bots[:, None, :],
-                wins=(mine < theirs).sum(axis=0),
-                ties=((mine == theirs) & (mine != _NOT_PLAYED) & others).sum(axis=0),
-            )
+        for start in range(0, self._ends[-1], _DEALS_COMPARED):
+            stop = start + _DEALS_COMPARED
+            places = np.stack([rotation[start:stop] for rotation in rotations])
+            first, last = ends.searchsorted([start, stop], side="right")
+            lengths = np.diff(ends[first : last + 1].clip(max=stop), prepend=start)
+            lineups = np.arange(first, first + len(lengths)).repeat(lengths)
+            if self.sides == 2:
+                yield _merge_alike(lineups, places)
+            else:
+                yield lineups, places, np.ones_like(lineups)
+
+
+def _merge_alike(lineups: Counts, places: Places) -> tuple[Counts, Places, Counts]:
+    """For two sides, where a deal's lineup and its four places fit in one number."""
+    one, other = places.view(np.uint16)[..., 0].astype(np.int64)
+    keys, times = np.unique(lineups << 32 | one << 16 | other, return_counts=True)
+    games = np.stack([keys >> 16, keys]).astype(np.uint16)
+    return keys >> 32, games[..., None].view(np.uint8), times
 
 
 class Totals:
@@ -116,20 +144,24 @@ class Totals:
             self._add(deals)
 
     def _add(self, deals: Deals) -> None:
-        first = deals.places == 1
+        first, times = deals.places == 1, deals.times[:, 0]
         alone = first.sum(axis=2, keepdims=True) == 1
-        add_at(self.outright_wins, deals.bots, (first & alone).sum(axis=0))
-        for column, by_bot in enumerate(self.places.T):
-            np.add.at(by_bot, deals.bots.ravel(), (deals.places == column + 1).sum(axis=0).ravel())
+        add_at(self.outright_wins, deals.bots, times * (first & alone).sum(axis=0))
+        for place, by_bot in enumerate(self.places.T, start=1):
+            taken = times * (deals.places == place).sum(axis=0)
+            np.add.at(by_bot, deals.bots.ravel(), taken.ravel())
 
         points = 2 * deals.wins + deals.ties
         games = deals.wins + deals.ties + deals.losses
-        add_at(self.wins, deals.pairs, deals.wins)
-        add_at(self.ties, deals.pairs, deals.ties)
-        add_at(self.deals, deals.pairs, np.ones_like(games))
-        add_at(self.points_by_points, deals.pairs, points * points)
-        add_at(self.points_by_games, deals.pairs, points * games)
-        add_at(self.games_by_games, deals.pairs, games * games)
+        for total, of_one_deal in (
+            (self.wins, deals.wins),
+            (self.ties, deals.ties),
+            (self.deals, np.ones_like(games)),
+            (self.points_by_points, points * points),
+            (self.points_by_games, points * games),
+            (self.games_by_games, games * games),
+        ):
+            add_at(total, deals.pairs, deals.times * of_one_deal)
 
 
 def add_at(total: Counts | Floats, flat_index: Counts, values: Counts | Floats) -> None:

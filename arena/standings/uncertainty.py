@@ -60,7 +60,7 @@ def _spread_of_pulls(fit: Fit, outcomes: Outcomes) -> Floats:
     for deals in outcomes.deals():
         won = deals.wins * fit.win_pull.take(deals.pairs)
         pulls = (won - won.swapaxes(1, 2) + deals.ties * fit.tie_pull.take(deals.pairs)).sum(axis=2)
-        add_at(spread, deals.pairs, pulls[:, :, None] * pulls[:, None, :])
+        add_at(spread, deals.pairs, deals.times * pulls[:, :, None] * pulls[:, None, :])
     return spread
 
 

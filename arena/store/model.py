@@ -111,7 +111,7 @@ class Lineup(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """A batch's outcomes. Columns of `places` and `faulted` follow the order of `bots`."""
+    """A batch's outcomes. `usage`, and the columns of `places` and `faulted`, follow `bots`."""
 
     lineup: str
     bots: tuple[str, ...]
@@ -121,9 +121,20 @@ class Tally(NamedTuple):
     places: bytes  # deals x sides
     stalled: bytes  # one a deal
     faulted: bytes  # deals x sides
-    turns: tuple[int, ...]
-    seconds: tuple[float, ...]  # on those turns, at work or asleep
-    slowest_moves: tuple[float, ...] = ()
+    usage: Sequence[UsageTotals]
+
+    @property
+    def turns(self) -> list[int]:
+        return [used.turns for used in self.usage]
+
+    @property
+    def seconds(self) -> list[float]:
+        """On those turns, at work or asleep."""
+        return [used.cpu + used.asleep for used in self.usage]
+
+    @property
+    def slowest_moves(self) -> list[float]:
+        return [used.slowest_move for used in self.usage]
 
 
 class Incident(Struct, array_like=True):

@@ -2,11 +2,10 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain, groupby
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
 from math import comb
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ import msgspec
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules
-from arena.records import UsageTotals
 from arena.store.model import (
     GRADE,
     LEAGUE,
@@ -39,6 +37,7 @@ from arena.store.seeds import form_again, stage_seed
 from arena.text import name_key, shell_word, unknown
 
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
+_decode_spans = msgspec.json.Decoder(tuple[tuple[int, int], ...]).decode
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,12})-([0-9])")
 _BATCH_KEY = "lineup, rotation, first_deal"
 _BATCH = "deals, sandbox, places, stalled, faulted, spending, incidents, games"
@@ -189,15 +188,17 @@ class Results:
 
     def lineups(self, bot: str | None = None, everything: bool = False) -> Iterator[Lineup]:
         """Those that count, or with `everything` also those of replaced and removed bots."""
-        playing = self._playing()
+        counts = self._counting()
         # A graded bot may have taken a baseline's name.
         among = self._entered if any(e.name == bot for e in self.versions()) else None
         for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name):
             lineup = _lineup(*row)
-            if bot in (None, *lineup.bots[:among]) and (
-                everything or self._counts(lineup, playing)
-            ):
+            if bot in (None, *lineup.bots[:among]) and (everything or counts(*row[1:])):
                 yield lineup
+
+    def lineup(self, lineup_id: str) -> Lineup:
+        (row,) = self._all("SELECT id, bots, versions FROM lineups WHERE id = ?", lineup_id)
+        return _lineup(*row)
 
     def secret_of(self, lineup: Lineup) -> bytes:
         """What the deals of a stored lineup come from, whichever stage it is of."""
@@ -227,24 +228,32 @@ class Results:
         )
         return {bound for (bound,) in self._all(query, self.stage.name)}
 
-    def counting_deals(self) -> Iterator[tuple[Lineup, tuple[tuple[int, int], ...]]]:
-        """Each lineup that counts, with the first deal and the length of each of its batches."""
-        for lineup, rows in self._counting("deals"):
-            yield lineup, tuple([row[2:4] for row in rows])
-
-    def usage(self) -> Iterator[tuple[Lineup, int, list[UsageTotals], bool]]:
-        """For each batch that counts: its games, what each bot used, and whether any faulted."""
-        for lineup, rows in self._counting("deals, spending, length(incidents) > 0"):
-            for _, _, _, deals, packed, faulted, _, _ in rows:
-                yield lineup, deals, unpack_usage(packed), faulted
+    def counting_deals(self) -> Iterator[tuple[tuple[str, ...], tuple[tuple[int, int], ...]]]:
+        """The bots of each lineup that counts, with the first deal and length of each batch."""
+        counts, decode = self._counting(), lru_cache(256)(_decode_spans)  # most lineups are alike
+        spans = (
+            "SELECT '[' || group_concat('[' || first_deal || ',' || deals || ']') || ']' "
+            "FROM batches WHERE lineup = lineups.id"
+        )
+        rest = f"bots, versions, coalesce(({spans}), '[]') FROM lineups"
+        for _, bots, versions, stored in self._paged("id", rest, "stage = ?", self.stage.name):
+            if names := counts(bots, versions):
+                yield names, decode(stored)
 
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
-        for lineup, rows in self._counting("deals, places, stalled, faulted, spending"):
-            names = lineup[:2]
-            for row in rows:
-                used = [(u.turns, u.cpu + u.asleep, u.slowest_move) for u in unpack_usage(row[7])]
-                yield Tally._make(names + row[1:7] + tuple(zip(*used, strict=False)))
+        counts, last, names = self._counting(), None, None
+        rest = (
+            "deals, places, stalled, faulted, spending, bots, versions "
+            "FROM batches CROSS JOIN lineups ON lineups.id = lineup"
+        )
+        for row in self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name):
+            lineup, rotation, first, deals, places, stalled, faulted, spending, bots, versions = row
+            if lineup != last:
+                last, names = lineup, counts(bots, versions)
+            if names:
+                usage = unpack_usage(spending)
+                yield Tally(lineup, names, rotation, first, deals, places, stalled, faulted, usage)
 
     def batches(
         self, bot: str | None = None, everything: bool = False, faults_only: bool = False
@@ -288,17 +297,16 @@ class Results:
         """How many of a lineup's bots, from the first, are entrants. None for all."""
         return 1 if self.stage.kind == GRADE else None
 
-    def _counts(self, lineup: Lineup, playing: set[tuple[str, str]]) -> bool:
-        return playing.issuperset(zip(lineup.bots[: self._entered], lineup.versions, strict=False))
+    def _counting(self) -> Callable[[str, str], tuple[str, ...] | None]:
+        """From a lineup's stored bots and versions to its names, or to None unless it counts."""
+        playing, entered = self._playing(), self._entered
 
-    def _counting(self, columns: str) -> Iterator[tuple[Lineup, Iterator[tuple[Any, ...]]]]:
-        """Each lineup that counts, with a row for each batch: its key, `columns`, and two more."""
-        playing = self._playing()
-        rest = f"{columns}, bots, versions FROM batches CROSS JOIN lineups ON lineups.id = lineup"
-        rows = self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name)
-        for names, batches in groupby(rows, itemgetter(0, -2, -1)):
-            if self._counts(lineup := _lineup(*names), playing):
-                yield lineup, batches
+        def counts(bots: str, versions: str) -> tuple[str, ...] | None:
+            names = _decode_names(bots)
+            entrants = zip(names[:entered], _decode_names(versions), strict=False)
+            return names if playing.issuperset(entrants) else None
+
+        return counts
 
     def _all(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         return self._database.execute(query, values).fetchall()

@@ -65,6 +65,7 @@ _SCHEMA = [
 
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _CANNOT_OPEN = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM)
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Damage(Exception):
@@ -127,16 +128,16 @@ def check_rows(database: sqlite3.Connection) -> None:
         raise Damage("its tables are not the ones that arena made")
     total = 0
     for table in TABLES:
-        for *row, checksum in database.execute(f"SELECT * FROM main.{table}"):
-            if _checksum(row) != checksum:
+        for row in database.execute(f"SELECT * FROM main.{table}"):
+            if _checksum(row[:-1]) != row[-1]:
                 raise Damage(f"one of its {table.replace('_', ' ')} rows has changed")
-            total += checksum
+            total += row[-1]
     if database.execute("SELECT * FROM total").fetchall() != [(total,)]:
         raise Damage("some of its rows are missing")
 
 
 def _checksum(row: Sequence[object]) -> int:
-    return zlib.crc32(msgspec.msgpack.encode(row))
+    return zlib.crc32(_encode(row))
 
 
 @contextmanager

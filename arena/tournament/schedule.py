@@ -34,11 +34,9 @@ class Backlog:
     def __init__(self, schedule: Schedule, results: Results) -> None:
         self._schedule, self._results = schedule, results
         self._sides = results.config.rules.sides
-        self._stored: dict[frozenset[str], _Stored] = {}
-        shapes: dict[_Stored, _Stored] = {}  # most lineups are alike, and can share one tuple
-        for lineup, shape in results.counting_deals():
-            self._stored[frozenset(lineup.bots)] = shapes.setdefault(shape, shape)
-        self.stored_games = sum(deals for shape in self._stored.values() for _, deals in shape)
+        self._stored = {frozenset(bots): shape for bots, shape in results.counting_deals()}
+        shapes = Counter(self._stored.values())
+        self.stored_games = sum(n * deals for shape, n in shapes.items() for _, deals in shape)
 
         self._lineups: Counter[_Stored] = Counter()
         self._seats: defaultdict[_Stored, Counter[str]] = defaultdict(Counter)

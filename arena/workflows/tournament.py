@@ -1,14 +1,16 @@
 """Plays the league, or what is missing of it, and leaves its leaderboard and reports."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from arena import cluster
-from arena.feedback.reports import write_reports
+from arena.feedback.reports import Reports
 from arena.publish.saved import save_leaderboard
 from arena.settings import Settings
-from arena.standings import Standings, compute_standings
+from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
-from arena.store import Entrant, claim_results
+from arena.standings.leaderboard import standings_of
+from arena.store import Entrant, ResultsWriter, Run, claim_results
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
@@ -61,10 +63,17 @@ def run_tournament(
             }
             scheduler.report_plan(rows, schedule, deals)
             scheduler.play(schedule, deals)
-        standings = compute_standings(store)
-        keep_standings(store, run, standings)
-        spared = save_leaderboard(store.folder, standings)
-        spared += write_reports(store, {bot.name: bot.source for bot in submissions})
+        return conclude(store, run, {bot.name: bot.source for bot in submissions}, reporter)
+
+
+def conclude(
+    store: ResultsWriter, run: Run, sources: Mapping[str, Path], reporter: Reporter
+) -> Standings:
+    """Rates the league, and leaves its standings, leaderboard files and reports."""
+    reports = Reports(store)
+    standings = standings_of(store.entrants, reports.noting(store.tallies()), store.planned_games)
+    keep_standings(store, run, standings)
+    spared = save_leaderboard(store.folder, standings) + reports.write(sources)
     for path in spared:
         reporter.warn(
             f"{path} is left as it is, since somebody else wrote or edited it. "

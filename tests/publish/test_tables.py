@@ -10,6 +10,7 @@ import pytest
 from arena.errors import UsageError
 from arena.publish.cells import markdown_cell, spreadsheet_cell
 from arena.publish.tables import render
+from arena.records import UsageTotals
 from arena.standings.leaderboard import standings_of
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, rate, tallies, tally
 
@@ -50,7 +51,7 @@ def test_json_lists_the_best_first_and_those_that_did_not_play_last(standings):
 
 
 def test_json_holds_nothing_that_depends_on_timing():
-    slower = [batch._replace(seconds=(9.0, 9.0)) for batch in tallies(games())]
+    slower = [batch._replace(usage=[UsageTotals(1, 9.0)] * 2) for batch in tallies(games())]
     one, other = rate(games()), standings_of(map(entrant, SKILLS), slower)
     assert render(one, "json", head_to_head=True) == render(other, "json", head_to_head=True)
     assert render(one, "table") != render(other, "table")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import trueskill
 
+from arena.records import UsageTotals
 from arena.standings.leaderboard import standings_of
 from arena.standings.quantiles import interval_errors, rank_errors
 from benchmarks.ratings import distance_from_rate_pass, extremes, shuffling_changes_nothing
@@ -161,8 +162,7 @@ def test_what_is_counted_for_each_bot():
     played = tally(("c", "a", "b"), 0, 0, [[1, 2, 3], [1, 1, 3], [2, 1, 3], [1, 3, 2]])._replace(
         stalled=bytes([0, 1, 0, 0]),
         faulted=bytes([0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1, 0]),
-        turns=(10, 20, 0),
-        seconds=(0.5, 0.5, 0.0),
+        usage=[UsageTotals(10, 0.5), UsageTotals(20, 0.25, asleep=0.25), UsageTotals()],
     )
     broken = entrant("broken")._replace(status="build_failed", reason="no main")
     standings = standings_of([broken, *map(entrant, "abc")], [played])

@@ -37,7 +37,7 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
 
 def test_a_slow_bot_counts_before_it_has_played_a_game():
     pace = Pace(make_rules())
-    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", (3200, 3200), (2.0, 2.0))
+    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", [UsageTotals(3200, 2.0)] * 2)
     pace.add_stored([quick])
     pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
     work = Work(400, Counter(a=200, b=200, slow=400), 100)

@@ -29,6 +29,8 @@ from arena.cli.options import (
 )
 @click.option(
     "--keep",
+    "--results",
+    "keep",
     metavar="DIR",
     type=click.Path(path_type=Path),
     help="Store the games in this results folder, for games, replay and publish.",

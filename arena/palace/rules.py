@@ -53,8 +53,8 @@ class Rules:
         for name in ("seats", *SETTINGS):
             if hasattr(value := getattr(self, name), "item"):
                 object.__setattr__(self, name, value.item())
-        powers = tuple((int(rank), str(power)) for rank, power in dict(self.powers).items())
-        object.__setattr__(self, "powers", powers)
+        powers = self.powers.items() if isinstance(self.powers, Mapping) else self.powers
+        object.__setattr__(self, "powers", tuple((int(rank), str(name)) for rank, name in powers))
 
     @property
     def sides(self) -> int:

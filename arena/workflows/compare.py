@@ -125,6 +125,13 @@ def compare_submissions(
     most_deals = max_games // games_a_deal(rules.sides)
     if most_deals < 1:
         raise UsageError(f"One deal takes {games_a_deal(rules.sides)} games. Raise --max-games.")
+    bots = [bot, *opponents]
+    for one in bots:
+        if keep is not None and keep.resolve().is_relative_to(one.source.resolve()):
+            raise UsageError(
+                f"{keep} is inside the bot {one.name}, where the games would count as its files. "
+                "Keep them in a folder outside it."
+            )
     with ExitStack() as leaving:
         store = None if keep is None else leaving.enter_context(claim_results(keep, COMPARED))
         if store is None:
@@ -132,7 +139,6 @@ def compare_submissions(
             config = TournamentConfig(rules, limits, sandbox, seed, commitment(seed))
         else:
             config = resolve_config(store, rules, limits, sandbox, settings.seed)
-        bots = [bot, *opponents]
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, bots, reporter)
         first, *others = entries = _prepare(setup, labels or [one.name for one in bots])

@@ -140,6 +140,8 @@ def test_a_tournament_and_a_comparison_never_share_a_folder(kept, tmp_path):
     sample = shutil.copytree(BOTS.parent / "tests/store/format_1/results", tmp_path / "results")
     with pytest.raises(api.UsageError, match="holds a tournament"):
         api.compare("random", "random", keep=sample)
+    with pytest.raises(api.UsageError, match="inside the bot"):
+        api.compare(kept[0] / "bots", "random", keep=kept[0] / "bots" / "games")
 
 
 def test_how_a_variant_is_read(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import random
 import numpy as np
 import pytest
 
-from arena.palace import Game, Move, make_rules
+from arena.palace import Game, Move, Rules, make_rules
 from tests.palace.mixes import pick_move, random_rules
 
 
@@ -89,6 +89,10 @@ def test_numpy_integers_work_like_plain_ones(integer):
         plain.apply(0)
     assert json.dumps(game.view(integer(1))) == json.dumps(plain.view(1))
     assert repr(game.rules) == repr(plain.rules)
+    powers = (2, "reset"), (integer(7), "lower"), (10, "burn")
+    direct = Rules(integer(3), integer(2), np.True_, integer(4), powers=powers)
+    assert repr(direct) == repr(plain.rules)
+    assert play_on(Game(direct, 5), 1) == play_on(Game(plain.rules, 5), 1)
 
 
 @pytest.mark.parametrize("value", [1.0, np.float32(1), "1", [1]], ids=repr)

@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from arena.store.schema import REPORTS_FOLDER
 from arena.text import name_key, printable, shell_word
 
 FAULTS_TOLD = 20  # and beyond that, the first of each cause that is new
+_YOUR_BOT = "YOUR_BOT"
 
 
 class _Games:
@@ -45,8 +46,11 @@ class _Games:
 class Reports:
     """Reads the tallies on their way to the ratings, so that the store is read only once."""
 
-    def __init__(self, results: Results) -> None:
-        self._results = results
+    def __init__(
+        self, results: Results, may_tell: Callable[[str, int], bool] = lambda *_: True
+    ) -> None:
+        """Only the faults whose lineup's id and deal pass `may_tell` are reported."""
+        self._results, self._may_tell = results, may_tell
         self._bots = {entrant.name: _Games() for entrant in results.entrants}
 
     def noting(self, tallies: Iterable[Tally]) -> Iterator[Tally]:
@@ -63,27 +67,33 @@ class Reports:
     def write(self, sources: Mapping[str, Path]) -> list[Path]:
         """One for each current bot. Returns the files of other people that were in the way."""
         results = self._results
-
-        def text(bot: Entrant) -> str:
-            parts = _report(results, bot, self._bots[bot.name], sources[bot.name])
-            return printable("\n\n".join(parts), multiline=True) + "\n"
-
         folder = results.folder / REPORTS_FOLDER
         if os.path.lexists(folder) and not folder.is_dir():
             return [folder]
         folder.mkdir(mode=0o700, exist_ok=True)
-        reports = ((f"{file_stem(bot.name)}.txt", text(bot)) for bot in results.entrants)
+        reports = (
+            (f"{file_stem(bot.name)}.txt", self.text(bot, sources[bot.name]))
+            for bot in results.entrants
+        )
         return replace_own_files(results.folder, reports, 0o600, REPORTS_FOLDER)
+
+    def text(self, bot: Entrant, source: Path | None) -> str:
+        """With no `source` it is for an author on a server, and names none of its paths."""
+        parts = _report(self._results, bot, self._bots[bot.name], source)
+        return printable("\n\n".join(parts), multiline=True) + "\n"
 
     def _note_faults(self, lineup_id: str) -> None:
         lineup = self._results.lineup(lineup_id)
         for batch in self._results.batches_of(lineup, faults_only=True):
             for incident in batch.incidents():
-                game = game_id(lineup.id, incident.deal, batch.rotation)
-                self._bots[lineup.bots[incident.bot]].add_fault(game, incident)
+                if self._may_tell(lineup.id, incident.deal):
+                    game = game_id(lineup.id, incident.deal, batch.rotation)
+                    self._bots[lineup.bots[incident.bot]].add_fault(game, incident)
 
 
-def _report(results: Results, entrant: Entrant, games: _Games, source: Path) -> Iterator[str]:
+def _report(
+    results: Results, entrant: Entrant, games: _Games, source: Path | None
+) -> Iterator[str]:
     config = results.config
     counts = ", ".join(f"{games.kinds[k]:,} {k}" for k in FAULT_KINDS if k in games.kinds)
     rows = {
@@ -104,7 +114,7 @@ def _report(results: Results, entrant: Entrant, games: _Games, source: Path) -> 
     elif entrant.status != "ok":
         yield _section(
             "Why it did not play",
-            f"{entrant.reason}\nTo see it again:\n    {check_under(source, config)}",
+            f"{entrant.reason}\nTo see it again:\n    {check_under(source or _YOUR_BOT, config)}",
         )
     if games.count:
         used = [
@@ -117,15 +127,22 @@ def _report(results: Results, entrant: Entrant, games: _Games, source: Path) -> 
     yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
 
 
-def _faults(results: Results, games: _Games, source: Path) -> Iterator[str]:
+def _faults(results: Results, games: _Games, source: Path | None) -> Iterator[str]:
     limits = results.config.limits
-    tidy = partial(without_paths, folder=source.absolute(), known=[str(cache_folder())])
+    tidy = partial(
+        without_paths, folder=(source or results.folder).absolute(), known=[str(cache_folder())]
+    )
     for number, (game, incident) in enumerate(games.told, start=1):
         fault, diagnostics = incident.fault, incident.diagnostics
+        again = (
+            f"To see it again:\n    {check_game(source, game, results)}"
+            if source
+            else f"To see it again, download /transcripts/{game}.jsonl from this site, and run:\n"
+            f"    arena check {_YOUR_BOT} --transcript {game}.jsonl"
+        )
         yield _section(
             f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}",
-            f"{explain(diagnostics, limits, tidy)}\n{spent_at_fault(diagnostics, limits)}\n"
-            f"To see it again:\n    {check_game(source, game, results)}",
+            f"{explain(diagnostics, limits, tidy)}\n{spent_at_fault(diagnostics, limits)}\n{again}",
         )
     benched = games.kinds["benched"]
     if untold := games.kinds.total() - benched - len(games.told):

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from arena.publish.cells import spreadsheet_cell
@@ -21,9 +21,17 @@ _GRADEBOOK_COLUMNS = (
 )
 
 
-def as_json(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
+def as_json(
+    standings: Standings,
+    baseline: str | None,
+    head_to_head: bool,
+    provisional: Container[str] = (),
+) -> str:
     """Nothing here depends on timing, so every run of one tournament gives the same text."""
-    bots = [_bot_record(bot) for bot in standings.bots]
+    bots = [
+        _bot_record(bot) | ({"provisional": True} if bot.name in provisional else {})
+        for bot in standings.bots
+    ]
     document: Record = {"games": standings.games, "planned_games": standings.planned_games}
     if baseline is not None:
         document["baseline"] = baseline

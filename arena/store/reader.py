@@ -32,7 +32,7 @@ from arena.store.model import (
     TournamentConfig,
     unpack_usage,
 )
-from arena.store.schema import Damage
+from arena.store.schema import FILE_NAME, Damage, format_of
 from arena.store.seeds import form_again, stage_seed
 from arena.text import name_key, shell_word, unknown
 
@@ -60,6 +60,11 @@ class Results:
             raise Damage(f"its rules cannot be read ({error})") from error
         known_limits = msgspec.json.decode(limits, type=Limits)
         return TournamentConfig(known_rules, known_limits, sandbox, seed, commitment)
+
+    @property
+    def blank(self) -> bool:
+        """Only a writer's file can be."""
+        return not format_of(self._database, self.folder / FILE_NAME)
 
     @property
     def format_version(self) -> int:

@@ -46,10 +46,6 @@ class ResultsWriter(Results):
         self._run = 0
         self._writing = False
 
-    @property
-    def blank(self) -> bool:
-        return not format_of(self._database, self.folder / FILE_NAME)
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         if not self._writing:

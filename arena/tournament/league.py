@@ -15,7 +15,7 @@ from arena.tournament.schedule import Schedule
 
 
 def resolve_config(
-    store: ResultsWriter, rules: Rules, limits: Limits, sandbox: str, seed: str | None
+    store: Results, rules: Rules, limits: Limits, sandbox: str, seed: str | None
 ) -> TournamentConfig:
     """What to play under. Refuses one that differs from what is stored. Writes nothing."""
     if seed is None:

@@ -73,7 +73,7 @@ class Backlog:
                 if self._shape(names) in incomplete:
                     lineup, secret = self._schedule.form(names)
                     for rotation in range(self._sides):
-                        for gap in _gaps(span, self._results.stored_deals(lineup.id), rotation):
+                        for gap in gaps(span, self._results.stored_deals(lineup.id), rotation):
                             yield Batch(lineup, secret, rotation, gap)
 
     def _spans(self, start: int, stop: int) -> Iterator[range]:
@@ -92,7 +92,7 @@ class Backlog:
         return len(deals) * self._sides - sum(map(len, overlaps))
 
 
-def _gaps(span: range, stored: list[tuple[int, range]], rotation: int) -> Iterator[range]:
+def gaps(span: range, stored: list[tuple[int, range]], rotation: int) -> Iterator[range]:
     start = span.start
     for taken in (deals for turn, deals in stored if turn == rotation):
         if gap := range(start, min(taken.start, span.stop)):

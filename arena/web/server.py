@@ -14,6 +14,7 @@ from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
 from arena.sandbox import open_sandbox
 from arena.settings import Settings, load_settings
+from arena.web import worker
 from arena.web.application import current_settings, migrate, start_django
 from arena.web.folder import ServerFolder
 from arena.workflows.init import set_up_club
@@ -69,6 +70,7 @@ def open_server(
         _allow_many_files()
         proxy = settings.proxy if url else None
         listener = make_listener(get_wsgi_application(), bound, proxy)
+        stack.enter_context(worker.supervised(folder))
         yield Server(address, listening, link, listener.run)
 
 

@@ -5,11 +5,11 @@ import os
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.builds import Program, tidy_up
+from arena.builds import Build, Program, tidy_up
 from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import diagnose, explain, short_log
@@ -51,6 +51,7 @@ class Check:
     _omitted: int  # from the middle of the log
     _verdict: str
     _version: str  # the hash of its files
+    _build: Build = field(repr=False, compare=False)
 
     @property
     def text(self) -> str:
@@ -152,7 +153,9 @@ def check_bot(
         text = _blocks(heading, *bodies, advice, about)
         lines = log.entries(built.program.without_paths if built.program else str) if log else None
         omitted = log.omitted if log else 0
-        return Check(ok, built.language, built.entry, warnings, lines, omitted, text, bot.version)
+        return Check(
+            ok, built.language, built.entry, warnings, lines, omitted, text, bot.version, built
+        )
 
     if built.program is None:
         heading = f"FAILED: {bot.name} would not play ({built.status})."

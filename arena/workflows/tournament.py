@@ -67,12 +67,13 @@ def run_tournament(
 
 
 def conclude(
-    store: ResultsWriter, run: Run, sources: Mapping[str, Path], reporter: Reporter
+    store: ResultsWriter, run: Run | None, sources: Mapping[str, Path], reporter: Reporter
 ) -> Standings:
     """Rates the league, and leaves its standings, leaderboard files and reports."""
     reports = Reports(store)
     standings = standings_of(store.entrants, reports.noting(store.tallies()), store.planned_games)
-    keep_standings(store, run, standings)
+    if run:
+        keep_standings(store, run, standings)
     spared = save_leaderboard(store.folder, standings) + reports.write(sources)
     for path in spared:
         reporter.warn(

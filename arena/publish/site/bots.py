@@ -4,9 +4,10 @@ import json
 import re
 import secrets
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
-from itertools import count, product
+from itertools import chain, count, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Bot(NamedTuple):
     language: str | None
     version: str | None
     standing: Standing
+    provisional: bool = False
 
     @property
     def rating(self) -> Rating | None:
@@ -40,7 +42,11 @@ class PublicBots:
     """With pseudonyms, nothing that is left depends on a real name, not even an order."""
 
     def __init__(
-        self, results: Results, pseudonyms: Mapping[str, str] | None, tallies: Iterable[Tally]
+        self,
+        results: Results,
+        pseudonyms: Mapping[str, str] | None,
+        tallies: Iterable[Tally],
+        served: bool = False,
     ) -> None:
         self.anonymous = pseudonyms is not None
         entrants = {bot.name: bot._replace(reason=None, owner=None) for bot in results.entrants}
@@ -56,6 +62,9 @@ class PublicBots:
         self.standings = standings_of(entrants.values(), tallies, results.planned_games)
 
         stored_names = {entrant.name: name for name, entrant in entrants.items()}
+        games = {stored_names[bot.name]: bot.games for bot, _ in self.standings.rated}
+        provisional = _provisional(results, games) if served else set()
+        self.provisional = {entrants[name].name for name in provisional}
         self.by_stored_name: dict[str, Bot] = {}
         for standing in self.standings.bots:
             entrant = entrants[stored_names[standing.name]]
@@ -66,6 +75,7 @@ class PublicBots:
                 entrant.language,
                 entrant.version or None,
                 standing,
+                standing.name in self.provisional,
             )
         self.bots = list(self.by_stored_name.values())  # best first
         self.playing = [bot for bot in self.bots if bot.standing.rating]
@@ -81,6 +91,16 @@ class PublicBots:
 
     def worst_first(self, bot: Bot) -> list[tuple[int, Score]]:
         return sorted(self.scores(bot), key=lambda pair: pair[1].score)
+
+
+def _provisional(results: Results, games: Mapping[str, int]) -> set[str]:
+    """The bots that have played under half of the games that are planned for them."""
+    sides, deals = results.config.rules.sides, results.runs[-1].deals
+    lineups = Counter(dict.fromkeys(games, len(games) - 1))
+    if sides > 2:
+        playing = set(games)
+        lineups = Counter(chain(*filter(playing.issuperset, results.planned_lineups())))
+    return {name for name in games if 2 * games[name] < lineups[name] * sides * deals}
 
 
 def slug(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import UsageError
-from arena.publish.data_tables import head_to_head_csv
+from arena.publish.data_tables import as_json, head_to_head_csv
 from arena.publish.site.bots import KEY_FILE, PublicBots, pseudonyms_for
 from arena.publish.site.earlier import (
     NAMES_FILE,
@@ -19,6 +19,7 @@ from arena.publish.site.earlier import (
 )
 from arena.publish.site.folder import Files, replacing_site
 from arena.publish.site.games import GameTable, TallyLog
+from arena.publish.site.memory import SiteMemory
 from arena.publish.site.pages import assets, cache_key, pages
 from arena.publish.site.picks import Picks, pick_replays
 from arena.publish.site.scripts import match_scripts, replay_scripts
@@ -34,10 +35,13 @@ class Options(NamedTuple):
     reveal_seed: bool = False
     anonymous: bool = False
     real_names: bool = False  # even though there are pseudonyms
+    served: bool = False  # by `arena serve`, whose league is still being played
+    key_in: Path | None = None  # the folder of the pseudonyms' key, if not the results
 
 
 class Site(NamedTuple):
     standings: Standings
+    bots: PublicBots
     picks: Picks
     files: Files  # each is made when it is asked for, which needs the results to be open still
 
@@ -49,16 +53,22 @@ class Published(NamedTuple):
     key: Path | None  # to the pseudonyms
 
 
-def build_site(results: Results, options: Options, earlier: Iterable[str] = ()) -> Site:
+def build_site(
+    results: Results,
+    options: Options,
+    earlier: Iterable[str] = (),
+    memory: SiteMemory | None = None,
+) -> Site:
     """Writes no page. `earlier` are the ids of the replays that links may lead to."""
     names = (entrant.name for entrant in results.entrants)
-    pseudonyms = pseudonyms_for(names, results.folder) if options.anonymous else None
-    log = TallyLog()
-    public_bots = PublicBots(results, pseudonyms, log.copying(results.tallies()))
+    key_folder = options.key_in or results.folder
+    pseudonyms = pseudonyms_for(names, key_folder) if options.anonymous else None
+    log, memory = TallyLog(), memory or SiteMemory()
+    public_bots = PublicBots(results, pseudonyms, log.copying(results.tallies()), options.served)
     table = GameTable(log, list(public_bots.by_stored_name), results.config.rules.sides)
     del log  # as large as the table
-    stats = SiteStats(results, table, len(public_bots.playing))
-    picks = pick_replays(results, public_bots, table, stats, options.replays, earlier)
+    stats = SiteStats(results, table, len(public_bots.playing), memory)
+    picks = pick_replays(results, public_bots, table, stats, options.replays, earlier, memory)
     standings, stamp = public_bots.standings, cache_key(public_bots, picks)
     seed = results.config.seed if options.reveal_seed else None
     files: Files = {
@@ -66,13 +76,15 @@ def build_site(results: Results, options: Options, earlier: Iterable[str] = ()) 
         **{path: partial(str, text) for path, text in assets()},
         "leaderboard.csv": partial(render, standings, "csv"),
         "leaderboard.md": partial(render, standings, "markdown"),
-        "leaderboard.json": partial(render, standings, "json"),
+        "leaderboard.json": partial(as_json, standings, None, False, public_bots.provisional),
         "head-to-head.csv": partial(head_to_head_csv, standings),
         **replay_scripts(results, public_bots, picks),
         **match_scripts(public_bots, table, picks, stamp),
-        **pages(results, public_bots, table, stats, picks, options.title, seed, stamp),
+        **pages(
+            results, public_bots, table, stats, picks, options.title, seed, stamp, options.served
+        ),
     }
-    return Site(standings, picks, files)
+    return Site(standings, public_bots, picks, files)
 
 
 def publish_site(results: Results, folder: Path, options: Options) -> Published:

@@ -117,4 +117,6 @@ def badge_text(bot: Bot, field: int) -> str:
     if bot.rating is None:
         return "did not play" if bot.standing.rating is None else STATUSES["ok"]
     ranks = span(bot.rating.rank_low, bot.rating.rank_high)
-    return f"#{ranks} of {field} \N{MIDDLE DOT} {bot.rating.mu:.1f}"
+    return (
+        f"#{ranks} of {field} \N{MIDDLE DOT} {bot.rating.mu:.1f}{', provisional' * bot.provisional}"
+    )

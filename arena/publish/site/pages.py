@@ -42,6 +42,7 @@ def pages(
     title: str,
     seed: str | None,
     stamp: str,
+    served: bool,
 ) -> Files:
     """Templates never get the store, nor the seed unless it is to be revealed."""
     config, standings = results.config, public_bots.standings
@@ -69,6 +70,7 @@ def pages(
         timelines=timelines(results, public_bots),
         podium=podium(results, public_bots),
         cache_key=stamp,
+        served=served,
     )
 
     def render(template: str, root: str = "", bot: Bot | None = None) -> str:
@@ -115,6 +117,7 @@ def environment() -> Environment:
         heat_map_bots=HEAT_MAP_BOTS,
         listed_opponents=LISTED_OPPONENTS,
         version=VERSION,
+        served=False,
     )
     return templates
 

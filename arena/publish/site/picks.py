@@ -6,7 +6,7 @@ examples: "a quick win".
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain, takewhile, zip_longest
 from statistics import median
 from typing import NamedTuple, TypeVar
@@ -15,6 +15,7 @@ import numpy as np
 
 from arena.publish.site.bots import Bot, PublicBots
 from arena.publish.site.games import GameTable, Numbers
+from arena.publish.site.memory import SiteMemory
 from arena.publish.site.stats import Profile, SiteStats
 from arena.standings import Score
 from arena.store import Results
@@ -75,14 +76,18 @@ def pick_replays(
     stats: SiteStats,
     cap: int | None,
     earlier: Iterable[str],
+    memory: SiteMemory,
 ) -> Picks:
     """`earlier` are the ids of games that links may lead to. Those that still count are kept."""
 
+    def count_moves(game_id: str) -> int:
+        return sum(len(played.moves) for played in results.game(game_id).rounds)
+
     @cache
     def load(game: int) -> Replay:
-        stored = results.game(table.id_of(game))
-        bots = [public_bots.by_stored_name[name] for name in stored.lineup.bots]
-        return Replay(stored.id, bots, sum(len(played.moves) for played in stored.rounds))
+        game_id, ranks = table.id_of(game), table.members[table.lineup_of(game)].tolist()
+        moves = memory.get(("moves", game_id), partial(count_moves, game_id))
+        return Replay(game_id, [public_bots.playing[rank] for rank in ranks], moves)
 
     def within(share: float, games: Iterable[int]) -> dict[int, Replay]:
         if cap is not None:

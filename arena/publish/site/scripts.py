@@ -4,12 +4,14 @@ import json
 import zlib
 from base64 import b64encode
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import permutations
 
 import msgspec
 import numpy as np
 
+from arena.palace.rules import Rules
 from arena.publish.site.bots import PublicBots
 from arena.publish.site.figures import lean, verdict
 from arena.publish.site.folder import Files
@@ -17,7 +19,7 @@ from arena.publish.site.frames import packed_replay
 from arena.publish.site.games import GameTable
 from arena.publish.site.picks import Picks, usual_leads
 from arena.standings import Score
-from arena.store import Results
+from arena.store import Results, StoredGame
 
 LISTED_GAMES = 600  # for each pair of bots
 
@@ -29,11 +31,17 @@ def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> F
     def script(path: str, game_id: str) -> str:
         rules, game = results.config.rules, results.game(game_id)
         bots = [public_bots.by_stored_name[name] for name in game.bots[: rules.sides]]
-        named = [(bot.slug, bot.name) for bot in bots]
-        return _script(path, packed_replay(rules, game_id, game.record, named))
+        return replay_script(path, rules, game, [(bot.slug, bot.name) for bot in bots])
 
     paths = {f"replays/{game.id}.js": game.id for game in picks.games.values()}
     return {path: partial(script, path, game_id) for path, game_id in paths.items()}
+
+
+def replay_script(
+    path: str, rules: Rules, game: StoredGame, bots: Sequence[tuple[str | None, str]]
+) -> str:
+    """`bots` has each side's slug (None if it has no page) and name."""
+    return _script(path, packed_replay(rules, game.id, game.record, bots))
 
 
 def match_scripts(public_bots: PublicBots, table: GameTable, picks: Picks, stamp: str) -> Files:

@@ -6,12 +6,15 @@ replay in full, so it comes from a sample: the first finished deals of each line
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 
 from arena.palace.moves import PICKUP
 from arena.palace.rules import Rules
 from arena.publish.site.games import GameTable
+from arena.publish.site.memory import SiteMemory
 from arena.records import replay
 from arena.store import Lineup, Results, StoredGame
 
@@ -89,8 +92,8 @@ class Profile:
 
 
 class SiteStats:
-    def __init__(self, results: Results, table: GameTable, bots: int) -> None:
-        self._results, self._table = results, table
+    def __init__(self, results: Results, table: GameTable, bots: int, memory: SiteMemory) -> None:
+        self._results, self._table, self._memory = results, table, memory
         self.profiles = [self._profile(bot) for bot in range(bots)]  # by rank
         faulty = table.starts.searchsorted(np.flatnonzero(table.faulted), side="right") - 1
         for lineup in np.unique(faulty).tolist():
@@ -126,31 +129,55 @@ class SiteStats:
 
     def _count_faults(self, lineup: int) -> None:
         table = self._table
-        for batch in self._results.batches_of(self._stored(lineup), faults_only=True):
-            for incident in batch.incidents():
-                profile = self.profiles[table.members.item(lineup, incident.bot)]
-                profile.faults[kind := incident.fault.kind] += 1
-                if kind != "benched" and kind not in profile.fault_games:
-                    game = table.number(lineup, incident.deal, batch.rotation)
-                    if table.showable[game]:
-                        profile.fault_games[kind] = game
+
+        def read() -> list[tuple[int, str, int, int]]:
+            return [
+                (incident.bot, incident.fault.kind, incident.deal, batch.rotation)
+                for batch in self._results.batches_of(self._stored(lineup), faults_only=True)
+                for incident in batch.incidents()
+            ]
+
+        games = int(table.faulted[table.starts[lineup] : table.starts[lineup + 1]].sum())
+        for column, kind, *place in self._memory.get(
+            ("faults", table.lineups[lineup], games), read
+        ):
+            profile = self.profiles[table.members.item(lineup, column)]
+            profile.faults[kind] += 1
+            if kind != "benched" and table.showable[game := table.number(lineup, *place)]:
+                profile.fault_games.setdefault(kind, game)
 
     def _sample(self, lineup: int) -> None:
-        table, rules = self._table, self._results.config.rules
+        table = self._table
         finished = table.showable[table.starts[lineup] : table.starts[lineup + 1] : table.sides]
-        deals = set(np.flatnonzero(finished)[: self.sample_deals].tolist())
-        for batch in self._results.batches_of(self._stored(lineup)):
-            if deals.isdisjoint(range(batch.first_deal, batch.first_deal + batch.deals)):
-                continue
-            for game in (game for game in batch.games() if game.deal in deals):
-                self.sampled_games += 1
-                sides = summarise(rules, game, table.number(lineup, game.deal, game.rotation))
-                for column, side in zip(game.record.seating, sides, strict=True):
-                    profile = self.profiles[table.members.item(lineup, column)]
-                    profile.sample.append(side)
-                    if not game.faults:
-                        profile.style.add(side)
-                        self.field_style.add(side)
+        deals = frozenset(np.flatnonzero(finished)[: self.sample_deals].tolist())
+
+        @cache
+        def read() -> dict[tuple[int, int], StoredGame]:
+            return {
+                (game.deal, game.rotation): game
+                for batch in self._results.batches_of(self._stored(lineup))
+                if not deals.isdisjoint(range(batch.first_deal, batch.first_deal + batch.deals))
+                for game in batch.games()
+            }
+
+        def replayed(place: tuple[int, int]) -> list[tuple[int, SideSummary]]:
+            game = read()[place]
+            sides = summarise(self._results.config.rules, game, 0)
+            return list(zip(game.record.seating, sides, strict=True))
+
+        for rotation, deal in product(range(table.sides), sorted(deals)):
+            self.sampled_games += 1
+            key, number = (
+                (table.lineups[lineup], deal, rotation),
+                table.number(lineup, deal, rotation),
+            )
+            for column, side in self._memory.get(key, partial(replayed, key[1:])):
+                side.game = number  # which changes from one site to the next
+                profile = self.profiles[table.members.item(lineup, column)]
+                profile.sample.append(side)
+                if not table.faulted[number]:
+                    profile.style.add(side)
+                    self.field_style.add(side)
 
 
 def _typical_moves(rules: Rules) -> int:

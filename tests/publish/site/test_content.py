@@ -20,6 +20,7 @@ from arena.publish.site import stats
 from arena.publish.site.bots import PublicBots, slug
 from arena.publish.site.figures import short_labels
 from arena.publish.site.games import GameTable, TallyLog
+from arena.publish.site.memory import SiteMemory
 from arena.store import open_results
 from arena.text import printable
 from tests.narration.test_steps import game_steps
@@ -44,7 +45,7 @@ def stats_of(results):
         log = TallyLog()
         names = list(PublicBots(stored, None, log.copying(stored.tallies())).by_stored_name)
         table = GameTable(log, names, stored.config.rules.sides)
-        return stats.SiteStats(stored, table, len(names)), names
+        return stats.SiteStats(stored, table, len(names), SiteMemory()), names
 
 
 @pytest.mark.parametrize("rules", [Rules(), make_rules(seats=4), make_rules("teams", seats=6)])

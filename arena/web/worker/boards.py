@@ -1,0 +1,121 @@
+"""Draws the site again whenever the results have changed, so that no request has to."""
+
+import os
+import zlib
+from datetime import datetime
+from functools import cache, partial
+from hashlib import sha256
+from pathlib import Path
+from time import monotonic, thread_time
+
+import msgspec
+from django.utils import timezone
+
+from arena.feedback.reports import Reports
+from arena.files import replace_file
+from arena.publish.site import Options, SiteMemory, build_site
+from arena.publish.site.bots import KEY_FILE
+from arena.store.live import LiveResults, open_live
+from arena.version import VERSION
+from arena.web.board_file import Board, ShownBot, VersionRating, board_path, read_board
+from arena.web.folder import ServerFolder
+from arena.web.models import Competition
+from arena.web.worker.queue import Changes
+from arena.web.worker.status import Status
+
+POLL_SECONDS = 0.5
+REST = 4  # times as long as it took to draw the last board, which leaves the cores to the games
+_LEAST_REST_SECONDS = 1
+
+
+def run(folder: ServerFolder, status: Status) -> None:
+    results_folder, changes = folder.settings().results, Changes()
+    boards, drawn, rested = _Boards(folder), None, 0.0
+    while True:
+        if changes.found():
+            competition = Competition.get()
+        frozen_at = competition.frozen_at
+        frozen_at = frozen_at if frozen_at and frozen_at <= timezone.now() else None
+        anonymous = competition.visibility == Competition.Visibility.ANONYMOUS
+        wanted = competition.title, anonymous, frozen_at
+        if drawn is None or wanted != drawn[0] or monotonic() > rested:
+            with open_live(results_folder) as results:
+                if results and results.runs and (wanted, results.revision) != drawn:
+                    began = thread_time()
+                    boards.draw(results, *wanted)
+                    drawn = wanted, results.revision
+                    rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
+        status.pause(POLL_SECONDS)
+
+
+class _Boards:
+    def __init__(self, folder: ServerFolder) -> None:
+        self._folder, self._memory = folder, SiteMemory()
+        self._place = board_path(folder, anonymous=False).parent
+        self._place.mkdir(exist_ok=True)
+        last = read_board(board_path(folder, anonymous=False)) or Board()
+        self._ratings, self._replays = last.ratings, last.replays
+
+    def draw(
+        self, results: LiveResults, title: str, anonymous: bool, frozen_at: datetime | None
+    ) -> None:
+        key_folder, drawn, kept = self._key_folder(results.folder, anonymous), {}, set()
+        # Until a frozen board is there the public gets the live one, so the frozen one comes first.
+        # It has pseudonyms too, in case the site is made anonymous later.
+        frozen = [(False, frozen_at), (True, frozen_at)] if frozen_at else []
+        for pseudonyms, moment in [*frozen, (False, None), *[(True, None)] * anonymous]:
+            kept.add(path := board_path(self._folder, pseudonyms, moment))
+            if moment is None or not path.exists():
+                if pseudonyms not in drawn:
+                    options = Options(title, anonymous=pseudonyms, served=True, key_in=key_folder)
+                    drawn[pseudonyms] = msgspec.msgpack.encode(self._board(results, options))
+                replace_file(path, drawn[pseudonyms], 0o600)
+                if moment:
+                    _flush(path)  # no later results could give it again
+        for path in set(self._place.glob("*.board*")) - kept:
+            path.unlink()
+        self._memory.forget_unused()
+
+    def _key_folder(self, results: Path, anonymous: bool) -> Path:
+        """A key in the results makes `arena publish` refuse real names, so it waits until due."""
+        spare, key = self._place / KEY_FILE, results / KEY_FILE
+        if anonymous and spare.exists() and not key.exists():
+            replace_file(key, spare.read_bytes(), 0o600)
+        return results if anonymous or key.exists() else self._place
+
+    def _board(self, results: LiveResults, options: Options) -> Board:
+        site = build_site(results, options, self._replays, self._memory)
+        files = {}
+        for path, make in site.files.items():
+            if not path.startswith(("replays/", ".")):
+                text = make()
+                whole = text if isinstance(text, str) else "".join(text)
+                files[path] = zlib.compress(whole.encode(), 1)
+        replays = frozenset(game.id for game in site.picks.games.values())
+        bots, reports = site.bots.by_stored_name, {}
+        if not options.anonymous:
+            self._replays, reports = replays, _reports(results)
+            for name, bot in bots.items():
+                if (it := bot.rating) and bot.version:
+                    figures = it.rank, it.mu, it.low, it.high, bot.standing.games, bot.provisional
+                    self._ratings.setdefault(name, {})[bot.version] = VersionRating(*figures)
+        shown = {
+            name: ShownBot(bot.name, bot.slug, bot.standing.status == "ok")
+            for name, bot in bots.items()
+        }
+        state = VERSION, results.revision, options.title, options.anonymous
+        stamp = sha256(repr(state).encode()).hexdigest()[:16]
+        return Board(stamp, results.last_batch, files, replays, shown, self._ratings, reports)
+
+
+def _reports(results: LiveResults) -> dict[str, str]:
+    finished = cache(partial(results.finished_deals, last_batch=results.last_batch))
+    reports = Reports(results, lambda lineup, deal: any(deal in one for one in finished(lineup)))
+    for _ in reports.noting(results.tallies()):
+        pass
+    return {bot.name: reports.text(bot, None) for bot in results.entrants}
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())

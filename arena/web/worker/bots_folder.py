@@ -1,0 +1,74 @@
+"""Keeps the server's bots folder an ordinary one, which holds the version that each team plays."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena.classroom.owners import Owner
+from arena.files import locked
+from arena.submissions.filetypes import stem_of
+from arena.submissions.install import put_in_place
+from arena.submissions.register import ImportedBot, Student, read_register, write_register
+from arena.text import name_key
+from arena.web.models import Team
+from arena.web.worker.tasks import upload_folder, upload_stem
+from arena.workflows.setup import shipped_bots
+
+SOURCE = "server"  # in the register, where an import has the course system
+
+
+def create_bots_folder(bots: Path) -> None:
+    """With the reference bots, unless it is there already: the organiser may have removed some."""
+    if not bots.exists():
+        draft = bots.with_name(f".{bots.name}")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        for path in shipped_bots().values():
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, draft / path.name)
+        draft.rename(bots)
+
+
+def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
+    """The register gives each bot its team's name, and says which upload it is a copy of."""
+    with locked(bots):
+        register = read_register(bots)
+        ours = {bot.name: bot for bot in register.bots if bot.source == SOURCE}
+        others = [bot for bot in register.bots if bot.source != SOURCE]
+
+        def save(record: ImportedBot) -> None:
+            if ours.get(record.name) != record:
+                ours[record.name] = record
+                register.bots = [*others, *ours.values()]
+                write_register(bots, register)
+
+        for team in teams:
+            if (upload := team.playing) is None:
+                continue
+            before = ours.get(team.name)
+            if not (before and before.keys == [upload.path] and (bots / team.name).is_dir()):
+                save(_record(team, []))  # first, so that it never plays under another name
+                _install(upload_folder(upload.source), bots, team.name)
+            save(_record(team, [upload.path]))
+
+
+def _record(team: Team, keys: list[str]) -> ImportedBot:
+    assert team.playing is not None
+    students = []
+    for member in sorted(team.members.all(), key=lambda member: member.pk):
+        first, *others = [*map(str, member.student_ids), member.name]
+        students.append(Student(first, member.full_name or member.name, tuple(others)))
+    owner, submitted = str(Owner(students, SOURCE)), team.playing.created.isoformat()
+    stem = upload_stem(team.playing.source, team.name)
+    return ImportedBot(team.name, SOURCE, keys, students, None, owner, submitted, False, stem=stem)
+
+
+def _install(files: Path, bots: Path, name: str) -> None:
+    old = [
+        path
+        for path in bots.iterdir()
+        if name_key(path.name if path.is_dir() else stem_of(path.name)) == name_key(name)
+    ]
+    with tempfile.TemporaryDirectory(prefix="arena-upload-") as scratch:
+        Path(scratch, name).symlink_to(files)  # only to give the folder its name
+        put_in_place(Path(scratch, name), bots, old, name)

@@ -1,0 +1,160 @@
+"""The one thread that writes to the results: it runs the ladder, and pauses it for other stages."""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from arena.errors import ArenaError, UsageError
+from arena.settings import Settings, load_settings
+from arena.text import plural
+from arena.web.folder import ServerFolder
+from arena.web.models import Job, Team, Upload
+from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
+from arena.web.worker.queue import POLL_SECONDS, UNFINISHED, Changes
+from arena.web.worker.status import Status, Stopping
+from arena.web.worker.tasks import MARGIN, playing_settings
+from arena.workflows.final import run_final
+from arena.workflows.grade import run_grading
+from arena.workflows.ladder import Ladder, open_ladder
+from arena.workflows.progress import Progress, Reporter
+from arena.workflows.setup import folder_bots
+
+PATIENCE = timedelta(minutes=10)  # for the checks and games that a stage would rather follow
+ATTEMPTS = 5
+_OPTIONS = "top", "finish_in", "stage", "against", "deals"
+_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
+
+
+class _Interrupted(Exception):
+    """Something more urgent needs the results folder."""
+
+
+def run(folder: ServerFolder, status: Status) -> None:
+    settings = playing_settings(folder)
+    assert settings.bots is not None
+    try:
+        while True:
+            create_bots_folder(settings.bots)
+            with open_ladder(settings, status.reporter) as ladder:
+                job = _League(ladder, settings, status).play_until_a_job()
+            _run_job(job, settings, status)
+    finally:
+        status.doing.pop(__name__, None)
+
+
+class _League:
+    def __init__(self, ladder: Ladder, settings: Settings, status: Status) -> None:
+        self._ladder, self._settings, self._status = ladder, settings, status
+        self._changes = Changes()
+        self._job: Job | None = None
+        self._awaits_checks = False
+
+    def play_until_a_job(self) -> Job:
+        try:
+            with suppress(_Interrupted):
+                while True:
+                    self._catch_up()
+                    if self._ladder.games_left:
+                        self._ladder.play(self._catch_up)
+                    else:
+                        self._status.pause(POLL_SECONDS)
+        except Stopping:
+            self._ladder.conclude()
+            raise
+        self._ladder.conclude()
+        assert self._job is not None
+        return self._job
+
+    def _catch_up(self) -> None:
+        ladder, status = self._ladder, self._status
+        status.pause()
+        if self._changes.found():
+            self._read_accounts()
+        ladder.busy_cores = status.busy_cores
+        ladder.update()
+        status.games_left = ladder.games_left
+        if not ladder.up_to_date:
+            status.doing[__name__] = "Getting bots ready for the ladder"
+        elif ladder.games_left:
+            waiting = f", and then the {self._job.kind}" if self._job else ""
+            status.doing[__name__] = f"Playing {plural(ladder.games_left, 'more game')}{waiting}"
+        else:
+            status.doing.pop(__name__, None)
+        if self._job and ladder.up_to_date and self._is_due(self._job):
+            raise _Interrupted
+
+    def _read_accounts(self) -> None:
+        # The teams are read last, so that they are no older than what the job waits for.
+        stages = Job.objects.filter(status__in=_UNFINISHED).exclude(kind=Job.Kind.MATCH)
+        if job := stages.order_by("pk").first():
+            earlier = Upload.objects.filter(status__in=UNFINISHED, created__lte=job.created)
+            self._awaits_checks = earlier.exists()
+        self._job = job
+        teams = list(Team.objects.select_related("playing").prefetch_related("members"))
+        assert self._settings.bots is not None
+        update_bots_folder(self._settings.bots, teams)
+        self._ladder.disqualify({team.name: team.disqualified for team in teams})
+
+    def _is_due(self, job: Job) -> bool:
+        """A final starts from the league's ratings, so it lets the league finish if it can."""
+        awaits_games = job.kind == Job.Kind.FINAL and self._ladder.games_left
+        return not (self._awaits_checks or awaits_games) or timezone.now() > job.created + PATIENCE
+
+
+def _run_job(job: Job, settings: Settings, status: Status) -> None:
+    """One that is interrupted stays unfinished, and later goes on from its stored games."""
+    unfinished = Job.objects.filter(pk=job.pk, status__in=_UNFINISHED)
+    changes, rulings, warnings = Changes(), _disqualified(), []
+
+    def follow(news: Progress) -> None:
+        if news.kind == "warning":
+            warnings.append(news.text)
+        elif news.kind == "step":
+            status.doing[__name__] = f"{job.get_kind_display()}. {news}"
+            status.pause()
+            if changes.found() and (not unfinished.exists() or _disqualified() != rulings):
+                raise _Interrupted
+
+    def end(outcome: Job.Status, **fields: Any) -> None:
+        unfinished.update(status=outcome, finished=timezone.now(), **fields)
+
+    if job.attempts >= ATTEMPTS:
+        last = job.error or "The worker died."
+        return end(Job.Status.FAILED, error=f"It was given up after {ATTEMPTS} tries. {last}")
+    unfinished.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1)
+    try:
+        result = _play_stage(job, settings, Reporter(follow))
+    except (_Interrupted, Stopping):
+        unfinished.update(status=Job.Status.QUEUED, attempts=job.attempts)
+    except UsageError as error:
+        end(Job.Status.FAILED, error=str(error))
+    except (ArenaError, OSError) as error:
+        unfinished.update(status=Job.Status.QUEUED, error=str(error))
+        raise
+    else:
+        end(Job.Status.DONE, result=result | {"warnings": warnings}, error="")
+    return status.pause()
+
+
+def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any]:
+    flags = {name: job.options.get(name) for name in _OPTIONS}
+    flags |= {"bots": league.bots, "results": league.results}
+    settings = replace(load_settings(flags, path=league.file), private=league.private)
+    if job.kind == Job.Kind.FINAL:
+        return run_final(settings, MARGIN, reporter).to_dict()
+    if not flags["deals"]:
+        settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
+    teams = dict(Team.objects.values_list("name", "disqualified"))
+    if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
+        raise UsageError("No team has a bot yet, so there is nothing to grade.")
+    regrade = [bot.name for bot in bots if job.options.get("regrade") and not teams[bot.name]]
+    more_deals = bool(flags["deals"])
+    return run_grading(settings, bots, reporter, regrade, more_deals=more_deals).to_dict()
+
+
+def _disqualified() -> set[str]:
+    return set(Team.objects.exclude(disqualified="").values_list("name", flat=True))

@@ -1,0 +1,110 @@
+"""A check and a match. Each runs in a process of its own, which has no need of Django."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+from arena.builds.logs import without_paths
+from arena.cache import cache_folder
+from arena.errors import UsageError
+from arena.settings import Settings
+from arena.submissions import Submission, read_submission
+from arena.submissions.filetypes import stem_of
+from arena.text import printable
+from arena.tournament.compare import games_a_deal
+from arena.tournament.pace import sample_game_seconds
+from arena.web.board_file import OPPONENT, OWN
+from arena.web.folder import ServerFolder
+from arena.workflows.check import check_bot
+from arena.workflows.compare import compare_submissions
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import Setup, folder_bots
+
+MATCH_DEALS = 100
+MATCH_SECONDS = 30  # slow bots get fewer deals, down to one
+MARGIN = 2  # points, as for `arena compare` and `arena final`
+
+
+class Verdict(NamedTuple):
+    accepted: bool
+    verdict: str
+    server_failed: bool = False  # it lacks something, so the upload uses none of the quota
+    version: str = ""
+    language: str = ""
+    warnings: tuple[str, ...] = ()
+    build_log: str = ""
+
+
+def playing_settings(folder: ServerFolder) -> Settings:
+    """Under which no bot or build can read anything of the server's."""
+    settings = folder.settings()
+    private = folder.root, folder.private, folder.uploads, settings.results
+    return replace(settings, private=private)
+
+
+def upload_folder(source: Path) -> Path:
+    """A lone file has one to itself. This folder is what goes among the bots."""
+    return source if source.is_dir() else source.parent
+
+
+def upload_stem(source: Path, team: str) -> str:
+    """greedy.zip should start greedy.py, as it does on its author's machine."""
+    return team if source.is_dir() else printable(stem_of(source.name))
+
+
+def check_upload(settings: Settings, source: Path, team: str) -> Verdict:
+    if not source.exists():
+        return Verdict(False, "The server has lost these files. Upload them again.", True)
+    bot = _read(source, team)
+    check = check_bot(bot, settings, Reporter())
+    built = check._build
+    return Verdict(
+        check.ok,
+        _public(check.text, bot, settings),
+        built.status == "toolchain_missing",
+        bot.version,
+        check.language or "",
+        tuple(_public(warning, bot, settings) for warning in check.warnings),
+        _public(built.log, bot, settings),
+    )
+
+
+def play_match(
+    settings: Settings, source: Path, team: str, opponent: str | Path, keep: Path
+) -> dict[str, Any]:
+    """`opponent` is a name on the ladder, or another upload. The games go into `keep`."""
+    if isinstance(opponent, Path):
+        other = _read(opponent, team)
+    elif found := [bot for bot in folder_bots(settings) if bot.name == opponent]:
+        (other,) = found
+    else:
+        raise UsageError("That opponent has left the ladder. Choose another.")
+    own, other = replace(_read(source, team), name=OWN), replace(other, name=OPPONENT)
+    # With a seed of its own, so that no game gives away a deal of the league.
+    settings, reporter = replace(settings, seed=None, jobs=1), Reporter()
+    setup, seconds = Setup(settings, [own, other], reporter), 0.0
+    for bot, label in zip(setup.prepare(), ("Your bot", "The opponent"), strict=True):
+        if bot.program is None:  # the reason may quote the opponent's source
+            raise UsageError(f"{label} cannot be started now ({bot.entrant.status}).")
+        seconds += sample_game_seconds(bot.program, setup.conditions, Event())
+    sides = settings.rules.sides
+    deal_seconds = games_a_deal(sides) * seconds * sides / 2
+    games = min(max(int(MATCH_SECONDS / deal_seconds), 1), MATCH_DEALS) * games_a_deal(sides)
+    shutil.rmtree(keep, ignore_errors=True)  # what an attempt that was killed has left
+    (result,) = compare_submissions(own, [other], settings, reporter, MARGIN, games, keep)
+    faults = [fault["explanation"] for fault in result.first_faults if fault["bot"] == "a"]
+    names = "verdict", "score", "low", "high", "games", "faults"
+    return {name: getattr(result, name) for name in names} | {
+        "own_fault": _public("".join(faults), own, settings)
+    }
+
+
+def _read(source: Path, team: str) -> Submission:
+    bot = read_submission(upload_folder(source))
+    return replace(bot, name=team, claim=None, stem=upload_stem(source, team))
+
+
+def _public(text: str, bot: Submission, settings: Settings) -> str:
+    return without_paths(text, bot.source, map(str, [cache_folder(), *settings.private]))

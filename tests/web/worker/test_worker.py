@@ -1,0 +1,220 @@
+"""One worker serves all of these tests. Each has teams of its own, and leaves them playing."""
+
+import json
+import re
+import zlib
+from base64 import b64decode
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from arena.cache import cache_folder
+from arena.web import board, uploads, worker
+from arena.web.accounts import create_account
+from arena.web.models import Competition, Job, Team, Upload
+from tests.support import SEED, arena, wait_until
+from tests.web.worker.club import (
+    DEALS,
+    account,
+    bot,
+    checked,
+    finished,
+    leaderboard,
+    new_club,
+    settled,
+    stored_games,
+    upload,
+)
+
+
+@pytest.fixture(scope="module")
+def club(empty_folder, tmp_path_factory):
+    with new_club(empty_folder, tmp_path_factory.mktemp("worker") / "club") as folder:
+        create_account("organiser", organiser=True)
+        with worker.supervised(folder):
+            checked(upload("alice", bot("# first"), bot__toml='name = "rank_order"'))
+            checked(upload("bob", bot("# bob")))
+            settled(folder)
+            yield folder
+
+
+@pytest.fixture
+def competition(club):
+    yield Competition.objects
+    Competition.objects.update(visibility="public", frozen_at=None)
+
+
+def view(name=None):
+    return board.view(name and account(name))
+
+
+def replay(viewer, game):
+    found = viewer.file(f"replays/{game}.js")
+    packed = found and json.loads(found[0].decode().rpartition(",")[2].rstrip(");\n"))
+    return packed and json.loads(zlib.decompress(b64decode(packed)))
+
+
+def all_games(viewer, **filters):
+    pages = range(1, viewer.games(**filters).pages + 1)
+    return [game for page in pages for game in viewer.games(page, **filters).games]
+
+
+def test_a_bot_has_its_teams_name_and_the_board_is_the_commands(club):
+    shown = settled(club)
+    assert {"alice", "bob", "random", "rank_order"} <= {one["name"] for one in shown["bots"]}
+    assert shown == json.loads(arena("leaderboard", "--format", "json", cwd=club.root).stdout)
+    page, kind = view().file("index.html")
+    assert kind == "text/html; charset=utf-8"
+    assert b'href="bot/alice.html"' in page
+    assert b"/static/live.js" in page
+    assert view().file("../arena.toml") is None
+
+
+def test_a_rejection_explains_itself_and_leaves_the_last_version_playing(club):
+    before = account("bob").team.playing
+    broken = checked(upload("bob", "import helper\n", helper__py="1 / 0\n"))
+    assert broken.status == "rejected"
+    assert not broken.server_failed
+    assert "ZeroDivisionError" in broken.verdict
+    assert "helper.py" in broken.verdict
+    for path in club.root, cache_folder(), broken.source.name:
+        assert str(path) not in broken.verdict + broken.build_log
+    assert account("bob").team.playing == before
+
+
+def test_going_back_to_a_version_reuses_its_games(club):
+    first, before = account("alice").team.playing, settled(club)
+    second = checked(upload("alice", bot("# second")))
+    assert settled(club) != before
+    games = stored_games(club)
+    uploads.go_back_to(first)
+    assert settled(club) == before
+    assert stored_games(club) == games
+
+    own, rated = view("alice"), next(one for one in before["bots"] if one["name"] == "alice")
+    assert own.rating(first).mu == rated["mu"]
+    assert own.rating(second).games == rated["games"]
+    assert view("bob").rating(second) is None
+    listed = all_games(own, upload=second)
+    assert len({game.id for game in listed}) == rated["games"]
+    assert {game.own_version for game in listed} == {second.version}
+    assert sum(game.result == "win" for game in all_games(own, upload=first)) == rated["wins"]
+    assert own.games(opponent="random").total == 2 * 2 * DEALS
+
+    old = next(game.id for game in listed if game.opponents[0][0] == "random")
+    assert sorted(name for _, name in replay(own, old)["bots"]) == ["alice", "random"]
+    assert replay(view("organiser"), old)
+    assert replay(view("bob"), old) is None
+    assert replay(view(), old) is None
+
+
+def test_the_report_names_no_path_and_its_transcript_brings_the_fault_back(club, tmp_path):
+    # It passes the check, whose games are all in one process, and fails at a start from seat 1.
+    crash = (
+        'assert not (message["type"] == "start" and (seen := seen + 1) == 1 and message["seat"])'
+    )
+    source = bot("seen = 0", crash)
+    assert checked(upload("carol", source)).status == "accepted"
+    settled(club)
+    report = view("carol").report()
+    assert "AssertionError" in report
+    assert str(club.root) not in report
+    assert str(cache_folder()) not in report
+    path = re.search(r"/(transcripts/\S+)", report)[1]
+    assert view("bob").file(path) is None
+    assert view().file(path) is None
+    (tmp_path / "sent.jsonl").write_bytes(view("carol").file(path)[0])
+    (tmp_path / "bot.py").write_text(source)
+    again = arena("check", "bot.py", "--transcript", "sent.jsonl", cwd=tmp_path, status=1)
+    assert "AssertionError" in again.stdout
+    assert any(game.fault for game in all_games(view("carol")))
+
+
+def test_a_match_is_private_and_unrated(club):
+    settled(club)
+    games, own = stored_games(club), account("bob").team.playing
+    job = finished(Job.objects.create(kind="match", upload=own, opponent="rank_order"))
+    match = view("bob").match(job)
+    assert match.opponent == "rank_order"
+    assert len(match.games) == job.result["games"] > 0
+    points = sum({"win": 1, "tie": 0.5, "loss": 0}[game.result] for game in match.games)
+    assert points / len(match.games) == pytest.approx(job.result["score"], abs=1e-4)
+    names = sorted(name for _, name in replay(view("bob"), match.games[0].id)["bots"])
+    assert names == ["rank_order", "version 1"]
+    assert replay(view("alice"), match.games[0].id) is None
+    assert view("alice").match(job).games == []
+    assert stored_games(club) == games
+
+    gone = finished(Job.objects.create(kind="match", upload=own, opponent="nobody"))
+    assert "left the ladder" in gone.error
+
+
+def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, competition):
+    before, stamp, own_games = settled(club), view().stamp, view("bob").games().total
+    competition.update(frozen_at=timezone.now() - timedelta(seconds=1))
+    late = checked(upload("dave", bot("# dave")))
+    assert leaderboard("organiser") != before or settled(club) != before
+    settled(club)
+    assert leaderboard() == leaderboard("dave") == before
+    assert view().stamp == stamp != view("organiser").stamp
+    assert view("dave").rating(late) is None
+    assert view("bob").games().total == own_games
+    exported = arena("export", "--bot", "dave", cwd=club.root).stdout.splitlines()
+    hidden = json.loads(exported[0])["id"]
+    assert replay(view("dave"), hidden) is None
+    assert replay(view("organiser"), hidden)
+    assert not (club.root / "results" / "pseudonyms.json").exists()
+
+    competition.update(visibility="anonymous")
+    frozen = leaderboard()
+    assert sorted(one["mu"] for one in frozen["bots"]) == sorted(b["mu"] for b in before["bots"])
+    pseudonym = view("bob").shown_name
+    competition.update(frozen_at=None)
+    wait_until(lambda: len(leaderboard()["bots"]) > len(frozen["bots"]))
+    assert view("bob").shown_name == pseudonym != "bob"
+
+    own = view("bob")
+    versions = [one.version for one in Upload.objects.exclude(team__name="bob")]
+    secrets = re.compile("|".join(["alice", "dave", "rank_order", SEED, *versions]))
+    for path in own._board.files:
+        assert not secrets.search(path + own.file(path)[0].decode()), path
+    games = all_games(own)
+    assert not secrets.search(repr([games, list(own.opponents()), own.report()]))
+    assert not secrets.search(repr([replay(own, game.id) for game in games[:: 2 * DEALS]]))
+    assert "alice" in own.opponents().values()
+    assert b"alice" in view("organiser").leaderboard()
+
+
+def test_disqualifying_takes_a_bot_off_the_board_until_it_is_undone(club):
+    before = settled(club)
+    Team.objects.filter(name="bob").update(disqualified="copied  code")
+    (bob,) = [one for one in settled(club)["bots"] if one["name"] == "bob"]
+    assert (bob["status"], bob["reason"]) == ("disqualified", None)
+    assert "copied code" in view("bob").report()
+    assert "bob" not in view("alice").opponents()
+    Team.objects.filter(name="bob").update(disqualified="")
+    assert settled(club) == before
+
+
+def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_path):
+    settled(club)
+    final = Job.objects.create(kind="final", options={"top": 1})
+    grade = Job.objects.create(kind="grade", options={"deals": 2, "against": ["random"]})
+    refused = Job.objects.create(kind="grade", options={"stage": "league"})
+    assert finished(final).result["settled"], final.error
+    assert final.result["ranking"][0]["name"] == "rank_order"
+    teams = set(Team.objects.exclude(playing=None).values_list("name", flat=True))
+    assert {(one["name"], one["games"]) for one in finished(grade).result["bots"]} == {
+        (name, 4) for name in teams
+    }
+    assert "is for a league" in finished(refused).error
+    wait_until(lambda: b"The final" in view("organiser").file("index.html")[0])
+    # A late hand-in would meet these deals.
+    graded = arena("export", "--stage", "grade", "--bot", "bob", cwd=club.root).stdout
+    assert replay(view("bob"), json.loads(graded.splitlines()[0])["id"]) is None
+
+    arena("verify", "--rerun", "bots", "--bot", "alice", cwd=club.root)
+    arena("publish", tmp_path / "site", "--real-names", "--replays", 1, cwd=club.root)
+    history = json.loads(arena("history", "--format", "json", cwd=club.root).stdout)
+    assert len(history["runs"]) <= 3  # one, unless this machine is very slow

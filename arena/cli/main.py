@@ -26,6 +26,7 @@ SECTIONS = {
         "serve": "Run a web site with accounts, uploads and a ladder.",
         "invite": "Make accounts on a server, and print their links.",
         "token": "Print an API token for an account on a server.",
+        "backup": "Copy a server, even while it runs.",
     },
     "Grade a class": {
         "import": "Turn a course system's download into a folder of bots.",

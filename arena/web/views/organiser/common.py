@@ -1,0 +1,65 @@
+"""What several of the organiser's pages need."""
+
+import base64
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django import forms
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from arena.errors import ArenaError, UsageError
+from arena.files import file_stem
+from arena.web.models import Action, Competition
+from arena.web.roles import MemberRequest
+
+
+def record(request: MemberRequest, what: str) -> None:
+    """Logs an action, and confirms it on the next page."""
+    Action.objects.create(who=request.user.name, what=what)
+    messages.success(request, what)
+
+
+def page(request: MemberRequest, name: str, /, **context: object) -> HttpResponse:
+    with timezone.override(Competition.get().time_zone):  # for the times in forms
+        return render(request, f"organiser/{name}.html", context)
+
+
+def time_field(label: str, help_text: str) -> forms.DateTimeField:
+    """Django refuses a time that a change of the clocks skips or repeats."""
+    years = "Give a year from 2001 to 2999."
+    return forms.DateTimeField(
+        label=label,
+        help_text=help_text,
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+        validators=[
+            MinValueValidator(datetime(2001, 1, 1, tzinfo=UTC), years),
+            MaxValueValidator(datetime(3000, 1, 1, tzinfo=UTC), years),
+        ],
+    )
+
+
+@contextmanager
+def on_disk(file: UploadedFile) -> Iterator[Path]:
+    """For the readers of sheets, which take a path. Their refusals name the file alone."""
+    with tempfile.TemporaryDirectory(prefix="arena-sheet-") as scratch:
+        path = Path(scratch, file_stem(file.name or "") or "sheet.csv")
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+        try:
+            yield path
+        except ArenaError as error:
+            raise UsageError(str(error).replace(str(path), path.name)) from error
+
+
+def csv_link(content: bytes) -> str:
+    """The file itself as a link, so that the server need not keep links or marks."""
+    return f"data:text/csv;base64,{base64.b64encode(content).decode()}"

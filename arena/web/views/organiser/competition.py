@@ -1,0 +1,136 @@
+"""The competition's settings: who may join and look, the deadline, the quota and the freeze."""
+
+from datetime import datetime
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST
+
+from arena.web.models import Competition, new_code
+from arena.web.pages import time_text
+from arena.web.roles import MemberRequest, organiser
+from arena.web.views.organiser.common import page, record, time_field
+
+Visibility = Competition.Visibility
+
+
+@cache
+def _zones() -> list[str]:
+    """Names such as EST would be an hour out for half of the year."""
+    places = (name for name in available_timezones() if "/" in name and name[:4] != "Etc/")
+    return ["UTC", *sorted(places)]
+
+
+class SettingsForm(forms.Form):
+    title = forms.CharField(label="Title", max_length=80)
+    visibility = forms.ChoiceField(
+        label="Who sees the leaderboard",
+        choices={
+            Visibility.PUBLIC: "Everybody",
+            Visibility.MEMBERS: "Only those who have logged in",
+            Visibility.ANONYMOUS: "Everybody, with pseudonyms for names",
+        },
+    )
+    real_names = forms.BooleanField(
+        label="Show real names",
+        required=False,
+        help_text="Tick this to leave the pseudonyms. Whoever saw both boards can match them up.",
+    )
+    time_zone = forms.ChoiceField(
+        label="Time zone",
+        choices=lambda: [(zone, zone.replace("_", " ")) for zone in _zones()],
+        help_text="Every time is typed and shown in this zone.",
+    )
+    deadline = time_field("Deadline", "After it, nobody can upload or change versions.")
+    upload_quota = forms.IntegerField(
+        label="Uploads in 24 hours",
+        min_value=0,
+        max_value=100_000,
+        help_text="For each team. 0 closes uploads. One that the server fails on is not counted.",
+    )
+    team_size = forms.IntegerField(
+        label="Largest team", min_value=1, max_value=100, help_text="With 1, everybody works alone."
+    )
+
+    def __init__(self, data: Any, competition: Competition) -> None:
+        super().__init__(data, initial=vars(competition))
+        if competition.visibility != Visibility.ANONYMOUS:
+            del self.fields["real_names"]
+
+    def clean_real_names(self) -> None:
+        stays = self.cleaned_data.get("visibility") in (None, Visibility.ANONYMOUS)
+        if not (stays or self.cleaned_data["real_names"]):
+            raise forms.ValidationError("The board is anonymous. Tick this if names are meant.")
+
+
+class FreezeForm(forms.Form):
+    moment = time_field("Freeze at", "Leave it empty to freeze now.")
+
+    def clean_moment(self) -> datetime:
+        """The board of an earlier time is not kept."""
+        now = timezone.now()
+        moment: datetime = self.cleaned_data["moment"] or now
+        if moment < now.replace(second=0, microsecond=0):
+            raise forms.ValidationError("That time has passed. Give a later one, or none.")
+        return max(moment, now)
+
+
+def _page(request: MemberRequest, **given: object) -> HttpResponse:
+    blank = {"form": SettingsForm(None, Competition.get()), "freeze_form": FreezeForm()}
+    return page(request, "settings", **(blank | given), now=timezone.now())
+
+
+@organiser
+@require_http_methods(["GET", "HEAD", "POST"])
+def settings(request: MemberRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request)
+    competition = Competition.get()
+    form, zone = SettingsForm(request.POST, competition), request.POST.get("time_zone")
+    with timezone.override(zone if zone in _zones() else "UTC"):
+        if not form.is_valid():
+            return _page(request, form=form)
+    form.cleaned_data.pop("real_names", None)
+    changes = {k: v for k, v in form.cleaned_data.items() if v != getattr(competition, k)}
+    with transaction.atomic():
+        Competition.objects.update(**changes)
+        for name, value in changes.items():
+            shown = time_text(value, str(zone)) if isinstance(value, datetime) else value
+            what = name.replace("_", " ")
+            record(
+                request, f"Removed the {what}." if value is None else f"Set the {what}: {shown}."
+            )
+    return redirect("settings")
+
+
+@organiser
+@require_POST
+@transaction.atomic
+def freeze(request: MemberRequest) -> HttpResponse:
+    competition, form = Competition.get(), FreezeForm(request.POST)
+    if "lift" in request.POST:
+        Competition.objects.update(frozen_at=None)
+        record(request, "Lifted the freeze of the leaderboard.")
+    elif competition.frozen_at is None:  # or a second click would show a later board
+        with timezone.override(competition.time_zone):
+            if not form.is_valid():
+                return _page(request, freeze_form=form)
+        Competition.objects.update(frozen_at=(moment := form.cleaned_data["moment"]))
+        record(request, f"Froze the leaderboard from {time_text(moment, competition.time_zone)}.")
+    return redirect("settings")
+
+
+@organiser
+@require_POST
+@transaction.atomic
+def join_code(request: MemberRequest) -> HttpResponse:
+    closing = "close" in request.POST
+    Competition.objects.update(join_code="" if closing else new_code())
+    record(request, "Closed joining by code." if closing else "Made a new join code.")
+    return redirect("settings")

@@ -1,0 +1,200 @@
+"""The final and grading rounds, which the worker plays, and the downloads that come of them."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from arena.errors import ArenaError, UsageError
+from arena.feedback.grade_pages import FOLDER_NAME
+from arena.files import file_stem
+from arena.publish.grades import grade_sheet
+from arena.settings import load_settings
+from arena.standings.grades import grading_stage
+from arena.store import GRADE, open_results
+from arena.submissions.manifest import MAX_NAME
+from arena.web import worker
+from arena.web.application import current_folder
+from arena.web.downloads import download, zipped
+from arena.web.models import Job
+from arena.web.roles import MemberRequest, organiser
+from arena.web.views.organiser.common import csv_link, on_disk, page, record
+from arena.workflows.gradebook import fill_gradebook
+from arena.workflows.progress import Progress, Reporter
+from arena.workflows.setup import shipped_bots
+
+_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
+
+
+class _RoundForm(forms.Form):
+    """Its fields have the names of arena.toml's settings. An empty one leaves it to that file."""
+
+    finish_in = forms.CharField(
+        label="Time limit", required=False, max_length=40, help_text="Optional, such as 20m or 2h."
+    )
+
+    def clean_finish_in(self) -> str:
+        typed: str = self.cleaned_data["finish_in"]
+        try:
+            load_settings({"finish_in": typed or None}, path=Path(os.devnull))
+        except UsageError as error:
+            raise forms.ValidationError(str(error).replace("--finish-in", "This", 1)) from None
+        return typed
+
+
+class FinalForm(_RoundForm):
+    top = forms.IntegerField(label="Places to settle", min_value=1, max_value=1000, initial=3)
+    field_order = ("top",)
+
+
+class GradingForm(_RoundForm):
+    stage = forms.CharField(
+        label="Name",
+        max_length=MAX_NAME,
+        initial=GRADE,
+        help_text="A new name deals afresh. An earlier one adds late bots to that round.",
+    )
+    against = forms.MultipleChoiceField(
+        label="Baselines",
+        required=False,
+        choices=lambda: {name: name for name in shipped_bots()},
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none: those of the earlier round, of arena.toml, or else rank_order.",
+    )
+    regrade = forms.BooleanField(
+        label="Grade changed bots again",
+        required=False,
+        help_text="Otherwise a bot that has a grade in this round keeps it.",
+    )
+    deals = forms.IntegerField(
+        label="Deals",
+        required=False,
+        min_value=1,
+        max_value=10**6,
+        help_text="Optional. The usual 1,000 give a score to about 2 points either way.",
+    )
+    field_order = ("stage", "against", "deals", "finish_in")
+
+
+class GradebookForm(forms.Form):
+    file = forms.FileField(label="Your gradebook", help_text="As CSV, from your course system.")
+    column = forms.CharField(
+        label="Column",
+        required=False,
+        max_length=200,
+        help_text="The heading of the column to fill, or part of it, if there are several.",
+    )
+
+
+def _rounds() -> QuerySet[Job]:
+    return Job.objects.exclude(kind=Job.Kind.MATCH).order_by("-pk")
+
+
+def _page(request: MemberRequest, **given: object) -> HttpResponse:
+    blank = {"final": FinalForm(prefix="final"), "grade": GradingForm(prefix="grade")}
+    return page(request, "rounds", jobs=_rounds(), **(blank | given))
+
+
+@organiser
+@require_safe
+def rounds(request: MemberRequest) -> HttpResponse:
+    return _page(request)
+
+
+@organiser
+@require_POST
+def start_final(request: MemberRequest) -> HttpResponse:
+    return _start(request, Job.Kind.FINAL, FinalForm(request.POST, prefix="final"))
+
+
+@organiser
+@require_POST
+def start_grading(request: MemberRequest) -> HttpResponse:
+    return _start(request, Job.Kind.GRADE, GradingForm(request.POST, prefix="grade"))
+
+
+@transaction.atomic
+def _start(request: MemberRequest, kind: Job.Kind, form: _RoundForm) -> HttpResponse:
+    if form.is_valid() and Job.objects.filter(kind=kind, status__in=_UNFINISHED).exists():
+        form.add_error(None, "One is under way. Wait for it, or cancel it.")
+    if form.errors:
+        return _page(request, **{kind.value: form})
+    job = Job.objects.create(kind=kind, options={k: v for k, v in form.cleaned_data.items() if v})
+    record(request, f"Started the {job}.")
+    return redirect("round", job.pk)
+
+
+def _result_page(request: MemberRequest, job: Job, **given: object) -> HttpResponse:
+    blank = {"form": GradebookForm(), "doing": worker.health().doing}
+    return page(request, "round", job=job, **(blank | given))
+
+
+@organiser
+@require_safe
+def result(request: MemberRequest, job_id: int) -> HttpResponse:
+    return _result_page(request, get_object_or_404(_rounds(), pk=job_id))
+
+
+@organiser
+@require_POST
+@transaction.atomic
+def cancel(request: MemberRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(_rounds(), pk=job_id)
+    if job.status in _UNFINISHED:
+        job.status, job.finished = Job.Status.FAILED, timezone.now()
+        job.error = "It was cancelled. Start it again to go on from the games that it has played."
+        job.save()
+        record(request, f"Cancelled the {job}.")
+    return redirect("round", job.pk)
+
+
+def _graded(job_id: int) -> tuple[Job, str]:
+    job = get_object_or_404(Job, pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE)
+    result: dict[str, Any] = job.result or {}
+    return job, result["stage"]
+
+
+@organiser
+@require_safe
+def grades(request: MemberRequest, job_id: int) -> HttpResponse:
+    _, stage = _graded(job_id)
+    with open_results(current_folder().settings().results) as results:
+        text = grade_sheet(grading_stage(results, stage)).render("csv")
+    return download(text.encode(), f"{file_stem(stage)}.csv")
+
+
+@organiser
+@require_safe
+def feedback(request: MemberRequest, job_id: int) -> HttpResponse:
+    name = file_stem(_graded(job_id)[1])
+    folder = current_folder().settings().results / FOLDER_NAME / name
+    if not folder.is_dir():
+        raise Http404
+    return download(zipped(folder, name), f"{name}-feedback.zip")
+
+
+@organiser
+@require_POST
+def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
+    (job, stage), form = _graded(job_id), GradebookForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return _result_page(request, job, form=form)
+    settings, news = current_folder().settings(), list[Progress]()
+    settings = replace(settings, stage=stage, column=form.cleaned_data["column"] or settings.column)
+    try:
+        with on_disk(form.cleaned_data["file"]) as path:
+            filled = fill_gradebook(path, replace(settings, bots=None), Reporter(news.append))
+    except ArenaError as error:
+        form.add_error(None, str(error))
+        return _result_page(request, job, form=form)
+    record(request, f"Filled in {path.name} from the {job}.")
+    name, sheet = f"{path.stem}-filled.csv", csv_link(filled.content)
+    return page(request, "gradebook", job=job, filled=filled, news=news, name=name, sheet=sheet)

@@ -1,0 +1,203 @@
+"""`arena serve` under a class's load: how soon an upload is rated, the deadline, and an hour.
+
+python -m benchmarks.serve [--minutes 60]
+"""
+
+import argparse
+import random
+import re
+import statistics
+import subprocess
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from urllib.parse import urljoin
+
+import psutil
+import requests
+
+from arena.web.application import start_django
+from arena.web.folder import ServerFolder
+from benchmarks.measuring import ARENA, BOTS
+
+BROWSERS, AUTHORS, NEWCOMERS = 200, 60, 5
+READING_SECONDS = 5  # between one person's pages, on average
+RUSH_SECONDS = 10  # all authors upload in this time before the deadline
+UPLOAD_EVERY = 30  # seconds, for the rest of the time
+PAGES = "/", "/", "/head-to-head.html", "/replay.html", "/bot/{name}.html", "/my/", "/my/games"
+
+
+class Person(requests.Session):
+    """Has logged in, and has a token. Every answer but a success is counted as an error."""
+
+    def __init__(self, url: str, name: str, errors: Counter[str]) -> None:
+        from django.test import Client
+
+        from arena.web.accounts import create_account, new_token
+
+        super().__init__()
+        self.trust_env = False
+        self.url, self.name, self._errors = url, name, errors
+        account, client = create_account(name), Client()
+        client.force_login(account)
+        self.cookies.update({name: cookie.value for name, cookie in client.cookies.items()})
+        self._token = {"Authorization": f"Bearer {new_token(account, 'benchmark')}"}
+
+    def fetch(self, path: str, source: bytes | None = None) -> requests.Response:
+        method, files = ("POST", {"file": ("bot.py", source)}) if source else ("GET", None)
+        headers = self._token if path.startswith("/api/") else {}
+        try:
+            answer = self.request(method, self.url + path, headers=headers, files=files, timeout=60)
+        except requests.RequestException as error:
+            self._errors[f"{type(error).__name__} at {path}"] += 1
+            raise
+        if not answer.ok or answer.history:
+            self._errors[f"{answer.status_code} at {answer.url}"] += 1
+        return answer
+
+    def upload(self) -> int:
+        """A version that the server has never seen."""
+        source = (BOTS / "rank_order.py").read_bytes() + b"# %d\n" % time.time_ns()
+        return int(self.fetch("/api/v1/submissions", source).json()["id"])
+
+    def has_passed(self, upload: int) -> bool:
+        answer = self.fetch(f"/api/v1/submissions/{upload}").json()
+        if answer["status"] == "rejected":
+            raise RuntimeError(answer["reason"])
+        return bool(answer["status"] == "accepted")
+
+    def rated(self) -> set[str]:
+        bots = self.fetch("/api/v1/leaderboard").json()["bots"]
+        return {bot["name"] for bot in bots if bot["games"]}
+
+
+def wait_for(condition: Callable[[], bool], pause: float = 0.25) -> None:
+    while not condition():
+        time.sleep(pause)
+
+
+@contextmanager
+def serving(root: Path) -> Iterator[tuple[str, psutil.Process]]:
+    command = [ARENA, "serve", str(root), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout is not None
+            yield process.stdout.readline().split()[-1], psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def browsing(people: list[Person], names: list[str]) -> Iterator[list[float]]:
+    """Yields the seconds that each page took. Styles and scripts are fetched once, as if cached."""
+    times: list[float] = []
+    leaving = threading.Event()
+
+    def browse(person: Person) -> None:
+        dice, cached = random.Random(person.name), set[str]()
+        while not leaving.wait(dice.uniform(0, 2 * READING_SECONDS)):
+            path = dice.choice(PAGES).format(name=dice.choice(names))
+            with suppress(requests.RequestException):
+                started = time.perf_counter()
+                page = person.fetch(path).text
+                times.append(time.perf_counter() - started)
+                links = re.findall(r'<(?:link|script) [^>]*(?:href|src)="([^"]+)"', page)
+                for asset in {urljoin(path, link) for link in links} - cached:
+                    person.fetch(asset)
+                    cached.add(asset)
+                person.fetch("/stamp.txt")  # which an open page asks for, to see if it has changed
+
+    with ThreadPoolExecutor(len(people)) as threads:
+        running = [threads.submit(browse, person) for person in people]
+        try:
+            yield times
+        finally:
+            leaving.set()
+    for done in running:
+        done.result()
+
+
+def newcomer(person: Person) -> tuple[float, float]:
+    started, upload = time.perf_counter(), person.upload()
+    wait_for(lambda: person.has_passed(upload))
+    verdict = time.perf_counter() - started
+    wait_for(lambda: person.name in person.rated())
+    return verdict, time.perf_counter() - started
+
+
+def rush(authors: list[Person]) -> None:
+    from arena.web.models import Competition
+
+    def hand_in(person: Person) -> tuple[float, float]:
+        time.sleep(random.Random(person.name).uniform(0, RUSH_SECONDS - 1))
+        started, upload = time.perf_counter(), person.upload()
+        taken = time.perf_counter() - started
+        wait_for(lambda: person.has_passed(upload), pause=1)  # as the upload's page does
+        return taken, time.perf_counter() - started
+
+    Competition.objects.update(deadline=datetime.now(UTC) + timedelta(seconds=RUSH_SECONDS))
+    with ThreadPoolExecutor(len(authors)) as threads:
+        taken, verdicts = zip(*threads.map(hand_in, authors), strict=True)
+    Competition.objects.update(deadline=None)
+    print(f"The slowest of {len(taken)} uploads was acknowledged in {max(taken):.2f} s,")
+    print(f"and the last verdict came after {max(verdicts):.0f} s")
+
+
+def report_pages(title: str, times: list[float]) -> None:
+    median, p95 = (1000 * statistics.quantiles(times, n=20)[at] for at in (9, 18))
+    print(f"{title}: {len(times):,} pages, median {median:.0f} ms, 95th percentile {p95:.0f} ms")
+
+
+def report_memory(title: str, web: psutil.Process) -> None:
+    """The proportional set size, in which memory that processes share counts once."""
+    others = []
+    for process in web.children(recursive=True):
+        with suppress(psutil.Error):
+            others.append(process.memory_full_info().pss / 2**20)
+    own, largest = web.memory_full_info().pss / 2**20, max(others)
+    print(f"{title}: web {own:.0f} MiB, worker {largest:.0f} MiB, all {own + sum(others):.0f} MiB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=60, help="of browsing after the deadline")
+    minutes, errors = parser.parse_args().minutes, Counter[str]()
+    with tempfile.TemporaryDirectory() as scratch, serving(Path(scratch, "club")) as (url, web):
+        start_django(ServerFolder(Path(scratch, "club")))
+        people = [Person(url, f"person{number}", errors) for number in range(BROWSERS)]
+        authors = [Person(url, f"author{number}", errors) for number in range(AUTHORS)]
+        names = [author.name for author in authors]
+        for author in authors:
+            author.upload()
+        wait_for(lambda: authors[0].rated() >= set(names), pause=2)
+        for person in people[:NEWCOMERS]:
+            print(
+                "A newcomer: verdict after {:.1f} s, rating after {:.1f} s".format(
+                    *newcomer(person)
+                )
+            )
+
+        with browsing(people, names) as times:
+            rush(authors)
+        report_pages("At the deadline", times)
+        report_memory("After the deadline", web)
+        if minutes:
+            with browsing(people, names) as times:
+                for number in range(round(minutes * 60 / UPLOAD_EVERY)):
+                    authors[number % AUTHORS].upload()
+                    time.sleep(UPLOAD_EVERY)
+                    if (elapsed := (number + 1) * UPLOAD_EVERY) % 600 == 0:
+                        report_memory(f"After {elapsed // 60} minutes", web)
+            report_pages(f"In {minutes:g} more minutes", times)
+        print(f"Games on the board: {authors[0].fetch('/api/v1/leaderboard').json()['games']:,}")
+    print(f"Errors: {dict(errors) or 'none'}")
+
+
+if __name__ == "__main__":
+    main()

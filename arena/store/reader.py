@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, islice
 from math import comb
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ from arena.text import name_key, shell_word, unknown
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 _decode_spans = msgspec.json.Decoder(tuple[tuple[int, int], ...]).decode
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,12})-([0-9])")
+_LINEUPS_A_QUERY = 900  # an older SQLite takes at most 999 values
 _BATCH_KEY = "lineup, rotation, first_deal"
 _BATCH = "deals, sandbox, places, stalled, faulted, spending, incidents, games"
 
@@ -247,17 +248,16 @@ class Results:
 
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
-        counts, last, names = self._counting(), None, None
-        rest = (
-            "deals, places, stalled, faulted, spending, bots, versions "
-            "FROM batches CROSS JOIN lineups ON lineups.id = lineup"
-        )
-        for row in self._paged(_BATCH_KEY, rest, "stage = ?", self.stage.name):
-            lineup, rotation, first, deals, places, stalled, faulted, spending, bots, versions = row
-            if lineup != last:
-                last, names = lineup, counts(bots, versions)
-            if names:
-                usage = unpack_usage(spending)
+        counts = self._counting()
+        rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name)
+        lineups = ((row[0], names) for row in rows if (names := counts(row[1], row[2])))
+        rest = "deals, places, stalled, faulted, spending FROM batches"
+        while bots := dict(islice(lineups, _LINEUPS_A_QUERY)):
+            # With the plus, SQLite walks the index once, and reads no batch of another lineup.
+            among = f"lineup <= ? AND +lineup IN ({', '.join('?' * len(bots))})"
+            for row in self._paged(_BATCH_KEY, rest, among, max(bots), *bots, start=min(bots)):
+                lineup, rotation, first, deals, places, stalled, faulted, spending = row
+                names, usage = bots[lineup], unpack_usage(spending)
                 yield Tally(lineup, names, rotation, first, deals, places, stalled, faulted, usage)
 
     def batches(
@@ -317,7 +317,13 @@ class Results:
         return self._database.execute(query, values).fetchall()
 
     def _paged(
-        self, key: str, rest: str, condition: str, *values: object, rows: int = 512
+        self,
+        key: str,
+        rest: str,
+        condition: str,
+        *values: object,
+        rows: int = 512,
+        start: object = -1,
     ) -> Iterator[tuple[Any, ...]]:
         """In the order of `key`, a few rows a query: one that stayed open would block a writer."""
         width = key.count(",") + 1
@@ -325,7 +331,7 @@ class Results:
             f"SELECT {key}, {rest} WHERE {condition} AND ({key}) > ({', '.join('?' * width)}) "
             f"ORDER BY {key} LIMIT {rows}"
         )
-        page = self._all(query, *values, *[-1] * width)  # which sorts before any key
+        page = self._all(query, *values, start, *[-1] * (width - 1))  # -1 sorts before any key
         yield from page
         while len(page) == rows:
             page = self._all(query, *values, *page[-1][:width])

@@ -22,6 +22,7 @@ from arena.store.schema import (
 from arena.store.writer import ResultsWriter
 
 LOCK_NAME = "arena.lock"
+_CACHE_KIB, _CACHE_KIB_A_LINEUP, _MOST_CACHE_KIB = 2000, 2, 48_000
 
 
 @contextmanager
@@ -82,6 +83,7 @@ def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:
     with database:
         if not (version := format_of(database, path)):
             return False
+        _size_cache(database)
         check_pages(database)
         if version == 1:
             queries = {table: query.format("main.") for table, query in format_1.QUERIES.items()}
@@ -99,6 +101,13 @@ def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:
     if version == 1:
         format_1.check(Results(path.parent, database), database)
     return True
+
+
+def _size_cache(database: sqlite3.Connection) -> None:
+    """Going through many lineups leaps about the file, and would fetch each page many times."""
+    (lineups,) = database.execute("SELECT count(*) FROM main.lineups").fetchone()
+    kib = min(_CACHE_KIB + _CACHE_KIB_A_LINEUP * lineups, _MOST_CACHE_KIB)
+    database.execute(f"PRAGMA main.cache_size = -{kib}")
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 from time import monotonic
@@ -12,68 +11,31 @@ from typing import NamedTuple
 import msgspec
 
 from arena import cache
-from arena.builds import Build, Languages, Program, build
-from arena.builds.causes import explain_start
+from arena.builds import Build, Languages
 from arena.builds.entries import Entries, Rank
-from arena.builds.logs import gist
-from arena.builds.packages import package_name
 from arena.builds.recipe import find_entries
-from arena.builds.sources import Sources
-from arena.builds.toolchains import MissingTool, toolchain_of
-from arena.errors import HostError
-from arena.records import FaultDiagnostics
-from arena.referee.faults import CAUSES
-from arena.referee.table import Conditions, try_starting
+from arena.referee.table import Conditions
 from arena.submissions import Submission
 from arena.submissions.submission import Start
 from arena.submissions.whole_class import USE_IMPORT
 from arena.text import listed, printable
-from arena.version import VERSION
+from arena.tournament.attempt import Attempt, Starter
 
 MAX_TRIES = 16
 MAX_SECONDS = 90  # after which no further file is tried
 _HELPERS = ("shell", "executable")  # the languages of run_game.sh and gradlew
-
-
-class Attempt(NamedTuple):
-    build: Build
-    failure: FaultDiagnostics | None = None  # at hello
-
-    @property
-    def answered(self) -> bool:
-        return self.build.program is not None and self.failure is None
-
-    @property
-    def stderr(self) -> str:
-        if self.build.program is None or self.failure is None:
-            return ""
-        parts = filter(None, [self.failure.stderr_start.rstrip(), self.failure.stderr])
-        return self.build.program.without_paths(printable(b"\n[...]\n".join(parts), multiline=True))
-
-    @property
-    def crashed(self) -> bool:
-        return self.build.program is None or bool(self.failure and self.failure.exit_status)
-
-    @property
-    def did_nothing(self) -> bool:
-        """As a file does that only defines functions."""
-        return bool(self.failure and self.failure.exit_status == 0 and not self.failure.line)
-
-    def why_not(self) -> str:
-        if self.failure is None:
-            return self.build.reason or ""
-        reason = f"When sent hello, it {CAUSES[self.failure.cause][1]}"
-        if self.failure.line:
-            reason += f": {printable(self.failure.line[:80])}"
-        if self.stderr.strip():
-            reason += f": {gist(self.stderr)}"
-        return f"{reason}. {self.hints}".rstrip()
-
-    @property
-    def hints(self) -> str:
-        """What may be the cause of a failure at hello."""
-        cause = explain_start(self.stderr, self.build.program) if self.build.program else None
-        return self.build.hints or cause or ""
+# Where bot.toml gives the command, or no file could be the bot, there is nothing to rank against.
+_ONLY_WAY = Rank(
+    tier=2,
+    height=0,
+    established=True,
+    promising=True,
+    sure_name=0,
+    starts=True,
+    likely_name=0,
+    unimported=True,
+    not_shell=True,
+)
 
 
 class _Choice(msgspec.Struct):
@@ -90,7 +52,7 @@ def start_bot(
     cancel: Event | None = None,
 ) -> Attempt:
     """The attempt that speaks for the submission, with the warnings of the search in its build."""
-    starter = _Starter(submission, languages, conditions, cancel)
+    starter = Starter(submission, languages, conditions, cancel)
     if submission.start or submission.problem or len(submission.files) < 2:
         return starter.attempt(submission.start or Start())
     with cache.host_errors():
@@ -108,54 +70,6 @@ def start_bot(
         refused = Build("unreadable", printable(choice.refusal), "", built.language, None)
         return Attempt(replace(refused, entry=built.entry))
     return Attempt(built, attempt.failure)
-
-
-class _Starter:
-    def __init__(
-        self,
-        submission: Submission,
-        languages: Languages,
-        conditions: Conditions,
-        cancel: Event | None,
-    ) -> None:
-        self.submission, self.conditions = submission, conditions
-        self.sources = Sources(submission.snapshot, submission.files, languages)
-        self._languages, self._cancel = languages, cancel
-        self._failures: list[tuple[Program, FaultDiagnostics]] = []
-        self._terms = (
-            VERSION,
-            conditions.rules.to_dict(),
-            conditions.limits,
-            conditions.sandbox.name,
-        )
-
-    def choice_key(self) -> str:
-        stamps = []
-        for language in self.sources.languages():
-            with suppress(MissingTool, HostError):  # a stray file must not stop the run
-                stamps.append(language.tool and toolchain_of(language))
-        bot = self.submission
-        return cache.key_of("entry", self._terms, bot.version, bot.stem, self._languages, stamps)
-
-    def attempt(self, start: Start) -> Attempt:
-        bot = replace(self.submission, start=start)
-        built = build(bot, self._languages, self.conditions.sandbox, self._cancel)
-        attempt = Attempt(built, self._greet(built.program) if built.program else None)
-        if start.package is None and (package := package_name(self.sources, attempt.stderr)):
-            return self.attempt(start._replace(entry=built.entry, package=package))
-        return attempt
-
-    def _greet(self, program: Program) -> FaultDiagnostics | None:
-        """An answer is remembered. The program's folder stands for its files and their build."""
-        key = cache.key_of("hello", self._terms, program)
-        if cache.read_note(key):
-            return None
-        failure = next((why for other, why in self._failures if other == program), None)
-        if failure := failure or try_starting(program, self.conditions):
-            self._failures.append((program, failure))
-        else:
-            cache.write_note(key, b"answered")
-        return failure
 
 
 class _Tried(NamedTuple):
@@ -177,7 +91,7 @@ class _Tried(NamedTuple):
 
 
 class _Search:
-    def __init__(self, starter: _Starter) -> None:
+    def __init__(self, starter: Starter) -> None:
         self._starter = starter
         self._entries: Entries = find_entries(starter.submission, starter.sources)
         self._tried: list[_Tried] = []
@@ -187,7 +101,7 @@ class _Search:
     def choose(self) -> tuple[Attempt, _Choice]:
         if self._starter.submission.manifest.run or not self._entries.ranks:
             first = self._starter.attempt(Start())
-            self._add(Rank(2, 0, True, True, 0, True, 0, True, True), first)
+            self._add(_ONLY_WAY, first)
             if len(self._tried) == 1:
                 return first, _Choice(first.build.start, first.answered)
         else:

@@ -26,7 +26,8 @@ from arena.store import StoredGame, open_results
 from arena.submissions import Submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
 from arena.text import listed, name_key, plural, printable, shell_word
-from arena.tournament.entry import Attempt, start_bot
+from arena.tournament.attempt import Attempt
+from arena.tournament.entry import start_bot
 from arena.tournament.prepare import prepare
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter

@@ -16,7 +16,7 @@ from arena.referee.table import try_starting
 from arena.sandbox import other_system
 from arena.settings import Settings
 from arena.submissions import read_submission
-from arena.tournament.entry import Attempt
+from arena.tournament.attempt import Attempt
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, languages_of
 

@@ -13,7 +13,7 @@ from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.submissions import find_submissions
-from arena.tournament import entry
+from arena.tournament import attempt, entry
 from arena.tournament.prepare import prepare, prepare_all
 from tests.submissions.handins import LANGUAGES, read, sandbox, write
 from tests.support import ROOT, needs
@@ -281,13 +281,13 @@ def test_what_played_before_arena_knew_a_language_still_plays(tmp_path, files, e
 @pytest.fixture
 def started(monkeypatch):
     """The last word of each command that is sent hello."""
-    words, real = [], entry.try_starting
+    words, real = [], attempt.try_starting
 
     def counting(program, conditions):
         words.append(program.launch.argv[-1])
         return real(program, conditions)
 
-    monkeypatch.setattr(entry, "try_starting", counting)
+    monkeypatch.setattr(attempt, "try_starting", counting)
     return words
 
 

@@ -10,9 +10,11 @@ import subprocess
 import pytest
 
 from arena.feedback.reports import FAULTS_TOLD, check_under
+from arena.feedback.usage import add_usage
 from arena.files import file_stem
 from arena.limits import Limits
 from arena.palace.rules import make_rules
+from arena.records import UsageTotals
 from arena.store import TournamentConfig
 from tests.support import ARENA, ROOT, add_python_bot, arena, exported, tournament
 
@@ -146,3 +148,11 @@ def test_file_names_are_harmless_and_distinct():
     for stem in stems:
         assert re.fullmatch(r"[^\W_][\w .+~-]*", stem)
         assert len(stem.encode()) < 240
+
+
+@pytest.mark.parametrize("field", UsageTotals.__struct_fields__)
+def test_times_add_up_and_peaks_do_not(field):
+    total = UsageTotals()
+    for value in (2, 5, 3):
+        add_usage(total, UsageTotals(**{field: value}))
+    assert total == UsageTotals(**{field: 10 if field in ("turns", "cpu", "asleep") else 5})

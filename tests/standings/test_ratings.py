@@ -6,6 +6,7 @@ import pytest
 import trueskill
 
 from arena.records import UsageTotals
+from arena.standings import outcomes
 from arena.standings.leaderboard import standings_of
 from arena.standings.quantiles import interval_errors, rank_errors
 from benchmarks.ratings import distance_from_rate_pass, extremes, shuffling_changes_nothing
@@ -200,3 +201,20 @@ def test_students_t_matches_its_table(degrees, exact, off):
 
 def test_a_larger_field_needs_stronger_proof():
     assert [round(rank_errors(bots), 2) for bots in (2, 10, 60)] == [2.05, 2.84, 3.39]
+
+
+@pytest.mark.parametrize("compared", [7, 30, 10_000])
+def test_counting_alike_deals_together_changes_nothing(monkeypatch, compared):
+    games = simulated(5, 2, 30, stall_rate=0.2)
+    batches = [batch for number, batch in enumerate(tallies(games)) if number != 3]
+
+    def figures():
+        standings = standings_of(map(entrant, evenly_skilled(5, 0)), batches)
+        return standings.bots, [standings.scores(bot.name) for bot in standings.bots]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(outcomes, "_merge_alike", lambda of, places: (of, places, np.ones_like(of)))
+        one_by_one = figures()
+    monkeypatch.setattr(outcomes, "_DEALS_COMPARED", compared)
+    monkeypatch.setattr(outcomes, "_DEALS_AT_ONCE", 5)
+    assert figures() == one_by_one

@@ -132,11 +132,11 @@ class Ladder:
                     pause()
 
     def conclude(self) -> None:
-        """Ends the run, and leaves the leaderboard files and reports as a tournament does."""
+        """Leaves the leaderboard files and reports. A run with games left goes on next time."""
         if self._bots is not None:
             sources = {bot.entrant.name: bot.submission.source for bot in self._bots}
-            conclude(self._store, self._run, sources, self._setup.reporter)
-            self._run = None
+            finished = None if self.games_left else self._run
+            conclude(self._store, finished, sources, self._setup.reporter)
 
     def close(self) -> None:
         self._watched.close()

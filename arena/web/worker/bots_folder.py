@@ -48,7 +48,7 @@ def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
             before = ours.get(team.name)
             if not (before and before.keys == [upload.path] and (bots / team.name).is_dir()):
                 save(_record(team, []))  # first, so that it never plays under another name
-                _install(upload_folder(upload.source), bots, team.name)
+                _install(upload_folder(upload.source), bots, team.name, before)
             save(_record(team, [upload.path]))
 
 
@@ -63,7 +63,7 @@ def _record(team: Team, keys: list[str]) -> ImportedBot:
     return ImportedBot(team.name, SOURCE, keys, students, None, owner, submitted, False, stem=stem)
 
 
-def _install(files: Path, bots: Path, name: str) -> None:
+def _install(files: Path, bots: Path, name: str, before: ImportedBot | None) -> None:
     old = [
         path
         for path in bots.iterdir()
@@ -71,4 +71,9 @@ def _install(files: Path, bots: Path, name: str) -> None:
     ]
     with tempfile.TemporaryDirectory(prefix="arena-upload-") as scratch:
         Path(scratch, name).symlink_to(files)  # only to give the folder its name
-        put_in_place(Path(scratch, name), bots, old, name)
+        replaced = put_in_place(Path(scratch, name), bots, old, name)
+    if replaced and before and before.keys:
+        # One copy for each upload, or going back and forth would fill the disk.
+        copy = replaced.with_name(before.keys[0].partition("/")[0])
+        shutil.rmtree(copy, ignore_errors=True)
+        replaced.rename(copy)

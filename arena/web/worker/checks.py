@@ -2,12 +2,13 @@
 
 import pickle
 from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from multiprocess.connection import wait
 
@@ -26,12 +27,13 @@ from arena.web.worker.tasks import (
     playing_settings,
 )
 
-SLOW_CHECK_SECONDS = 10
+SLOW_CHECK_SECONDS = 15
 MATCH_ATTEMPTS = 3
-_MOST_AT_ONCE = 3  # times as many as usual, when the others are slow
+_MOST_MATCHES = 3  # at once, when all but one are slow
 _LONGEST_MATCH = 1800  # seconds
 _LONGEST_WAIT = 60  # seconds, before a check that the host keeps failing is tried again
 _DELAYED = "The server could not check this just now, through no fault of yours. It will try again."
+_SET_ASIDE = "This bot takes long to check, so it is waiting for another slow check to end."
 
 _UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
 
@@ -41,28 +43,20 @@ class _Task:
     subject: Upload | Job
     team: int
     process: WorkerProcess
+    is_slow: bool  # it has left its place to another, and goes on beside it
     started: float = field(default_factory=monotonic)
-
-    @property
-    def is_slow(self) -> bool:
-        """It then leaves its place to another, and goes on beside it."""
-        usual = SLOW_CHECK_SECONDS if isinstance(self.subject, Upload) else 2 * MATCH_SECONDS
-        return monotonic() - self.started > usual
 
 
 def run(folder: ServerFolder, status: Status) -> None:
     # These were under way when the last worker ended.
     Upload.objects.filter(status=Upload.Status.CHECKING).update(status=Upload.Status.QUEUED)
     _matches().filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
-    checker = _Checker(folder, status)
-    try:
+    with closing(Checker(folder, status)) as checker:
         while True:
             checker.step()
-    finally:
-        checker.close()
 
 
-class _Checker:
+class Checker:
     def __init__(self, folder: ServerFolder, status: Status) -> None:
         self._folder, self._status = folder, status
         self._settings = playing_settings(folder)
@@ -71,6 +65,7 @@ class _Checker:
         self._uploads: list[Upload] = []
         self._matches: list[Job] = []
         self._not_before: dict[int, float] = {}  # by upload
+        self._known_slow: set[int] = set()
 
     def step(self) -> None:
         connections = [task.process.connection for task in self._tasks]
@@ -85,9 +80,10 @@ class _Checker:
         if self._changes.found() or ready:
             self._uploads = unfinished_uploads()
             self._matches = list(_matches().filter(status__in=_UNFINISHED).order_by("pk"))
-        for task in [task for task in self._tasks if isinstance(task.subject, Job)]:
+        for task in self._running(Job):
             if task.subject not in self._matches or monotonic() - task.started > _LONGEST_MATCH:
                 self._end(task, UsageError("The match took too long, and was stopped."))
+        self._make_way()
         self._start_checks()
         self._start_matches()
         self._status.busy_cores = sum(not task.is_slow for task in self._tasks)
@@ -99,18 +95,36 @@ class _Checker:
             self._drop(task)
         self._status.busy_cores = 0
 
-    def _has_room(self, kind: type[Upload | Job], team: int, places: int) -> bool:
-        alike = [task for task in self._tasks if isinstance(task.subject, kind)]
-        return (
-            all(task.team != team for task in alike)
-            and sum(not task.is_slow for task in alike) < places
-            and len(alike) < _MOST_AT_ONCE * max(places, 2)
-        )
+    def _running(self, kind: type[Upload | Job]) -> list[_Task]:
+        return [task for task in self._tasks if isinstance(task.subject, kind)]
+
+    def _has_place(self, slow: bool) -> bool:
+        taken = sum(task.is_slow == slow for task in self._running(Upload))
+        return taken < self._settings.jobs * (2 if slow else 1)
+
+    def _ready_uploads(self) -> list[Upload]:
+        """The first of each team that has no check under way."""
+        teams, ready = {task.team for task in self._running(Upload)}, []
+        for upload in self._uploads:
+            if upload.team_id not in teams and self._not_before.get(upload.pk, 0) <= monotonic():
+                teams.add(upload.team_id)
+                ready.append(upload)
+        return ready
+
+    def _make_way(self) -> None:
+        """However many checks are slow, each keeps the others waiting only for a while."""
+        for task in self._running(Upload):
+            if not task.is_slow and monotonic() - task.started > SLOW_CHECK_SECONDS:
+                if self._has_place(slow=True):
+                    task.is_slow = True
+                elif any(one.pk not in self._known_slow for one in self._ready_uploads()):
+                    self._drop(task)
+                    self._known_slow.add(task.subject.pk)
+                    _queue_again(task.subject.pk, _SET_ASIDE)
 
     def _start_checks(self) -> None:
-        for upload in self._uploads:
-            is_due = self._not_before.get(upload.pk, 0) <= monotonic()
-            if is_due and self._has_room(Upload, upload.team_id, self._settings.jobs):
+        for upload in self._ready_uploads():
+            if self._has_place(upload.pk in self._known_slow):
                 upload.status, upload.attempts = Upload.Status.CHECKING, upload.attempts + 1
                 upload.save(update_fields=["status", "attempts"])
                 doing = f"Checking upload {upload.number} of {upload.team.name}"
@@ -119,7 +133,11 @@ class _Checker:
     def _start_matches(self) -> None:
         for job in self._matches:
             assert job.upload is not None
-            if job.status == Job.Status.QUEUED and self._has_room(Job, job.upload.team_id, 1):
+            running = self._running(Job)
+            for task in running:
+                task.is_slow = monotonic() - task.started > 2 * MATCH_SECONDS
+            others_allow = all(one.is_slow and one.team != job.upload.team_id for one in running)
+            if job.status == Job.Status.QUEUED and others_allow and len(running) < _MOST_MATCHES:
                 job.status, job.attempts = Job.Status.RUNNING, job.attempts + 1
                 queued = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED)
                 if queued.update(status=job.status, attempts=F("attempts") + 1):
@@ -131,11 +149,13 @@ class _Checker:
     def _start(
         self, subject: Upload | Job, bot: Upload, doing: str, work: Callable[..., Any], *more: Any
     ) -> None:
-        task = _Task(subject, bot.team_id, WorkerProcess(0, 1))
+        is_slow = subject is bot and bot.pk in self._known_slow
+        task = _Task(subject, bot.team_id, WorkerProcess(0, 1), is_slow)
         self._tasks.append(task)
         self._status.doing[repr(subject)] = doing
         request = work, self._settings, bot.source, bot.team.name, *more
-        task.process.connection.send_bytes(pickle.dumps(request))
+        with suppress(OSError):  # the next step will find the process dead
+            task.process.connection.send_bytes(pickle.dumps(request))
 
     def _drop(self, task: _Task) -> None:
         self._tasks.remove(task)
@@ -149,12 +169,12 @@ class _Checker:
             self._end_match(subject, answer)
         elif isinstance(answer, Verdict):
             self._not_before.pop(subject.pk, None)
+            self._known_slow.discard(subject.pk)
             record_verdict(subject, answer)
         else:
             self._status.note_trouble(f"Upload {subject.number} of {subject.team.name}: {answer}")
             self._not_before[subject.pk] = monotonic() + min(subject.attempts**2, _LONGEST_WAIT)
-            subject.status, subject.verdict = Upload.Status.QUEUED, _DELAYED
-            subject.save(update_fields=["status", "verdict"])
+            _queue_again(subject.pk, _DELAYED)
 
     def _end_match(self, job: Job, answer: object) -> None:
         running, now = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING), timezone.now()
@@ -183,5 +203,10 @@ def record_verdict(upload: Upload, verdict: Verdict) -> None:
             Team.objects.filter(pk=upload.team_id).update(playing=upload)
 
 
-def _matches() -> Any:
+def _queue_again(upload: int, why: str) -> None:
+    fields = {"status": Upload.Status.QUEUED, "verdict": why, "checked": timezone.now()}
+    Upload.objects.filter(pk=upload).update(**fields)
+
+
+def _matches() -> QuerySet[Job]:
     return Job.objects.filter(kind=Job.Kind.MATCH).select_related("upload__team", "opponent_upload")

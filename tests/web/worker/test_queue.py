@@ -1,10 +1,15 @@
-"""The order of checks, and which upload plays after them. No worker runs here."""
+"""The order of checks, and which upload plays after them."""
+
+from contextlib import closing
 
 from arena.web.models import Upload
+from arena.web.worker import checks
 from arena.web.worker.checks import record_verdict
 from arena.web.worker.queue import queue_position, waiting_uploads
+from arena.web.worker.status import Status
 from arena.web.worker.tasks import Verdict
-from tests.web.worker.club import account, upload
+from tests.support import wait_until
+from tests.web.worker.club import account, bot, upload
 
 
 def test_teams_take_turns(folder):
@@ -29,3 +34,15 @@ def test_an_older_upload_that_finishes_last_does_not_play(folder):
     record_verdict(newer, Verdict(True, "OK"))
     record_verdict(older, Verdict(True, "OK"))
     assert account("team").team.playing == newer
+
+
+def test_slow_checks_make_way_for_a_quick_one(folder, monkeypatch):
+    (folder.root / "arena.toml").write_text("jobs = 1\nmove_time = 3600")
+    monkeypatch.setattr(checks, "SLOW_CHECK_SECONDS", 0.1)
+    asleep = bot(on_message='time.sleep(3000 * (message["type"] == "turn"))')
+    slow, quick = [upload(f"slow{n}", asleep) for n in range(3)], upload("quick", bot())
+    with closing(checks.Checker(folder, Status())) as checker:
+        wait_until(lambda: checker.step() or quick.refresh_from_db() or quick.checked)
+    assert quick.status == "accepted"
+    assert waiting_uploads() == slow[2:]
+    assert "takes long to check" in waiting_uploads()[0].verdict

@@ -149,8 +149,8 @@ def test_no_bot_or_build_can_read_the_servers_files(empty_folder, tmp_path):
             match = Job.objects.create(kind="match", upload=sent, opponent="rival")
             grade = Job.objects.create(kind="grade", options={"deals": 1})
             assert finished(match).result["faults"] == {"a": 0, "b": 0}
-            for board in finished(grade).result, settled(club):
-                (spy,) = [one for one in board["bots"] if one["name"] == "spy"]
+            for table in finished(grade).result, settled(club):
+                (spy,) = [one for one in table["bots"] if one["name"] == "spy"]
                 assert spy["games"]
                 assert not spy["faults"]
 

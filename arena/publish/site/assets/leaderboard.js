@@ -92,7 +92,7 @@
     if (found.length === 1) found[0].querySelector(".name").click();
   });
   find.form.hidden = false;
-  addEventListener("hashchange", followAddress);
+  onhashchange = followAddress; // only one, though a server runs this again with each new board
   followAddress();
 
   const showPeers = (pointed) => {

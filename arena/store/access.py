@@ -121,6 +121,7 @@ def _locked(folder: Path) -> Iterator[None]:
         except Busy:
             raise ArenaError(
                 f"Another tournament is running in {folder}. "
-                "Wait for it to finish, or use another --results folder."
+                "Wait for it to finish, or use another --results folder. If it is that of "
+                "`arena serve`, use the organiser's pages or stop the server."
             ) from None
         yield

@@ -1,6 +1,8 @@
 """From the starter to a search: `api.play`, `Results.position` and `Results.ask`."""
 
+import functools
 import json
+import pickle
 import runpy
 import shutil
 import subprocess
@@ -97,6 +99,17 @@ def test_a_game_has_the_engines_deal_and_repeats_in_any_thread(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_decorated_function_gets_what_it_takes_and_can_pickle_its_turn():
+    def choose(turn, game):
+        assert game.start.seat == turn.seat
+        assert pickle.loads(pickle.dumps(turn)).guess().view() == turn.guess().view()
+        return 0
+
+    passes_on = functools.wraps(choose)(lambda *arguments: choose(*arguments))
+    supplies = functools.wraps(choose)(lambda turn: 0)
+    assert api.play([passes_on, supplies]).over
+
+
 def test_the_table_fits_the_players():
     assert api.play(["random"] * 3).rules == make_rules(seats=3)
     assert api.play(["random", "tactician"], "teams").places == [2, 1, 2, 1]
@@ -152,8 +165,8 @@ def test_mistakes(arguments, words):
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     add_shipped(folder, "rank_order.py")
-    create_bot(folder / "bots" / "starter", "python")
-    add_python_bot(folder, "quitter", "move = -1 if message.get('id') == 70 else 0")
+    shutil.copytree(EARLIER_STARTER, folder / "bots" / "starter")  # whose hash fixes the deals
+    add_python_bot(folder, "quitter", "move = -1 if message.get('id') == 120 else 0")
     api.tournament(folder / "bots", results=folder / "results", rules=BUSY, deals=1, seed=SEED)
     return api.Results(folder / "results")
 

@@ -216,22 +216,21 @@ class Session:
     def __init__(self, choose: Choose) -> None:
         self.game, self.rng = GameSoFar(), Random(0)
         self._choose = choose
-        try:
-            signature(choose).bind(None)
-            self._arguments: tuple[GameSoFar, ...] = ()
-        except TypeError:
-            self._arguments = (self.game,)
+        self._arguments = (self.game,) if _needs_two_arguments(choose) else ()
         self._memory: Memory | None = None
         self._unremembered: list[bytes] = []  # as lines, since `choose` may change a message
         self._asked, self._cpu_at_answer = monotonic(), process_time()
         self._finished_moves = 0.0  # seconds, in this round
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_choose": None}  # so that a turn can be sent to another process
 
     def read(self, line: bytes) -> dict[str, Any]:
         self._asked = monotonic()
         message: dict[str, Any] = json.loads(line)
         kind, game = message["type"], self.game
         if kind == "hello":
-            game.hello.update(message)
+            game.hello = Hello(game.hello | message)
         elif kind == "start":
             game.start, game.history, self._finished_moves = Start(message), [], 0.0
             self.rng.seed(message["seed"])
@@ -280,6 +279,18 @@ def run(choose: Choose) -> None:
                     answer["move"] = session.answer(message)
                 print(json.dumps(answer), file=answers, flush=True)
                 session.end_move()
+
+
+def _needs_two_arguments(choose: Choose) -> bool:
+    """A decorator may pass its arguments on, or supply the second itself."""
+
+    def takes(count: int, follow_wrapped: bool) -> bool:
+        with suppress(TypeError, ValueError):
+            signature(choose, follow_wrapped=follow_wrapped).bind(*range(count))
+            return True
+        return False
+
+    return takes(2, follow_wrapped=False) and not takes(1, follow_wrapped=True)
 
 
 def _take_stdout() -> TextIO:

@@ -4,13 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 BOTS = CHECKOUT / "bots"
 ARENA = str(Path(sys.executable).with_name("arena"))
+Rows = Iterator[tuple[str, str]]  # what was measured, and the result
 
 # A child's peak memory starts from its parent's, so a small process starts the measured one.
 _LAUNCHER = """

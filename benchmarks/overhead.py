@@ -4,17 +4,15 @@ import os
 import select
 import subprocess
 import time
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 from arena.cores import on_one_core
 from arena.store import open_results
-from benchmarks.measuring import ARENA, BOTS, builds, field, tournament
+from benchmarks.measuring import ARENA, BOTS, Rows, builds, field, tournament
 
 GAMES = 2000
-REPEATS = 5
 LARGE_FIELD = 30
 MORE_DEALS = 5
 FLOOR_TURNS = 200_000
@@ -42,14 +40,14 @@ def floor(program: Path) -> float:
         return (time.perf_counter() - started) / FLOOR_TURNS
 
 
-def overhead(scratch: Path) -> Iterator[tuple[str, str, str]]:
+def overhead(scratch: Path, repeats: int = 5) -> Rows:
     bots, results = field(scratch / "bots", [BOTS / "lowest.c"] * 2), scratch / "results"
     subprocess.run(["cc", "-O2", "-o", scratch / "lowest", BOTS / "lowest.c"], check=True)
     for build, env in builds(scratch).items():
         tournament(bots, results, "--deals", 1, env=env)  # builds the bots
         turns, floors = [], []
         with on_one_core():
-            for _ in range(REPEATS):
+            for _ in range(repeats):
                 floors.append(floor(scratch / "lowest"))
                 spent = tournament(bots, results, "--deals", GAMES // 2, "--jobs", 1, env=env)
                 with open_results(results) as stored:
@@ -59,25 +57,28 @@ def overhead(scratch: Path) -> Iterator[tuple[str, str, str]]:
             f"Time a turn over the floor, {build}",
             f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f}); "
             f"{median(turns) * 1e6:.1f} µs against {median(floors) * 1e6:.1f}",
-            "1.6 or less",
         )
 
 
-def batch_start(scratch: Path) -> Iterator[tuple[str, str, str]]:
+def batch_start(scratch: Path, repeats: int = 3) -> Rows:
     """Set ARENA_RELEASE to the `arena` command of another install to compare with that too."""
     bots = field(scratch / "bots", [BOTS / "lowest.c"] * LARGE_FIELD)
     batches = LARGE_FIELD * (LARGE_FIELD - 1)
-    commands = {"as installed": ARENA, "ARENA_RELEASE": os.environ.get("ARENA_RELEASE")}
+    commands = {"as installed": ARENA}
+    if release := os.environ.get("ARENA_RELEASE"):
+        commands["ARENA_RELEASE"] = release
 
     def seconds(command: str, deals: int) -> float:
         flags = "--deals", deals, "--jobs", 1
         return tournament(bots, scratch / "results", *flags, command=command).seconds
 
-    for name, command in commands.items():
-        if command:
-            seconds(command, 1)  # builds the bots
-            with on_one_core():
-                pairs = [(seconds(command, 1), seconds(command, 1 + MORE_DEALS)) for _ in range(3)]
+    starts: dict[str, list[float]] = {name: [] for name in commands}
+    for command in commands.values():
+        seconds(command, 1)  # builds the bots
+    with on_one_core():
+        for name, command in [*commands.items()] * repeats:  # in turn, as the machine's pace drifts
+            one, more = seconds(command, 1), seconds(command, 1 + MORE_DEALS)
             # What a run of no deals would take, by a straight line through the two.
-            start = median(one - (more - one) / MORE_DEALS for one, more in pairs) / batches
-            yield f"Starting a batch, {name}", f"{start * 1e3:.1f} ms", ""
+            starts[name].append((one - (more - one) / MORE_DEALS) / batches)
+    for name, figures in starts.items():
+        yield f"Starting a batch, {name}", f"{median(figures) * 1e3:.1f} ms"

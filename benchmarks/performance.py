@@ -9,8 +9,9 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,10 +21,9 @@ from tabulate import tabulate
 
 from arena.store import open_results
 from benchmarks import ratings_speed, rivals
-from benchmarks.measuring import ARENA, BOTS, CHECKOUT, builds, cost, field, tournament
+from benchmarks.measuring import ARENA, BOTS, CHECKOUT, Rows, builds, cost, field, tournament
 from benchmarks.overhead import batch_start, overhead
 
-Rows = Iterator[tuple[str, str, str]]  # measure, figure, target
 TRIVIAL = BOTS / "lowest.c"
 SLOW_BOT = """\
 import json, sys
@@ -43,15 +43,14 @@ def engine(scratch: Path) -> Rows:
         for mix, figure in json.loads(
             subprocess.check_output(script, env=os.environ | env)
         ).items():
-            target = "4 µs or less" if mix == "standard" else ""
-            yield f"Engine, {mix}, {build}", f"{figure:.1f} µs a move", target
+            yield f"Engine, {mix}, {build}", f"{figure:.1f} µs a move"
 
 
 def against_rivals(_: Path) -> Rows:
     try:
         figures = rivals.measure()
     except RuntimeError as error:
-        yield "Games a second against other runners", f"not measured: {error}", ""
+        yield "Games a second against other runners", f"not measured: {error}"
         return
     ours = figures.pop("arena")
     for name, theirs in figures.items():
@@ -59,7 +58,7 @@ def against_rivals(_: Path) -> Rows:
             f"{ours.rate / theirs.rate:.0f} times; {ours.rate:.0f} against {theirs.rate:.1f}, at "
             f"{ours.turns / ours.games:.0f} and {theirs.turns / theirs.games:.0f} turns a game"
         )
-        yield f"Games a second against {name}", figure, "10 or more"
+        yield f"Games a second against {name}", figure
 
 
 def scaling(scratch: Path) -> Rows:
@@ -75,7 +74,7 @@ def scaling(scratch: Path) -> Rows:
         runs = sorted((_speed_ups(bots, deals) for _ in range(3)), key=lambda r: r[0] / r[1])
         ours, best = runs[1]
         figure = f"{ours / best:.0%}; {ours:.2f} times against {best:.2f}"
-        yield f"Two jobs' share of two separate runs' speed-up, {name}", figure, "90% or more"
+        yield f"Two jobs' share of two separate runs' speed-up, {name}", figure
 
 
 def _speed_ups(bots: Path, deals: int) -> tuple[float, float]:
@@ -98,11 +97,11 @@ def growth(scratch: Path) -> Rows:
     small, large = (tournament(bots, scratch / f"{n}", "--deals", n // 2) for n in (10**4, 10**5))
     against = "100,000 games against 10,000"
     figure = f"{large.mib / small.mib:.2f} times; {large.mib:.0f} MiB against {small.mib:.0f}"
-    yield f"Peak memory, {against}", figure, "1.2 or less"
-    yield f"Time, {against}", f"{large.seconds / small.seconds:.1f} times", "11 or less"
+    yield f"Peak memory, {against}", figure
+    yield f"Time, {against}", f"{large.seconds / small.seconds:.1f} times"
     small, large = (cost(ARENA, "export", "--results", scratch / f"{n}") for n in (10**4, 10**5))
     figure = f"{large.mib / small.mib:.2f} times; {large.mib:.0f} MiB against {small.mib:.0f}"
-    yield f"Peak memory of `export`, {against}", figure, "constant"
+    yield f"Peak memory of `export`, {against}", figure
 
 
 def store(scratch: Path) -> Rows:
@@ -110,21 +109,21 @@ def store(scratch: Path) -> Rows:
     with open_results(scratch / "results") as results:
         games = results.stored_games
     size = (scratch / "results" / "arena.sqlite").stat().st_size
-    yield "Store, for the shipped bots", f"{size / games:.0f} bytes a game", "300 or less"
-    yield "`arena tournament bots/`, first builds included", f"{spent.seconds:.0f} s", ""
+    yield "Store, for the shipped bots", f"{size / games:.0f} bytes a game"
+    yield "`arena tournament bots/`, first builds included", f"{spent.seconds:.0f} s"
 
 
 def leaderboard(scratch: Path) -> Rows:
     games = ratings_speed.fill_store(scratch, bots=30, seats=2, deals=1150)
     seconds = median(cost(ARENA, "leaderboard", "--results", scratch).seconds for _ in range(3))
-    yield f"`arena leaderboard` on {games:,} games of 30 bots", f"{seconds:.1f} s", "under 5 s"
+    yield f"`arena leaderboard` on {games:,} games of 30 bots", f"{seconds:.1f} s"
 
 
 def start_up(_: Path) -> Rows:
     pairs = [(cost(ARENA, "--help"), cost(sys.executable, "-c", "pass")) for _ in range(31)]
     ours, bare = (median(run.seconds for run in runs) * 1000 for runs in zip(*pairs, strict=True))
     figure = f"{ours / bare:.1f} times; {ours:.0f} ms against {bare:.0f}"
-    yield "`arena --help` over `python -c pass`", figure, "5 or less"
+    yield "`arena --help` over `python -c pass`", figure
 
 
 def planning(scratch: Path) -> Rows:
@@ -146,7 +145,7 @@ def planning(scratch: Path) -> Rows:
                 run.communicate()
         mib = int(status.partition("VmHWM:")[2].split()[0]) / 1024
         measure = f"From the builds to the first stored batch, {count:,} bots at {seats} seats"
-        yield measure, f"{seconds:.1f} s, in {mib:.0f} MiB", "seconds"
+        yield measure, f"{seconds:.1f} s, in {mib:.0f} MiB"
 
 
 def _any_game_stored(folder: Path) -> bool:
@@ -170,15 +169,19 @@ MEASURES: dict[str, Callable[[Path], Rows]] = {
 
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1, type=click.Choice(list(MEASURES)))
-def main(names: tuple[str, ...]) -> None:
+@click.option("--repeats", type=click.IntRange(1), help="Pairs of runs for overhead and batches.")
+def main(names: tuple[str, ...], repeats: int | None) -> None:
+    if repeats:
+        MEASURES["overhead"] = partial(overhead, repeats=repeats)
+        MEASURES["batches"] = partial(batch_start, repeats=repeats)
     rows = []
     for name in names or MEASURES:
         with TemporaryDirectory() as scratch, TemporaryDirectory() as cache:
             os.environ["ARENA_CACHE"] = cache
             for row in MEASURES[name](Path(scratch)):
-                click.echo(": ".join(row[:2]), err=True)
+                click.echo(": ".join(row), err=True)
                 rows.append(row)
-    click.echo(tabulate(rows, ["Measure", "Result", "Target"], "github"))
+    click.echo(tabulate(rows, ["Measure", "Result"], "github"))
 
 
 if __name__ == "__main__":

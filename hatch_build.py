@@ -23,8 +23,11 @@ HOT_MODULES = [
     "arena/referee/game.py",
     "arena/referee/process.py",
     "arena/referee/protocol.py",
+    "arena/referee/streams.py",
     "arena/referee/table.py",
 ]
+if sys.platform == "linux":
+    HOT_MODULES += [f"arena/sandbox/linux/{name}.py" for name in ("meter", "storage", "threads")]
 C_MODULES = """
 import sys
 from setuptools import Extension

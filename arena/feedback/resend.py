@@ -63,7 +63,7 @@ def resend(
     trial, monitor = Trial(seat=seat, transcript=lambda: lines), LimitMonitor(limits)
     process = BotProcess(program.start(conditions.sandbox, limits), limits, monitor, trial.spent)
     listener, where = Listener(log or Log()), Moment("start")
-    process.on_log = listener.hear if log else None
+    process.streams.on_log = listener.hear if log else None
     try:
         with suppress(BotFault):
             unsent = b""

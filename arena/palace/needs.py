@@ -27,6 +27,7 @@ class TurnRules:
 
     def __init__(self, rules: Rules) -> None:
         self.seats = rules.seats
+        self.sides = rules.sides
         self.draw_to = rules.draw_to
         self.stall_limit = rules.stall_limit
         self.four_burns = rules.four_burns

@@ -112,7 +112,7 @@ class Position:
         return run
 
     def _decided(self) -> bool:
-        return len(self.gone_out) + len(self.forfeited) >= self.rules.sides - 1
+        return len(self.gone_out) + len(self.forfeited) >= self.needs.rules.sides - 1
 
     def _copy_into(self, twin: "Position") -> None:
         """Field by field, since a search copies a state for every move that it tries."""

@@ -1,10 +1,12 @@
 /* Sends a bot a question and takes a prompt, plain answer, without a Python object in between.
  *
- * It is optional, and judges nothing: whatever is not the usual answer is left to process.py.
+ * It is optional, and judges nothing: whatever is not the usual answer is left to Python.
  */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <poll.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_DIGITS 9
@@ -34,36 +36,57 @@ static long usual_move(const char *output, ssize_t length, long id, long choices
     return move < choices && at + 2 == output + length && at[0] == '}' && at[1] == '\n' ? move : -1;
 }
 
-enum { STDIN, STDOUT, STDERR, MILLISECONDS, ID, CHOICES, LINES, ARGUMENTS };
+static double monotonic(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
 
-static PyObject *exchange(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
-    if (count != ARGUMENTS || !PyBytes_Check(given[LINES])) {
-        PyErr_SetString(PyExc_TypeError, "exchange: takes six integers and bytes");
+enum {
+    STDIN, STDOUT, STDERR, MILLISECONDS, ID, CHOICES, READ_FIRST, SECONDS, DUE, LINES, ARGUMENTS
+};
+
+static PyObject *ask(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
+    if (count != ARGUMENTS || !PyFloat_Check(given[SECONDS]) || !PyFloat_Check(given[DUE]) ||
+        !PyBytes_Check(given[LINES])) {
+        PyErr_SetString(PyExc_TypeError, "ask: takes seven integers, two floats and bytes");
         return NULL;
     }
-    long number[LINES];
-    for (int at = 0; at < LINES; at++)
+    long number[SECONDS];
+    for (int at = 0; at < SECONDS; at++)
         if ((number[at] = PyLong_AsLong(given[at])) == -1 && PyErr_Occurred()) return NULL;
-    struct pollfd pipes[] = {{(int)number[STDOUT], POLLIN, 0}, {(int)number[STDERR], POLLIN, 0}};
     char output[257];
-    ssize_t size = PyBytes_GET_SIZE(given[LINES]), sent, length = 0;
+    Py_ssize_t size = PyBytes_GET_SIZE(given[LINES]), length = 0;
 
     /* After an error or a signal, the caller makes the same calls again and so learns of it. */
-    Py_BEGIN_ALLOW_THREADS
-    sent = write((int)number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
-    if (sent == size && poll(pipes, 2, (int)number[MILLISECONDS]) == 1)
-        if (pipes[0].revents == POLLIN) length = read(pipes[0].fd, output, sizeof output - 1);
-    Py_END_ALLOW_THREADS
+    double asked = monotonic();
+    Py_ssize_t sent = 0;
+    if (number[READ_FIRST]) {
+        /* On a shared core the write mostly runs the bot, so its answer is there without a poll.
+         * Neither call blocks, so they keep Python's lock and skip libc's check for cancellation. */
+        sent = syscall(SYS_write, number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
+        if (sent == size) length = syscall(SYS_read, number[STDOUT], output, sizeof output - 1);
+    }
+    if (length <= 0) {
+        struct pollfd pipes[] = {{number[STDOUT], POLLIN, 0}, {number[STDERR], POLLIN, 0}};
+        Py_BEGIN_ALLOW_THREADS
+        if (!number[READ_FIRST]) sent = write(number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
+        if (sent == size && poll(pipes, 2, number[MILLISECONDS]) == 1 && pipes[0].revents == POLLIN)
+            length = read(number[STDOUT], output, sizeof output - 1);
+        Py_END_ALLOW_THREADS
+    }
 
     if (length < 0) length = 0;
     output[length] = '\0';
     long move = usual_move(output, length, number[ID], number[CHOICES]);
-    if (move >= 0) return PyLong_FromLong(move);
-    return Py_BuildValue("ny#", (Py_ssize_t)(sent < 0 ? 0 : sent), output, (Py_ssize_t)length);
+    double now = monotonic();
+    if (move >= 0 && now < PyFloat_AS_DOUBLE(given[DUE]))
+        if (now - asked <= PyFloat_AS_DOUBLE(given[SECONDS])) return PyLong_FromLong(move);
+    return Py_BuildValue("ny#d", sent < 0 ? 0 : sent, output, length, asked);
 }
 
 static PyMethodDef methods[] = {
-    {"exchange", (PyCFunction)(void (*)(void))exchange, METH_FASTCALL, NULL},
+    {"ask", (PyCFunction)(void (*)(void))ask, METH_FASTCALL, NULL},
     {NULL, NULL, 0, NULL},
 };
 static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_exchange", .m_methods = methods};

@@ -15,9 +15,16 @@ typedef struct {
 #define ON_STACK 2048 /* bytes, the capacity that a line starts with */
 
 /* Most moves and events are shared objects, and none is ever changed, so the JSON of each is kept
- * by its address. A slot owns its object, so that no other can come to have that address. */
-#define SLOT_BITS 12
-static struct { PyObject *object, *json; } slots[1 << SLOT_BITS];
+ * by its address. An entry owns its object, so that no other can come to have that address.
+ * Entries are handed out in order, which keeps those in use close together in the core's cache. */
+#define SLOT_BITS 13
+typedef struct {
+    PyObject *object;
+    char json[71];
+    unsigned char length;
+} Entry;
+static Entry entries[1 + (1 << SLOT_BITS)];
+static uint16_t slots[1 << SLOT_BITS], entries_used;
 
 static int grow(Line *line, size_t more) {
     size_t capacity = 2 * (line->length + more);
@@ -47,7 +54,7 @@ static inline void put(Line *line, const char *text, size_t length) {
 
 static int require(Line *line, int fits) {
     if (!fits && !line->failed) {
-        PyErr_SetString(PyExc_TypeError, "turn_line: an argument has the wrong type or length");
+        PyErr_SetString(PyExc_TypeError, "encode_turn: an argument has the wrong type or length");
         line->failed = 1;
     }
     return !line->failed;
@@ -91,27 +98,52 @@ static void put_cards(Line *line, PyObject *cards) {
 }
 
 static void put_json(Line *line, PyObject *object) {
-    if (line->failed) return;
-    size_t at = (uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15u >> (64 - SLOT_BITS);
-    if (slots[at].object != object) {
-        PyObject *json = PyObject_CallOneArg(line->encode, object);
-        line->failed = !json;
-        if (!require(line, json && PyBytes_Check(json))) {
-            Py_XDECREF(json);
-            return;
-        }
-        Py_XSETREF(slots[at].json, json);
-        Py_XSETREF(slots[at].object, Py_NewRef(object));
+    if (!has_room(line, sizeof entries->json)) return;
+    uint16_t *slot = slots + ((uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15u >> (64 - SLOT_BITS));
+    if (!*slot) *slot = ++entries_used;
+    Entry *entry = entries + *slot;
+    if (entry->object == object) {
+        memcpy(line->text + line->length, entry->json, sizeof entry->json); /* no call: fixed size */
+        line->length += entry->length;
+        return;
     }
-    put(line, PyBytes_AS_STRING(slots[at].json), PyBytes_GET_SIZE(slots[at].json));
+    PyObject *json = PyObject_CallOneArg(line->encode, object);
+    line->failed = !json;
+    if (require(line, json && PyBytes_Check(json))) {
+        size_t length = PyBytes_GET_SIZE(json);
+        put(line, PyBytes_AS_STRING(json), length);
+        if (length <= sizeof entry->json) {
+            memcpy(entry->json, PyBytes_AS_STRING(json), entry->length = (unsigned char)length);
+            Py_XSETREF(entry->object, Py_NewRef(object));
+        }
+    }
+    Py_XDECREF(json);
 }
 
-static void put_list(Line *line, PyObject *items) {
-    if (!require(line, PyList_Check(items))) return;
+static void put_list(Line *line, PyObject *items, Py_ssize_t first);
+
+/* An event that only its list holds will not come again, but its keys and values will. */
+static void put_piecemeal(Line *line, PyObject *event) {
+    PyObject *key, *value;
+    PUT(line, "{");
+    for (Py_ssize_t at = 0, written = 0; PyDict_Next(event, &at, &key, &value);) {
+        if (written++) PUT(line, ",");
+        put_json(line, key);
+        PUT(line, ":");
+        if (PyList_Check(value)) put_list(line, value, 0);
+        else put_json(line, value);
+    }
+    PUT(line, "}");
+}
+
+static void put_list(Line *line, PyObject *items, Py_ssize_t first) {
+    if (!require(line, PyList_Check(items) && first >= 0)) return;
     PUT(line, "[");
-    for (Py_ssize_t at = 0; at < PyList_GET_SIZE(items); at++) {
-        if (at) PUT(line, ",");
-        put_json(line, PyList_GET_ITEM(items, at));
+    for (Py_ssize_t at = first; at < PyList_GET_SIZE(items); at++) {
+        PyObject *item = PyList_GET_ITEM(items, at);
+        if (at > first) PUT(line, ",");
+        if (Py_REFCNT(item) == 1 && PyDict_CheckExact(item)) put_piecemeal(line, item);
+        else put_json(line, item);
     }
     PUT(line, "]");
 }
@@ -135,13 +167,15 @@ static void put_players(Line *line, PyObject *hands, PyObject *face_up, PyObject
 
 enum {
     ENCODE, ID, PHASE, SEAT, HAND, HANDS, FACE_UP, FACE_DOWN, PILE, NEED, DRAW, DIRECTION,
-    DESCENDING, QUIET, LEGAL, EVENTS, ARGUMENTS
+    DESCENDING, QUIET, LEGAL, EVENTS, EVENTS_TOLD, ARGUMENTS
 };
 
-static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
+static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
     char text[ON_STACK];
     Line made = {.text = text, .capacity = ON_STACK}, *line = &made;
     if (!require(line, count == ARGUMENTS)) return NULL;
+    Py_ssize_t told = PyLong_AsSsize_t(given[EVENTS_TOLD]);
+    if (told == -1 && PyErr_Occurred()) return NULL;
     line->encode = given[ENCODE];
     PUT(line, "{\"type\":\"turn\",\"id\":"); put_int(line, given[ID]);
     PUT(line, ",\"phase\":"); put_json(line, given[PHASE]);
@@ -154,8 +188,8 @@ static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, 
     PUT(line, ",\"direction\":"); put_int(line, given[DIRECTION]);
     PUT(line, ",\"descending\":"); put_json(line, given[DESCENDING]);
     PUT(line, ",\"quiet\":"); put_int(line, given[QUIET]);
-    PUT(line, ",\"legal\":"); put_list(line, given[LEGAL]);
-    PUT(line, ",\"events\":"); put_list(line, given[EVENTS]);
+    PUT(line, ",\"legal\":"); put_list(line, given[LEGAL], 0);
+    PUT(line, ",\"events\":"); put_list(line, given[EVENTS], told);
     PUT(line, "}\n");
     PyObject *bytes = line->failed ? NULL : PyBytes_FromStringAndSize(line->text, line->length);
     if (line->capacity > ON_STACK) PyMem_Free(line->text);
@@ -163,7 +197,7 @@ static PyObject *turn_line(PyObject *Py_UNUSED(module), PyObject *const *given, 
 }
 
 static PyMethodDef methods[] = {
-    {"turn_line", (PyCFunction)(void (*)(void))turn_line, METH_FASTCALL, NULL},
+    {"encode_turn", (PyCFunction)(void (*)(void))encode_turn, METH_FASTCALL, NULL},
     {NULL, NULL, 0, NULL},
 };
 static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "_turn_line", .m_methods = methods};

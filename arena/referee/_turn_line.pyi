@@ -3,7 +3,7 @@ from typing import Any
 
 from arena.palace.moves import Event, Move
 
-def turn_line(
+def encode_turn(
     encode: Callable[[Any], bytes],
     id: int,
     phase: str,
@@ -20,5 +20,6 @@ def turn_line(
     quiet: int,
     legal: list[Move],
     events: list[Event],
+    events_told: int,
     /,
 ) -> bytes: ...

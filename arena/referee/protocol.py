@@ -18,7 +18,7 @@ from arena.referee.faults import BotFault
 from arena.referee.messages import End, Hello, PlainAnswer, Start, Turn
 
 try:
-    from arena.referee._turn_line import turn_line
+    from arena.referee._turn_line import encode_turn
 
     BUILT_IN_C = True
 except ImportError:  # installed without a compiler
@@ -48,7 +48,7 @@ class Conversation:
     """
 
     def __init__(self, in_c: bool = BUILT_IN_C) -> None:
-        self.in_c = in_c
+        self._turn_line_in_c = encode_turn if in_c else None
         self.last_id = 0
         self.events_told = 0
         self.unsent = b""
@@ -67,16 +67,16 @@ class Conversation:
 
     def turn(self, state: Round) -> bytes:
         self.last_id += 1
-        events = state.events[self.events_told :]
-        self.events_told = len(state.events)
-        if self.in_c:
-            lines = turn_line(
+        told, self.events_told = self.events_told, len(state.events)
+        if self._turn_line_in_c is not None:
+            lines = self._turn_line_in_c(
                 _encode, self.last_id, state.phase, state.seat, state.hands[state.seat],
                 state.hands, state.face_up, state.face_down, state.pile, state.need.shown,
-                state.draw, state.direction, state.descending, state.quiet, state.legal, events,
+                state.draw, state.direction, state.descending, state.quiet, state.legal,
+                state.events, told,
             )  # fmt: skip
         else:
-            lines = self._turn_line(state, events)
+            lines = self._turn_line(state, state.events[told:])
         if self.unsent:
             lines, self.unsent = self.unsent + lines, b""
         return lines

@@ -56,7 +56,7 @@ class BotPlayer:
             rules, limits = self._conditions.rules, self._conditions.limits
             started = self._program.start(self._conditions.sandbox, limits)
             self._process = BotProcess(started, limits, self._monitor, self._spending)
-            self._process.on_log = self.on_log
+            self._process.streams.on_log = self.on_log
             try:
                 self._process.ask(self._conversation.hello(rules, limits), 0)
             except BotFault:

@@ -88,6 +88,18 @@ def test_no_rule_names_a_call_that_the_table_lacks():
     assert rules.keys() <= numbers("x86_64").keys()
 
 
+@pytest.mark.parametrize("machine", MACHINES)
+def test_every_call_finds_its_own_rule(machine):
+    rules, known = seccomp._rules(), numbers(machine)
+    seccomp._guard(rules, 1)
+    seccomp._watch(rules, ())
+    for name in rules.keys() & known.keys():
+        cases, otherwise = rules[name]
+        for value in {0, 12345, *(value for case in cases for value in case.values)}:
+            holding = (c.verdict for c in cases if (value & c.mask in c.values) != c.unless)
+            assert judge(machine, known[name], [value] * 6)[0] == next(holding, otherwise), name
+
+
 @needs("gcc")
 def test_the_numbers_are_the_kernels(linux):
     source = "#include <asm/unistd.h>\n" + "".join(f'"{name}" __NR_{name}\n' for name in NUMBERS)

@@ -66,13 +66,14 @@ class QueueTime:
 
 
 class Meter:
-    def __init__(self, order: StartOrder, limits: Limits, keeper: int) -> None:
+    def __init__(self, order: StartOrder, limits: Limits, keeper: int, ours: Threads) -> None:
+        """`ours` reads the keeper and the caller, and so can serve one program after another."""
         self._traced = order.backend != "off"
         self._writable = order.writable
         self._limits = limits
         self._keeper = keeper
-        self._threads = Threads()
-        self._keeper_waited = self._threads.waited(keeper)
+        self._threads, self._ours = Threads(), ours
+        self._keeper_waited = ours.waited(keeper)
         self._cpu = 0.0
         self._waiting = QueueTime()
         self._tids: storage.ThreadIds = {}
@@ -108,7 +109,7 @@ class Meter:
         return Usage(self._cpu, self._waiting.seconds, runnable, memory, processes, disk)
 
     def caller_waited(self) -> float:
-        return self._threads.waited(get_native_id())
+        return self._ours.waited(get_native_id())
 
     def is_reading(self, report: Report, stdin: int) -> bool:
         pipe = f"pipe:[{os.fstat(stdin).st_ino}]"
@@ -131,12 +132,13 @@ class Meter:
         self._tids, reaped_cpu = self._list_threads(report)
         tids = [tid for tids in self._tids.values() for tid in tids]
         # A fork, a signal and a child's exit all wait for a tracing keeper, so its delays count.
-        keeper = [self._keeper] if self._traced and tids else []
+        with_keeper = self._traced and bool(tids)
         # In this order, a wait that ends between the two readings shows in one of them.
-        runnable = self._threads.any_runnable(keeper + tids)
-        waited = report.dead_waited + sum(map(self._threads.waited, keeper + tids))
-        if keeper:
-            waited -= self._keeper_waited
+        runnable = with_keeper and self._ours.any_runnable([self._keeper])
+        runnable = runnable or self._threads.any_runnable(tids)
+        waited = report.dead_waited + sum(map(self._threads.waited, tids))
+        if with_keeper:
+            waited += self._ours.waited(self._keeper) - self._keeper_waited
         self._waiting.update(waited, runnable, began)
         cpu = report.dead_cpu + reaped_cpu + sum(map(cpu_seconds, self._tids))
         resident = storage.resident_bytes(self._tids, self._limits.memory * MIB, self._threads)

@@ -17,6 +17,7 @@ from arena.sandbox.linux.keeper.cleanup import remove_tree
 from arena.sandbox.linux.keeper.kernel import kill_quietly
 from arena.sandbox.linux.keeper.wire import Channel, Report, StartOrder, fill
 from arena.sandbox.linux.meter import Meter
+from arena.sandbox.linux.threads import Threads
 from arena.sandbox.policy import MIB, Usage
 
 _BOOT = "import sys; sys.path.append({!r}); from keeper.main import main; main({})"
@@ -49,6 +50,7 @@ class Keeper:
         finally:
             theirs.close()
         self.report = Report()
+        self.threads = Threads()
         self._poll = select.poll()
         self._poll.register(self.channel.fileno(), select.POLLIN)
         _all.add(self)
@@ -73,6 +75,7 @@ class Keeper:
     def stop(self) -> None:
         """Have the keeper end its program, clean up and exit."""
         _all.discard(self)
+        self.threads.close()
         self.channel.close()
         self.process.terminate()
         self.process.wait()
@@ -112,6 +115,7 @@ def _stop_all() -> None:
 def _forget_all() -> None:
     for keeper in _all:
         keeper.channel.close()
+        keeper.threads.close()
         keeper.process.returncode = 0  # not our child: nothing to signal or wait for
     _all.clear()
     _idle.clear()
@@ -149,7 +153,7 @@ class LinuxProcess(Process):
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
             for descriptor in (theirs_in, theirs_out, theirs_err):
                 self._close_pipe(descriptor)
-            self._meter = Meter(order, limits, self.keeper_pid)
+            self._meter = Meter(order, limits, self.keeper_pid, keeper.threads)
         except BaseException:
             keeper.stop()
             self._close_pipes()

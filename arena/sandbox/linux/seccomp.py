@@ -76,6 +76,7 @@ _IOCTL_PLAIN = (0x541B, 0x5421, 0x5450, 0x5451)  # FIONREAD, FIONBIO, FIONCLEX, 
 _PRCTL_REFUSED = (4, 22, 35, 62)  # SET_DUMPABLE, SET_SECCOMP, SET_MM, SCHED_CORE
 _CLOSE_RANGE_UNSHARE = 2
 _O_TRUNC, _O_ACCMODE = 0x200, 3
+_ALL_BITS = 0xFFFFFFFF
 
 
 class When(NamedTuple):
@@ -84,7 +85,7 @@ class When(NamedTuple):
     argument: int
     values: tuple[int, ...]
     verdict: int
-    mask: int = 0xFFFFFFFF
+    mask: int = _ALL_BITS
     unless: bool = False  # the verdict is for when it equals none of them
 
 
@@ -175,22 +176,32 @@ def program(machine: str, landlock_abi: int = 0, short_limits: tuple[int, ...] =
 
 
 def _search(rules: list[tuple[int, Rule]]) -> list[Instruction]:
-    """Find a call's rule by halving: loading a filter runs it once for every call there is."""
+    """Find a call's rule by halving, and then share one body among the calls that are alike.
+
+    Loading a filter compiles it and runs it for every call there is, so both its length and its
+    depth add to each start.
+    """
     if len(rules) > 8:
         half = len(rules) // 2
         lower = _search(rules[:half])
         return [(_IF_ABOVE, len(lower), 0, rules[half - 1][0]), *lower, *_search(rules[half:])]
-    code: list[Instruction] = []
-    for number, rule in rules:
-        body = _judge(*rule)
-        code += [(_IF_EQUAL, 0, len(body), number), *body]
-    return [*code, (_RETURN, 0, 0, ALLOW)]
+    tests: list[Instruction] = []
+    bodies: list[Instruction] = [(_RETURN, 0, 0, ALLOW)]
+    starts: dict[tuple[Instruction, ...], int] = {}
+    for later, (number, rule) in zip(reversed(range(len(rules))), rules, strict=True):
+        if (body := tuple(_judge(*rule))) not in starts:
+            starts[body] = len(bodies)
+            bodies += body
+        tests.append((_IF_EQUAL, later + starts[body], 0, number))
+    return tests + bodies
 
 
 def _judge(cases: list[When], otherwise: int) -> list[Instruction]:
     code: list[Instruction] = []
     for case in cases:
-        code += [(_LOAD, 0, 0, _ARGUMENTS_AT + 8 * case.argument), (_AND, 0, 0, case.mask)]
+        code.append((_LOAD, 0, 0, _ARGUMENTS_AT + 8 * case.argument))
+        if case.mask != _ALL_BITS:
+            code.append((_AND, 0, 0, case.mask))
         for left, value in zip(range(len(case.values) - 1, -1, -1), case.values, strict=True):
             if case.unless:
                 code.append((_IF_EQUAL, left + 1, 0, value))

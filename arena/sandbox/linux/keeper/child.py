@@ -26,6 +26,10 @@ _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 # Root needs these two to reach a toolchain inside another user's folder. Landlock still applies.
 _DAC_OVERRIDE_AND_READ_SEARCH = 0b110
 
+Call = tuple[object, ...]  # its number and arguments
+# One program's start is much like the last. The keys also keep alive the filter that a call names.
+_known_calls: dict[tuple[object, ...], list[Call]] = {}
+
 
 def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int, gate: int) -> None:
     """Turn into the program. A failure of the host is written to `errors`. Never returns."""
@@ -49,29 +53,39 @@ def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int,
 
 def calls_to_become(
     order: StartOrder, streams: tuple[int, ...], rules: int, gate: int, opener: int
-) -> list[tuple[object, ...]] | None:
+) -> list[Call] | None:
     """What `become` does under Landlock, as system calls for `_spawn`; None if only it can."""
-    words = [*order.argv, *order.env, *order.env.values()]
-    odd = "\0" in "".join(words) or any("=" in name or not name for name in order.env)
+    env = [f"{name}={value}" for name, value in order.env.items()]
+    odd = "\0" in "".join(order.argv + env) or "=" in "".join(order.env) or "" in order.env
     if order.backend != "landlock" or "/" not in order.argv[0] or odd:
         return None
-    env = [f"{name}={value}" for name, value in order.env.items()]
+    key = (order.max_file_size, order.seccomp, streams, rules, gate, opener)
+    if key not in _known_calls:
+        _known_calls[key] = _calls_before_exec(order, streams, rules, gate, opener)
+    return [
+        (NUMBERS["chdir"], os.fsencode(order.folder)),
+        *_known_calls[key],
+        (NUMBERS["execve"], os.fsencode(order.argv[0]), _strings(order.argv), _strings(env)),
+    ]
+
+
+def _calls_before_exec(
+    order: StartOrder, streams: tuple[int, ...], rules: int, gate: int, opener: int
+) -> list[Call]:
     calls: list[tuple[str, *tuple[object, ...]]] = [
         ("close", opener),
         ("setsid",),
-        ("chdir", os.fsencode(order.folder)),
         *(("rt_sigaction", number, _DEFAULT_ACTION, 0, 8) for number in _IGNORED_BY_PYTHON),
         *(("setrlimit", kind, struct.pack("qq", *pair)) for kind, pair in _limits(order).items()),
         ("read", gate, bytearray(1), 1),
         *(("dup3", stream, number, 0) for number, stream in enumerate(streams)),
         *_confinement(rules, order.seccomp),
-        ("execve", os.fsencode(order.argv[0]), _strings(order.argv), _strings(env)),
     ]
     return [(NUMBERS[name], *arguments) for name, *arguments in calls]
 
 
 def _strings(words: list[str]) -> object:
-    return (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words))
+    return (ctypes.c_char_p * (len(words) + 1))(*os.fsencode("\0".join(words)).split(b"\0"))
 
 
 def _prepare(order: StartOrder) -> None:

@@ -22,7 +22,12 @@ Argument = int | bytes | ctypes.Array[ctypes.c_char]
 def call(name: str, *arguments: Argument) -> int:
     """Make a system call. Bytes and buffers are passed by address."""
     words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    result: int = _syscall(NUMBERS[name], *words)
+    return call_as_is(name, *words)
+
+
+def call_as_is(name: str, *arguments: object) -> int:
+    """Quicker than `call`, for a system call whose integers are all of 32 bits."""
+    result: int = _syscall(NUMBERS[name], *arguments)
     if result == -1:
         code = ctypes.get_errno()
         raise OSError(code, f"{name}: {os.strerror(code)}")
@@ -82,8 +87,11 @@ def waited_seconds(schedstat: bytes) -> float:
 
 def volunteer_for_oom_killer(pid: int) -> None:
     try:
-        with open(f"/proc/{pid}/oom_score_adj", "wb", buffering=0) as score:
-            score.write(b"1000")
+        score = os.open(f"/proc/{pid}/oom_score_adj", os.O_WRONLY)
+        try:
+            os.write(score, b"1000")
+        finally:
+            os.close(score)
     except OSError:
         return  # some containers mount it read-only
 

@@ -20,6 +20,7 @@ except ImportError:  # installed without a compiler
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 _POLL_MS = 1000
 _EVENTS_A_ROUND = 64  # so that a stream of signals cannot keep an order from being heard
+_rulesets = landlock.Rulesets()
 
 
 class Keeper:
@@ -114,7 +115,7 @@ def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> Proce
         os.utime(order.tmpdir, (0, 0))  # so that any use of it shows
         rules = -1
         if order.backend == "landlock":
-            rules = landlock.ruleset(order.landlock_abi, order.readable, order.writable)
+            rules = _rulesets.make(order.landlock_abi, order.readable, order.writable)
             spent.append(rules)
         if SPAWN_IN_C and (tree := _start_quickly(order, streams, rules, report)):
             return tree

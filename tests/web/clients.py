@@ -3,10 +3,18 @@
 import html
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
+from django.db import connection
+from django.test import Client, override_settings
 
 PASSWORD = "a long enough password"
 NEW_PASSWORD = {"password": PASSWORD, "again": PASSWORD}
+
+
+def use_folder(folder):
+    """Points this process's Django at that folder. Returns a context manager."""
+    connection.close()
+    connection.settings_dict["NAME"] = folder.database
+    return override_settings(ARENA_FOLDER=folder)
 
 
 def text_of(response):

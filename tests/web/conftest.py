@@ -1,5 +1,6 @@
 """Django runs in the tests' own process, and each test gets a server's folder of its own."""
 
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -7,12 +8,15 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.db import connection
-from django.test import Client, override_settings
+from django.test import Client
 
 from arena.web.application import migrate, start_django
 from arena.web.folder import ServerFolder
 from tests.publish.site.conftest import axe_source, browser, visit  # noqa: F401
-from tests.web.clients import PASSWORD
+from tests.web.clients import PASSWORD, use_folder
+
+# Playwright keeps an event loop running, which Django would take for asynchronous code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 # Test modules import the models, so Django has to be set up before they are collected.
 _scratch = tempfile.TemporaryDirectory(prefix="arena-web-")
@@ -22,13 +26,6 @@ if not settings.configured:
         ALLOWED_HOSTS=["testserver"],
         PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],  # for speed
     )
-
-
-def use_folder(folder):
-    """Points this process's Django at that folder. Returns a context manager."""
-    connection.close()
-    connection.settings_dict["NAME"] = folder.database
-    return override_settings(ARENA_FOLDER=folder)
 
 
 @pytest.fixture(scope="session")

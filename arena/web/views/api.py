@@ -4,10 +4,11 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from arena.web import uploads
+from arena.web import board, uploads
 from arena.web.errors import Refused
 from arena.web.models import Upload
 from arena.web.roles import MemberRequest, token_holder
+from arena.web.worker.queue import queue_position
 
 
 @token_holder
@@ -29,10 +30,17 @@ def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
             "reason": upload.verdict if upload.status == Upload.Status.REJECTED else None,
             "version": upload.version if upload.status == Upload.Status.ACCEPTED else None,
             "number": upload.number,
+            "position": queue_position(upload),
             "warnings": upload.warnings,
             "build_log": upload.build_log,
         }
     )
+
+
+@token_holder
+def leaderboard(request: MemberRequest) -> HttpResponse:
+    _require_method(request, "GET")
+    return HttpResponse(board.view(request.user).leaderboard(), content_type="application/json")
 
 
 def _require_method(request: MemberRequest, method: str) -> None:

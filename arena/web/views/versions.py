@@ -9,19 +9,27 @@ from django.views.decorators.http import require_POST, require_safe
 
 from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES
-from arena.web import uploads
+from arena.web import board, uploads
 from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.models import Competition, Upload
 from arena.web.roles import MemberRequest, member
+from arena.web.worker.queue import queue_position
 
 LISTED_VERSIONS = 15
 
 
-def own_page(request: MemberRequest, template: str, **context: object) -> HttpResponse:
+def own_page(
+    request: MemberRequest, template: str, view: board.View, **context: object
+) -> HttpResponse:
     """One of the pages under /my/, which share their heading."""
     team = request.user.team
-    shared = {"team": team, "deadline": Competition.get().deadline_of(team)}
+    shared = {
+        "team": team,
+        "view": view,
+        "tab": template,
+        "deadline": Competition.get().deadline_of(team),
+    }
     return render(request, f"my/{template}.html", shared | context)
 
 
@@ -37,6 +45,7 @@ def overview(request: MemberRequest) -> HttpResponse:
     return own_page(
         request,
         "versions",
+        board.view(request.user),
         page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
         closed=closed,
         used=uploads.counted_uploads(team).count(),
@@ -58,7 +67,8 @@ def upload(request: MemberRequest) -> HttpResponse:
 @member
 @require_safe
 def version(request: MemberRequest, number: int) -> HttpResponse:
-    return own_page(request, "version", upload=own_upload(request, number))
+    found, view = own_upload(request, number), board.view(request.user)
+    return own_page(request, "version", view, upload=found, position=queue_position(found))
 
 
 @member

@@ -1,0 +1,117 @@
+"""An author's games, unrated matches and report."""
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from arena.errors import UsageError
+from arena.web import board
+from arena.web.errors import Refused
+from arena.web.models import Job, Team, Upload
+from arena.web.roles import MemberRequest, member
+from arena.web.uploads import QUOTA_PERIOD
+from arena.web.views.versions import own_page
+from arena.workflows.setup import shipped_bots
+
+MATCHES_A_DAY = 100
+LISTED_MATCHES = 15
+_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
+
+
+@member
+@require_safe
+def games(request: MemberRequest) -> HttpResponse:
+    view, versions = board.view(request.user), _versions(request.user.team)
+    version = versions.get(request.GET.get("version", ""))
+    opponent, typed = request.GET.get("opponent") or None, request.GET.get("page", "")
+    page = int(typed) if typed.isdecimal() and len(typed) < 10 else 1
+    return own_page(
+        request,
+        "games",
+        view,
+        found=view.games(page, version, opponent),
+        versions=versions,
+        version=version,
+        opponent=opponent,
+        numbers=_numbers(request.user.team, versions, version),
+    )
+
+
+@member
+@require_safe
+def report(request: MemberRequest) -> HttpResponse:
+    return own_page(request, "report", board.view(request.user))
+
+
+@member
+@require_safe
+def matches(request: MemberRequest) -> HttpResponse:
+    view, team = board.view(request.user), request.user.team
+    listed = _matches(team).select_related("upload", "opponent_upload").order_by("-pk")
+    return own_page(
+        request,
+        "matches",
+        view,
+        page=Paginator(listed, LISTED_MATCHES).get_page(request.GET.get("page")),
+        versions=_versions(team),
+        opponents=_opponents(view),
+    )
+
+
+@member
+@require_POST
+def ask_for_match(request: MemberRequest) -> HttpResponse:
+    team = request.user.team
+    if team.disqualified:
+        raise Refused(403, f"Your bot is disqualified: {team.disqualified}")
+    versions = _versions(team)
+    own = versions.get(request.POST.get("version", ""))
+    kind, _, which = request.POST.get("opponent", "").partition(":")
+    earlier = versions.get(which) if kind == "version" else None
+    other = _opponents(board.view(request.user)).get(which, "") if kind == "bot" else ""
+    if own is None or not (earlier or other):
+        raise UsageError("Choose one of your versions and an opponent from the lists.")
+    with transaction.atomic():
+        if _matches(team).filter(status__in=_UNFINISHED).exists():
+            raise Refused(429, "Your last match is not over yet. Ask for another when it is.")
+        recent = _matches(team).filter(created__gt=timezone.now() - QUOTA_PERIOD)
+        if recent.count() >= MATCHES_A_DAY:
+            raise Refused(429, f"You may ask for {MATCHES_A_DAY} matches in 24 hours.")
+        job = Job.objects.create(
+            kind=Job.Kind.MATCH, upload=own, opponent=other, opponent_upload=earlier
+        )
+    return redirect("match", job.pk)
+
+
+@member
+@require_safe
+def match(request: MemberRequest, job_id: int) -> HttpResponse:
+    job, view = get_object_or_404(_matches(request.user.team), pk=job_id), board.view(request.user)
+    return own_page(request, "match", view, job=job, match=view.match(job))
+
+
+def _matches(team: Team) -> QuerySet[Job]:
+    return Job.objects.filter(kind=Job.Kind.MATCH, upload__team=team)
+
+
+def _versions(team: Team) -> dict[str, Upload]:
+    """Those that can play, newest first, by their numbers as a form sends them."""
+    accepted = team.uploads.filter(status=Upload.Status.ACCEPTED).defer("verdict", "build_log")
+    return {str(upload.number): upload for upload in accepted.order_by("-number")}
+
+
+def _numbers(team: Team, versions: dict[str, Upload], chosen: Upload | None) -> dict[str, int]:
+    """By hash. The same files may have been uploaded twice: then the likelier number is given."""
+    likeliest_last = filter(None, [*reversed(versions.values()), team.playing, chosen])
+    return {upload.version: upload.number for upload in likeliest_last}
+
+
+def _opponents(view: board.View) -> dict[str, str]:
+    """A match against a rival would tell what a frozen board hides."""
+    shipped = shipped_bots()
+    everyone = view.opponents().items()
+    return {shown: real for shown, real in everyone if real in shipped or not view.frozen}

@@ -164,7 +164,7 @@ class View:
         return GamePage(games, page, pages, total)
 
     def match(self, job: Job) -> MatchView:
-        opponent = self._match_opponent(job)
+        opponent = self.match_opponent(job)
         if job.status != Job.Status.DONE or not self._may_watch(job):
             return MatchView(opponent, "", [])
         games = []
@@ -208,7 +208,7 @@ class View:
         account, upload = self._account, job.upload
         return bool(account and upload and (self._sees_all or upload.team_id == account.team_id))
 
-    def _match_opponent(self, job: Job) -> str:
+    def match_opponent(self, job: Job) -> str:
         earlier = job.opponent_upload
         return f"version {earlier.number}" if earlier else self._shown(job.opponent)
 
@@ -224,7 +224,7 @@ class View:
                 return None
             game, sides = results.game(wanted), results.config.rules.sides
             if job and job.upload:
-                own, other = f"version {job.upload.number}", self._match_opponent(job)
+                own, other = f"version {job.upload.number}", self.match_opponent(job)
                 bots = [(None, own if name.startswith(OWN) else other) for name in game.bots]
                 return replay_script(path, results.config.rules, game, bots[:sides]).encode()
             if self._may_see(results, game.id, game.lineup, game.deal):

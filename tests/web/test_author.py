@@ -8,10 +8,10 @@ from types import SimpleNamespace
 from urllib.parse import urljoin
 
 import pytest
-from arena.store.live import open_live
 from django.test import Client
 from django.utils import timezone
 
+from arena.store.live import open_live
 from arena.web.accounts import create_account, find_account
 from arena.web.folder import ServerFolder
 from arena.web.models import Competition, Upload
@@ -126,10 +126,10 @@ def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
     page.get_by_label("Opponent").select_option(RIVAL)
     page.get_by_role("button", name="Show these games").click()
     version = Upload.objects.get(team__name=RIVAL).version
-    expect(page.locator("#games li").first).to_contain_text(f"version 1, their {version[:8]}")
+    expect(page.locator("#games li").first).to_contain_text(f"your version 1, their {version[:8]}")
     page.locator("#games a").first.click()
-    page.get_by_role("button", name="Go to the end").click()
-    expect(page.locator("#line")).to_contain_text("wins")
+    page.get_by_role("button", name="Next move").click()
+    expect(page.locator("#position")).to_contain_text("1 /")
 
 
 def crawl(client):
@@ -194,6 +194,7 @@ def test_a_frozen_board_keeps_later_games_from_all_but_the_organiser(club):
     wait_until(late_games)
     assert late.get("/api/v1/leaderboard").json() == before
     assert not [path for path, text in crawl(club.wanda).items() if "Late" in text]
+    assert "The board is frozen" in text_of(Client().get("/"))
     author = logged_in("Late")
     assert "when the freeze ends" in text_of(author.get("/my/versions/1"))
     assert "0 games" in text_of(author.get("/my/games"))

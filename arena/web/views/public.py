@@ -4,12 +4,17 @@ import mimetypes
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils import timezone
+from django.utils.html import format_html
 from django.views.decorators.http import require_safe
 
 from arena.web import board, worker
-from arena.web.models import Account
-from arena.web.pages import static_files
+from arena.web.models import Account, Competition
+from arena.web.pages import static_files, time_text
 from arena.web.roles import anyone, spectator
+
+_LINK = '<a href="{}">{}</a>'
+_FROZEN = '<p class="notice"><strong>The board is frozen</strong> as of {}. {}.</p>'
 
 
 @anyone
@@ -35,8 +40,22 @@ def health(request: HttpRequest) -> HttpResponse:
 def site(request: HttpRequest, path: str = "index.html") -> HttpResponse:
     """The pages that `arena publish` makes."""
     view = board.view(request.user if isinstance(request.user, Account) else None)
-    if found := view.file(path):
-        return HttpResponse(found[0], content_type=found[1])
-    if path == "index.html":
+    found = view.file(path)
+    if found is None and path == "index.html":
         return render(request, "no_board.html")
-    raise Http404
+    if found is None:
+        raise Http404
+    content, kind = found
+    if path.endswith(".html"):
+        link = ("/my/", "My bot") if request.user.is_authenticated else ("/login", "Log in")
+        content = content.replace(b"<!-- link -->", format_html(_LINK, *link).encode(), 1)
+        content = content.replace(b"<!-- notice -->", _freeze_notice(view).encode(), 1)
+    return HttpResponse(content, content_type=kind)
+
+
+def _freeze_notice(view: board.View) -> str:
+    competition = Competition.get()
+    if competition.frozen_at is None or competition.frozen_at > timezone.now():
+        return ""
+    who = "Later games will show when the freeze ends" if view.frozen else "You see it live"
+    return format_html(_FROZEN, time_text(competition.frozen_at, competition.time_zone), who)

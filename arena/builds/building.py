@@ -20,7 +20,7 @@ from arena.builds.starters import is_untouched_starter
 from arena.builds.toolchains import MissingTool
 from arena.errors import HostError
 from arena.limits import Limits
-from arena.sandbox import Finished, Sandbox
+from arena.sandbox import Finished, Sandbox, other_system
 from arena.submissions.manifest import KEYS
 from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable
@@ -208,8 +208,8 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
 
 def _may_be_the_host(finished: Finished, outcome: _Outcome) -> bool:
     """Whether the same build could pass on another day, so that its failure must not be kept."""
-    if finished.exceeded:  # the sandbox does not count waiting for a busy machine
-        return False
+    if finished.exceeded:  # only Linux can tell exactly how long it waited for a busy machine
+        return finished.exceeded == "time" and other_system() is not None
     if outcome.status == "toolchain_missing":
         return True
     return finished.status < 0 or re.search(_HOST_TROUBLE, outcome.log) is not None

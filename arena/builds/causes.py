@@ -88,6 +88,9 @@ _OTHER = {
         "Check that the files agree on one kind of module, import or require; in TypeScript, "
         "import a type with `import type`."
     ),
+    r"error: unrecognized .*-std=gnu\+\+2a": (
+        "This compiler is too old for C++20. Install GCC 10 or later (on Windows, from MSYS2)."
+    ),
     r"only available from C\+\+23|only available with .-std=(?:c|gnu)\+\+2[3b]": (
         "That is C++23, and bots are compiled as C++20. Do without it, or hand in a Makefile."
     ),

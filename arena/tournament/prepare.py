@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from threading import Event
 from typing import NamedTuple
@@ -67,9 +67,11 @@ def prepare_all(
     threads, cancel = ThreadPoolExecutor(jobs), Event()
     bots = []
     try:
-        for bot in threads.map(lambda s: prepare(s, languages, conditions, cancel), submissions):
+        for job in [threads.submit(prepare, s, languages, conditions, cancel) for s in submissions]:
+            while not wait([job], 0.2).done:  # on Windows, Ctrl-C cannot end a wait
+                pass
+            bots.append(job.result())
             on_ready()
-            bots.append(bot)
     finally:
         cancel.set()  # after Ctrl-C, do not sit out a long build
         threads.shutdown(cancel_futures=True)

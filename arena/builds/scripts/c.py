@@ -7,6 +7,25 @@ import sys
 
 # GCC 14 and Clang 16 made errors of these warnings.
 _WARNINGS = "implicit-function-declaration implicit-int int-conversion incompatible-pointer-types"
+# The usual way to read a message, and the starter's. The C library of Windows lacks it.
+_GETLINE = r"""
+#include <stdio.h>
+#include <stdlib.h>
+static inline long long getline(char **line, size_t *capacity, FILE *file) {
+    size_t length = 0;
+    if (!*line) *capacity = 0;
+    for (int byte = 0; byte != '\n' && (byte = getc(file)) != EOF;) {
+        if (length + 2 > *capacity) {
+            char *larger = realloc(*line, 2 * *capacity + 256);
+            if (!larger) return -1;
+            *line = larger, *capacity = 2 * *capacity + 256;
+        }
+        (*line)[length++] = (char)byte;
+        (*line)[length] = 0;
+    }
+    return length ? (long long)length : -1;
+}
+"""
 
 
 def lenience(compiler: str) -> list[str]:
@@ -17,14 +36,25 @@ def lenience(compiler: str) -> list[str]:
     return ["-fpermissive"] if version and int(version[1]) >= 14 else []
 
 
-def main(compiler: str, *arguments: str) -> int:
-    flags = [*lenience(compiler), *arguments]
+def compile_c(compiler: str, flags: list[str]) -> subprocess.CompletedProcess[bytes]:
     # C17 accepts old code that C23 refuses, and C23 the `bool` and `nullptr` of new code.
     done = subprocess.run([compiler, "-std=gnu17", *flags], capture_output=True)
+    if re.search(rb"error: unrecognized .*-std=gnu17", done.stderr):  # MinGW's GCC is still 6
+        return subprocess.run([compiler, "-std=gnu11", *flags], capture_output=True)
     if done.returncode > 0:
         newer = subprocess.run([compiler, "-std=gnu2x", *flags], capture_output=True)
         if newer.returncode <= 0 or newer.stderr.count(b"error: ") < done.stderr.count(b"error: "):
-            done = newer
+            return newer
+    return done
+
+
+def main(compiler: str, *arguments: str) -> int:
+    flags = [*lenience(compiler), *arguments]
+    done = compile_c(compiler, flags)
+    if sys.platform == "win32" and done.returncode and b"getline" in done.stderr:
+        with open("arena-getline.h", "w", encoding="ascii") as header:
+            header.write(_GETLINE)
+        done = compile_c(compiler, ["-include", header.name, *flags])
     sys.stderr.buffer.write(done.stdout + done.stderr)
     if done.returncode < 0:  # so that it is not taken for a mistake in the code
         sys.stderr.flush()

@@ -89,8 +89,10 @@ def creation_flags() -> int:
 def program_of(pid: int) -> str:
     process = _winapi.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid)
     path, size = ctypes.create_unicode_buffer(4096), DWORD(4096)
-    _kernel.QueryFullProcessImageNameW(HANDLE(process), 0, path, byref(size))
-    _winapi.CloseHandle(process)
+    try:
+        _checked(_kernel.QueryFullProcessImageNameW(HANDLE(process), 0, path, byref(size)))
+    finally:
+        _winapi.CloseHandle(process)
     return path.value
 
 

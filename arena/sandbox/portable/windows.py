@@ -23,7 +23,7 @@ from arena.sandbox.portable.windows_pipes import STDERR, STDIN, STDOUT, WindowsP
 # Programs and compilers find the system's own parts by these.
 _SYSTEM_VARIABLES = (
     *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "PROCESSOR_ARCHITECTURE"),
-    *("PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "INCLUDE", "LIB"),
+    *("PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)", "INCLUDE", "LIB", "CONDA_PREFIX"),
 )
 _HOME_VARIABLES = ("TEMP", "TMP", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 _KILLED = 0xE0000009  # an exit status that nothing else gives
@@ -81,10 +81,10 @@ class WindowsChild:
     def measure(self) -> Totals:
         if self._killed:
             return Totals(self._cpu, 0, 0)
-        known = self._known
-        self._known = {
-            pid: known[pid] if pid in known else _counted(pid) for pid in self._job.process_ids()
-        }
+        known, self._known = self._known, {}
+        for pid in self._job.process_ids():
+            with suppress(*GONE):
+                self._known[pid] = known[pid] if pid in known else _counted(pid)
         memory = processes = 0
         for process in filter(None, self._known.values()):
             with suppress(*GONE):
@@ -134,7 +134,5 @@ def _full_path(word: str, folder: str, path: str) -> str:
 
 def _counted(pid: int) -> psutil.Process | None:
     """None for the hidden console that Windows starts beside a program."""
-    with suppress(*GONE):
-        if os.path.basename(program_of(pid)).lower() != "conhost.exe":
-            return psutil.Process(pid)
-    return None
+    is_console = os.path.basename(program_of(pid)).lower() == "conhost.exe"
+    return None if is_console else psutil.Process(pid)

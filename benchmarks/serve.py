@@ -49,9 +49,9 @@ class Person(requests.Session):
         self.cookies.update({name: cookie.value for name, cookie in client.cookies.items()})
         self._token = {"Authorization": f"Bearer {new_token(account, 'benchmark')}"}
 
-    def fetch(self, path: str, source: bytes | None = None) -> requests.Response:
+    def fetch(self, path: str, source: bytes | None = None, **headers: str) -> requests.Response:
         method, files = ("POST", {"file": ("bot.py", source)}) if source else ("GET", None)
-        headers = self._token if path.startswith("/api/") else {}
+        headers |= self._token if path.startswith("/api/") else {}
         try:
             answer = self.request(method, self.url + path, headers=headers, files=files, timeout=60)
         except requests.RequestException as error:
@@ -105,13 +105,15 @@ def browsing(people: list[Person], names: list[str]) -> Iterator[list[float]]:
             path = dice.choice(PAGES).format(name=dice.choice(names))
             with suppress(requests.RequestException):
                 started = time.perf_counter()
-                page = person.fetch(path).text
+                page = person.fetch(path)
                 times.append(time.perf_counter() - started)
-                links = re.findall(r'<(?:link|script) [^>]*(?:href|src)="([^"]+)"', page)
+                links = re.findall(r'<(?:link|script) [^>]*(?:href|src)="([^"]+)"', page.text)
                 for asset in {urljoin(path, link) for link in links} - cached:
                     person.fetch(asset)
                     cached.add(asset)
-                person.fetch("/stamp.txt")  # which an open page asks for, to see if it has changed
+                # An open page asks whether it has changed.
+                asking = {"X-Polling": "1", "If-None-Match": page.headers.get("ETag", "")}
+                person.fetch(path, None, **asking)
 
     with ThreadPoolExecutor(len(people)) as threads:
         running = [threads.submit(browse, person) for person in people]

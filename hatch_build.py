@@ -15,6 +15,9 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 HOT_MODULES = [
+    "arena/bot/actions.py",
+    "arena/bot/counting.py",
+    "arena/bot/observation.py",
     "arena/palace/cards.py",
     "arena/palace/needs.py",
     "arena/palace/position.py",

@@ -10,17 +10,17 @@ from arena.bot import Turn, run
 WEIGHTS = json.loads(Path(__file__).with_name("weights.json").read_text(encoding="utf-8"))
 
 
-def layer(rows: list[list[float]], inputs: list[float]) -> list[float]:
-    """Each row has a bias, and then a weight for each input."""
-    return [row[0] + sum(map(mul, row[1:], inputs)) for row in rows]
+def unit(weights: list[float], inputs: list[float]) -> float:
+    return float(sum(map(mul, weights, inputs)))
 
 
 def choose(turn: Turn) -> int:
-    inputs = [log1p(number) for number in turn.observation()]
-    hidden = [max(unit, 0.0) for unit in layer(WEIGHTS["hidden"], inputs)]
-    scores = dict(enumerate(layer(WEIGHTS["actions"], hidden)))
-    actions = turn.legal_actions()
-    return actions.index(max(actions, key=lambda action: scores.get(action, -inf)))
+    # Each layer's inputs start with a 1, whose weight is the bias.
+    inputs = [1.0, *map(log1p, turn.observation())]
+    hidden = [1.0, *(max(unit(weights, inputs), 0.0) for weights in WEIGHTS["hidden"])]
+    known = WEIGHTS["actions"]  # other rules have actions that it was never trained on
+    scores = [unit(known[a], hidden) if a < len(known) else -inf for a in turn.legal_actions()]
+    return scores.index(max(scores))
 
 
 run(choose)

@@ -43,7 +43,8 @@ def open_server(
         if not is_new:  # first, as the likeliest reason for a busy port
             _claim(folder, stack)
         bound = stack.enter_context(_listen(settings.host, settings.port))
-        if not (folder.database.exists() and folder.settings_file):
+        # A club that is already set up may have removed the reference bots on purpose.
+        if not (folder.settings_file and (folder.database.exists() or _has_bots(folder))):
             list(set_up_club(folder.root))
         if is_new:
             folder.private.mkdir(mode=0o700, exist_ok=True)
@@ -72,6 +73,11 @@ def open_server(
         listener = make_listener(get_wsgi_application(), bound, proxy)
         stack.enter_context(worker.supervised(folder))
         yield Server(address, listening, link, listener.run)
+
+
+def _has_bots(folder: ServerFolder) -> bool:
+    bots = folder.settings().bots
+    return bots is not None and bots.is_dir() and any(bots.iterdir())
 
 
 def _public_url(typed: str) -> str:

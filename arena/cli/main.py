@@ -52,7 +52,7 @@ SECTIONS = {
         "submit": "Hand a bot in to a bots folder or a server.",
     },
 }
-YOUNG_OBJECTS = 50_000  # before a search for cycles: imports alone make about that many
+YOUNG_OBJECTS = 100_000  # before a search for cycles: more than the imports make
 INTERRUPTED = 130
 
 

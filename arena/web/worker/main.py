@@ -24,7 +24,7 @@ Work = Callable[[ServerFolder, Status], None]
 
 
 def main(root: str, descriptor: int) -> None:
-    folder, status = ServerFolder(Path(root)), Status()
+    folder, status = ServerFolder(Path(root)), Status(Path(root))
     line = socket.socket(fileno=descriptor)
     line.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))

@@ -41,7 +41,7 @@ def test_slow_checks_make_way_for_a_quick_one(folder, monkeypatch):
     monkeypatch.setattr(checks, "SLOW_CHECK_SECONDS", 0.1)
     asleep = bot(on_message='time.sleep(3000 * (message["type"] == "turn"))')
     slow, quick = [upload(f"slow{n}", asleep) for n in range(3)], upload("quick", bot())
-    with closing(checks.Checker(folder, Status())) as checker:
+    with closing(checks.Checker(folder, Status(folder.root))) as checker:
         wait_until(lambda: checker.step() or quick.refresh_from_db() or quick.checked)
     assert quick.status == "accepted"
     assert waiting_uploads() == slow[2:]

@@ -22,6 +22,7 @@ from tests.web.worker.club import (
     finished,
     leaderboard,
     new_club,
+    reaches,
     settled,
     stored_games,
     upload,
@@ -154,8 +155,7 @@ def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, compe
     before, stamp, own_games = settled(club), view().stamp, view("bob").games().total
     competition.update(frozen_at=timezone.now() - timedelta(seconds=1))
     late = checked(upload("dave", bot("# dave")))
-    assert leaderboard("organiser") != before or settled(club) != before
-    settled(club)
+    assert settled(club) == leaderboard("organiser") != before
     assert leaderboard() == leaderboard("dave") == before
     assert view().stamp == stamp != view("organiser").stamp
     assert view("dave").rating(late) is None
@@ -218,3 +218,15 @@ def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_
     arena("publish", tmp_path / "site", "--real-names", "--replays", 1, cwd=club.root)
     history = json.loads(arena("history", "--format", "json", cwd=club.root).stdout)
     assert len(history["runs"]) <= 3  # one, unless this machine is very slow
+
+
+def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
+    job = Job.objects.create(kind="grade", options={"stage": "long", "deals": 10**8})
+    wait_until(lambda: any("Playing:" in doing for doing in worker.health().doing))
+    assert checked(upload("erin", bot("# erin"))).status == "accepted"
+    Team.objects.filter(name="bob").update(disqualified="copied code")
+    wait_until(lambda: "bob" not in view("organiser").opponents())
+    assert reaches(job, "running").attempts == 1
+    Job.objects.filter(pk=job.pk).update(status="failed")
+    Team.objects.filter(name="bob").update(disqualified="")
+    assert "erin" in {one["name"] for one in settled(club)["bots"] if one["games"]}

@@ -1,0 +1,64 @@
+"""The ladder that a server runs, here on a folder of bots alone."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+
+from arena.settings import load_settings
+from arena.workflows import watched_bots
+from arena.workflows.ladder import open_ladder
+from arena.workflows.progress import Reporter
+from tests.support import SEED, add_python_bot, arena, exported, tournament, wait_until
+
+_PRUNE = """
+from arena import cache
+from arena.submissions.submission import store
+store({"new.py": b""})
+cache.prune()
+"""
+
+
+def catch_up(ladder, on_pause=lambda: None):
+    wait_until(lambda: ladder.update() or ladder.up_to_date)
+    ladder.play(on_pause)
+
+
+def kill_game_workers():
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if child.cmdline()[-2:] == ["tournament", "worker"]:
+                child.send_signal(signal.SIGKILL)
+
+
+def test_a_change_costs_only_its_own_work_and_gives_a_tournaments_games(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    prepared, prepare = [], watched_bots.prepare
+    monkeypatch.setattr(
+        watched_bots, "prepare", lambda bot, *rest: prepared.append(bot.name) or prepare(bot, *rest)
+    )
+    for name in "abc":
+        add_python_bot(tmp_path, name, setup=f"# {name}")
+    flags = {"seats": 3, "deals": 5, "seed": SEED, "jobs": 1, "results": tmp_path / "results"}
+    news = []
+    with open_ladder(load_settings(flags, tmp_path / "bots"), Reporter(news.append)) as ladder:
+        catch_up(ladder)
+        add_python_bot(tmp_path, "a", setup="# changed")
+        add_python_bot(tmp_path, "d", setup="time.sleep(0.1)")
+        catch_up(ladder, lambda: news or kill_game_workers())
+        assert sorted(prepared) == ["a", "a", "b", "c", "d"]
+        assert "will be played again" in news[0].text
+
+        env = os.environ | {"ARENA_CACHE_SIZE": "0"}
+        subprocess.run([sys.executable, "-c", _PRUNE], env=env, check=True)
+        builds = sorted(path.read_text() for path in tmp_path.glob("cache/builds/*/bot/?.py"))
+        assert builds == sorted(path.read_text() for path in tmp_path.glob("bots/?.py"))
+        ladder.conclude()
+
+    arena("verify", cwd=tmp_path)
+    tournament(tmp_path, "--seats", 3, "--results", "again", deals=5)
+    assert len(games := exported(tmp_path)) == 4 * 3 * 5
+    assert games == exported(tmp_path, "--results", "again")

@@ -42,7 +42,8 @@ class ResultsWriter(Results):
 
     def __init__(self, folder: Path, database: sqlite3.Connection, stage: Stage = LEAGUE) -> None:
         super().__init__(folder, database, stage)
-        self._file = (folder / FILE_NAME).stat()
+        self._path = folder / FILE_NAME
+        self._file = self._path.stat()
         self._run = 0
         self._writing = False
 
@@ -52,7 +53,7 @@ class ResultsWriter(Results):
             self._writing = True
             for kind, name in self._all("SELECT type, name FROM sqlite_temp_master"):
                 self._database.execute(f"DROP {kind} temp.{name}")
-            if format_of(self._database, self.folder / FILE_NAME) == 1:
+            if format_of(self._database, self._path) == 1:
                 format_1.adopt_files(self.folder)
                 format_1.migrate(self._database)
         self._database.execute("BEGIN IMMEDIATE")
@@ -107,12 +108,12 @@ class ResultsWriter(Results):
         """Drops the saved leaderboards, if they are now out of date."""
         if self.stage == LEAGUE:
             replace_own_files(self.folder, [])
-        start_log(self._database, self.folder / FILE_NAME)
+        start_log(self._database, self._path)
 
     def require_in_place(self) -> None:
         """SQLite would go on writing to a file that has been deleted."""
         with suppress(OSError):
-            if os.path.samestat(self._file, (self.folder / FILE_NAME).stat()):
+            if os.path.samestat(self._file, self._path.stat()):
                 return
         raise ArenaError(
             f"{self.folder} was deleted or moved while games were being played into it. "

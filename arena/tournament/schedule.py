@@ -72,8 +72,9 @@ class Backlog:
             for names in self._schedule.lineups if incomplete else ():
                 if self._shape(names) in incomplete:
                     lineup, secret = self._schedule.form(names)
+                    stored = self._results.stored_deals(lineup.id)
                     for rotation in range(self._sides):
-                        for gap in gaps(span, self._results.stored_deals(lineup.id), rotation):
+                        for gap in gaps(span, stored, rotation):
                             yield Batch(lineup, secret, rotation, gap)
 
     def _spans(self, start: int, stop: int) -> Iterator[range]:

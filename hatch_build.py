@@ -29,8 +29,6 @@ HOT_MODULES = [
     "arena/referee/streams.py",
     "arena/referee/table.py",
 ]
-if sys.platform == "linux":
-    HOT_MODULES += [f"arena/sandbox/linux/{name}.py" for name in ("meter", "storage", "threads")]
 C_MODULES = """
 import sys
 from setuptools import Extension

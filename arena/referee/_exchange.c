@@ -63,7 +63,7 @@ static PyObject *ask(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssi
     Py_ssize_t sent = 0;
     if (number[READ_FIRST]) {
         /* On a shared core the write mostly runs the bot, so its answer is there without a poll.
-         * Neither call blocks, so they keep Python's lock and skip libc's check for cancellation. */
+         * Neither call blocks, so they keep Python's lock and skip libc's cancellation check. */
         sent = syscall(SYS_write, number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
         if (sent == size) length = syscall(SYS_read, number[STDOUT], output, sizeof output - 1);
     }

@@ -99,11 +99,13 @@ static void put_cards(Line *line, PyObject *cards) {
 
 static void put_json(Line *line, PyObject *object) {
     if (!has_room(line, sizeof entries->json)) return;
-    uint16_t *slot = slots + ((uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15u >> (64 - SLOT_BITS));
+    uint64_t hash = (uint64_t)(uintptr_t)object * 0x9E3779B97F4A7C15u;
+    uint16_t *slot = slots + (hash >> (64 - SLOT_BITS));
     if (!*slot) *slot = ++entries_used;
     Entry *entry = entries + *slot;
     if (entry->object == object) {
-        memcpy(line->text + line->length, entry->json, sizeof entry->json); /* no call: fixed size */
+        /* A copy of a fixed size needs neither a call nor a branch. */
+        memcpy(line->text + line->length, entry->json, sizeof entry->json);
         line->length += entry->length;
         return;
     }
@@ -170,7 +172,8 @@ enum {
     DESCENDING, QUIET, LEGAL, EVENTS, EVENTS_TOLD, ARGUMENTS
 };
 
-static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count) {
+static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given,
+                             Py_ssize_t count) {
     char text[ON_STACK];
     Line made = {.text = text, .capacity = ON_STACK}, *line = &made;
     if (!require(line, count == ARGUMENTS)) return NULL;

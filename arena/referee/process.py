@@ -154,7 +154,7 @@ class BotProcess:
 
     def _next_measurement(self) -> float:
         """`hello` is always measured, and with a limit on the round's time so is every move."""
-        return 0.0 if self._has_game_time or not self._answers else self._monitor.due
+        return 0.0 if self._has_game_time or not self.streams.answers else self._monitor.due
 
     def _finish_asking(self, unsent: bytes, output: bytes, choices: int, asked: float) -> int:
         move = plain_move(output, self._answers, choices) if output else -1

@@ -8,7 +8,7 @@ from typing import Final
 
 from arena.referee.faults import BotFault
 from arena.referee.log import StderrLog
-from arena.referee.protocol import MAX_LINE, ReplyReader
+from arena.referee.protocol import MAX_LINE, ReplyReader, plain_move
 from arena.sandbox.interface import READABLE, WRITABLE, Process
 
 try:
@@ -37,6 +37,7 @@ class Streams:
         self._pipes = pipes = process.pipes
         pipes.register(self.stdout, READABLE)
         pipes.register(self._stderr, READABLE)
+        self._only_output = [(self.stdout, READABLE)]
         self._poll_ms = round(longest_wait * 1000)
         in_c = EXCHANGE_IN_C and pipes.read is os.read  # its streams are the system's own
         self._exchange_in_c = ask if in_c else None
@@ -48,10 +49,10 @@ class Streams:
         """Send `lines`. Returns the move, if it is plain and came at once, before the time `due`.
 
         Or else how much was sent, what came back if it came promptly and alone, and the time of
-        asking. Without C that is all that it ever returns.
+        asking.
         """
         if self._exchange_in_c is None or self.reader.buffer:
-            return self._exchange(lines)
+            return self._exchange(lines, choices, due)
         reply = self._exchange_in_c(
             self.stdin, self.stdout, self._open_stderr, self._poll_ms, self.answers, choices,
             self.answers >= self._read_first_from, MEASURE_AFTER, due, lines,
@@ -60,16 +61,20 @@ class Streams:
             self._read_first_from = max(self._read_first_from, self.answers + 2)
         return reply
 
-    def _exchange(self, lines: bytes) -> tuple[int, bytes, float]:
+    def _exchange(self, lines: bytes, choices: int, due: float) -> int | tuple[int, bytes, float]:
         asked, pipes = monotonic(), self._pipes
         try:
             sent = pipes.write(self.stdin, lines)
         except (BlockingIOError, BrokenPipeError):
             return 0, b"", asked
         awaited = sent == len(lines) and not self.reader.buffer
-        if awaited and pipes.poll(self._poll_ms) == [(self.stdout, READABLE)]:
-            return sent, pipes.read(self.stdout, 256), asked
-        return sent, b"", asked
+        if not awaited or pipes.poll(self._poll_ms) != self._only_output:
+            return sent, b"", asked
+        output = pipes.read(self.stdout, 256)
+        move, now = plain_move(output, self.answers, choices), monotonic()
+        if move >= 0 and now < due and now - asked <= MEASURE_AFTER:
+            return move
+        return sent, output, asked
 
     def watch_input(self, for_room: bool) -> None:
         """Have `wait` tell if the bot closes its input, and if asked, when that has room."""

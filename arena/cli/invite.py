@@ -15,10 +15,10 @@ def command(names: tuple[str, ...], organiser: bool, reset: bool) -> None:
     from arena.cli.output import show
     from arena.web import open_accounts
 
-    open_accounts()
-    from arena.web.accounts import invite
+    with open_accounts():
+        from arena.web.accounts import invite
 
-    links = invite(names, organiser=organiser, reset=reset)
+        links = invite(names, organiser=organiser, reset=reset)
     width = max(map(len, links))
     for name, link in links.items():
         show(f"{name:<{width}}  {link}")

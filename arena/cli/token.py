@@ -10,7 +10,7 @@ def command(name: str) -> None:
     from arena.cli.output import show
     from arena.web import open_accounts
 
-    open_accounts()
-    from arena.web.accounts import issue_token
+    with open_accounts():
+        from arena.web.accounts import issue_token
 
-    show(issue_token(name))
+        show(issue_token(name))

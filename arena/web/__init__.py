@@ -3,6 +3,8 @@
 Call `application.start_django` before importing anything that imports `models`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,11 +19,14 @@ def require_extra() -> None:
         )
 
 
-def open_accounts() -> None:
+@contextmanager
+def open_accounts() -> Iterator[None]:
     """For a command that is run in a server's folder, whether the server is running or not."""
     require_extra()
-    from arena.web.application import migrate, start_django
+    from arena.web.application import database_errors_explained, migrate, start_django
     from arena.web.folder import ServerFolder
 
     start_django(ServerFolder.existing(Path()))
-    migrate()
+    with database_errors_explained():
+        migrate()
+        yield

@@ -34,9 +34,10 @@ def free_name(typed: str) -> str:
     bots = current_settings().bots
     folders = [reference_bots_folder(), *([bots] if bots and bots.is_dir() else [])]
     others = {
-        name_key(path.name if path.is_dir() else stem_of(path.name))
+        name_key(taken)
         for folder in folders
         for path in folder.iterdir()
+        for taken in (path.name, path.name if path.is_dir() else stem_of(path.name))
     }
     is_used = Team.objects.filter(key=key).exists() or Account.objects.filter(key=key).exists()
     if is_used or key in others:

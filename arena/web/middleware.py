@@ -40,6 +40,10 @@ class Everywhere:
             response: HttpResponseBase = error_response(request, 400, message)
         else:
             response = self._get_response(request)
+        if response.status_code == 405:
+            allowed = response["Allow"]
+            response = error_response(request, 405, "Go back, and use the page's own buttons.")
+            response["Allow"] = allowed
         for name, value in HEADERS.items():
             response.setdefault(name, value)
         is_page = request.method in ("GET", "HEAD") and response.status_code == 200

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
@@ -30,6 +31,8 @@ def _role(name: str, allows: Callable[[HttpRequest], bool]) -> Callable[[View], 
                 return view(request, **arguments)
             if request.user.is_authenticated:
                 raise PermissionDenied("This page is for the organiser.")
+            if request.method == "POST":  # which cannot be repeated after the login
+                return redirect("login")
             return redirect_to_login(request.get_full_path())
 
         vars(guarded)["role"] = name

@@ -12,13 +12,14 @@ from urllib.parse import urlsplit
 
 from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
-from arena.sandbox import open_sandbox
+from arena.sandbox import TRUSTED_BOTS, open_sandbox
 from arena.settings import Settings, load_settings
 from arena.web import worker
-from arena.web.application import current_settings, migrate, start_django
+from arena.web.application import current_settings, database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder
 from arena.workflows.init import set_up_club
 
+_NEEDS_SANDBOX = "A server runs strangers' programs, so it does not start without the sandbox."
 _LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 
 
@@ -37,6 +38,7 @@ def open_server(
     folder = ServerFolder(path.resolve())
     settings = load_settings(flags, path=folder.settings_file or Path(os.devnull))
     url = settings.url and _public_url(settings.url)
+    proxy = _proxy_address(settings.proxy) if url else None
     _require_sandbox(settings, folder)
     with ExitStack() as stack:
         is_new = not folder.private.is_dir()
@@ -50,26 +52,23 @@ def open_server(
             folder.private.mkdir(mode=0o700, exist_ok=True)
             _claim(folder, stack)
 
-        ip, port = bound.getsockname()[:2]
-        is_local = ipaddress.ip_address(ip).is_loopback
-        listening = _http(ip, port)
-        is_everywhere = ipaddress.ip_address(ip).is_unspecified
-        address = url or (_http(socket.gethostname(), port) if is_everywhere else listening)
-        if not is_local and not address.startswith("https:"):
+        ip, port = ipaddress.ip_address(bound.getsockname()[0]), bound.getsockname()[1]
+        listening = _http(str(ip), port)
+        address = url or (_http(socket.gethostname(), port) if ip.is_unspecified else listening)
+        if not (ip.is_loopback or address.startswith("https:")):
             warn("without HTTPS, passwords cross the network as they are. See docs/hosting.md.")
-        start_django(
-            folder, **_address_settings(address, listening, any_host=not (is_local or url))
-        )
-        migrate()
-        current_settings()
-        link = _prepare_database(address)
+        any_host = not (ip.is_loopback or url)
+        start_django(folder, **_address_settings(address, listening, any_host))
+        current_settings()  # which keeps them as they are now
+        with database_errors_explained():
+            migrate()
+            link = _prepare_database(address)
 
         from django.core.wsgi import get_wsgi_application
 
         from arena.web.listener import make_listener
 
         _allow_many_files()
-        proxy = settings.proxy if url else None
         listener = make_listener(get_wsgi_application(), bound, proxy)
         stack.enter_context(worker.supervised(folder))
         yield Server(address, listening, link, listener.run)
@@ -92,13 +91,20 @@ def _public_url(typed: str) -> str:
     )
 
 
+def _proxy_address(typed: str) -> str:
+    try:
+        return str(ipaddress.ip_address(typed.strip(" []")))
+    except ValueError:
+        raise UsageError(f"--proxy must be an IP address, such as ::1, not {typed!r}.") from None
+
+
 def _require_sandbox(settings: Settings, folder: ServerFolder) -> None:
     if settings.sandbox == "off":
-        raise UsageError(
-            "A server runs strangers' programs, so it does not start without the sandbox. "
-            f'Remove sandbox = "off" from {folder.settings_file}.'
-        )
-    open_sandbox("auto", [folder.private])
+        raise UsageError(f'{_NEEDS_SANDBOX} Remove sandbox = "off" from {folder.settings_file}.')
+    try:
+        open_sandbox("auto", [folder.private])
+    except ArenaError as error:
+        raise type(error)(str(error).replace(TRUSTED_BOTS, _NEEDS_SANDBOX)) from error
 
 
 def _claim(folder: ServerFolder, stack: ExitStack) -> None:

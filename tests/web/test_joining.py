@@ -73,7 +73,7 @@ def test_without_a_join_code_nobody_joins():
 @pytest.mark.parametrize(
     "name",
     [
-        *["ADA", "\uff41da", "Tactician", "champion", "Guest"],  # taken
+        *["ADA", "\uff41da", "Tactician", "champion", "Guest", "guest.py"],  # taken
         *["../ada", "a/b", "a\\b", ".", "..", ".git", "_replaced", "-rf", "+1", "=1+1", "dot."],
         *["<script>", "a\0b", "a\u202eb", "\x1b[2J", "x" * 41, "\ufdfa" * 3, " "],
     ],
@@ -131,6 +131,13 @@ def test_a_link_works_once_and_only_a_post_uses_it():
     assert is_logged_in(client)
     assert "has been used" in text_of(Client().post(link, NEW_PASSWORD))
     assert upload(script, path="/api/v1/submissions").status_code == 202
+
+
+def test_a_page_is_found_without_its_slash_and_a_buttons_address_is_explained(log_in):
+    ada = log_in("ada")
+    assert ada.get("/my").url == "/my/"
+    assert "Go back" in text_of(ada.get("/my/upload"))
+    assert Client().post("/my/upload").url == "/login"
 
 
 def test_a_link_expires():

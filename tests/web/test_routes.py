@@ -111,7 +111,7 @@ def test_each_visitor_gets_what_is_theirs_and_no_more(route, club):
                 continue  # which test_organiser.py and test_author.py try, with all that it needs
             answer = ask(client, path)
             got = answer.status_code if answer.status_code in (401, 403, 404) else "allowed"
-            if "/login?next=" in answer.get("Location", ""):
+            if answer.get("Location", "").startswith("/login") and route.name != "logout":
                 got = "log in"
             assert got == wanted, (visitor, visibility)
             assert answer["Content-Security-Policy"] == HEADERS["Content-Security-Policy"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from arena.web.listener import MAX_BODY
-from tests.support import arena
+from tests.support import add_shipped, arena
 from tests.web.clients import NEW_PASSWORD
 from tests.web.running import direct_session, serving
 
@@ -18,8 +19,11 @@ PUBLIC = "https://arena.test"
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served") / "a new club") as server:
+def server(empty_folder, tmp_path_factory):
+    """With a single bot, so that its ladder has nothing to play."""
+    root = shutil.copytree(empty_folder.root, tmp_path_factory.mktemp("served") / "club")
+    add_shipped(root, "rank_order.py")
+    with serving(root) as server:
         yield server
 
 
@@ -32,10 +36,7 @@ def form_token(page):
     return {"csrfmiddlewaretoken": re.search(r'middlewaretoken" value="(\w+)', page.text)[1]}
 
 
-def test_the_first_start_sets_up_a_folder_and_listens_on_loopback(server):
-    assert (server.root / "arena.toml").is_file()
-    assert (server.root / "bots" / "tactician.py").is_file()
-    assert stat.S_IMODE((server.root / "server").stat().st_mode) == 0o700
+def test_it_listens_on_loopback_and_answers_to_no_other_name(server):
     assert server.organiser_link.startswith("http://127.0.0.1:")
     strange = direct_session().get(f"{server.url}/login", headers={"Host": "rebound.test"})
     assert (strange.status_code, "--url" in strange.text) == (400, True)
@@ -55,7 +56,7 @@ def test_a_second_server_is_refused_in_the_folder_or_on_the_port(server, tmp_pat
         ("port = 70000", [], "port must be a whole number"),
         ("", ["--url", "arena.test"], "--url must be"),
         ("", ["--url", "https://arena.test/club"], "with no path"),
-        ("", ["--url", "https://arena.test:port"], "--url must be"),
+        ('proxy = "localhost"', ["--url", PUBLIC], "--proxy must be an IP address"),
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_written(tmp_path, settings, flags, reason):
@@ -79,6 +80,21 @@ def test_invite_makes_all_of_its_accounts_or_none(server):
 def test_invite_and_token_need_a_servers_folder(tmp_path):
     assert "not a server's folder" in arena("invite", "ada", cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_it_does_not_start_where_no_sandbox_works(tmp_path):
+    without = {"ARENA_SANDBOX_BACKEND": "bubblewrap", "PATH": str(tmp_path)}
+    error = arena("serve", "--port", 0, cwd=tmp_path, env=without, status=1, timeout=120).stderr
+    assert "does not start without the sandbox" in error
+    assert "--sandbox off" not in error
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_damaged_database_is_named(tmp_path):
+    (tmp_path / "server").mkdir()
+    (tmp_path / "server" / "accounts.sqlite3").write_text("something else" * 100)
+    for command in (["token", "ada"], ["serve", "--port", 0]):
+        assert "restore a backup" in arena(*command, cwd=tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize("expect", ["", "Expect: 100-continue\r\n"])
@@ -109,11 +125,16 @@ def test_uploads_that_come_together_get_a_number_each(server, ada):
         assert sorted(pool.map(send, range(8))) == list(range(1, 9))
 
 
-def test_behind_a_proxy_and_across_restarts(tmp_path):
-    root = tmp_path / "club"
+def test_the_first_start_and_restarts_behind_a_proxy(tmp_path):
+    root = tmp_path / "a new club"
     with serving(root) as first:
-        first.api("ada")
+        assert (root / "arena.toml").is_file()
+        assert (root / "bots" / "tactician.py").is_file()
+        assert stat.S_IMODE((root / "server").stat().st_mode) == 0o700
     assert first.process.returncode == 0
+    shutil.rmtree(root / "bots")
+    add_shipped(root, "rank_order.py")
+    first.invite("ada")
     token = arena("token", "ada", cwd=root).stdout.strip()
 
     with serving(root, "--url", "HTTPS://Arena.test:443/") as second:
@@ -134,6 +155,7 @@ def test_behind_a_proxy_and_across_restarts(tmp_path):
 
     with serving(root) as third:
         assert third.organiser_link is None
+        assert not (root / "bots" / "tactician.py").exists()
         headers = {"Authorization": f"Bearer {token}"}
         answer = direct_session().get(f"{third.url}/api/v1/submissions/1", headers=headers)
         assert answer.status_code == 404

@@ -40,6 +40,7 @@
     part.toggleAttribute("data-busy", fresh.hasAttribute("data-busy"));
     part.replaceChildren(...fresh.childNodes); // the part stays, for a screen reader's sake
     if (part.id === "main") {
+      for (const name of all("bdi")) name.replaceChildren(...arena.breakable(name.textContent));
       const own = document.querySelectorAll("[src*='/leaderboard.js'], [src*='/bot.js']");
       await Promise.all([...own].map(runAgain));
     }

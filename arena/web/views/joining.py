@@ -92,7 +92,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     invited = _open_invitation(secret).account
     is_reset = invited is not None and invited.has_usable_password()
     form = (PasswordForm if invited else NewAccountForm)(posted(request))
-    may_team_up = invited and not is_reset and not invited.team.uploads.exists()
+    is_alone = invited and invited.team.key == invited.key  # or else a roster has made its team
+    may_team_up = invited and is_alone and not (is_reset or invited.team.uploads.exists())
     team_form = TeamForm(posted(request)) if may_team_up else None
     if form.is_valid() and (team_form is None or team_form.is_valid()):
         password = make_password(form.cleaned_data["password"])

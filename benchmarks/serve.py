@@ -64,7 +64,9 @@ class Person(requests.Session):
     def upload(self) -> int:
         """A version that the server has never seen."""
         source = (BOTS / "rank_order.py").read_bytes() + b"# %d\n" % time.time_ns()
-        return int(self.fetch("/api/v1/submissions", source).json()["id"])
+        answer = self.fetch("/api/v1/submissions", source)
+        answer.raise_for_status()
+        return int(answer.json()["id"])
 
     def has_passed(self, upload: int) -> bool:
         answer = self.fetch(f"/api/v1/submissions/{upload}").json()
@@ -136,16 +138,19 @@ def newcomer(person: Person) -> tuple[float, float]:
 def rush(authors: list[Person]) -> None:
     from arena.web.models import Competition
 
-    def hand_in(person: Person) -> tuple[float, float]:
+    taken, verdicts = list[float](), list[float]()
+
+    def hand_in(person: Person) -> None:
         time.sleep(random.Random(person.name).uniform(0, RUSH_SECONDS - 1))
-        started, upload = time.perf_counter(), person.upload()
-        taken = time.perf_counter() - started
-        wait_for(lambda: person.has_passed(upload), pause=1)  # as the upload's page does
-        return taken, time.perf_counter() - started
+        with suppress(requests.RequestException):  # which has been counted
+            started, upload = time.perf_counter(), person.upload()
+            taken.append(time.perf_counter() - started)
+            wait_for(lambda: person.has_passed(upload), pause=1)  # as the upload's page does
+            verdicts.append(time.perf_counter() - started)
 
     Competition.objects.update(deadline=datetime.now(UTC) + timedelta(seconds=RUSH_SECONDS))
     with ThreadPoolExecutor(len(authors)) as threads:
-        taken, verdicts = zip(*threads.map(hand_in, authors), strict=True)
+        list(threads.map(hand_in, authors))
     Competition.objects.update(deadline=None)
     print(f"The slowest of {len(taken)} uploads was acknowledged in {max(taken):.2f} s,")
     print(f"and the last verdict came after {max(verdicts):.0f} s")
@@ -192,7 +197,8 @@ def main() -> None:
         if minutes:
             with browsing(people, names) as times:
                 for number in range(round(minutes * 60 / UPLOAD_EVERY)):
-                    authors[number % AUTHORS].upload()
+                    with suppress(requests.RequestException):
+                        authors[number % AUTHORS].upload()
                     time.sleep(UPLOAD_EVERY)
                     if (elapsed := (number + 1) * UPLOAD_EVERY) % 600 == 0:
                         report_memory(f"After {elapsed // 60} minutes", web)

@@ -8,10 +8,13 @@ is read and thrown away.
 import json
 import socket
 from contextlib import suppress
+from datetime import datetime
 from time import monotonic
 from typing import Any
 from wsgiref.types import WSGIApplication
 
+from django.http import HttpRequest
+from django.utils import timezone
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer, create_server
@@ -22,6 +25,13 @@ from arena.web.errors import API, DISK_FULL, TOO_LARGE
 
 MAX_BODY = MAX_BYTES + (2 << 20)  # with room for the headings of its parts
 LINGER = 60  # seconds
+_ARRIVED = "X_ARENA_ARRIVED"
+
+
+def arrival(request: HttpRequest) -> datetime:
+    """When its last byte came. Before a deadline it may then wait long for a free thread."""
+    noted = request.META.get(f"HTTP_{_ARRIVED}")
+    return datetime.fromisoformat(noted) if noted else timezone.now()
 
 
 def make_listener(
@@ -69,6 +79,8 @@ class _Parser(HTTPRequestParser):
             return len(data)
         if self.error and self.error.code == 413:
             self._refuse("413 Content Too Large", TOO_LARGE)
+        if self.completed:  # in place of any that the client sent
+            self.headers[_ARRIVED] = timezone.now().isoformat()
         return consumed
 
     def _refuse(self, status: str, message: str) -> None:

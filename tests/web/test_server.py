@@ -10,9 +10,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from arena.web.folder import ServerFolder
 from arena.web.listener import MAX_BODY
+from arena.web.models import Upload
 from tests.support import add_shipped, arena
 from tests.web.clients import NEW_PASSWORD
+from tests.web.conftest import use_folder
 from tests.web.running import direct_session, serving
 
 PUBLIC = "https://arena.test"
@@ -112,6 +115,14 @@ def test_a_client_that_sends_it_all_before_reading_still_gets_the_refusal(server
     with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 120) as connection:
         connection.sendall(head.encode() + bytes(MAX_BODY))
         assert connection.makefile("rb").read().startswith(b"HTTP/1.1 413")
+
+
+def test_a_sender_cannot_say_when_its_upload_arrived(server):
+    forger = server.api("forger")
+    url, headers = f"{server.url}/api/v1/submissions", {"X-Arena-Arrived": "2001-01-01T00:00Z"}
+    forger.post(url, files={"file": ("bot.py", b"pass")}, headers=headers).raise_for_status()
+    with use_folder(ServerFolder(server.root)):
+        assert Upload.objects.get(team__name="forger").created.year > 2001
 
 
 def test_uploads_that_come_together_get_a_number_each(server, ada):

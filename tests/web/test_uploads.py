@@ -142,6 +142,15 @@ def test_the_deadline_ends_uploads_and_going_back_unless_it_is_extended(ada, scr
     assert ada.post("/my/versions/2/play").status_code == 400  # which is only queued
 
 
+@pytest.mark.parametrize("path", ["/my/upload", API])
+def test_an_upload_that_waited_for_a_thread_is_in_time(ada, script, path):
+    configure(deadline=datetime(2021, 7, 1, 21, 59, tzinfo=UTC))
+    client = script if path == API else ada
+    client.defaults["HTTP_X_ARENA_ARRIVED"] = "2021-07-01T21:58:59+00:00"  # as the listener notes
+    upload(client, path=path)
+    assert Upload.objects.get().created.year == 2021
+
+
 def test_a_disqualified_team_is_told_why(ada, script):
     Team.objects.update(disqualified="It was copied.")
     assert error_of(upload(script, path=API)) == (403, "Your bot is disqualified: It was copied.")

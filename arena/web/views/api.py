@@ -2,10 +2,10 @@
 
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 
 from arena.web import board, uploads
 from arena.web.errors import Refused
+from arena.web.listener import arrival
 from arena.web.models import Upload
 from arena.web.roles import MemberRequest, token_holder
 from arena.web.worker.queue import queue_position
@@ -14,8 +14,7 @@ from arena.web.worker.queue import queue_position
 @token_holder
 def submissions(request: MemberRequest) -> HttpResponse:
     _require_method(request, "POST")
-    arrived = timezone.now()
-    upload = uploads.receive(request.user, request.FILES.getlist("file"), arrived)
+    upload = uploads.receive(request.user, request.FILES.getlist("file"), arrival(request))
     return JsonResponse({"id": upload.pk, "status": upload.status}, status=202)
 
 

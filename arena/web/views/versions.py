@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from arena.errors import UsageError
@@ -12,6 +11,7 @@ from arena.submissions.tree import MAX_BYTES
 from arena.web import board, uploads
 from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
+from arena.web.listener import arrival
 from arena.web.models import Competition, Upload
 from arena.web.roles import MemberRequest, member
 from arena.web.worker.queue import queue_position
@@ -60,7 +60,7 @@ def upload(request: MemberRequest) -> HttpResponse:
     files = request.FILES.getlist("file")
     if not files:
         raise UsageError("Choose a file to upload.")
-    received = uploads.receive(request.user, files, timezone.now())
+    received = uploads.receive(request.user, files, arrival(request))
     return redirect("version", received.number)
 
 

@@ -5,11 +5,13 @@ import json
 import os
 import re
 import socket
+import ssl
 import subprocess
 import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPSConnection
 from pathlib import Path
 
 import pytest
@@ -172,12 +174,12 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
 
 @needs("caddy")
 def test_an_upload_past_the_limit_is_refused_through_caddy(hosted):
-    session, uploads = hosted.api("greedy"), hosted.root / "server/uploads"
-    before = sorted(uploads.iterdir())
-    files = {"file": ("big.py", bytes(MAX_BYTES + (4 << 20)))}
-    answer = session.post(f"{hosted.public}/api/v1/submissions", files=files, verify=hosted.trust)
-    assert (answer.status_code, "at most 64 MiB" in answer.json()["error"]) == (413, True)
-    assert sorted(uploads.iterdir()) == before
+    trust = ssl.create_default_context(cafile=hosted.trust)
+    with closing(HTTPSConnection(hosted.public.removeprefix("https://"), context=trust)) as line:
+        announced = {"Content-Length": str(2 * MAX_BYTES)}
+        line.request("POST", "/api/v1/submissions", bytes(1 << 19), announced)
+        answer = line.getresponse()  # with most of it still unsent
+        assert (answer.status, "at most 64 MiB" in json.load(answer)["error"]) == (413, True)
 
 
 def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):

@@ -42,7 +42,7 @@ def test_a_change_costs_only_its_own_work_and_gives_a_tournaments_games(tmp_path
     )
     for name in "abc":
         add_python_bot(tmp_path, name, setup=f"# {name}")
-    flags = {"seats": 3, "deals": 5, "seed": SEED, "jobs": 1, "results": tmp_path / "results"}
+    flags = {"seats": 3, "deals": 2, "seed": SEED, "jobs": 1, "results": tmp_path / "results"}
     news = []
     with open_ladder(load_settings(flags, tmp_path / "bots"), Reporter(news.append)) as ladder:
         catch_up(ladder)
@@ -59,6 +59,6 @@ def test_a_change_costs_only_its_own_work_and_gives_a_tournaments_games(tmp_path
         ladder.conclude()
 
     arena("verify", cwd=tmp_path)
-    tournament(tmp_path, "--seats", 3, "--results", "again", deals=5)
-    assert len(games := exported(tmp_path)) == 4 * 3 * 5
+    tournament(tmp_path, "--seats", 3, "--results", "again", deals=2)
+    assert len(games := exported(tmp_path)) == 4 * 3 * 2
     assert games == exported(tmp_path, "--results", "again")

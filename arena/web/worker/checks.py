@@ -174,7 +174,7 @@ class Checker:
         else:
             self._status.note_trouble(f"Upload {subject.number} of {subject.team.name}: {answer}")
             self._not_before[subject.pk] = monotonic() + min(subject.attempts**2, _LONGEST_WAIT)
-            _queue_again(subject.pk, _DELAYED)
+            _queue_again(subject.pk, _DELAYED, server_failed=True)
 
     def _end_match(self, job: Job, answer: object) -> None:
         running, now = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING), timezone.now()
@@ -203,9 +203,9 @@ def record_verdict(upload: Upload, verdict: Verdict) -> None:
             Team.objects.filter(pk=upload.team_id).update(playing=upload)
 
 
-def _queue_again(upload: int, why: str) -> None:
+def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:
     fields = {"status": Upload.Status.QUEUED, "verdict": why, "checked": timezone.now()}
-    Upload.objects.filter(pk=upload).update(**fields)
+    Upload.objects.filter(pk=upload).update(**fields, server_failed=server_failed)
 
 
 def _matches() -> QuerySet[Job]:

@@ -73,21 +73,24 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
         wait_until(lambda: all(map(is_gone, family)))
         assert checked(sent).status == "accepted"
         settled(club)
+        games = stored_games(club)
+        wait_until(lambda: not children_named(first, "worker"))  # an idle ladder has none
 
         # A check's process, and then the worker in the middle of another check.
         second = upload("alice", bot("# second", unhurried))
         reaches(second, "checking")
         for child in wait_until(lambda: children_named(first, "worker")):
             child.kill()
-        wait_until(lambda: second.refresh_from_db() or second.attempts == 2)
+        wait_until(lambda: second.refresh_from_db() or second.server_failed)
+        assert second.status != "rejected"
         assert "no fault of yours" in second.verdict
         match = Job.objects.create(kind="match", upload=sent, opponent="random")
-        reaches(match, "running")
-        games = stored_games(club)
+        reaches(match, "running", "done")
         first.kill()
         wait_until(lambda: worker.health().alive and worker.health().restarts == 1)
         assert checked(second).status == "accepted"
         assert "no fault of yours" not in second.verdict
+        assert not second.server_failed
         assert finished(match).status == "done"
         assert settled(club)["games"] == 3 * 2 * DEALS
         assert stored_games(club) == games + 2 * 2 * DEALS

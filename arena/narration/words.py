@@ -9,7 +9,7 @@ from arena.palace.view import Scene
 from arena.text import printable
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
-_ORDINALS = ("1st", "2nd", "3rd", "4th", "5th", "6th")
+_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 
 
 def number_word(count: int) -> str:
@@ -17,7 +17,8 @@ def number_word(count: int) -> str:
 
 
 def ordinal(place: int) -> str:
-    return _ORDINALS[place - 1]
+    ending = "th" if place % 100 in (11, 12, 13) else _ENDINGS.get(place % 10, "th")
+    return f"{place}{ending}"
 
 
 def cards_text(cards: Iterable[int]) -> str:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from arena.narration import result_text, told_rounds
+from arena.narration import ordinal, result_text, told_rounds
 from arena.palace import make_rules
 from arena.records import Fault, GameRecord
 from arena.referee.game import play_game
@@ -80,3 +80,8 @@ def test_a_forfeit_ends_a_continuous_game():
         "Round 1: Ann got 3 for forfeiting, Bo got 3 for holding cards. Points: Ann 3, Bo 3. "
         "A forfeit ends the game, and places that side last."
     )
+
+
+def test_any_rank_or_place_in_a_queue_has_an_ordinal():
+    written = ["1st", "2nd", "3rd", "7th", "11th", "12th", "13th", "21st", "102nd", "113th"]
+    assert [ordinal(int(word[:-2])) for word in written] == written

@@ -31,7 +31,7 @@ from arena.web.board_file import (
 from arena.web.folder import ServerFolder
 from arena.web.models import Account, Competition, Job, Upload
 
-GAMES_A_PAGE = 50
+GAMES_A_PAGE = 25
 _GAME = "([0-9a-f]{14}-(?:0|[1-9][0-9]{0,9})-[0-9])"
 _REPLAY = re.compile(rf"replays/(?:match([0-9]{{1,9}})_)?{_GAME}\.js")
 _TRANSCRIPT = re.compile(rf"transcripts/{_GAME}\.jsonl")

@@ -40,7 +40,9 @@ class Competition(models.Model):
 
     @classmethod
     def get(cls) -> "Competition":
-        return cls.objects.get(pk=1)
+        # Every request asks, and building the query would take longer than running it.
+        (row,) = cls.objects.raw(f"SELECT * FROM {cls._meta.db_table}")
+        return row
 
     def deadline_of(self, team: "Team") -> datetime | None:
         if self.deadline and team.extension:

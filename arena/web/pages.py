@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -15,6 +14,8 @@ from jinja2.runtime import Context
 
 from arena.publish.site import pages as site
 from arena.web.models import Competition
+
+_OWN_FILES = Path(__file__).parent / "static"
 
 
 def environment(loader: BaseLoader, **_: object) -> Environment:
@@ -47,13 +48,12 @@ def _when(context: Context, moment: datetime) -> str:
 @cache
 def static_files() -> dict[str, str]:
     """The site's styles and scripts, and the server's own, by name."""
-    own = (Path(__file__).parent / "static").glob("[a-z]*.*")
+    own = _OWN_FILES.glob("[a-z]*.*")
     shared = {Path(name).name: text for name, text in site.assets()}
     return shared | {path.name: path.read_text("utf-8") for path in own}
 
 
 @cache
 def static_url(name: str) -> str:
-    """Changes with the file, so that a browser may keep it for ever."""
-    stamp = sha256(static_files()[name].encode()).hexdigest()[:8]
-    return f"{reverse('static', args=[name])}?{stamp}"
+    is_own = (_OWN_FILES / name).exists()
+    return site.served_url(name, _OWN_FILES) if is_own else site.served_url(name)

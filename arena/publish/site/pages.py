@@ -1,7 +1,7 @@
 """The pages, badges and assets, from their templates."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -31,6 +31,12 @@ _HERE = Path(__file__).parent
 def assets() -> Iterator[tuple[str, str]]:
     for path in sorted((_HERE / "assets").glob("[a-z]*.*")):
         yield f"assets/{path.name}", path.read_text("utf-8")
+
+
+@cache
+def served_url(name: str, folder: Path = _HERE / "assets") -> str:
+    """Where `arena serve` has an asset. It changes with the file, so a browser may keep it."""
+    return f"/static/{name}?{sha256((folder / name).read_bytes()).hexdigest()[:8]}"
 
 
 def pages(
@@ -118,6 +124,7 @@ def environment() -> Environment:
         listed_opponents=LISTED_OPPONENTS,
         version=VERSION,
         served=False,
+        served_url=served_url,
     )
     return templates
 

@@ -29,6 +29,7 @@ def main(root: str, descriptor: int) -> None:
     line.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))
     Thread(target=_end_with_the_server, args=(line, status), daemon=True).start()
+    os.nice(10)  # so that pages come first. No bot is charged for waiting its turn
     start_django(folder)
     from arena.web.worker import boards, checks, league  # whose models need Django
 

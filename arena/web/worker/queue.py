@@ -1,30 +1,23 @@
 """The order in which uploads are checked, and noticing that there is something new to do."""
 
-from collections import Counter
-
 from django.db import connection
-from django.db.models import Max
 
 from arena.web.models import Upload
 
 UNFINISHED = Upload.Status.QUEUED, Upload.Status.CHECKING
 POLL_SECONDS = 0.2
+_ORDER = """
+SELECT id, status FROM web_upload AS one WHERE status IN (%s, %s) ORDER BY
+    row_number() OVER (PARTITION BY team_id ORDER BY status != 'checking', id),
+    max(created, (SELECT coalesce(max(checked), '') FROM web_upload WHERE team_id = one.team_id)),
+    id
+"""
 
 
 def unfinished_uploads() -> list[Upload]:
-    """Teams take turns. When a team's check ends, its next upload joins the back of the queue."""
-    uploads = list(Upload.objects.filter(status__in=UNFINISHED).select_related("team"))
-    if not uploads:
-        return []
-    checked = Upload.objects.filter(team__in={one.team_id for one in uploads})
-    last_turn = dict(checked.values_list("team").annotate(Max("checked")))
-    ahead: Counter[int] = Counter()
-    places = {}
-    for one in sorted(uploads, key=lambda one: (one.status != Upload.Status.CHECKING, one.pk)):
-        joined = max(one.created, last_turn[one.team_id] or one.created)
-        places[one.pk] = ahead[one.team_id], joined, one.pk
-        ahead[one.team_id] += 1
-    return sorted(uploads, key=lambda one: places[one.pk])
+    order = _in_order()
+    uploads = Upload.objects.select_related("team").in_bulk(order)
+    return [uploads[pk] for pk in order if uploads[pk].status in UNFINISHED]
 
 
 def waiting_uploads() -> list[Upload]:
@@ -33,8 +26,19 @@ def waiting_uploads() -> list[Upload]:
 
 def queue_position(upload: Upload) -> int | None:
     """1 for the next to be checked. None unless it is waiting."""
-    waiting = waiting_uploads() if upload.status == Upload.Status.QUEUED else []
-    return waiting.index(upload) + 1 if upload in waiting else None
+    order = _in_order() if upload.status == Upload.Status.QUEUED else {}
+    waiting = [pk for pk, is_waiting in order.items() if is_waiting]
+    return waiting.index(upload.pk) + 1 if upload.pk in waiting else None
+
+
+def _in_order() -> dict[int, bool]:
+    """Whether each unfinished upload is still waiting, by id. Everybody in the queue asks often.
+
+    Teams take turns. When a team's check ends, its next upload joins the back of the queue.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(_ORDER, UNFINISHED)
+        return {pk: status == Upload.Status.QUEUED for pk, status in cursor.fetchall()}
 
 
 class Changes:

@@ -103,6 +103,8 @@ class Upload(models.Model):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
+    UNFINISHED = Status.QUEUED, Status.CHECKING
+
     team = models.ForeignKey(Team, models.PROTECT, related_name="uploads")
     account = models.ForeignKey(Account, models.PROTECT, related_name="uploads")
     number = models.PositiveIntegerField()  # counts the team's uploads from 1
@@ -144,6 +146,8 @@ class Job(models.Model):
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+
+    UNFINISHED = Status.QUEUED, Status.RUNNING
 
     kind = models.CharField(max_length=5, choices=Kind)
     status = models.CharField(max_length=7, choices=Status, default=Status.QUEUED, db_index=True)

@@ -19,7 +19,6 @@ from arena.workflows.setup import shipped_bots
 
 MATCHES_A_DAY = 100
 LISTED_MATCHES = 15
-_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
 
 
 @member
@@ -76,7 +75,7 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
     if own is None or not (earlier or other):
         raise UsageError("Choose one of your versions and an opponent from the lists.")
     with transaction.atomic():
-        if _matches(team).filter(status__in=_UNFINISHED).exists():
+        if _matches(team).filter(status__in=Job.UNFINISHED).exists():
             raise Refused(429, "Your last match is not over yet. Ask for another when it is.")
         recent = _matches(team).filter(created__gt=timezone.now() - QUOTA_PERIOD)
         if recent.count() >= MATCHES_A_DAY:

@@ -1,6 +1,7 @@
 """Runs checks and matches side by side, so that neither waits for the league or a slow bot."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -29,13 +30,13 @@ from arena.web.worker.tasks import (
 
 SLOW_CHECK_SECONDS = 15
 MATCH_ATTEMPTS = 3
+MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
 _MOST_MATCHES = 3  # at once, when all but one are slow
 _LONGEST_MATCH = 1800  # seconds
 _LONGEST_WAIT = 60  # seconds, before a check that the host keeps failing is tried again
 _DELAYED = "The server could not check this just now, through no fault of yours. It will try again."
+_GIVEN_UP = "The server crashes whenever it checks these files. Tell the organiser."
 _SET_ASIDE = "This bot takes long to check, so it is waiting for another slow check to end."
-
-_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
 
 
 @dataclass
@@ -66,6 +67,7 @@ class Checker:
         self._matches: list[Job] = []
         self._not_before: dict[int, float] = {}  # by upload
         self._known_slow: set[int] = set()
+        self._crashes: Counter[int] = Counter()
 
     def step(self) -> None:
         connections = [task.process.connection for task in self._tasks]
@@ -75,11 +77,11 @@ class Checker:
             try:
                 answer = task.process.receive()
             except (EOFError, OSError):
-                answer = HostError("The process of a check or a match died.")
+                answer = self._after_a_crash(task.subject)
             self._end(task, answer)
         if self._changes.found() or ready:
             self._uploads = unfinished_uploads()
-            self._matches = list(_matches().filter(status__in=_UNFINISHED).order_by("pk"))
+            self._matches = list(_matches().filter(status__in=Job.UNFINISHED).order_by("pk"))
         for task in self._running(Job):
             if task.subject not in self._matches or monotonic() - task.started > _LONGEST_MATCH:
                 self._end(task, UsageError("The match took too long, and was stopped."))
@@ -94,6 +96,13 @@ class Checker:
         for task in list(self._tasks):
             self._drop(task)
         self._status.busy_cores = 0
+
+    def _after_a_crash(self, subject: Upload | Job) -> Verdict | HostError:
+        if isinstance(subject, Upload):
+            self._crashes[subject.pk] += 1
+            if self._crashes[subject.pk] >= MOST_CRASHES:
+                return Verdict(False, _GIVEN_UP, server_failed=True)
+        return HostError("The process of a check or a match died.")
 
     def _running(self, kind: type[Upload | Job]) -> list[_Task]:
         return [task for task in self._tasks if isinstance(task.subject, kind)]

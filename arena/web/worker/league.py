@@ -14,7 +14,7 @@ from arena.text import plural
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
-from arena.web.worker.queue import POLL_SECONDS, UNFINISHED, Changes
+from arena.web.worker.queue import POLL_SECONDS, Changes
 from arena.web.worker.status import Status, Stopping
 from arena.web.worker.tasks import MARGIN, playing_settings
 from arena.workflows.final import run_final
@@ -26,7 +26,6 @@ from arena.workflows.setup import folder_bots
 PATIENCE = timedelta(minutes=10)  # for the checks and games that a stage would rather follow
 ATTEMPTS = 5
 _OPTIONS = "top", "finish_in", "stage", "against", "deals"
-_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
 
 
 class _Interrupted(Exception):
@@ -89,9 +88,9 @@ class _League:
 
     def _read_accounts(self) -> None:
         # The teams are read last, so that they are no older than what the job waits for.
-        stages = Job.objects.filter(status__in=_UNFINISHED).exclude(kind=Job.Kind.MATCH)
+        stages = Job.objects.filter(status__in=Job.UNFINISHED).exclude(kind=Job.Kind.MATCH)
         if job := stages.order_by("pk").first():
-            earlier = Upload.objects.filter(status__in=UNFINISHED, created__lte=job.created)
+            earlier = Upload.objects.filter(status__in=Upload.UNFINISHED, created__lte=job.created)
             self._awaits_checks = earlier.exists()
         self._job = job
         teams = list(Team.objects.select_related("playing").prefetch_related("members"))
@@ -107,7 +106,7 @@ class _League:
 
 def _run_job(job: Job, settings: Settings, status: Status) -> None:
     """One that is interrupted stays unfinished, and later goes on from its stored games."""
-    unfinished = Job.objects.filter(pk=job.pk, status__in=_UNFINISHED)
+    unfinished = Job.objects.filter(pk=job.pk, status__in=Job.UNFINISHED)
     changes, rulings, warnings = Changes(), _disqualified(), []
 
     def follow(news: Progress) -> None:

@@ -4,7 +4,6 @@ from django.db import connection
 
 from arena.web.models import Upload
 
-UNFINISHED = Upload.Status.QUEUED, Upload.Status.CHECKING
 POLL_SECONDS = 0.2
 _ORDER = """
 SELECT id, status FROM web_upload AS one WHERE status IN (%s, %s) ORDER BY
@@ -17,7 +16,7 @@ SELECT id, status FROM web_upload AS one WHERE status IN (%s, %s) ORDER BY
 def unfinished_uploads() -> list[Upload]:
     order = _in_order()
     uploads = Upload.objects.select_related("team").in_bulk(order)
-    return [uploads[pk] for pk in order if uploads[pk].status in UNFINISHED]
+    return [uploads[pk] for pk in order if uploads[pk].status in Upload.UNFINISHED]
 
 
 def waiting_uploads() -> list[Upload]:
@@ -37,7 +36,7 @@ def _in_order() -> dict[int, bool]:
     Teams take turns. When a team's check ends, its next upload joins the back of the queue.
     """
     with connection.cursor() as cursor:
-        cursor.execute(_ORDER, UNFINISHED)
+        cursor.execute(_ORDER, Upload.UNFINISHED)
         return {pk: status == Upload.Status.QUEUED for pk, status in cursor.fetchall()}
 
 

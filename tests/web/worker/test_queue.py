@@ -46,3 +46,13 @@ def test_slow_checks_make_way_for_a_quick_one(folder, monkeypatch):
     assert quick.status == "accepted"
     assert waiting_uploads() == slow[2:]
     assert "takes long to check" in waiting_uploads()[0].verdict
+
+
+def test_a_check_that_always_crashes_ends_and_uses_no_quota(folder, monkeypatch):
+    monkeypatch.setattr(checks, "check_upload", abs)  # which cannot take those arguments
+    monkeypatch.setattr(checks, "_LONGEST_WAIT", 0)
+    monkeypatch.setattr(checks, "MOST_CRASHES", 2)
+    sent = upload("alice", "pass")
+    with closing(checks.Checker(folder, Status(folder.root))) as checker:
+        wait_until(lambda: checker.step() or sent.refresh_from_db() or sent.status == "rejected")
+    assert (sent.attempts, sent.server_failed, "crashes" in sent.verdict) == (2, True, True)

@@ -20,7 +20,7 @@ LISTED = 100
 @require_safe
 def overview(request: MemberRequest) -> HttpResponse:
     uploads = Upload.objects.select_related("team")
-    unfinished = Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
+    unfinished = Job.objects.filter(status__in=Job.UNFINISHED)
     queue = [*uploads.filter(status=Upload.Status.CHECKING), *waiting_uploads()]
     return page(
         request,

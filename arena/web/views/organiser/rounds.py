@@ -31,8 +31,6 @@ from arena.workflows.gradebook import fill_gradebook
 from arena.workflows.progress import Progress, Reporter
 from arena.workflows.setup import shipped_bots
 
-_UNFINISHED = Job.Status.QUEUED, Job.Status.RUNNING
-
 
 class _RoundForm(forms.Form):
     """Its fields have the names of arena.toml's settings. An empty one leaves it to that file."""
@@ -123,7 +121,7 @@ def start_grading(request: MemberRequest) -> HttpResponse:
 
 @transaction.atomic
 def _start(request: MemberRequest, kind: Job.Kind, form: _RoundForm) -> HttpResponse:
-    if form.is_valid() and Job.objects.filter(kind=kind, status__in=_UNFINISHED).exists():
+    if form.is_valid() and Job.objects.filter(kind=kind, status__in=Job.UNFINISHED).exists():
         form.add_error(None, "One is under way. Wait for it, or cancel it.")
     if form.errors:
         return _page(request, **{kind.value: form})
@@ -148,7 +146,7 @@ def result(request: MemberRequest, job_id: int) -> HttpResponse:
 @transaction.atomic
 def cancel(request: MemberRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(_rounds(), pk=job_id)
-    if job.status in _UNFINISHED:
+    if job.status in Job.UNFINISHED:
         job.status, job.finished = Job.Status.FAILED, timezone.now()
         job.error = "It was cancelled. Start it again to go on from the games that it has played."
         job.save()

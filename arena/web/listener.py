@@ -80,7 +80,7 @@ class _Parser(HTTPRequestParser):
         if self.error and self.error.code == 413:
             self._refuse("413 Content Too Large", TOO_LARGE)
         if self.completed:  # in place of any that the client sent
-            self.headers[_ARRIVED] = timezone.now().isoformat()
+            self.headers = {**self.headers, _ARRIVED: timezone.now().isoformat()}
         return consumed
 
     def _refuse(self, status: str, message: str) -> None:

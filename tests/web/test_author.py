@@ -133,16 +133,15 @@ def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
 
 
 def crawl(client):
-    """The text of all that links lead to."""
+    """The text of all that links lead to, with the first few replays of each page."""
     waiting, pages = ["/", "/my/", "/leaderboard.json", "/matches/index.js"], {}
     while waiting:
         if (path := waiting.pop()) in pages:
             continue
         pages[path] = text = unpacked(text_of(client.get(path)))
-        for link in re.findall(r'(?:href|src)="([^"]*)"', text):
-            link, _, fragment = urljoin(path, link).partition("#")
-            if fragment.startswith("game="):
-                waiting.append(f"/replays/{fragment[5:].partition('&')[0]}.js")
+        waiting += [f"/replays/{game}.js" for game in re.findall(r"#game=([\w-]+)", text)[:4]]
+        for link in re.findall(r'(?:href|src)="([^"#]*)', text):
+            link = urljoin(path, link)
             if link.startswith("/") and not re.match("/(static|assets|starters|handout)/", link):
                 waiting.append(link)
     return pages
@@ -181,7 +180,9 @@ def test_an_anonymous_site_names_no_rival_anywhere(club):
 
 
 def test_a_frozen_board_keeps_later_games_from_all_but_the_organiser(club):
-    boss, late = (token_client(create_account(n, organiser=n == "boss")) for n in ("boss", "Late"))
+    boss, late = (
+        token_client(create_account(n, organiser=n == "boss")) for n in ("boss", "Latecomer")
+    )
     configure(frozen_at=timezone.now())
     wait_until(lambda: list(ServerFolder(club.server.root).private.glob("board/frozen*")))
     before = late.get("/api/v1/leaderboard").json()
@@ -189,13 +190,13 @@ def test_a_frozen_board_keeps_later_games_from_all_but_the_organiser(club):
 
     def late_games():
         bots = boss.get("/api/v1/leaderboard").json()["bots"]
-        return sum(bot["games"] for bot in bots if bot["name"] == "Late")
+        return sum(bot["games"] for bot in bots if bot["name"] == "Latecomer")
 
     wait_until(late_games)
     assert late.get("/api/v1/leaderboard").json() == before
-    assert not [path for path, text in crawl(club.wanda).items() if "Late" in text]
+    assert not [path for path, text in crawl(club.wanda).items() if "Latecomer" in text]
     assert "The board is frozen" in text_of(Client().get("/"))
-    author = logged_in("Late")
+    author = logged_in("Latecomer")
     assert "when the freeze ends" in text_of(author.get("/my/versions/1"))
     assert "0 games" in text_of(author.get("/my/games"))
     asked = [

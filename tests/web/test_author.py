@@ -54,7 +54,12 @@ def open_club(club):
 def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
     from playwright.sync_api import expect
 
+    checked = set()
+
     def check_page():
+        if page.url in checked:
+            return
+        checked.add(page.url)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
         page.evaluate(f"{axe_source}; null")
         report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")

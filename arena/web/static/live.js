@@ -3,7 +3,7 @@
 "use strict";
 
 {
-  const QUICK_MS = 1000; // while a part has `data-busy`
+  let quickMs = 1000; // while a part has `data-busy`
   const SLOW_MS = 5000;
   const CONTROLS = "a, button, summary, [tabindex]";
 
@@ -74,7 +74,9 @@
       if (!document.hidden) await refresh().catch(() => {}); // the server may be restarting
       poll();
     };
-    setTimeout(next, document.querySelector("[data-busy]") ? QUICK_MS : SLOW_MS);
+    setTimeout(next, document.querySelector("[data-busy]") ? quickMs : SLOW_MS);
+    // A long wait means a long queue, whose checks need the cores more than these requests do.
+    quickMs = Math.min(quickMs * 1.1, SLOW_MS);
   };
   if (selectors.length) poll();
 }

@@ -53,6 +53,14 @@ def test_the_api_follows_an_upload_to_its_verdict(script):
     assert state(status="accepted") == (1, "accepted", None, "abc")
 
 
+def test_the_page_and_the_api_give_the_place_in_the_queue(ada, script):
+    for _ in range(12):
+        upload(ada)
+    assert "next in the queue" in text_of(ada.get("/my/versions/1"))
+    assert "12th in the queue" in text_of(ada.get("/my/versions/12"))
+    assert script.get(f"{API}/12").json()["position"] == 12
+
+
 def test_the_apis_errors_are_json(ada, script):
     assert error_of(ada.get(f"{API}/1"))[0] == 401  # a session is no token
     assert error_of(Client(headers={"Authorization": "Bearer é"}).get(f"{API}/1"))[0] == 401

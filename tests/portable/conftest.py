@@ -31,6 +31,8 @@ class System:
         self.folder, self.temp = top / "Zoë's work", top / "tëmp files"
         self.folder.mkdir()
         self.temp.mkdir()
+        # Wine shows no CPU time, so there a busy machine's delays count as a bot's sleep.
+        (self.folder / "arena.toml").write_text("start_time = 120\nmove_time = 60\n")
         # Some Pythons would spend most of their time compiling arena's dependencies again.
         self.env = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
         self.env["ARENA_CACHE"] = self.path(top.parent / f"cäche of {name}")

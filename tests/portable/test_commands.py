@@ -44,6 +44,7 @@ def test_a_seed_gives_the_same_games_and_hashes(system, tmp_path, monkeypatch):
         write_bot(folder / "bots" / "mön bot")
         shutil.copy(ROOT / "tests/referee/zoo/debug_text.py", folder / "bots" / "Äpfel.py")
         shutil.copy(BOTS / "random.py", folder / "bots")
+    shutil.copy(other / "arena.toml", linux)
     tournament = ["tournament", "bots", "--deals", 1, "--seed", SEED, "--jobs", 2, *OFF]
     arena(*tournament, cwd=linux)
     assert "mön bot".encode() in system.run("-m", "arena", *tournament)

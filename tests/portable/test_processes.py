@@ -75,7 +75,7 @@ def test_nothing_outlives_arena(system, case):
     for name in ("a", "b"):
         add_python_bot(system.folder, name, hangs)
     bots = ["bots/a.py"] if command == "check" else ["bots", "--jobs", 1]
-    limits = "--move-time", 300, "--start-time", 120, "--sandbox", "off"
+    limits = "--move-time", 300, "--sandbox", "off"
 
     with system.start("-m", "arena", command, *bots, *limits) as run:
         try:

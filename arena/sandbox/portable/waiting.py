@@ -6,7 +6,7 @@ from time import monotonic
 import psutil
 
 WINDOW = 0.05  # seconds: three ticks of the clock by which Windows counts CPU time
-PATIENCE = 1.0  # seconds that a busy machine excuses of one answer
+PATIENCE = 2.0  # seconds that a busy machine excuses of one answer
 _WORKING_SHARE = 0.1  # of a core. Less is a sleeper that wakes now and then
 _IDLE_SHARE = 0.5
 

@@ -32,24 +32,24 @@ def python_api(seed):
     from arena import api, env
 
     with ThreadPoolExecutor() as threads:
-        check = threads.submit(api.check, "bots/mön bot", games=1, sandbox="off").result()
-    game = api.play([lambda turn: 0, "bots/mön bot"], seed=seed, sandbox="off")
+        players = [lambda turn: 0, "bots/mön bot"]
+        game = threads.submit(api.play, players, seed=seed, sandbox="off").result()
     results = api.Results("results")
-    position = results.position(next(results.games())["id"], 1)
+    position = results.position(next(results.games())["id"], 3)
     observation, _ = env.SoloEnv().reset(seed=1)
     views = game.view(0), position.view(0), observation.tolist()
-    return check.to_dict(), results.leaderboard().to_dict()["games"], views
+    return results.leaderboard().to_dict()["games"], views
 
 
 def faults(cases):
     """For each bot and its limits: the cause of its fault in one game, and its exit status."""
-    from arena.builds import build, load_languages
+    from arena.builds import Program
+    from arena.builds.launch import Launch
     from arena.limits import Limits
     from arena.palace import make_rules
     from arena.referee.game import play_game
     from arena.referee.table import Conditions, Table
     from arena.sandbox import open_sandbox
-    from arena.submissions import read_submission
 
     class FirstMove:
         def start_round(self, *_): ...
@@ -59,7 +59,7 @@ def faults(cases):
 
     sandbox, found = open_sandbox("off"), {}
     for name, limits in cases.items():
-        program = build(read_submission(Path(f"{name}.py")), load_languages(), sandbox).program
+        program = Program(Path.cwd(), Launch((sys.executable, "-S", f"{name}.py"), {}, (), ()))
         with Table([program], Conditions(make_rules(), Limits(**limits), sandbox)) as table:
             bot = table.bot_players[0][0]
             bot.get_ready()

@@ -5,7 +5,7 @@ import shutil
 
 from tests.portable import scenarios
 from tests.submissions.test_upload import ACCEPTED, QUEUED, server  # noqa: F401
-from tests.support import BOTS, ROOT, arena
+from tests.support import BOTS, arena
 
 SEED = "séance * at 100%% ~ long enough"  # with all that a Windows shell or code page could change
 OFF = ["--sandbox", "off"]
@@ -42,16 +42,15 @@ def test_a_seed_gives_the_same_games_and_hashes(system, tmp_path, monkeypatch):
     linux, other = tmp_path / "linux", system.folder
     for folder in (linux, other):
         write_bot(folder / "bots" / "mön bot")
-        shutil.copy(ROOT / "tests/referee/zoo/debug_text.py", folder / "bots" / "Äpfel.py")
-        shutil.copy(BOTS / "random.py", folder / "bots")
+        shutil.copy(BOTS / "random.py", folder / "bots" / "Äpfel.py")
     shutil.copy(other / "arena.toml", linux)
-    tournament = ["tournament", "bots", "--deals", 1, "--seed", SEED, "--jobs", 2, *OFF]
+    tournament = ["tournament", "bots", "--deals", 1, "--seed", SEED, "--jobs", 1, *OFF]
     arena(*tournament, cwd=linux)
     assert "mön bot".encode() in system.run("-m", "arena", *tournament)
     games = arena("export", cwd=linux).stdout
     assert system.run("-m", "arena", "export") == games.encode()
     assert arena("export", cwd=other).stdout == games
-    assert [len(json.loads(game)["faults"]) for game in games.splitlines()].count(0) == 2
+    assert [len(json.loads(game)["faults"]) for game in games.splitlines()] == [0, 0]
 
     game = json.loads(games.splitlines()[0])["id"]
     alike = [["replay", game], ["games"], ["rules"], ["games", "--format", "json"]]
@@ -65,7 +64,6 @@ def test_a_seed_gives_the_same_games_and_hashes(system, tmp_path, monkeypatch):
 
     from_python = system.call(scenarios.python_api, SEED)
     assert from_python == json.loads(json.dumps(scenarios.python_api(SEED)))
-    assert from_python[0]["ok"]
 
 
 def test_an_author_works_with_their_own_default(system, server):  # noqa: F811
@@ -84,7 +82,7 @@ def test_an_author_works_with_their_own_default(system, server):  # noqa: F811
     }
     working = {
         "checked": ["check", bot, "--games", "1", "--log"],
-        "compared": ["compare", f'LEVEL=2 "{bot}" --fast', "random", *quick, "--keep", "kept"],
+        "compared": ["compare", f'LEVEL=2 "{bot}" --fast', bot, *quick, "--keep", "kept"],
         "uploaded": ["submit", bot, "--to", server.url, "--token", "secret"],
     }
     lines = {

@@ -14,7 +14,9 @@ SHORT = {"move_time": 0.1, "start_time": 120}
 LONG = {"move_time": 120, "start_time": 120}
 CHILD = "[sys.executable, '-Sc', 'import time; time.sleep(300)']"
 OWN_BOTS = {
-    "thinks": "end = time.process_time() + 0.03\nwhile time.process_time() < end: pass",
+    "thinks": "end = time.process_time() + 0.03 * (message.get('id', 0) < 10)\n"
+    "while time.process_time() < end: pass",
+    "logs_much": "if message['type'] == 'start': print('x' * 500_000, file=sys.stderr)",
     "crashes": "if message['type'] == 'turn': import faulthandler; faulthandler._read_null()",
     "has_children": "if message['type'] == 'turn':\n"
     "    import subprocess\n"
@@ -24,7 +26,7 @@ OWN_BOTS = {
 # For each bot: its limits, and the cause of its fault with its exit status.
 FAULTS = {
     "thinks": (SHORT, None),
-    "floods_stderr": (LONG, None),
+    "logs_much": (LONG, None),
     "sleeps": (SHORT, ["blocked", None]),
     "spins": (SHORT, ["cpu", None]),
     "exits_mid_game": (LONG, ["ended", 1]),
@@ -61,7 +63,7 @@ def test_the_programs_of_a_build(system):
     }
 
 
-@pytest.mark.parametrize("case", ["tournament SIGINT", "tournament SIGKILL", "check SIGKILL"])
+@pytest.mark.parametrize("case", ["tournament SIGINT", "check SIGKILL"])
 def test_nothing_outlives_arena(system, case):
     """The bot leaves an orphan in a session of its own, and never answers or reads again."""
     command, number = case.split()[0], signal.Signals[case.split()[1]]

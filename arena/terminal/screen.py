@@ -27,7 +27,13 @@ class Screen:
     def __init__(self, rules: Rules, names: Sequence[str], file: TextIO | None = None) -> None:
         if file is None and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell
-        self._console = Console(highlight=False, file=file, force_jupyter=False if file else None)
+        self._console = Console(
+            highlight=False,
+            file=file,
+            force_jupyter=False if file else None,
+            # Rich takes a pipe on Windows for an old console, which is a column narrower.
+            legacy_windows=None if file is None and sys.stdout.isatty() else False,
+        )
         self._rules = rules
         self._names = names
         self._margin = " " if self._console.color_system and not self._console.no_color else ""

@@ -196,11 +196,13 @@ def main() -> None:
         report_memory("After the deadline", web)
         if minutes:
             with browsing(people, names) as times:
+                started = time.monotonic()
                 for number in range(round(minutes * 60 / UPLOAD_EVERY)):
                     with suppress(requests.RequestException):
                         authors[number % AUTHORS].upload()
-                    time.sleep(UPLOAD_EVERY)
-                    if (elapsed := (number + 1) * UPLOAD_EVERY) % 600 == 0:
+                    elapsed = (number + 1) * UPLOAD_EVERY
+                    time.sleep(max(started + elapsed - time.monotonic(), 0))
+                    if elapsed % 600 == 0:
                         report_memory(f"After {elapsed // 60} minutes", web)
             report_pages(f"In {minutes:g} more minutes", times)
         print(f"Games on the board: {authors[0].fetch('/api/v1/leaderboard').json()['games']:,}")

@@ -63,3 +63,11 @@ def on_one_core(worker: int | None = None, workers: int = 1) -> Iterator[None]:
     finally:
         with suppress(OSError):
             os.sched_setaffinity(0, cores)
+
+
+def pass_on_niceness(pid: int) -> None:
+    """For a process that has begun a session. Linux may give each session an equal share of the
+    cores, whatever its niceness. It lets an ordinary user correct that ten times a second."""
+    if sys.platform == "linux" and (nice := os.getpriority(os.PRIO_PROCESS, 0)) > 0:
+        with suppress(OSError), open(f"/proc/{pid}/autogroup", "wb", buffering=0) as group:
+            group.write(b"%d" % nice)

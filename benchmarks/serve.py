@@ -79,9 +79,10 @@ class Person(requests.Session):
         return {bot["name"] for bot in bots if bot["games"]}
 
 
-def wait_for(condition: Callable[[], bool], pause: float = 0.25) -> None:
+def wait_for(condition: Callable[[], bool], pause: float = 0.25, longest: float = 0.25) -> None:
     while not condition():
         time.sleep(pause)
+        pause = min(1.1 * pause, longest)
 
 
 @contextmanager
@@ -95,22 +96,27 @@ def serving(root: Path) -> Iterator[tuple[str, psutil.Process]]:
             process.terminate()
 
 
+def assets_of(page: requests.Response) -> set[str]:
+    links = re.findall(r'<(?:link|script) [^>]*(?:href|src)="([^"]+)"', page.text)
+    return {urljoin(page.request.path_url, link) for link in links}
+
+
 @contextmanager
 def browsing(people: list[Person], names: list[str]) -> Iterator[list[float]]:
-    """Yields the seconds that each page took. Styles and scripts are fetched once, as if cached."""
+    """Yields the seconds that each page took. People have been here before, so have its assets."""
     times: list[float] = []
     leaving = threading.Event()
+    assets = [a for path in PAGES for a in assets_of(people[0].fetch(path.format(name=names[0])))]
 
     def browse(person: Person) -> None:
-        dice, cached = random.Random(person.name), set[str]()
+        dice, cached = random.Random(person.name), set(assets)
         while not leaving.wait(dice.uniform(0, 2 * READING_SECONDS)):
             path = dice.choice(PAGES).format(name=dice.choice(names))
             with suppress(requests.RequestException):
                 started = time.perf_counter()
                 page = person.fetch(path)
                 times.append(time.perf_counter() - started)
-                links = re.findall(r'<(?:link|script) [^>]*(?:href|src)="([^"]+)"', page.text)
-                for asset in {urljoin(path, link) for link in links} - cached:
+                for asset in assets_of(page) - cached:
                     person.fetch(asset)
                     cached.add(asset)
                 # An open page asks whether it has changed.
@@ -145,7 +151,7 @@ def rush(authors: list[Person]) -> None:
         with suppress(requests.RequestException):  # which has been counted
             started, upload = time.perf_counter(), person.upload()
             taken.append(time.perf_counter() - started)
-            wait_for(lambda: person.has_passed(upload), pause=1)  # as the upload's page does
+            wait_for(lambda: person.has_passed(upload), 1, 5)  # as the upload's page does
             verdicts.append(time.perf_counter() - started)
 
     Competition.objects.update(deadline=datetime.now(UTC) + timedelta(seconds=RUSH_SECONDS))
@@ -182,7 +188,7 @@ def main() -> None:
         names = [author.name for author in authors]
         for author in authors:
             author.upload()
-        wait_for(lambda: authors[0].rated() >= set(names), pause=2)
+        wait_for(lambda: authors[0].rated() >= set(names), 2, 2)
         for person in people[:NEWCOMERS]:
             print(
                 "A newcomer: verdict after {:.1f} s, rating after {:.1f} s".format(

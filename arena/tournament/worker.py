@@ -15,7 +15,7 @@ from typing import Any
 
 from multiprocess import connection
 
-from arena.cores import on_one_core
+from arena.cores import on_one_core, pass_on_niceness
 from arena.errors import ArenaError, HostError
 from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
 
@@ -95,6 +95,7 @@ def _unpickle_once(pickled: bytes) -> Any:
 def serve(descriptor: int, number: int, workers: int) -> None:
     gc.freeze()  # what was imported is never garbage, and looking at it costs time
     gc.enable()
+    pass_on_niceness(os.getpid())
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # which ends the bots as it unwinds
     kind = connection.PipeConnection if sys.platform == "win32" else connection.Connection
     owner = _Owner(kind(descriptor))

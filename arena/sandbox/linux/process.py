@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from arena.cores import pass_on_niceness
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox.interface import Process
@@ -49,6 +50,7 @@ class Keeper:
             raise
         finally:
             theirs.close()
+        pass_on_niceness(self.process.pid)
         self.report = Report()
         self.threads = Threads()
         self._poll = select.poll()
@@ -151,6 +153,7 @@ class LinuxProcess(Process):
             keeper.send(order, wire.RUNNING, streams)
             if keeper.report.error:
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
+            pass_on_niceness(keeper.report.group)
             for descriptor in (theirs_in, theirs_out, theirs_err):
                 self._close_pipe(descriptor)
             self._meter = Meter(order, limits, self.keeper_pid, keeper.threads)

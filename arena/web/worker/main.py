@@ -12,6 +12,7 @@ from time import monotonic
 import msgspec
 from django.db import connection
 
+from arena.cores import pass_on_niceness
 from arena.files import locked
 from arena.web.application import start_django
 from arena.web.folder import ServerFolder
@@ -30,6 +31,7 @@ def main(root: str, descriptor: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))
     Thread(target=_end_with_the_server, args=(line, status), daemon=True).start()
     os.nice(10)  # so that pages come first. No bot is charged for waiting its turn
+    pass_on_niceness(os.getpid())
     start_django(folder)
     from arena.web.worker import boards, checks, league  # whose models need Django
 

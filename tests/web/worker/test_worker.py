@@ -230,3 +230,10 @@ def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
     Job.objects.filter(pk=job.pk).update(status="failed")
     Team.objects.filter(name="bob").update(disqualified="")
     assert "erin" in {one["name"] for one in settled(club)["bots"] if one["games"]}
+
+
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
+def test_the_worker_gives_way_to_the_pages(club):
+    pid = worker_process().pid
+    assert psutil.Process(pid).nice() > psutil.Process().nice()
+    assert not Path(f"/proc/{pid}/autogroup").read_text().endswith(" nice 0\n")

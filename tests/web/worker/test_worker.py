@@ -1,11 +1,14 @@
 """One worker serves all of these tests. Each has teams of its own, and leaves them playing."""
 
 import json
+import os
 import re
 import zlib
 from base64 import b64decode
 from datetime import timedelta
+from pathlib import Path
 
+import psutil
 import pytest
 from django.utils import timezone
 
@@ -26,6 +29,7 @@ from tests.web.worker.club import (
     settled,
     stored_games,
     upload,
+    worker_process,
 )
 
 
@@ -235,5 +239,6 @@ def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
 @pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
 def test_the_worker_gives_way_to_the_pages(club):
     pid = worker_process().pid
-    assert psutil.Process(pid).nice() > psutil.Process().nice()
-    assert not Path(f"/proc/{pid}/autogroup").read_text().endswith(" nice 0\n")
+    assert psutil.Process(pid).nice() >= 10
+    if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked
+        assert not Path(f"/proc/{pid}/autogroup").read_text().endswith(" nice 0\n")

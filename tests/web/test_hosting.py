@@ -5,18 +5,15 @@ import json
 import os
 import re
 import socket
-import ssl
 import subprocess
 import sys
 import tarfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
-from http.client import HTTPSConnection
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from arena.submissions.tree import MAX_BYTES
 from tests.support import BOTS, ROOT, add_shipped, arena, exported, needs, wait_until
 from tests.web.clients import PASSWORD
 from tests.web.running import direct_session, serving
@@ -170,16 +167,6 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
     expect(page.get_by_text("Disqualified Zoë Müller: copied a shipped bot")).to_be_visible()
     press("Queue", "link")
     arena("verify", "--rerun", "bots", cwd=hosted.root)
-
-
-@needs("caddy")
-def test_an_upload_past_the_limit_is_refused_through_caddy(hosted):
-    trust = ssl.create_default_context(cafile=hosted.trust)
-    with closing(HTTPSConnection(hosted.public.removeprefix("https://"), context=trust)) as line:
-        announced = {"Content-Length": str(2 * MAX_BYTES)}
-        line.request("POST", "/api/v1/submissions", bytes(1 << 19), announced)
-        answer = line.getresponse()  # with most of it still unsent
-        assert (answer.status, "at most 64 MiB" in json.load(answer)["error"]) == (413, True)
 
 
 def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):

@@ -5,8 +5,9 @@ from typing import Any, Final, NoReturn
 
 from arena.palace.cards import JOKER, TABLE_CARDS
 
-MAX_SEATS = 6
-MAX_ALIKE = 8
+MAX_SEATS: Final = 6
+MAX_ALIKE: Final = 8
+COUNTS: Final = MAX_ALIKE + 1  # of cards in one play, from none up
 MAX_DRAW = 6
 
 
@@ -40,10 +41,12 @@ class Move(dict[str, Any]):
 Event = dict[str, Any]
 
 _RANKS = range(JOKER + 1)
-_COUNTS = range(MAX_ALIKE + 1)
 _SEATS = range(MAX_SEATS)
 
-PLAYS: Final = [[Move({"action": "play", "rank": r, "count": n}) for n in _COUNTS] for r in _RANKS]
+# By `rank * COUNTS + count`. Every turn looks here, and lists of lists would cost it more.
+PLAYS: Final = [
+    Move({"action": "play", "rank": rank, "count": n}) for rank in _RANKS for n in range(COUNTS)
+]
 FLIPS: Final = [Move({"action": "flip", "index": index}) for index in range(TABLE_CARDS)]
 PICKUP: Final = Move({"action": "pickup"})
 PASS: Final = Move({"action": "pass"})
@@ -55,16 +58,17 @@ def arrange_move(face_up: tuple[int, ...]) -> Move:
     return Move({"action": "arrange", "face_up": face_up})
 
 
-def _play_events(seat: int, source: str) -> list[list[Event]]:
+def _play_events(source: str) -> list[Event]:
     return [
-        [{"action": "play", "seat": seat, "rank": r, "count": n, "from": source} for n in _COUNTS]
-        for r in _RANKS
+        {"action": "play", "seat": seat, "rank": play.rank, "count": play.count, "from": source}
+        for play in PLAYS
+        for seat in _SEATS
     ]
 
 
-# Indexed by seat, then rank and count.
-HAND_EVENTS: Final = [_play_events(seat, "hand") for seat in _SEATS]
-FACE_UP_EVENTS: Final = [_play_events(seat, "face_up") for seat in _SEATS]
+# By the play's index in PLAYS, times MAX_SEATS, plus the seat.
+HAND_EVENTS: Final = _play_events("hand")
+FACE_UP_EVENTS: Final = _play_events("face_up")
 DRAW_EVENTS: Final[list[list[Event]]] = [
     [{"action": "draw", "seat": seat, "count": n} for n in range(MAX_DRAW + 1)] for seat in _SEATS
 ]

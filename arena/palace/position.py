@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from arena.palace.cards import FOUR, TABLE_CARDS, in_order
 from arena.palace.deal import Deal
-from arena.palace.moves import FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
+from arena.palace.moves import COUNTS, FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
 
@@ -58,9 +58,9 @@ class Position:
         elif phase == "arrange":
             self.legal = arrangements(self.rules, self.hands[seat], self.face_up[seat])
         elif phase == "again":
-            self.legal = [*PLAYS[self.pile[-1]][1 : self.drawn + 1], PASS]
+            self.legal = [*PLAYS[self.pile[-1] * COUNTS + 1 :][: self.drawn], PASS]
         else:
-            self.legal = [PLAYS[self.pile[-1]][FOUR - self._top_run()], PASS]
+            self.legal = [PLAYS[self.pile[-1] * COUNTS + FOUR - self._top_run()], PASS]
 
     def _next(self, seat: int) -> int:
         while True:
@@ -69,9 +69,11 @@ class Position:
                 return seat
 
     def _turn_moves(self, seat: int) -> list[Move]:
-        cards = self.hands[seat] or reachable_face_up(self.rules, self.face_up[seat])
+        cards = self.hands[seat]
+        if len(cards) == 0:  # which compiled code sees at once, unlike `not cards`
+            cards = reachable_face_up(self.rules, self.face_up[seat])
         waiting = self.phase == "wait"
-        if cards:
+        if len(cards):
             moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
             if self.needs.rules.no_special_finish and moves:
                 last = moves[-1]
@@ -81,7 +83,7 @@ class Position:
             moves = FLIPS[: 1 if self.rules.castle_order else len(self.face_down[seat])]
         if waiting:
             moves.append(PASS)
-        elif self.pile and (self.needs.rules.voluntary_pickup or not moves):
+        elif len(self.pile) and (self.needs.rules.voluntary_pickup or not moves):
             moves.append(_PICKUP)
         return moves or [PASS]
 
@@ -152,7 +154,7 @@ def fitting_plays(cards: bytes, fewest: list[int]) -> list[Move]:
         count = count + 1 if rank == previous else 1
         previous = rank
         if count >= fewest[rank]:
-            plays.append(_PLAYS[rank][count])
+            plays.append(_PLAYS[rank * COUNTS + count])
     return plays
 
 

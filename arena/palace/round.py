@@ -4,16 +4,19 @@ from typing import Final
 
 from arena.palace.cards import FOUR, JOKER, in_order
 from arena.palace.moves import (
+    COUNTS,
     DRAW_EVENTS,
     FACE_UP_EVENTS,
     HAND_EVENTS,
+    MAX_SEATS,
+    PLAYS,
 )
 from arena.palace.position import Position, reachable_face_up
 from arena.palace.scoring import round_places
 
 _HAND_EVENTS: Final = HAND_EVENTS  # which compiled code then need not look up
 _ALONE: Final = [bytes([rank]) for rank in range(JOKER + 1)]
-_FOUR_ALIKE: Final = [card * FOUR for card in _ALONE]
+_CARDS: Final = [_ALONE[play.rank] * play.count for play in PLAYS]
 
 
 class Round(Position):
@@ -137,16 +140,16 @@ class Round(Position):
             self._pick_up(seat)
 
     def _lay(self, seat: int, rank: int, count: int) -> None:
-        card = _ALONE[rank]
+        play = rank * COUNTS + count
         hand = self.hands[seat]
-        if hand:
-            self.hands[seat] = hand.replace(card, b"", count)
-            self.events.append(_HAND_EVENTS[seat][rank][count])
+        if len(hand):
+            self.hands[seat] = _without(hand, rank, count)
+            self.events.append(_HAND_EVENTS[play * MAX_SEATS + seat])
         else:
-            self.face_up[seat] = self.face_up[seat].replace(card, b"", count)
-            self.events.append(FACE_UP_EVENTS[seat][rank][count])
+            self.face_up[seat] = self.face_up[seat].replace(_ALONE[rank], b"", count)
+            self.events.append(FACE_UP_EVENTS[play * MAX_SEATS + seat])
             self.quiet = 0
-        self.pile += card * count
+        self.pile = self.pile + _CARDS[play]  # compiled, `+=` goes a longer way
         self.laid = self.laid + count if self.phase == "again" else count
         self._settle(seat, rank)
 
@@ -156,13 +159,13 @@ class Round(Position):
         hand = self.hands[seat]
         self.player = seat
         drawn = b""
-        if self.draw and len(hand) < rules.draw_to:
+        if len(self.draw) and len(hand) < rules.draw_to:
             missing = rules.draw_to - len(hand)
             drawn, self.draw = self.draw[:missing], self.draw[missing:]
             self.hands[seat] = in_order(hand + drawn)
             self.events.append(DRAW_EVENTS[seat][len(drawn)])
             self.quiet = 0
-        elif not hand and not self._cards_held(seat):
+        elif len(hand) == 0 and not self._cards_held(seat):
             self._go_out(seat)
 
         if rules.four_burns == "played":
@@ -170,11 +173,11 @@ class Round(Position):
         elif rules.four_through_invisible:
             four_alike = self._top_run() >= FOUR
         else:
-            four_alike = self.pile.endswith(_FOUR_ALIKE[rank])
+            four_alike = self.pile.endswith(_CARDS[rank * COUNTS + FOUR])
 
         if four_alike or self.needs.power[rank] == "burn":
             self._burn(seat)
-        elif not hand and self._decided():
+        elif len(hand) == 0 and self._decided():
             self._end()
         elif rules.play_again and rank in drawn:
             self.drawn = drawn.count(rank)
@@ -249,3 +252,10 @@ class Round(Position):
         self.places = round_places(self.rules, self.gone_out, self.forfeited, held)
         self.phase = "over"
         self.legal = []
+
+
+def _without(hand: bytes, rank: int, count: int) -> bytes:
+    at = 0
+    while hand[at] != rank:
+        at += 1
+    return hand[at + count :] if at == 0 else hand[:at] + hand[at + count :]

@@ -10,12 +10,14 @@
 #include <unistd.h>
 
 #define MOST_DIGITS 9
+#define LONG_WAIT 0.0005 /* seconds */
+#define REST 50
+#define LONGEST_REST 1.0
 
 /* These two move `*at` past what they read. The text ends in a null byte. */
 static int skip(const char **at, const char *text) {
-    size_t length = strlen(text);
-    if (strncmp(*at, text, length)) return 0;
-    *at += length;
+    while (*text)
+        if (*(*at)++ != *text++) return 0;
     if (**at == ' ') ++*at; /* as Python's json writes */
     return 1;
 }
@@ -42,6 +44,17 @@ static double monotonic(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+/* Giving up the core runs the bot at less cost than a poll, unless other work takes the core and
+ * keeps it for milliseconds. So after such a wait, none is risked for many times as long. */
+static int give_way(double asked) {
+    static double not_before;
+    if (asked < not_before) return 0;
+    syscall(SYS_sched_yield);
+    double now = monotonic();
+    if (now - asked > LONG_WAIT) not_before = now + Py_MIN(REST * (now - asked), LONGEST_REST);
+    return 1;
+}
+
 enum {
     STDIN, STDOUT, STDERR, MILLISECONDS, ID, CHOICES, READ_FIRST, SECONDS, DUE, LINES, ARGUMENTS
 };
@@ -63,9 +76,11 @@ static PyObject *ask(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssi
     Py_ssize_t sent = 0;
     if (number[READ_FIRST]) {
         /* On a shared core the write mostly runs the bot, so its answer is there without a poll.
-         * Neither call blocks, so they keep Python's lock and skip libc's cancellation check. */
+         * No call here blocks, so they keep Python's lock and skip libc's cancellation check. */
         sent = syscall(SYS_write, number[STDIN], PyBytes_AS_STRING(given[LINES]), size);
         if (sent == size) length = syscall(SYS_read, number[STDOUT], output, sizeof output - 1);
+        if (length < 0 && give_way(asked))
+            length = syscall(SYS_read, number[STDOUT], output, sizeof output - 1);
     }
     if (length <= 0) {
         struct pollfd pipes[] = {{number[STDOUT], POLLIN, 0}, {number[STDERR], POLLIN, 0}};

@@ -58,4 +58,4 @@ class PlainAnswer(Struct, forbid_unknown_fields=True, gc=False):
     """The usual reply, which needs no closer look."""
 
     id: int
-    move: int
+    move: int = -1  # which `hello` does without

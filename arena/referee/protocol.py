@@ -77,7 +77,7 @@ class Conversation:
             )  # fmt: skip
         else:
             lines = self._turn_line(state, state.events[told:])
-        if self.unsent:
+        if len(self.unsent):
             lines, self.unsent = self.unsent + lines, b""
         return lines
 
@@ -107,9 +107,9 @@ def plain_move(output: bytes, message_id: int, choices: int) -> int:
         answer = _decode_plain(output)
     except ValueError:
         return -1
-    if answer.id == message_id and answer.move < choices and output.find(10) == len(output) - 1:
-        return answer.move
-    return -1
+    if answer.id != message_id or output.find(10) != len(output) - 1:
+        return -1
+    return 0 if message_id == 0 else answer.move if answer.move < choices else -1
 
 
 class ReplyReader:

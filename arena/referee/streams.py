@@ -51,7 +51,7 @@ class Streams:
         Or else how much was sent, what came back if it came promptly and alone, and the time of
         asking.
         """
-        if self._exchange_in_c is None or self.reader.buffer:
+        if self._exchange_in_c is None or len(self.reader.buffer):
             return self._exchange(lines, choices, due)
         reply = self._exchange_in_c(
             self.stdin, self.stdout, self._open_stderr, self._poll_ms, self.answers, choices,

@@ -105,6 +105,10 @@ class UsageTracker:
         spent.disk = max(spent.disk, usage.disk)
         return self._within_limits(usage)
 
+    def sample_cpu(self) -> None:
+        """Enough for `book`."""
+        self._latest = Usage(self._process.cpu_seconds(), *self._latest[1:])
+
     def peek(self) -> Usage:
         """Like `sample`, but books nothing."""
         return self._within_limits(self._process.usage())

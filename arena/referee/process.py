@@ -142,7 +142,10 @@ class BotProcess:
         try:
             if last_lines is not None and self.diagnostics is None:
                 with suppress(BotFault):
-                    self._tracker.sample(self._answers)
+                    if monotonic() < self._monitor.due:  # so all else is known well enough
+                        self._tracker.sample_cpu()
+                    else:
+                        self._tracker.sample(self._answers)
                     self._let_finish(last_lines)
                     if self.streams.on_log is not None:
                         self._await_exit()

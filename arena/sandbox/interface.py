@@ -41,6 +41,10 @@ class Process(Protocol):
     def usage(self) -> Usage:
         """Cheap enough to ask every few milliseconds, and still right after `kill`."""
 
+    def cpu_seconds(self) -> float:
+        """That of `usage`, which a back end may know at less cost than the rest."""
+        return self.usage().cpu
+
     def exit_status(self) -> int | None:
         """The first process's status, negative for a signal; None if it is not known to be over."""
 

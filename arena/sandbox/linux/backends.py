@@ -65,46 +65,53 @@ class LinuxSandbox(Sandbox):
         return view(toolchain, (*self.private, _temporary_folder()))
 
     def _order(self, argv: Sequence[str], policy: Policy) -> StartOrder:
-        limits = policy.limits
-        order = StartOrder()
-        order.backend = self.name
-        order.argv = [os.fspath(word) for word in argv] or [""]
-        order.folder = _real_path(os.path.abspath(policy.folder))
+        order, temporary = StartOrder(), _temporary_folder()
+        terms = os.path.abspath(policy.folder), policy.limits, tuple(policy.readable), temporary
+        vars(order).update(vars(_standing_order(self, *terms)))
         os.stat(order.folder)  # which may have gone since
-        order.tmpdir = os.path.join(_temporary_folder(), f"arena-{os.urandom(8).hex()}")
+        order.argv = [os.fspath(word) for word in argv] or [""]
+        order.tmpdir = f"{temporary.rstrip('/')}/arena-{os.urandom(8).hex()}"
         order.env = policy.environment(order.tmpdir)
         order.writable = [order.tmpdir, order.folder] if policy.writable else [order.tmpdir]
         order.cores = list(os.sched_getaffinity(0))
-        order.max_processes = limits.processes
-        order.max_threads = limits.memory * MIB // THREAD_BYTES
-        order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
-        order.max_memory = limits.memory * MIB
-        order.short_limits = host.short_limits(order)
-        order.landlock_abi = self.landlock_abi
-        if self.name == "off":
-            return order
-
-        for secret in self.private:
-            if secret != order.folder and is_within(secret, order.folder):
-                raise HostError(f"A bot's folder holds {secret}, which is private. Move it out.")
-        visible = self.view(tuple(policy.readable))
-        order.readable = [*visible.paths, order.folder]
-        order.seccomp = seccomp.program(MACHINE, self.landlock_abi, tuple(order.short_limits))
-        if self.name == "landlock":
-            order.readable += DEVICES
-        else:
-            alias = (os.path.abspath(policy.folder), order.folder)
-            order.argv = _bubblewrap_command(order, [*visible.links, alias])
+        if self.name == "bubblewrap":
+            links = self.view(tuple(policy.readable)).links
+            order.argv = _bubblewrap_command(order, [*links, (terms[0], order.folder)])
         return order
+
+
+@lru_cache(maxsize=4096)
+def _standing_order(
+    sandbox: LinuxSandbox, folder: str, limits: Limits, toolchain: tuple[Path, ...], _temporary: str
+) -> StartOrder:
+    """What is the same at each start of a program, as every batch starts its bots anew."""
+    order = StartOrder()
+    order.backend = sandbox.name
+    order.folder = os.path.realpath(folder, strict=True)
+    order.max_processes = limits.processes
+    order.max_threads = limits.memory * MIB // THREAD_BYTES
+    order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
+    order.max_memory = limits.memory * MIB
+    order.short_limits = host.short_limits(order)
+    order.landlock_abi = sandbox.landlock_abi
+    if sandbox.name == "off":
+        return order
+    for secret in sandbox.private:
+        if secret != order.folder and is_within(secret, order.folder):
+            raise HostError(f"A bot's folder holds {secret}, which is private. Move it out.")
+    order.readable = [*sandbox.view(toolchain).paths, order.folder]
+    if sandbox.name == "landlock":
+        order.readable += DEVICES
+    order.seccomp = seccomp.program(MACHINE, sandbox.landlock_abi, tuple(order.short_limits))
+    return order
 
 
 def _temporary_folder() -> str:
     return _real_path(tempfile.gettempdir())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8)
 def _real_path(path: str) -> str:
-    """Remembered, since every batch starts its bots anew."""
     return os.path.realpath(path, strict=True)
 
 

@@ -108,6 +108,10 @@ class Meter:
             disk = max(disk, limits.disk * MIB + 1)
         return Usage(self._cpu, self._waiting.seconds, runnable, memory, processes, disk)
 
+    def cpu_seconds(self, report: Report) -> float:
+        by_process, reaped_cpu = self._list_threads(report)
+        return max(self._cpu, report.dead_cpu + reaped_cpu + sum(map(cpu_seconds, by_process)))
+
     def caller_waited(self) -> float:
         return self._ours.waited(get_native_id())
 

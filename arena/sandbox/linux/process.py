@@ -169,6 +169,9 @@ class LinuxProcess(Process):
         except OSError as error:
             raise HostError(f"The sandbox could not measure a program: {error}") from error
 
+    def cpu_seconds(self) -> float:
+        return self._meter.cpu_seconds(self._latest())
+
     def caller_waited(self) -> float:
         return self._meter.caller_waited()
 

@@ -7,7 +7,6 @@ import resource
 import struct
 
 from .kernel import Argument, call, signal
-from .syscalls import NUMBERS
 from .wire import StartOrder
 
 OPEN_FILES = 512
@@ -17,8 +16,7 @@ PASSED_STREAMS = (3, 4, 5)
 PASSED_FILTER = 6
 
 _HOST_ERRORS = (errno.EIO, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ESTALE)
-_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # which exec would keep so
-_DEFAULT_ACTION = bytes(32)
+IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)  # which exec would keep so
 _NO_NEW_PRIVILEGES = 38
 _SET_MODE_FILTER = 1
 _KEEP_SPECULATION = 4  # or kernels before 5.16 slow the whole process down
@@ -26,9 +24,7 @@ _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 # Root needs these two to reach a toolchain inside another user's folder. Landlock still applies.
 _DAC_OVERRIDE_AND_READ_SEARCH = 0b110
 
-Call = tuple[object, ...]  # its number and arguments
-# One program's start is much like the last. The keys also keep alive the filter that a call names.
-_known_calls: dict[tuple[object, ...], list[Call]] = {}
+Call = tuple[str, *tuple[Argument, ...]]  # its name and arguments
 
 
 def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int, gate: int) -> None:
@@ -42,7 +38,7 @@ def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int,
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         if order.backend == "landlock":
-            for step in _confinement(rules, order.seccomp):
+            for step in filtering(order.seccomp) + confinement(rules):
                 call(*step)
         status = _execute(order)
     except BaseException as error:
@@ -51,49 +47,12 @@ def become(order: StartOrder, streams: tuple[int, ...], rules: int, errors: int,
         os._exit(status)
 
 
-def calls_to_become(
-    order: StartOrder, streams: tuple[int, ...], rules: int, gate: int, opener: int
-) -> list[Call] | None:
-    """What `become` does under Landlock, as system calls for `_spawn`; None if only it can."""
-    env = [f"{name}={value}" for name, value in order.env.items()]
-    odd = "\0" in "".join(order.argv + env) or "=" in "".join(order.env) or "" in order.env
-    if order.backend != "landlock" or "/" not in order.argv[0] or odd:
-        return None
-    key = (order.max_file_size, order.seccomp, streams, rules, gate, opener)
-    if key not in _known_calls:
-        _known_calls[key] = _calls_before_exec(order, streams, rules, gate, opener)
-    return [
-        (NUMBERS["chdir"], os.fsencode(order.folder)),
-        *_known_calls[key],
-        (NUMBERS["execve"], os.fsencode(order.argv[0]), _strings(order.argv), _strings(env)),
-    ]
-
-
-def _calls_before_exec(
-    order: StartOrder, streams: tuple[int, ...], rules: int, gate: int, opener: int
-) -> list[Call]:
-    calls: list[tuple[str, *tuple[object, ...]]] = [
-        ("close", opener),
-        ("setsid",),
-        *(("rt_sigaction", number, _DEFAULT_ACTION, 0, 8) for number in _IGNORED_BY_PYTHON),
-        *(("setrlimit", kind, struct.pack("qq", *pair)) for kind, pair in _limits(order).items()),
-        ("read", gate, bytearray(1), 1),
-        *(("dup3", stream, number, 0) for number, stream in enumerate(streams)),
-        *_confinement(rules, order.seccomp),
-    ]
-    return [(NUMBERS[name], *arguments) for name, *arguments in calls]
-
-
-def _strings(words: list[str]) -> object:
-    return (ctypes.c_char_p * (len(words) + 1))(*os.fsencode("\0".join(words)).split(b"\0"))
-
-
 def _prepare(order: StartOrder) -> None:
     os.setsid()  # so that every process group it can join is its own
     os.chdir(order.folder)
-    for number in _IGNORED_BY_PYTHON:
+    for number in IGNORED_BY_PYTHON:
         signal.signal(number, signal.SIG_DFL)
-    for kind, pair in _limits(order).items():
+    for kind, pair in limits_of(order).items():
         resource.setrlimit(kind, pair)
 
 
@@ -107,7 +66,7 @@ def wanted_limits(order: StartOrder) -> dict[int, int]:
     }
 
 
-def _limits(order: StartOrder) -> dict[int, tuple[int, int]]:
+def limits_of(order: StartOrder) -> dict[int, tuple[int, int]]:
     """Soft and hard, as near to what is wanted as the inherited hard limits allow."""
     # One byte is too small for a core file, and is the only limit that stops a piped dump too.
     wanted = wanted_limits(order) | {resource.RLIMIT_CORE: 0 if order.backend == "off" else 1}
@@ -120,18 +79,25 @@ def _limits(order: StartOrder) -> dict[int, tuple[int, int]]:
     return limits
 
 
-def _confinement(rules: int, seccomp: bytes) -> list[tuple[str, *tuple[Argument, ...]]]:
-    held = ctypes.create_string_buffer(24)
-    call("capget", _CAPABILITIES_V3, held)
-    kept = struct.unpack_from("I", held)[0] & _DAC_OVERRIDE_AND_READ_SEARCH
+def filtering(seccomp: bytes) -> list[Call]:
+    """They point into `seccomp`, which must be kept until they have been made."""
     address = ctypes.cast(ctypes.c_char_p(seccomp), ctypes.c_void_p).value
     program = struct.pack("HP", len(seccomp) // 8, address)
     return [
         # This also keeps root from regaining capabilities at exec.
         ("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0),
+        ("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program),
+    ]
+
+
+def confinement(rules: int) -> list[Call]:
+    """These follow `filtering`."""
+    held = ctypes.create_string_buffer(24)
+    call("capget", _CAPABILITIES_V3, held)
+    kept = struct.unpack_from("I", held)[0] & _DAC_OVERRIDE_AND_READ_SEARCH
+    return [
         ("capset", _CAPABILITIES_V3, struct.pack("6I", kept, kept, 0, 0, 0, 0)),
         ("landlock_restrict_self", rules, 0),
-        ("seccomp", _SET_MODE_FILTER, _KEEP_SPECULATION, program),
     ]
 
 

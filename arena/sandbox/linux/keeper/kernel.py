@@ -12,26 +12,29 @@ if TYPE_CHECKING:
 else:
     import _signal as signal  # without the cost of importing `enum`
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_syscall = _libc.syscall
-_syscall.restype = ctypes.c_long
+try:
+    from ._spawn import system_call as system_call
+except ImportError:  # installed without a compiler, or not on Linux
+    _syscall = ctypes.CDLL(None, use_errno=True).syscall
+    _syscall.restype = ctypes.c_long
+
+    def system_call(number: int, *arguments: object) -> int:
+        words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+        result: int = _syscall(number, *words)
+        if result == -1:
+            raise OSError(code := ctypes.get_errno(), os.strerror(code))
+        return result
+
 
 Argument = int | bytes | ctypes.Array[ctypes.c_char]
 
 
 def call(name: str, *arguments: Argument) -> int:
     """Make a system call. Bytes and buffers are passed by address."""
-    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
-    return call_as_is(name, *words)
-
-
-def call_as_is(name: str, *arguments: object) -> int:
-    """Quicker than `call`, for a system call whose integers are all of 32 bits."""
-    result: int = _syscall(NUMBERS[name], *arguments)
-    if result == -1:
-        code = ctypes.get_errno()
-        raise OSError(code, f"{name}: {os.strerror(code)}")
-    return result
+    try:
+        return system_call(NUMBERS[name], *arguments)
+    except OSError as error:
+        raise OSError(error.errno, f"{name}: {error.strerror}") from None
 
 
 def as_int(register: int) -> int:

@@ -5,7 +5,8 @@ import stat
 import struct
 import time
 
-from .kernel import call, call_as_is
+from .kernel import call, system_call
+from .syscalls import NUMBERS
 
 # The versions of Landlock that first control these. Before them, the filter and the keeper must.
 RENAME_ABI = 2  # before it, no file may move to another folder
@@ -50,10 +51,11 @@ class Rulesets:
         scopes = _SCOPE_SOCKETS_AND_SIGNALS if version >= SIGNAL_ABI else 0
         attributes = struct.pack("QQQ", handled, 0, scopes)
         rules = call("landlock_create_ruleset", attributes, len(attributes), 0)
+        add_rule = NUMBERS["landlock_add_rule"]
         try:
             for path in readable:
                 if kept := self._kept.get(path):
-                    call_as_is("landlock_add_rule", rules, _PATH_BENEATH, kept[1], 0)
+                    system_call(add_rule, rules, _PATH_BENEATH, kept[1], 0)
                 else:
                     self._allow(rules, path, _READ, path.rpartition("/")[0] in _SYSTEM_FOLDERS)
             for path in [*writable, os.devnull]:
@@ -72,7 +74,7 @@ class Rulesets:
             if not stat.S_ISDIR(os.fstat(target).st_mode):
                 rights &= _FILE_RIGHTS
             rule = struct.pack("=Qi", rights, target)
-            call_as_is("landlock_add_rule", rules, _PATH_BENEATH, rule, 0)
+            call("landlock_add_rule", rules, _PATH_BENEATH, rule, 0)
             if keep:
                 self._kept[path] = target, rule
         finally:

@@ -4,23 +4,18 @@ import os
 import select
 
 from . import landlock, ptrace
-from .child import become, calls_to_become
+from .child import become
 from .cleanup import remove_tree
 from .kernel import can_list_children, kill_quietly, prctl, signal
+from .quick_start import QuickStart
 from .tracer import ProcessTree, Tracer
 from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, StartOrder, fill
-
-try:
-    from ._spawn import spawn
-
-    SPAWN_IN_C = True
-except ImportError:  # installed without a compiler
-    SPAWN_IN_C = False
 
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 _POLL_MS = 1000
 _EVENTS_A_ROUND = 64  # so that a stream of signals cannot keep an order from being heard
 _rulesets = landlock.Rulesets()
+_quick_start = QuickStart()
 
 
 class Keeper:
@@ -117,7 +112,7 @@ def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> Proce
         if order.backend == "landlock":
             rules = _rulesets.make(order.landlock_abi, order.readable, order.writable)
             spent.append(rules)
-        if SPAWN_IN_C and (tree := _start_quickly(order, streams, rules, report)):
+        if tree := _start_quickly(order, streams, rules, report):
             return tree
         gate, opener = os.pipe()
         errors, complaints = os.pipe()
@@ -140,9 +135,9 @@ def _start_quickly(
     """None if the program is not running. A fork then tries again, and can say what is wrong."""
     gate, opener = os.pipe()
     try:
-        if not (calls := calls_to_become(order, streams, rules, gate, opener)):
+        if not (pid := _quick_start.spawn(order, streams, rules, gate, opener)):
             return None
-        tree = _let_go(spawn(calls), opener, order, report)
+        tree = _let_go(pid, opener, order, report)
         while report.stage == STARTING and tree.handle_event(flags=0):
             pass
     finally:

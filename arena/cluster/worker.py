@@ -16,7 +16,7 @@ from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.store import StoredBatch
 from arena.submissions import Submission
-from arena.tournament.batches import Batch, play_batch
+from arena.tournament.batches import Batch, play_batches
 
 FAILURES_ALLOWED = 3  # in a row, before a worker is left out
 
@@ -82,7 +82,7 @@ class Worker:
         conditions, bots = await self.greet(), batch.lineup.bots
         preparing = [self._once(name, self._prepare, name, conditions) for name in bots]
         programs = dict(zip(bots, await asyncio.gather(*preparing), strict=True))
-        played = await self._run(play_batch, batch, programs, conditions)
+        (played,) = await self._run(play_batches, [batch], programs, conditions)
         self._failures = 0
         return played
 

@@ -54,7 +54,12 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
                 if _take_snapshot(database, path):
                     _require_same_use(Results(folder, database), stage)
                 leaving.callback(end_log, database)
-                yield ResultsWriter(folder, database, stage)
+                store = ResultsWriter(folder, database, stage)
+                try:
+                    yield store
+                except sqlite3.Error:
+                    store.require_in_place()  # which may be the cause
+                    raise
         finally:
             with suppress(OSError):
                 if path.stat().st_size == 0:

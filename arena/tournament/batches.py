@@ -59,15 +59,25 @@ def spans(deals: int) -> Iterator[range]:
         start = stop
 
 
-def play_batch(
+def play_batches(
+    batches: Sequence[Batch],
+    programs: Mapping[str, Program],
+    conditions: Conditions,
+    report: Callable[[BatchProgress], None] = lambda _: None,
+) -> list[StoredBatch]:
+    """Raises HostError if the machine fails, and then nothing of them is kept."""
+    return [_play_batch(batch, programs, conditions, report) for batch in batches]
+
+
+def _play_batch(
     batch: Batch,
     programs: Mapping[str, Program],
     conditions: Conditions,
-    on_game: Callable[[BatchProgress], None] = lambda _: None,
+    report: Callable[[BatchProgress], None],
 ) -> StoredBatch:
-    """Raises HostError if the machine fails, and then nothing of the batch is kept."""
     sides = conditions.rules.sides
     records, incidents = [], []
+    report(BatchProgress(batch))
     with Table([programs[name] for name in batch.lineup.bots], conditions) as table:
         for deal in batch.deals:
             seated = seating(sides, deal, batch.rotation)
@@ -79,7 +89,7 @@ def play_batch(
             ]
             moves = tuple(used.turns for used in table.spending)
             seconds = tuple(used.cpu + used.asleep for used in table.spending)
-            on_game(BatchProgress(batch, len(records), moves, seconds))
+            report(BatchProgress(batch, len(records), moves, seconds))
     return StoredBatch.pack(
         batch.lineup,
         batch.rotation,

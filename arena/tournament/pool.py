@@ -5,8 +5,9 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from time import monotonic
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from multiprocess.connection import wait
 
@@ -14,10 +15,48 @@ from arena.builds import Program
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.store import StoredBatch
-from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batch
+from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
 from arena.tournament.worker import Reused, WorkerProcess
 
 ATTEMPTS = 3  # at one batch, before the host is given up on
+GROUP_SECONDS = 0.1
+
+
+class _Request(NamedTuple):
+    batches: list[Batch]
+    attempt: int
+    sent: float
+
+
+class _Groups:
+    """Batches that are over in a moment go out together, since a request costs as much as a game.
+
+    A bot is taken to be slow until it has played, so no batch waits behind a long one.
+    """
+
+    def __init__(self, batches: Iterable[Batch], seconds: float) -> None:
+        self._waiting, self._seconds = iter(batches), seconds
+        self._next: Batch | None = None  # one that did not fit in the last group
+        self._deal_seconds: dict[str, float] = {}  # by bot, in its latest group
+
+    def take(self) -> list[Batch]:
+        group: list[Batch] = []
+        total = 0.0
+        while batch := self._next or next(self._waiting, None):
+            slowest = max(self._deal_seconds.get(bot, inf) for bot in batch.lineup.bots)
+            total += (seconds := slowest * len(batch.deals))
+            if group and total > self._seconds:
+                self._next = batch
+                break
+            self._next = None
+            group.append(batch)
+            if total + seconds > self._seconds:
+                break
+        return group
+
+    def note_played(self, group: list[Batch], seconds: float) -> None:
+        each = seconds / sum(len(batch.deals) for batch in group)
+        self._deal_seconds |= {bot: each for batch in group for bot in batch.lineup.bots}
 
 
 @dataclass(frozen=True)
@@ -31,6 +70,7 @@ class LocalPool:
     conditions: Conditions
     cores: int
     warn: Callable[[str], None] = lambda _: None
+    group_seconds: float = GROUP_SECONDS
     _workers: dict[int, WorkerProcess] = field(default_factory=dict, init=False)
 
     def __enter__(self) -> Self:
@@ -42,25 +82,25 @@ class LocalPool:
     def play(
         self, batches: Iterable[Batch], watch: Watcher = lambda _: None
     ) -> Generator[StoredBatch, None, None]:
-        waiting, watched, workers = iter(batches), monotonic(), self._workers
+        groups, watched, workers = _Groups(batches, self.group_seconds), monotonic(), self._workers
         self._dismiss(number for number, worker in workers.items() if not worker.alive)
         conditions = Reused(self.conditions)
         program = cache(lambda name: Reused(self.programs[name]))
-        busy: dict[int, tuple[Batch, int]] = {}  # by worker: its batch, and which attempt this is
+        busy: dict[int, _Request] = {}  # by worker
 
-        def assign(number: int, batch: Batch, attempt: int = 1) -> None:
+        def assign(number: int, group: list[Batch], attempt: int = 1) -> None:
             if number not in workers:
                 workers[number] = WorkerProcess(number, self.cores)
-            busy[number] = batch, attempt
-            programs = {name: program(name) for name in batch.lineup.bots}
-            request = pickle.dumps((play_batch, batch, programs, conditions))
+            busy[number] = _Request(group, attempt, monotonic())
+            programs = {name: program(name) for batch in group for name in batch.lineup.bots}
+            request = pickle.dumps((play_batches, group, programs, conditions))
             with suppress(OSError):  # `_answer_of` will find the worker dead
                 workers[number].connection.send_bytes(request)
 
         def fill() -> dict[Any, int]:
             idle = [number for number in range(self.cores) if number not in busy]
-            for number, batch in zip(idle, waiting, strict=False):
-                assign(number, batch)
+            for number, group in zip(idle, iter(groups.take, []), strict=False):
+                assign(number, group)
             return {workers[number].connection: number for number in busy}
 
         try:
@@ -68,15 +108,16 @@ class LocalPool:
                 for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
                     if isinstance(answer := _answer_of(workers[number]), BatchProgress):
                         continue
-                    batch, attempt = busy.pop(number)
+                    group, attempt, sent = busy.pop(number)
                     if isinstance(answer, ArenaError):
                         self._note_failure(answer, attempt)
                         self._dismiss([number])
-                        assign(number, batch, attempt + 1)
+                        assign(number, group, attempt + 1)
                         continue
-                    if following := next(waiting, None):
+                    groups.note_played(group, monotonic() - sent)
+                    if following := groups.take():
                         assign(number, following)
-                    yield answer
+                    yield from answer
                 if busy and monotonic() - watched >= WATCH_SECONDS:
                     watched = monotonic()
                     watch([worker.progress for worker in workers.values() if worker.progress])
@@ -99,9 +140,9 @@ class LocalPool:
         self.warn(f"{error} No bot is charged, and its batch will be played again.")
 
 
-def _answer_of(worker: WorkerProcess) -> StoredBatch | BatchProgress | ArenaError:
+def _answer_of(worker: WorkerProcess) -> list[StoredBatch] | BatchProgress | ArenaError:
     try:
-        answer: StoredBatch | BatchProgress | ArenaError = worker.receive()
+        answer: list[StoredBatch] | BatchProgress | ArenaError = worker.receive()
     except (EOFError, OSError):
         return HostError("A worker process died.")
     return answer

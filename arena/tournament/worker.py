@@ -17,7 +17,7 @@ from multiprocess import connection
 
 from arena.cores import on_one_core, pass_on_niceness
 from arena.errors import ArenaError, HostError
-from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress
+from arena.tournament.batches import WATCH_SECONDS, BatchProgress, play_batches
 
 STOP_SECONDS = 5
 _BOOT = "import gc, sys; gc.disable(); sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
@@ -101,11 +101,12 @@ def serve(descriptor: int, number: int, workers: int) -> None:
     owner = _Owner(kind(descriptor))
     while True:
         function, *arguments = pickle.loads(owner.requests.get())
+        answer: object
         try:
-            if isinstance(arguments[0], Batch):
-                owner.note(BatchProgress(arguments[0]))
+            if function is play_batches:
+                batches, programs, conditions = arguments
                 with on_one_core(number, workers):
-                    answer = function(*arguments, owner.note)
+                    answer = play_batches(batches, programs, conditions, owner.note)
             else:
                 answer = function(*arguments)
         except ArenaError as error:

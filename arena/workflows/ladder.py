@@ -210,8 +210,9 @@ class Ladder:
                 address, self._submissions, setup.languages, setup.conditions, warn
             )
         # The spare workers are started only if batches turn out to be far slower than expected.
+        # The queue counts each batch that it hands out as a busy core, so none are grouped.
         workers = 2 * self._settings.jobs + 2
-        return LocalPool(self._programs, setup.conditions, workers, warn)
+        return LocalPool(self._programs, setup.conditions, workers, warn, group_seconds=0)
 
 
 class _Asking(Iterator[Batch]):

@@ -23,6 +23,7 @@ from arena.workflows.setup import Setup
 
 LONG_RUN_SECONDS = 2 * 3600
 SAMPLING_SECONDS = 20  # for all new bots together
+FIRST_ESTIMATE_SECONDS = 2  # by when quick bots have played, and so need no sample
 BATCH_SECONDS = 120  # under a deadline, where the league's batches need not be the usual ones
 MOST_DEALS = 10**9
 _STORED_BATCHES_A_BOT = 20  # which show its pace well enough, and are quick to read
@@ -180,10 +181,10 @@ class Scheduler:
         work = backlog.work(start, stop)
         if not work.games:
             return
-        self._warn_if_long(work, self._seconds(work), timed)
         step = Step(self._reporter, title, work.games, "games")
         stored, by_bot = 0, work.by_bot.copy()
         in_hand, watched = 0, monotonic()
+        first_estimate = watched + (0 if timed else FIRST_ESTIMATE_SECONDS)
 
         def handed_out(batches: Iterable[Batch]) -> Iterator[Batch]:
             nonlocal in_hand
@@ -198,11 +199,15 @@ class Scheduler:
             now = monotonic()
             self._pace.update(running, (now - watched) * min(in_hand, self.runner.cores))
             watched, left = now, by_bot.copy()
+            step.done = max(step.done, stored + sum(batch.games for batch in running))
+            if now < first_estimate:
+                step.report("starting")
+                return
             for batch, games, *_ in running:
                 left.subtract(dict.fromkeys(batch.lineup.bots, games))
-            step.done = max(step.done, stored + sum(batch.games for batch in running))
             rest = Work(work.games - stored, left, work.deals)
             seconds = self._seconds(rest)
+            watched = monotonic()  # if that took samples, the workers may have had to wait
             if timed and not start and seconds > 1.5 * self._time_left(2 * _OVERRUN) + 5:
                 raise self._too_slow(work)
             self._warn_if_long(rest, seconds, timed)

@@ -1,7 +1,7 @@
 """The folder of submissions' copies and builds, which several runs may share.
 
 An entry is a folder. It appears whole or not at all, and has a list of its files' sizes beside it,
-by which later damage shows. A note is one small file with a checksum. Both can be made again, so
+by which later damage shows. A note is one file with a checksum. Both can be made again, so
 the ones that were used longest ago go when the cache passes its size.
 """
 
@@ -213,7 +213,8 @@ def _contents(folder: Path) -> Iterator[tuple[float, int, Path]]:
                 if time.time() - path.stat().st_ctime > _DRAFT_SECONDS:
                     shutil.rmtree(path)
             elif folder.name == "notes":
-                yield path.stat().st_mtime, _BLOCK, path
+                found = path.stat()
+                yield found.st_mtime, max(found.st_size, _BLOCK), path
             elif not path.suffix:
                 try:
                     used, sizes = os.stat(_sizes_file(path)).st_mtime, _read_sizes(path)

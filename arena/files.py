@@ -21,11 +21,12 @@ _NOT_ON_WINDOWS = r'(?i)[\0-\x1f<>:"\\|?*]|[ .]$|^(?:con|prn|aux|nul|com\d|lpt\d
 def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")  # threads share a process id
     try:
-        draft.touch(mode)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
         rename(draft, path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
 
 
 def rename(old: Path, new: Path) -> None:
@@ -73,7 +74,7 @@ def replace_own_files(
             continue
         written[name] = digest
         if found != digest:
-            note_own_file(root, within, name, digest)  # first, in case we are killed
+            _append(listing, name, digest)  # first, in case we are killed
             replace_file(path, data, mode)
     kept = {(folder / name).stat().st_ino for name in written}  # a disk may respell a name
     for digest, names in ours.items():
@@ -85,10 +86,14 @@ def replace_own_files(
     return in_the_way
 
 
-def note_own_file(root: Path, within: str, name: str, digest: str | None = None) -> None:
-    """Without a digest, the file as it is now."""
-    with _listing_file(root, within).open("ab") as listing:
-        listing.write(_listing({name: digest or _digest(root / within / name)}))
+def note_own_file(root: Path, within: str, name: str) -> None:
+    """As it is now."""
+    _append(_listing_file(root, within), name, _digest(root / within / name))
+
+
+def _append(listing: Path, name: str, digest: str | None) -> None:
+    with listing.open("ab") as file:
+        file.write(_listing({name: digest}))
 
 
 def _listing_file(root: Path, within: str) -> Path:

@@ -69,7 +69,7 @@ class FaultDiagnostics(Struct, array_like=True):
     stderr_start: bytes = b""  # of a stack trace that is too long for `stderr`
 
 
-class UsageTotals(Struct, array_like=True):
+class UsageTotals(Struct, array_like=True, gc=False):
     """What one bot used over a batch."""
 
     turns: int = 0
@@ -81,6 +81,24 @@ class UsageTotals(Struct, array_like=True):
     disk: int = 0
     asleep: float = 0.0  # seconds, while an answer was due
     slowest_round: float = 0.0  # measured only with a `game_time`
+
+    def add(self, more: "UsageTotals") -> None:
+        self.turns += more.turns
+        self.cpu += more.cpu
+        self.asleep += more.asleep
+        # A large league has a million of these to add, and `max` takes four times as long.
+        if more.slowest_round > self.slowest_round:
+            self.slowest_round = more.slowest_round
+        if more.slowest_move > self.slowest_move:
+            self.slowest_move = more.slowest_move
+        if more.slowest_start > self.slowest_start:
+            self.slowest_start = more.slowest_start
+        if more.memory > self.memory:
+            self.memory = more.memory
+        if more.processes > self.processes:
+            self.processes = more.processes
+        if more.disk > self.disk:
+            self.disk = more.disk
 
 
 class ReplayError(ArenaError):

@@ -13,7 +13,7 @@ from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.feedback.diagnose import explain, short_log
 from arena.feedback.disclosure import Disclosure, Example, disclosures
-from arena.feedback.usage import add_usage, close_calls, spent_at_fault, usage_table
+from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.narration import rule_sheet
 from arena.palace.rules import describe_rules, resolve_rules
@@ -110,7 +110,7 @@ class _Pages:
         limits, spent = self._config.limits, UsageTotals()
         for lineup in self._lineups[grade.name] if grade.rank else ():
             for batch in self._stage.batches_of(lineup):
-                add_usage(spent, batch.spending()[0])
+                spent.add(batch.spending()[0])
         log = short_log(self._stage.build_log(grade.name))
         return {
             "bot": grade,

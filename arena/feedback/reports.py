@@ -11,12 +11,12 @@ from pathlib import Path
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.feedback.diagnose import diagnose, explain, short_log
-from arena.feedback.usage import add_usage, close_calls, spent_at_fault, usage_table
+from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.palace.rules import describe_rules
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
-from arena.store import Entrant, Incident, Results, Tally, TournamentConfig
+from arena.store import Entrant, Incident, LineupTally, Results, TournamentConfig
 from arena.store.model import game_id
 from arena.store.schema import REPORTS_FOLDER
 from arena.text import name_key, printable, shell_word
@@ -53,15 +53,14 @@ class Reports:
         self._results, self._may_tell = results, may_tell
         self._bots = {entrant.name: _Games() for entrant in results.entrants}
 
-    def noting(self, tallies: Iterable[Tally]) -> Iterator[Tally]:
-        bots, explained = self._bots, None
+    def noting(self, tallies: Iterable[LineupTally]) -> Iterator[LineupTally]:
         for tally in tallies:
             for side, used in enumerate(tally.usage):
-                games = bots[tally.bots[side]]
-                games.count += tally.deals
-                add_usage(games.spent, used)
-            if 1 in tally.faulted and tally.lineup != explained:
-                self._note_faults(explained := tally.lineup)
+                games = self._bots[tally.bots[side]]
+                games.count += tally.games
+                games.spent.add(used)
+            if any(tally.faults):
+                self._note_faults(tally.lineup)
             yield tally
 
     def write(self, sources: Mapping[str, Path]) -> list[Path]:

@@ -27,25 +27,6 @@ class Gauge(NamedTuple):
         return CLOSE_SHARE * self.limit < self.used <= self.limit
 
 
-def add_usage(total: UsageTotals, more: UsageTotals) -> None:
-    total.turns += more.turns
-    total.cpu += more.cpu
-    total.asleep += more.asleep
-    # A large league has a million of these to add, and `max` takes four times as long.
-    if more.slowest_round > total.slowest_round:
-        total.slowest_round = more.slowest_round
-    if more.slowest_move > total.slowest_move:
-        total.slowest_move = more.slowest_move
-    if more.slowest_start > total.slowest_start:
-        total.slowest_start = more.slowest_start
-    if more.memory > total.memory:
-        total.memory = more.memory
-    if more.processes > total.processes:
-        total.processes = more.processes
-    if more.disk > total.disk:
-        total.disk = more.disk
-
-
 def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
     # Prompt answers are not timed one by one, but none can be slower than the slowest.
     slowest = max(spent.slowest_move, spent.cpu / spent.turns if spent.turns else 0)

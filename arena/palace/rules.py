@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from arena.errors import UsageError
@@ -123,6 +124,7 @@ def nearest_preset(rules: Rules) -> tuple[str, dict[str, str]]:
     return min(candidates, key=lambda candidate: len(candidate[1]))
 
 
+@lru_cache(maxsize=8)  # each bot's report has it
 def describe_rules(rules: Rules) -> str:
     preset, changes = nearest_preset(rules)
     return ", ".join([preset, f"{rules.seats} seats", *(f"{k}={v}" for k, v in changes.items())])

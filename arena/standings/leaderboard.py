@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -12,9 +11,7 @@ from arena.standings.head_to_head import Score, score_between, scores_of
 from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.quantiles import rank_errors
 from arena.standings.uncertainty import assess
-
-if TYPE_CHECKING:
-    from arena.store import Entrant, Results, Tally
+from arena.store import Entrant, LineupTally, Results, Tally, by_lineup
 
 DIGITS = 4  # far finer than any interval, far coarser than the differences between machines
 _MOST_DEALS = 1_000_000  # a gap that needs more is no gap
@@ -75,22 +72,28 @@ class Standings(msgspec.Struct, frozen=True):
         return [row[numbers[bot.name]] for bot in self.bots[: len(numbers)]]
 
 
-def compute_standings(results: "Results") -> Standings:
-    return standings_of(results.entrants, results.tallies(), results.planned_games)
+def compute_standings(results: Results) -> Standings:
+    return rate_lineups(results.entrants, results.lineup_tallies(), results.planned_games)
 
 
 def standings_of(
-    entrants: Iterable["Entrant"], tallies: Iterable["Tally"], planned_games: int = 0
+    entrants: Iterable[Entrant], tallies: Iterable[Tally], planned_games: int = 0
+) -> Standings:
+    return rate_lineups(entrants, by_lineup(tallies), planned_games)
+
+
+def rate_lineups(
+    entrants: Iterable[Entrant], lineups: Iterable[LineupTally], planned_games: int
 ) -> Standings:
     by_name = sorted(entrants, key=lambda entrant: entrant.name)
     playing = [entrant for entrant in by_name if entrant.status == "ok"]
     names = [entrant.name for entrant in playing]
-    outcomes = Outcomes(names, tallies)
+    outcomes = Outcomes(names, lineups)
     totals = Totals(outcomes)
 
     rows = []
     for bot, rating in _ratings(outcomes, totals).items():
-        entrant, turns = playing[bot], outcomes.turns[bot]
+        entrant, turns = playing[bot], outcomes.turns.item(bot)
         places = tuple(totals.places[bot].tolist())
         rows.append(
             Standing(
@@ -100,10 +103,10 @@ def standings_of(
                 rating=rating,
                 games=sum(places),
                 wins=totals.outright_wins.item(bot),
-                stalls=outcomes.stalls[bot],
-                faults=outcomes.faults[bot],
+                stalls=outcomes.stalls.item(bot),
+                faults=outcomes.faults.item(bot),
                 places=places,
-                think_time=outcomes.seconds[bot] / turns if turns else None,
+                think_time=outcomes.seconds.item(bot) / turns if turns else None,
             )
         )
     rows += [Standing(e.name, e.author, e.status, e.reason) for e in by_name if e.status != "ok"]

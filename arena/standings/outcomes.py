@@ -2,15 +2,14 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from arena.store import Tally
+from arena.store import LineupTally
 
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -18,6 +17,7 @@ Places = NDArray[np.uint8]  # rotation x deal x side
 
 _DEALS_AT_ONCE = 2048  # keeps the working arrays small, however many games there are
 _DEALS_COMPARED = 16 * _DEALS_AT_ONCE
+_LINEUPS_AT_ONCE = 256
 _NOT_PLAYED = 0  # in place of a place
 
 
@@ -39,52 +39,45 @@ class Deals(NamedTuple):
 class Outcomes:
     """The stored games among `names`. Bots are numbered by their position there."""
 
-    def __init__(self, names: Sequence[str], tallies: Iterable["Tally"]) -> None:
+    def __init__(self, names: Sequence[str], lineups: Iterable[LineupTally]) -> None:
         self.bots = len(names)
         self.sides = 2
         self.games = 0
         self.lineups = 0
-        self.stalls = [0] * self.bots
-        self.faults = [0] * self.bots
-        self.turns = [0] * self.bots
-        self.seconds = [0.0] * self.bots
+        self.stalls, self.faults, self.turns = np.zeros((3, self.bots), np.int64)
+        self.seconds = np.zeros(self.bots)
         self._members = array("q")  # lineup x side
-        self._ends = array("q")  # how many deals there are up to the end of each lineup
+        self._deals = array("q")  # of each lineup
         self._rotations: list[bytearray] = []  # each is deal x side
 
         numbers = {name: number for number, name in enumerate(names)}
-        for (_, bots), batches in groupby(tallies, attrgetter("lineup", "bots")):
-            if -1 not in (members := [numbers.get(name, -1) for name in bots]):
-                self._add_lineup(members, batches)
+        known = set(names).issuperset
+        among = (tally for tally in lineups if known(tally.bots))
+        while some := list(islice(among, _LINEUPS_AT_ONCE)):
+            self._add(some, [numbers[name] for tally in some for name in tally.bots])
 
-    def _add_lineup(self, members: list[int], batches: Iterable["Tally"]) -> None:
-        sides = self.sides = len(members)
-        rotations = self._rotations = self._rotations or [bytearray() for _ in members]
-        start = end = len(rotations[0])
-        for _, _, rotation, first_deal, deals, places, stalled, faulted, usage in batches:
-            at = start + first_deal * sides
-            if (stop := at + len(places)) > end:
-                room, end = bytes(stop - end), stop
-                for each in rotations:
-                    each += room
-            rotations[rotation][at:stop] = places
-            self.games += deals
-            for side, bot in enumerate(members):
-                used = usage[side]
-                self.turns[bot] += used.turns
-                self.seconds[bot] += used.cpu + used.asleep
-            if 1 in stalled or 1 in faulted:
-                for side, bot in enumerate(members):
-                    self.stalls[bot] += stalled.count(1)
-                    self.faults[bot] += faulted[side::sides].count(1)
-        self.lineups += 1
+    def _add(self, tallies: list[LineupTally], members: list[int]) -> None:
+        sides = self.sides = len(tallies[0].bots)
+        self._rotations = self._rotations or [bytearray() for _ in range(sides)]
+        for rotation, places in enumerate(self._rotations):
+            places += b"".join([tally.places[rotation] for tally in tallies])
         self._members.extend(members)
-        self._ends.append(end // sides)
+        self._deals.extend([len(tally.places[0]) // sides for tally in tallies])
+        self.games += sum([tally.games for tally in tallies])
+        self.lineups += len(tallies)
+        bots, usage = np.array(members), [used for tally in tallies for used in tally.usage]
+        for total, figures in (
+            (self.turns, [used.turns for used in usage]),
+            (self.seconds, [used.cpu + used.asleep for used in usage]),
+            (self.stalls, np.repeat([tally.stalls for tally in tallies], sides)),
+            (self.faults, [faults for tally in tallies for faults in tally.faults]),
+        ):
+            np.add.at(total, bots, np.array(figures, total.dtype))
 
     def deals(self) -> Iterator[Deals]:
         members = np.frombuffer(self._members, np.int64).reshape(-1, self.sides)
         others = ~np.eye(self.sides, dtype=bool)
-        for lineups, all_places, times in self._distinct_deals():
+        for lineups, all_places, times in self._merged if self.sides == 2 else self._all_deals():
             begun = np.flatnonzero(all_places[:, :, 0].any(axis=0))
             for start in range(0, len(begun), _DEALS_AT_ONCE):
                 some = begun[start : start + _DEALS_AT_ONCE]
@@ -99,22 +92,24 @@ class Outcomes:
                     ties=((mine == theirs) & (mine != _NOT_PLAYED) & others).sum(axis=0),
                 )
 
-    def _distinct_deals(self) -> Iterator[tuple[Counts, Places, Counts]]:
-        """Lineups, places and how often they occur. Between two sides a deal has few endings."""
+    @cached_property
+    def _merged(self) -> list[tuple[Counts, Places, Counts]]:
+        """Between two sides a deal has few endings, so a lineup's like deals can stand as one."""
+        return [_merge_alike(lineups, places) for lineups, places, _ in self._all_deals()]
+
+    def _all_deals(self) -> Iterator[tuple[Counts, Places, Counts]]:
+        """Lineups, places and how often they occur."""
         if not self.games:
             return
-        ends = np.frombuffer(self._ends, np.int64)
+        ends = np.frombuffer(self._deals, np.int64).cumsum()
         rotations = [np.frombuffer(r, np.uint8).reshape(-1, self.sides) for r in self._rotations]
-        for start in range(0, self._ends[-1], _DEALS_COMPARED):
+        for start in range(0, ends[-1], _DEALS_COMPARED):
             stop = start + _DEALS_COMPARED
             places = np.stack([rotation[start:stop] for rotation in rotations])
             first, last = ends.searchsorted([start, stop], side="right")
             lengths = np.diff(ends[first : last + 1].clip(max=stop), prepend=start)
             lineups = np.arange(first, first + len(lengths)).repeat(lengths)
-            if self.sides == 2:
-                yield _merge_alike(lineups, places)
-            else:
-                yield lineups, places, np.ones_like(lineups)
+            yield lineups, places, np.ones_like(lineups)
 
 
 def _merge_alike(lineups: Counts, places: Places) -> tuple[Counts, Places, Counts]:

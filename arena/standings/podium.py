@@ -1,7 +1,7 @@
 """What a final's games prove about the top places. docs/final.md explains the test."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -11,10 +11,8 @@ from arena.standings.leaderboard import DIGITS, Standings, standings_of
 from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.quantiles import interval_errors
 from arena.standings.uncertainty import assess
+from arena.store import Entrant, Results, Tally, by_lineup
 from arena.text import name_key
-
-if TYPE_CHECKING:
-    from arena.store import Entrant, Results, Tally
 
 KIND = "final"  # of its stage
 
@@ -76,12 +74,12 @@ class Final(NamedTuple):
             "ranking": msgspec.json.decode(msgspec.json.encode(self.ranking)),
         }
 
-    def follows_from(self, league: "Results", standings: Standings) -> bool:
+    def follows_from(self, league: Results, standings: Standings) -> bool:
         """False once the league has other games, bots or rulings that bear on the finalists."""
         return self.config == final_for(league, standings, self.config.top, self.config.margin)
 
 
-def final_for(league: "Results", standings: Standings, top: int, margin: float) -> FinalConfig:
+def final_for(league: Results, standings: Standings, top: int, margin: float) -> FinalConfig:
     """The final that the league calls for now. A bot barred from one final stays out of all."""
     barred = {key for final in finals(league) for key in final.barred()}
     entrants = [bot for bot in league.entrants if name_key(bot.name) not in barred]
@@ -91,7 +89,7 @@ def final_for(league: "Results", standings: Standings, top: int, margin: float) 
 
 
 def choose_finalists(
-    league: Standings, entrants: Iterable["Entrant"], sides: int, top: int, margin: float
+    league: Standings, entrants: Iterable[Entrant], sides: int, top: int, margin: float
 ) -> FinalConfig:
     """The bots whose range of ranks reaches the top, and enough of the next to fill a table."""
     versions = {bot.name: bot.version for bot in entrants}
@@ -106,10 +104,10 @@ def choose_finalists(
     return FinalConfig(top, margin, tuple(finalists))
 
 
-def judge(config: FinalConfig, tallies: Iterable["Tally"]) -> Verdict:
+def judge(config: FinalConfig, tallies: Iterable[Tally]) -> Verdict:
     """Starts from the league's ratings, and adds the final's games to them."""
     names = [bot.name for bot in config.finalists]
-    outcomes = Outcomes(names, tallies)
+    outcomes = Outcomes(names, by_lineup(tallies))
     totals = Totals(outcomes)
     mu, error = np.array([(bot.mu, bot.error) for bot in config.finalists]).T
     fit = fit_skills(totals.wins, totals.ties, Prior(mu, np.maximum(error, 10**-DIGITS) ** -2))
@@ -144,13 +142,13 @@ def judge(config: FinalConfig, tallies: Iterable["Tally"]) -> Verdict:
     return Verdict(ranking, open_pairs, outcomes.games)
 
 
-def finals(results: "Results") -> list["Results"]:
+def finals(results: Results) -> list[Results]:
     """The stages that are finals. The one that was run last comes last."""
     stages = [results.in_stage(stage.name) for stage in results.stages if stage.kind == KIND]
     return sorted(stages, key=lambda final: final.runs[-1].id)
 
 
-def read_final(stage: "Results") -> Final:
+def read_final(stage: Results) -> Final:
     """A finalist that has been barred since is left out, and the final is then not settled."""
     config, barred = stored_config(stage), stage.barred()
     left = tuple(bot for bot in config.finalists if name_key(bot.name) not in barred)
@@ -163,10 +161,10 @@ def read_final(stage: "Results") -> Final:
     return Final(stage.stage.name, config, settled, verdict.games, verdict.ranking)
 
 
-def latest_final(results: "Results") -> Final | None:
+def latest_final(results: Results) -> Final | None:
     stages = finals(results)
     return read_final(stages[-1]) if stages else None
 
 
-def stored_config(stage: "Results") -> FinalConfig:
+def stored_config(stage: Results) -> FinalConfig:
     return msgspec.convert(stage.stage.settings, FinalConfig)

@@ -1,6 +1,7 @@
 """The results folder's SQLite store: games batch by batch, and what they were played under."""
 
 from arena.store.access import claim_results, open_results
+from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     COMPARED,
     GRADE,
@@ -28,6 +29,7 @@ __all__ = [
     "Entrant",
     "Incident",
     "Lineup",
+    "LineupTally",
     "Results",
     "ResultsWriter",
     "Ruling",
@@ -37,6 +39,7 @@ __all__ = [
     "StoredGame",
     "Tally",
     "TournamentConfig",
+    "by_lineup",
     "claim_results",
     "open_results",
 ]

@@ -19,6 +19,7 @@ from arena.store.schema import (
     explaining_failures,
     format_of,
 )
+from arena.store.summary import Summary, keep_summary, recall_summary
 from arena.store.writer import ResultsWriter
 
 LOCK_NAME = "arena.lock"
@@ -50,16 +51,19 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
         if not path.exists():
             path.touch(mode=0o600)  # it will hold the seed
         try:
+            recalled = recall_summary(path)
+            summary = recalled or Summary()
             with closing(connect_to_write(path)) as database, ExitStack() as leaving:
-                if _take_snapshot(database, path):
+                if _take_snapshot(database, path, checked=recalled is not None):
                     _require_same_use(Results(folder, database), stage)
                 leaving.callback(end_log, database)
-                store = ResultsWriter(folder, database, stage)
+                store = ResultsWriter(folder, database, stage, summary)
                 try:
                     yield store
                 except sqlite3.Error:
                     store.require_in_place()  # which may be the cause
                     raise
+            keep_summary(path, summary)
         finally:
             with suppress(OSError):
                 if path.stat().st_size == 0:
@@ -77,7 +81,7 @@ def _require_same_use(results: Results, stage: Stage) -> None:
         raise UsageError(f"{results.folder} holds {held}. Name another folder.")
 
 
-def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:
+def _take_snapshot(database: sqlite3.Connection, path: Path, *, checked: bool = False) -> bool:
     """Check the file, and fix what this connection sees of it. False if it is blank.
 
     Holding a transaction open would block a writer. Instead, temporary tables and views hide the
@@ -89,11 +93,13 @@ def _take_snapshot(database: sqlite3.Connection, path: Path) -> bool:
         if not (version := format_of(database, path)):
             return False
         _size_cache(database)
-        check_pages(database)
+        if not checked:
+            check_pages(database)
         if version == 1:
             queries = {table: query.format("main.") for table, query in format_1.QUERIES.items()}
         else:
-            check_rows(database)
+            if not checked:
+                check_rows(database)
             queries = {table: f"SELECT * FROM main.{table}" for table in TABLES}
         (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM batches").fetchone()
         views = {

@@ -19,8 +19,7 @@ _REFUSED = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READON
 def connect_to_read(path: Path) -> sqlite3.Connection:
     if _is_readable(path):
         return _connect(path)
-    log = path.with_name(f"{path.name}-wal")
-    if log.exists() and log.stat().st_size:
+    if log_size(path):
         raise ArenaError(
             f"{path} was left by a run that was killed, and its disk is read-only or cannot share "
             "memory. Copy the whole folder to a local disk, and give that to --results."
@@ -31,6 +30,13 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
 def connect_to_write(path: Path) -> sqlite3.Connection:
     _drop_a_refused_log(path)
     return _connect(path)
+
+
+def log_size(path: Path) -> int:
+    try:
+        return path.with_name(f"{path.name}-wal").stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def start_log(database: sqlite3.Connection, path: Path) -> None:

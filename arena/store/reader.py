@@ -14,6 +14,7 @@ import msgspec
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules
+from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     GRADE,
     LEAGUE,
@@ -198,13 +199,13 @@ class Results:
         # A graded bot may have taken a baseline's name.
         among = self._entered if any(e.name == bot for e in self.versions()) else None
         for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name):
-            lineup = _lineup(*row)
+            lineup = lineup_of(*row)
             if bot in (None, *lineup.bots[:among]) and (everything or counts(*row[1:])):
                 yield lineup
 
     def lineup(self, lineup_id: str) -> Lineup:
         (row,) = self._all("SELECT id, bots, versions FROM lineups WHERE id = ?", lineup_id)
-        return _lineup(*row)
+        return lineup_of(*row)
 
     def secret_of(self, lineup: Lineup) -> bytes:
         """What the deals of a stored lineup come from, whichever stage it is of."""
@@ -250,7 +251,13 @@ class Results:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
         counts = self._counting()
         rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name)
-        lineups = ((row[0], names) for row in rows if (names := counts(row[1], row[2])))
+        return self._tallies_of((row[0], names) for row in rows if (names := counts(*row[1:])))
+
+    def lineup_tallies(self) -> Iterator[LineupTally]:
+        return by_lineup(self.tallies())
+
+    def _tallies_of(self, lineups: Iterator[tuple[str, tuple[str, ...]]]) -> Iterator[Tally]:
+        """`lineups` are ids, in order, each with its bots."""
         rest = "deals, places, stalled, faulted, spending FROM batches"
         while bots := dict(islice(lineups, _LINEUPS_A_QUERY)):
             # With the plus, SQLite walks the index once, and reads no batch of another lineup.
@@ -286,7 +293,7 @@ class Results:
                 "WHERE lineup = ? AND rotation = ? AND ? - first_deal BETWEEN 0 AND deals - 1"
             )
             for bots, versions, *row in self._all(query, lineup_id, rotation, deal):
-                batch = StoredBatch(_lineup(lineup_id, bots, versions), *row)
+                batch = StoredBatch(lineup_of(lineup_id, bots, versions), *row)
                 return batch, deal - batch.first_deal
         raise UsageError(f"{self.folder} holds no game {game_id!r}. `arena games` lists the ids.")
 
@@ -338,5 +345,5 @@ class Results:
             yield from page
 
 
-def _lineup(lineup_id: str, bots: str, versions: str) -> Lineup:
+def lineup_of(lineup_id: str, bots: str, versions: str) -> Lineup:
     return Lineup(lineup_id, _decode_names(bots), _decode_names(versions))

@@ -13,6 +13,7 @@ from arena.errors import ArenaError
 from arena.files import replace_own_files
 from arena.store import format_1
 from arena.store.journal import start_log
+from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     LEAGUE,
     Entrant,
@@ -23,7 +24,7 @@ from arena.store.model import (
     StoredBatch,
     TournamentConfig,
 )
-from arena.store.reader import Results
+from arena.store.reader import Results, lineup_of
 from arena.store.schema import (
     FILE_NAME,
     create_tables,
@@ -31,6 +32,7 @@ from arena.store.schema import (
     format_of,
     insert,
 )
+from arena.store.summary import MOST_LINEUPS, Summary
 from arena.version import VERSION
 
 
@@ -40,8 +42,11 @@ class ResultsWriter(Results):
     Until its first transaction it reads a snapshot, so a run that is refused changes nothing.
     """
 
-    def __init__(self, folder: Path, database: sqlite3.Connection, stage: Stage = LEAGUE) -> None:
+    def __init__(
+        self, folder: Path, database: sqlite3.Connection, stage: Stage, summary: Summary
+    ) -> None:
         super().__init__(folder, database, stage)
+        self._summary = summary
         self._path = folder / FILE_NAME
         self._file = self._path.stat()
         self._run = 0
@@ -59,6 +64,21 @@ class ResultsWriter(Results):
         self._database.execute("BEGIN IMMEDIATE")
         with self._database:
             yield
+
+    def lineup_tallies(self) -> Iterator[LineupTally]:
+        if not self._update_summary():
+            return super().lineup_tallies()
+        playing, lineups = dict(self._playing()).get, self._summary.lineups
+        return (
+            tally
+            for versions, tally in map(lineups.__getitem__, sorted(lineups))
+            if versions == tuple(map(playing, tally.bots))
+        )
+
+    def counting_deals(self) -> Iterator[tuple[tuple[str, ...], tuple[tuple[int, int], ...]]]:
+        if not self._update_summary():
+            return super().counting_deals()
+        return ((tally.bots, tally.spans) for tally in self.lineup_tallies())
 
     def create(self, config: TournamentConfig) -> None:
         create_tables(self._database)
@@ -138,6 +158,24 @@ class ResultsWriter(Results):
         with self.transaction():
             self._insert("rulings", self._next_id("rulings"), *ruling)
         return ruling
+
+    def _update_summary(self) -> bool:
+        """Reads the lineups that have new batches. False if a summary cannot serve."""
+        if self.stage != LEAGUE or not self._writing:
+            return False
+        if self._all("SELECT count(*) FROM lineups")[0][0] > MOST_LINEUPS:
+            return False
+        summary, last = self._summary, self._next_id("batches") - 1
+        query = (
+            "SELECT id, bots, versions FROM lineups WHERE stage = ? "
+            "AND id IN (SELECT lineup FROM batches WHERE id > ?) ORDER BY id"
+        )
+        rows = self._all(query, LEAGUE.name, summary.last_batch)
+        grown = {row[0]: lineup_of(*row) for row in rows}
+        for tally in by_lineup(self._tallies_of((one.id, one.bots) for one in grown.values())):
+            summary.lineups[tally.lineup] = grown[tally.lineup].versions, tally
+        summary.last_batch = last
+        return True
 
     def _put_entrant(self, *row: object) -> None:
         delete(self._database, "entrants", "(stage, name, version) = (?, ?, ?)", *row[:3])

@@ -1,9 +1,11 @@
 """Gets submissions ready to play: builds each, and sees that it starts."""
 
 import textwrap
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from itertools import islice
 from threading import Event
 from typing import NamedTuple
 
@@ -13,6 +15,8 @@ from arena.referee.table import Conditions
 from arena.store import Entrant
 from arena.submissions import Submission
 from arena.tournament.entry import start_bot
+
+_CACHED_SECONDS = 0.03  # more than it takes to find that a bot is ready already
 
 
 class PreparedBot(NamedTuple):
@@ -65,11 +69,14 @@ def prepare_all(
     on_ready: Callable[[], None] = lambda: None,
 ) -> list[PreparedBot]:
     threads, cancel = ThreadPoolExecutor(jobs), Event()
+    waiting = (threads.submit(prepare, bot, languages, conditions, cancel) for bot in submissions)
+    started: deque[Future[PreparedBot]] = deque()
     bots = []
     try:
-        for job in [threads.submit(prepare, s, languages, conditions, cancel) for s in submissions]:
-            while not wait([job], 0.2).done:  # on Windows, Ctrl-C cannot end a wait
-                pass
+        while job := started.popleft() if started else next(waiting, None):
+            while not wait([job], _CACHED_SECONDS).done:  # on Windows, Ctrl-C cannot end a wait
+                # Not sooner: threads that only look in the cache get in each other's way.
+                started.extend(islice(waiting, jobs))
             bots.append(job.result())
             on_ready()
     finally:

@@ -9,7 +9,7 @@ from arena.publish.saved import save_leaderboard
 from arena.settings import Settings
 from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
-from arena.standings.leaderboard import standings_of
+from arena.standings.leaderboard import rate_lineups
 from arena.store import Entrant, ResultsWriter, Run, claim_results
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
@@ -71,7 +71,8 @@ def conclude(
 ) -> Standings:
     """Rates the league, and leaves its standings, leaderboard files and reports."""
     reports = Reports(store)
-    standings = standings_of(store.entrants, reports.noting(store.tallies()), store.planned_games)
+    lineups = reports.noting(store.lineup_tallies())
+    standings = rate_lineups(store.entrants, lineups, store.planned_games)
     if run:
         keep_standings(store, run, standings)
     spared = save_leaderboard(store.folder, standings) + reports.write(sources)

@@ -10,7 +10,6 @@ import subprocess
 import pytest
 
 from arena.feedback.reports import FAULTS_TOLD, check_under
-from arena.feedback.usage import add_usage
 from arena.files import file_stem
 from arena.limits import Limits
 from arena.palace.rules import make_rules
@@ -154,5 +153,5 @@ def test_file_names_are_harmless_and_distinct():
 def test_times_add_up_and_peaks_do_not(field):
     total = UsageTotals()
     for value in (2, 5, 3):
-        add_usage(total, UsageTotals(**{field: value}))
+        total.add(UsageTotals(**{field: value}))
     assert total == UsageTotals(**{field: 10 if field in ("turns", "cpu", "asleep") else 5})

@@ -111,7 +111,7 @@ class _Boards:
 def _reports(results: LiveResults) -> dict[str, str]:
     finished = cache(partial(results.finished_deals, last_batch=results.last_batch))
     reports = Reports(results, lambda lineup, deal: any(deal in one for one in finished(lineup)))
-    for _ in reports.noting(results.tallies()):
+    for _ in reports.noting(results.lineup_tallies()):
         pass
     return {bot.name: reports.text(bot, None) for bot in results.entrants}
 

@@ -29,6 +29,19 @@ def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
         raise
 
 
+def flush_to_disk(path: Path) -> None:
+    """So that a file's content, or a folder's list of names, outlasts a power cut."""
+    if sys.platform == "win32":  # which flushes no folder, and no file that is open only to read
+        with suppress(PermissionError), open(path, "r+b") as file:
+            os.fsync(file.fileno())
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def rename(old: Path, new: Path) -> None:
     """Windows refuses while a reader or a virus scanner has a file open, which is soon over."""
     for pause in _IN_USE_PAUSES:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.files import file_stem, locked, replace_file
+from arena.files import file_stem, flush_to_disk, locked, replace_file
 from arena.submissions import Submission, filetypes, find_submissions, read_entries, settle_names
 from arena.submissions.tree import Unreadable
 from arena.submissions.unpacking import read_file, write_tree
@@ -142,7 +142,7 @@ def put_in_place(entry: Path, bots: Path, old: list[Path], name: str) -> Path | 
             _replace(old, draft, bots / entry.name, backup)
         else:
             draft.rename(bots / entry.name)
-    _flush(bots)
+    flush_to_disk(bots)
     return backup
 
 
@@ -165,22 +165,10 @@ def _draft(entry: Path, bots: Path) -> Iterator[Path]:
         draft = folder / entry.name
         (shutil.copytree if entry.is_dir() else shutil.copy)(entry, draft)
         for path in folder.rglob("*"):
-            _flush(path)
+            flush_to_disk(path)
         yield draft
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _flush(path: Path) -> None:
-    if sys.platform == "win32":  # which flushes no folder, and no file that is open only to read
-        with suppress(PermissionError), open(path, "r+b") as file:
-            os.fsync(file.fileno())
-        return
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _new_backup_folder(parent: Path) -> Path:

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena.errors import UsageError
+from arena.files import flush_to_disk
 from arena.submissions.tree import MAX_BYTES, Unreadable, safe_path
 from arena.text import listed, plural, printable
 from arena.web.application import current_folder
@@ -68,8 +69,8 @@ def receive(account: Account, files: Sequence[UploadedFile], arrived: datetime) 
         folder.mkdir()
         for name, file in named.items():
             _write(folder / name, file.chunks())
-        _flush(folder)
-        _flush(folder.parent)
+        flush_to_disk(folder)
+        flush_to_disk(folder.parent)
         with transaction.atomic():
             team = Team.objects.get(members=account)
             require_may_upload(team, arrived)  # a teammate may have been quicker
@@ -112,13 +113,4 @@ def _by_name(files: Sequence[UploadedFile]) -> dict[str, UploadedFile]:
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
     with path.open("xb") as file:
         file.writelines(chunks)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _flush(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    flush_to_disk(path)

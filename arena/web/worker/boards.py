@@ -1,6 +1,5 @@
 """Draws the site again whenever the results have changed, so that no request has to."""
 
-import os
 import zlib
 from datetime import datetime
 from functools import cache, partial
@@ -12,7 +11,7 @@ import msgspec
 from django.utils import timezone
 
 from arena.feedback.reports import Reports
-from arena.files import replace_file
+from arena.files import flush_to_disk, replace_file
 from arena.publish.site import Options, SiteMemory, build_site
 from arena.publish.site.bots import KEY_FILE
 from arena.store.live import LiveResults, open_live
@@ -71,7 +70,7 @@ class _Boards:
                     drawn[pseudonyms] = msgspec.msgpack.encode(self._board(results, options))
                 replace_file(path, drawn[pseudonyms], 0o600)
                 if moment:
-                    _flush(path)  # no later results could give it again
+                    flush_to_disk(path)  # no later results could give it again
         for path in set(self._place.glob("*.board*")) - kept:
             path.unlink()
         self._memory.forget_unused()
@@ -114,8 +113,3 @@ def _reports(results: LiveResults) -> dict[str, str]:
     for _ in reports.noting(results.lineup_tallies()):
         pass
     return {bot.name: reports.text(bot, None) for bot in results.entrants}
-
-
-def _flush(path: Path) -> None:
-    with path.open("rb") as file:
-        os.fsync(file.fileno())

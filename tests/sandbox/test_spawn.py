@@ -1,6 +1,8 @@
 """The quick start in C and the plain fork give a program the very same state."""
 
 import os
+import struct
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from tests.sandbox.scenarios import policy
 pytest.importorskip("arena.sandbox.linux.keeper._spawn")
 FIELDS = ("Umask", "Uid", "SigBlk", "SigIgn", "Cap", "NoNewPrivs", "Seccomp", "Spec", "Cpus")
 SCRIPT = 'true <"$1" && echo read || echo refused; read line'
+ALLOW_ALL = struct.pack("HBBI", 6, 0, 0, 0x7FFF0000)  # a seccomp filter of one instruction
 
 
 def state(sandbox, folder, program, canary):
@@ -39,6 +42,24 @@ def test_both_ways_of_starting_agree(landlock, tmp_path):
     assert quick == forked
     assert (quick["said"], quick["files"]) == (b"refused\n", ["0", "1", "2"])
     assert quick["keeper's oom"] == Path("/proc/self/oom_score_adj").read_text()
+
+
+def test_a_program_does_not_get_the_filter_of_an_earlier_one(landlock, tmp_path, monkeypatch):
+    def can_make_a_socket():
+        argv = [sys.executable, "-Sc", "import _socket; _socket.socket()"]
+        return landlock.run(argv, policy(tmp_path), 60)[0] == 0
+
+    def with_another_filter(*arguments):
+        order = usual_order(*arguments)
+        order.seccomp = ALLOW_ALL
+        return order
+
+    assert not can_make_a_socket()
+    usual_order = type(landlock)._order
+    with monkeypatch.context() as patch:
+        patch.setattr(type(landlock), "_order", with_another_filter)
+        assert can_make_a_socket()
+    assert not can_make_a_socket()
 
 
 def test_a_failed_quick_start_is_explained_by_the_fork(landlock, tmp_path):

@@ -50,18 +50,29 @@ def test_a_first_move_that_outlasts_the_deadline_is_not_waited_for(club):
     assert all(words in said for words in ("cannot fit in 30 s", "mostly for slow"))
 
 
-def test_games_are_counted_as_they_end_and_the_slow_bot_is_named(club):
-    add_python_bot(club, "two", SLEEPS.format(0.01))
+def first_news(club, wanted, **settings):
+    """Stops the tournament there."""
 
-    def stop_at_the_first_game(news):
-        if news.text == "Playing" and news.done:
+    def stop_at(news):
+        if wanted(news):
             raise StopIteration(news)
 
     with pytest.raises(RuntimeError) as stopped:
-        api.tournament(club / "bots", results=club / "results", on_progress=stop_at_the_first_game)
-    news = stopped.value.__cause__.value
+        api.tournament(club / "bots", results=club / "results", on_progress=stop_at, **settings)
+    return stopped.value.__cause__.value
+
+
+def test_games_are_counted_as_they_end_and_the_slow_bot_is_named(club):
+    add_python_bot(club, "two", SLEEPS.format(0.01))
+    news = first_news(club, lambda news: news.unit == "games" and news.done and "ETA" in str(news))
     assert "mostly for two" in news.outlook
     assert api.Results(club / "results").leaderboard().to_dict()["games"] == 0
+
+
+def test_a_slow_bot_is_timed_before_any_of_its_games_has_ended(club):
+    add_python_bot(club, "two", SLEEPS.format(0.9))
+    news = first_news(club, lambda news: "this will take" in news.text or news.done > 2, jobs=1)
+    assert "hours, mostly for two" in news.text
 
 
 def test_the_plan_shows_the_longest_that_the_run_could_take(club):

@@ -65,3 +65,7 @@ class Scoreboard:
         twin.round_number, twin.first = self.round_number, self.first
         twin.scores, twin.places = self.scores[:], self.places[:]
         return twin
+
+    def __getnewargs__(self) -> tuple[Rules]:
+        """Compiled, it cannot be unpickled without them."""
+        return (self.rules,)

@@ -43,10 +43,10 @@ Event = dict[str, Any]
 _RANKS = range(JOKER + 1)
 _SEATS = range(MAX_SEATS)
 
-# By `rank * COUNTS + count`. Every turn looks here, and lists of lists would cost it more.
-PLAYS: Final = [
+# By `rank * COUNTS + count`. Every turn looks here, and one flat tuple touches the least memory.
+PLAYS: Final = tuple(
     Move({"action": "play", "rank": rank, "count": n}) for rank in _RANKS for n in range(COUNTS)
-]
+)
 FLIPS: Final = [Move({"action": "flip", "index": index}) for index in range(TABLE_CARDS)]
 PICKUP: Final = Move({"action": "pickup"})
 PASS: Final = Move({"action": "pass"})
@@ -58,17 +58,18 @@ def arrange_move(face_up: tuple[int, ...]) -> Move:
     return Move({"action": "arrange", "face_up": face_up})
 
 
-def _play_events(source: str) -> list[Event]:
-    return [
+def _play_events(source: str) -> tuple[Event, ...]:
+    return tuple(
         {"action": "play", "seat": seat, "rank": play.rank, "count": play.count, "from": source}
         for play in PLAYS
         for seat in _SEATS
-    ]
+    )
 
 
 # By the play's index in PLAYS, times MAX_SEATS, plus the seat.
 HAND_EVENTS: Final = _play_events("hand")
 FACE_UP_EVENTS: Final = _play_events("face_up")
-DRAW_EVENTS: Final[list[list[Event]]] = [
-    [{"action": "draw", "seat": seat, "count": n} for n in range(MAX_DRAW + 1)] for seat in _SEATS
-]
+# By the count, times MAX_SEATS, plus the seat.
+DRAW_EVENTS: Final[tuple[Event, ...]] = tuple(
+    {"action": "draw", "seat": seat, "count": n} for n in range(MAX_DRAW + 1) for seat in _SEATS
+)

@@ -14,7 +14,7 @@ class Need:
 
     __slots__ = ("count", "fewest", "max", "min", "shown")
 
-    def __init__(self, low: int, high: int, count: int, fewest: list[int]) -> None:
+    def __init__(self, low: int, high: int, count: int, fewest: bytes) -> None:
         self.min = low
         self.max = high
         self.count = count
@@ -30,7 +30,7 @@ class TurnRules:
         self.sides = rules.sides
         self.draw_to = rules.draw_to
         self.stall_limit = rules.stall_limit
-        self.four_burns = rules.four_burns
+        self.four_in_one_play = rules.four_burns == "played"
         self.four_through_invisible = rules.four_through_invisible
         self.voluntary_pickup = rules.voluntary_pickup
         self.no_special_finish = rules.no_special_finish
@@ -47,19 +47,22 @@ class Needs:
         self._known: dict[tuple[int, int, int], Need] = {}
         ranks = range(JOKER + 1)
         powers = dict(rules.powers) | {JOKER: "joker"}
-        self.power = [powers.get(rank, "") for rank in ranks]
-        self.wild = [power in WILD_POWERS or power == "joker" for power in self.power]
+        self.power = tuple(powers.get(rank, "") for rank in ranks)
+        self.wild = tuple(power in WILD_POWERS or power == "joker" for power in self.power)
         self.see_through = [power in ("invisible", "joker") for power in self.power]
         self.anything = self.between(LOWEST, ACE, 1)
         # By rank and count. Four or more burn the pile, and so set no need.
-        self.at_least = [[self.between(rank, ACE, n) for n in range(FOUR)] for rank in ranks]
-        self.at_most = [[self.between(LOWEST, rank, n) for n in range(FOUR)] for rank in ranks]
+        self.at_least = tuple(self._by_count(rank, ACE) for rank in ranks)
+        self.at_most = tuple(self._by_count(LOWEST, rank) for rank in ranks)
+
+    def _by_count(self, low: int, high: int) -> tuple[Need, ...]:
+        return tuple(self.between(low, high, played) for played in range(FOUR))
 
     def between(self, low: int, high: int, played: int) -> Need:
         count = 1 if self._rules.match_count == "off" else max(played, 1)
         key = (low, high, count)
         if key not in self._known:
-            fewest = [self._fewest(rank, low, high, count) for rank in range(JOKER + 1)]
+            fewest = bytes(self._fewest(rank, low, high, count) for rank in range(JOKER + 1))
             self._known[key] = Need(low, high, count, fewest)
         return self._known[key]
 
@@ -84,9 +87,9 @@ class Needs:
         return (self.at_most if descending else self.at_least)[rank][1]
 
 
-def only_rank(rank: int, count: int) -> list[int]:
+def only_rank(rank: int, count: int) -> bytes:
     """Like `Need.fewest`, for a seat that follows a `wait` card."""
-    return [count if other == rank else NEVER for other in range(JOKER + 1)]
+    return bytes([count if other == rank else NEVER for other in range(JOKER + 1)])
 
 
 @lru_cache(maxsize=32)

@@ -1,5 +1,6 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
+from collections.abc import Iterable
 from itertools import combinations, permutations
 from typing import Any, Final
 
@@ -87,7 +88,7 @@ class Position:
             moves.append(_PICKUP)
         return moves or [PASS]
 
-    def _fewest(self) -> list[int]:
+    def _fewest(self) -> bytes:
         if self.phase == "wait":
             return only_rank(self.pile[-1], self.need.count)
         return self.need.fewest
@@ -145,7 +146,7 @@ def _restore(
     return state
 
 
-def fitting_plays(cards: bytes, fewest: list[int]) -> list[Move]:
+def fitting_plays(cards: bytes, fewest: bytes) -> list[Move]:
     """Every play of the sorted `cards` that fits, by rank and then by count."""
     plays = []
     previous = 0
@@ -165,10 +166,11 @@ def reachable_face_up(rules: Rules, row: bytes) -> bytes:
 
 
 def arrangements(rules: Rules, hand: bytes, face_up: bytes) -> list[Move]:
+    rows: Iterable[tuple[int, ...]]
     if rules.setup == "none":
-        rows = {tuple(face_up), tuple(face_up[::-1])}
+        rows = sorted([tuple(face_up), tuple(face_up[::-1])])
     elif rules.castle_order:
-        rows = set(permutations(hand + face_up, TABLE_CARDS))
-    else:
-        rows = set(combinations(in_order(hand + face_up), TABLE_CARDS))
-    return list(map(arrange_move, sorted(rows)))
+        rows = sorted(permutations(hand + face_up, TABLE_CARDS))
+    else:  # where each row first comes up in its turn
+        rows = combinations(sorted(hand + face_up), TABLE_CARDS)
+    return list(map(arrange_move, dict.fromkeys(rows)))

@@ -1,6 +1,6 @@
 """One round as a state machine: `seat` picks an index into `legal` until `legal` is empty."""
 
-from typing import Final
+from typing import Any, Final
 
 from arena.palace.cards import FOUR, JOKER, in_order
 from arena.palace.moves import (
@@ -14,9 +14,11 @@ from arena.palace.moves import (
 from arena.palace.position import Position, reachable_face_up
 from arena.palace.scoring import round_places
 
-_HAND_EVENTS: Final = HAND_EVENTS  # which compiled code then need not look up
-_ALONE: Final = [bytes([rank]) for rank in range(JOKER + 1)]
-_CARDS: Final = [_ALONE[play.rank] * play.count for play in PLAYS]
+# Compiled code looks an imported name up at each use, but not a constant of its own.
+_HAND_EVENTS: Final = HAND_EVENTS
+_DRAW_EVENTS: Final = DRAW_EVENTS
+_ALONE: Final = tuple(bytes([rank]) for rank in range(JOKER + 1))
+_CARDS: Final = tuple(_ALONE[play.rank] * play.count for play in PLAYS)
 
 
 class Round(Position):
@@ -35,8 +37,9 @@ class Round(Position):
     def apply(self, index: int) -> None:
         move = self.legal[index]
         seat = self.seat
-        if rank := move.rank:
-            self._lay(seat, rank, move.count)
+        fields: dict[str, Any] = move  # which compiled code reads sooner than its attributes
+        if rank := fields.get("rank"):
+            self._lay(seat, rank, fields.get("count", 0))
         elif move.action == "pickup":
             self._pick_up(seat)
         elif move.action == "flip":
@@ -162,13 +165,13 @@ class Round(Position):
         if len(self.draw) and len(hand) < rules.draw_to:
             missing = rules.draw_to - len(hand)
             drawn, self.draw = self.draw[:missing], self.draw[missing:]
-            self.hands[seat] = in_order(hand + drawn)
-            self.events.append(DRAW_EVENTS[seat][len(drawn)])
+            self.hands[seat] = _with(hand, drawn)
+            self.events.append(_DRAW_EVENTS[len(drawn) * MAX_SEATS + seat])
             self.quiet = 0
         elif len(hand) == 0 and not self._cards_held(seat):
             self._go_out(seat)
 
-        if rules.four_burns == "played":
+        if rules.four_in_one_play:
             four_alike = self.laid >= FOUR
         elif rules.four_through_invisible:
             four_alike = self._top_run() >= FOUR
@@ -252,6 +255,16 @@ class Round(Position):
         self.places = round_places(self.rules, self.gone_out, self.forfeited, held)
         self.phase = "over"
         self.legal = []
+
+
+def _with(hand: bytes, drawn: bytes) -> bytes:
+    """Compiled, this is quicker than sorting, as both are so short."""
+    for rank in drawn:
+        at = 0
+        while at < len(hand) and hand[at] < rank:
+            at += 1
+        hand = hand[:at] + _ALONE[rank] + hand[at:]
+    return hand
 
 
 def _without(hand: bytes, rank: int, count: int) -> bytes:

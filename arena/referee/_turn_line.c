@@ -12,12 +12,16 @@ typedef struct {
     int failed;
     PyObject *encode;
 } Line;
-#define ON_STACK 2048 /* bytes, the capacity that a line starts with */
+#define USUAL_ROOM 2048 /* bytes, the capacity that a line starts with */
+
+/* The latest line. Once its receiver has dropped it, it is written over, which saves a malloc.
+ * A line must therefore never be hashed. */
+static PyObject *spare;
 
 /* Most moves and events are shared objects, and none is ever changed, so the JSON of each is kept
  * by its address. An entry owns its object, so that no other can come to have that address.
  * Entries are handed out in order, which keeps those in use close together in the core's cache. */
-#define SLOT_BITS 13
+#define SLOT_BITS 12
 typedef struct {
     PyObject *object;
     char json[71];
@@ -35,7 +39,7 @@ static int grow(Line *line, size_t more) {
         return 0;
     }
     memcpy(grown, line->text, line->length);
-    if (line->capacity > ON_STACK) PyMem_Free(line->text);
+    if (line->capacity > USUAL_ROOM) PyMem_Free(line->text);
     line->text = grown;
     line->capacity = capacity;
     return 1;
@@ -174,11 +178,15 @@ enum {
 
 static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given,
                              Py_ssize_t count) {
-    char text[ON_STACK];
-    Line made = {.text = text, .capacity = ON_STACK}, *line = &made;
+    Line made = {.capacity = USUAL_ROOM}, *line = &made;
     if (!require(line, count == ARGUMENTS)) return NULL;
     Py_ssize_t told = PyLong_AsSsize_t(given[EVENTS_TOLD]);
     if (told == -1 && PyErr_Occurred()) return NULL;
+    if (!spare || Py_REFCNT(spare) > 1)
+        Py_XSETREF(spare, PyBytes_FromStringAndSize(NULL, USUAL_ROOM));
+    if (!spare) return NULL;
+    PyObject *bytes = Py_NewRef(spare);
+    line->text = PyBytes_AS_STRING(bytes);
     line->encode = given[ENCODE];
     PUT(line, "{\"type\":\"turn\",\"id\":"); put_int(line, given[ID]);
     PUT(line, ",\"phase\":"); put_json(line, given[PHASE]);
@@ -194,8 +202,14 @@ static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given
     PUT(line, ",\"legal\":"); put_list(line, given[LEGAL], 0);
     PUT(line, ",\"events\":"); put_list(line, given[EVENTS], told);
     PUT(line, "}\n");
-    PyObject *bytes = line->failed ? NULL : PyBytes_FromStringAndSize(line->text, line->length);
-    if (line->capacity > ON_STACK) PyMem_Free(line->text);
+    if (line->capacity > USUAL_ROOM) {
+        Py_SETREF(bytes, PyBytes_FromStringAndSize(line->text, line->length));
+        PyMem_Free(line->text);
+    } else {
+        Py_SET_SIZE(bytes, line->length);
+        line->text[line->length] = '\0';
+    }
+    if (line->failed) Py_CLEAR(bytes);
     return bytes;
 }
 

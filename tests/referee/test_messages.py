@@ -7,6 +7,9 @@ import pytest
 
 from arena.limits import Limits
 from arena.palace.cards import in_order
+from arena.palace.deal import deal_out, shuffled_deck
+from arena.palace.round import Round
+from arena.palace.rules import make_rules
 from arena.palace.view import seat_view
 from arena.records import FORFEITED
 from arena.referee.game import play_game
@@ -96,6 +99,19 @@ def test_the_c_writer_and_the_python_one_agree():
         assert conversation.turn(state) == line + b"\n"
 
     assert list(play_mixes(60, inspect))
+
+
+def test_a_line_that_is_kept_outlasts_later_ones_of_any_length():
+    rules = make_rules()
+    state = Round(rules, deal_out(rules, shuffled_deck(rules, b"key", 1), 0))
+    state.begin()
+    usual, plain, kept, expected = Conversation(), Conversation(in_c=False), [], []
+    for events in [*range(150), *range(150, 0, -7)]:  # up to some 4 KB
+        state.events += [{"action": "pass", "seat": events % 2}] * events
+        kept.append(usual.turn(state))
+        expected.append(plain.turn(state))
+        assert usual.turn(state) == plain.turn(state)  # this one is dropped, and written over
+    assert kept == expected
 
 
 def redealt(state, seat, rng):

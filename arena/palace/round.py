@@ -146,7 +146,7 @@ class Round(Position):
         play = rank * COUNTS + count
         hand = self.hands[seat]
         if len(hand):
-            self.hands[seat] = _without(hand, rank, count)
+            self.hands[seat] = hand.replace(_ALONE[rank], b"", count)
             self.events.append(_HAND_EVENTS[play * MAX_SEATS + seat])
         else:
             self.face_up[seat] = self.face_up[seat].replace(_ALONE[rank], b"", count)
@@ -265,10 +265,3 @@ def _with(hand: bytes, drawn: bytes) -> bytes:
             at += 1
         hand = hand[:at] + _ALONE[rank] + hand[at:]
     return hand
-
-
-def _without(hand: bytes, rank: int, count: int) -> bytes:
-    at = 0
-    while hand[at] != rank:
-        at += 1
-    return hand[at + count :] if at == 0 else hand[:at] + hand[at + count :]

@@ -60,25 +60,29 @@ def overhead(scratch: Path, repeats: int = 5) -> Rows:
         )
 
 
-def batch_start(scratch: Path, repeats: int = 3) -> Rows:
+def batch_start(scratch: Path, repeats: int = 5) -> Rows:
     """Set ARENA_RELEASE to the `arena` command of another install to compare with that too."""
     bots = field(scratch / "bots", [BOTS / "lowest.c"] * LARGE_FIELD)
+    pair = field(scratch / "pair", [BOTS / "lowest.c"] * 2)
     batches = LARGE_FIELD * (LARGE_FIELD - 1)
     commands = {"as installed": ARENA}
     if release := os.environ.get("ARENA_RELEASE"):
         commands["ARENA_RELEASE"] = release
 
-    def seconds(command: str, deals: int) -> float:
+    def seconds(command: str, deals: int, folder: Path = bots) -> float:
         flags = "--deals", deals, "--jobs", 1
-        return tournament(bots, scratch / "results", *flags, command=command).seconds
+        return tournament(folder, scratch / "results", *flags, command=command).seconds
 
-    starts: dict[str, list[float]] = {name: [] for name in commands}
+    starts: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
     for command in commands.values():
         seconds(command, 1)  # builds the bots
     with on_one_core():
         for name, command in [*commands.items()] * repeats:  # in turn, as the machine's pace drifts
             one, more = seconds(command, 1), seconds(command, 1 + MORE_DEALS)
             # What a run of no deals would take, by a straight line through the two.
-            starts[name].append((one - (more - one) / MORE_DEALS) / batches)
+            no_deals = one - (more - one) / MORE_DEALS
+            starts[name].append((no_deals - seconds(command, 1, pair), no_deals))
     for name, figures in starts.items():
-        yield f"Starting a batch, {name}", f"{median(figures) * 1e3:.1f} ms"
+        own, whole = (median(column) / batches * 1e3 for column in zip(*figures, strict=True))
+        figure = f"{own:.1f} ms; {whole:.1f} with its share of the command's start-up"
+        yield f"Starting a batch, {name}", figure

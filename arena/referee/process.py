@@ -156,8 +156,13 @@ class BotProcess:
         self.book_usage()
 
     def _next_measurement(self) -> float:
-        """`hello` is always measured, and with a limit on the round's time so is every move."""
-        return 0.0 if self._has_game_time or not self.streams.answers else self._monitor.due
+        """When a prompt answer is due to be measured, which is half as often as a wait is.
+
+        `hello` is always measured, and with a limit on the round's time so is every move.
+        """
+        if self._has_game_time or not self.streams.answers:
+            return 0.0
+        return self._monitor.due + self._monitor.interval
 
     def _finish_asking(self, unsent: bytes, output: bytes, choices: int, asked: float) -> int:
         move = plain_move(output, self._answers, choices) if output else -1

@@ -19,6 +19,13 @@ def command(bots: Path | None, **flags: Any) -> None:
     The same command again plays only what is missing: after an interruption, with a new or
     changed bot, or with more --deals. Every flag can also stand in arena.toml.
     """
+    from arena.tournament.worker import spare_worker
+
+    with spare_worker():
+        _run(bots, flags)
+
+
+def _run(bots: Path | None, flags: dict[str, Any]) -> None:
     from arena.cli.output import reporting
     from arena.publish.tables import render
     from arena.settings import load_settings

@@ -1,5 +1,6 @@
 """A process that plays batches for another."""
 
+import atexit
 import gc
 import os
 import pickle
@@ -7,13 +8,14 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from queue import SimpleQueue
 from time import monotonic, sleep
 from typing import Any
 
-from multiprocess import connection
+from multiprocess import connection, get_context
 
 from arena.cores import on_one_core, pass_on_niceness
 from arena.errors import ArenaError, HostError
@@ -21,6 +23,7 @@ from arena.tournament.batches import WATCH_SECONDS, BatchProgress, play_batches
 
 STOP_SECONDS = 5
 _BOOT = "import gc, sys; gc.disable(); sys.path[:] = {!r}; from {} import serve; serve(*{!r})"
+_spares: list[tuple[Any, Any]] = []  # each a connection and a process
 
 
 class WorkerProcess:
@@ -28,12 +31,17 @@ class WorkerProcess:
 
     While it plays a batch, it also sends a `BatchProgress` now and then.
 
-    It is a new Python. A fork is unsafe beside a caller's threads, `multiprocess` would run the
-    caller's script again, and Dask allows its workers no such children.
+    It is the `spare_worker`, or else a new Python. A fork is unsafe beside a caller's threads,
+    a spawn would run the caller's script again, and Dask allows its workers no such children.
     """
 
     def __init__(self, number: int, workers: int) -> None:
         self.progress: BatchProgress | None = None  # of the batch that it is playing
+        if _spares:
+            self.connection, self._process = _spares.pop()
+            with suppress(OSError):  # it will be found dead
+                self.connection.send((number, workers))
+            return
         self.connection, far_end = connection.Pipe()
         with far_end:
             boot = _BOOT.format(sys.path, __name__, (far_end.fileno(), number, workers))
@@ -64,6 +72,47 @@ class WorkerProcess:
             self._process.wait(STOP_SECONDS)
         self._process.kill()
         self._process.wait()
+
+
+@contextmanager
+def spare_worker() -> Iterator[None]:
+    """Forks the first worker in advance, which saves it a Python's start and all its imports.
+
+    Enter this before anything is opened or locked, as the fork would hold that too.
+    """
+    if sys.platform != "linux" or threading.active_count() > 1:
+        yield
+        return
+    near_end, far_end = connection.Pipe()
+    stops = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+
+    def stand_by() -> None:
+        os.setsid()
+        for number in stops:
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        near_end.close()
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        try:
+            with suppress(EOFError, ConnectionError):
+                serve(far_end.fileno(), *far_end.recv())
+        finally:
+            atexit._run_exitfuncs()  # which a fork skips, and which end its keepers
+
+    fork = get_context("fork").Process(target=stand_by)
+    fork.poll, fork.wait = lambda: fork.exitcode, fork.join  # as a Popen has them
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, stops)  # until it has dropped our handlers
+    try:
+        with far_end:
+            fork.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    _spares.append((near_end, fork))
+    try:
+        yield
+    finally:
+        while _spares:
+            WorkerProcess(0, 1).stop()
 
 
 def _handing_over(pipe: int) -> dict[str, Any]:

@@ -149,9 +149,10 @@ def test_ctrl_c_does_not_sit_out_a_build(tmp_path):
 
 
 @linux_only
-def test_a_dead_worker_is_replaced(tmp_path, serial):
+@pytest.mark.parametrize("words", [b"bots", b"worker"], ids=["forked", "new Python"])
+def test_a_dead_worker_is_replaced(tmp_path, serial, words):
     with frozen_midway(tmp_path) as run:
-        os.kill(running(run.pid, b"\0tournament\0")[0], signal.SIGKILL)
+        os.kill(running(run.pid, b"\0tournament\0" + words)[0], signal.SIGKILL)
         status, stderr = thaw(run)
     assert status == 0
     assert "A worker process died" in stderr

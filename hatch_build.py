@@ -31,6 +31,14 @@ HOT_MODULES = [
     "arena/referee/streams.py",
     "arena/referee/table.py",
 ]
+# What every turn runs, of ours and of mypyc's. Side by side in memory these take few pages, each of
+# which the processor must find again after the bot has run. A name that is not found does no harm.
+EVERY_TURN = (
+    r"CPyDef_\w+___(?:_play_round|choose|turn|ask|_next_measurement|exchange|apply|_lay|_settle"
+    r"|_with|_use_power|_pass_turn_on|_next|_begin_turn|_turn_moves|fitting_plays|_pick_up)"
+    r"|CPyPy_\w+___choose|CPyArg_ParseStackAndKeywordsOneArg|CPyTagged_StealAsObject"
+    r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
+)
 C_MODULES = """
 import sys
 from setuptools import Extension
@@ -40,9 +48,10 @@ if sys.platform == "linux":
     paths += ["arena/referee/_exchange", "arena/sandbox/linux/keeper/_spawn"]
 extensions = [Extension(path.replace("/", "."), [f"{path}.c"]) for path in paths]
 """
-MYPYC = f"""
-import sys
-from mypyc.build import mypycify
+MYPYC = rf"""
+import re, sys
+from pathlib import Path
+from mypyc.build import include_dir, mypycify
 
 # Without pyproject.toml, whose plugin for Django is not there when a wheel is built.
 arguments = ["--config-file=", "--strict", "--follow-imports=silent", "--ignore-missing-imports"]
@@ -50,7 +59,12 @@ arguments += {HOT_MODULES}
 extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="arena._hot")
 if sys.platform == "linux":
     for extension in extensions:  # so that mypyc's small helpers are inlined
-        extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt"]
+        extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt", "-Wno-error"]
+    hot, wanted = "__attribute__((hot)) ", r"(?m)^(?=(?!static)\w[^(\n]*\b(?:{EVERY_TURN})\()"
+    helpers = re.findall(wanted + ".*;$", Path(include_dir(), "CPy.h").read_text())
+    for source in Path("build").rglob("__native*.c"):
+        lines = ['#include "CPy.h"', *(hot + line for line in helpers)]
+        source.write_text("\n".join([*lines, re.sub(wanted, hot, source.read_text())]))
 """
 BUILD = """
 from setuptools import setup

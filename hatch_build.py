@@ -60,7 +60,8 @@ extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="are
 if sys.platform == "linux":
     for extension in extensions:  # so that mypyc's small helpers are inlined
         extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt", "-Wno-error"]
-    hot, wanted = "__attribute__((hot)) ", r"(?m)^(?=(?!static)\w[^(\n]*\b(?:{EVERY_TURN})\()"
+    hot = "__attribute__((hot)) "
+    wanted = r"(?m)^(?=(?!static)\w[^(\n]*\b(?:{EVERY_TURN})\()"
     helpers = re.findall(wanted + ".*;$", Path(include_dir(), "CPy.h").read_text())
     for source in Path("build").rglob("__native*.c"):
         lines = ['#include "CPy.h"', *(hot + line for line in helpers)]

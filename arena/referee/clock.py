@@ -19,6 +19,7 @@ class MoveClock:
 
     Only the wait between two samples can make a move late. What comes before the first sample and
     after the last is less sure, but adds up over many moves, so `taken` and `asleep` include it.
+    They also include the sleep of a bot that woke just before the last sample.
     """
 
     def __init__(self) -> None:
@@ -32,16 +33,20 @@ class MoveClock:
         self._stuck = 0.0
         self._edge_work = 0.0
         self._edge_sleep = 0.0
+        self._in_doubt = 0.0  # sleep before the last sample, unless it proves to be a wait
         self.cpu = 0.0
         self.blocked = 0.0
 
     def read(self, usage: Usage) -> None:
         self.cpu = usage.cpu - self._cpu_at_answer
 
-    def keep_waiting(self, usage: Usage, now: float, excused: bool = False) -> None:
+    def keep_waiting(
+        self, usage: Usage, now: float, excused: bool = False, held_up: float = 0.0
+    ) -> None:
         """Charge the time since the last such call: the answer is due and has still not come.
 
-        `excused` says that the bot, if it is asleep, may be waiting for the referee.
+        `excused` says that the bot, if it is asleep, may be waiting for the referee, which has
+        itself waited `held_up` seconds for a core.
         """
         if self._last is not None:
             worked = usage.cpu - self._last.cpu
@@ -49,17 +54,24 @@ class MoveClock:
             idle = min(max(now - self._last_time - worked - queued, 0.0), LONGEST_CHARGED_GAP)
             self._working += worked
             # The kernel books a wait for a core only when it ends, so a runnable bot is not idle.
-            if not (usage.runnable or excused):
+            if usage.runnable or excused:
+                self._in_doubt = idle - held_up
+            else:
+                self._in_doubt = 0.0
                 self.blocked += idle
             self._stuck = 0.0 if worked else self._stuck + idle
         self._last, self._last_time = usage, now
 
-    def add_edge(self, before: Usage, after: Usage, seconds: float) -> None:
+    def add_edge(self, before: Usage, after: Usage, seconds: float, sure: bool = True) -> None:
         """Count `seconds` at the start or the end of the wait, which lie between these samples."""
-        rest = max(seconds - max(after.waited - before.waited, 0.0), 0.0)
+        queued = max(after.waited - before.waited, 0.0)
+        rest = max(seconds - queued, 0.0)
         worked = min(after.cpu - before.cpu, rest)
-        self._edge_work += worked
-        self._edge_sleep += min(rest - worked, LONGEST_CHARGED_GAP)
+        idle = min(rest - worked, LONGEST_CHARGED_GAP)
+        if sure:
+            self._edge_work += worked
+            self._edge_sleep += idle + max(self._in_doubt - queued, 0.0)
+        self._in_doubt = 0.0 if sure else idle
 
     def asleep(self) -> float:
         return self.blocked + self._edge_sleep
@@ -113,9 +125,9 @@ class UsageTracker:
         """Like `sample`, but books nothing."""
         return self._within_limits(self._process.usage())
 
-    def add_edge(self, seconds: float) -> None:
+    def add_edge(self, seconds: float, sure: bool = True) -> None:
         """See `MoveClock.add_edge`. The seconds ended at the last sample."""
-        self.clock.add_edge(self._previous, self._latest, seconds)
+        self.clock.add_edge(self._previous, self._latest, seconds, sure)
 
     def start_round(self) -> None:
         self._round = 0.0

@@ -231,10 +231,11 @@ class BotProcess:
         usage, now = self._tracker.sample(self._answers), monotonic()
         held_up = self._monitor.held_up(self._process)
         pending = self.streams.ready()
-        if self._last_waited < asked and not usage.runnable:
-            self._tracker.add_edge(now - asked - (held_up if pending else 0.0))
+        held_up = held_up if pending else 0.0
+        if self._last_waited < asked:
+            self._tracker.add_edge(now - asked - held_up, sure=not usage.runnable)
         self._last_waited = now
-        clock.keep_waiting(usage, now, excused=bool(pending))
+        clock.keep_waiting(usage, now, bool(pending), held_up)
         cause = self._tracker.overrun_on_turn(self._answers)
         if self._left_at != NEVER:
             if cause or (self.streams.stdout not in pending and clock.overrun(EXIT_GRACE)):

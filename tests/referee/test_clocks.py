@@ -122,3 +122,18 @@ def test_a_bot_that_never_gets_to_run_is_given_up_in_the_end():
     steps = round((1 + STUCK_SECONDS) / 0.05)
     assert not watch([(0, 0, True, False)] * (steps - 5), step=0.05).overrun(1)
     assert watch([(0, 0, True, False)] * (steps + 5), step=0.05).overrun(1) == "blocked"
+
+
+@pytest.mark.parametrize("samples", [1, 2])
+@pytest.mark.parametrize(("queued", "counted"), [(0.0, 0.01), (0.004, 0.006), (0.01, 0.0)])
+def test_a_sleep_that_ends_as_the_referee_looks_counts_less_any_wait(samples, queued, counted):
+    clock, asleep, woken = MoveClock(), Usage(0, 0, False, 0, 1, 0), Usage(0, 0, True, 0, 1, 0)
+    if samples == 1:
+        clock.add_edge(asleep, woken, 0.01, sure=False)
+    else:
+        clock.keep_waiting(asleep, 0.0)
+    clock.keep_waiting(woken, 0.01)
+    assert clock.taken() == 0
+    clock.add_edge(woken, woken._replace(waited=queued), 0.0)
+    assert clock.asleep() == pytest.approx(counted)
+    assert not clock.overrun(0.001)

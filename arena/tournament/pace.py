@@ -27,6 +27,7 @@ from arena.tournament.schedule import Work
 _MOVES_A_SEAT_A_ROUND = 64  # pairs of the shipped bots make from 39 to 94
 _POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
 _GUESS_GAMES = 6  # the weight of the field's mean length, beside a bot's own games
+_GAMES_A_BATCH = 4  # the most weight that a batch has there, as other opponents make other games
 _REFEREE_SECONDS = 0.00002  # for a move
 _START_SECONDS = 0.005  # for a bot's process, beyond its own time
 _GUESS_SECONDS = 1.0  # the weight of the guess that a worker loses no time
@@ -37,6 +38,7 @@ _SAMPLE_MOVES, _SAMPLE_SECONDS = 3, 1.0
 class _Totals:
     games: int = 0
     moves: int = 0  # in those games
+    weight: int = 0  # of those games
     timed_moves: int = 0  # those, and the moves of a sample
     seconds: float = 0.0
     start: float = 0.0
@@ -63,7 +65,7 @@ class Pace:
 
     def add_sample(self, bot: str, used: UsageTotals) -> None:
         seconds = used.cpu + used.asleep
-        self._bots[bot] = _Totals(0, 0, used.turns, seconds, used.slowest_start)
+        self._bots[bot] = _Totals(0, 0, 0, used.turns, seconds, used.slowest_start)
 
     def add_batch(self, batch: StoredBatch) -> None:
         usage, bots = batch.spending(), batch.lineup.bots
@@ -94,13 +96,13 @@ class Pace:
         start = {bot: totals.start + _START_SECONDS for bot, totals in self._bots.items()}
         total = sum(n * (game[bot] + start.get(bot, 0) / deals) for bot, n in work.by_bot.items())
         # No batch is shared between cores.
-        if self._running:
-            longest = max(
-                (len(batch.deals) - games) * sum(game[bot] for bot in batch.lineup.bots)
-                for batch, games, *_ in self._running
-            )
-        else:
-            longest = deals * max(game[bot] for bot in +work.by_bot)
+        longest = 0.0 if self._running else deals * max(game[bot] for bot in +work.by_bot)
+        for batch, games, moves, seconds, _ in self._running:
+            # Its own games show best how long the rest of it will take.
+            usual, left = sum(game[bot] for bot in batch.lineup.bots), len(batch.deals) - games
+            own = (_work_seconds(moves, seconds) + usual * _GUESS_GAMES) / (games + _GUESS_GAMES)
+            total += left * (own - usual)
+            longest = max(longest, left * own)
         return max(total / cores, longest) * self._slowdown()
 
     def game_seconds(self, bots: Iterable[str]) -> float:
@@ -114,8 +116,8 @@ class Pace:
         usual = fmean([*lengths, *[self._usual_moves] * 2])
         known = {
             name: (bot.seconds / max(bot.timed_moves, 1) + _REFEREE_SECONDS)
-            * (bot.moves + usual * _GUESS_GAMES)
-            / (bot.games + _GUESS_GAMES)
+            * (bot.moves / max(bot.games, 1) * bot.weight + usual * _GUESS_GAMES)
+            / (bot.weight + _GUESS_GAMES)
             for name, bot in bots.items()
         }
         unknown = fmean(known.values() or [usual * _REFEREE_SECONDS])
@@ -136,6 +138,7 @@ def _add(
     for bot, own_moves, own_seconds in zip(bots, moves, seconds, strict=False):
         own = totals[bot]
         own.games += games
+        own.weight += min(games, _GAMES_A_BATCH)
         own.moves += own_moves
         own.timed_moves += own_moves
         own.seconds += own_seconds

@@ -50,6 +50,25 @@ def test_a_slow_bot_counts_before_it_has_played_a_game():
     assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 128 / 2, rel=0.03)
 
 
+def test_lineups_whose_games_differ_in_length():
+    def under_way(opponent, games, moves):
+        batch = Batch(Lineup("", (opponent, "slow"), ()), b"", 0, range(50))
+        return BatchProgress(batch, games, (games * moves,) * 2, (0.0, games * moves))
+
+    # Long games against one opponent say little about those against the next.
+    pace = Pace(make_rules())
+    pace.update([under_way("a", 40, 128)], 0)
+    assert 64 < pace.shares(Work(1, Counter(slow=1), 1))["slow"] < 120
+
+    # The last batch goes at its own pace.
+    pace = Pace(make_rules())
+    usage = [UsageTotals(6400), UsageTotals(6400, asleep=6400.0)]
+    pace.add_stored([Tally("", ("a", "slow"), 0, 0, 50, b"", b"", b"", usage)] * 4)
+    pace.update([under_way("b", 40, 40)], 0)
+    left = Work(10, Counter(b=10, slow=10), 50)
+    assert pace.seconds(left, 50, cores=1) == pytest.approx(10 * 40, rel=0.25)
+
+
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])
 def test_the_most_rounds(lose_at, seats, rounds):
     assert most_rounds(make_rules(lose_at=lose_at, seats=seats)) == rounds

@@ -28,6 +28,7 @@ _MOVES_A_SEAT_A_ROUND = 64  # pairs of the shipped bots make from 39 to 94
 _POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
 _GUESS_GAMES = 6  # the weight of the field's mean length, beside a bot's own games
 _GAMES_A_BATCH = 4  # the most weight that a batch has there, as other opponents make other games
+_LINEUPS_KEPT = 1000  # among more, no one lineup is much of the work
 _REFEREE_SECONDS = 0.00002  # for a move
 _START_SECONDS = 0.005  # for a bot's process, beyond its own time
 _GUESS_SECONDS = 1.0  # the weight of the guess that a worker loses no time
@@ -51,6 +52,7 @@ class Pace:
         rounds = max(1, rules.lose_at / _POINTS_A_ROUND)
         self._usual_moves = _MOVES_A_SEAT_A_ROUND * rounds * rules.seats / rules.sides
         self._bots: defaultdict[str, _Totals] = defaultdict(_Totals)
+        self._lineups: dict[str, tuple[int, float]] = {}  # games and seconds in this run, by id
         self._running: Sequence[BatchProgress] = ()
         # Workers take longer than their bots do: on a busy machine, or waiting for the store.
         self._worked = self._explained = _GUESS_SECONDS
@@ -71,7 +73,10 @@ class Pace:
         usage, bots = batch.spending(), batch.lineup.bots
         moves, seconds = [used.turns for used in usage], [u.cpu + u.asleep for u in usage]
         _add(self._bots, bots, batch.deals, moves, seconds)
-        self._explained += _work_seconds(moves, seconds)
+        self._explained += (taken := _work_seconds(moves, seconds))
+        if len(self._lineups) < _LINEUPS_KEPT:
+            games, before = self._lineups.get(batch.lineup.id, (0, 0.0))
+            self._lineups[batch.lineup.id] = games + batch.deals, before + taken
         for bot, used, own in zip(bots, usage, seconds, strict=True):
             self._bots[bot].start = used.slowest_start
             self._explained += used.slowest_start + _START_SECONDS
@@ -98,9 +103,11 @@ class Pace:
         # No batch is shared between cores.
         longest = 0.0 if self._running else deals * max(game[bot] for bot in +work.by_bot)
         for batch, games, moves, seconds, _ in self._running:
-            # Its own games show best how long the rest of it will take.
+            # Its lineup's own games show best how long the rest of it will take.
             usual, left = sum(game[bot] for bot in batch.lineup.bots), len(batch.deals) - games
-            own = (_work_seconds(moves, seconds) + usual * _GUESS_GAMES) / (games + _GUESS_GAMES)
+            earlier, taken = self._lineups.get(batch.lineup.id, (0, 0.0))
+            taken += _work_seconds(moves, seconds)
+            own = (taken + usual * _GUESS_GAMES) / (earlier + games + _GUESS_GAMES)
             total += left * (own - usual)
             longest = max(longest, left * own)
         return max(total / cores, longest) * self._slowdown()

@@ -1,6 +1,7 @@
 """Which batches are missing, and how long they are expected to take."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
@@ -67,6 +68,13 @@ def test_lineups_whose_games_differ_in_length():
     pace.update([under_way("b", 40, 40)], 0)
     left = Work(10, Counter(b=10, slow=10), 50)
     assert pace.seconds(left, 50, cores=1) == pytest.approx(10 * 40, rel=0.25)
+
+    # And so does the same lineup's next, from its start.
+    begun, usage = under_way("b", 0, 40), [UsageTotals(2000), UsageTotals(2000, asleep=2000.0)]
+    pace.add_batch(SimpleNamespace(lineup=begun.batch.lineup, deals=50, spending=lambda: usage))
+    pace.update([begun], 0)
+    left = Work(50, Counter(b=50, slow=50), 50)
+    assert pace.seconds(left, 50, cores=1) == pytest.approx(50 * 40, rel=0.25)
 
 
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])

@@ -57,8 +57,14 @@ def cluster(scratch: Path) -> None:
         deadlines(scratch, "--cluster", dask.address)
 
 
-def estimate(scratch: Path) -> None:
+def estimates(scratch: Path) -> None:
     """One bot is a thousand times slower than the others."""
+    bots = three_bots(scratch, 0.05)
+    for deals in (20, 100):
+        estimate(bots, scratch / str(deals), deals)
+
+
+def estimate(bots: Path, results: Path, deals: int) -> None:
     said: list[tuple[float, float]] = []
 
     def note(news: api.Progress) -> None:
@@ -67,12 +73,12 @@ def estimate(scratch: Path) -> None:
             said.append((time.monotonic(), float(number) * UNITS[unit]))
 
     began = time.monotonic()
-    api.tournament(three_bots(scratch, 0.05), results=scratch / "results", on_progress=note)
+    api.tournament(bots, results=results, deals=deals, on_progress=note)
     ended = time.monotonic()
     ratios = [eta / (ended - at) for at, eta in said if began + 60 < at < ended - 30]
     print(
-        f"A run of {ended - began:.0f} s. From its first minute to its last 30 s, the estimate was "
-        f"{min(ratios):.2f} to {max(ratios):.2f} times the time that was left."
+        f"--deals {deals} took {ended - began:.0f} s. From the first minute to the last 30 s, the "
+        f"estimate was {min(ratios):.2f} to {max(ratios):.2f} times the time that was left."
     )
 
 
@@ -117,7 +123,7 @@ def ladder(folder: Path, deals: int) -> tuple[Path, Path]:
 MEASURES: dict[str, Callable[[Path], None]] = {
     "local": deadlines,
     "cluster": cluster,
-    "estimate": estimate,
+    "estimate": estimates,
     "latecomer": latecomer,
 }
 

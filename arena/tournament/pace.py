@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from heapq import heapreplace
 from math import ceil, inf
 from statistics import fmean
 from threading import Event
@@ -20,15 +21,17 @@ from arena.referee.game import play_game
 from arena.referee.process import Cancelled
 from arena.referee.table import Conditions, Table
 from arena.store import StoredBatch, Tally
-from arena.tournament.batches import BatchProgress
+from arena.tournament.batches import Batch, BatchProgress
+from arena.tournament.lineups import Names
 from arena.tournament.schedule import Work
 
 # What is assumed until the games show better.
-_MOVES_A_SEAT_A_ROUND = 64  # pairs of the shipped bots make from 39 to 94
+_MOVES_A_SEAT_A_ROUND = 72  # pairs of the shipped bots make from 40 to 105
 _POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
-_GUESS_GAMES = 6  # the weight of the field's mean length, beside a bot's own games
+_GUESS_GAMES = 6  # the weight of a guess at a game's length, beside games that were played
 _GAMES_A_BATCH = 4  # the most weight that a batch has there, as other opponents make other games
-_LINEUPS_KEPT = 1000  # among more, no one lineup is much of the work
+_LINEUP_SECONDS = 1.0  # a lineup whose batches are quicker is not worth remembering
+_MOST_OF_A_GAME = 0.6  # games vary so much that one under way always has the rest to go
 _REFEREE_SECONDS = 0.00002  # for a move
 _START_SECONDS = 0.005  # for a bot's process, beyond its own time
 _GUESS_SECONDS = 1.0  # the weight of the guess that a worker loses no time
@@ -52,7 +55,7 @@ class Pace:
         rounds = max(1, rules.lose_at / _POINTS_A_ROUND)
         self._usual_moves = _MOVES_A_SEAT_A_ROUND * rounds * rules.seats / rules.sides
         self._bots: defaultdict[str, _Totals] = defaultdict(_Totals)
-        self._lineups: dict[str, tuple[int, float]] = {}  # games and seconds in this run, by id
+        self._lineups: dict[str, tuple[int, float]] = {}  # games and seconds, by id
         self._running: Sequence[BatchProgress] = ()
         # Workers take longer than their bots do: on a busy machine, or waiting for the store.
         self._worked = self._explained = _GUESS_SECONDS
@@ -63,20 +66,17 @@ class Pace:
 
     def add_stored(self, tallies: Iterable[Tally]) -> None:
         for tally in tallies:
-            _add(self._bots, tally.bots, tally.deals, tally.turns, tally.seconds)
+            self._add_games(tally.lineup, tally.bots, tally.deals, tally.turns, tally.seconds)
 
     def add_sample(self, bot: str, used: UsageTotals) -> None:
         seconds = used.cpu + used.asleep
-        self._bots[bot] = _Totals(0, 0, 0, used.turns, seconds, used.slowest_start)
+        self._bots[bot] = _Totals(timed_moves=used.turns, seconds=seconds, start=used.slowest_start)
 
     def add_batch(self, batch: StoredBatch) -> None:
         usage, bots = batch.spending(), batch.lineup.bots
         moves, seconds = [used.turns for used in usage], [u.cpu + u.asleep for u in usage]
-        _add(self._bots, bots, batch.deals, moves, seconds)
-        self._explained += (taken := _work_seconds(moves, seconds))
-        if len(self._lineups) < _LINEUPS_KEPT:
-            games, before = self._lineups.get(batch.lineup.id, (0, 0.0))
-            self._lineups[batch.lineup.id] = games + batch.deals, before + taken
+        self._add_games(batch.lineup.id, bots, batch.deals, moves, seconds)
+        self._explained += _work_seconds(moves, seconds)
         for bot, used, own in zip(bots, usage, seconds, strict=True):
             self._bots[bot].start = used.slowest_start
             self._explained += used.slowest_start + _START_SECONDS
@@ -92,28 +92,51 @@ class Pace:
         game = self._game_seconds()
         return {bot: games * game[bot] for bot, games in work.by_bot.items()}
 
-    def seconds(self, work: Work, batch_deals: int, cores: int) -> float:
-        """How long `work` takes, in batches of at most `batch_deals`."""
+    def seconds(
+        self, work: Work, batch_deals: int, cores: int, waiting: Sequence[Batch] = ()
+    ) -> float:
+        """How long `work` takes, in batches of at most `batch_deals`.
+
+        `waiting` are the first of those that have not begun, in order.
+        """
         if not work.games:
             return 0.0
         game = self._game_seconds()
         deals = work.deals / ceil(work.deals / batch_deals)
         start = {bot: totals.start + _START_SECONDS for bot, totals in self._bots.items()}
         total = sum(n * (game[bot] + start.get(bot, 0) / deals) for bot, n in work.by_bot.items())
-        # No batch is shared between cores.
-        longest = 0.0 if self._running else deals * max(game[bot] for bot in +work.by_bot)
-        for batch, games, moves, seconds, _ in self._running:
-            # Its lineup's own games show best how long the rest of it will take.
-            usual, left = sum(game[bot] for bot in batch.lineup.bots), len(batch.deals) - games
-            earlier, taken = self._lineups.get(batch.lineup.id, (0, 0.0))
-            taken += _work_seconds(moves, seconds)
-            own = (taken + usual * _GUESS_GAMES) / (earlier + games + _GUESS_GAMES)
-            total += left * (own - usual)
-            longest = max(longest, left * own)
+        batches = [*self._running, *map(BatchProgress, waiting)]
+        by_lineup = self.lineup_seconds(progress.batch for progress in batches)
+        ends = [0.0] * cores  # no batch is shared between cores, so some stand idle at the end
+        for batch, games, _, _, unreported in batches:
+            own, left = by_lineup[batch.lineup.id], len(batch.deals) - games
+            rest = max(left * own - min(unreported, own * _MOST_OF_A_GAME), 0)
+            total += rest - left * sum(game[bot] for bot in batch.lineup.bots)
+            heapreplace(ends, ends[0] + rest)
+        longest = max(ends) or deals * max(game[bot] for bot in +work.by_bot)
         return max(total / cores, longest) * self._slowdown()
+
+    def lineup_seconds(self, batches: Iterable[Batch]) -> dict[str, float]:
+        """For one game, by id. A lineup's own games say more of it than its bots' others do."""
+        game = self._game_seconds()
+        usual = {b.lineup.id: sum(game[bot] for bot in b.lineup.bots) for b in batches}
+        known = {lineup: self._lineups.get(lineup, (0, 0.0)) for lineup in usual}
+        for batch, games, moves, seconds, unreported in self._running:
+            if (lineup := batch.lineup.id) in usual:
+                # Short games end first, so one that drags on must count too.
+                overdue = max(unreported - usual[lineup] * _MOST_OF_A_GAME, 0)
+                _add_lineup(known, lineup, games, _work_seconds(moves, seconds) + overdue)
+        return {lineup: _blend(*known[lineup], guess) for lineup, guess in usual.items()}
 
     def game_seconds(self, bots: Iterable[str]) -> float:
         return sum(t.seconds / t.games for bot in bots if (t := self._bots[bot]).games)
+
+    def _add_games(
+        self, lineup: str, bots: Names, games: int, moves: Sequence[int], seconds: Sequence[float]
+    ) -> None:
+        _add(self._bots, bots, games, moves, seconds)
+        if (taken := _work_seconds(moves, seconds)) >= _LINEUP_SECONDS:
+            _add_lineup(self._lineups, lineup, games, taken)
 
     def _game_seconds(self) -> Mapping[str, float]:
         bots = defaultdict(_Totals, {name: _Totals(**vars(t)) for name, t in self._bots.items()})
@@ -123,8 +146,7 @@ class Pace:
         usual = fmean([*lengths, *[self._usual_moves] * 2])
         known = {
             name: (bot.seconds / max(bot.timed_moves, 1) + _REFEREE_SECONDS)
-            * (bot.moves / max(bot.games, 1) * bot.weight + usual * _GUESS_GAMES)
-            / (bot.weight + _GUESS_GAMES)
+            * _blend(bot.weight, bot.moves / max(bot.games, 1) * bot.weight, usual)
             for name, bot in bots.items()
         }
         unknown = fmean(known.values() or [usual * _REFEREE_SECONDS])
@@ -149,6 +171,16 @@ def _add(
         own.moves += own_moves
         own.timed_moves += own_moves
         own.seconds += own_seconds
+
+
+def _add_lineup(totals: dict[str, tuple[int, float]], lineup: str, games: int, more: float) -> None:
+    earlier, seconds = totals.get(lineup, (0, 0.0))
+    totals[lineup] = earlier + games, seconds + more
+
+
+def _blend(games: int, total: float, guess: float) -> float:
+    """The mean of some games, drawn towards a guess while they are few."""
+    return (total + guess * _GUESS_GAMES) / (games + _GUESS_GAMES)
 
 
 def _work_seconds(moves: Sequence[int], seconds: Sequence[float]) -> float:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from heapq import merge
 from itertools import chain, count, groupby, islice, pairwise, takewhile
 from typing import NamedTuple
@@ -22,10 +23,19 @@ class Schedule(NamedTuple):
     form: Callable[[Names], tuple[Lineup, bytes]]
 
 
-class Work(NamedTuple):
+@dataclass
+class Work:
     games: int
-    by_bot: Counter[str]  # games
+    by_bot: Counter[str]  # games, once for each side that it plays
     deals: int  # the most that one lineup lacks
+
+    def copy(self) -> "Work":
+        return Work(self.games, self.by_bot.copy(), self.deals)
+
+    def subtract(self, bots: Names, games: int) -> None:
+        self.games -= games
+        for bot in bots:
+            self.by_bot[bot] -= games
 
 
 class Backlog:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -14,6 +14,7 @@ from arena.errors import ArenaError
 from arena.store import LEAGUE, ResultsWriter, Run
 from arena.store.seeds import GUESSABLE_BELOW
 from arena.text import duration, plural
+from arena.tournament.batch_queue import BatchQueue
 from arena.tournament.batches import BATCH_DEALS, Batch, BatchProgress, Runner, spans
 from arena.tournament.pace import Pace, most_rounds, sample_moves
 from arena.tournament.prepare import PreparedBot
@@ -182,44 +183,36 @@ class Scheduler:
         if not work.games:
             return
         step = Step(self._reporter, title, work.games, "games")
-        stored, by_bot = 0, work.by_bot.copy()
-        in_hand, watched = 0, monotonic()
+        queue = BatchQueue(backlog.batches(start, stop), self._parts if timed else lambda b: [b])
+        unstored, watched = work.copy(), monotonic()
         first_estimate = watched + (0 if timed else FIRST_ESTIMATE_SECONDS)
-
-        def handed_out(batches: Iterable[Batch]) -> Iterator[Batch]:
-            nonlocal in_hand
-            for batch in batches:
-                for part in self._parts(batch) if timed else [batch]:
-                    in_hand += 1
-                    yield part
 
         def watch(running: Sequence[BatchProgress]) -> None:
             nonlocal watched
             self._store.require_in_place()
             now = monotonic()
-            self._pace.update(running, (now - watched) * min(in_hand, self.runner.cores))
-            watched, left = now, by_bot.copy()
-            step.done = max(step.done, stored + sum(batch.games for batch in running))
+            self._pace.update(running, (now - watched) * min(queue.in_hand, self.runner.cores))
+            watched, rest = now, unstored.copy()
+            for batch, games, *_ in running:
+                rest.subtract(batch.lineup.bots, games)
+            step.done = max(step.done, work.games - rest.games)
             if now < first_estimate:
                 step.report("starting")
                 return
-            for batch, games, *_ in running:
-                left.subtract(dict.fromkeys(batch.lineup.bots, games))
-            rest = Work(work.games - stored, left, work.deals)
-            seconds = self._seconds(rest)
+            queue.sort(self._pace.lineup_seconds(queue.upcoming))
+            seconds = self._seconds(rest, queue.waiting(running))
             watched = monotonic()  # if that took samples, the workers may have had to wait
             if timed and not start and seconds > 1.5 * self._time_left(2 * _OVERRUN) + 5:
                 raise self._too_slow(work)
             self._warn_if_long(rest, seconds, timed)
             step.report(self._outlook(rest, seconds, timed))
 
-        batches = handed_out(backlog.batches(start, stop))
-        with closing(self.runner.play(batches, watch)) as played:
+        with closing(self.runner.play(queue, watch)) as played:
             for batch in played:
                 self._store.add_batch(batch)
                 self._pace.add_batch(batch)
-                by_bot.subtract(dict.fromkeys(batch.lineup.bots, batch.deals))
-                stored, in_hand = stored + batch.deals, in_hand - 1
+                queue.note_stored(batch)
+                unstored.subtract(batch.lineup.bots, batch.deals)
         self._pace.update((), monotonic() - watched)
         step.finish()
 
@@ -230,14 +223,14 @@ class Scheduler:
         for first in range(0, len(batch.deals), deals):
             yield batch._replace(deals=batch.deals[first : first + deals])
 
-    def _seconds(self, work: Work) -> float:
+    def _seconds(self, work: Work, waiting: Sequence[Batch] = ()) -> float:
         if not self._has_read_the_store:
             self._has_read_the_store = True
             enough = _STORED_BATCHES_A_BOT * len(self._unsampled)
             self._pace.add_stored(islice(self._store.tallies(), enough))
         if unknown := [b for b in work.by_bot if b in self._unsampled and not self._pace.knows(b)]:
             self._sample(unknown)
-        return self._pace.seconds(work, self._batch_deals, self.runner.cores)
+        return self._pace.seconds(work, self._batch_deals, self.runner.cores, waiting)
 
     def _sample(self, bots: list[str]) -> None:
         """Time a few moves of each, as a slow bot's first batch may be hours away."""

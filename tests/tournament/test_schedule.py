@@ -9,6 +9,7 @@ from arena.palace import make_rules
 from arena.records import UsageTotals
 from arena.store import LEAGUE, Lineup, Stage, Tally, open_results
 from arena.store.seeds import form_lineup
+from arena.tournament.batch_queue import LOOKAHEAD, BatchQueue
 from arena.tournament.batches import Batch, BatchProgress
 from arena.tournament.pace import Pace, most_rounds
 from arena.tournament.schedule import Backlog, Schedule, Work
@@ -36,45 +37,121 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
     assert min(b.deals.start for b in batches if "b" in b.lineup.bots and b.rotation == 1) == 3
 
 
+def test_a_bot_on_several_sides_is_subtracted_for_each():
+    work = Work(30, Counter(student=30, baseline=60), 10)
+    rest = work.copy()
+    rest.subtract(("student", "baseline", "baseline"), 30)
+    assert rest == Work(0, Counter(), 10)
+    assert work == Work(30, Counter(student=30, baseline=60), 10)
+
+
+def batch_of(opponent, rotation=0, deals=range(50)):
+    return Batch(Lineup(opponent, (opponent, "slow"), ()), b"", rotation, deals)
+
+
+def under_way(opponent, games, moves, unreported=0):
+    """The slow bot takes a second a move."""
+    played = games * moves
+    return BatchProgress(batch_of(opponent), games, (played, played), (0.0, played), unreported)
+
+
+def pace_after(**moves_against):
+    pace = Pace(make_rules())
+    for opponent, moves in moves_against.items():
+        usage = [UsageTotals(50 * moves), UsageTotals(50 * moves, asleep=50.0 * moves)]
+        pace.add_stored([Tally(opponent, (opponent, "slow"), 0, 0, 50, b"", b"", b"", usage)])
+    return pace
+
+
+def work_of(batches):
+    by_bot = Counter(bot for batch in batches for bot in batch.lineup.bots * len(batch.deals))
+    return Work(by_bot["slow"], by_bot, 50)
+
+
 def test_a_slow_bot_counts_before_it_has_played_a_game():
     pace = Pace(make_rules())
-    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", [UsageTotals(3200, 2.0)] * 2)
+    quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", [UsageTotals(3600, 2.0)] * 2)
     pace.add_stored([quick])
     pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
     work = Work(400, Counter(a=200, b=200, slow=400), 100)
-    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 64 / 2, rel=0.01)
-    assert pace.seconds(work, 50, cores=64) == pytest.approx(50 * 64, rel=0.01)
+    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 72 / 2, rel=0.01)
+    assert pace.seconds(work, 50, cores=64) == pytest.approx(50 * 72, rel=0.01)
 
-    # On a machine that is so busy that a game of 64 s takes twice as long.
-    batch = Batch(Lineup("", ("a", "slow"), ()), b"", 0, range(50))
-    pace.update([BatchProgress(batch, 1, (64, 64), (0.04, 64.0))], 128)
-    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 128 / 2, rel=0.03)
+    # On a machine that is so busy that a game of 72 s takes twice as long.
+    pace.update([under_way("a", 1, 72)], 144)
+    assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 144 / 2, rel=0.03)
 
 
-def test_lineups_whose_games_differ_in_length():
-    def under_way(opponent, games, moves):
-        batch = Batch(Lineup("", (opponent, "slow"), ()), b"", 0, range(50))
-        return BatchProgress(batch, games, (games * moves,) * 2, (0.0, games * moves))
-
-    # Long games against one opponent say little about those against the next.
+def test_long_games_against_one_opponent_say_little_about_the_next():
     pace = Pace(make_rules())
     pace.update([under_way("a", 40, 128)], 0)
-    assert 64 < pace.shares(Work(1, Counter(slow=1), 1))["slow"] < 120
+    assert 72 < pace.shares(Work(1, Counter(slow=1), 1))["slow"] < 120
 
-    # The last batch goes at its own pace.
-    pace = Pace(make_rules())
-    usage = [UsageTotals(6400), UsageTotals(6400, asleep=6400.0)]
-    pace.add_stored([Tally("", ("a", "slow"), 0, 0, 50, b"", b"", b"", usage)] * 4)
+
+def test_a_batch_under_way_goes_at_its_own_pace():
+    pace = pace_after(a=128, c=128, d=128)
     pace.update([under_way("b", 40, 40)], 0)
     left = Work(10, Counter(b=10, slow=10), 50)
     assert pace.seconds(left, 50, cores=1) == pytest.approx(10 * 40, rel=0.25)
 
-    # And so does the same lineup's next, from its start.
-    begun, usage = under_way("b", 0, 40), [UsageTotals(2000), UsageTotals(2000, asleep=2000.0)]
-    pace.add_batch(SimpleNamespace(lineup=begun.batch.lineup, deals=50, spending=lambda: usage))
-    pace.update([begun], 0)
-    left = Work(50, Counter(b=50, slow=50), 50)
-    assert pace.seconds(left, 50, cores=1) == pytest.approx(50 * 40, rel=0.25)
+
+@pytest.mark.parametrize(("opponent", "moves"), [("a", 128), ("b", 40)])
+@pytest.mark.parametrize("in_this_run", [False, True])
+def test_a_waiting_batch_goes_at_its_lineups_pace(opponent, moves, in_this_run):
+    pace = pace_after(c=84) if in_this_run else pace_after(c=84, **{opponent: moves})
+    waiting = [batch_of(opponent, 1)]
+    if in_this_run:
+        usage = [UsageTotals(50 * moves), UsageTotals(50 * moves, asleep=50.0 * moves)]
+        pace.add_batch(SimpleNamespace(lineup=waiting[0].lineup, deals=50, spending=lambda: usage))
+    assert pace.seconds(work_of(waiting), 50, 1, waiting) == pytest.approx(50 * moves, rel=0.1)
+
+
+@pytest.mark.parametrize(("cores", "in_a_row"), [(1, 3), (2, 2), (3, 1), (8, 1)])
+def test_cores_cannot_share_a_batch(cores, in_a_row):
+    waiting = [batch_of("a")] * 3
+    seconds = pace_after(a=72).seconds(work_of(waiting), 50, cores, waiting)
+    assert seconds == pytest.approx(in_a_row * 50 * 72, rel=0.01)
+
+
+def test_a_game_that_has_not_ended_counts_too():
+    def seconds(games_left, unreported):
+        pace = pace_after(a=72) if games_left == 1 else pace_after(b=72)
+        pace.update([under_way("a", 0 if games_left > 1 else 49, 72, unreported)], 0)
+        return pace.seconds(Work(games_left, Counter(a=games_left, slow=games_left), 50), 50, 1)
+
+    assert seconds(1, 30) == pytest.approx(72 - 30, rel=0.01)
+    assert seconds(1, 500) > 0
+    assert seconds(50, 200) > 1.25 * seconds(50, 0)
+
+
+def test_every_lineup_begins_early_and_then_the_longest_goes_first():
+    early, late = range(50), range(50, 100)
+    batches = [batch_of(bot, turn, at) for at in (early, late) for bot in "ab" for turn in (0, 1)]
+    queue = BatchQueue(batches, lambda batch: [batch])
+    handing_out = iter(queue)
+    first, second = next(handing_out), next(handing_out)
+    assert [first, second] == [batch_of("a"), batch_of("b")]
+    queue.sort({"a": 1.0, "b": 2.0})
+    rest = [batch_of(bot, 1) for bot in "ba"]
+    rest += [batch_of(bot, turn, late) for turn in (0, 1) for bot in "ba"]
+    assert queue.waiting([BatchProgress(first)]) == [second, *rest]
+    queue.note_stored(SimpleNamespace(lineup=second.lineup, rotation=0, first_deal=0))
+    assert (queue.in_hand, queue.waiting([BatchProgress(first)])) == (1, rest)
+    assert list(handing_out) == rest
+
+
+def test_a_long_queue_hands_out_every_deal_once():
+    batches = [batch_of(str(n), turn, range(2)) for n in range(2 * LOOKAHEAD) for turn in (0, 1)]
+
+    def halves(batch):
+        return [batch._replace(deals=range(deal, deal + 1)) for deal in batch.deals]
+
+    queue, handed_out = BatchQueue(batches, halves), []
+    for part in queue:
+        handed_out.append(part)
+        queue.sort({str(n): n % 7 for n in range(2 * LOOKAHEAD)})
+        assert len(queue.upcoming) <= LOOKAHEAD
+    assert Counter(handed_out) == Counter(part for batch in batches for part in halves(batch))
 
 
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])

@@ -105,6 +105,10 @@ def test_a_waiting_batch_goes_at_its_lineups_pace(opponent, moves, in_this_run):
         pace.add_batch(SimpleNamespace(lineup=waiting[0].lineup, deals=50, spending=lambda: usage))
     assert pace.seconds(work_of(waiting), 50, 1, waiting) == pytest.approx(50 * moves, rel=0.1)
 
+    # And so it does once it has begun.
+    pace.update([BatchProgress(waiting[0])], 0)
+    assert pace.seconds(work_of(waiting), 50, 1) == pytest.approx(50 * moves, rel=0.1)
+
 
 @pytest.mark.parametrize(("cores", "in_a_row"), [(1, 3), (2, 2), (3, 1), (8, 1)])
 def test_cores_cannot_share_a_batch(cores, in_a_row):
@@ -113,15 +117,20 @@ def test_cores_cannot_share_a_batch(cores, in_a_row):
     assert seconds == pytest.approx(in_a_row * 50 * 72, rel=0.01)
 
 
-def test_a_game_that_has_not_ended_counts_too():
-    def seconds(games_left, unreported):
-        pace = pace_after(a=72) if games_left == 1 else pace_after(b=72)
-        pace.update([under_way("a", 0 if games_left > 1 else 49, 72, unreported)], 0)
-        return pace.seconds(Work(games_left, Counter(a=games_left, slow=games_left), 50), 50, 1)
+def test_the_last_game_counts_down_but_never_to_nothing():
+    pace, left = pace_after(a=72), Work(1, Counter(a=1, slow=1), 50)
+    pace.update([under_way("a", 49, 72, unreported=30)], 0)
+    assert pace.seconds(left, 50, 1) == pytest.approx(72 - 30, rel=0.01)
+    pace.update([under_way("a", 49, 72, unreported=500)], 0)
+    assert pace.seconds(left, 50, 1) > 0
 
-    assert seconds(1, 30) == pytest.approx(72 - 30, rel=0.01)
-    assert seconds(1, 500) > 0
-    assert seconds(50, 200) > 1.25 * seconds(50, 0)
+
+def test_a_first_game_that_drags_on_raises_the_estimate():
+    pace, left = pace_after(b=72), work_of([batch_of("a")])
+    pace.update([under_way("a", 0, 72)], 0)
+    at_first = pace.seconds(left, 50, 1)
+    pace.update([under_way("a", 0, 72, unreported=200)], 0)
+    assert pace.seconds(left, 50, 1) > 1.25 * at_first
 
 
 def test_every_lineup_begins_early_and_then_the_longest_goes_first():

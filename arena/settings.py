@@ -46,6 +46,8 @@ class Settings:
     roster: Path | None = None
     due: str | None = None
     column: str | None = None
+    points: float | None = None  # that an assignment is marked out of
+    also: tuple[str, ...] = ()
     opponent: tuple[str, ...] = ()
     games: int | None = None
     log: bool = False
@@ -79,6 +81,14 @@ def _seconds(value: object) -> float:
     if not 0 < seconds <= DAY:
         raise _Unfit(f"a number of seconds, above 0 and at most {DAY:,}")
     return seconds
+
+
+def _points(value: object) -> float:
+    if not re.fullmatch(r"\d{1,6}(\.\d+|,\d\d?)?", text := str(value).strip()) or not (
+        points := float(text.replace(",", "."))
+    ):
+        raise _Unfit("a number of points above 0, such as 20")
+    return points
 
 
 def _duration(value: object) -> float:
@@ -188,6 +198,8 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
     "roster": _path,
     "due": _time,
     "column": _text,
+    "points": _points,
+    "also": _bots,
     "opponent": _bots,
     "games": _whole(1, 10**6),
     "log": _flag,

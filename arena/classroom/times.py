@@ -28,7 +28,7 @@ _CLOCK = re.compile(r"(?<!\d)(\d\d?)(?:[:_.]| ?h ?| )?(\d\d)(?: ?([ap])\.? ?m\.?
 _ISO_DAY = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 
-def read_due(text: str) -> datetime:
+def read_due(text: str, what: str = "--due") -> datetime:
     """With no time zone unless `text` has one. A day alone lasts until its end."""
     stamp, _, zone = text.strip().rpartition(" ")
     if not zone[:1].isalpha():
@@ -48,7 +48,7 @@ def read_due(text: str) -> datetime:
         return due.replace(tzinfo=ZoneInfo(zone)) if zone else due
     except (ValueError, KeyError, OSError):
         raise UsageError(
-            f"--due must be a time such as '2027-03-01 23:59', '2027-03-01 23:59+01:00' or "
+            f"{what} must be a time such as '2027-03-01 23:59', '2027-03-01 23:59+01:00' or "
             f"'2027-03-01 23:59 Europe/Paris', not {text!r}."
         ) from None
 

@@ -1,0 +1,101 @@
+"""An assignment's late policy: the deadline, extensions, the last day and the penalty."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from math import ceil
+
+from arena.classroom.times import read_due
+from arena.errors import UsageError
+from arena.settings import Settings
+from arena.submissions.register import Student
+from arena.text import name_key
+from arena.tomlfile import plain_key
+
+KEYS = ("late_penalty", "late_days", "extensions")
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    due: str | None = None  # times are kept as they were typed
+    penalty: float = 0.0  # a share of the points, for each day begun
+    days: int | None = None  # after which an attempt is ignored
+    extensions: Mapping[str, str] = field(default_factory=dict)  # by a student's id
+
+    def extension_for(self, students: Iterable[Student]) -> str | None:
+        """One member's extension holds for the group. Of several, the latest does."""
+        ids = {name_key(id) for student in students for id in (student.id, *student.other_ids)}
+        granted = [until for id, until in self.extensions.items() if name_key(id) in ids]
+        return max(granted, key=lambda until: self._read(until).timestamp(), default=None)
+
+    def days_late(self, students: Iterable[Student], submitted: datetime | None) -> int:
+        """The days begun since their deadline. 0 if there is none, or the time is not known."""
+        deadlines = filter(None, (self.due, self.extension_for(students)))
+        if submitted is None or self.due is None:
+            return 0
+        return min(_days_after(self._read(deadline), submitted) for deadline in deadlines)
+
+    def accepts(self, students: Iterable[Student], submitted: datetime | None) -> bool:
+        return self.days is None or self.days_late(students, submitted) <= self.days
+
+    def _read(self, text: str) -> datetime:
+        """An extension that names no time zone is in the deadline's."""
+        moment = read_due(text)
+        zone = read_due(self.due).tzinfo if self.due else None
+        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _days_after(due: datetime, submitted: datetime) -> int:
+    """On the deadline's clock, so that a day ends at the same hour when summer time begins.
+
+    A hand-in's time with no zone is in the deadline's, and a deadline's in this machine's.
+    """
+    if submitted.tzinfo:
+        submitted = submitted.astimezone(due.tzinfo)
+    overdue = submitted.replace(tzinfo=None) - due.replace(tzinfo=None)
+    return max(ceil(overdue / timedelta(days=1)), 0)
+
+
+def read_late_policy(settings: Settings, due: str | None) -> LatePolicy:
+    """`due` is the deadline in force, which an import may have been given as a flag."""
+    where = f"{settings.file or 'arena.toml'}, under [grading]"
+    table = {plain_key(key): value for key, value in settings.grading.items()}
+    penalty, days = table.get("late_penalty", 0), table.get("late_days")
+    if type(penalty) not in (int, float) or not 0 <= penalty <= 1:
+        raise UsageError(
+            f"{where}: late_penalty must be a share of the points from 0 to 1, as in 0.1 for "
+            f"10% a day, not {penalty!r}."
+        )
+    if days is not None and (type(days) is not int or days < 0):
+        raise UsageError(f"{where}: late_days must be a whole number, 0 or more, not {days!r}.")
+    extensions = {}
+    for id, until in by_student(settings, "extensions", '"2027-03-04 23:59"').items():
+        extensions[id] = until.isoformat() if isinstance(until, date) else str(until)
+        read_due(extensions[id], f"{where}: the extension of {id}")
+    if due:
+        read_due(due)
+    return LatePolicy(due, penalty, days, extensions)
+
+
+def by_student(settings: Settings, key: str, example: str) -> dict[str, object]:
+    """A table under [grading] whose keys are ids. TOML splits one like mira.lind at its dots."""
+
+    def joined(table: Mapping[str, object], start: str) -> Iterable[tuple[str, object]]:
+        for id, value in table.items():
+            if isinstance(value, Mapping):
+                yield from joined(value, f"{start}{id}.")
+            else:
+                yield start + id, value
+
+    table = {plain_key(name): value for name, value in settings.grading.items()}.get(key, {})
+    where = settings.file or "arena.toml"
+    if not isinstance(table, Mapping):
+        raise UsageError(
+            f"{where}: put {key} under a heading [grading.{key}], one a line, as in: "
+            f"1001 = {example}"
+        )
+    entries = list(joined(table, ""))
+    ids = [name_key(id) for id, _ in entries]
+    if twice := [id for id in ids if ids.count(id) > 1]:
+        raise UsageError(f"{where}: {twice[0]} is under [grading.{key}] twice. Remove one.")
+    return dict(entries)

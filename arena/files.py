@@ -8,21 +8,56 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import BinaryIO
 
+from arena.errors import UsageError
 from arena.text import name_key
 
 OWN_FILES = ".arena-files"  # the hashes and names of the files that arena wrote, a list a folder
 _LONGEST = 50  # characters, of up to four bytes each
+_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))  # such as /dev/stdout
 _IN_USE_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()  # seconds
 _PROGRAM_SUFFIXES = (".exe", ".com", ".cmd", ".bat")
 _NOT_ON_WINDOWS = r'(?i)[\0-\x1f<>:"\\|?*]|[ .]$|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)'
 
 
 def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")  # threads share a process id
+    with _drafted(path, mode) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_output(path: Path, chunks: Iterable[bytes]) -> None:
+    """The whole file or nothing, at a path that a user gave. A link and the file's mode stay."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give the name of a file.")
+    if path.parent in _STREAMS or (path.exists() and not path.is_file()):
+        with path.open("ab") as file:  # a pipe or a device, which cannot be replaced
+            file.writelines(chunks)
+        return
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise UsageError(f"Cannot write {path}: there is no folder {target.parent}. Make it first.")
+    exists = target.exists()
+    if not os.access(target if exists else target.parent, os.W_OK):
+        raise UsageError(f"Cannot write {path}: it is read-only. Give another path.")
+    try:
+        with _drafted(target, 0o600 if exists else 0o666) as file:
+            if exists:
+                os.chmod(file.name, target.stat().st_mode)
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())  # it may be replacing the only copy of its input
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+@contextmanager
+def _drafted(path: Path, mode: int) -> Iterator[BinaryIO]:
+    # Threads share a process id.
+    draft = path.with_name(f".{path.name[:_LONGEST]}.{os.urandom(4).hex()}")
     try:
         with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
         rename(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)

@@ -1,12 +1,12 @@
 """Reads a TOML file however an editor saved it."""
 
-import codecs
 import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from arena.decoding import decode, without_fence
 from arena.errors import UsageError
 
 MAX_BYTES = 16 * 1024  # tomllib needs memory by the square of a dotted key's length
@@ -38,7 +38,7 @@ def read_toml(path: Path, label: str | None = None) -> TomlFile:
         raise UsageError(f"Cannot read {label}: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise UsageError(f"{label} is over {MAX_BYTES // 1024} KiB. Shorten it.")
-    text = _decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = without_fence(decode(data)).replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\u00a0", " ")  # no-break spaces come with text pasted from a web page
     try:
         return TomlFile(label, text, tomllib.loads(text))
@@ -56,12 +56,3 @@ def read_toml(path: Path, label: str | None = None) -> TomlFile:
 def plain_key(key: str) -> str:
     """One spelling for `Move-Time`, `move time` and `move_time`."""
     return re.sub(r"[-\s]+", "_", key.strip().lower())
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")  # what older Windows editors save

@@ -1,127 +1,210 @@
-"""The gradebook's column for the marks: which it is, its maximum, and how numbers look in it."""
+"""The gradebook's column for the marks, filled so that the course system takes it as meant."""
 
+import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 
-from arena.classroom.headings import kind_of
+from arena.classroom.assignments import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS_TOTAL,
+    assignments,
+    choose_column,
+    maximum_in,
+    why_not_points,
+)
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.classroom.words import fold, squash
 from arena.errors import UsageError
 from arena.publish.cells import spreadsheet_cell
+from arena.text import listed
 
-DEFAULT_MAXIMUM = 100.0
-_NUMBER = r"\d[\d.,'\u00a0\u202f]*"
-_CANVAS_ID = re.compile(r" \(\d+\)$")
-_CANVAS_DROPS = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
-_BLACKBOARD = re.compile(rf" *\[[^\[\]\d]*({_NUMBER})?[^\[\]]*\] *\|\d+$")
-_BRIGHTSPACE = re.compile(rf"(?: Points Grade)? *<[^<>]*?MaxPoints:({_NUMBER})[^<>]*>$")
-_OUT_OF = re.compile(
-    rf"(?:out of|max\.?:?|[ (]/) *({_NUMBER})\W*$|\(({_NUMBER}) *(?:pts|points)\)$", re.IGNORECASE
-)
-_NOT_FOR_MARKS = re.compile(r"section|phone|address|status|date|access|institution|department")
 _DECIMALS = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,}) ?%?")  # three digits may be thousands
+_GRADE_WORD = re.compile(r"[a-f][+-]?|(in)?complete|pass(ed)?|fail(ed)?")
+_EXCUSED, _UNASSIGNED = "EX", "N/A"  # Canvas's
+_CANVAS_STUDENT = {"id", "sisuserid", "sisloginid", "integrationid", "rootaccount", "section"}
+_NO = {"no", "nein", "non", "nao", "nee", "nej", "nie", "hayır", "нет"}  # noqa: RUF001
+_WORDS_IN = {
+    "Canvas": "knows no word but EX",
+    "Moodle": "would read it as 0",
+    "Blackboard": "wants a number there",
+    "Brightspace": "wants a number there",
+}
 
 
 class Column:
-    def __init__(self, roster: Roster, wanted: str | None) -> None:
-        self._roster = roster
-        self.is_new = False
-        self.index = self._choose(wanted)
+    def __init__(self, roster: Roster, wanted: str | None, points: float | None = None) -> None:
+        """`points` is the maximum, for a file that states none."""
+        if points is not None and not 0 < points < 1e9:
+            raise UsageError(f"--points is {points:g}. Give the assignment's maximum, such as 20.")
+        self._roster, self._points = roster, points
+        self._system = _system_of(roster)
+        self._assignments = assignments(roster)
+        chosen = choose_column(roster, wanted)
+        self.is_new = chosen is None
+        self.index = self._add(wanted or "Grade") if chosen is None else chosen
         self.heading = roster.headings[self.index]
+        if why := why_not_points(self.heading) or self._why_in_words():
+            raise UsageError(f"In {roster.path}, the column {self.heading} {why}.")
         self._maximum_columns = self._find_maximum_columns()
         self._mark = self._decimal_mark()
-
-    @property
-    def is_dropped_by_canvas(self) -> bool:
-        return self._roster.system == "canvas" and bool(_CANVAS_DROPS.search(self.heading))
+        self._written: list[Row] = []
+        self._above_maximum: list[Row] = []
+        if self.is_new and points and roster.points_rows:
+            roster.sheet.put(roster.points_rows[-1], self.index, self.number(points))
 
     def maximum(self, row: Row) -> float:
-        roster, heading = self._roster, self.heading[-300:]
+        roster = self._roster
         # Canvas may have a row above, with words such as Manual Posting and no label.
-        cells = [
-            points[self.index] for points in roster.points_rows[-1:] if self._has_maximum(points)
-        ]
-        for pattern in (_BLACKBOARD, _BRIGHTSPACE, _OUT_OF):
-            if found := pattern.search(heading):
-                cells += filter(None, found.groups())
-        cells += [row[column] for column in self._maximum_columns]
-        stated = (self._read_maximum(cell) for cell in cells if cell)
-        return next(filter(None, stated), DEFAULT_MAXIMUM)
-
-    def _has_maximum(self, row: Row) -> bool:
-        return bool(row[0]) or any(map(str.isdigit, row[self.index]))
+        cells = [r[self.index] for r in roster.points_rows[-1:] if self._has_maximum(r)]
+        cells += [maximum_in(self.heading), *(row[column] for column in self._maximum_columns)]
+        stated = next((self._read_maximum(cell) for cell in cells if cell), self._points)
+        if stated is None:
+            where = f" in row {row.number}" if self._maximum_columns else ""
+            raise UsageError(
+                f"{roster.path} does not say how many points {self.heading} is out of{where}. "
+                "Give the maximum with --points N."
+            )
+        if not stated:
+            raise UsageError(
+                f"In {roster.path}, {self.heading} is out of 0 points. Give the assignment its "
+                "points in the course system and download the file again, or correct the file."
+            )
+        if self._points not in (None, stated):
+            raise UsageError(
+                f"--points is {self._points:g}, but {roster.path} says that {self.heading} is out "
+                f"of {stated:g}. Leave out --points, or change the assignment's points."
+            )
+        return stated
 
     def number(self, points: float) -> str:
         return f"{points:.2f}".replace(".", self._mark)
 
-    def _find_maximum_columns(self) -> list[int]:
-        beside = self.index + 1
-        headings = [*self._roster.headings, ""]
-        is_beside = headings[beside] == f"{self.heading} - Max Points" or (  # Gradescope's
-            self._roster.system == "moodle" and self._moodle_maximum() == beside
-        )
-        return [beside] if is_beside else self._roster.columns("maximum")
-
-    def _moodle_maximum(self) -> int | None:
-        return self._roster.constant_column(self._roster.rows[:50])
-
-    def _choose(self, wanted: str | None) -> int:
-        roster = self._roster
-        headings, marked = roster.headings, self._assignments()
-        fixed = {*roster.id_columns, *roster.name_columns, *roster.columns("maximum")}
-        if roster.system == "canvas":  # it works out its totals itself
-            fixed |= {c for c, h in enumerate(headings) if _CANVAS_DROPS.search(h)} - {*marked}
-        free = [column for column in range(len(headings)) if column not in fixed]
-        if wanted:
-            exact = [c for c in free if fold(wanted) in (fold(headings[c]), _title(headings[c]))]
-            partial = [c for c in marked or free if fold(wanted) in fold(headings[c])]
-            found = exact or partial
+    def put(self, row: Row, mark: float | str) -> str | None:
+        """Writes points or a word. Or leaves the cell alone, and returns why and what to do."""
+        system = self._system
+        if system == "Canvas" and row[self.index] == _UNASSIGNED:
+            return "Canvas takes no mark until you assign the assignment to this student"
+        if isinstance(mark, str):
+            if system and not (system == "Canvas" and mark.upper() == _EXCUSED):
+                return f"{mark} is left out, as {system} {_WORDS_IN[system]}: set it by hand there"
         else:
-            found = marked
-        if len(found) == 1:
-            return found[0]
-        if found or marked or (wanted and any(fold(wanted) == fold(h) for h in headings)):
-            problem = "more than one column" if found else "no column"
-            choices = "".join(f"\n  {headings[column]}" for column in found or marked)
-            raise UsageError(
-                f"{roster.path} has {problem} for marks{f' called {wanted!r}' if wanted else ''}. "
-                f"Name one with --column{':' if choices else '.'}{choices}"
-            )
-        return self._add(wanted or "Grade")
+            most = self.maximum(row)
+            if round(mark, 2) > round(most, 2):
+                self._above_maximum.append(row)
+            if system == "Moodle":  # which drops a mark above the maximum, if only by rounding
+                mark = min(mark, math.floor(round(most * 100, 6)) / 100)
+            mark = self.number(mark)
+        self._roster.sheet.put(row, self.index, mark)
+        self._written.append(row)
+        return None
 
-    def _assignments(self) -> list[int]:
-        """The columns that are meant for marks."""
+    def upload(self) -> bytes:
+        """Canvas applies every column that it is given, which would undo marks given since."""
         roster = self._roster
-        headings = [heading[-300:] for heading in roster.headings]
-        numbered = [column for column, heading in enumerate(headings) if _CANVAS_ID.search(heading)]
-        if numbered and (roster.system == "canvas" or roster.points_rows):
-            return numbered
-        if named := roster.columns("grade"):
-            return named
-        if roster.system == "moodle" and (maximum := self._moodle_maximum()):
-            return [maximum - 1]
-        marked = [
-            column
-            for column, heading in enumerate(headings)
-            if any(pattern.search(heading) for pattern in (_BLACKBOARD, _BRIGHTSPACE, _OUT_OF))
-            or heading.endswith(" Points Grade")
-            or f"{heading} - Max Points" in headings[column + 1 : column + 2]
-        ]
-        return marked or [
-            column
-            for column, heading in enumerate(headings)
-            if heading and not kind_of(heading) and not _NOT_FOR_MARKS.search(fold(heading))
-            if not _CANVAS_DROPS.search(heading)
-            if not any(row[column] for row in roster.rows)
-        ]
+        if self._system != "Canvas":
+            return roster.sheet.to_bytes()
+        headings = roster.headings
+        last = max(c for c, heading in enumerate(headings) if squash(heading) in _CANVAS_STUDENT)
+        students = {*range(last + 1), *roster.id_columns, *roster.name_columns}
+        students |= {*roster.columns("group")}  # so that a second filling finds the same rows
+        kept = {c for c in students - {*self._assignments} if not CANVAS_TOTAL.search(headings[c])}
+        return roster.sheet.to_bytes(sorted({*kept, self.index}))
+
+    def advice(self) -> list[str]:
+        """What the teacher must do, so that the course system drops none of what was put."""
+        return list(self._advice())
+
+    def _advice(self) -> Iterator[str]:
+        roster, system, encoding = self._roster, self._system, self._roster.sheet.encoding
+        if system == "Canvas" and CANVAS_TOTAL.search(self.heading):
+            yield f"Canvas ignores a column called {self.heading}. Rename the assignment."
+        if system == "Moodle":
+            yield from self._moodle_advice()
+        if system == "Brightspace" and self._above_maximum:
+            yield (
+                "Brightspace cuts a mark down to the maximum, unless the grade item has Can Exceed "
+                f"ticked: {self._names(self._above_maximum)}."
+            )
+        if system == "Blackboard" and not re.search(r"\|\d+$", self.heading):
+            yield (
+                f"The heading {self.heading} lacks the column's id, so Blackboard may make a new "
+                "column of it. Check the match on its confirmation page."
+            )
+        others = [roster.headings[column] for column in self._assignments if column != self.index]
+        if system in ("Blackboard", "Brightspace") and others:
+            yield (
+                f"{system} also uploads {listed(others)}, which undoes any marks given there since "
+                "this download. Download only this assignment's column, and fill that."
+            )
+        # Blackboard's own downloads are in UTF-16.
+        if system not in (None, "Blackboard") and encoding != "utf-8":
+            yield (
+                f"The file is in {encoding.upper()}, and {system} wants UTF-8. Save it as CSV "
+                "UTF-8 before you upload it, or fill the file just as you downloaded it."
+            )
+
+    def _moodle_advice(self) -> Iterator[str]:
+        yield (
+            "Moodle skips a row whose grade is newer than its Last modified (grade), as after an "
+            "earlier upload. Download a new worksheet for each upload, or tick 'Allow updating "
+            "records that have been modified more recently in Moodle than in the spreadsheet'."
+        )
+        columns = self._roster.columns("changeable")
+        if locked := [row for row in self._written if any(fold(row[c]) in _NO for c in columns)]:
+            yield (
+                "Moodle skips a grade that is locked or overridden in its gradebook. Unlock these "
+                f"before you upload: {self._names(locked)}."
+            )
+        if self._above_maximum:
+            yield (
+                "Moodle drops a mark above the maximum, so the maximum is written instead. Give "
+                f"any more in Moodle's gradebook: {self._names(self._above_maximum)}."
+            )
+
+    def _names(self, rows: list[Row]) -> str:
+        return "; ".join(f"row {row.number}, {self._roster.student_in(row).name}" for row in rows)
+
+    def _why_in_words(self) -> str | None:
+        roster = self._roster
+        remedy = "Set the assignment to be graded in points, and download the file again"
+        if self._system == "Moodle" and roster.is_scale(self.index + 1, roster.rows[:50]):
+            return f"is graded on a scale of words, and Moodle drops any number. {remedy}"
+        cells = [row[self.index] for row in roster.rows]
+        if self._system == "Canvas":
+            neither = (_EXCUSED, _UNASSIGNED)
+            words = [cell for cell in cells if cell[:1].isalpha() and cell.upper() not in neither]
+        elif any(cell[:1].isdigit() for cell in cells):
+            words = []
+        else:  # any other word is more likely a remark, such as `absent` or `Needs Grading`
+            words = [cell for cell in cells if _GRADE_WORD.fullmatch(fold(cell))]
+        return f"is graded in words, such as {words[0]!r}. {remedy}" if words else None
+
+    def _has_maximum(self, row: Row) -> bool:
+        return bool(row[0]) or any(map(str.isdigit, row[self.index]))
+
+    def _find_maximum_columns(self) -> list[int]:
+        """One at most, and never another assignment's."""
+        roster, beside = self._roster, self.index + 1
+        named = roster.columns("maximum")
+        if (
+            beside in named
+            or f"{self.heading} - Max Points" in roster.headings[beside : beside + 1]  # Gradescope
+            or (self._system == "Moodle" and roster.maximum_or_scale(roster.rows[:50]) == beside)
+        ):
+            return [beside]
+        return named if len(named) == 1 and named[0] - 1 not in self._assignments else []
 
     def _add(self, heading: str) -> int:
         roster = self._roster
-        if squash(roster.headings[-1]) == "endoflineindicator":
-            raise UsageError(f"{roster.path} has no grade item. Export it again with one chosen.")
-        self.is_new = True
+        if self._system in ("Moodle", "Brightspace"):
+            raise UsageError(
+                f"{roster.path} has no column that {self._system} takes marks from. Download it "
+                "again, with the assignment's grade item."
+            )
         for row in (*roster.points_rows, *roster.rows):
             roster.sheet.put(row, len(roster.headings), "")
         roster.sheet.put(roster.header, len(roster.headings), spreadsheet_cell(heading))
@@ -152,8 +235,12 @@ class Column:
         )
 
 
-def _title(heading: str) -> str:
-    """The assignment's name, without what the course system adds."""
-    for pattern in (_CANVAS_ID, _BLACKBOARD, _BRIGHTSPACE):
-        heading = pattern.sub("", heading[:300])
-    return fold(heading)
+def _system_of(roster: Roster) -> str | None:
+    """The course system that this file is uploaded to, if any."""
+    plain = {squash(heading) for heading in roster.headings}
+    if roster.system == "moodle" or (roster.system == "canvas" and "id" in plain):
+        return roster.system.title()
+    headings = [heading[-300:] for heading in roster.headings]
+    if "endoflineindicator" in plain or any("<" in h and BRIGHTSPACE.search(h) for h in headings):
+        return "Brightspace"
+    return "Blackboard" if any(map(BLACKBOARD.search, headings)) else None

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.classroom.headings import NOT_IN_ASCII, kind_of
+from arena.classroom.headings import kind_of
 from arena.classroom.sheet import Row, Sheet, read_sheet
 from arena.classroom.words import squash
 from arena.errors import UsageError
@@ -78,19 +78,29 @@ class Roster:
         for column in dict.fromkeys([0, *self.columns("id")]):
             cells = [_PARTICIPANT.fullmatch(row[column][:100]) for row in body if row[column]]
             words = {squash(cell[1]) if cell else "" for cell in cells}
-            is_worksheet = column == 0 and len(plain) >= 6 and self.constant_column(body)
+            is_worksheet = column == 0 and len(plain) >= 6 and self.maximum_or_scale(body)
             if len(words) == 1 and "" not in words and (is_worksheet or "participant" in words):
                 return "moodle", column
         return "", None
 
-    def constant_column(self, rows: list[Row]) -> int | None:
-        """One with the same 100.00 or the like in every row: a maximum, in whatever language."""
+    def maximum_or_scale(self, rows: list[Row]) -> int | None:
+        """The column that follows a Moodle worksheet's marks, in whatever language.
+
+        It has the same in every row: 100.00 or the like, or else the words of a scale.
+        """
         for column in range(len(self.headings) - 1, 1, -1):
             cells = {row[column] for row in rows}
             is_maximum = kind_of(self.headings[column]) == "maximum"
             if len(cells) == 1 and (is_maximum or re.fullmatch(r"[1-9]\d*[.,]0+", cells.pop())):
                 return column
-        return None
+        return next((c for c in range(2, len(self.headings)) if self.is_scale(c, rows)), None)
+
+    def is_scale(self, column: int, rows: list[Row]) -> bool:
+        """Moodle lists a scale's words a line each."""
+        kind = kind_of(self.headings[column]) if column < len(self.headings) else "other"
+        cells = {row[column] for row in rows}
+        is_list = len(cells) == 1 and len(cells.pop().splitlines()) > 1
+        return kind == "scale" or (not kind and is_list)
 
     def _is_about_points(self, row: Row) -> bool:
         """Canvas has up to two such rows, with no id, and labels them in the teacher's language."""
@@ -102,9 +112,7 @@ class Roster:
 
 
 def read_roster(path: Path, expected: Iterable[str] = ()) -> Roster:
-    """`expected` are names or headings that it may hold."""
-    words = [word for text in expected for word in text.replace(",", " ").split()]
-    return Roster(read_sheet(path, [*words, *NOT_IN_ASCII]))
+    return Roster(read_sheet(path))
 
 
 def _find_header(rows: list[Row]) -> Row:

@@ -6,24 +6,19 @@ The csv module forgets how each cell was quoted and how each line ended, so this
 import codecs
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from arena.decoding import encoding_of, without_fence
 from arena.errors import UsageError
 
 MAX_BYTES = 16 << 20
 MAX_ROWS = 50_000
 MAX_CELLS = 3_000_000
 _SEPARATORS = ",;\t|"
-_BOMS = {codecs.BOM_UTF8: "utf-8", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
-# Excel saves plain CSV in the code page of its machine.
-_CODE_PAGES = (
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("mac_roman", "cp850", "cp932", "gbk", "cp949", "cp950"),
-)
 _DECLARATION = re.compile(r'"?sep=([,;\t|])"?(?:\r\n|\r|\n)', re.IGNORECASE)
 _QUOTED = re.compile(r' *"((?:[^"]++|"")*+)"')
 
@@ -51,7 +46,8 @@ class Sheet:
     rows: list[Row]
     separator: str
     encoding: str
-    start: bytes  # the byte-order mark and Excel's `sep=` line, if it has them
+    start: str  # the byte-order mark and Excel's `sep=` line, if it has them
+    is_exact: bool  # whether the text gives the file's bytes again
 
     def put(self, row: Row, column: int, text: str) -> None:
         row.written += [""] * (column + 1 - len(row.written))
@@ -61,19 +57,24 @@ class Sheet:
             text = '"' + text.replace('"', '""') + '"'
         row.written[column] = text
 
-    def to_bytes(self) -> bytes:
-        text = "".join(self.separator.join(row.written) + row.end for row in self.rows)
-        try:
-            return self.start + text.encode(self.encoding, _errors(self.encoding))
-        except UnicodeEncodeError as error:
-            raise UsageError(
-                f"{self.path} is saved in an encoding that has no {text[error.start]!r}. "
-                "Save it as CSV UTF-8."
-            ) from error
+    def to_bytes(self, columns: Sequence[int] | None = None) -> bytes:
+        """With only these columns, if any are given."""
+        text = self.start
+        for row in self.rows:
+            cells = row.written
+            if columns is not None:
+                cells = [cells[column] for column in columns if column < len(cells)]
+            text += self.separator.join(cells) + row.end
+        with suppress(UnicodeEncodeError):
+            if self.is_exact:
+                return text.encode(self.encoding, "surrogateescape")
+        raise UsageError(
+            f"{self.path} cannot be written back in its encoding, which seems to be "
+            f"{self.encoding}. Save it as CSV UTF-8."
+        )
 
 
-def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
-    """`expected` are words that it may hold. They tell the code page of a file not in Unicode."""
+def read_sheet(path: Path) -> Sheet:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -87,18 +88,25 @@ def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
     )
     if len(data) > MAX_BYTES:
         raise too_big
-    bom = next(filter(data.startswith, _BOMS), b"")
-    encoding = _BOMS.get(bom) or _guess_encoding(data, expected)
+    # A codec that knows the byte order leaves the mark in the text, to be written back.
+    order = "-be" if data.startswith(codecs.BOM_UTF16_BE) else "-le"
+    encoding = encoding_of(data).removesuffix("-sig")
+    encoding += order if encoding in ("utf-16", "utf-32") else ""
     try:
-        text = data[len(bom) :].decode(encoding, _errors(encoding))
-    except UnicodeDecodeError:
+        text = data.decode(encoding, "surrogateescape")
+        is_exact = text.encode(encoding, "surrogateescape") == data
+    except UnicodeError:
         text = "\0"
     if "\0" in text:
         raise UsageError(f"{path} is not text, or is damaged. Download or save the sheet as CSV.")
 
+    start = "\ufeff" * text.startswith("\ufeff")
+    text = text.removeprefix(start)
+    if (inside := without_fence(text)) != text:
+        text = inside.lstrip("\r\n")
     if declaration := _DECLARATION.match(text):
         separator, text = declaration[1], text[declaration.end() :]
-        bom += declaration[0].encode(encoding)
+        start += declaration[0]
     else:
         separator = max(_SEPARATORS, key=lambda separator: _regularity(text, separator))
     if text.count(separator) > MAX_CELLS:
@@ -112,30 +120,7 @@ def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
                 f"{path}, row {row.number}: a quotation mark is never closed. "
                 "Download or save the sheet again."
             )
-    return Sheet(path, rows, separator, encoding, bom)
-
-
-def _errors(encoding: str) -> str:
-    """So that a byte which means nothing in the encoding is written back as it was."""
-    return "surrogatepass" if encoding.startswith("utf-16") else "surrogateescape"
-
-
-def _guess_encoding(data: bytes, expected: Collection[str]) -> str:
-    if b"\0" in data[:100]:
-        return "utf-16-le" if data[1:100:2].count(0) > data[:100:2].count(0) else "utf-16-be"
-    with suppress(UnicodeDecodeError):
-        data.decode()
-        return "utf-8"
-    words = sorted({word.lower() for word in expected if not word.isascii()})[:300]
-
-    def words_found(encoding: str) -> int:
-        text = data.decode(encoding, "surrogateescape")
-        if text.encode(encoding, "surrogateescape") != data:
-            return -1
-        sample = text[:500_000].lower()
-        return sum(word in sample for word in words)
-
-    return max(_CODE_PAGES, key=words_found)
+    return Sheet(path, rows, separator, encoding, start, is_exact)
 
 
 def _regularity(text: str, separator: str) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 """`arena export`"""
 
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
@@ -23,9 +22,8 @@ from arena.cli.options import results_option, stage_option
 @click.option(
     "--output",
     metavar="FILE",
-    type=click.File("wb", lazy=True),
-    default="-",
-    help="Write to this file.  [default: stdout]",
+    type=click.Path(path_type=Path, readable=False),
+    help="Write this file, whole or not at all.  [default: stdout]",
 )
 def command(
     results: Path,
@@ -33,9 +31,10 @@ def command(
     bot: str | None,
     everything: bool,
     format: str,
-    output: BinaryIO,
+    output: Path | None,
 ) -> None:
     """Write every game, with its deal and moves, as one line of JSON."""
+    from arena.cli.output import deliver
     from arena.publish.decisions import decisions_csv
     from arena.publish.export import export_lines
     from arena.store import open_results
@@ -43,5 +42,4 @@ def command(
     with open_results(results, stage) as stored:
         name = None if bot is None else stored.require_bot(bot, everything)
         lines = decisions_csv if format == "csv" else export_lines
-        output.writelines(lines(stored, name, everything))
-        output.flush()
+        deliver(lines(stored, name, everything), output)

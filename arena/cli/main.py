@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -87,6 +88,7 @@ def main() -> NoReturn:
     try:
         # On Windows, click would otherwise rewrite a seed or a name that holds *, ~, $ or %.
         status = cli.main(prog_name="arena", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
     except click.ClickException as error:
         error.show()
         status = error.exit_code
@@ -97,6 +99,8 @@ def main() -> NoReturn:
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         status = _report(f"{error.strerror or error}{where}. Put that right and run again.", 1)
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try once more to write what is left, and complain
     gc.freeze()  # or Python looks through every object for cycles, just to leave
     sys.exit(status)
 
@@ -108,6 +112,10 @@ def _even_out_the_start() -> None:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed, so the next file to open would take its place
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        # Under PYTHONUNBUFFERED, the rest of a short write would be dropped without an error.
+        buffered = open(raw.fileno(), "wb", closefd=False)  # noqa: SIM115
+        sys.stdout = io.TextIOWrapper(buffered, sys.stdout.encoding, line_buffering=True)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     for stream in (sys.stdout, sys.stderr):  # the same bytes as elsewhere, in a file or a pipe

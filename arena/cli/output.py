@@ -3,12 +3,14 @@
 import json
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from time import monotonic
 
 import click
 
+from arena.files import write_output
 from arena.text import duration, printable
 from arena.workflows.progress import Progress, Reporter
 
@@ -23,6 +25,17 @@ def show(text: str) -> None:
 
 def show_json(document: object) -> None:
     click.echo(json.dumps(document))
+
+
+def deliver(content: bytes | Iterable[bytes], output: Path | None) -> None:
+    """To the file of `--output`, whole or not at all. Without one, or for `-`, to stdout."""
+    chunks = [content] if isinstance(content, bytes) else content
+    if output is None or str(output) == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+    else:
+        write_output(output, chunks)
 
 
 def say(text: str) -> None:

@@ -2,28 +2,25 @@
 
 import os
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Container, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.files import file_stem, flush_to_disk, locked, replace_file
+from arena.files import file_stem, locked, replace_file
 from arena.submissions import Submission, filetypes, find_submissions, read_entries, settle_names
+from arena.submissions.swap import is_same, settle, swap_in
 from arena.submissions.tree import Unreadable
 from arena.submissions.unpacking import read_file, write_tree
 from arena.text import name_key
 
 ARCHIVE = "_replaced"  # a tournament skips names that start with _
 _HANDED_IN = ".handed-in-as"  # the file name of each bot that was installed under another
-_DRAFT = ".incoming"
-_AT_CURRENT_FOLDER = -100  # AT_FDCWD
-_RENAME_EXCHANGE = 2
 
 
 class Installed(NamedTuple):
@@ -73,20 +70,21 @@ def install(
     """Install a `private_copy` in place of its earlier version, which is moved to the archive."""
     bots.mkdir(exist_ok=True)
     with locked(bots):
+        settle(bots)
         old = replaced_by(bot, bots, suffixes, forced=forced)
         if _is_installed(bot, old):
             return Installed(old[0].source, False, [])
         target = bots / bot.source.name
-        if os.path.lexists(target) and not any(_same(target, other.source) for other in old):
+        if os.path.lexists(target) and not any(is_same(target, other.source) for other in old):
             raise ArenaError(f"{target} is already there, and is not {bot.name}. Rename your bot.")
-        name = old[0].name if old else bot.name
-        backup = put_in_place(bot.source, bots, [other.source for other in old], name)
         record = _hand_in_record(bots, bot)
-        if bot.handed_in_as in (None, bot.stem):
-            record.unlink(missing_ok=True)
-        else:
+        if bot.handed_in_as not in (None, bot.stem):  # first, or a kill could lock its author out
             record.parent.mkdir(exist_ok=True)
             replace_file(record, _signature(bot))
+        name = old[0].name if old else bot.name
+        backup = put_in_place(bot.source, bots, [other.source for other in old], name)
+        if bot.handed_in_as in (None, bot.stem):
+            record.unlink(missing_ok=True)
     return Installed(target, True, old, backup)
 
 
@@ -136,14 +134,10 @@ def _signature(bot: Submission) -> bytes:
 
 def put_in_place(entry: Path, bots: Path, old: list[Path], name: str) -> Path | None:
     """Copies `entry` into `bots`, which the caller has locked. Returns where `old` is kept."""
-    with _draft(entry, bots) as draft:
-        backup = _new_backup_folder(bots / ARCHIVE / file_stem(name)) if old else None
-        if backup:
-            _replace(old, draft, bots / entry.name, backup)
-        else:
-            draft.rename(bots / entry.name)
-    flush_to_disk(bots)
-    return backup
+    settle(bots)
+    backup = _free_backup_folder(bots / ARCHIVE / file_stem(name))
+    swap_in(entry, bots, old, backup)
+    return backup if old else None
 
 
 def _entry_name(bot: Submission) -> str:
@@ -155,60 +149,7 @@ def _entry_name(bot: Submission) -> str:
     return file_stem(bot.name) + suffix
 
 
-@contextmanager
-def _draft(entry: Path, bots: Path) -> Iterator[Path]:
-    """A copy on the same disk, from where one rename installs it."""
-    folder = bots / _DRAFT
-    shutil.rmtree(folder, ignore_errors=True)  # what a submit that was killed has left
-    folder.mkdir()
-    try:
-        draft = folder / entry.name
-        (shutil.copytree if entry.is_dir() else shutil.copy)(entry, draft)
-        for path in folder.rglob("*"):
-            flush_to_disk(path)
-        yield draft
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _new_backup_folder(parent: Path) -> Path:
+def _free_backup_folder(parent: Path) -> Path:
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
     choices = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in count(1))
-    backup = next(backup for backup in choices if not backup.exists())
-    backup.mkdir(parents=True)
-    return backup
-
-
-def _replace(old: list[Path], draft: Path, target: Path, backup: Path) -> None:
-    """At no moment are there two versions in the folder, or is an old one in neither place."""
-    if [path.name for path in old] == [target.name]:
-        waiting = draft.rename(backup / target.name)
-        if _exchange(waiting, target):
-            return
-        waiting.rename(draft)
-    try:
-        for path in old:
-            path.rename(backup / path.name)
-        draft.rename(target)
-    except BaseException:
-        if os.path.lexists(draft):
-            for path in old:
-                with suppress(FileNotFoundError):
-                    (backup / path.name).rename(path)
-            backup.rmdir()
-        raise
-
-
-def _exchange(one: Path, other: Path) -> bool:
-    """Swap two entries in one step, if this system and disk can."""
-    if sys.platform != "linux":
-        return False
-    import ctypes
-
-    rename = getattr(ctypes.CDLL(None), "renameat2", None)
-    here = _AT_CURRENT_FOLDER
-    return bool(rename and rename(here, bytes(one), here, bytes(other), _RENAME_EXCHANGE) == 0)
-
-
-def _same(one: Path, other: Path) -> bool:
-    return os.path.samestat(one.lstat(), other.lstat())
+    return next(backup for backup in choices if not backup.exists())

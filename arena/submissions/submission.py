@@ -16,6 +16,7 @@ from arena.submissions import filetypes
 from arena.submissions.filetypes import is_set_aside, repair
 from arena.submissions.manifest import MAX_NAME, Manifest, read_manifest, tidy_text
 from arena.submissions.register import UNREADABLE, ImportedBot, read_register
+from arena.submissions.swap import settle
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 from arena.submissions.unpacking import is_link, read_file, read_folder, unwrap, write_tree
 from arena.submissions.whole_class import why_a_class
@@ -81,6 +82,8 @@ def find_submissions(folder: Path, suffixes: Container[str]) -> list[Submission]
     """Every bot in `folder`, by name. One that is broken comes with its `problem`."""
     # `arena submit` holds the lock while it swaps a bot.
     with locked(folder, required=False) if os.path.isdir(folder) else nullcontext():
+        with suppress(OSError):  # a reader may have no right to write
+            settle(folder)
         bots = read_entries(folder, suffixes)
     if not bots:
         raise UsageError(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from arena.files import locked
 from arena.settings import Settings
 from arena.submissions import Submission, read_submission
 from arena.submissions.install import (
@@ -11,6 +12,7 @@ from arena.submissions.install import (
     replaced_by,
     require_destination,
 )
+from arena.submissions.swap import settle
 from arena.workflows.check import Check, check_bot
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import languages_of
@@ -22,7 +24,9 @@ def submit_bot(
     require_destination(source, bots)
     suffixes = languages_of(settings).suffixes
     with private_copy(read_submission(source), suffixes) as bot:
-        if bot.problem is None:
-            replaced_by(bot, bots, suffixes, forced=replace)  # so as to refuse before the check
+        if bot.problem is None and bots.is_dir():
+            with locked(bots):
+                settle(bots)
+                replaced_by(bot, bots, suffixes, forced=replace)  # to refuse before the check
         check = check_bot(bot, settings, reporter, handed_in=source)
         return bot, check, install(bot, bots, suffixes, forced=replace) if check.ok else None

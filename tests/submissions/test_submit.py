@@ -1,7 +1,11 @@
 """`arena submit`: what it installs, what it keeps, and what it leaves alone."""
 
 import errno
+import itertools
+import json
+import os
 import shutil
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,8 +14,7 @@ import pytest
 
 from arena.builds import load_languages
 from arena.errors import ArenaError
-from arena.submissions import find_submissions, read_submission
-from arena.submissions import install as hand_in
+from arena.submissions import find_submissions, read_submission, swap
 from arena.submissions.install import install, private_copy
 from tests.support import ROOT, arena
 
@@ -109,7 +112,7 @@ def test_every_replaced_version_is_kept_where_a_tournament_skips_it(
     tmp_path, monkeypatch, can_exchange
 ):
     if not can_exchange:
-        monkeypatch.setattr(hand_in, "_exchange", lambda *_: False)
+        monkeypatch.setattr(swap, "_exchange", lambda *_: False)
     bots, versions = tmp_path / "bots", []
     notes = hand_in_as(bots / "rival.py").with_name("mine.md")
     notes.write_text("The organiser's notes")
@@ -179,3 +182,57 @@ def test_submits_at_the_same_time_lose_nothing(tmp_path):
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda source: put(source, bots), sources))
     assert sorted([*playing(bots).values(), *kept(bots)]) == sorted(map(version, sources))
+
+
+def put_but_die(source, bots, step):
+    """Ends as after `kill -9`, just before that change to the disk. Returns whether it did."""
+    if pid := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert status in (0, 9)
+        return status == 9
+    steps = itertools.count()
+
+    def die(event, _):
+        changes = ("os.rename", "os.mkdir", "os.rmdir", "os.remove", "ctypes.dlsym")
+        if event in changes and next(steps) == step:
+            os._exit(9)
+
+    try:
+        with private_copy(read_submission(source), LANGUAGES.suffixes) as bot:
+            sys.addaudithook(die)
+            install(bot, bots, LANGUAGES.suffixes)
+            os._exit(0)
+    finally:
+        os._exit(1)
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+@pytest.mark.parametrize(
+    ("old", "new"), [("mine.py", "mine"), ("mine", "mine.zip"), ("mine", "mine"), ("mine.py",) * 2]
+)
+def test_a_kill_at_any_step_leaves_one_version(tmp_path, monkeypatch, old, new, can_exchange):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    if not can_exchange:
+        monkeypatch.setattr(swap, "_exchange", lambda *_: False)
+    source, seen = hand_in_as(tmp_path / new, "new"), set()
+    for step in itertools.count():
+        bots = tmp_path / str(step)
+        before = version(hand_in_as(bots / old, "old"))
+        if not put_but_die(source, bots, step):
+            break
+        assert not can_exchange or [*bots.glob("mine*")]
+        ((name, found),) = playing(bots).items()
+        seen.add((name, found))
+        put(source, bots)
+        assert playing(bots) == {"mine": version(source)}
+        assert before in kept(bots)
+    assert seen == {("mine", before), ("mine", version(source))}
+
+
+def test_a_plan_that_leads_out_of_the_folder_moves_nothing(tmp_path):
+    bots = hand_in_as(tmp_path / "bots" / "mine.py").parent
+    (tmp_path / "secret.py").write_text("secret")
+    (bots / ".incoming").mkdir()
+    plan = {"new": "absent", "old": ["secret.py"], "backup": ".."}
+    (bots / ".incoming" / ".plan").write_text(json.dumps(plan))
+    assert set(playing(bots)) == {"mine"}

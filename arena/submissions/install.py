@@ -124,6 +124,14 @@ def _is_new_version(bot: Submission, old: Submission, bots: Path) -> bool:
     return record.is_file() and record.read_bytes() == _signature(bot)
 
 
+def handed_in_name(bot: Submission) -> str:
+    """The name of its file or folder as it came, on which its bot.toml had no bearing."""
+    record = _hand_in_record(bot.source.parent, bot)
+    if name_key(bot.file_name) == name_key(file_stem(bot.name)) and record.is_file():
+        return record.read_text(encoding="utf-8", errors="replace")
+    return bot.file_name
+
+
 def _hand_in_record(bots: Path, bot: Submission) -> Path:
     return bots / _HANDED_IN / file_stem(name_key(bot.name))
 

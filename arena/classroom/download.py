@@ -4,6 +4,7 @@ import io
 import os
 import posixpath
 import re
+import time
 import unicodedata
 import zipfile
 from abc import ABC, abstractmethod
@@ -35,6 +36,10 @@ class Item(NamedTuple):
 
 
 class Download(ABC):
+    @abstractmethod
+    def newest_file(self) -> float:
+        """Its date, in seconds. A later download has a later one."""
+
     def items(self, folder: str = "") -> list[Item]:
         """What lies directly in `folder`, without what tools leave behind."""
         return [
@@ -88,7 +93,7 @@ def open_download(path: Path) -> Iterator[Download]:
             ) from error
         if len(archive.infolist()) > MAX_ENTRIES:
             raise _too_many_files()
-        yield _Zip(zip_members(archive, _code_page(archive)))
+        yield _Zip(archive)
 
 
 def _code_page(archive: zipfile.ZipFile) -> str:
@@ -113,6 +118,15 @@ class _Folder(Download):
         with os.scandir(self._top / folder) as entries:
             return {entry.name: entry.is_dir() for entry in entries}
 
+    def newest_file(self) -> float:
+        dates = [0.0]
+        for folder, inner, files in os.walk(self._top):
+            inner[:] = [name for name in inner if not is_litter(name, ())]
+            dates += [
+                os.lstat(Path(folder, name)).st_mtime for name in files if not is_litter(name, ())
+            ]
+        return max(dates)
+
     def on_disk(self, item: Item) -> Path:
         return self._top / item.path
 
@@ -130,9 +144,16 @@ class _Folder(Download):
 
 
 class _Zip(Download):
-    def __init__(self, members: list[Member]) -> None:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, members = archive, zip_members(archive, _code_page(archive))
         self._members = {member.path.removeprefix("./"): member for member in members}
         self._folders = {"": list(self._members)}  # the paths under each folder listed so far
+
+    def newest_file(self) -> float:
+        dates = [info.date_time for info in self._archive.infolist() if not info.is_dir()]
+        newest = max(dates)
+        # Some programs write 1980 for every file.
+        return time.mktime((*newest, 0, 0, -1)) if newest[0] > 2000 else time.time()
 
     def listing(self, folder: str) -> dict[str, bool]:
         names: dict[str, bool] = {}

@@ -13,11 +13,12 @@ from arena.classroom.headings import kind_of
 from arena.classroom.owners import Owner
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
-from arena.classroom.words import fold, spellings, squash, words_of
+from arena.classroom.words import fold, names_agree, spellings, squash, words_of
 from arena.submissions.register import Student
 
 # Their downloads have numbers of the system's own, which may equal somebody's student number.
 _PRIVATE_IDS = ("moodle", "brightspace")
+_NO_GROUP = ("", "none", "nogroup", "noteam", "na", "unassigned")
 _FORMATTED = re.compile(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?")
 
 
@@ -48,7 +49,7 @@ def match_students(roster: Roster, owners: Sequence[Owner]) -> list[Match]:
         for index, owner in enumerate(owners)
         for student in owner.students
     ]
-    groups = _groups(roster)
+    groups = groups_in(roster)
     for match in matches:
         _match_group(match, groups, roster)
     people = [match for match in matches if not match.rows]
@@ -57,6 +58,7 @@ def match_students(roster: Roster, owners: Sequence[Owner]) -> list[Match]:
         # The heading of the ids may be in a language that is not known here.
         others = [c for c, heading in enumerate(roster.headings[:20]) if not kind_of(heading)]
         _match_ids(people, roster, others, guessing=bool(roster.id_columns))
+    _match_ids_in_names(people, roster)
     _match_names(people, roster)
     return matches
 
@@ -69,15 +71,11 @@ def may_be_a_group(match: Match, roster: Roster) -> bool:
     return bool(name) and not names_agree(match.student.name, name)
 
 
-def names_agree(name: str, other: str) -> bool:
-    return bool(spellings(name) & spellings(other))
-
-
-def _groups(roster: Roster) -> dict[str, list[tuple[str, Row]]]:
+def groups_in(roster: Roster) -> dict[str, list[tuple[str, Row]]]:
     groups = defaultdict(list)
     for column in roster.columns("group")[:1]:
         for row in roster.rows:
-            if squash(row[column]):
+            if squash(row[column]) not in _NO_GROUP:
                 groups[squash(row[column])].append((row[column], row))
     return groups
 
@@ -108,10 +106,22 @@ def _match_ids(matches: list[Match], roster: Roster, columns: list[int], guessin
     indexes = {column: _Index(roster, column, ids) for column in columns}
     hits = [list(_hits(match, roster, indexes, guessing)) for match in matches]
     # One student's number in one column may be another's in the next, so only one column counts.
-    votes = Counter(hit[:2] for found in hits for hit in found if hit.is_number)
-    numbers = max(votes, key=lambda link: (votes[link], link[0], -link[1]), default=None)
+    votes: dict[str, Counter[tuple[bool, int]]] = defaultdict(Counter)
     for match, found in zip(matches, hits, strict=True):
+        votes[match.source].update(hit[:2] for hit in found if hit.is_number)
+    names = {spelling for row in roster.rows for spelling in spellings(roster.name_in(row))}
+    for match, found in zip(matches, hits, strict=True):
+        links = votes[match.source]
+        numbers = max(links, key=lambda link: (links[link], link[0], -link[1]), default=None)
         usable = [hit for hit in found if not hit.is_number or hit[:2] == numbers]
+        name = match.student.name
+        if match.source != roster.system and squash(name) in names:
+            # The number of one student under the name of another is of some other kind.
+            usable = [
+                hit
+                for hit in usable
+                if not hit.is_number or names_agree(name, roster.name_in(hit.rows[0]))
+            ]
         if sure := next((hit for hit in usable if _is_one_person(hit.rows, roster)), None):
             match.rows, match.column = sure.rows, sure.column
         elif usable:
@@ -177,6 +187,24 @@ def _plain(id: str) -> str:
     """A spreadsheet may save 01001 as 1001, or as 1,001.00."""
     number = _FORMATTED.fullmatch(id)
     return re.sub(r"\D", "", number[1]).lstrip("0") if number else id
+
+
+def _match_ids_in_names(matches: list[Match], roster: Roster) -> None:
+    """Sites add logins or numbers to a name. A login may be a name too, so the rest must fit."""
+    indexes = {column: _Index(roster, column, set()) for column in roster.id_columns}
+    for match in matches:
+        if match.rows or match.doubtful or match.source not in _PRIVATE_IDS:
+            continue
+        name, found = fold(match.student.name), {}
+        for id in {*re.findall(r"[^\s,()\[\]]+", name), *re.findall(r"[^\s,()\[\]_-]+", name)}:
+            rest = set(words_of(name.replace(id, " ", 1)))
+            for index in indexes.values():
+                for row in index.find(id):
+                    if rest.issuperset(words_of(roster.name_in(row))):
+                        found[row.number] = row
+        rows = [found[number] for number in sorted(found)]
+        if _is_one_person(rows, roster):
+            match.rows = rows
 
 
 def _match_names(matches: list[Match], roster: Roster) -> None:

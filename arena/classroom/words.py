@@ -25,3 +25,7 @@ def spellings(name: str) -> set[str]:
     """The name squashed, starting at each of its words: the family name may come first or last."""
     words = words_of(name)[:12]
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
+def names_agree(name: str, other: str) -> bool:
+    return bool(spellings(name) & spellings(other))

@@ -28,8 +28,8 @@ def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
     """Make a bot in BOTS for each student or group in the download EXPORT.
 
     EXPORT is a zip or folder from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a
-    folder of cloned repositories. Importing again is safe: a replaced version is kept in
-    BOTS/_replaced.
+    folder of cloned repositories. Downloads may be imported again, in any order: every attempt
+    is kept, and the one that counts is put in place.
     """
     from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
@@ -39,7 +39,7 @@ def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
     if settings.bots is None:
         raise click.UsageError("Name the folder of bots, as in: --to bots")
     with reporting() as reporter:
-        imported = import_download(export, settings.bots, settings, reporter)
+        imported = import_download(export, settings.bots, settings, reporter, flags["due"])
     if format == "json":
         show_json(imported.to_dict())
     else:
@@ -61,7 +61,7 @@ def _in_words(imported: "Imported", bots: Path) -> str:
             (bot.submitted or "")[:16].replace("T", " "),
             ", ".join(["late"] * bot.late + ["unreadable"] * bool(bot.problem)),
         )
-        for bot, change, *_ in entries
+        for bot, _, change, *_ in entries
     ]
     lists = {
         "Replaced versions are kept in": [str(e.replaced) for e in entries if e.replaced],

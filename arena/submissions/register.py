@@ -34,11 +34,41 @@ class ImportedBot(Struct):
     digest: str = ""  # of the files as they were imported
     stem: str = ""  # the name of the one file or folder that was handed in
     problem: str | None = None
+    incoming: str | None = None  # the digest of files that are about to take their place
+
+
+class KeptAttempt(Struct, omit_defaults=True):
+    """Files that were handed in once. They are kept under their digest."""
+
+    digest: str
+    downloaded: int = 0  # the date of the oldest download that had them, in seconds
+    seen: int = 0  # the number of the first import that had them
+    times: list[str] = []  # ISO 8601, earliest first. Moodle's worksheets may disagree
+    rank: int = 0  # the highest of Canvas's attachment ids, which rise
+    late: bool = False  # as the course system marked it
+    draft: bool | None = None  # None until a worksheet has said
+    stem: str = ""
+    problem: str | None = None
+
+
+class Sender(Struct):
+    """A student or group under one name in the downloads, with all that they have handed in."""
+
+    source: str
+    named: dict[str, Student]  # as a download names them, by a key that every download gives
+    members: dict[str, Student]  # as the rosters know them, with their partners
+    id_source: str  # "roster" if the members' ids are not the course system's own
+    group: str | None = None
+    is_group: bool = False  # whether the hand-ins bear the group's name
+    attempts: list[KeptAttempt] = []
 
 
 class Register(Struct):
-    bots: list[ImportedBot] = []
-    due: str | None = None
+    bots: list[ImportedBot] = []  # these follow from the senders and the late policy
+    due: str | None = None  # the last --due
+    due_in_file: str | None = None  # what arena.toml said at that time
+    assignment: dict[str, list[str]] = {}  # what each course system's downloads call it
+    senders: list[Sender] = []
 
     def by_name(self) -> dict[str, ImportedBot]:
         return {name_key(bot.name): bot for bot in self.bots}

@@ -1,6 +1,7 @@
 """From a course system's download to a folder with one bot for each student or group."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -8,22 +9,30 @@ from typing import Any
 
 import msgspec
 
+from arena.classroom.assignment import require_same_assignment
+from arena.classroom.attempts import Outcome, open_register, remember_due, settle
+from arena.classroom.bots_folder import BotsFolder
+from arena.classroom.counting import in_order
 from arena.classroom.download import open_download
-from arena.classroom.enrolment import enrol
-from arena.classroom.importing import Importer, Outcome
-from arena.classroom.roster import read_roster
-from arena.classroom.systems import Contents, read_download
-from arena.classroom.systems.attempt import Skipped
+from arena.classroom.enrolment import Enrolment
+from arena.classroom.importing import Arrival, take_in
+from arena.classroom.lateness import LatePolicy
+from arena.classroom.owners import describe
+from arena.classroom.roster import Roster, read_roster
+from arena.classroom.systems import read_download
+from arena.classroom.systems.attempt import Known, Skipped
 from arena.classroom.times import read_due
-from arena.errors import ArenaError, UsageError
+from arena.classroom.worksheet import Worksheet
+from arena.errors import UsageError
 from arena.files import locked
 from arena.settings import Settings
 from arena.submissions.filetypes import clean_name, is_set_aside, stem_of
-from arena.submissions.register import ImportedBot, Student, read_register, write_register
+from arena.submissions.register import ImportedBot, Register, Student, write_register
+from arena.text import listed
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import languages_of
 
-MAX_BYTES = 16 << 30  # of all the hand-ins together
+_DRAFT = "It is a draft, which was never handed in. To count it, change its status in the roster."
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Imported:
                 "replaced": replaced and str(replaced),
                 "problem": bot.problem,
             }
-            for bot, change, _, replaced, _ in self.entries
+            for bot, _, change, _, replaced, _ in self.entries
         ]
         return {
             "source": self.source,
@@ -57,66 +66,145 @@ class Imported:
         }
 
 
-def import_download(export: Path, bots: Path, settings: Settings, reporter: Reporter) -> Imported:
+def import_download(
+    export: Path, bots: Path, settings: Settings, reporter: Reporter, due: str | None = None
+) -> Imported:
+    """`due` is the flag, which `settings` cannot tell from the same time in arena.toml."""
     _require_apart(export, bots)
     suffixes = languages_of(settings).suffixes
-    if settings.due:
-        read_due(settings.due)  # a mistake in it should change nothing
-    known = {s.id.lower() for bot in read_register(bots).bots for s in bot.students}
-    if settings.roster:
-        known |= read_roster(settings.roster).known_ids()
+    register = open_register(bots)
+    remember_due(register, settings, due)  # a mistake in the policy should change nothing
+    roster = read_roster(settings.roster) if settings.roster else None
 
     with open_download(export) as download:
-        contents = read_download(download, stem_of(export.resolve().name), known)
-        # The names tell the code page of a roster that is not in Unicode.
-        names = [student.name for attempt in contents.attempts for student in attempt.students]
-        roster = settings.roster and read_roster(settings.roster, names)
+        contents = read_download(download, stem_of(export.resolve().name), _known(roster, register))
         bots.mkdir(parents=True, exist_ok=True)
         with locked(bots):
-            register = read_register(bots)
-            register.due = settings.due or register.due
-            due = read_due(register.due) if register.due else None
-            enrolment = enrol(contents, roster, register) if roster else None
-            for warning in contents.warnings + (enrolment.warnings if enrolment else []):
-                reporter.warn(warning)
-            if due:
-                _explain_lateness(contents, due, reporter)
+            register, folder = open_register(bots), BotsFolder(bots)
+            require_same_assignment(contents, register, bots)
+            policy = remember_due(register, settings, due)
+            step, arrivals = Step(reporter, "Importing", len(contents.attempts), "hand-ins"), []
+            for arrival in take_in(download, contents, folder, register, suffixes):
+                arrivals.append(arrival)
+                step.advance()
+            warnings, enrolment = list(contents.warnings), None
+            if roster:
+                enrolment = Enrolment(roster, register, arrivals)
+                warnings += [doubt for one in arrivals for doubt in enrolment.doubts(one.sender)]
+                warnings += _read_worksheet(roster, enrolment, arrivals, policy)
+            outcomes = settle(folder, register, policy)
+            write_register(bots, register)
 
-            importer = Importer(bots, register, contents.source, suffixes)
-            records = importer.register(contents.attempts, enrolment.owners if enrolment else None)
-            write_register(bots, register)  # first, so that no bot is ever there without its owner
-            step, entries, size = Step(reporter, "Importing", len(records), "hand-ins"), [], 0
-            try:
-                for bot, attempt in zip(records, contents.attempts, strict=True):
-                    entries.append(importer.install(bot, attempt, download, due))
-                    if (size := size + entries[-1].size) > MAX_BYTES:
-                        raise ArenaError(
-                            f"The hand-ins come to over {MAX_BYTES >> 30} GiB, so the import "
-                            f"stopped after {bot.name}. Download the class in parts."
-                        )
-                    step.advance()
-                for bot, backup in importer.retire(records):
-                    reporter.warn(
-                        f"the students of {bot.name} now belong to another bot, so it was moved "
-                        f"to {backup}. If it has a grade, withdraw that with `arena exclude`."
-                    )
-            finally:
-                write_register(bots, register)
-
-    skipped = contents.skipped + [
-        Skipped(item.path, reason)
-        for entry, attempt in zip(entries, contents.attempts, strict=True)
-        if (reason := entry.why_kept or entry.bot.problem)
-        for item in attempt.items[:1]
-    ]
-    current = {bot.name for bot in records}
+    entries, skipped = _compare(arrivals, outcomes, policy)
+    current = {entry.bot.name for entry in entries}
+    for warning in dict.fromkeys([*warnings, *_side_effects(outcomes, current)]):
+        reporter.warn(warning)
+    if policy.due:
+        _explain_lateness(arrivals, read_due(policy.due), reporter)
     return Imported(
         contents.source,
         entries,
-        sorted(Skipped(clean_name(path), reason) for path, reason in skipped),
-        enrolment.missing if enrolment else None,
+        sorted(Skipped(clean_name(path), reason) for path, reason in contents.skipped + skipped),
+        enrolment.missing() if enrolment else None,
         [bot for bot in register.bots if bot.name not in current],
     )
+
+
+def _known(roster: Roster | None, register: Register) -> Known:
+    students = [student for sender in register.senders for student in sender.members.values()]
+    names, own_ids = {student.id.lower(): student.name for student in students}, set()
+    for row in roster.rows if roster else ():
+        assert roster
+        names |= {
+            roster.id_in(row, c).lower(): roster.name_in(row) for c in roster.id_columns or [0]
+        }
+        if roster.own_column is not None:
+            own_ids.add(roster.id_in(row, roster.own_column))
+    return Known(names, own_ids - {""}, register)
+
+
+def _read_worksheet(
+    roster: Roster, enrolment: Enrolment, arrivals: list[Arrival], policy: LatePolicy
+) -> Iterator[str]:
+    """Gives Moodle's attempts their time and status. Yields warnings."""
+    sheet, untimed = Worksheet(roster), []
+    for _, sender, kept in arrivals:
+        if sender.source != "moodle":
+            continue
+        row, who = enrolment.row_of(sender), describe(next(iter(sender.named.values())))
+        if row:
+            sheet.apply(row, kept)
+        if sheet.time_column is not None and not (kept.times or kept.draft):
+            cell = f"row {row.number} has {row[sheet.time_column]!r}" if row else "no row"
+            untimed.append(f"{who} ({cell})")
+        times = [dated.submitted for dated in in_order(sender) if dated.submitted]
+        if len(set(times)) < len(times):
+            yield (
+                f"two attempts of {who} have the same time, so a worksheet was older or newer "
+                "than its download. Download both afresh, and import them."
+            )
+    if untimed:
+        problem = (
+            f"{roster.path} has no time that can be read for {listed(untimed, 5)}, so lateness "
+            "cannot be told. Download this assignment's worksheet again, and do not save it from "
+            "a spreadsheet, or type the time there as 2027-03-01 14:05."
+        )
+        if policy.due and (policy.penalty or policy.days is not None):
+            raise UsageError(problem)
+        yield problem
+
+
+def _compare(
+    arrivals: list[Arrival], outcomes: list[Outcome], policy: LatePolicy
+) -> tuple[list[Outcome], list[Skipped]]:
+    """The bots of the download's students, and those of its attempts that are not in place."""
+    by_key = {
+        (one.bot.source, key): one
+        for one in outcomes
+        if one.counting
+        for key in one.counting.students
+    }
+    entries: dict[str, Outcome] = {}
+    skipped, in_place = [], set()
+    for attempt, sender, kept in arrivals:
+        if kept.draft:
+            skipped += [Skipped(item.path, _DRAFT) for item in attempt.items]
+            continue
+        keys = sender.members if sender.is_group else sender.named
+        theirs = [by_key[sender.source, key] for key in keys if (sender.source, key) in by_key]
+        entries |= {one.bot.name: one for one in theirs}
+        submitted = next(dated.submitted for dated in in_order(sender) if dated.attempt is kept)
+        same = [
+            one
+            for one in theirs
+            if one.counting
+            and (one.counting.attempt.digest, one.counting.submitted) == (kept.digest, submitted)
+        ]
+        in_place |= {one.bot.name for one in theirs if one.bot.digest == kept.digest}
+        if same:
+            reason, items = same[0].why_kept or kept.problem, attempt.items[:1]
+        elif policy.accepts(sender.members.values(), submitted):
+            when = theirs and theirs[0].counting and theirs[0].counting.submitted
+            reason = f"There is a later attempt{f', of {when:%Y-%m-%d %H:%M}' if when else ''}."
+            items = attempt.items
+        else:
+            reason, items = "It came after the last day that late_days allows.", attempt.items
+        skipped += [Skipped(item.path, reason) for item in items if reason]
+    listing = [
+        one._replace(change="kept") if one.change == "unchanged" and name not in in_place else one
+        for name, one in entries.items()
+    ]
+    return sorted(listing, key=lambda one: one.bot.name), skipped
+
+
+def _side_effects(outcomes: list[Outcome], current: set[str]) -> Iterator[str]:
+    for bot, counting, change, _, replaced, why_kept in outcomes:
+        if why_kept:
+            yield why_kept
+        elif counting is None and replaced:
+            yield f"{bot.name} no longer counts for anybody, so it was moved to {replaced}."
+        elif counting and change != "unchanged" and bot.name not in current:
+            yield f"{bot.name} is not in this download, but now has the attempt that counts."
 
 
 def _require_apart(export: Path, bots: Path) -> None:
@@ -129,8 +217,8 @@ def _require_apart(export: Path, bots: Path) -> None:
         raise UsageError(f"{export} is inside {bots}, where it would be taken for a bot. Move it.")
 
 
-def _explain_lateness(contents: Contents, due: datetime, reporter: Reporter) -> None:
-    times = [attempt.submitted for attempt in contents.attempts if attempt.submitted]
+def _explain_lateness(arrivals: list[Arrival], due: datetime, reporter: Reporter) -> None:
+    times = [datetime.fromisoformat(kept.times[0]) for *_, kept in arrivals if kept.times]
     has_zones = any(time.tzinfo for time in times)
     if due.tzinfo is None and has_zones:
         due = due.astimezone()
@@ -140,9 +228,9 @@ def _explain_lateness(contents: Contents, due: datetime, reporter: Reporter) -> 
     else:
         zone = ""
     reporter.note(f"Due {due.isoformat(' ', 'seconds')}{zone}.")
-    if untimed := len(contents.attempts) - len(times):
+    if untimed := sum(not (kept.times or kept.draft) for *_, kept in arrivals):
         remedy = {
             "canvas": "Those that Canvas marked LATE are late.",
             "moodle": "Give Moodle's grading worksheet as --roster: it has the times.",
-        }.get(contents.source, "They count as on time.")
+        }.get(arrivals[0].sender.source, "They count as on time.")
         reporter.warn(f"the download has no time for {untimed:,} of the hand-ins. {remedy}")

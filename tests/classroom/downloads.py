@@ -97,7 +97,8 @@ def import_files(folder, files, *, unpacked=False, roster=None, due=None):
 def import_from(export, folder, **flags):
     said = []
     settings = load_settings(flags, folder / "bots")
-    imported = import_download(export, folder / "bots", settings, Reporter(said.append))
+    reporter = Reporter(said.append)
+    imported = import_download(export, folder / "bots", settings, reporter, flags.get("due"))
     return Result(imported.to_dict(), "\n".join(map(str, said)))
 
 

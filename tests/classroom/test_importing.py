@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.classroom import download, importing
+from arena.classroom import bots_folder, download
 from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
 from arena.submissions.register import REGISTER, Student
@@ -104,9 +104,9 @@ def test_an_interrupted_import_is_finished_by_the_next(tmp_path, monkeypatch):
         install(entry, *rest)
         raise KeyboardInterrupt
 
-    install = importing.put_in_place
+    install = bots_folder.put_in_place
     with monkeypatch.context() as patch:
-        patch.setattr(importing, "put_in_place", interrupted)
+        patch.setattr(bots_folder, "put_in_place", interrupted)
         with pytest.raises(KeyboardInterrupt):
             import_files(tmp_path, moodle(BOT, BOT))
     assert bots_in(tmp_path)["student-a"].owner == "Student A [701] (moodle)"
@@ -115,24 +115,30 @@ def test_an_interrupted_import_is_finished_by_the_next(tmp_path, monkeypatch):
 
 
 def test_partners_who_join_and_split_have_one_bot_each(tmp_path):
-    def export(*groups):
+    def export(day, *groups):
         people = [[(f"Student {x}", x, f"{x}@example.org") for x in group] for group in groups]
-        metadata = {n: ("2027-03-01 10:00:00 Z", group) for n, group in enumerate(people)}
+        metadata = {n: (f"2027-03-0{day} 10:00:00 Z", group) for n, group in enumerate(people)}
         files = {f"submission_{n}/bot.py": BOT for n in metadata}
         return files | {"submission_metadata.yml": gradescope_metadata(metadata)}
 
-    import_files(tmp_path, export("A", "B"))
-    assert import_files(tmp_path, export("BA")).ids == {"student-b": ["B", "A"]}
+    import_files(tmp_path, export(1, "A", "B"))
+    assert import_files(tmp_path, export(2, "BA")).ids == {"student-b": ["B", "A"]}
     assert list(bots_in(tmp_path)) == ["student-b"]
     assert len(list(tmp_path.glob("bots/_replaced/student-a/*/student-a/bot.py"))) == 1
-    assert import_files(tmp_path, export("A", "B")).ids == {"student-a": ["A"], "student-b": ["B"]}
+    apart = {"student-a": ["A"], "student-b": ["B"]}
+    assert import_files(tmp_path, export(3, "A", "B")).ids == apart
+    assert import_files(tmp_path, export(2, "BA")).ids == apart
+
+    import_files(tmp_path, export(4, "ABC"))
+    import_files(tmp_path, export(4, "AB"))  # the same hand-in, with one partner taken off
+    assert [bot.owner.count(";") for bot in bots_in(tmp_path).values()] == [1]
 
 
 def test_a_roster_adds_partners_and_ids_and_the_next_import_remembers(tmp_path):
     roster = (
         "name,canvas_user_id,login_id,group_name\n"
         '"A, Student",1001,a,Team 1\n"B, Student",1002,b,Team 1\n'
-        '"C, Student",1003,c,Team 2\n"D, Student",1004,d,Team 2\n'
+        '"C, Student",1003,c,Team 2\n"D, Student",1004,d,Team 3\n'
     )
     files = {"team1_1002_50001_bot.py": BOT, "cstudent_1003_50002_bot.py": BOT}
     result = import_files(tmp_path, files | {"x_1009_50003_bot.py": BOT}, roster=roster)

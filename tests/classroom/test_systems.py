@@ -8,8 +8,9 @@ from datetime import datetime
 
 import pytest
 
+from arena.classroom.lateness import LatePolicy
 from arena.classroom.systems.canvas import undo_numbering
-from arena.classroom.times import is_late, read_due, read_written_time
+from arena.classroom.times import read_due, read_written_time
 from arena.errors import UsageError
 from arena.settings import load_settings
 from arena.submissions.unpacking import write_tree
@@ -223,10 +224,10 @@ def test_a_deadline_without_a_zone_is_in_this_machines(monkeypatch):
         for zone, late in ("UTC0", False), ("EET-2", True):
             patch.setenv("TZ", zone)
             time.tzset()
-            assert is_late(handed_in, read_due("2027-07-01")) == late
+            assert LatePolicy("2027-07-01").days_late([], handed_in) == late
     time.tzset()
-    assert is_late(handed_in, read_due("2027-07-01 23:59 +02:00"))
-    assert not is_late(handed_in, read_due("2027-07-01T22:30:00Z"))
+    assert LatePolicy("2027-07-01 23:59 +02:00").days_late([], handed_in)
+    assert not LatePolicy("2027-07-01T22:30:00Z").days_late([], handed_in)
 
 
 @pytest.mark.parametrize("due", ["01/02/2027", "Friday", "2027-03-01 23:59 EST", "2027-03-01 A/B"])

@@ -1,7 +1,8 @@
-"""Tells which course system a download is from, and finds each student's latest attempt in it."""
+"""Tells which course system a download is from, and finds the attempts in it."""
 
 import re
-from collections.abc import Callable, Container
+from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,9 +15,11 @@ from arena.classroom.systems import (
     moodle,
     repositories,
 )
-from arena.classroom.systems.attempt import Attempt, Reading, Skipped
+from arena.classroom.systems.attempt import Attempt, Known, Reading, Skipped
+from arena.classroom.words import squash
 from arena.errors import UsageError
 from arena.submissions.filetypes import is_clutter, is_document, is_set_aside
+from arena.submissions.register import Student
 
 MAX_ATTEMPTS = 20_000
 _MOST_WRAPPERS = 8
@@ -55,12 +58,13 @@ _REPOSITORIES = System("repositories", _folders, repositories.read)
 
 class Contents(NamedTuple):
     source: str
-    attempts: list[Attempt]  # the latest of each student or group
+    attempts: list[Attempt]
+    assignment: set[str]
     skipped: list[Skipped]
     warnings: list[str]
 
 
-def read_download(download: Download, name: str, known_ids: Container[str]) -> Contents:
+def read_download(download: Download, name: str, known: Known) -> Contents:
     """`name` is the download's own."""
     items, outside = download.items(), list[Item]()
     for _ in range(_MOST_WRAPPERS):
@@ -79,13 +83,16 @@ def read_download(download: Download, name: str, known_ids: Container[str]) -> C
         )
     if system is _REPOSITORIES and all(_hand_ins(download.items(f.path)) for f in claimed):
         raise UsageError(f"{name} holds several downloads. Import them one after the other.")
-    reading = Reading(download, name, claimed, known_ids)
+    reading = Reading(download, name, claimed, known)
     for item in {*outside, *items}.difference(claimed):
         reading.skip(item, "Its name does not say whose it is.")
     system.read(reading)
     if len(reading.attempts) > MAX_ATTEMPTS:
         raise UsageError(f"{name} holds over {MAX_ATTEMPTS:,} attempts. Download it in parts.")
-    return Contents(system.name, _latest(reading), reading.skipped, reading.warnings)
+    attempts = list(reading.attempts.values())
+    if system.name in ("canvas", "moodle", "brightspace"):
+        _tell_apart(attempts, system.name, known)
+    return Contents(system.name, attempts, reading.assignment, reading.skipped, reading.warnings)
 
 
 def _programs(items: list[Item]) -> list[Item]:
@@ -114,27 +121,28 @@ def _hand_ins(items: list[Item]) -> list[Item]:
     return max((system.claims(items) for system in _COURSE_SYSTEMS), key=len)
 
 
-def _latest(reading: Reading) -> list[Attempt]:
-    """An attempt counts unless each of its students has a later one."""
-    newest_first = sorted(
-        reading.attempts.values(),
-        key=lambda attempt: attempt.submitted.timestamp() if attempt.submitted else 0,
-        reverse=True,
-    )
-    latest: dict[str, Attempt] = {}
-    kept = []
-    for attempt in newest_first:
-        if any(key not in latest for key in attempt.keys):
-            kept.append(attempt)
-            latest |= {key: attempt for key in attempt.keys if key not in latest}
-            continue
-        later = latest[attempt.keys[0]].submitted
-        when = f", of {later:%Y-%m-%d %H:%M}" if later else ""
-        for item in attempt.items:
-            reading.skip(item, f"There is a later attempt{when}.")
-        if attempt.submitted is None:
-            reading.warnings.append(
-                f"the time of an attempt by {attempt.students[0].name} cannot be read, "
-                "so check that the latest was chosen."
-            )
-    return sorted(kept, key=lambda attempt: (attempt.students[0].name.lower(), attempt.keys))
+def _tell_apart(attempts: list[Attempt], source: str, known: Known) -> None:
+    """A number that comes with two names is nobody's own, so the name joins it in the key."""
+
+    def name_of(student: Student) -> str:
+        return squash(student.name.partition(" - ")[0])  # Brightspace adds who sent a group's
+
+    names: dict[str, set[str]] = defaultdict(set)
+    for attempt in attempts:
+        names[attempt.keys[0]].add(name_of(attempt.students[0]))
+    earlier: dict[str, dict[str, str]] = defaultdict(dict)  # keys, by number and name
+    for sender in known.register.senders:
+        if sender.source == source:
+            for key, student in sender.named.items():
+                earlier[student.id][name_of(student)] = key
+    # Brightspace's number may be the same for everybody, which one number alone does not show.
+    is_proven = source != "brightspace" or len(names) > 1
+    for attempt in attempts:
+        id, name = attempt.keys[0], name_of(attempt.students[0])
+        keys = earlier[id]
+        if name in keys:
+            attempt.keys = [keys[name]]
+        elif len(names[id]) > 1 or len(keys) > 1 or (keys and not is_proven):
+            attempt.keys = [f"{id} {name}"]
+        else:  # new, or under a new name
+            attempt.keys = [*keys.values()] or [id]

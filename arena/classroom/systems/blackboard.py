@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from arena.classroom.download import Item
 from arena.classroom.systems.attempt import Attempt, Reading, shared_start
@@ -37,7 +37,7 @@ def read(reading: Reading) -> None:
             if parts.group("who", "time") not in with_files:
                 reading.skip(item, "It is the receipt for an attempt with no files.")
 
-    students = _students({parts["who"] for parts in named.values()}, signed)
+    students = _students({parts["who"] for parts in named.values()}, signed, reading)
     for item, parts in named.items():
         if parts["file"]:
             student, time = students[parts["who"]], parts["time"]
@@ -57,15 +57,23 @@ def _receipt_values(reading: Reading, receipt: Item) -> list[str]:
     return [clean_name(parts[1].strip()) for parts in lines if len(parts) == 2]
 
 
-def _students(heads: set[str], signed: dict[str, str]) -> dict[str, Student]:
+def _students(heads: set[str], signed: dict[str, str], reading: Reading) -> dict[str, Student]:
     """Both parts of `{assignment}_{username}` may hold underscores. Receipts tell them apart."""
     receipts = {who: m for who, line in signed.items() if (m := _NAME_AND_USERNAME.fullmatch(line))}
     certain = {who: m[2] for who, m in receipts.items() if who.endswith(f"_{m[2]}")}
     starts = [who.removesuffix(certain.get(who, "")) for who in heads]
-    assignment = "_".join(shared_start(starts, "_"))
+    prefixes = list(accumulate(f"{part}_" for part in shared_start(starts, "_")))
+    earlier = reading.known.register.assignment.get("blackboard", [])
+
+    def likelihood(prefix: str) -> tuple[int, bool, int]:
+        known = sum(who.removeprefix(prefix).lower() in reading.known.names for who in heads)
+        return known, prefix in earlier, len(prefix)
+
+    assignment = max(prefixes[-1:] if certain else prefixes, key=likelihood, default="")
+    reading.assignment.update(filter(None, [assignment]))
     students = {}
     for who in heads:
-        username = certain.get(who) or who.removeprefix(f"{assignment}_") or who
+        username = certain.get(who) or who.removeprefix(assignment) or who
         if receipt := receipts.get(who):
             other_ids = (receipt[2],) if receipt[2] != username else ()
             students[who] = Student(username, receipt[1] or username, other_ids)

@@ -1,4 +1,4 @@
-"""Brightspace: `{user id}-{id} - {name} - {time}`, a folder or followed by ` - {file}`."""
+"""Brightspace: `{user id}-{folder} - {name} - {time}`, a folder or followed by ` - {file}`."""
 
 import re
 
@@ -8,7 +8,7 @@ from arena.submissions.register import Student
 
 # A name and a file's name may hold " - " too. The time is the first part with a year and a clock.
 PATTERN = re.compile(
-    r"(?P<id>\d+)-\d+ ?- (?P<name>.+?) ?- "
+    r"(?P<id>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
     r"(?P<time>(?:(?! - ).){0,30}(?<!\d)20\d\d(?!\d)(?:(?! - ).){0,20}\d\d(?:(?! - ).){0,10})"
     r"(?: - (?P<file>.+))?",
     re.DOTALL,
@@ -16,9 +16,14 @@ PATTERN = re.compile(
 
 
 def read(reading: Reading) -> None:
-    for item in reading.items:
-        parts = PATTERN.fullmatch(item.name)
-        assert parts
-        student = Student(parts["id"], parts["name"])
+    named = {item: parts for item in reading.items if (parts := PATTERN.fullmatch(item.name))}
+    ids, folders = ({parts[key] for parts in named.values()} for key in ("id", "folder"))
+    # Where a site puts the numbers the other way round, the first is the one that all share.
+    earlier = reading.known.register.assignment.get("brightspace", [])
+    is_swapped = len(ids) == 1 and (len(folders) > 1 or ids.issubset(earlier))
+    if is_swapped or len(folders) == 1:
+        reading.assignment |= ids if is_swapped else folders
+    for item, parts in named.items():
+        student = Student(parts["folder" if is_swapped else "id"], parts["name"])
         attempt = Attempt([student.id], [student], read_written_time(parts["time"]))
         reading.add(item, parts["file"], attempt, parts["time"])

@@ -1,4 +1,7 @@
-"""Canvas: `{name}[_LATE]_{user id}_{attachment id}_{file}`, all in one folder."""
+"""Canvas: `{name}[_LATE]_{user id}_{attachment id}_{file}`, all in one folder.
+
+A quiz has `{name}{user id}_question_{question id}_{attachment id}_{file}`.
+"""
 
 import re
 from collections import Counter
@@ -7,13 +10,16 @@ from statistics import median
 from typing import NamedTuple
 
 from arena.classroom.systems.attempt import TEXT_ENTRY, Attempt, Reading
+from arena.classroom.words import names_agree
 from arena.submissions.filetypes import suffix_of
 from arena.submissions.register import Student
 from arena.submissions.tree import Tree
 
-PATTERN = re.compile(r"(?:.*_\d+|(?:LATE_)?anon_[^\W_]+)_(?:\d+_.+|(?:text|link)\.html)", re.DOTALL)
-_ANONYMOUS = re.compile(r"(LATE_)?anon_([^\W_]+)_(\d+)_(.+)", re.DOTALL)
-_IDS = re.compile(r"(?=_(LATE_)?(\d+)_(\d+)_(.+))", re.DOTALL)
+_ANY = re.DOTALL | re.IGNORECASE  # the markers have changed their case over the years
+PATTERN = re.compile(r"(?:.*_\d+|(?:LATE_)?anon_[^\W_]+)_(?:\d+_.+|(?:text|link)\.html)", _ANY)
+_ANONYMOUS = re.compile(r"(LATE_)?anon_([^\W_]+)_(\d+)_(.+)", _ANY)
+_IDS = re.compile(r"(?=([-_]LATE)?_(\d+)_(\d+)_(.+))", _ANY)
+_QUIZ = re.compile(r"((?:(?!_\d+_\d).)*?)(\d+)_question_(\d+)_(\d+)_(.+)", _ANY)
 
 
 class _FileName(NamedTuple):
@@ -25,7 +31,7 @@ class _FileName(NamedTuple):
 
 
 def read(reading: Reading) -> None:
-    choices = {item: _readings(item.name) for item in reading.items}
+    choices = {item: _readings(item.name, reading) for item in reading.items}
     for item in [item for item in choices if not choices[item]]:
         reading.skip(item, TEXT_ENTRY)
         del choices[item]
@@ -40,12 +46,14 @@ def read(reading: Reading) -> None:
     def likelihood(name: _FileName) -> tuple[object, ...]:
         user, attachment = len(name.user), len(name.attachment)
         fit = -abs(user - usual[0]) - abs(attachment - usual[1]) if usual else min(user, attachment)
-        return name.late, name.user in reading.known_ids, files[name[:3]], fit
+        known = name.user in reading.known.own_ids, name.user in reading.known.names
+        return name.late, known, files[name[:3]], fit
 
     chosen = {item: max(names, key=likelihood) for item, names in choices.items()}
     for item, name in sorted(chosen.items(), key=lambda pair: pair[1].attachment.zfill(30)):
-        reading.add(item, name.file, Attempt([name.user], [Student(name.user, name.name)]))
-        reading.attempts[name.user, ""].late = name.late
+        student = Student(name.user, name.name)
+        attempt = reading.add(item, name.file, Attempt([name.user], [student]))
+        attempt.late, attempt.rank = name.late, int(name.attachment[:18])
     if any(not name.user.isdecimal() for name in chosen.values()):
         reading.warnings.append(
             "this download is anonymous, and Canvas's gradebook does not have its ids. "
@@ -53,7 +61,15 @@ def read(reading: Reading) -> None:
         )
 
 
-def _readings(name: str) -> list[_FileName]:
+def _readings(name: str, reading: Reading) -> list[_FileName]:
+    if quiz := _QUIZ.fullmatch(name):
+        reading.assignment.add(f"question {quiz[3]}")
+        who, user = quiz[1], quiz[2]
+        for cut in range(1, len(user)):  # a name may end in digits too
+            if names_agree(who + user[:cut], reading.known.names.get(user[cut:], "")):
+                who, user = who + user[:cut], user[cut:]
+                break
+        return [_FileName(who, False, user, quiz[4], quiz[5])]
     if anonymous := _ANONYMOUS.fullmatch(name):
         return [_FileName("anon", bool(anonymous[1]), anonymous[2], anonymous[3], anonymous[4])]
     return [

@@ -18,20 +18,22 @@ PATTERN = re.compile(r"submission_(?:\d+(?:\.[\w.]+)?|metadata\.yml)")
 def read(reading: Reading) -> None:
     items = {stem_of(item.name): item for item in reading.items}
     metadata = _read_metadata(reading, items.pop(stem_of(METADATA), None))
+    reading.assignment.update(re.findall(r"^assignment_\d+_export", reading.folder))
     for name in sorted({*items, *metadata}):
         details = metadata.get(name, {})
         submitters = details.get(":submitters")
         people = [p for p in submitters if isinstance(p, dict)] if type(submitters) is list else []
-        students = [_student(person) for person in people]
+        students = [student for student in map(_student, people) if student.id]
         if not students:
             reading.warnings.append(f"{METADATA} does not say whose {name} is.")
             students = [Student(name, name)]
         # Students type their own student numbers, so the address is the surer mark.
-        keys = sorted((student.id, *student.other_ids)[-1].lower() for student in students)
+        keys = [(student.id, *student.other_ids)[-1].lower() for student in students]
         attempt = Attempt(keys, students, read_timestamp(_text(details, ":created_at")))
-        reading.attempts[*keys, name] = attempt  # it stands even if its folder is missing
         if name in items:
             reading.add(items[name], None, attempt, name)
+        else:  # it stands even if its folder is missing
+            reading.attempts[name] = attempt
 
 
 def _read_metadata(reading: Reading, file: Item | None) -> dict[str, dict[str, Any]]:

@@ -28,13 +28,18 @@ def _shared_prefix(names: list[str], reading: Reading) -> str:
         names = [name for name in names if name.startswith(f"{start}-")]
     prefixes = accumulate((f"{part}-" for part in shared_start(names, "-")), initial="")
 
-    def likelihood(prefix: str) -> tuple[int, bool, int]:
-        """Usernames may begin alike too, so the longest prefix is only the last resort."""
-        known = sum(name.removeprefix(prefix).lower() in reading.known_ids for name in names)
-        names_the_folder = reading.folder in (f"{prefix}submissions", prefix[:-1])
-        return known, bool(prefix) and names_the_folder, len(prefix)
+    earlier = reading.known.register.assignment.get("repositories", [])
 
-    return max(prefixes, key=likelihood)
+    def likelihood(prefix: str) -> tuple[int, bool, bool, int]:
+        """Usernames may begin alike too, so the longest prefix is only the last resort."""
+        known = sum(name.removeprefix(prefix).lower() in reading.known.names for name in names)
+        names_the_folder = reading.folder in (f"{prefix}submissions", prefix[:-1])
+        return known, bool(prefix) and names_the_folder, prefix in earlier, len(prefix)
+
+    prefix = max(prefixes, key=likelihood)
+    if prefix and (len(names) > 1 or any(likelihood(prefix)[:2])):  # one name alone shows none
+        reading.assignment.add(prefix)
+    return prefix
 
 
 def _last_commit(clone: Path | None) -> datetime | None:

@@ -1,0 +1,66 @@
+"""Refuses a download that is plainly of another assignment than a folder's earlier ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.classroom.systems import Contents
+from arena.classroom.words import fold
+from arena.errors import UsageError
+from arena.submissions.register import Register, Sender, Student
+
+
+def require_same_assignment(contents: Contents, register: Register, folder: Path) -> None:
+    """Also notes in the register what the download calls it."""
+    senders = [sender for sender in register.senders if sender.source == contents.source]
+    before = register.assignment.get(contents.source, [])
+    if why := _renumbered(contents, senders) or _named_otherwise(contents, senders, before):
+        raise UsageError(
+            f"This download is of another assignment than the hand-ins in {folder}: {why}. "
+            "Each assignment has a folder of its own. Type `arena init --class hw2 --like .`, "
+            "and import it in hw2."
+        )
+    if contents.assignment:
+        register.assignment[contents.source] = sorted({*before, *contents.assignment})
+
+
+def _named_otherwise(contents: Contents, senders: list[Sender], before: list[str]) -> str | None:
+    now = contents.assignment
+    if not (now and before) or now.intersection(before):
+        return None
+    if contents.source == "blackboard":
+        # An assignment that was renamed still has its earlier attempts.
+        times = {(*s.named, time) for s in senders for kept in s.attempts for time in kept.times}
+        if any(
+            a.submitted and (*a.keys, a.submitted.isoformat()) in times for a in contents.attempts
+        ):
+            return None
+    if contents.source in ("blackboard", "repositories"):
+        # Part of a username may have been taken for the assignment's name, unless it comes again.
+        ids = {student.id for sender in senders for student in sender.named.values()}
+        overlap = any(new.startswith(old) or old.startswith(new) for new in now for old in before)
+        if overlap and ids.isdisjoint(attempt.students[0].id for attempt in contents.attempts):
+            return None
+    return f"its names have {min(now).strip('-_')!r}, and theirs had {before[0].strip('-_')!r}"
+
+
+def _renumbered(contents: Contents, senders: list[Sender]) -> str | None:
+    """Moodle numbers the participants afresh for each assignment."""
+    if contents.source != "moodle":
+        return None
+    before = _numbers(student for sender in senders for student in sender.named.values())
+    now = _numbers(attempt.students[0] for attempt in contents.attempts)
+    both = before.keys() & now.keys()
+    shared = set().union(*before.values()) & set().union(*now.values())
+    # One name alone may be a namesake's, which a number that stays shows.
+    if len(both) > bool(shared) and not any(before[name] & now[name] for name in both):
+        return "the same students have other participant numbers"
+    return None
+
+
+def _numbers(students: Iterable[Student]) -> dict[str, set[str]]:
+    numbers = defaultdict(set)
+    for student in students:
+        if " " in student.name:  # in an anonymous download all have one word for a name
+            numbers[fold(student.name)].add(student.id)
+    return numbers

@@ -1,0 +1,40 @@
+"""What Moodle's grading worksheet says of a hand-in: its time, and whether it is only a draft."""
+
+import re
+
+from arena.classroom.headings import kind_of
+from arena.classroom.roster import Roster
+from arena.classroom.sheet import Row
+from arena.classroom.times import read_written_time
+from arena.submissions.register import KeptAttempt
+
+# The languages all have it as "Draft (not submitted)". After a dash come remarks on any status.
+_DRAFT = re.compile(r"(?i)draft|(?:(?! - ).)*[(\uff08]")
+
+
+class Worksheet:
+    def __init__(self, roster: Roster) -> None:
+        times, statuses = roster.columns("submitted"), roster.columns("status")
+        if roster.system == "moodle":  # in a language whose headings are not known here
+            # "Last modified (submission)" comes before "Last modified (grade)".
+            bracketed = [c for c, text in enumerate(roster.headings) if c > 3 and "(" in text]
+            times = times or bracketed[:-1]
+            statuses = statuses or [
+                column
+                for column in range(2, times[0] if times else 0)
+                if not kind_of(roster.headings[column])
+                and all(re.match(r"[^\W\d][^@]*$", row[column]) for row in roster.rows)
+            ]
+        self.time_column, self._status = next(iter(times), None), next(iter(statuses), None)
+
+    def apply(self, row: Row, attempt: KeptAttempt) -> None:
+        """What was once handed in stays so, since this worksheet may be the older one."""
+        if self._status is not None and _DRAFT.match(row[self._status]):
+            if attempt.draft is None:
+                attempt.draft, attempt.times = True, []
+            return
+        written = "" if self.time_column is None else row[self.time_column].strip("- ")
+        if time := read_written_time(written):
+            attempt.times = sorted({*attempt.times, time.isoformat()})
+        if self._status is not None and (written or self.time_column is None):
+            attempt.draft = False

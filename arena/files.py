@@ -64,6 +64,12 @@ def _drafted(path: Path, mode: int) -> Iterator[BinaryIO]:
         raise
 
 
+def remove_drafts(path: Path) -> None:
+    """Those that `replace_file` left when it was killed. Nobody may be writing `path` now."""
+    for draft in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}"):
+        draft.unlink()
+
+
 def flush_to_disk(path: Path) -> None:
     """So that a file's content, or a folder's list of names, outlasts a power cut."""
     if sys.platform == "win32":  # which flushes no folder, and no file that is open only to read

@@ -21,7 +21,7 @@ TITLE = "Palace tournament"
 )
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
-@click.option("--real-names", is_flag=True, help="Show names although there was an anonymous site.")
+@click.option("--real-names", is_flag=True, help="Name students, or bots that have had pseudonyms.")
 def command(
     site: Path,
     results: Path,
@@ -34,6 +34,7 @@ def command(
     """Write the results, finished or not, as a static web site in SITE_DIR.
 
     SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
+    A class, from an import or a roster, goes by pseudonyms unless you give --real-names.
     """
     from arena.cli.output import say, warn
     from arena.publish.site import Options, publish_site
@@ -57,6 +58,8 @@ def command(
     if picks.losses_left_out and replays != 0:
         bots = plural(picks.losses_left_out, "bot")
         say(f"There was no room for a loss to the worst opponent of {bots}: raise --replays.")
+    if key and not anonymous:
+        say("These are students' bots, so they go by pseudonyms. --real-names shows their names.")
     if key:
         say(f"The key to the pseudonyms is {key}. Keep it private.")
     if reveal_seed:
@@ -66,5 +69,5 @@ def command(
         warn("the seed is short enough to be guessed from the commitment that the site shows.")
     if reveal_seed and graded:
         warn("the seed also gives away the deals of grading, which late hand-ins will meet.")
-    if reveal_seed and anonymous:
+    if reveal_seed and key:
         warn("with the seed, whoever has the submissions can work out the pseudonyms.")

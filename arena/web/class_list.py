@@ -10,7 +10,7 @@ from arena.classroom.roster import Roster
 from arena.errors import UsageError
 from arena.text import name_key
 from arena.web.accounts import create_account, free_name, new_link
-from arena.web.models import MAX_NAME, Account, Team, new_code
+from arena.web.models import MAX_NAME, Account, Competition, Team, new_code
 
 MAX_STUDENTS = 2000
 
@@ -28,6 +28,7 @@ def invite_class(roster: Roster) -> list[Invited]:
     """
     if len(roster.rows) > MAX_STUDENTS:
         raise UsageError(f"{roster.path} has over {MAX_STUDENTS:,} rows. Give one course's list.")
+    Competition.admit_class()
     by_id = {one.student_ids[0]: one for one in Account.objects.all() if one.student_ids}
     groups = roster.columns("group")[:1]
     rows = [(roster.student_in(row), row[groups[0]] if groups else "") for row in roster.rows]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 
 from arena.text import name_key
@@ -31,6 +31,7 @@ class Competition(models.Model):
     title = models.CharField(max_length=80, default="Palace")
     join_code = models.CharField(max_length=40, blank=True, default=new_code)  # empty: closed
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    has_class = models.BooleanField(default=False)  # then names are public only if that is meant
     frozen_at = models.DateTimeField(null=True, blank=True)
     deadline = models.DateTimeField(null=True, blank=True)
     time_zone = models.CharField(max_length=60, default="UTC")  # in which every time is shown
@@ -43,6 +44,18 @@ class Competition(models.Model):
         # Every request asks, and building the query would take longer than running it.
         (row,) = cls.objects.raw(f"SELECT * FROM {cls._meta.db_table}")
         return row
+
+    @classmethod
+    def admit_class(cls) -> None:
+        """Students never chose to be named in public. Call this before any of them is shown."""
+        with transaction.atomic():
+            unaware = cls.objects.filter(has_class=False)
+            if unaware.filter(visibility=cls.Visibility.PUBLIC).update(
+                visibility=cls.Visibility.MEMBERS
+            ):
+                what = "Made the leaderboard members-only, since it has students' names."
+                Action.objects.create(who="The server", what=what)
+            unaware.update(has_class=True)
 
     def deadline_of(self, team: "Team") -> datetime | None:
         if self.deadline and team.extension:

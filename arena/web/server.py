@@ -12,8 +12,10 @@ from urllib.parse import urlsplit
 
 from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
+from arena.publish.site.bots import has_students
 from arena.sandbox import TRUSTED_BOTS, open_sandbox
 from arena.settings import Settings, load_settings
+from arena.submissions.register import read_register
 from arena.web import worker
 from arena.web.application import current_settings, database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder
@@ -157,11 +159,21 @@ def _prepare_database(address: str) -> str | None:
     from arena.web.accounts import new_link
     from arena.web.models import Account, Competition, Invitation
 
+    # A board from before the start is served at once, so this cannot wait for the worker.
+    if Account.objects.exclude(student_ids=[]).exists() or _has_imported_bots():
+        Competition.admit_class()
     SessionStore.clear_expired()
     Competition.objects.update(address=address)
     Invitation.objects.filter(account=None).delete()
     organisers = Account.objects.filter(is_organiser=True)
     return None if any(one.has_usable_password() for one in organisers) else new_link(None)
+
+
+def _has_imported_bots() -> bool:
+    with suppress(UsageError):  # the worker reports a damaged register
+        bots = current_settings().bots
+        return bots is not None and has_students(bot.owner for bot in read_register(bots).bots)
+    return True
 
 
 def _allow_many_files() -> None:

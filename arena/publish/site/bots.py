@@ -11,6 +11,7 @@ from itertools import chain, count, product
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.decoding import decode
 from arena.errors import ArenaError
 from arena.files import locked, replace_file
 from arena.standings import Rating, Score, Standing
@@ -113,6 +114,16 @@ def slug(name: str) -> str:
     return f"{plain or 'bot'}--{sha256(name.encode()).hexdigest()[:12]}"
 
 
+# In an owner, as classroom/owners.py writes it: a course system, or else a student with more ids
+# than the name of their account on a server, which only a roster gives.
+_STUDENT = re.compile(r"\] \((?!server\b)\w|\[[^\[\]]*, .*\] \(server\b")
+
+
+def has_students(owners: Iterable[str | None]) -> bool:
+    """Whether a bot came from a course import or a roster. Its author never chose to be named."""
+    return any(_STUDENT.search(owner) for owner in owners if owner)
+
+
 KEY_FILE = "pseudonyms.json"
 
 _COLOURS = (
@@ -137,14 +148,14 @@ def pseudonyms_for(names: Iterable[str], results: Path) -> dict[str, str]:
         stored = {n: n if n in key else spellings.get(name_key(n), n) for n in names}
         if newcomers := {name: next(unused) for name in stored.values() if name not in key}:
             key |= newcomers
-            replace_file(path, json.dumps(key, indent=2, sort_keys=True, ensure_ascii=False) + "\n")
-            path.chmod(0o600)
+            text = json.dumps(key, indent=2, sort_keys=True, ensure_ascii=False)
+            replace_file(path, text + "\n", 0o600)
     return {name: key[spelling] for name, spelling in stored.items()}
 
 
 def _read_key(path: Path) -> dict[str, str]:
     try:
-        key = json.loads(path.read_bytes())
+        key = json.loads(decode(path.read_bytes()))
     except FileNotFoundError:
         return {}
     except (ValueError, RecursionError) as error:

@@ -34,7 +34,7 @@ class Options(NamedTuple):
     replays: int | None = None  # None leaves it to the length of the games
     reveal_seed: bool = False
     anonymous: bool = False
-    real_names: bool = False  # even though there are pseudonyms
+    real_names: bool = False  # even of students, and even though there are pseudonyms
     served: bool = False  # by `arena serve`, whose league is still being played
     key_in: Path | None = None  # the folder of the pseudonyms' key, if not the results
 
@@ -95,7 +95,8 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
             "Publish into a folder of its own."
         )
     with replacing_site(folder) as draft:
-        names = choose_names(Names(options.anonymous, options.real_names), results.folder, folder)
+        names = choose_names(Names(options.anonymous, options.real_names), results, folder)
+        options = options._replace(anonymous=names.anonymous)
         draft.write(NAMES_FILE, msgspec.json.encode(names).decode())
         earlier = earlier_replays(results, draft.earlier, options.replays)
         site = build_site(results, options, earlier)

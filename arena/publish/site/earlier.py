@@ -10,7 +10,7 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.files import locked, replace_file
-from arena.publish.site.bots import KEY_FILE
+from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store import Results
 
 NAMES_FILE = "arena-site.json"  # in the site: which names it shows
@@ -26,7 +26,7 @@ class Names(msgspec.Struct):
     real_names: bool = False  # the organiser has said that they are meant
 
 
-def choose_names(asked: Names, results: Path, site: Path) -> Names:
+def choose_names(asked: Names, results: Results, site: Path) -> Names:
     """Once there are pseudonyms, the same ratings under real names would give them all away."""
     if asked.anonymous and asked.real_names:
         raise UsageError("--anonymous and --real-names are opposites. Give one of them.")
@@ -35,12 +35,14 @@ def choose_names(asked: Names, results: Path, site: Path) -> Names:
     before = _read(site / NAMES_FILE, Names) or Names()
     if before.real_names:
         return before
+    if has_students(bot.owner for bot in results.versions()):
+        return Names(anonymous=True)
     with suppress(OSError):
         before.anonymous |= _OLD_SIGN_OF_PSEUDONYMS in (site / "about.html").read_bytes()
     if before.anonymous:
         problem = f"{site} holds an anonymous site"
-    elif (results / KEY_FILE).exists():
-        problem = f"These bots have been shown under pseudonyms ({results / KEY_FILE})"
+    elif (key := results.folder / KEY_FILE).exists():
+        problem = f"These bots have been shown under pseudonyms ({key})"
     else:
         return asked
     raise UsageError(

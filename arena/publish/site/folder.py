@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from arena.decoding import decode
 from arena.errors import UsageError
-from arena.files import locked, replace_file
+from arena.files import locked, remove_drafts, replace_file
 
 LISTING = ".arena-site"
 _HEADING = "# The files that `arena publish` wrote here, and will replace."
@@ -47,7 +48,8 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
     except (FileExistsError, NotADirectoryError):
         raise UsageError(f"{folder} is not a folder. Name a new or empty folder.") from None
     with locked(folder, required=False):
-        earlier = _earlier_files(folder)
+        remove_drafts(folder / LISTING)
+        is_new, earlier = not (folder / LISTING).exists(), _earlier_files(folder)
         draft = Draft(folder / _DRAFT, earlier)
         try:
             # Listed first, so that whatever a killed run leaves is recognised by the next.
@@ -58,7 +60,7 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
             _require_clear_way(folder, draft.paths, earlier)
         except BaseException:
             shutil.rmtree(draft.folder, ignore_errors=True)
-            if not earlier:
+            if is_new:
                 with suppress(OSError):
                     (folder / LISTING).unlink()
                     for step in new_folders:
@@ -70,7 +72,7 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
 def _earlier_files(folder: Path) -> set[str]:
     listing = folder / LISTING
     if listing.is_file():
-        lines = listing.read_text("utf-8-sig", errors="replace").splitlines()
+        lines = decode(listing.read_bytes()).splitlines()
         return set(filter(_OUR_PATH.fullmatch, lines))
     if found := min(os.listdir(folder), default=None):
         raise UsageError(

@@ -13,7 +13,7 @@ from django.utils import timezone
 from arena.feedback.reports import Reports
 from arena.files import flush_to_disk, replace_file
 from arena.publish.site import Options, SiteMemory, build_site
-from arena.publish.site.bots import KEY_FILE
+from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults, open_live
 from arena.version import VERSION
 from arena.web.board_file import Board, ShownBot, VersionRating, board_path, read_board
@@ -41,6 +41,9 @@ def run(folder: ServerFolder, status: Status) -> None:
             with open_live(results_folder) as results:
                 if results and results.runs and (wanted, results.revision) != drawn:
                     began = thread_time()
+                    owners = (bot.owner for bot in results.entrants)
+                    if not competition.has_class and has_students(owners):
+                        Competition.admit_class()
                     boards.draw(results, *wanted)
                     drawn = wanted, results.revision
                     rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)

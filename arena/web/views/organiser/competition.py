@@ -32,7 +32,7 @@ class SettingsForm(forms.Form):
     visibility = forms.ChoiceField(
         label="Who sees the leaderboard",
         choices={
-            Visibility.PUBLIC: "Everybody",
+            Visibility.PUBLIC: "Everybody, with real names",
             Visibility.MEMBERS: "Only those who have logged in",
             Visibility.ANONYMOUS: "Everybody, with pseudonyms for names",
         },
@@ -40,7 +40,6 @@ class SettingsForm(forms.Form):
     real_names = forms.BooleanField(
         label="Show real names",
         required=False,
-        help_text="Tick this to leave the pseudonyms. Whoever saw both boards can match them up.",
     )
     time_zone = forms.ChoiceField(
         label="Time zone",
@@ -60,13 +59,22 @@ class SettingsForm(forms.Form):
 
     def __init__(self, data: Any, competition: Competition) -> None:
         super().__init__(data, initial=vars(competition))
-        if competition.visibility != Visibility.ANONYMOUS:
+        self._need_consent: tuple[str, ...] = ()
+        if competition.visibility == Visibility.ANONYMOUS:
+            self._need_consent, self._why = (Visibility.PUBLIC, Visibility.MEMBERS), "is anonymous"
+            hint = "Tick this to leave the pseudonyms. Whoever saw both boards can match them up."
+        elif competition.visibility == Visibility.MEMBERS and competition.has_class:
+            self._need_consent, self._why = (Visibility.PUBLIC,), "has students' names"
+            hint = "Tick this to show your students' names to everybody."
+        else:
             del self.fields["real_names"]
+            return
+        self.fields["real_names"].help_text = hint
 
     def clean_real_names(self) -> None:
-        stays = self.cleaned_data.get("visibility") in (None, Visibility.ANONYMOUS)
-        if not (stays or self.cleaned_data["real_names"]):
-            raise forms.ValidationError("The board is anonymous. Tick this if names are meant.")
+        chosen = self.cleaned_data.get("visibility")
+        if chosen in self._need_consent and not self.cleaned_data["real_names"]:
+            raise forms.ValidationError(f"The board {self._why}. Tick this if names are meant.")
 
 
 class FreezeForm(forms.Form):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from arena.classroom.assignments import (
+from arena.classroom.mark_columns import (
     BLACKBOARD,
     BRIGHTSPACE,
     CANVAS_TOTAL,

@@ -26,8 +26,9 @@ from arena.workflows.compare import Comparison, Comparisons, compare_bots
 from arena.workflows.play import play_one_game
 from arena.workflows.positions import Positions
 from arena.workflows.progress import OnProgress, Progress, Reporter
-from arena.workflows.setup import folder_bots
+from arena.workflows.setup import folder_bots, require_trust
 from arena.workflows.tournament import run_tournament
+from arena.workflows.variants import paths_of
 
 __all__ = [
     "ArenaError",
@@ -133,8 +134,9 @@ def tournament(
         chosen = load_settings(checked_keywords(settings), None if bots is None else Path(bots))
         submissions = folder_bots(chosen)
     else:
-        chosen = load_settings(checked_keywords(settings))
         submissions = [_read(bot) for bot in (bots.items() if isinstance(bots, Mapping) else bots)]
+        chosen = load_settings(checked_keywords(settings), named=[b.source for b in submissions])
+        require_trust(chosen)
     return Leaderboard(run_tournament(chosen, submissions, Reporter(on_progress)))
 
 
@@ -176,8 +178,9 @@ def compare(
     **settings: Any,
 ) -> Comparison | Comparisons:
     """Play a bot against another, or each of a list, until it is known which is stronger."""
-    chosen = load_settings(with_own_default(checked_keywords(settings)))
     opponents = bot_b if isinstance(bot_b, list | tuple) else [bot_b]
+    flags = with_own_default(checked_keywords(settings))
+    chosen = load_settings(flags, named=paths_of([bot_a, *opponents]))
     folder = None if keep is None else Path(keep)
     every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
     return every if isinstance(bot_b, list | tuple) else every.comparisons[0]

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from pathlib import Path
@@ -18,8 +18,10 @@ from arena.palace.rules import RuleError, Rules, nearest_preset, resolve_rules
 from arena.palace.settings import PRESETS
 from arena.text import unknown
 from arena.tomlfile import TomlFile, plain_key, read_toml
+from arena.trust import FILE_NAME as FILE_NAME
+from arena.trust import settings_file_in as settings_file_in
+from arena.trust import user_file, vetted
 
-FILE_NAME = "arena.toml"
 DAY = 86_400
 
 
@@ -29,7 +31,7 @@ class Settings:
     limits: Limits
     file: Path | None  # the arena.toml that was read
     sandbox: str = "auto"
-    sandbox_from_file: bool = field(default=False, compare=False)
+    distrust: str | None = None  # which of the file's settings were left out, and why
     deals: int | None = None  # each kind of stage has its own default
     finish_in: float | None = None  # seconds
     lineups: int = 500
@@ -212,11 +214,16 @@ _CONVERTERS: dict[str, Callable[[object], Any]] = {
 
 
 def load_settings(
-    flags: Mapping[str, Any], bots: Path | None = None, path: Path | None = None
+    flags: Mapping[str, Any],
+    bots: Path | None = None,
+    path: Path | None = None,
+    *,
+    named: Iterable[Path] = (),
+    near: Path | None = None,
 ) -> Settings:
-    """`flags` maps names to what was typed, or to None. `bots` helps to find arena.toml,
-    unless its `path` is given."""
-    path = path or _find_file(bots)
+    """`flags` maps names to what was typed, or to None. `bots` or `near` helps to find arena.toml,
+    unless an event's own `path` is given. `named` are the bots that were given one by one."""
+    is_event, path = path is not None, path or _find_file(bots or near)
     file = read_toml(path) if path else None
     written = _from_file(file, path.parent) if file and path else {}
     typed = {
@@ -224,19 +231,14 @@ def load_settings(
         for key, value in flags.items()
         if key in _CONVERTERS and value not in (None, ())
     }
+    written, distrust = vetted(path, written, typed, bots, named, is_event)
     rules = _resolve_rules(written, typed, file)
     chosen = {k: v for k, v in (written | typed).items() if k not in ("rules", "rule", "seats")}
     limits = Limits(**{f.name: chosen.pop(f.name) for f in fields(Limits) if f.name in chosen})
     if bots is not None:
         chosen["bots"] = bots
-    chosen["sandbox_from_file"] = "sandbox" in written.keys() - typed.keys()
-    return Settings(rules, limits, path, given=frozenset(written | typed), **chosen)
-
-
-def user_file() -> Path:
-    """Where a user's own default is kept: never a place that depends on the current folder."""
-    home = os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME", "")
-    return Path(home if os.path.isabs(home) else os.path.expanduser("~/.config"), "arena/user.toml")
+    given = frozenset(written | typed)
+    return Settings(rules, limits, path, distrust=distrust, given=given, **chosen)
 
 
 def own_sandbox() -> str:
@@ -294,12 +296,6 @@ def _find_file(bots: Path | None) -> Path | None:
     if bots is not None:
         folders.append(bots / ".." if bots.name in ("", "..") else bots.parent)
     return next(filter(None, map(settings_file_in, folders)), None)
-
-
-def settings_file_in(folder: Path) -> Path | None:
-    """Its arena.toml, in any letter case."""
-    spellings = [folder / FILE_NAME, *sorted(folder.glob("[Aa][Rr][Ee][Nn][Aa].[Tt][Oo][Mm][Ll]"))]
-    return next((path for path in spellings if path.is_file()), None)
 
 
 def _convert(key: str, value: object, label: str) -> Any:

@@ -37,6 +37,7 @@ def build_cache(tmp_path_factory):
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_CACHE", str(folder))
+        patch.setenv("XDG_CONFIG_HOME", str(base / "config"))  # and the user's own settings too
         yield folder
 
 

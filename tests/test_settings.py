@@ -42,6 +42,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def settings_from(text, encoding="utf-8", **flags):
+    Path("bots").mkdir(exist_ok=True)
     Path("arena.toml").write_bytes(text.encode(encoding))
     return load_settings(flags)
 

@@ -60,9 +60,10 @@ def command(
     from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
     from arena.workflows.compare import compare_bots
+    from arena.workflows.variants import paths_of
 
     with reporting() as reporter:
-        settings = load_settings(flags)
+        settings = load_settings(flags, named=paths_of([bot_a, *opponents]))
         every = compare_bots(bot_a, opponents, settings, reporter, margin, max_games, keep)
     result = every if len(opponents) > 1 else every.comparisons[0]
     if format == "json":

@@ -1,19 +1,33 @@
 """`arena config`"""
 
+from pathlib import Path
+
 import click
 
 
 @click.command("config")
 @click.option("--sandbox", metavar="auto|off", help="Use off only if you run no one else's bot.")
-def command(sandbox: str | None) -> None:
-    """Show or set your own default for --sandbox.
+@click.option(
+    "--trust",
+    "folder",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Let the arena.toml in this folder name programs, even outside an event.",
+)
+def command(sandbox: str | None, folder: Path | None) -> None:
+    """Show or set your own default for --sandbox, or trust a folder's settings.
 
-    It applies to check, compare and play, in every folder, and to no other command. On Windows
-    and macOS, which have no sandbox, it saves you typing --sandbox off each time.
+    The default applies to check, compare and play, in every folder, and to no other command. On
+    Windows and macOS, which have no sandbox, it saves you typing --sandbox off each time.
     """
     from arena.cli.output import show
-    from arena.settings import own_sandbox, save_own_sandbox, user_file
+    from arena.settings import own_sandbox, save_own_sandbox
+    from arena.trust import trust, trusted_list, user_file
 
+    if folder is not None:
+        trust(folder)
+        show(f"The arena.toml in {folder.resolve()} may run any program as you.")
+        show(f"To undo this, remove its line from {trusted_list()}.")
     if sandbox is not None:
         save_own_sandbox(sandbox)
     mode = own_sandbox()

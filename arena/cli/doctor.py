@@ -15,10 +15,14 @@ def command() -> None:
     Builds and starts a small bot in each language, and lists what Python bots can import. Exits
     with 1 if no sandbox holds. A missing or broken toolchain only keeps that language's bots out.
     """
+    from arena.cli.output import warn
     from arena.settings import load_settings
     from arena.workflows.doctor import Doctor
 
-    doctor = Doctor(load_settings({}))
+    settings = load_settings({})
+    if settings.distrust:
+        warn(settings.distrust)
+    doctor = Doctor(settings)
     _show_languages(doctor)
     _show_python_packages(doctor)
     _show_self_test()  # even if arena.toml turns it off

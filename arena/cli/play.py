@@ -1,6 +1,7 @@
 """`arena play`"""
 
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +13,7 @@ from arena.text import plural
 
 
 @click.command("play")
-@click.argument("bots", metavar="BOT...", nargs=-1, required=True)
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
 @click.option("--seat", metavar="N", default=0, help="Your seat. Seat 0 leads.  [default: 0]")
 @click.option("--seed", metavar="TEXT", help="Fixes the deal.  [default: random]")
 @rule_options
@@ -20,20 +21,22 @@ from arena.text import plural
 def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     """Play a game against bots.
 
-    A BOT is a path, or the name of a reference bot such as tactician. The table grows to seat
-    them all, and they take more than one seat each if the rules need more players.
+    A BOT is a path, or the name of a reference bot such as random. Without one you play
+    tactician. The table grows to seat them all, and they take more than one seat each if the
+    rules need more players.
     """
     from arena.cli.output import reporting, say
     from arena.palace.rules import require_seat
     from arena.store.seeds import random_seed
     from arena.submissions import read_submission
     from arena.terminal.play import play_against
-    from arena.workflows.setup import Setup, find_bot
+    from arena.workflows.setup import Setup, find_bot, shipped_bots
 
-    settings = _settings_to_seat(len(bots), flags)
+    paths = [find_bot(typed) for typed in bots] or [shipped_bots()["tactician"]]
+    settings = _settings_to_seat(paths, flags)
     require_seat(settings.rules, seat)
     with reporting() as reporter:
-        setup = Setup(settings, [read_submission(find_bot(typed)) for typed in bots], reporter)
+        setup = Setup(settings, [read_submission(path) for path in paths], reporter)
         ready = [(bot.entrant.name, bot.require_program()) for bot in setup.prepare()]
     # A seed in arena.toml is the tournament's, and would give the same deal every time.
     seed = settings.seed if flags["seed"] else None
@@ -43,9 +46,9 @@ def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     play_against(list(islice(cycle(ready), settings.rules.seats - 1)), setup.conditions, seat, seed)
 
 
-def _settings_to_seat(bots: int, flags: dict[str, Any]) -> Settings:
-    settings = load_settings(flags)
-    rules = settings.rules
+def _settings_to_seat(paths: list[Path], flags: dict[str, Any]) -> Settings:
+    settings = load_settings(flags, named=paths)
+    rules, bots = settings.rules, len(paths)
     if bots < rules.seats:
         return settings
     most = rules.seats if flags["seats"] else 6 if rules.teams else 5
@@ -53,4 +56,4 @@ def _settings_to_seat(bots: int, flags: dict[str, Any]) -> Settings:
         raise UsageError(
             f"{most} seats leave room for you and {plural(most - 1, 'bot')}. Name fewer bots."
         )
-    return load_settings({**flags, "seats": most if rules.teams else bots + 1})
+    return load_settings({**flags, "seats": most if rules.teams else bots + 1}, named=paths)

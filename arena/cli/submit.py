@@ -72,7 +72,7 @@ def _install(source: Path, bots: Path, replace: bool, flags: dict[str, Any]) -> 
     from arena.workflows.submit import submit_bot
 
     with reporting() as reporter:
-        settings = load_settings(flags, bots)
+        settings = load_settings(flags, bots, named=[source])
         bot, check, installed = submit_bot(source, bots, settings, reporter, replace=replace)
     show(check.text)
     for warning in check.warnings:

@@ -32,7 +32,7 @@ from arena.tournament.prepare import prepare
 from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
-from arena.workflows.variants import BotName, as_variant, read_bot
+from arena.workflows.variants import BotName, as_variant, paths_of, read_bot
 
 _SOMETHING_ABSENT = (
     r"(?i)no module named|no such file|not found|undefined|unresolved|does not exist"
@@ -109,7 +109,9 @@ def check_path(
     bot, stored = read_bot(given), None
     path = bot.source
     # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
-    settings = replace(load_settings(flags, path.parent), bots=None)
+    typed = flags.get("opponent") or ()
+    named = paths_of([given, *(typed if isinstance(typed, list | tuple) else [typed])])
+    settings = replace(load_settings(flags, named=named, near=path.parent), bots=None)
     if game is not None:
         settings, stored = _stored_seat(settings, flags, game, bot, reporter)
     elif transcript is not None:

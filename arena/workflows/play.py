@@ -13,6 +13,7 @@ from arena.settings import load_settings
 from arena.text import plural
 from arena.workflows.players import Entry, Players
 from arena.workflows.progress import Reporter
+from arena.workflows.variants import paths_of
 
 
 def play_one_game(
@@ -26,9 +27,9 @@ def play_one_game(
     if not isinstance(entries, list | tuple) or not 2 <= len(entries) <= 6:
         raise UsageError('Give a list of 2 to 6 players, as in: play([choose, "tactician"]).')
     if rules is None:
-        rules = load_settings(flags).rules
+        rules = load_settings(flags, named=paths_of(entries)).rules
         if len(entries) not in (rules.seats, rules.sides) and not flags.get("seats"):
-            rules = load_settings({**flags, "seats": len(entries)}).rules
+            rules = load_settings({**flags, "seats": len(entries)}, named=paths_of(entries)).rules
     if len(entries) not in (rules.seats, rules.sides):
         raise UsageError(
             f"The rules have {rules.seats} seats, and there are {plural(len(entries), 'player')}. "

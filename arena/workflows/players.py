@@ -30,7 +30,7 @@ from arena.tournament.batches import BATCH_DEALS
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 from arena.workflows.shipped_players import SHIPPED_PLAYERS
-from arena.workflows.variants import BotName, read_bot
+from arena.workflows.variants import BotName, paths_of, read_bot
 
 Entry = Choose | BotName
 
@@ -48,7 +48,7 @@ class Players:
         flags: Mapping[str, Any] | None = None,
         reporter: Reporter | None = None,
     ) -> None:
-        settings = replace(load_settings(flags or {}), rules=rules)
+        settings = replace(load_settings(flags or {}, named=paths_of(entries)), rules=rules)
         self._confined: list[_ConfinedPlayer] = []
         self._players: list[Player] = []
         monitor = LimitMonitor(settings.limits)

@@ -29,9 +29,16 @@ def languages_of(settings: Settings) -> Languages:
     return load_languages(settings.languages, settings.file and settings.file.parent)
 
 
+def require_trust(settings: Settings) -> None:
+    """For whatever stores results, which would be wrong without the settings that were left out."""
+    if settings.distrust:
+        raise UsageError(settings.distrust)
+
+
 def folder_bots(settings: Settings) -> list[Submission]:
     if settings.bots is None:
         raise UsageError("Name the folder of bots, as in: arena tournament bots/")
+    require_trust(settings)
     bots, results = settings.bots.resolve(), settings.results.resolve()
     if results == bots or (
         results.is_relative_to(bots) and not is_set_aside(str(results.relative_to(bots)))
@@ -77,20 +84,12 @@ def as_stored(settings: Settings, results: Results, reporter: Reporter) -> Setti
     return replace(settings, rules=config.rules, limits=config.limits)
 
 
-def _is_a_bots_wish(settings: Settings, bots: Sequence[Submission]) -> bool:
-    """Whether the sandbox is off only by an arena.toml that came inside one of the bots."""
-    if not (settings.sandbox == "off" and settings.sandbox_from_file and settings.file):
-        return False
-    return any(settings.file.parent.resolve().is_relative_to(bot.source.resolve()) for bot in bots)
-
-
 class Setup:
     """Opens the sandbox for `bots`. It hides their files and builds, and the organiser's."""
 
     def __init__(self, settings: Settings, bots: Sequence[Submission], reporter: Reporter) -> None:
-        if _is_a_bots_wish(settings, bots):
-            reporter.warn(f"{settings.file} is part of a bot, so it cannot turn the sandbox off.")
-            settings = replace(settings, sandbox="auto")
+        if settings.distrust:
+            reporter.warn(settings.distrust)
         self.settings, self._bots, self.reporter = settings, bots, reporter
         self.languages = languages_of(settings)
         if settings.sandbox == "off":

@@ -3,8 +3,10 @@
 import os
 import re
 import shlex
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
+from pathlib import Path
 
 from arena.errors import UsageError
 from arena.submissions import Submission, read_submission
@@ -17,20 +19,39 @@ _EXAMPLE = '"DEPTH=3 mybot --fast"'
 
 def read_bot(given: BotName) -> Submission:
     """`mybot`, or a variant of it, as in `DEPTH=3 mybot --fast`. A path that exists wins."""
+    path, variables, arguments = _parts(given)
+    return _varied(read_submission(path), variables, arguments)
+
+
+def paths_of(players: Iterable[object]) -> Iterator[Path]:
+    """Of those that are not functions."""
+    return (_parts(given)[0] for given in players if not callable(given))
+
+
+def _parts(given: object) -> tuple[Path, list[str], list[str]]:
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"Give a bot as a path or a shipped bot's name, not {given!r}.")
     if not isinstance(given, str) or len(given.split()) < 2 or os.path.exists(given):
-        return read_submission(find_bot(given))
+        return find_bot(given), [], []
     try:
-        words = _split(given)
-        variables = list(takewhile(_VARIABLE.match, words[:-1]))
-        path, *arguments = words[len(variables) :]
-        bot = read_submission(find_bot(path))
+        variables, (name, *arguments) = _variables_and_rest(given)
+        if not os.path.exists(path := find_bot(name)):
+            raise UsageError(f"There is no file or folder {path}. Check the path.")
     except ValueError as error:  # which a UsageError is too
         raise UsageError(
             f"There is no file or folder {given}, and it is no variant such as {_EXAMPLE}. "
             f"{str(error).rstrip('.')}. In a variant, a path with spaces needs quotes of its own."
         ) from None
+    return path, variables, arguments
+
+
+def _variables_and_rest(line: str) -> tuple[list[str], list[str]]:
+    words = _split(line)
+    variables = list(takewhile(_VARIABLE.match, words[:-1]))
+    return variables, words[len(variables) :]
+
+
+def _varied(bot: Submission, variables: list[str], arguments: list[str]) -> Submission:
     pairs = tuple((name, value) for name, _, value in (word.partition("=") for word in variables))
     return replace(bot, arguments=tuple(arguments), variables=pairs)
 

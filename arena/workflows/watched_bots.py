@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from arena.builds import tidy_up
 from arena.files import locked
 from arena.submissions import Submission, read_entries, require_distinct_names, settle_names
 from arena.submissions.register import REGISTER, ImportedBot, read_register
+from arena.submissions.swap import settle
 from arena.text import name_key
 from arena.tournament.ladder import Version
 from arena.tournament.pace import sample_game_seconds
@@ -71,6 +73,8 @@ class WatchedBots:
         if self._stamps == _stamps(self._folder):
             return
         with locked(self._folder, required=False):
+            with suppress(OSError):
+                settle(self._folder)
             stamps, before = _stamps(self._folder), self._stamps or {}
             changed = {name for name in stamps if stamps[name] != before.get(name)}
             if stamps.get(REGISTER) != before.get(REGISTER):

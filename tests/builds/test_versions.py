@@ -54,6 +54,7 @@ def test_doctor_tries_each_language_and_lists_what_python_imports(tmp_path):
     settings += 'awk = { suffixes = [".awk"], run = "awk -f {entry}" }\n'
     settings += 'python.tool = "env/bin/python"\n'
     write(tmp_path / "arena.toml", f"[languages]\n{settings}")
+    (tmp_path / "bots").mkdir()
     venv.create(tmp_path / "env", symlinks=True)
     write(next(tmp_path.glob("env/lib/*/site-packages")) / "cards.py", "")
 

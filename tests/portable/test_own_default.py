@@ -3,7 +3,8 @@
 import pytest
 
 from arena import api
-from arena.settings import load_settings, own_sandbox, user_file
+from arena.settings import load_settings, own_sandbox
+from arena.trust import user_file
 from tests.portable.scenarios import commands
 from tests.support import add_python_bot
 
@@ -44,7 +45,7 @@ def test_a_bots_own_folder_cannot_turn_it_off(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", ".")
     monkeypatch.setenv("HOME", str(tmp_path))
     said = warnings_of(api.check, ".", games=1)
-    assert "cannot turn the sandbox off" in said
+    assert "cannot set sandbox" in said
     assert IS_OFF not in said
     assert IS_OFF in warnings_of(api.check, ".", games=1, sandbox="off")
 

@@ -100,6 +100,7 @@ def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_p
     absent = [each.name for each in load_languages() if each.tool and each.name != "python"]
     tables = [f'[languages.{name}]\ntool = "no-such-{name}"\n' for name in absent]
     (tmp_path / "arena.toml").write_text("".join(tables))
+    (tmp_path / "bots").mkdir()
     lines = arena("doctor", cwd=tmp_path, env={FORCE: backend}).stdout.splitlines()
     assert any(line.startswith(f"Sandbox: {backend}") for line in lines)
     assert sum(line.split()[:2] == ["ok", "cannot"] for line in lines) == 8

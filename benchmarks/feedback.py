@@ -8,11 +8,12 @@ import tempfile
 from pathlib import Path
 from time import process_time
 
-from arena.feedback.grade_pages import write_feedback
+from arena.feedback.grade_pages import FOLDER_NAME
 from arena.settings import load_settings
 from arena.standings.grades import as_placings, compute_grades
 from arena.store import claim_results, open_results
 from arena.store.seeds import graded_lineup
+from arena.workflows.assignment import leave_feedback
 from arena.workflows.grade import run_grading
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import folder_bots
@@ -34,6 +35,7 @@ def make_class(folder: Path, students: int, deals: int) -> Path:
     run_grading(settings, folder_bots(settings), Reporter())
     with open_results(settings.results, "grade") as results:
         stage, (first,), batches = results.stage, results.entrants, list(results.batches())
+        practised = list(results.practice.batches())
     names = [f"student {number}" for number in range(students)]
     with claim_results(settings.results, stage) as store:
         with store.transaction():
@@ -42,9 +44,10 @@ def make_class(folder: Path, students: int, deals: int) -> Path:
         store.begin_playing()
         played = batches[0].lineup
         for name in names:
-            lineup, _ = graded_lineup(store.seed, (name, played.bots[1]), played.versions)
-            for batch in batches:
-                store.add_batch(batch._replace(lineup=lineup))
+            for part, own in (store, batches), (store.practice, practised):
+                lineup, _ = graded_lineup(part.seed, (name, played.bots[1]), played.versions)
+                for batch in own:
+                    part.add_batch(batch._replace(lineup=lineup))
         grades = compute_grades(store, dict.fromkeys(names, deals))
         store.add_standings(run, run.planned_games, as_placings(grades), finished=True)
     return settings.results
@@ -61,7 +64,8 @@ def main() -> None:
             started = process_time()
             grade = compute_grades(results)[0]
             scored = process_time()
-            pages = list(write_feedback(results).folder.glob("*.html"))
+            leave_feedback(results, Reporter())
+            pages = list((folder / FOLDER_NAME / "grade").glob("*.html"))
             print(f"Scores: {scored - started:.1f} s of CPU")
             print(f"{len(pages)} pages: {process_time() - scored:.1f} s of CPU")
         print(f"Largest page: {max(page.stat().st_size for page in pages) / 1000:.0f} kB")

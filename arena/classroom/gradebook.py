@@ -1,69 +1,120 @@
 """Writes each student's mark into their row of a gradebook, and says what it could not write."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from arena.classroom import marks
 from arena.classroom.column import Column
-from arena.classroom.grading import Grading
-from arena.classroom.matching import Match, match_students, may_be_a_group
-from arena.classroom.owners import Owner, describe, read_owner
+from arena.classroom.marks import Mark, Marking, ids_of
+from arena.classroom.matching import Match, may_be_a_group
+from arena.classroom.owners import describe
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.errors import UsageError
-from arena.standings.grades import UNFINISHED, Grade
+from arena.text import name_key
 
 _EXCUSED = "EX"  # Canvas's mark for a student who need not hand in
-_NOT_THE_STUDENTS_DOING = (UNFINISHED, "toolchain_missing")
-_SET_ASIDE = ("excluded", "disqualified")
 
-# The headings of the notes, in the order that they are shown.
-FAILED = "Failed bots"
-MISSING = "No graded hand-in"
-SET_ASIDE = "Excluded or disqualified"
-UNGRADED = "Not graded yet, through no fault of the student's: run `arena grade` again"
-DOUBTFUL = "Rows that may or may not be a bot's"
-NO_ROW = "Bots that match no row"
+# The headings of the notes, in the order that they are shown: those that need a decision last.
+MARKS = "Marks"
+OWN = "Marks of your own, from [grading.marks]"
+CHANGED = "Marks that were already there"
+LATE = "Late, with no penalty applied"
+CANVAS = "Late in Canvas, which gives no times and has its own policy, so arena takes nothing off"
+FAULTY = "Marked, but lost games to faults"
+STARTER = "Handed in the untouched starter"
 BY_NAME = "Matched by name alone"
 GROUP = "Perhaps a group's: for its other members, import with a roster that has a Group column"
-FAULTY = "Marked, but lost games to faults"
-LATE = "Late, with no penalty applied"
-CHANGED = "Marks that were already there"
-_HEADINGS = (
-    *(FAILED, MISSING, SET_ASIDE, UNGRADED, DOUBTFUL, NO_ROW),
-    *(BY_NAME, GROUP, FAULTY, LATE, CHANGED),
+FAILED = "Failed bots"
+MISSING = "No graded hand-in"
+TOO_LATE = "Handed in only after the last day, and so taken as missing"
+SET_ASIDE = "Excluded or disqualified"
+UNGRADED = "Not graded yet, through no fault of the student's: run `arena grade` again"
+UNTIMED = (
+    "No time is known, so the late policy cannot be applied. Import again with the times (in "
+    "Moodle, the worksheet as --roster), or set the mark under [grading.marks]"
 )
+REFUSED = "Not written as it stands, since the course system would misread it"
+DOUBTFUL = "Rows that may or may not be a bot's"
+NO_ROW = "Bots that match no row"
+_HEADINGS = (
+    *(MARKS, OWN, CHANGED, LATE, CANVAS, FAULTY, STARTER, BY_NAME, GROUP),
+    *(FAILED, MISSING, TOO_LATE, SET_ASIDE, UNGRADED, UNTIMED, REFUSED, DOUBTFUL, NO_ROW),
+)
+_UNSCORED = {
+    "failed": FAILED,
+    "missing": TOO_LATE,
+    "excluded": SET_ASIDE,
+    "disqualified": SET_ASIDE,
+    marks.UNGRADED: UNGRADED,
+    marks.UNTIMED: UNTIMED,
+}
 
 
 class Filled(NamedTuple):
     content: bytes
     summary: str
     notes: dict[str, list[str]]  # lines under each heading
+    points: float | None  # unless the rows have different maximums
+    written: dict[str, list[str]]  # by a student's id, all that arena has ever put in their cell
 
 
-def fill(roster: Roster, column: Column, grades: Sequence[Grade], grading: Grading) -> Filled:
-    return _Filler(roster, column, grades, grading).fill()
+def other_ids(marking: Marking, roster: Roster, matches: Sequence[Match]) -> dict[str, str]:
+    """From each id of an extension or a mark that only the gradebook has, to the hand-in's own.
+
+    Refuses one that is nobody's, or two students'.
+    """
+    holders: defaultdict[str, set[object]] = defaultdict(set)
+    people = {row.number: roster.student_in(row) for row in roster.rows}
+    for student in people.values():
+        for id in ids_of(student):
+            holders[name_key(id)].add(student)
+    handed_in = {}
+    for match in matches:
+        own = set(map(name_key, ids_of(match.student)))
+        for id in own:
+            holders[id].add(people[match.rows[0].number] if match.rows else match.student.id)
+        for row in match.rows:
+            for id in set(map(name_key, ids_of(people[row.number]))) - own:
+                handed_in[id] = match
+    found = {}
+    for table, ids in ("extensions", marking.late.extensions), ("marks", marking.own):
+        for id in ids:
+            if (count := len(holders[name_key(id)])) != 1:
+                whose = "more than one student" if count else "nobody"
+                raise UsageError(
+                    f"Under [grading.{table}], {id} is the id of {whose} in {roster.path} or "
+                    "among the hand-ins. Use a login or an id that is only theirs, or remove it."
+                )
+            # A group's extension is any member's, but a mark is one student's.
+            if (known := handed_in.get(name_key(id))) and not (known.group and id in marking.own):
+                found[id] = known.student.id
+    return found
 
 
-def owner_of(grade: Grade) -> Owner:
-    """A bot that was not imported goes by its name."""
-    return read_owner(grade.owner or grade.name)
+class Filler:
+    """`matches` are for the owners of `earned`. `gone` bots give way to those still there."""
 
-
-class _Filler:
     def __init__(
-        self, roster: Roster, column: Column, grades: Sequence[Grade], grading: Grading
+        self,
+        roster: Roster,
+        column: Column,
+        marking: Marking,
+        earned: Sequence[Mark],
+        gone: Collection[str],
+        written: Mapping[str, list[str]],
     ) -> None:
-        self._roster, self._column, self._grades, self._grading = roster, column, grades, grading
-        self._owners = list(map(owner_of, grades))
+        self._roster, self._column, self._marking = roster, column, marking
+        self._earned, self._gone, self._written = earned, gone, dict(written)
         self._notes: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
         self._scored = 0
 
-    def fill(self) -> Filled:
+    def fill(self, matches: Sequence[Match]) -> Filled:
         roster, column = self._roster, self._column
         sure: dict[int, dict[int, Match]] = defaultdict(dict)  # by row, then by bot
         doubtful: dict[int, list[Match]] = defaultdict(list)
-        for match in match_students(roster, self._owners):
+        for match in matches:
             for row in match.rows:
                 sure[row.number][match.hand_in] = match
             for row in match.doubtful:
@@ -77,75 +128,115 @@ class _Filler:
                 "has both kinds of id. The bots are those of:\n  "
                 + "\n  ".join(self._notes[NO_ROW])
             )
+        maximums = sorted({*map(column.maximum, roster.rows)})
         for row in roster.rows:
-            matches = list(sure[row.number].values())
-            counting = [m for m in matches if self._grades[m.hand_in].status != "excluded"]
-            if len(counting or matches) == 1:
-                self._mark(row, (counting or matches)[0])
-            elif matches:
-                self._undecided(row, matches, "Keep one, and `arena exclude` the rest")
-            elif doubtful[row.number]:
-                self._undecided(row, doubtful[row.number], "Put its id in the right row")
-            else:
-                self._note(MISSING, row, self._put_case(row, "missing"))
+            self._fill_row(row, self._counting([*sure[row.number].values()]), doubtful[row.number])
 
-        most = " or ".join(f"{points:g}" for points in sorted({*map(column.maximum, roster.rows)}))
         summary = (
-            f"{self._scored:,} of {len(roster.rows):,} rows have a mark from a score, "
-            f"out of {most}, in the {'new ' * column.is_new}column {column.heading}."
+            f"{self._scored:,} of {len(roster.rows):,} rows have a mark from a score, out of "
+            f"{' or '.join(f'{points:g}' for points in maximums)}, "
+            f"in the {'new ' * column.is_new}column {column.heading}."
         )
         notes = {heading: lines for heading, lines in self._notes.items() if lines}
-        return Filled(roster.sheet.to_bytes(), summary, notes)
+        points = maximums[0] if len(maximums) == 1 else None
+        return Filled(column.upload(), summary, notes, points, self._written)
+
+    def _counting(self, matches: list[Match]) -> list[Match]:
+        def standing(match: Match) -> tuple[bool, bool]:
+            mark = self._earned[match.hand_in]
+            return mark.case not in ("excluded", "missing"), mark.grade.name not in self._gone
+
+        return [match for match in matches if standing(match) == max(map(standing, matches))]
+
+    def _fill_row(self, row: Row, matches: list[Match], doubtful: list[Match]) -> None:
+        own = self._marking.own_mark(self._ids(row, matches))
+        if own is not None:
+            instead = "".join(f"; {self._working(row, match)}" for match in matches)
+            self._note(OWN, row, self._put(row, own) + instead.replace(", mark ", ", else "))
+        elif len(matches) == 1:
+            self._mark(row, matches[0])
+        elif matches:
+            self._undecided(row, matches, "Keep one, and `arena exclude` the rest")
+        elif doubtful:
+            self._undecided(row, doubtful, "Put its id in the right row")
+        else:
+            missing = self._marking.cases.get("missing")
+            self._note(MISSING, row, self._put_share(row, missing, is_missing=True))
+
+    def _ids(self, row: Row, matches: list[Match]) -> Iterator[str]:
+        yield from ids_of(self._roster.student_in(row))
+        for match in matches:
+            if len(match.rows) == 1:
+                yield from ids_of(match.student)
 
     def _mark(self, row: Row, match: Match) -> None:
-        grade = self._grades[match.hand_in]
-        if match.by_name:
-            self._note(BY_NAME, row, grade.name)
-        if may_be_a_group(match, self._roster):
-            self._note(GROUP, row, grade.name)
-        if self._owners[match.hand_in].late:
-            self._note(LATE, row, grade.name)
-        if grade.score is not None:
-            self._scored += row[self._column.index].upper() != _EXCUSED
-            self._put(row, self._grading.share(grade.score))
-            if grade.faults:
-                self._note(FAULTY, row, f"{grade.name}, {grade.faults:,} of {grade.games:,}")
-        elif grade.status in _NOT_THE_STUDENTS_DOING:
-            self._note(UNGRADED, row, f"{self._left(row)}; {self._result(match)}")
-        else:
-            case = grade.status if grade.status in _SET_ASIDE else "failed"
-            heading = FAILED if case == "failed" else SET_ASIDE
-            self._note(heading, row, f"{self._put_case(row, case)}; {self._result(match)}")
+        mark = self._earned[match.hand_in]
+        grade, is_late = mark.grade, mark.is_late and mark.case in (marks.SCORED, "failed")
+        remarks = {
+            BY_NAME: match.by_name,
+            GROUP: may_be_a_group(match, self._roster),
+            CANVAS if mark.owner.source == "canvas" else LATE: is_late and not mark.penalty,
+            STARTER: mark.is_starter,
+        }
+        for heading in (heading for heading, holds in remarks.items() if holds):
+            self._note(heading, row, grade.name)
+        cell = self._put_share(row, mark.share, is_missing=mark.case == "missing")
+        if mark.case != marks.SCORED:
+            self._note(_UNSCORED[mark.case], row, f"{cell}; {self._result(match)}")
+        elif grade.faults:
+            self._note(FAULTY, row, f"{grade.name}, {grade.faults:,} of {grade.games:,}")
+        if isinstance(mark.share, int | float) and cell.startswith("has"):
+            self._scored += mark.case == marks.SCORED
+            self._note(MARKS, row, self._working(row, match))
+
+    def _working(self, row: Row, match: Match) -> str:
+        steps = self._earned[match.hand_in].steps(self._column.maximum(row))
+        return ", ".join(f"{title.lower()} {text}" for title, text in steps)
 
     def _undecided(self, row: Row, matches: list[Match], remedy: str) -> None:
         bots = " or ".join(map(self._result, matches))
-        self._note(DOUBTFUL, row, f"{self._left(row)}; {bots}. {remedy}")
+        self._note(DOUBTFUL, row, f"{self._leave(row)}; {bots}. {remedy}")
 
-    def _put_case(self, row: Row, case: str) -> str:
+    def _put_share(self, row: Row, share: float | str | None, is_missing: bool) -> str:
         """What became of the cell. A mark that the teacher gave with no hand-in stays."""
-        mark = self._grading.marks.get(case)
-        if mark is None or (case == "missing" and row[self._column.index]):
-            return self._left(row)
-        self._put(row, mark)
-        return f"has {row[self._column.index]}"
+        if share is None or (is_missing and row[self._column.index] and not self._is_ours(row)):
+            return self._leave(row)
+        return self._put(
+            row, share if isinstance(share, str) else share * self._column.maximum(row)
+        )
 
-    def _put(self, row: Row, mark: float | str) -> None:
-        column = self._column
+    def _put(self, row: Row, mark: float | str) -> str:
+        column, id = self._column, self._roster.student_in(row).id
         before = row[column.index]
-        if before.upper() == _EXCUSED:
+        if before.upper() == _EXCUSED and not self._is_ours(row):
             self._note(CHANGED, row, "is excused, and stays so")
-            return
-        text = mark if isinstance(mark, str) else column.number(mark * column.maximum(row))
+            return f"keeps {before}"
+        if reason := column.put(row, mark):
+            self._note(REFUSED, row, reason)
+            if row[column.index] == before:
+                return self._leave(row)
+        if (text := row[column.index]) not in self._written.get(id, ()):
+            self._written[id] = [*self._written.get(id, ()), text]
         if before not in ("", "-", text):
             self._note(CHANGED, row, f"{before} became {text}")
-        self._roster.sheet.put(row, column.index, text)
+        return f"has {text}"
 
-    def _left(self, row: Row) -> str:
+    def _leave(self, row: Row) -> str:
+        """A mark that arena wrote earlier, and would not write now, is taken out again."""
         before = row[self._column.index]
-        return f"keeps {before}" if before else "left blank"
+        if self._is_ours(row):
+            self._roster.sheet.put(row, self._column.index, "")
+            self._note(
+                CHANGED, row, f"{before} no longer holds. Remove it in the course system too"
+            )
+        return f"keeps {before}" if row[self._column.index] else "left blank"
+
+    def _is_ours(self, row: Row) -> bool:
+        written = self._written.get(self._roster.student_in(row).id, ())
+        return row[self._column.index] in written
 
     def _result(self, match: Match) -> str:
-        grade = self._grades[match.hand_in]
+        grade = self._earned[match.hand_in].grade
         if grade.score is not None:
             return f"{grade.name} scored {grade.score:.1%}"
         reason = (grade.reason or "").strip().partition("\n")[0][:200]

@@ -9,8 +9,9 @@ from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 
-from arena.classroom.grading import read_grading
-from arena.classroom.times import read_due
+from arena.builds import load_languages, probe_toolchains
+from arena.classroom.lateness import read_late_policy
+from arena.classroom.marks import read_marking
 from arena.narration import rule_sheet
 from arena.palace.rules import nearest_preset
 from arena.settings import FILE_NAME, Settings
@@ -44,8 +45,7 @@ def handout_files(
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    if settings.due:
-        read_due(settings.due)
+    marking = read_marking(settings, read_late_policy(settings, settings.due))
     page = template.render(
         server=server,
         due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
@@ -53,14 +53,24 @@ def handout_files(
         version=VERSION,
         opponent=next(filter(None, baselines), "rank_order"),
         baselines=[f"`{name}`" if name else "a bot of your teacher's" for name in baselines],
-        languages=MAIN_FILES,
+        languages=buildable_languages(settings),
         limits=settings.limits,
         mebibytes=MAX_BYTES >> 20,
         deals=f"as many as {deals:,}" if settings.finish_in else f"{deals:,}",
-        scale=read_grading(settings).scale,
+        scale=marking.scale,
+        starter=marking.starter,
+        penalty=marking.late.penalty,
+        late_days=marking.late.days,
         sheet=rule_sheet(settings.rules),
     )
     return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": protocol_page()}
+
+
+def buildable_languages(settings: Settings) -> list[str]:
+    """Those with a starter whose tools this machine has."""
+    languages = load_languages(settings.languages, settings.file and settings.file.parent)
+    missing = {tools.language for tools in probe_toolchains(languages) if not tools.found}
+    return [name for name in MAIN_FILES if name not in missing]
 
 
 def refreshed(name: str, old: str | None, text: str) -> str | None:

@@ -22,6 +22,10 @@ class LatePolicy:
     days: int | None = None  # after which an attempt is ignored
     extensions: Mapping[str, str] = field(default_factory=dict)  # by a student's id
 
+    @property
+    def has_effect(self) -> bool:
+        return self.due is not None and (self.penalty > 0 or self.days is not None)
+
     def extension_for(self, students: Iterable[Student]) -> str | None:
         """One member's extension holds for the group. Of several, the latest does."""
         ids = {name_key(id) for student in students for id in (student.id, *student.other_ids)}

@@ -20,13 +20,18 @@ from arena.cli import options
     "--deals", metavar="N", help="Deals for each bot, each played in every seat.  [default: 1000]"
 )
 @click.option(
-    "--stage", metavar="NAME", help="The grading round. Each has its own deals.  [default: grade]"
+    "--stage", metavar="NAME", help="A fresh set of deals, by its name.  [default: grade]"
 )
 @click.option(
     "--regrade",
     metavar="NAME",
     multiple=True,
-    help="Grade this bot's new version. The old result is kept too. May be repeated.",
+    help="Take this bot's new version into a stage that a later one has closed. May be repeated.",
+)
+@click.option(
+    "--same-assignment",
+    is_flag=True,
+    help="Say that the hand-ins and arena.toml are still those of this stage's assignment.",
 )
 @click.option("--anonymous", is_flag=True, help="Tell each student their pseudonym for the site.")
 @click.option("--results", metavar="DIR", help="Where games are stored.  [default: results]")
@@ -38,30 +43,35 @@ from arena.cli import options
 @options.rule_options
 @options.limit_options
 def command(
-    bots: Path | None, regrade: tuple[str, ...], anonymous: bool, format: str, **flags: Any
+    bots: Path | None,
+    regrade: tuple[str, ...],
+    same_assignment: bool,
+    anonymous: bool,
+    format: str,
+    **flags: Any,
 ) -> None:
     """Score every bot in the folder BOTS against baselines, all on the same deals.
 
     Also writes a page of feedback for each student. The same command again plays only what is
-    missing, such as a late hand-in, and needs none of the flags a second time. A graded bot that
-    has changed keeps its grade until you name it with --regrade.
+    missing, such as a late or newer hand-in, and needs none of the flags a second time. Each
+    assignment needs a folder of its own: see `arena init --like`.
     """
     from arena.cli.output import reporting, show, show_json
     from arena.errors import UsageError
-    from arena.settings import load_settings
+    from arena.workflows.event import event_settings
     from arena.workflows.grade import run_grading
-    from arena.workflows.setup import folder_bots
 
-    settings = load_settings(flags, bots)
+    settings = event_settings(flags, bots)
     if settings.bots is None:
         raise UsageError("Name the folder of bots, as in: arena grade bots/")
     with reporting() as reporter:
         sheet = run_grading(
             settings,
-            folder_bots(settings),
+            None,
             reporter,
             regrade,
             more_deals=flags["deals"] is not None,
+            same_assignment=same_assignment,
             anonymous=anonymous,
         )
     if format == "json":

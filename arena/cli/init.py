@@ -19,17 +19,36 @@ import click
     help="Write a course's settings and the students' handout. Run it again to bring the handout "
     "up to date. DIR defaults to here.",
 )
-def command(folder: Path | None, github: bool, course: bool) -> None:
+@click.option(
+    "--like",
+    metavar="OTHER",
+    type=click.Path(path_type=Path),
+    help="Begin with that event's settings and roster, but not its seed, deadline, column, "
+    "extensions, marks, bots or results.",
+)
+def command(folder: Path | None, github: bool, course: bool, like: Path | None) -> None:
     """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours."""
     from arena.text import printable, shell_word
-    from arena.workflows.init import own_source, set_up_class, set_up_club
+    from arena.workflows.event import settings_of
+    from arena.workflows.init import own_source, set_up_class, set_up_club, start_like
 
     if github and course:
         raise click.UsageError("Choose --class or --github: a ladder on GitHub is public.")
     if folder is None and not (github or course):
         raise click.UsageError("Name the folder to make, as in: arena init club")
     folder, source = folder or Path(), own_source() if github else None
+    changes: dict[Path, str] = {}
+    if like is not None:
+        other = settings_of(like)
+        course = course or (not github and (bool(other.grading) or (like / "handout").is_dir()))
+        changes = dict(start_like(folder, other))
+        if not changes:
+            click.echo(
+                printable(f"{folder} has settings already, so --like changes none."), err=True
+            )
     for path, change in set_up_class(folder) if course else set_up_club(folder, source):
+        changes.setdefault(path, change)
+    for path, change in changes.items():
         if change == "Edited":
             click.echo(
                 printable(f"Kept {path}, though you changed arena's part. Merge the next in.")
@@ -37,9 +56,10 @@ def command(folder: Path | None, github: bool, course: bool) -> None:
         else:
             click.echo(printable(f"{change} {path}"))
     if course:
+        _show_earnings(folder)
         wheel = "" if own_source() else ", with arena's wheel in it (see docs/organiser-guide.md)"
         click.echo(
-            printable(f"Next: edit {folder / 'arena.toml'} and run this again. ")
+            printable(f"Next: edit {folder / 'arena.toml'}, and run `arena init --class` there. ")
             + printable(f"Then give the students {folder / 'handout'}{wheel}.")
         )
         return
@@ -53,3 +73,25 @@ def command(folder: Path | None, github: bool, course: bool) -> None:
     )
     if not source:
         click.echo("  Variable ARENA_SOURCE: where pip finds arena, as git+https://HOST/arena.git")
+
+
+def _show_earnings(folder: Path) -> None:
+    from tabulate import tabulate
+
+    from arena.cli.output import say, show, warn
+    from arena.errors import ArenaError
+    from arena.workflows.event import settings_of
+    from arena.workflows.preview import earnings
+
+    say("Grading the starter and the shipped bots, to show you the scale. Ctrl-C skips this.")
+    try:
+        earned = earnings(settings_of(folder))
+    except ArenaError as error:  # such as a baseline that is yet to be written
+        warn(f"they cannot be graded here yet. {error}")
+        return
+    rows = [
+        (grade.name, f"{grade.score:.0%}", f"{share:.0%}", f"{low:.0%} to {high:.0%}", grade.deals)
+        for grade, share, low, high in earned
+    ]
+    headings = "Bot", "Score", "Would earn", "95% interval", "Deals"
+    show(f"\n{tabulate(rows, headings, colalign=['left', *['right'] * 4] if rows else None)}\n")

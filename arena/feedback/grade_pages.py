@@ -2,7 +2,8 @@
 
 import sys
 from base64 import b64encode
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from jinja2 import ChoiceLoader, FileSystemLoader
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.feedback.diagnose import explain, short_log
-from arena.feedback.disclosure import Disclosure, Example, disclosures
+from arena.feedback.practice import FIRST_DEALS, Occurrence, Practice, practice_of
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.narration import rule_sheet
@@ -22,15 +23,16 @@ from arena.publish.site.frames import card_faces, packed_replay
 from arena.publish.site.pages import assets, environment
 from arena.records import UsageTotals
 from arena.settings import as_flags
-from arena.standings.grades import Grade, compute_grades
+from arena.standings.grades import Grade
 from arena.store import Lineup, Results, StoredGame
 from arena.store.model import game_id
-from arena.store.seeds import deal_key
 from arena.text import name_key, printable
-from arena.tournament.transcripts import transcript
+from arena.tournament.transcripts import game_transcript
 
 FOLDER_NAME = "feedback"
 GAMES_SHOWN = 3
+
+Steps = Sequence[tuple[str, str]]  # from a score to a mark: a title and a text for each
 
 
 class Feedback(NamedTuple):
@@ -39,9 +41,9 @@ class Feedback(NamedTuple):
 
 
 class _Fault(NamedTuple):
-    example: Example
+    example: Occurrence
     words: str
-    transcript: str | None  # in base64
+    transcript: str  # in base64
 
 
 class _LostGame(NamedTuple):
@@ -51,20 +53,24 @@ class _LostGame(NamedTuple):
     packed: str
 
 
-def write_feedback(stage: Results, anonymous: bool = False) -> Feedback:
+def write_feedback(
+    stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool = False
+) -> Feedback:
     """With `anonymous`, or once the site has been published so, a page has its bot's pseudonym."""
     within = f"{FOLDER_NAME}/{file_stem(stage.stage.name)}"
     folder = stage.folder / within
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    pages = _Pages(stage, anonymous or (stage.folder / KEY_FILE).exists())
+    pages = _Pages(stage, grades, marks, anonymous or (stage.folder / KEY_FILE).exists())
     return Feedback(folder, replace_own_files(stage.folder, pages.render(), 0o600, within))
 
 
 class _Pages:
-    def __init__(self, stage: Results, anonymous: bool) -> None:
+    def __init__(
+        self, stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool
+    ) -> None:
         self._stage, self._config = stage, stage.config
-        self._grades, self._disclosures = compute_grades(stage), disclosures(stage)
+        self._grades, self._marks, self._practice = grades, marks, practice_of(stage, grades)
         names = [grade.name for grade in self._grades]
         self._pseudonyms = pseudonyms_for(names, stage.folder) if anonymous else {}
         self._lineups: dict[str, list[Lineup]] = {name: [] for name in names}
@@ -106,7 +112,7 @@ class _Pages:
 
     def _values(self, grade: Grade) -> dict[str, object]:
         """The template gets nothing of another bot's, nor the store."""
-        shown = self._disclosures[grade.name, grade.version] if grade.rank else Disclosure()
+        shown = self._practice.get(grade.name) or Practice(0, [], Counter(), [], [])
         limits, spent = self._config.limits, UsageTotals()
         for lineup in self._lineups[grade.name] if grade.rank else ():
             for batch in self._stage.batches_of(lineup):
@@ -114,6 +120,7 @@ class _Pages:
         log = short_log(self._stage.build_log(grade.name))
         return {
             "bot": grade,
+            "steps": self._marks[grade.name],
             "pseudonym": self._pseudonyms.get(grade.name),
             "reason": self._tidy(printable(grade.reason or "", multiline=True)),
             "log": self._tidy(printable(log, multiline=True)),
@@ -121,30 +128,23 @@ class _Pages:
             "close_calls": close_calls(spent, limits),
             "kinds": shown.kinds,
             "faults": list(map(self._fault, shown.examples)),
-            "games": self._lost_games(grade.name, shown.watched),
+            "unseen": shown.unseen,
+            "practised": shown.deals,
+            "games": self._lost_games(shown.lineups, min(shown.deals, FIRST_DEALS)),
         }
 
-    def _fault(self, example: Example) -> _Fault:
-        fault, rules, limits = example.fault, self._config.rules, self._config.limits
-        batch, place = self._stage.find(fault.game)
-        where = fault.deal, fault.seat
-        incident = next(one for one in batch.incidents() if (one.deal, one.fault.seat) == where)
-        words = f"The bot {incident.fault.detail}."
-        if example.whole:
-            why = incident.diagnostics
-            words = f"{explain(why, limits, self._tidy)}\n{spent_at_fault(why, limits)}"
-        if example.shown is None:
-            return _Fault(example, words, None)
-        secret = self._stage.secret_of(batch.lineup)
-        games = batch.games()[place - max(len(example.shown) - 1, 0) : place + 1]
-        keyed = [(deal_key(secret, game.deal), game.record) for game in games]
-        lines = transcript(rules, limits, keyed, len(games) - 1, fault.seat, [g.id for g in games])
-        return _Fault(example, words, b64encode(b"".join(lines)).decode())
+    def _fault(self, fault: Occurrence) -> _Fault:
+        limits, where = self._config.limits, (fault.deal, fault.seat)
+        incidents = self._stage.find(fault.game)[0].incidents()
+        why = next(one for one in incidents if (one.deal, one.fault.seat) == where).diagnostics
+        words = f"{explain(why, limits, self._tidy)}\n{spent_at_fault(why, limits)}"
+        lines = game_transcript(self._stage, fault.game, fault.seat)
+        return _Fault(fault, words, b64encode(b"".join(lines)).decode())
 
-    def _lost_games(self, name: str, deals: int) -> list[_LostGame]:
+    def _lost_games(self, lineups: list[Lineup], deals: int) -> list[_LostGame]:
         """Played to the end, where there are such. The earliest, which most pages then share."""
         lost: list[StoredGame] = []
-        for lineup in self._lineups[name] if deals else ():
+        for lineup in lineups:
             for rotation in range(self._config.rules.sides):
                 games: list[StoredGame] = []
                 while len(games) < deals:

@@ -3,11 +3,12 @@
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from math import comb
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -40,6 +41,7 @@ from arena.text import name_key, shell_word, unknown
 _decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
 _decode_spans = msgspec.json.Decoder(tuple[tuple[int, int], ...]).decode
 _GAME_ID = re.compile(r"([0-9a-f]+)-([0-9]{1,12})-([0-9])")
+_PRACTICE = "\npractice"  # after a stage's name, which cannot hold a line break
 _LINEUPS_A_QUERY = 900  # an older SQLite takes at most 999 values
 _BATCH_KEY = "lineup, rotation, first_deal"
 _BATCH = "deals, sandbox, places, stalled, faulted, spending, incidents, games"
@@ -52,6 +54,19 @@ class Results:
         self.folder = folder
         self.stage = stage
         self._database = database
+        self._deals_apart = ""
+
+    @property
+    def practice(self) -> Self:
+        """The same stage and bots, on deals of their own that count for nobody."""
+        apart = copy(self)
+        apart._deals_apart = _PRACTICE
+        return apart
+
+    @property
+    def _deal_set(self) -> str:
+        """The name that its lineups are stored under, and that its seed comes from."""
+        return self.stage.name + self._deals_apart
 
     @cached_property
     def config(self) -> TournamentConfig:
@@ -75,7 +90,7 @@ class Results:
     @property
     def seed(self) -> str:
         """The secret that this stage's lineups and deals come from."""
-        return stage_seed(self.config.seed, self.stage.name)
+        return stage_seed(self.config.seed, self._deal_set)
 
     @property
     def stages(self) -> list[Stage]:
@@ -129,8 +144,10 @@ class Results:
 
     @property
     def stored_games(self) -> int:
-        """All of them, of every stage, counting or not."""
-        return int(self._all("SELECT total(deals) FROM batches")[0][0])
+        """All of them, of every stage, counting or not. Practice games are left out."""
+        practice = "SELECT id FROM lineups WHERE instr(stage, ?)"
+        query = f"SELECT total(deals) FROM batches WHERE lineup NOT IN ({practice})"
+        return int(self._all(query, _PRACTICE)[0][0])
 
     @property
     def entrants(self) -> list[Entrant]:
@@ -198,7 +215,7 @@ class Results:
         counts = self._counting()
         # A graded bot may have taken a baseline's name.
         among = self._entered if any(e.name == bot for e in self.versions()) else None
-        for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name):
+        for row in self._paged("id", "bots, versions FROM lineups", "stage = ?", self._deal_set):
             lineup = lineup_of(*row)
             if bot in (None, *lineup.bots[:among]) and (everything or counts(*row[1:])):
                 yield lineup
@@ -210,7 +227,7 @@ class Results:
     def secret_of(self, lineup: Lineup) -> bytes:
         """What the deals of a stored lineup come from, whichever stage it is of."""
         ((name,),) = self._all("SELECT stage FROM lineups WHERE id = ?", lineup.id)
-        stage = self.in_stage(name)
+        stage = self.in_stage(name.removesuffix(_PRACTICE))
         return form_again(stage_seed(self.config.seed, name), stage.stage.kind, lineup)[1]
 
     def stored_deals(self, lineup_id: str) -> list[tuple[int, range]]:
@@ -233,7 +250,7 @@ class Results:
             "SELECT DISTINCT first_deal + deals FROM batches "
             "JOIN lineups ON lineups.id = lineup WHERE stage = ?"
         )
-        return {bound for (bound,) in self._all(query, self.stage.name)}
+        return {bound for (bound,) in self._all(query, self._deal_set)}
 
     def counting_deals(self) -> Iterator[tuple[tuple[str, ...], tuple[tuple[int, int], ...]]]:
         """The bots of each lineup that counts, with the first deal and length of each batch."""
@@ -243,14 +260,14 @@ class Results:
             "FROM batches WHERE lineup = lineups.id"
         )
         rest = f"bots, versions, coalesce(({spans}), '[]') FROM lineups"
-        for _, bots, versions, stored in self._paged("id", rest, "stage = ?", self.stage.name):
+        for _, bots, versions, stored in self._paged("id", rest, "stage = ?", self._deal_set):
             if names := counts(bots, versions):
                 yield names, decode(stored)
 
     def tallies(self) -> Iterator[Tally]:
         """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
         counts = self._counting()
-        rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self.stage.name)
+        rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self._deal_set)
         return self._tallies_of((row[0], names) for row in rows if (names := counts(*row[1:])))
 
     def lineup_tallies(self) -> Iterator[LineupTally]:

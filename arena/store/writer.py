@@ -109,6 +109,15 @@ class ResultsWriter(Results):
         self._insert("runs", *run)
         return run
 
+    def revise_stage(self, stage: Stage) -> None:
+        """Stores new settings for one that has begun. Call this in a transaction."""
+        stages = [stage if other.name == stage.name else other for other in self.stages]
+        delete(self._database, "stages", "true")  # all of them, as their order is that of the rows
+        for name, kind, settings in stages:
+            self._insert("stages", name, kind, _json(settings))
+        if stage.name == self.stage.name:
+            self.stage = stage
+
     def resume_run(self) -> Run | None:
         """Goes on with the stage's last run, if that was cut short."""
         for run in self.runs[-1:]:
@@ -146,7 +155,7 @@ class ResultsWriter(Results):
         with self.transaction():
             if not self._all("SELECT 1 FROM lineups WHERE id = ?", lineup.id):
                 names = _json(lineup.bots), _json(lineup.versions)
-                self._insert("lineups", lineup.id, self.stage.name, *names)
+                self._insert("lineups", lineup.id, self._deal_set, *names)
             self._insert("batches", self._next_id("batches"), self._run, lineup.id, *batch[1:])
 
     def add_standings(self, run: Run, games: int, bots: list[Placing], finished: bool) -> None:

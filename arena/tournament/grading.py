@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.errors import UsageError
 from arena.standings.grades import UNFINISHED, WHY_UNFINISHED, games_a_deal, last_verdicts
-from arena.store import GRADE, LEAGUE, Entrant, ResultsWriter, Stage
+from arena.store import GRADE, LEAGUE, Entrant, Results, ResultsWriter, Stage
 from arena.store.seeds import graded_lineup
 from arena.submissions import Submission
 from arena.submissions.manifest import MAX_NAME, tidy_text
@@ -36,21 +36,23 @@ class Intake:
     deals: int  # that the stage's grades are from; 0 until there is one
     ungraded: list[Submission] = field(default_factory=list)  # to be built and played
     graded: dict[Entrant, int] = field(default_factory=dict)  # with the deals that each has
-    barred: list[Entrant] = field(default_factory=list)  # which are not even built
+    idle: list[Entrant] = field(default_factory=list)  # which are not even built
     # The names of those that the organiser should hear of.
     new: list[str] = field(default_factory=list)
     mended: list[str] = field(default_factory=list)
     regraded: list[str] = field(default_factory=list)
-    changed: list[str] = field(default_factory=list)
+    barred: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)  # or new, and not taken in
     gone: list[str] = field(default_factory=list)
 
 
 def take_in(
-    store: ResultsWriter, submissions: Sequence[Submission], regrade: Collection[str]
+    store: ResultsWriter, submissions: Sequence[Submission], regrade: Collection[str], closed: bool
 ) -> Intake:
+    """A `closed` stage takes no bot or version that it does not have, but for `regrade`."""
     begun = not store.blank and bool(store.runs)
     entered = {(bot.name, bot.version): bot for bot in store.versions()} if begun else {}
-    current = {bot.name: bot.version for bot in store.entrants} if begun else {}
+    current = {bot.name: bot for bot in store.versions(everything=False)} if begun else {}
     verdicts = last_verdicts(store) if begun else {}
     grades = {name: verdict for name, verdict in verdicts.items() if verdict.status == "ok"}
     spellings = {name_key(name): name for name, _ in entered}
@@ -63,25 +65,30 @@ def take_in(
 
     deals = {name: grade.games // games_a_deal(store) for name, grade in grades.items()}
     intake = Intake(max(deals.values(), default=0))
-    for name in sorted(bots.keys() | grades.keys()):
+    for name in sorted(bots.keys() - chosen) if closed else ():
+        if name in current and current[name].version == bots[name].version:
+            bots[name] = replace(bots[name], owner=current[name].owner)
+        else:
+            intake.changed.append(bots.pop(name).name)
+    for name in sorted({*bots, *grades, *(current if closed else ())}):
         bot, grade, is_barred = bots.get(name), grades.get(name), name_key(name) in barred
-        # A regrade that was cut short has already made its version the current one.
-        wanted = bot and not is_barred and (name in chosen or current.get(name) == bot.version)
-        if grade and not (bot and wanted and bot.version != grade.version):
+        if is_barred:
+            intake.barred.append(name)
+        if grade and (bot is None or is_barred or bot.version == grade.version):
             entrant = entered[name, grade.version]
             entrant = entrant._replace(owner=bot.owner) if bot else entrant
             if is_barred:
-                intake.barred.append(entrant)
-                continue
-            intake.graded[entrant] = deals[name]
-            if bot is None or bot.version != grade.version:
-                (intake.changed if bot else intake.gone).append(name)
-        elif bot and is_barred:
+                intake.idle.append(entrant)
+            else:
+                intake.graded[entrant] = deals[name]
+            if bot is None and name not in intake.changed:
+                intake.gone.append(name)
+        elif bot is None:
+            intake.idle.append(current[name])
+        elif is_barred:
             unbuilt = Entrant(name, bot.version, bot.author, UNFINISHED, WHY_UNFINISHED, None)
-            intake.barred.append(
-                entered.get((name, bot.version), unbuilt)._replace(owner=bot.owner)
-            )
-        elif bot:
+            intake.idle.append(entered.get((name, bot.version), unbuilt)._replace(owner=bot.owner))
+        else:
             intake.ungraded.append(bot)
             if grade:
                 intake.regraded.append(name)
@@ -114,7 +121,7 @@ def apart_from(baselines: Sequence[Submission], names: Collection[str]) -> list[
 
 
 def grading_schedule(
-    store: ResultsWriter, bots: Mapping[str, str], baselines: Mapping[str, str]
+    store: Results, bots: Mapping[str, str], baselines: Mapping[str, str]
 ) -> Schedule:
     """Both give versions by name. Copies of one baseline take all the other sides of a table."""
     seed, copies, versions = store.seed, store.config.rules.sides - 1, {**bots, **baselines}

@@ -26,7 +26,7 @@ def choose_baselines(
 ) -> dict[Baseline, Submission]:
     """Those that `settings` name, or those that the stage began with."""
     fixed = stage.baselines
-    given = _read_all(settings) if not fixed or "against" in settings.given else {}
+    given = read_baselines(settings) if not fixed or "against" in settings.given else {}
     if not fixed:
         return given
     if given and not (len(given) == len(fixed) and all(_is_among(b, fixed) for b in given)):
@@ -57,7 +57,7 @@ def choose_baselines(
     return chosen
 
 
-def _read_all(settings: Settings) -> dict[Baseline, Submission]:
+def read_baselines(settings: Settings) -> dict[Baseline, Submission]:
     shipped, bots = shipped_bots(), {}
     for typed in settings.against:
         # Unlike elsewhere, not even a file of that name in the current folder can stand in.
@@ -102,6 +102,11 @@ def kept_copy(results: Path, version: str, entry: str | None = None) -> Submissi
     copies = read_entries(folder, ()) if folder.is_dir() else []
     copy = next((copy for copy in copies if copy.version == version), None)
     return replace(copy, stem=stem_of(posixpath.basename(entry))) if copy and entry else copy
+
+
+def kept_entry(results: Path, version: str, entry: str | None) -> list[Path]:
+    """The kept copy of the file that was started, if there is one."""
+    return [copy / entry for copy in _place(results, version).glob("*")] if entry else []
 
 
 def _place(results: Path, version: str) -> Path:

@@ -10,7 +10,7 @@ from arena.store import GRADE, LEAGUE, Results, Ruling, claim_results, open_resu
 from arena.store.model import REINSTATED
 from arena.store.schema import LEADERBOARD_FILES
 from arena.text import name_key, printable, unknown
-from arena.workflows.grade import leave_feedback
+from arena.workflows.assignment import leave_feedback
 from arena.workflows.progress import Reporter
 
 LONGEST_REASON = 1000  # characters

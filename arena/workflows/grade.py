@@ -1,22 +1,29 @@
 """Plays each bot against the baselines on the same deals, and leaves its grade and feedback."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
+import msgspec
+
 from arena import cluster
-from arena.feedback.grade_pages import write_feedback
-from arena.publish.grades import GradeSheet, grade_sheet
+from arena.classroom.attempts import bring_up_to_date
+from arena.classroom.marks import Mark
+from arena.errors import UsageError
+from arena.feedback.practice import FIRST_DEALS, practice_of
+from arena.publish.grades import GradeSheet
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
-from arena.store import Entrant, Results, ResultsWriter, TournamentConfig, claim_results
+from arena.store import Entrant, ResultsWriter, TournamentConfig, claim_results
 from arena.submissions import Submission, require_distinct_names
-from arena.text import name_key, plural
+from arena.text import listed, name_key, plural
 from arena.tournament.grading import Intake, apart_from, find_stage, grading_schedule, take_in
 from arena.tournament.league import resolve_config
 from arena.tournament.prepare import PreparedBot
+from arena.workflows import assignment as assignments
+from arena.workflows.assignment import Assignment
 from arena.workflows.baselines import choose_baselines, keep_copy, kept_copy
 from arena.workflows.progress import Reporter
-from arena.workflows.scheduler import open_scheduler
+from arena.workflows.scheduler import Scheduler, open_scheduler
 from arena.workflows.setup import Setup
 
 DEALS = 1000
@@ -24,15 +31,19 @@ DEALS = 1000
 
 def run_grading(
     settings: Settings,
-    submissions: Sequence[Submission],
+    submissions: Sequence[Submission] | None,
     reporter: Reporter,
     regrade: Collection[str] = (),
     *,
     more_deals: bool = False,
+    same_assignment: bool = False,
     anonymous: bool = False,
+    feedback: bool = True,
 ) -> GradeSheet:
-    """Once there are grades, `settings.deals` adds to their deals only with `more_deals`."""
-    require_distinct_names(submissions)
+    """With no `submissions`, grades the attempts that count in the folder of bots.
+
+    Once there are grades, `settings.deals` adds to their deals only with `more_deals`.
+    """
     if settings.cluster:
         cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
@@ -41,6 +52,18 @@ def run_grading(
         config = resolve_config(
             store, settings.rules, settings.limits, settings.sandbox, settings.seed
         )
+        before = assignments.assignment_of(store.stage)
+        closed = assignments.is_closed(store) and not same_assignment
+        marking = closed and before.marking
+        marking = marking or assignments.current_marking(settings, before)
+        if submissions is None:
+            if settings.bots and not closed:
+                bring_up_to_date(settings.bots, marking.late)
+            submissions = assignments.hand_ins(settings)
+        require_distinct_names(submissions)
+        if not (store.baselines or same_assignment):
+            assignments.require_same_assignment(store, submissions)
+
         baselines = choose_baselines(settings, store, reporter)
         if not store.baselines:
             fixed = {
@@ -48,21 +71,45 @@ def run_grading(
                 "deals": settings.deals or DEALS,
             }
             store.stage = store.stage._replace(settings=fixed)
-        intake = take_in(store, submissions, regrade)
+        intake = take_in(store, submissions, regrade, closed)
+        now = _after(msgspec.structs.replace(before, marking=marking), settings, intake, closed)
+        if not same_assignment:
+            _require_same_folder(before, now, intake, regrade)
+        store.stage = assignments.with_assignment(store.stage, now)
         deals = _deals(settings, store, intake, more_deals, reporter)
-        _play(settings, store, config, intake, list(baselines.values()), deals, reporter)
-        sheet = grade_sheet(store)
-        leave_feedback(store, reporter, anonymous)
-    for warning in _warnings(sheet.bots, intake, regrade):
+        opponents = list(baselines.values())
+        grades = _play(settings, store, config, intake, opponents, deals, reporter, feedback)
+        marks = assignments.leave_feedback(store, reporter, anonymous) if feedback else []
+        sheet = GradeSheet(store.stage.name, store.baselines, grades, intake.changed, intake.gone)
+    for warning in _warnings(grades, marks, intake, regrade, now):
         reporter.warn(warning)
-    return replace(sheet, changed=intake.changed, gone=intake.gone)
+    return sheet
 
 
-def leave_feedback(stage: Results, reporter: Reporter, anonymous: bool = False) -> None:
-    folder, in_the_way = write_feedback(stage, anonymous)
-    for path in in_the_way:
-        reporter.warn(f"{path} is not arena's, so it stays. Move it and run again for a new page.")
-    reporter.note(f"Each student's feedback page is in {folder}")
+def _after(before: Assignment, settings: Settings, intake: Intake, closed: bool) -> Assignment:
+    """What the stage is to remember. A closed one learns only of the bots that it takes in."""
+    times = assignments.current_times(settings)
+    if closed:
+        times = {name: times.get(name) for name in (*intake.new, *intake.mended, *intake.regraded)}
+    submitted = {name: time for name, time in {**before.submitted, **times}.items() if time}
+    if closed:
+        return msgspec.structs.replace(before, submitted=submitted)
+    folder = settings.bots and assignments.folder_from(settings.results, settings.bots)
+    changes = {"folder": folder, "submitted": submitted, "gone": intake.gone, "closed": False}
+    return msgspec.structs.replace(before, **changes)
+
+
+def _require_same_folder(
+    before: Assignment, now: Assignment, intake: Intake, regrade: Collection[str]
+) -> None:
+    asked = set(map(name_key, regrade))
+    names = [name for name in (*intake.regraded, *intake.mended) if name_key(name) not in asked]
+    if names and before.folder not in (None, now.folder):
+        raise UsageError(
+            f"These results are for another folder of bots, which had other versions of: "
+            f"{listed(names)}.\n{assignments.next_assignment()}\n"
+            "If this is newer work for the same assignment, run again with --same-assignment."
+        )
 
 
 def _as_stored(settings: Settings, store: ResultsWriter) -> Settings:
@@ -106,12 +153,14 @@ def _play(
     baselines: Sequence[Submission],
     deals: int | None,
     reporter: Reporter,
-) -> None:
+    feedback: bool,
+) -> list[Grade]:
     """One run: enters every bot, plays those that lack deals, and records the grades."""
-    short = [bot for bot, has in intake.graded.items() if has < (deals or 0)]
+    unpractised = _unpractised(store, compute_grades(store)) if intake.graded else {}
+    short = [b for b, has in intake.graded.items() if has < (deals or 0) or b.name in unpractised]
     copies = {bot: kept_copy(store.folder, bot.version, bot.entry) for bot in short}
     submissions = intake.ungraded + [replace(c, name=bot.name) for bot, c in copies.items() if c]
-    entrants = {bot: _stored_log(store, bot) for bot in (*intake.graded, *intake.barred)}
+    entrants = {bot: _stored_log(store, bot) for bot in (*intake.graded, *intake.idle)}
     entered = [*entrants, *([] if store.blank else store.versions())]
     names = [bot.name for bot in submissions] + [bot.name for bot in entered]
     baselines = apart_from(baselines, names)
@@ -125,23 +174,53 @@ def _play(
     for bot in bots:
         if bot.program is None:
             reporter.warn(bot.why_not())
-    playing = [bot for bot in bots if bot.program]
+    playing, against = _versions([bot for bot in bots if bot.program]), _versions(opponents)
 
     with open_scheduler(setup, prepared, store) as scheduler:
         with store.transaction():
             if store.blank:
                 store.create(config)
             store.set_entrants(entrants)
-            schedule = grading_schedule(store, _versions(playing), _versions(opponents))
+            schedule = grading_schedule(store, playing, against)
             run = scheduler.add_run(schedule, deals)
-        for bot in (*playing, *opponents):
-            keep_copy(store.folder, bot.submission)
+            store.revise_stage(store.stage)
+        for bot in prepared:
+            if bot.program:
+                keep_copy(store.folder, bot.submission)
         scheduler.report_plan(_plan(store, intake, len(playing)), schedule, deals)
+        # The deals that count may take all the time. So practice gets up to a tenth of it first.
+        for first in (min(FIRST_DEALS, deals or FIRST_DEALS), 1):
+            if feedback and settings.finish_in and scheduler.fits(schedule, 10 * first):
+                scheduler.practise(grading_schedule(store.practice, playing, against), first)
+                break
         played = scheduler.play(schedule, deals) if playing else 0
-    finished = dict.fromkeys(_versions(playing), played) if played >= intake.deals else {}
-    grades = compute_grades(store, finished)
-    games = sum(grade.games for grade in grades)
-    store.add_standings(run, games, as_placings(grades), finished=True)
+        finished = dict.fromkeys(playing, played) if played >= intake.deals else {}
+        grades = compute_grades(store, finished)
+        games = sum(grade.games for grade in grades)
+        store.add_standings(run, games, as_placings(grades), finished=True)
+        if feedback:
+            _practise(store, scheduler, [g for g in grades if g.name in playing], against)
+    return grades
+
+
+def _unpractised(store: ResultsWriter, grades: list[Grade]) -> dict[str, int]:
+    """By name, how many practice deals each bot that lacks some should have next."""
+    graded = {grade.name: grade.deals for grade in grades}
+    return {
+        name: wanted
+        for name, practice in practice_of(store, grades).items()
+        if (wanted := practice.deals_wanted(graded[name])) > practice.deals
+    }
+
+
+def _practise(
+    store: ResultsWriter, scheduler: Scheduler, grades: list[Grade], against: Mapping[str, str]
+) -> None:
+    while wanted := _unpractised(store, grades):
+        deals, grades = min(wanted.values()), [grade for grade in grades if grade.name in wanted]
+        bots = {grade.name: grade.version for grade in grades}
+        if not scheduler.practise(grading_schedule(store.practice, bots, against), deals):
+            return
 
 
 def _stored_log(store: ResultsWriter, bot: Entrant) -> str:
@@ -159,19 +238,30 @@ def _plan(store: ResultsWriter, intake: Intake, playing: int) -> dict[str, objec
         "New": intake.new,
         "Mended": intake.mended,
         "Regraded": intake.regraded,
-        "Barred": [bot.name for bot in intake.barred],
+        "Barred": intake.barred,
     }
     rows = {"Stage": store.stage.name, "Bots": f"{playing:,} to play{graded}"}
     return {**rows, **{title: ", ".join(names) for title, names in named.items()}}
 
 
-def _warnings(grades: Sequence[Grade], intake: Intake, regrade: Collection[str]) -> Iterator[str]:
+def _warnings(
+    grades: Sequence[Grade],
+    marks: Sequence[Mark],
+    intake: Intake,
+    regrade: Collection[str],
+    assignment: Assignment,
+) -> Iterator[str]:
     most, asked = max((grade.deals for grade in grades), default=0), set(map(name_key, regrade))
     unchanged = [bot.name for bot in intake.graded if name_key(bot.name) in asked]
     concerns = {
-        "changed since they were graded, and keep their grades unless you give --regrade NAME": (
+        "are new or changed, and were left out, since a later stage may be another assignment's. "
+        "If they are for this one, give --regrade NAME, or --same-assignment for all": (
             intake.changed
         ),
+        "may gain from the deals that this stage's first feedback showed. To rule that out, grade "
+        "the class in a new --stage": [*intake.new, *intake.mended, *intake.regraded]
+        * assignment.shows_graded_deals,
+        "are the untouched starter": [mark.grade.name for mark in marks if mark.is_starter],
         "have left the folder, and keep their grades unless you run `arena exclude`": intake.gone,
         "are as they were graded, so --regrade had nothing to play": unchanged,
         "need a toolchain that this machine lacks, through no fault of theirs. "

@@ -1,41 +1,138 @@
 """From a stage's grades to the teacher's own gradebook file."""
 
+from collections.abc import Container, Iterator
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
+from arena.classroom.attempts import out_of_date
 from arena.classroom.column import Column
-from arena.classroom.gradebook import Filled, fill, owner_of
-from arena.classroom.grading import read_grading
+from arena.classroom.gradebook import Filled, Filler, other_ids
+from arena.classroom.marks import Mark, Marking, owner_of
+from arena.classroom.matching import match_students
+from arena.classroom.owners import read_owner
 from arena.classroom.roster import read_roster
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.settings import Settings
 from arena.standings.grades import compute_grades, grading_stage
-from arena.store import open_results
-from arena.submissions.register import read_register
+from arena.store import Results, claim_results, open_results
+from arena.text import listed, name_key, shell_word
+from arena.workflows import assignment as assignments
+from arena.workflows.assignment import Assignment
 from arena.workflows.progress import Reporter
 
 
-def fill_gradebook(file: Path, settings: Settings, reporter: Reporter) -> Filled:
-    grading = read_grading(settings)
-    with open_results(settings.results) as results:
-        grades = compute_grades(grading_stage(results, settings.stage))
+def fill_gradebook(
+    file: Path,
+    settings: Settings,
+    reporter: Reporter,
+    typed: Container[str] = (),
+    *,
+    on_a_server: bool = False,
+) -> Filled:
+    """`typed` names the settings that are not from arena.toml, which a closed stage ignores.
+
+    A server's results are its worker's to write, and its bots change by the minute.
+    """
     if file.is_file() and not file.stat().st_size:
         raise UsageError(
             f"{file} is empty. If you sent the output to it with >, the shell has emptied it: "
-            "download it again, and give the output another name."
+            "download it again, and use --output."
         )
-    names = [student.name for grade in grades for student in owner_of(grade).students]
-    roster = read_roster(file, [*names, settings.column or ""])
-    column = Column(roster, settings.column)
-    filled = fill(roster, column, grades, grading)
+    with open_results(settings.results) as results:
+        stage = grading_stage(results, settings.stage)
+        before, closed = assignments.assignment_of(stage.stage), assignments.is_closed(stage)
+        bots = settings.results / before.folder if before.folder else settings.bots
+        settings = replace(settings, bots=bots if bots and bots.is_dir() else None)
+        grades, roster = compute_grades(stage), read_roster(file)
+        heading = before.column if closed and "column" not in typed else settings.column
+        points = None if closed and "points" not in typed else settings.points
+        column = Column(roster, heading, points)
+        matches = match_students(roster, list(map(owner_of, grades)))
 
-    steps = ", ".join(f"{score * 100:g}% earns {share * 100:g}%" for score, share in grading.scale)
-    reporter.plan({"Settings": settings.file, "Scale": steps or "none: the share is the score"})
-    if column.is_dropped_by_canvas:
-        reporter.warn(f"Canvas ignores a column called {column.heading}. Rename the assignment.")
-    imported = read_register(settings.bots).bots if settings.bots else []
-    owners = {grade.name: grade.owner for grade in grades}
-    if stale := [bot.name for bot in imported if owners.get(bot.name) != bot.owner]:
-        reporter.warn(
-            f"imported since the last `arena grade`, which you should run again: {', '.join(stale)}"
+        now = before if closed and before.marking else _as_set(before, settings, closed)
+        marking = now.marking or Marking()
+        if not closed:
+            known_as = before.known_as | other_ids(marking, roster, matches)
+            marking = marking.also_by(known_as)
+            now = msgspec.structs.replace(now, marking=marking, known_as=known_as)
+        waiting = [] if closed or on_a_server else sorted({*_waiting(stage, settings, marking)})
+        marks = assignments.marks_of(stage, now, grades)
+    if waiting:
+        _remember(stage, msgspec.structs.replace(before, known_as=now.known_as), before, reporter)
+        raise UsageError(
+            f"The hand-in that counts has not been graded yet for: {listed(waiting)}. Run "
+            f"`arena grade --stage {shell_word(stage.stage.name)}` first, if it is for this "
+            f"assignment.\n{assignments.next_assignment()}"
         )
+    filled = Filler(roster, column, marking, marks, now.gone, now.written).fill(matches)
+    _explain(settings, marking, marks, closed and before.marking is not None, reporter)
+    for advice in column.advice():
+        reporter.warn(advice)
+    if not on_a_server:
+        told = {"column": column.heading, "points": filled.points, "written": filled.written}
+        _remember(stage, msgspec.structs.replace(now, **told), before, reporter)
     return filled
+
+
+def _as_set(before: Assignment, settings: Settings, closed: bool) -> Assignment:
+    """With the marking of arena.toml and the times of the register."""
+    times = {} if closed else assignments.current_times(settings)
+    submitted = {name: time for name, time in {**before.submitted, **times}.items() if time}
+    marking = assignments.current_marking(settings, before)
+    return msgspec.structs.replace(before, marking=marking, submitted=submitted)
+
+
+def _waiting(stage: Results, settings: Settings, marking: Marking) -> Iterator[str]:
+    """The bots that `arena grade` would take in another version, or as other students'."""
+    if settings.bots is None or not any(settings.bots.iterdir()):
+        return
+    bots = assignments.hand_ins(settings)
+    yield from assignments.not_graded(stage, bots)
+    barred, owners = stage.barred(), {name_key(bot.name): bot.owner for bot in stage.entrants}
+    yield from (n for n in out_of_date(settings.bots, marking.late) if name_key(n) not in barred)
+    for bot in (bot for bot in bots if bot.owner and name_key(bot.name) in owners):
+        graded_as = read_owner(owners[name_key(bot.name)] or bot.name)
+        if graded_as.students != read_owner(bot.owner or "").students:
+            yield bot.name
+
+
+def _explain(
+    settings: Settings, marking: Marking, marks: list[Mark], is_stored: bool, reporter: Reporter
+) -> None:
+    late, sources = marking.late, {mark.owner.source for mark in marks}
+    steps = ", ".join(f"{score * 100:g}% earns {share * 100:g}%" for score, share in marking.scale)
+    stored = "as stored with this stage. To use today's, run `arena grade --same-assignment` on it"
+    reporter.plan(
+        {
+            "Settings": stored if is_stored else settings.file,
+            "Scale": steps or "none: the share is the score",
+            "Due": late.due,
+        }
+    )
+    if not late.penalty and late.days is None:
+        return
+    if "canvas" in sources:
+        reporter.note("Canvas gives no times and has its own late policy: arena takes nothing off.")
+    elif late.due is None:
+        reporter.warn("arena.toml sets no `due`, so the late policy takes nothing off.")
+    elif sources == {""}:
+        reporter.warn("bots that were not imported have no times, so they count as on time.")
+
+
+def _remember(stage: Results, now: Assignment, before: Assignment, reporter: Reporter) -> None:
+    """So that the feedback pages agree with the gradebook, now and whenever they are written."""
+    if now == before:
+        return
+    try:
+        with claim_results(stage.folder) as store:
+            store.stage = store.in_stage(stage.stage.name).stage
+            if store.stage != stage.stage:
+                raise ArenaError("They were graded again meanwhile. Fill in the gradebook again.")
+            with store.transaction():
+                store.revise_stage(assignments.with_assignment(store.stage, now))
+            if msgspec.structs.replace(now, column=before.column, written=before.written) != before:
+                assignments.leave_feedback(store, reporter)
+    except (ArenaError, OSError) as error:
+        reporter.warn(f"the results and the feedback pages do not have these marks yet. {error}")

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.reference_bots import reference_bots_folder
-from arena.settings import FILE_NAME, load_settings
+from arena.settings import FILE_NAME, Settings, load_settings
 from arena.submissions.filetypes import is_set_aside, stem_of
 from arena.templates import create_bot
 from arena.text import name_key
+from arena.workflows.event import class_list, settings_like
 
 _TEMPLATES = Path(__file__).parent.parent / "templates" / "club"
 WORKFLOW_PATH = Path(".github/workflows/arena.yml")
@@ -46,6 +47,23 @@ def own_source() -> str:
 
 SAMPLE_SETTINGS = _TEMPLATES / "arena.toml"
 IGNORED_BY_GIT = "# The results hold the seed.\n/results/\n/site/\n__pycache__/\n"
+
+
+def start_like(folder: Path, other: Settings) -> Iterator[tuple[Path, str]]:
+    """Gives `folder` the settings and the roster of another event, unless it has settings."""
+    file = folder / FILE_NAME
+    if _namesake(file):
+        return
+    text, copies = settings_like(other, folder)
+    _require_room([folder], [file])
+    for path, source in copies.items():
+        if source == other.roster and source.is_file():
+            yield _provide(
+                path, _namesake(path), partial(Path.write_bytes, data=class_list(source))
+            )
+        elif source.exists():
+            yield _provide(path, _namesake(path), partial(_copy, source))
+    yield _provide(file, None, partial(_write, text))  # last, so that a second run can finish
 
 
 def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple[Path, str]]:

@@ -136,6 +136,17 @@ class Scheduler:
         finally:
             self._latest = None
 
+    def practise(self, schedule: Schedule, deals: int) -> bool:
+        """Plays the stage's practice deals up to so many. False if they do not fit in the time."""
+        store, self._store = self._store, self._store.practice
+        try:
+            if fits := self.fits(schedule, deals):
+                store.begin_playing()
+                self._play_step(self.backlog(schedule), 0, deals, "Practising, for the feedback")
+            return fits
+        finally:
+            self._store, self._latest = store, None
+
     def report_time_taken(self) -> None:
         if self._pace.spent.total() >= 10_000 and (slowest := _slowest(self._pace.spent)):
             self._reporter.note(f"Most of the bots' time went to {slowest}.")

@@ -46,12 +46,12 @@ class Course:
 
         return Reporter(listen)
 
-    def grade(self, regrade=(), anonymous=False, watch=lambda news: None, **flags):
+    def grade(self, regrade=(), anonymous=False, same=False, watch=lambda news: None, **flags):
         """The grades, by name."""
         settings = self.settings(**{"seed": SEED, **flags})
         bots, reporter = folder_bots(settings), self.reporter(watch)
-        more = "deals" in flags
-        sheet = run_grading(settings, bots, reporter, regrade, more_deals=more, anonymous=anonymous)
+        options = {"more_deals": "deals" in flags, "same_assignment": same, "anonymous": anonymous}
+        sheet = run_grading(settings, bots, reporter, regrade, **options)
         return {grade.name: grade for grade in sheet.bots}
 
     def rule(self, bot, action, reason=None, stage=None):

@@ -1,4 +1,4 @@
-"""A student's page is of use by itself, and the whole class's pages give little away."""
+"""A student's page is of use by itself, and no page shows a deal that counts."""
 
 import html
 import json
@@ -7,11 +7,8 @@ import shlex
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from arena.cache import cache_folder
-from arena.feedback.disclosure import Occurrence, _spend, allowance
 from arena.palace.deal import dice_seeds
 from arena.store.seeds import deal_key
 from tests.grading.course import Course, transcripts
@@ -76,43 +73,73 @@ def test_a_transcript_brings_the_fault_on_again_with_no_results(graded, tmp_path
     assert f"faulted ({kind})" in arena(*words, cwd=tmp_path, status=1).stdout
 
 
-def test_the_pooled_pages_show_no_more_than_the_allowance(graded):
+def seeds_shown(course, bots):
+    """The dice of every game on these pages, by which a bot could know its deal again."""
+    seeds = set()
+    with course.stage() as results:
+        for page in map(course.page, bots):
+            for game in map(results.game, re.findall(r'deliver\("replays/([\w-]+)\.js', page)):
+                seeds.update(dice_seeds(deal_key(results.secret_of(game.lineup), game.deal), 1, 2))
+            sent = [json.loads(line) for lines in transcripts(page) for line in lines.splitlines()]
+            seeds |= {message["seed"] for message in sent if message["type"] == "start"}
+    return seeds
+
+
+def test_the_pooled_pages_show_no_deal_that_counts(graded):
     with graded.stage() as results:
         secret = results.secret_of(next(results.lineups()))
-    deal_of = {seed: n for n in range(DEALS) for seed in dice_seeds(deal_key(secret, n), 1, 2)}
-    shown = set()
-    for page in map(graded.page, graded.grades):
-        shown |= {int(deal) for deal in re.findall(r'deliver\("replays/\w+-(\d+)-', page)}
-        messages = [json.loads(line) for lines in transcripts(page) for line in lines.splitlines()]
-        shown |= {deal_of[m["seed"]] for m in messages if m["type"] == "start"}
-    assert shown == {0, 1, 2, 3, DEALS - 1}
-    assert len(shown) <= allowance(DEALS)
-    # What a bot writes could tell of the games that its transcript leaves out.
+    counting = {seed for n in range(DEALS) for seed in dice_seeds(deal_key(secret, n), 1, 2)}
+    shown = seeds_shown(graded, graded.grades)
+    assert len(shown) >= DEALS
+    assert not shown & counting
     assert "what it saw before" in graded.page("crasher")
-    assert "what it saw" not in graded.page("snooper")
-    assert "only that game" in graded.page("snooper")
 
 
-faults = st.builds(
-    lambda deal, games, cause: Occurrence(
-        deal, "id", 0, "crash", cause, range(max(deal + 1 - games, deal - deal % 20), deal + 1)
-    ),
-    st.integers(0, 199),
-    st.integers(0, 20),
-    st.sampled_from(["ended", "cpu", "memory", "no_id", "benched"]),
-)
+def test_a_fault_that_needs_a_long_lived_process_is_shown_whole(graded):
+    (lines,) = transcripts(graded.page("snooper"))
+    assert lines.count(b'"type":"start"') == DEALS
+    with graded.stage() as results:
+        played = {name: len(list(results.practice.games(name))) for name in ("loser", "snooper")}
+    assert played == {"loser": 2 * 8, "snooper": 2 * 40}
 
 
-@given(st.lists(st.lists(st.lists(faults, max_size=6), max_size=25), max_size=4))
-def test_no_class_of_faults_overspends_the_allowance_over_any_runs(runs):
-    opened, shown = set(), set()
-    for run in runs:
-        class_faults = {
-            (str(bot), ""): sorted(own, key=lambda f: f.deal) for bot, own in enumerate(run)
-        }
-        for page in _spend(opened, allowance(200), class_faults).values():
-            shown.update(range(page.watched), *(each.shown or () for each in page.examples))
-    assert len(shown) <= allowance(200) == 20
+def test_a_late_bot_gains_nothing_from_the_pages(course):
+    loser = "move = len(message.get('legal', 'x')) - 1"
+    course.add("ada", loser)
+    course.grade(deals=6)
+    known = seeds_shown(course, ["ada"])
+    cheat = f"seed = message.get('seed', seed)\nif seed not in {known}: {loser}"
+    course.add("cheat", cheat, "seed = 0")
+    course.grade()
+    assert course.play_of("cheat") == course.play_of("ada")
+    with course.stage() as results:  # it does know the deals that were shown
+        moves = [[game.rounds for game in results.practice.games(n)] for n in ("ada", "cheat")]
+    assert moves[0] != moves[1]
+
+
+def test_a_fault_that_practice_does_not_bring_on_is_told_without_its_deal(course):
+    course.add("ada")
+    course.grade(deals=2)
+    with course.stage() as results:
+        seed = dice_seeds(deal_key(results.secret_of(next(results.lineups())), 1), 1, 2)[0]
+    course.add("rare", f"assert message.get('seed') != {seed}, 'the cards were'")
+    assert course.grade()["rare"].faults == 1
+    page = course.page("rare")
+    assert "It did not happen again in 40 practice deals" in page
+    assert not transcripts(page)
+    assert "the cards were" not in page
+
+
+def test_practice_that_was_cut_short_is_made_up_and_moves_no_grade(course):
+    def stop(news):
+        if news.text.startswith("Practising"):
+            raise KeyboardInterrupt
+
+    course.add("ada", "move = len(message.get('legal', 'x')) - 1")
+    with pytest.raises(KeyboardInterrupt):
+        course.grade(deals=2, watch=stop)
+    assert (course.grade()["ada"].games, course.verify().games) == (4, 4)
+    assert "Lost game 3" in course.page("ada")
 
 
 def test_a_lost_game_plays_in_a_browser_from_the_one_file(graded, visit, tmp_path):  # noqa: F811

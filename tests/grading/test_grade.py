@@ -114,21 +114,21 @@ def test_a_stage_keeps_the_baselines_that_it_began_with(course, monkeypatch):
         course.grade()
 
 
-def test_a_changed_or_removed_bot_keeps_its_grade_until_it_is_regraded(course):
+def test_a_newer_hand_in_is_graded_and_a_removed_one_keeps_its_grade(course):
     add_shipped(course.folder, "rank_order.py")
     (course.bots / "rank_order.py").rename(course.bots / "ada.py")
     gone = course.add("gone")
     before = course.grade(deals=2)
-    (course.bots / "ada.py").unlink()
-    course.add("ADA", LAST_MOVE)
     gone.unlink()
     assert course.grade() == before
-    assert "--regrade NAME: ada." in course.said
     assert "`arena exclude`: gone." in course.said
-    more = course.grade(deals=3)  # played by the copies that were kept
+    more = course.grade(deals=3)  # played by the copy that was kept
     assert (more["ada"].score, more["ada"].games, more["gone"].games) == (0.5, 6, 6)
 
-    assert course.grade(regrade=["Ada"])["ada"].score == 0
+    (course.bots / "ada.py").unlink()
+    course.add("ADA", LAST_MOVE)
+    assert course.grade()["ada"].score == 0
+    assert "Regraded  ada" in course.said
     with course.stage() as results:
         runs = history(results)["runs"]
         assert len(list(results.games("ada", everything=True))) == 12
@@ -208,7 +208,7 @@ def test_an_interrupted_run_gives_no_grade_and_moves_none(course, monkeypatch):
     assert whole.games == 4
     assert interrupted(1, deals=4) == whole
     course.add("ada", LAST_MOVE)
-    assert interrupted(1, regrade=["ada"]).status == "unfinished"
+    assert interrupted(1).status == "unfinished"
     assert figures(course.grade()["ada"])[2::3] == (0, 4)
 
 

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from arena.errors import ArenaError, UsageError
 from arena.settings import Settings, load_settings
-from arena.text import plural
+from arena.store import GRADE, open_results
+from arena.text import name_key, plural
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
@@ -150,9 +151,14 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
     teams = dict(Team.objects.values_list("name", "disqualified"))
     if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
-    regrade = [bot.name for bot in bots if job.options.get("regrade") and not teams[bot.name]]
+    begun = set[str]()
+    with suppress(UsageError), open_results(settings.results) as results:
+        begun = {name_key(stage.name) for stage in results.stages}
+    # A server has only this folder, so a new round takes the bots as they are.
+    as_now = bool(job.options.get("regrade")) or name_key(settings.stage or GRADE) not in begun
     more_deals = bool(flags["deals"])
-    return run_grading(settings, bots, reporter, regrade, more_deals=more_deals).to_dict()
+    sheet = run_grading(settings, bots, reporter, more_deals=more_deals, same_assignment=as_now)
+    return sheet.to_dict()
 
 
 def _disqualified() -> set[str]:

@@ -58,7 +58,7 @@ class GradingForm(_RoundForm):
         label="Name",
         max_length=MAX_NAME,
         initial=GRADE,
-        help_text="A new name deals afresh. An earlier one adds late bots to that round.",
+        help_text="A new name deals afresh. The latest one takes in late and changed bots.",
     )
     against = forms.MultipleChoiceField(
         label="Baselines",
@@ -68,9 +68,9 @@ class GradingForm(_RoundForm):
         help_text="With none: those of the earlier round, of arena.toml, or else rank_order.",
     )
     regrade = forms.BooleanField(
-        label="Grade changed bots again",
+        label="Take late and changed bots into an earlier round",
         required=False,
-        help_text="Otherwise a bot that has a grade in this round keeps it.",
+        help_text="Otherwise a round that a later one has followed keeps the bots that it had.",
     )
     deals = forms.IntegerField(
         label="Deals",
@@ -89,6 +89,13 @@ class GradebookForm(forms.Form):
         required=False,
         max_length=200,
         help_text="The heading of the column to fill, or part of it, if there are several.",
+    )
+    points = forms.FloatField(
+        label="Points",
+        required=False,
+        min_value=0.01,
+        max_value=10**6,
+        help_text="What the marks are out of, if the file does not say.",
     )
 
 
@@ -186,10 +193,11 @@ def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
     if not form.is_valid():
         return _result_page(request, job, form=form)
     settings, news = current_folder().settings(), list[Progress]()
-    settings = replace(settings, stage=stage, column=form.cleaned_data["column"] or settings.column)
+    typed = {name: value for name, value in form.cleaned_data.items() if value and name != "file"}
+    settings, reporter = replace(settings, stage=stage, **typed), Reporter(news.append)
     try:
         with on_disk(form.cleaned_data["file"]) as path:
-            filled = fill_gradebook(path, replace(settings, bots=None), Reporter(news.append))
+            filled = fill_gradebook(path, settings, reporter, typed, on_a_server=True)
     except ArenaError as error:
         form.add_error(None, str(error))
         return _result_page(request, job, form=form)

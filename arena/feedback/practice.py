@@ -1,0 +1,108 @@
+"""The practice deals of a grading stage, which are all that its feedback shows.
+
+A late or mended bot meets the same deals as the others, and a class can pool its pages. So no page
+shows a deal that counts. Each bot also plays a few that count for nobody, and one that faulted
+plays on until its faults have come again.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from arena.standings.grades import Grade
+from arena.store import Lineup, Results
+from arena.store.model import game_id
+from arena.tournament.schedule import STAGE_BATCH_DEALS
+
+CAUSES_SHOWN = 3  # for each bot
+FIRST_DEALS = 8  # which every bot plays. Lost games are looked for in these
+
+
+class Occurrence(NamedTuple):
+    """One fault of a graded bot."""
+
+    deal: int
+    game: str
+    seat: int
+    kind: str
+    cause: str
+    detail: str
+
+
+@dataclass
+class Practice:
+    """What one bot's page may show."""
+
+    deals: int  # that it has played in every seat, against every baseline
+    lineups: list[Lineup]
+    kinds: Counter[str]  # of all the faults that count
+    examples: list[Occurrence]  # from the practice deals: one for each main cause that came again
+    unseen: list[Occurrence]  # from those that count, so only its kind and detail are told
+
+    def deals_wanted(self, graded: int) -> int:
+        """After the first come whole batches, since a fault may need a long-lived process."""
+        if self.deals < (first := min(FIRST_DEALS, graded)):
+            return first
+        if not self.unseen:
+            return self.deals
+        most = (-(-graded // STAGE_BATCH_DEALS) + 1) * STAGE_BATCH_DEALS
+        return max(min(2 * max(self.deals, STAGE_BATCH_DEALS), most), self.deals)
+
+
+def practice_of(stage: Results, grades: list[Grade]) -> dict[str, Practice]:
+    """By the name of each bot that has a score."""
+    apart = stage.practice
+    counting, practising = _lineups_by_bot(stage), _lineups_by_bot(apart)
+    found = {}
+    for grade in (grade for grade in grades if grade.score is not None):
+        lineups = practising[grade.name]
+        faults = _faults(stage, counting[grade.name]) if grade.faults else []
+        faults = [fault for fault in faults if fault.deal < grade.deals]
+        again = _faults(apart, lineups) if faults else []
+        causes = Counter(fault.cause for fault in faults if fault.cause != "benched")
+        examples, unseen = [], []
+        for cause, _ in causes.most_common(CAUSES_SHOWN):
+            if example := next((fault for fault in again if fault.cause == cause), None):
+                examples.append(example)
+            else:
+                unseen.append(next(fault for fault in faults if fault.cause == cause))
+        deals = min(_levels(apart, lineups)) if len(lineups) == len(stage.baselines) else 0
+        kinds = Counter(fault.kind for fault in faults)
+        found[grade.name] = Practice(deals, lineups, kinds, examples, unseen)
+    return found
+
+
+def _lineups_by_bot(stage: Results) -> defaultdict[str, list[Lineup]]:
+    lineups = defaultdict(list)
+    for lineup in stage.lineups():
+        lineups[lineup.bots[0]].append(lineup)
+    return lineups
+
+
+def _levels(stage: Results, lineups: list[Lineup]) -> Iterator[int]:
+    """For each rotation of each lineup, how many deals it has before the first gap."""
+    for lineup in lineups:
+        reached = [0] * stage.config.rules.sides
+        for rotation, deals in stage.stored_deals(lineup.id):
+            if deals.start == reached[rotation]:
+                reached[rotation] = deals.stop
+        yield from reached
+
+
+def _faults(stage: Results, lineups: list[Lineup]) -> list[Occurrence]:
+    """The graded bot's own, earliest first."""
+    return sorted(
+        Occurrence(
+            incident.deal,
+            game_id(lineup.id, incident.deal, batch.rotation),
+            incident.fault.seat,
+            incident.fault.kind,
+            incident.diagnostics.cause,
+            incident.fault.detail,
+        )
+        for lineup in lineups
+        for batch in stage.batches_of(lineup, faults_only=True)
+        for incident in batch.incidents()
+        if incident.bot == 0
+    )

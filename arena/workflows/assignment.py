@@ -1,0 +1,169 @@
+"""One folder is one assignment: what a grading stage remembers of it, and the marks that follow.
+
+Only the newest stage is *open*. It follows the hand-ins and arena.toml. Once another stage has been
+asked for, those may be the next assignment's, so a stage is closed and keeps all that it had.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from arena.builds.starters import is_untouched_starter
+from arena.classroom.attempts import late_policy
+from arena.classroom.marks import Mark, Marking, ids_of, read_marking
+from arena.errors import UsageError
+from arena.feedback.grade_pages import Steps, write_feedback
+from arena.settings import Settings
+from arena.standings.grades import Grade, compute_grades
+from arena.store import GRADE, Results, ResultsWriter, Stage
+from arena.submissions import Submission
+from arena.submissions.install import handed_in_name
+from arena.submissions.register import Register, read_register
+from arena.text import listed, name_key, shell_word
+from arena.workflows.baselines import kept_entry
+from arena.workflows.progress import Reporter
+from arena.workflows.setup import folder_bots
+
+_KEY = "assignment"  # in the stage's settings
+
+
+class Assignment(msgspec.Struct, frozen=True):
+    """Every field has a default, for stages that were stored without it."""
+
+    marking: Marking | None = None
+    folder: str | None = None  # of the bots, from the results folder
+    submitted: dict[str, str] = {}  # ISO 8601, by the bot's name
+    gone: list[str] = []  # graded, and no longer in the folder
+    closed: bool = False
+    shows_graded_deals: bool = False  # its first feedback was written without practice deals
+    # What gradebooks have told.
+    column: str | None = None
+    points: float | None = None
+    known_as: dict[str, str] = {}  # as `Marking.also_by` takes it
+    written: dict[str, list[str]] = {}  # by a student's id, all that arena has put in their cell
+
+
+def assignment_of(stage: Stage) -> Assignment:
+    if _KEY not in stage.settings:
+        return Assignment(shows_graded_deals=bool(stage.settings))
+    return msgspec.convert(stage.settings[_KEY], Assignment)
+
+
+def with_assignment(stage: Stage, assignment: Assignment) -> Stage:
+    plain = msgspec.json.decode(msgspec.json.encode(assignment))
+    return stage._replace(settings=stage.settings | {_KEY: plain})
+
+
+def grading_stages(results: Results) -> list[Stage]:
+    return [] if results.blank else [stage for stage in results.stages if stage.kind == GRADE]
+
+
+def is_closed(stage: Results) -> bool:
+    earlier = [other.name for other in grading_stages(stage)[:-1]]
+    return stage.stage.name in earlier or assignment_of(stage.stage).closed
+
+
+def current_marking(settings: Settings, assignment: Assignment) -> Marking:
+    late = late_policy(settings, _register(settings))
+    return read_marking(settings, late).also_by(assignment.known_as)
+
+
+def current_times(settings: Settings) -> dict[str, str | None]:
+    return {bot.name: bot.submitted for bot in _register(settings).bots}
+
+
+def _register(settings: Settings) -> Register:
+    return read_register(settings.bots) if settings.bots else Register()
+
+
+def hand_ins(settings: Settings) -> list[Submission]:
+    """The folder's bots. One that was not imported is its file's, whatever its bot.toml says."""
+    return [
+        replace(bot, owner=handed_in_name(bot)) if bot.claim and not bot.owner else bot
+        for bot in folder_bots(settings)
+    ]
+
+
+def folder_from(results: Path, bots: Path) -> str:
+    try:
+        return Path(os.path.relpath(bots.resolve(), results.resolve())).as_posix()
+    except ValueError:  # on another of Windows' drives
+        return bots.resolve().as_posix()
+
+
+def not_graded(stage: Results, bots: Sequence[Submission]) -> list[str]:
+    """The names of those that are new to the stage, or that it has in another version."""
+    entered, barred = {(name_key(b.name), b.version) for b in stage.entrants}, stage.barred()
+    return [
+        bot.name
+        for bot in bots
+        if (name_key(bot.name), bot.version) not in entered and name_key(bot.name) not in barred
+    ]
+
+
+def require_same_assignment(store: ResultsWriter, bots: Sequence[Submission]) -> None:
+    """For a stage that is about to begin. If it is refused, it still closes the one before."""
+    for last in grading_stages(store)[-1:]:
+        if names := not_graded(store.in_stage(last.name), bots):
+            closed = msgspec.structs.replace(assignment_of(last), closed=True)
+            with store.transaction():
+                store.revise_stage(with_assignment(last, closed))
+            raise UsageError(
+                f"A stage is only a fresh set of deals, but these hand-ins are not those that the "
+                f"stage {last.name} graded: {listed(names)}. Its marks stay as they are.\n"
+                f"{next_assignment(store.stage.name)}\n"
+                "If they are late work for this assignment, run again with --same-assignment."
+            )
+
+
+def next_assignment(name: str = "hw2") -> str:
+    folder = shell_word(Path("..", name))
+    return (
+        "Each assignment needs a folder of its own. For a new one, type this here, and import its "
+        f"download there:\n  arena init --class {folder} --like ."
+    )
+
+
+def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) -> list[Mark]:
+    return [
+        Mark(
+            assignment.marking or Marking(),
+            grade,
+            datetime.fromisoformat(time)
+            if (time := assignment.submitted.get(grade.name))
+            else None,
+            any(map(is_untouched_starter, kept_entry(stage.folder, grade.version, grade.entry))),
+        )
+        for grade in grades
+    ]
+
+
+def leave_feedback(stage: Results, reporter: Reporter, anonymous: bool = False) -> list[Mark]:
+    assignment, grades = assignment_of(stage.stage), compute_grades(stage)
+    marks = marks_of(stage, assignment, grades)
+    steps = {mark.grade.name: _steps(mark, assignment.points) for mark in marks}
+    if assignment.marking is None:  # the scale that it was graded by is not known
+        steps = {name: own[:1] for name, own in steps.items()}
+    folder, in_the_way = write_feedback(stage, grades, steps, anonymous)
+    for path in in_the_way:
+        reporter.warn(f"{path} is not arena's, so it stays. Move it and run again for a new page.")
+    reporter.note(f"Each student's feedback page is in {folder}")
+    return marks
+
+
+def _steps(mark: Mark, points: float | None) -> Steps:
+    """A group shares its page, so that says nothing of one member's own mark."""
+    steps, students = mark.steps(points), mark.owner.students
+    own = {mark.marking.own_mark(ids_of(student)) for student in students}
+    if own <= {None}:
+        return steps
+    if len(own) > 1:
+        return [*steps, ("Note", "Your teacher has set some members' marks: see the gradebook.")]
+    (given,) = own
+    if isinstance(given, int | float):
+        given = f"{given:.2f} of {points:g} points" if points else f"{given:.2f} points"
+    return [*steps[:-1], ("Mark", f"{given}, set by your teacher")]

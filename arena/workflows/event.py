@@ -1,0 +1,101 @@
+"""An event is one folder. This finds its settings, and starts the next event from them."""
+
+import os
+from collections.abc import Callable, Mapping, MutableMapping
+from pathlib import Path
+from typing import Any
+
+from arena.errors import UsageError
+from arena.settings import FILE_NAME, Settings, load_settings, settings_file_in
+from arena.text import name_key
+from arena.tomlfile import plain_key, read_toml
+
+_ITS_OWN = ("seed", "due", "column", "stage")
+_ITS_OWN_IN_GRADING = ("extensions", "marks")
+
+
+def event_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Settings:
+    """The arena.toml beside the folder that is named comes first: the current one may be that of
+    another assignment, with another deadline and scale."""
+    named = [Path(folder) for folder in (bots, flags.get("results")) if folder]
+    beside = (settings_file_in(Path(os.path.normpath(folder / ".."))) for folder in named)
+    return load_settings(flags, bots, next(filter(None, beside), None))
+
+
+def settings_of(folder: Path) -> Settings:
+    file = folder if folder.is_file() else settings_file_in(folder)
+    if file is None:
+        raise UsageError(
+            f"{folder} has no {FILE_NAME}. Give --like the folder of an earlier event."
+        )
+    return load_settings({}, path=file)
+
+
+def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]:
+    """The text of an arena.toml for `folder`, and the files to copy there, by where they go."""
+    import tomlkit
+
+    from arena.workflows.setup import shipped_bots
+
+    assert other.file is not None
+    home, copies = other.file.parent, dict[Path, Path]()
+    document = tomlkit.parse(read_toml(other.file).text)
+
+    def pointed_at(path: str) -> str:
+        if os.path.isabs(os.path.expanduser(path)) or not os.path.lexists(home / path):
+            return path
+        return Path(os.path.relpath(home / path, folder)).as_posix()
+
+    def baseline(name: str) -> str:
+        """One that lies beside the old file is copied, so that each event can change its own."""
+        if name_key(name) in shipped_bots() or not (home / name).exists():
+            return name
+        source = (home / name).resolve()
+        own = [path.resolve() for path in (other.bots, other.results) if path]
+        if home.resolve() not in source.parents or any(map(source.is_relative_to, own)):
+            return pointed_at(name)
+        copies[folder / source.relative_to(home.resolve())] = source
+        return source.relative_to(home.resolve()).as_posix()
+
+    def program(command: str) -> str:
+        first, space, rest = command.partition(" ")
+        return pointed_at(first) + space + rest if "/" in first else command
+
+    for key in list(document):
+        name, value = plain_key(key), document[key]
+        if name in _ITS_OWN:
+            del document[key]
+        elif name in ("bots", "results"):
+            document[key] = name
+        elif name == "roster" and other.roster:
+            document[key] = other.roster.name
+            copies[folder / other.roster.name] = other.roster
+        elif name in ("against", "opponent", "also"):
+            _rewrite(document, key, pointed_at if name == "also" else baseline)
+        elif name == "grading" and isinstance(value, MutableMapping):
+            for own in [own for own in value if plain_key(own) in _ITS_OWN_IN_GRADING]:
+                del document[key][own]
+        elif name == "languages" and isinstance(value, Mapping):
+            for table in (table for table in value.values() if isinstance(table, MutableMapping)):
+                for field in table:
+                    if plain_key(field) in ("tool", "readable", "build", "run"):
+                        _rewrite(table, field, pointed_at if field == "readable" else program)
+    return tomlkit.dumps(document), copies
+
+
+def _rewrite(table: MutableMapping[str, Any], key: str, change: Callable[[str], str]) -> None:
+    old = table[key]
+    new = [change(str(one)) for one in old] if isinstance(old, list) else change(str(old))
+    if new != old:
+        table[key] = new
+
+
+def class_list(roster: Path) -> bytes:
+    """Moodle's worksheet also says who handed in and when, which holds for one assignment only."""
+    from arena.classroom.roster import read_roster
+
+    listed = read_roster(roster)
+    for column in (*listed.columns("submitted"), *listed.columns("status")):
+        for row in listed.rows:
+            listed.sheet.put(row, column, "")
+    return listed.sheet.to_bytes()

@@ -50,7 +50,7 @@ class Entries:
         self._bot_like: dict[str, bool] = {}
         paths = list(paths)
         own = [path for path in paths if not re.search(_NOT_THE_AUTHORS, path)]
-        self.ranks = self._rank(paths if all(map(self._is_set_aside, own)) else own)
+        self.ranks = self._rank(paths if all(map(self.is_set_aside, own)) else own)
 
     def likeliest(self, among: Iterable[str] | None = None) -> list[str]:
         """The best guess without running any: several if nothing tells them apart."""
@@ -89,6 +89,9 @@ class Entries:
     def is_named_as_the_bot(self, path: str) -> bool:
         own = {*map(name_key, self._own_names), "main", "bot", "mybot", "my_bot"}
         return name_key(stem_of(path)) in own
+
+    def has_a_likely_name(self, path: str) -> bool:
+        return self.is_named_as_the_bot(path) or name_key(stem_of(path)) in _LIKELY_NAMES
 
     def looks_like_a_bot(self, path: str) -> bool:
         """Whether it speaks the protocol, itself or through the files that it uses."""
@@ -130,7 +133,7 @@ class Entries:
             self._imports[path] = set(re.findall(r"[\w-]+", " ".join(lines))) - {stem_of(path)}
         return self._imports[path]
 
-    def _is_set_aside(self, path: str) -> bool:
+    def is_set_aside(self, path: str) -> bool:
         is_other = is_test(path) or re.search(f"{_BUILD_SCRIPTS}|{_NOT_THE_AUTHORS}", path)
         return bool(is_other) and os.path.splitext(path)[0] not in self._own_names
 
@@ -140,7 +143,7 @@ class Entries:
             established = not sources.yields(paths[0])
             return {paths[0]: Rank(2, 0, established, True, 0, True, 0, True, True)}
         mains = {path for path in paths if sources.has_main(path)}
-        aside = set(filter(self._is_set_aside, paths))
+        aside = set(filter(self.is_set_aside, paths))
         aside = set() if len(aside) == len(paths) else aside
         rivals = [path for path in paths if path not in aside]
         compiled = [path for path in rivals if path in mains and sources.is_compiled(path)]

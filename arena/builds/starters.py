@@ -5,7 +5,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena import templates
-from arena.submissions.filetypes import repair
+from arena.submissions.filetypes import MANIFEST, repair, suffix_of
+
+_LARGEST = 32 << 10  # bytes, well above any starter's
 
 # The main files of earlier releases, by the start of their hashes. Copies of them live on.
 _RELEASED = frozenset(
@@ -22,7 +24,18 @@ _RELEASED = frozenset(
 
 
 def is_untouched_starter(entry: Path) -> bool:
-    return entry.is_file() and _digest(entry) in _RELEASED | _current()
+    is_small = entry.is_file() and entry.stat().st_size < _LARGEST
+    return is_small and _digest(entry) in _RELEASED | _current()
+
+
+def starter_file_names(main: str) -> set[str]:
+    """Those that `arena new` writes beside a main file like this one."""
+    folder, names = Path(templates.__file__).parent, {MANIFEST}
+    for language, file in templates.MAIN_FILES.items():
+        if suffix_of(file) == suffix_of(main):
+            names |= {path.name for path in (folder / language).iterdir()} - {file}
+            names |= {"protocol.py"} if language == "python" else set()
+    return names
 
 
 @cache

@@ -15,6 +15,7 @@ from arena.classroom.owners import read_owner
 from arena.errors import ArenaError
 from arena.files import locked
 from arena.settings import Settings, load_settings
+from arena.submissions import swap
 from arena.submissions.register import (
     REGISTER,
     ImportedBot,
@@ -70,6 +71,7 @@ def bring_up_to_date(folder: Path, policy: LatePolicy) -> list[str]:
     if not (folder / REGISTER).is_file():
         return []
     with locked(folder, required=False):
+        swap.settle(folder)
         register = open_register(folder)
         outcomes = settle(BotsFolder(folder), register, policy)
         if register.due_in_file and policy.due not in (None, register.due):

@@ -69,9 +69,17 @@ def _new_sender(source: str, named: dict[str, Student], register: Register) -> S
     """What a roster told once still holds when the next import has none."""
     (key, student), *others = named.items()
     for old in register.senders:
-        if old.group and old.source == source and key in old.members and not others:
+        if not old.group or old.source != source or others:
+            continue
+        if source in ("blackboard", "repositories"):  # where the key is not the username itself
+            old.members = {
+                key if one.id.lower() == student.id.lower() and at not in old.named else at: one
+                for at, one in old.members.items()
+            }
+        if key in old.members:
             # Canvas may name a group's files after another member each time.
-            is_group = squash(old.group) in map(squash, (student.name, student.name.split("-")[0]))
+            names = map(squash, (student.name, student.name.partition("-")[0]))
+            is_group = squash(old.group) in names
             return Sender(source, named, {**old.members}, old.id_source, old.group, is_group)
     return Sender(source, named, dict(named), source)
 

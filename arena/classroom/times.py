@@ -109,7 +109,7 @@ def _from_words(text: str) -> datetime:
     order = {"DATE_ORDER": "YMD"} if _YEAR_FIRST.search(text) else {}
     found = DateDataParser(settings=settings | order).get_date_data(text)
     moment: datetime | None = found.date_obj
-    if moment is None or str(moment.year) not in text:
+    if moment is None or str(moment.year) not in text or moment.year > 2199:  # 2359 is no year
         raise _Unclear("Its day or month is missing, or it is no date and time that exists")
     if moment.tzinfo:
         raise _Unclear("A time zone such as EST is an hour out for half of the year: name a city")

@@ -9,17 +9,19 @@ from arena.classroom.times import read_written_time
 from arena.submissions.register import KeptAttempt
 
 # The languages all have it as "Draft (not submitted)". After a dash come remarks on any status.
-_DRAFT = re.compile(r"(?i)draft|(?:(?! - ).)*[(\uff08]")
+_DRAFT = re.compile(
+    r"(?i)draft|entwurf|brouillon|borrador|rascunho|bozza|kladwerk|(?:(?! - ).)*[(\uff08]"
+)
 
 
 class Worksheet:
     def __init__(self, roster: Roster) -> None:
-        times, statuses = roster.columns("submitted"), roster.columns("status")
-        if roster.system == "moodle":  # in a language whose headings are not known here
+        times, statuses = roster.columns("submitted"), list[int]()
+        if roster.system == "moodle":  # its headings may be in a language that is not known here
             # "Last modified (submission)" comes before "Last modified (grade)".
             bracketed = [c for c, text in enumerate(roster.headings) if c > 3 and "(" in text]
             times = times or bracketed[:-1]
-            statuses = statuses or [
+            statuses = roster.columns("status") or [
                 column
                 for column in range(2, times[0] if times else 0)
                 if not kind_of(roster.headings[column])

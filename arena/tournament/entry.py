@@ -13,6 +13,7 @@ import msgspec
 from arena import cache
 from arena.builds import Build, Languages
 from arena.builds.entries import Entries, Rank
+from arena.builds.own_work import own_work
 from arena.builds.recipe import find_entries
 from arena.referee.table import Conditions
 from arena.submissions import Submission
@@ -52,17 +53,26 @@ def start_bot(
     cancel: Event | None = None,
 ) -> Attempt:
     """The attempt that speaks for the submission, with the warnings of the search in its build."""
-    starter = Starter(submission, languages, conditions, cancel)
+    with cache.host_errors():
+        own = own_work(submission, languages)
+    attempt = _start(Starter(own.submission, languages, conditions, cancel), own.borrowed)
+    if (entry := attempt.build.entry) in own.submission.files:
+        return attempt._replace(build=replace(attempt.build, entry=f"{own.folder}{entry}"))
+    return attempt
+
+
+def _start(starter: Starter, borrowed: tuple[str, ...]) -> Attempt:
+    submission = starter.submission
     if submission.start or submission.problem or len(submission.files) < 2:
         return starter.attempt(submission.start or Start())
     with cache.host_errors():
-        key = starter.choice_key()
+        key = cache.key_of(starter.choice_key(), borrowed)
         attempt = None
         if note := cache.read_note(key):
             choice = msgspec.msgpack.decode(note, type=_Choice)
             attempt = starter.attempt(choice.start)  # one that failed has another chance
         if attempt is None or attempt.answered != choice.answered:
-            attempt, choice = _Search(starter).choose()
+            attempt, choice = _Search(starter, borrowed).choose()
             cache.write_note(key, msgspec.msgpack.encode(choice))
     warnings = *map(printable, choice.warnings), *attempt.build.warnings
     built = replace(attempt.build, warnings=warnings)
@@ -91,9 +101,11 @@ class _Tried(NamedTuple):
 
 
 class _Search:
-    def __init__(self, starter: Starter) -> None:
+    def __init__(self, starter: Starter, borrowed: tuple[str, ...]) -> None:
         self._starter = starter
         self._entries: Entries = find_entries(starter.submission, starter.sources)
+        for path in borrowed:
+            self._entries.ranks.pop(path, None)
         self._tried: list[_Tried] = []
         self._untried: list[str] = []  # for lack of time
         self._tries_left, self._deadline = MAX_TRIES, monotonic() + MAX_SECONDS

@@ -26,6 +26,7 @@ from arena.classroom.worksheet import Worksheet
 from arena.errors import UsageError
 from arena.files import locked
 from arena.settings import Settings
+from arena.submissions import swap
 from arena.submissions.filetypes import clean_name, is_set_aside, stem_of
 from arena.submissions.register import ImportedBot, Register, Student, write_register
 from arena.text import listed
@@ -80,6 +81,7 @@ def import_download(
         contents = read_download(download, stem_of(export.resolve().name), _known(roster, register))
         bots.mkdir(parents=True, exist_ok=True)
         with locked(bots):
+            swap.settle(bots)
             register, folder = open_register(bots), BotsFolder(bots)
             require_same_assignment(contents, register, bots)
             policy = remember_due(register, settings, due)
@@ -111,15 +113,15 @@ def import_download(
 
 
 def _known(roster: Roster | None, register: Register) -> Known:
-    students = [student for sender in register.senders for student in sender.members.values()]
-    names, own_ids = {student.id.lower(): student.name for student in students}, set()
-    for row in roster.rows if roster else ():
-        assert roster
-        names |= {
-            roster.id_in(row, c).lower(): roster.name_in(row) for c in roster.id_columns or [0]
-        }
-        if roster.own_column is not None:
-            own_ids.add(roster.id_in(row, roster.own_column))
+    senders = register.senders
+    names = {one.id.lower(): one.name for sender in senders for one in sender.members.values()}
+    if roster is None:
+        return Known(names, {one.id for s in senders for one in s.named.values()}, register)
+    for row in roster.rows:
+        for column in roster.id_columns or [0]:
+            names[roster.id_in(row, column).lower()] = roster.name_in(row)
+    own = roster.own_column
+    own_ids = set() if own is None else {roster.id_in(row, own) for row in roster.rows}
     return Known(names, own_ids - {""}, register)
 
 
@@ -149,7 +151,7 @@ def _read_worksheet(
             "cannot be told. Download this assignment's worksheet again, and do not save it from "
             "a spreadsheet, or type the time there as 2027-03-01 14:05."
         )
-        if policy.due and (policy.penalty or policy.days is not None):
+        if policy.has_effect:
             raise UsageError(problem)
         yield problem
 

@@ -110,3 +110,13 @@ def bots_in(folder):
 def files_of(folder, name):
     top = folder / "bots" / name
     return {p.relative_to(top).as_posix(): p.read_bytes() for p in top.rglob("*") if p.is_file()}
+
+
+def worksheet(*times, statuses=(), headings="Status,Last modified (submission)"):
+    """Moodle's, with a row for each of Student A, Student B and so on."""
+    status, time = headings.split(",")
+    text = f"Identifier,Full name,{status},Grade,Maximum Grade,{time},Last modified (grade)\n"
+    for at, when in enumerate(times):
+        state = statuses[at] if statuses else "Submitted for grading"
+        text += f'Participant {701 + at},Student {chr(65 + at)},{state},,20.00,"{when}",-\n'
+    return text

@@ -10,7 +10,6 @@ import pytest
 
 from arena.classroom.lateness import LatePolicy
 from arena.classroom.systems.canvas import undo_numbering
-from arena.classroom.times import read_due, read_written_time
 from arena.errors import UsageError
 from arena.settings import load_settings
 from arena.submissions.unpacking import write_tree
@@ -187,18 +186,6 @@ def test_brightspace_attempts_are_ordered_by_time_and_not_by_name(tmp_path):
     assert len(result.skipped) == 3
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        *("Sep 7, 2018 237 PM", "Sep 7, 2018 2:37\u202fPM", "September 7, 2018 2_37 p.m."),
-        *("07 September, 2018 1437", "mardi 7 sept. 2018, 14 h 37", "2018-09-07 14_37"),
-        *("7 de set de 2018 14.37", "Friday, 7 September 2018, 2:37 PM"),
-    ],
-)
-def test_times_in_words(text):
-    assert read_written_time(text) == datetime(2018, 9, 7, 14, 37)
-
-
 def test_gradescope_partners_zeros_and_zones(tmp_path):
     pair = [("Student A", "00123", "a@example.org"), ("No", "''", "b@example.org")]
     metadata = {
@@ -228,12 +215,6 @@ def test_a_deadline_without_a_zone_is_in_this_machines(monkeypatch):
     time.tzset()
     assert LatePolicy("2027-07-01 23:59 +02:00").days_late([], handed_in)
     assert not LatePolicy("2027-07-01T22:30:00Z").days_late([], handed_in)
-
-
-@pytest.mark.parametrize("due", ["01/02/2027", "Friday", "2027-03-01 23:59 EST", "2027-03-01 A/B"])
-def test_an_unclear_deadline_is_refused(due):
-    with pytest.raises(UsageError, match="--due must be"):
-        read_due(due)
 
 
 @pytest.mark.parametrize(

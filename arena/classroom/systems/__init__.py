@@ -134,7 +134,7 @@ def _tell_apart(attempts: list[Attempt], source: str, known: Known) -> None:
     for sender in known.register.senders:
         if sender.source == source:
             for key, student in sender.named.items():
-                earlier[student.id][name_of(student)] = key
+                earlier[key.partition(" ")[0]][name_of(student)] = key
     # Brightspace's number may be the same for everybody, which one number alone does not show.
     is_proven = source != "brightspace" or len(names) > 1
     for attempt in attempts:

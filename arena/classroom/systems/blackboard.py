@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 
 from arena.classroom.download import Item
 from arena.classroom.systems.attempt import Attempt, Reading, shared_start
-from arena.submissions.filetypes import clean_name, decode
+from arena.decoding import decode
+from arena.submissions.filetypes import clean_name
 from arena.submissions.register import Student
 from arena.submissions.tree import Unreadable
 
@@ -52,8 +53,7 @@ def _receipt_values(reading: Reading, receipt: Item) -> list[str]:
         data = reading.download.read(receipt)[:_LONGEST_RECEIPT]
     except Unreadable:
         return []
-    text = data.decode("utf-16", "replace") if data.startswith(b"\xff\xfe") else decode(data)
-    lines = (re.split("[:\uff1a]", line, maxsplit=1) for line in text.splitlines())
+    lines = (re.split("[:\uff1a]", line, maxsplit=1) for line in decode(data).splitlines())
     return [clean_name(parts[1].strip()) for parts in lines if len(parts) == 2]
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from arena.classroom.download import Item
 from arena.classroom.systems.attempt import Attempt, Reading
 from arena.classroom.times import read_timestamp
+from arena.decoding import decode
 from arena.errors import UsageError
-from arena.submissions.filetypes import clean_name, decode, stem_of
+from arena.submissions.filetypes import clean_name, stem_of
 from arena.submissions.register import Student
 from arena.submissions.tree import Unreadable
 

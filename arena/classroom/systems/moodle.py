@@ -16,16 +16,10 @@ def read(reading: Reading) -> None:
         parts = PATTERN.fullmatch(item.name)
         assert parts
         if parts["kind"] == "file":
-            student = _student(parts["name"], parts["id"], reading)
-            reading.add(item, parts["file"], Attempt([student.id], [student]))
+            key = parts["id"] or parts["name"]
+            # Moodle takes underscores out of a name, so further parts are ids that a site adds.
+            own = [id for id in (*parts["name"].split("_"), key) if id in reading.known.own_ids]
+            student = Student(own[-1] if own else key, parts["name"])
+            reading.add(item, parts["file"], Attempt([key], [student]))
         else:
             reading.skip(item, TEXT_ENTRY)
-
-
-def _student(name: str, id: str | None, reading: Reading) -> Student:
-    """Moodle takes underscores out of a name, so further parts are ids that the site has added."""
-    parts = [*name.split("_"), *filter(None, [id])]
-    own = [part for part in parts if part in reading.known.own_ids]
-    if own and id not in own:
-        return Student(own[-1], "_".join(part for part in parts if part != own[-1]))
-    return Student(id or name, name)

@@ -1,0 +1,89 @@
+"""A student's own bot plays, although the handout's untouched starter was handed in with it."""
+
+from dataclasses import replace
+
+import pytest
+
+from arena.builds.own_work import own_work
+from arena.templates import MAIN_FILES, create_bot
+from arena.tournament.entry import start_bot
+from tests.submissions.handins import LANGUAGES, read, write
+from tests.support import needs
+from tests.tournament.test_entry import BOT, BROKEN, C_ALONE, conditions
+
+TOOLS = {
+    "javascript": "node",
+    "c": "gcc",
+    "cpp": "g++",
+    "rust": "rustc",
+    "java": "javac",
+    "go": "go",
+}
+WITH_TOOLS = ["python", *(pytest.param(name, marks=needs(tool)) for name, tool in TOOLS.items())]
+BORROWS = "import main, protocol\nprotocol.run(lambda turn, game: main.choose(turn, game))\n"
+
+
+def handout(tmp_path, files=(), language="python"):
+    pages = {"handout.md": "", "protocol.md": "", "arena.toml": "seats = 2"}
+    create_bot(tmp_path / "a" / "starter", language)
+    return write(tmp_path / "a", pages | dict(files))
+
+
+def edit(main):
+    main.write_text(main.read_text() + ("# mine\n" if main.suffix == ".py" else "// mine\n"))
+
+
+def started(folder):
+    bot = read(folder)
+    attempt = start_bot(bot, LANGUAGES, conditions())
+    # As on a cluster's worker, which is told the choice.
+    again = start_bot(replace(bot, start=attempt.build.start), LANGUAGES, conditions())
+    assert again.build.program == attempt.build.program
+    return attempt.build.entry, attempt.answered
+
+
+@pytest.mark.parametrize("starter", ["python", "java", "c"])
+@pytest.mark.parametrize("language", MAIN_FILES)
+def test_a_folder_of_ones_own_is_as_if_it_came_alone(tmp_path, language, starter):
+    folder = handout(tmp_path, language=starter)
+    edit(create_bot(folder / "work", language))
+    own = own_work(read(folder), LANGUAGES)
+    assert (own.folder, own.submission.version) == ("work/", read(folder / "work").version)
+
+
+@pytest.mark.parametrize("language", WITH_TOOLS)
+def test_an_edited_copy_beside_the_starters_main_file_plays(tmp_path, language):
+    main = handout(tmp_path, language=language) / "starter" / MAIN_FILES[language]
+    copy = main.with_stem("Clever")
+    copy.write_text(main.read_text().replace("Main", "Clever"))
+    edit(copy)
+    assert started(tmp_path / "a") == (copy.name, True)
+
+
+@pytest.mark.parametrize(
+    ("files", "entry", "answers"),
+    [
+        ({"clever.py": BOT}, "clever.py", True),
+        ({"deep/down/clever.py": BOT}, "deep/down/clever.py", True),
+        ({"starter/clever.py": BORROWS}, "clever.py", True),
+        ({"w/a.py": f"open('data.bin')\n{BOT}", "w/data.bin": ""}, "w/a.py", True),
+        ({"w/a.py": BOT, "w/main.py": BOT, "w/bot.toml": 'run = ["./a.py"]'}, "w/a.py", True),
+        pytest.param({"w/clever.c": C_ALONE}, "w/clever.c", True, marks=needs("gcc")),
+        ({"clever.py": BROKEN}, "clever.py", False),
+        ({"work/main.py": "def ("}, "work/main.py", False),
+        ({"starter/clever.py": "import protocol\ndef choose(turn, game): ..."}, "clever.py", False),
+        ({"w/a.py": BOT, "w/bot.toml": "run = ["}, None, False),
+        # None of these is a bot.
+        ({"starter/try_it.py": "from main import choose"}, "main.py", True),
+        ({"plot.py": "import nothing", "tests/test_it.py": BOT}, "starter/main.py", True),
+    ],
+)
+def test_what_plays_beside_an_untouched_starter(tmp_path, files, entry, answers):
+    assert started(handout(tmp_path, files)) == (entry, answers)
+
+
+def test_the_edited_one_of_two_starters_plays_and_either_if_none_is(tmp_path):
+    create_bot(handout(tmp_path) / "mybot", "python")
+    assert started(tmp_path / "a") == ("mybot/main.py", True)
+    edit(tmp_path / "a/starter/main.py")
+    assert started(tmp_path / "a") == ("starter/main.py", True)

@@ -29,7 +29,7 @@ def command(file: Path, output: Path | None, **flags: Any) -> None:
     from arena.workflows.event import event_settings
     from arena.workflows.gradebook import fill_gradebook
 
-    settings = event_settings(flags)
+    settings = event_settings(flags, results=flags["results"] and Path(flags["results"]))
     with reporting() as reporter:
         filled = fill_gradebook(file, settings, reporter, [k for k in flags if flags[k]])
     deliver(filled.content, output)

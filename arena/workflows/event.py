@@ -2,24 +2,31 @@
 
 import os
 from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.settings import FILE_NAME, Settings, load_settings, settings_file_in
+from arena.settings import Settings, load_settings
 from arena.text import name_key
 from arena.tomlfile import plain_key, read_toml
+from arena.trust import FILE_NAME, settings_file_in
 
 _ITS_OWN = ("seed", "due", "column", "stage")
 _ITS_OWN_IN_GRADING = ("extensions", "marks")
 
 
-def event_settings(flags: Mapping[str, Any], bots: Path | None = None) -> Settings:
+def event_settings(
+    flags: Mapping[str, Any], bots: Path | None = None, results: Path | None = None
+) -> Settings:
     """The arena.toml beside the folder that is named comes first: the current one may be that of
     another assignment, with another deadline and scale."""
-    named = [Path(folder) for folder in (bots, flags.get("results")) if folder]
-    beside = (settings_file_in(Path(os.path.normpath(folder / ".."))) for folder in named)
-    return load_settings(flags, bots, next(filter(None, beside), None))
+    named = bots or results
+    beside = named and settings_file_in(Path(os.path.normpath(named / "..")))
+    settings, here = load_settings(flags, bots, beside), settings_file_in(Path())
+    if beside and here and "results" not in settings.given:  # or they would join this folder's
+        return replace(settings, results=beside.parent / settings.results)
+    return settings
 
 
 def settings_of(folder: Path) -> Settings:

@@ -102,11 +102,12 @@ def _after(before: Assignment, settings: Settings, intake: Intake, closed: bool)
 def _require_same_folder(
     before: Assignment, now: Assignment, intake: Intake, regrade: Collection[str]
 ) -> None:
-    asked = set(map(name_key, regrade))
-    names = [name for name in (*intake.regraded, *intake.mended) if name_key(name) not in asked]
+    """A folder that was only moved still has all of its bots, as they were."""
+    other = [*intake.regraded, *intake.mended, *(intake.new if intake.gone else ())]
+    names = [name for name in other if name_key(name) not in map(name_key, regrade)]
     if names and before.folder not in (None, now.folder):
         raise UsageError(
-            f"These results are for another folder of bots, which had other versions of: "
+            f"These results are for another folder of bots, which did not have these hand-ins: "
             f"{listed(names)}.\n{assignments.next_assignment()}\n"
             "If this is newer work for the same assignment, run again with --same-assignment."
         )

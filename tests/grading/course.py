@@ -4,6 +4,9 @@ import re
 from base64 import b64decode
 from contextlib import contextmanager
 
+from click.testing import CliRunner
+
+from arena.cli.main import cli
 from arena.settings import load_settings
 from arena.store import open_results
 from arena.workflows.exclude import rule_on
@@ -11,8 +14,10 @@ from arena.workflows.grade import run_grading
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import folder_bots
 from arena.workflows.verify import verify_results
+from tests.classroom.downloads import BOT
 from tests.support import SEED, add_python_bot
 
+CRASHER = BOT.replace(b'"move": 0', b'"move": 1 // (message["type"] != "turn")')
 # Its moves depend on its dice and on how many messages its process has had.
 STATEFUL = {
     "setup": "import random; seen = 0",
@@ -24,6 +29,13 @@ STATEFUL = {
             move = min(1, len(message['legal']) - 1)
     """,
 }
+
+
+def run(*words):
+    """A command, in this process. Its errors are raised."""
+    done = CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done
 
 
 class Course:

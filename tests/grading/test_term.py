@@ -3,19 +3,19 @@
 import csv
 import io
 import random
+import re
 from datetime import datetime
+from itertools import chain
 from math import ceil
 
 import pytest
-from click.testing import CliRunner
 
-from arena.cli.main import cli
 from arena.errors import UsageError
 from tests.classroom.downloads import BOT, zipped
+from tests.grading.course import CRASHER, run
 
 # The baseline plays move 0. So does TWIN, which therefore scores exactly a half.
 TWIN = BOT
-CRASHER = BOT.replace(b'"move": 0', b'"move": 1 // (message["type"] != "turn")')
 BROKEN = b"def (\n"
 SCORES = {TWIN: 0.5, CRASHER: 0.0, BROKEN: None}
 
@@ -97,7 +97,7 @@ def expected(assignment):
         team = [other for other in LOGINS if GROUPS.get(other, other) == GROUPS.get(login, login)]
         due = max([assignment["due"], *(assignment["extensions"].get(one, "") for one in team)])
         attempts = []
-        for who, when, source in sum(assignment["downloads"], []):
+        for who, when, source in chain(*assignment["downloads"]):
             overdue = datetime.fromisoformat(f"2027-{when}") - datetime.fromisoformat(due)
             days = max(ceil(overdue.total_seconds() / 86_400), 0)
             if who in team and days <= 2:
@@ -107,12 +107,6 @@ def expected(assignment):
         mark = max(share - 0.1 * days, 0) * assignment["points"]
         marks[login] = f"{assignment['marks'].get(login, mark):.2f}"
     return marks
-
-
-def run(*words):
-    done = CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return done
 
 
 def set_up(term, name, assignment):
@@ -133,11 +127,10 @@ def set_up(term, name, assignment):
             text += f"\n[grading.{table}]\n{''.join(lines)}"
         file.write_text(top + text)
     for number, download in enumerate(assignment["downloads"]):
-        files = {
-            f"{name}_{who}_attempt_2027-{when.replace(' ', '-').replace(':', '-')}-00_bot.py": source
-            + f"# {name} {who} {when}\n".encode()
-            for who, when, source in download
-        }
+        files = {}
+        for who, when, source in download:
+            path = f"{name}_{who}_attempt_2027-{re.sub('[ :]', '-', when)}-00_bot.py"
+            files[path] = source + f"# {path}\n".encode()
         (term / name / f"{number}.zip").write_bytes(zipped(files))
 
 
@@ -173,19 +166,21 @@ def test_every_mark_is_right_in_any_order_of_commands(tmp_path, monkeypatch, ord
     if order:
         steps = 2 * steps + [(name, word) for name in TERM for word in 2 * ["grade", "gradebook"]]
         random.Random(order).shuffle(steps)
+    refusals = []
     for step in steps:
         try:
             command(*step)
-        except UsageError as error:  # too early, which it has to say
-            assert step[1] != "import"
-            assert any(remedy in str(error) for remedy in ("Run `arena", "no bots in"))
+        except UsageError as error:
+            refusals.append(f"{step[1]}: {error}")
+    too_early = r"grade: There are no bots in|gradebook: .* Run `arena"
+    assert all(re.match(too_early, refusal) for refusal in refusals), refusals
     for word in ("grade", "gradebook"):
         for name in random.Random(order).sample(sorted(TERM), 3):
             notes = command(name, word).stderr
             if (name, word) == ("hw1", "gradebook"):
                 assert (
-                    "[sa]: score 50.0%, scale 16.00 of 20 points (80.0%), penalty 2.00 of 20 points "
-                    "(10.0%) off, for being 1 day late, mark 14.00 of 20 points (70.0%)"
+                    "[sa]: score 50.0%, scale 16.00 of 20 points (80.0%), penalty 2.00 of 20 "
+                    "points (10.0%) off, for being 1 day late, mark 14.00 of 20 points (70.0%)"
                 ) in notes
     for name, assignment in TERM.items():
         assert marks_in(book, name) == expected(assignment), name

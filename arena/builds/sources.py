@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.builds.languages import Language, Languages
+from arena.decoding import decode
 from arena.submissions.filetypes import (
     MANIFEST,
     is_document,
@@ -92,8 +93,7 @@ class Sources:
     def text(self, path: str) -> str:
         if path not in self._texts:
             data = self._read(path, _SCANNED_BYTES)  # not every language's files are repaired
-            encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-            self._texts[path] = data.decode(encoding, errors="replace")
+            self._texts[path] = decode(data)
         return self._texts[path]
 
     def code(self, path: str) -> str:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from arena.classroom.mark_columns import (
     BLACKBOARD,
     BRIGHTSPACE,
+    CANVAS,
     CANVAS_TOTAL,
     assignments,
     choose_column,
@@ -33,6 +34,10 @@ _WORDS_IN = {
     "Blackboard": "wants a number there",
     "Brightspace": "wants a number there",
 }
+_ABOVE_MAXIMUM_IN = {
+    "Moodle": "which is written instead, or Moodle would drop the row. Give the rest by hand there",
+    "Brightspace": "and Brightspace cuts it down unless you tick Can Exceed for the grade item",
+}
 
 
 class Column:
@@ -52,7 +57,6 @@ class Column:
         self._maximum_columns = self._find_maximum_columns()
         self._mark = self._decimal_mark()
         self._written: list[Row] = []
-        self._above_maximum: list[Row] = []
         if self.is_new and points and roster.points_rows:
             roster.sheet.put(roster.points_rows[-1], self.index, self.number(points))
 
@@ -84,8 +88,8 @@ class Column:
         return f"{points:.2f}".replace(".", self._mark)
 
     def put(self, row: Row, mark: float | str) -> str | None:
-        """Writes points or a word. Or leaves the cell alone, and returns why and what to do."""
-        system = self._system
+        """Writes points or a word. If it cannot as they stand, returns why and what to do."""
+        system, reason = self._system, None
         if system == "Canvas" and row[self.index] == _UNASSIGNED:
             return "Canvas takes no mark until you assign the assignment to this student"
         if isinstance(mark, str):
@@ -93,14 +97,14 @@ class Column:
                 return f"{mark} is left out, as {system} {_WORDS_IN[system]}: set it by hand there"
         else:
             most = self.maximum(row)
-            if round(mark, 2) > round(most, 2):
-                self._above_maximum.append(row)
-            if system == "Moodle":  # which drops a mark above the maximum, if only by rounding
+            if round(mark, 2) > round(most, 2) and system in _ABOVE_MAXIMUM_IN:
+                reason = f"{self.number(mark)} is above the maximum, {_ABOVE_MAXIMUM_IN[system]}"
+            if system == "Moodle":  # which drops a mark that is above it only by rounding too
                 mark = min(mark, math.floor(round(most * 100, 6)) / 100)
             mark = self.number(mark)
         self._roster.sheet.put(row, self.index, mark)
         self._written.append(row)
-        return None
+        return reason
 
     def upload(self) -> bytes:
         """Canvas applies every column that it is given, which would undo marks given since."""
@@ -124,11 +128,6 @@ class Column:
             yield f"Canvas ignores a column called {self.heading}. Rename the assignment."
         if system == "Moodle":
             yield from self._moodle_advice()
-        if system == "Brightspace" and self._above_maximum:
-            yield (
-                "Brightspace cuts a mark down to the maximum, unless the grade item has Can Exceed "
-                f"ticked: {self._names(self._above_maximum)}."
-            )
         if system == "Blackboard" and not re.search(r"\|\d+$", self.heading):
             yield (
                 f"The heading {self.heading} lacks the column's id, so Blackboard may make a new "
@@ -155,18 +154,11 @@ class Column:
         )
         columns = self._roster.columns("changeable")
         if locked := [row for row in self._written if any(fold(row[c]) in _NO for c in columns)]:
+            names = (f"row {row.number}, {self._roster.student_in(row).name}" for row in locked)
             yield (
                 "Moodle skips a grade that is locked or overridden in its gradebook. Unlock these "
-                f"before you upload: {self._names(locked)}."
+                f"before you upload: {'; '.join(names)}."
             )
-        if self._above_maximum:
-            yield (
-                "Moodle drops a mark above the maximum, so the maximum is written instead. Give "
-                f"any more in Moodle's gradebook: {self._names(self._above_maximum)}."
-            )
-
-    def _names(self, rows: list[Row]) -> str:
-        return "; ".join(f"row {row.number}, {self._roster.student_in(row).name}" for row in rows)
 
     def _why_in_words(self) -> str | None:
         roster = self._roster
@@ -238,9 +230,12 @@ class Column:
 def _system_of(roster: Roster) -> str | None:
     """The course system that this file is uploaded to, if any."""
     plain = {squash(heading) for heading in roster.headings}
-    if roster.system == "moodle" or (roster.system == "canvas" and "id" in plain):
-        return roster.system.title()
     headings = [heading[-300:] for heading in roster.headings]
+    # A teacher's own sheet may have Student, ID and Section too, and must lose no column.
+    if roster.system == "canvas" and "id" in plain and any(map(CANVAS.search, headings)):
+        return "Canvas"
+    if roster.system == "moodle":
+        return "Moodle"
     if "endoflineindicator" in plain or any("<" in h and BRIGHTSPACE.search(h) for h in headings):
         return "Brightspace"
     return "Blackboard" if any(map(BLACKBOARD.search, headings)) else None

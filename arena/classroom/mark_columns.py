@@ -8,7 +8,7 @@ from arena.classroom.words import fold
 from arena.errors import UsageError
 
 _NUMBER = r"\d[\d.,'\u00a0\u202f]*"
-_CANVAS = re.compile(r" \(\d+\)$")
+CANVAS = re.compile(r" \(\d+\)$")
 # Canvas works out its totals itself, and takes any column with such a name for one of them.
 CANVAS_TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)")
 BLACKBOARD = re.compile(
@@ -79,7 +79,7 @@ def choose_column(roster: Roster, wanted: str | None) -> int | None:
 def assignments(roster: Roster) -> list[int]:
     """The columns that are meant for marks. That one is empty is no sign of it."""
     headings = [heading[-300:] for heading in roster.headings]
-    numbered = [column for column, heading in enumerate(headings) if _CANVAS.search(heading)]
+    numbered = [column for column, heading in enumerate(headings) if CANVAS.search(heading)]
     if numbered and (roster.system == "canvas" or roster.points_rows):
         return numbered
     if named := roster.columns("grade"):
@@ -112,6 +112,6 @@ def maximum_in(heading: str) -> str:
 
 def _title(heading: str) -> str:
     """The assignment's name, without what the course system adds."""
-    for pattern in (_CANVAS, *_DECORATIONS):
+    for pattern in (CANVAS, *_DECORATIONS):
         heading = pattern.sub("", heading[:300])
     return fold(heading)

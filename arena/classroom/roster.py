@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
 from arena.classroom.headings import kind_of
@@ -13,6 +12,7 @@ from arena.submissions.register import Student
 
 _PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
 _POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)|maximum|outof")
+_CANVAS_SPLIT_NAMES = ["LastName", "FirstName", "ID"]
 _FOOTER = re.compile(r"totals?|(class|overall)?average|median")
 
 
@@ -71,7 +71,8 @@ class Roster:
     def _recognise(self, body: list[Row]) -> tuple[str, int | None]:
         """The course system, if the sheet has the ids of that system's downloads, and where."""
         plain = [squash(heading) for heading in self.headings]
-        if "id" in plain and ({"student", "section"} <= {*plain} or "sisloginid" in plain):
+        is_export = {"student", "section"} <= {*plain} or self.headings[:3] == _CANVAS_SPLIT_NAMES
+        if "id" in plain and (is_export or "sisloginid" in plain):
             return "canvas", plain.index("id")
         if "canvasuserid" in plain:
             return "canvas", plain.index("canvasuserid")
@@ -111,7 +112,7 @@ class Roster:
         return any(_POINTS_POSSIBLE.fullmatch(squash(cell)) for cell in row.cells[:10])
 
 
-def read_roster(path: Path, expected: Iterable[str] = ()) -> Roster:
+def read_roster(path: Path) -> Roster:
     return Roster(read_sheet(path))
 
 

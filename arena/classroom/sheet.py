@@ -88,10 +88,9 @@ def read_sheet(path: Path) -> Sheet:
     )
     if len(data) > MAX_BYTES:
         raise too_big
-    # A codec that knows the byte order leaves the mark in the text, to be written back.
-    order = "-be" if data.startswith(codecs.BOM_UTF16_BE) else "-le"
     encoding = encoding_of(data).removesuffix("-sig")
-    encoding += order if encoding in ("utf-16", "utf-32") else ""
+    if encoding == "utf-16":  # which would write it back in this machine's byte order
+        encoding += "-be" if data.startswith(codecs.BOM_UTF16_BE) else "-le"
     try:
         text = data.decode(encoding, "surrogateescape")
         is_exact = text.encode(encoding, "surrogateescape") == data

@@ -5,28 +5,25 @@ A file becomes a list of tokens, and each run of RUN tokens in a row becomes one
 """
 
 import zlib
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from time import thread_time
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename, guess_lexer
 from pygments.token import Comment, Name, Number, Operator, Punctuation, String, _TokenType
 
-from arena.submissions.filetypes import decode, is_clutter, is_document, suffix_of
+from arena.classroom.similar_files import CodeFile, code_files
 
 RUN = 16  # tokens: two or three lines
 # A share is out of at least this many fingerprints, as two very short bots are bound to be alike.
 FEWEST_FINGERPRINTS = 100
-# Code is no news if more than this many hand-ins have it, and more than half of them.
+# Code is no news if more than this many hand-ins of one folder have it, and more than half of them.
 COMMON_ABOVE = 10
-MOST_FILE_BYTES = 200_000  # a larger one is data, or somebody's library
-MOST_BOT_BYTES = 500_000
 MOST_BOT_SECONDS = 10  # a lexer can be very slow on text that is made to be hard
 
 _WEIGHTS = np.cumprod(np.full(RUN, 0x9E3779B97F4A7C15, np.uint64))  # which wrap round at 64 bits
@@ -70,23 +67,22 @@ class SourceReader:
 
     def __init__(self, starters: Iterable[Mapping[str, bytes]]) -> None:
         self._given: Fingerprints = np.zeros(0, np.uint64)
-        self._known: dict[tuple[str, bytes], Code] = {}
-        files = [file for starter in starters for file in starter.items()]
-        given = [self.read({path: data}).fingerprints() for path, data in files]
+        self._known: dict[CodeFile, Code] = {}
+        # Each file alone too, since a library may be larger than a bot may be.
+        wholes = list(starters)
+        singles = [{path: data} for starter in wholes for path, data in starter.items()]
+        given = [self.read(files).fingerprints() for files in (*wholes, *singles)]
         self._given = np.unique(np.concatenate([self._given, *given]))
         self._known = {key: self._marked(code) for key, code in self._known.items()}
 
     def read(self, files: Mapping[str, bytes]) -> Source:
-        source, size, end = Source({}, []), 0, thread_time() + MOST_BOT_SECONDS
-        for path, data in sorted(files.items(), key=lambda file: (len(file[1]), file[0])):
-            if (lexer := _lexer_for(path, data)) is None:
-                continue
-            size, key = size + len(data), (type(lexer).__name__, data)
-            fits = len(data) <= MOST_FILE_BYTES and size <= MOST_BOT_BYTES
-            if key not in self._known and fits and (code := _scan(lexer, data, end)):
-                self._known[key] = self._marked(code)
-            if fits and key in self._known:
-                source.files[path] = self._known[key]
+        end, (found, unread) = thread_time() + MOST_BOT_SECONDS, code_files(files)
+        source = Source({}, unread)
+        for path, file in found.items():
+            if file not in self._known and (code := _scan(file, end)):
+                self._known[file] = self._marked(code)
+            if file in self._known:
+                source.files[path] = self._known[file]
             else:
                 source.unread.append(path)
         return source
@@ -101,22 +97,29 @@ class SourceReader:
 
 
 class SourceComparison:
-    """Bots are numbered by their position in `sources`, of which the first are the `hand_ins`."""
+    """Bots are numbered by their position in `sources`: folder by folder, then the shipped."""
 
-    def __init__(self, sources: Sequence[Source], hand_ins: int) -> None:
+    def __init__(self, sources: Sequence[Source], folder_sizes: Sequence[int]) -> None:
         self._sources = sources
         holders: defaultdict[int, list[int]] = defaultdict(list)
         for bot, source in enumerate(sources):
             for fingerprint in source.fingerprints().tolist():
                 holders[fingerprint].append(bot)
-        # A shipped bot's code stays in, however many have copied it.
-        most = max(COMMON_ABOVE, hand_ins // 2)
-        common = [key for key, bots in holders.items() if len(bots) > most and bots[-1] < hand_ins]
+        hand_ins, common, start = sum(folder_sizes), list[int](), 0
+        for size in folder_sizes:
+            most = max(COMMON_ABOVE, size // 2)
+            common += [
+                key
+                for key, bots in holders.items()
+                if bisect_left(bots, start + size) - bisect_left(bots, start) > most
+                if bots[-1] < hand_ins  # a shipped bot's code stays in, however many have copied it
+            ]
+            start += size
         self.has_common_code = len(common) >= FEWEST_FINGERPRINTS
         # What two shipped bots have is the usual way to read messages and answer them.
         common += [key for key, bots in holders.items() if len(bots) > 1 and bots[-2] >= hand_ins]
         self._common = np.sort(np.array(common, np.uint64))
-        for fingerprint in common:
+        for fingerprint in set(common):
             del holders[fingerprint]
 
         self.shared = np.zeros((len(sources), len(sources)), np.int64)
@@ -166,33 +169,10 @@ def _among(fingerprints: Fingerprints, in_order: Fingerprints) -> NDArray[np.boo
     return in_order.searchsorted(fingerprints, "right") > in_order.searchsorted(fingerprints)
 
 
-def _lexer_for(path: str, data: bytes) -> Lexer | None:
-    """None for what is not a program's source."""
-    name = path.rpartition("/")[2]
-    if is_clutter(name) or is_document(name) or "node_modules/" in path:
-        return None
-    if not suffix_of(name) and data.startswith(b"#!"):
-        return guess_lexer(decode(data[:100].partition(b"\n")[0]))
-    return _lexer_of(suffix_of(name))
-
-
-@cache
-def _lexer_of(suffix: str) -> Lexer | None:
-    lexer = find_lexer_class_for_filename(f"bot{suffix}")
-    return lexer() if lexer else None
-
-
-def _scan(lexer: Lexer, data: bytes, end: float) -> Code | None:
+def _scan(file: CodeFile, end: float) -> Code | None:
     """None if the thread's clock passes `end` first."""
-    text = (
-        decode(data.replace(b"\0", b""))
-        .removeprefix("\ufeff")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        + "\n"
-    )
     tokens, lines, line = [], [], 1
-    for count, (_, kind, value) in enumerate(lexer.get_tokens_unprocessed(text)):
+    for count, (_, kind, value) in enumerate(file.lexer.get_tokens_unprocessed(file.expanded)):
         if count % 64 == 0 and thread_time() > end:
             return None
         for token in _plain(kind, value):
@@ -202,7 +182,8 @@ def _scan(lexer: Lexer, data: bytes, end: float) -> Code | None:
     fingerprints: Fingerprints = np.zeros(0, np.uint64)
     if len(tokens) >= RUN:
         fingerprints = sliding_window_view(np.array(tokens, np.uint64), RUN).dot(_WEIGHTS)
-    return Code(text, np.array(lines, np.int32), fingerprints, np.ones(len(fingerprints), bool))
+    own = np.ones(len(fingerprints), bool)
+    return Code(file.text, np.array(lines, np.int32), fingerprints, own)
 
 
 @lru_cache(1 << 16)

@@ -31,6 +31,13 @@ _COLUMN = 58  # characters for each bot's side
     multiple=True,
     help="Code that everybody was given. May be repeated.",
 )
+@click.option(
+    "--also",
+    metavar="BOTS",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="Another folder to compare with, such as last year's. May be repeated.",
+)
 @click.option("--bot", metavar="NAME", help="Only this bot's pairs, with all the matching lines.")
 @click.option(
     "--limit",
@@ -46,6 +53,7 @@ _COLUMN = 58  # characters for each bot's side
 def command(
     bots: Path | None,
     ignore: tuple[Path, ...],
+    also: tuple[Path, ...],
     bot: str | None,
     limit: int,
     format: str,
@@ -60,8 +68,11 @@ def command(
     from arena.settings import load_settings
     from arena.workflows.similar import find_similar
 
+    settings = load_settings(flags, bots)
+    if settings.file and not also:
+        also = tuple(settings.file.parent / Path(folder).expanduser() for folder in settings.also)
     with reporting() as reporter:
-        found = find_similar(load_settings(flags, bots), reporter, ignore, bot, limit)
+        found = find_similar(settings, reporter, ignore, also, bot, limit)
     if format == "json":
         show_json(found.to_dict())
     else:
@@ -113,7 +124,8 @@ def _side_by_side(match: "Match", most: int | None) -> Iterator[str]:
 
 
 def _names(pair: "Pair") -> tuple[str, str]:
-    return printable(pair.a), printable(pair.b) + " (shipped)" * pair.b_is_shipped
+    origin = "shipped" if pair.b_is_shipped else pair.b_folder
+    return printable(pair.a), printable(f"{pair.b} ({origin})" if origin else pair.b)
 
 
 def _percent(share: float | None) -> str:

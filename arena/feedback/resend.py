@@ -1,19 +1,22 @@
 """Reads a saved transcript, and sends a bot its lines again."""
 
-import codecs
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from arena.builds import Program
+from arena.decoding import decode
 from arena.feedback.log import Listener, Log, Moment
 from arena.feedback.trial import Trial
 from arena.referee.faults import BotFault
 from arena.referee.messages import Hello
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.table import Conditions
+
+MAX_BYTES = 128 << 20  # 100 continuous games at five seats take about 30 MB
 
 
 class _Message(msgspec.Struct):
@@ -30,12 +33,17 @@ class Transcript(NamedTuple):
     lines: list[bytes]
 
 
-def read_transcript(data: bytes) -> Transcript:
+def read_transcript(path: Path) -> Transcript:
     """As a user has saved it. Raises ValueError with the line that is wrong."""
-    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # from PowerShell's >
-    text = data.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
+    with path.open("rb") as file:
+        data = file.read(4096)
+        if data.strip() and b"hello" not in data.replace(b"\0", b""):  # as in UTF-16 too
+            raise ValueError("line 1 is not a message that a bot is sent")
+        data += file.read(MAX_BYTES)
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"it is over {MAX_BYTES >> 20} MiB")
     hello, seat, asked, lines = None, 0, 0, []
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(decode(data).split("\n"), start=1):
         if line := line.strip():
             try:
                 hello = hello or msgspec.json.decode(line, type=Hello)

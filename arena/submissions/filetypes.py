@@ -35,6 +35,7 @@ def clean_name(name: str) -> str:
 
 
 def decode(data: bytes) -> str:
+    """Only for what a submission's hash depends on, where a better guess would change versions."""
     try:
         return data.decode()
     except UnicodeDecodeError:

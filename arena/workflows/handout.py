@@ -5,9 +5,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from arena.classroom.handout import handout_files, refreshed
+from arena.decoding import decode
 from arena.files import replace_file
 from arena.settings import Settings
-from arena.submissions.filetypes import decode
 from arena.text import name_key
 from arena.workflows.grade import DEALS
 from arena.workflows.setup import shipped_bots

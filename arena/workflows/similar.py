@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,12 +20,12 @@ from arena.classroom.similar_source import Match, Source, SourceComparison, Sour
 from arena.errors import ArenaError, UsageError
 from arena.palace.rules import Rules
 from arena.reference_bots import reference_bots_folder
-from arena.settings import Settings
+from arena.settings import Settings, settings_file_in
 from arena.standings.grades import grading_stage
 from arena.store import GRADE, Results, StoredBatch, open_results
 from arena.store.schema import FILE_NAME
 from arena.store.seeds import graded_lineup
-from arena.submissions import Submission, read_entries, read_submission
+from arena.submissions import Submission, find_submissions, read_entries, read_submission
 from arena.text import listed, name_key, unknown
 from arena.tournament.batches import Batch
 from arena.workflows.progress import Reporter, Step
@@ -38,6 +39,7 @@ class Pair(NamedTuple):
     a: str
     b: str
     b_is_shipped: bool
+    b_folder: str | None  # if it is from one of the other folders
     source: float | None  # the share of the smaller bot's own code that the other has too
     play: float | None  # the share of their common games that were the same, move for move
     games: int  # in common
@@ -68,25 +70,42 @@ class Similarities(NamedTuple):
 
 
 def find_similar(
-    settings: Settings, reporter: Reporter, ignore: Sequence[Path], only: str | None, limit: int
+    settings: Settings,
+    reporter: Reporter,
+    ignore: Sequence[Path],
+    also: Sequence[Path],
+    only: str | None,
+    limit: int,
 ) -> Similarities:
-    """`ignore` is code that everybody was given. With `only`, just the pairs of that bot."""
+    """`ignore` is code that everybody was given. With `only`, just the pairs of that bot.
+
+    `also` are other folders of bots, which are compared with the hand-ins but not among themselves.
+    """
     if settings.bots is None:
         raise UsageError("Name the folder of bots, as in: arena similar bots/")
-    shipped = read_entries(reference_bots_folder(), languages_of(settings).suffixes)
+    suffixes = languages_of(settings).suffixes
+    shipped = read_entries(reference_bots_folder(), suffixes)
     # `arena init` puts the shipped bots in the folder, and nobody has handed those in.
     as_shipped = {(bot.name, bot.version, None) for bot in shipped}
-    found = folder_bots(settings)
-    hand_ins = [bot for bot in found if (bot.name, bot.version, bot.owner) not in as_shipped]
-    bots = [*hand_ins, *shipped]
+    folders = _other_folders(also, settings.bots)
+    hand_ins, *others = (
+        [bot for bot in found if (bot.name, bot.version, bot.owner) not in as_shipped]
+        for found in (folder_bots(settings), *(find_submissions(f, suffixes) for f in folders))
+    )
+    bots = [*hand_ins, *chain(*others), *shipped]
+    folder_of = [None for _ in hand_ins] + [
+        str(folder) for folder, found in zip(folders, others, strict=True) for _ in found
+    ]
     names = [bot.name for bot in bots]
     if only is not None and name_key(only) not in map(name_key, names):
         raise UsageError(unknown("bot", only, sorted(set(names))))
 
-    source = SourceComparison(_read_sources(bots, ignore, reporter), len(hand_ins))
+    sizes = [len(found) for found in (hand_ins, *others)]
+    source = SourceComparison(_read_sources(bots, ignore, reporter), sizes)
     if source.has_common_code:
         reporter.note("Code that more than half of the hand-ins have is treated as a starter's.")
     plays, rules = _read_plays(hand_ins, shipped, settings, reporter)
+    plays[len(hand_ins) : len(hand_ins)] = [read_play(())] * sum(sizes[1:])  # they had other deals
     play, games = agreement(plays)
     # Only the bots that play like some other bot are worth replaying.
     has_twin = (play >= LISTED_FROM).sum(axis=1) > 1
@@ -110,7 +129,8 @@ def find_similar(
         rule = (simple[a] or simple[b]) if play[a, b] >= LISTED_FROM else None
         note = rule and f"play means little: such bots nearly always {rule}"
         measures = _share(source.shares.item(a, b)), _share(play.item(a, b)), games.item(a, b)
-        return Pair(names[a], names[b], b >= len(hand_ins), *measures, note, source.matches(a, b))
+        origin = (False, folder_of[b]) if b < len(folder_of) else (True, None)
+        return Pair(names[a], names[b], *origin, *measures, note, source.matches(a, b))
 
     pairs = [pair(first.item(n), second.item(n)) for n in order[:limit]]
     by_rule = defaultdict(list)
@@ -118,6 +138,19 @@ def find_similar(
         if rule:
             by_rule[rule].append(bot.name)
     return Similarities(pairs, len(order) - len(pairs), dict(by_rule))
+
+
+def _other_folders(also: Sequence[Path], own: Path) -> list[Path]:
+    """Each once. An event's folder stands for its bots."""
+    folders: dict[Path, Path] = {}
+    for folder in also:
+        if settings_file_in(folder) and (folder / "bots").is_dir():
+            folder /= "bots"
+        if not folder.is_dir():
+            raise UsageError(f"There is no folder {folder}. Give --also a folder of bots.")
+        folders.setdefault(folder.resolve(), folder)
+    # Settings that list every year's folder have this year's too.
+    return [folder for place, folder in folders.items() if place != own.resolve()]
 
 
 def _share(value: float) -> float | None:

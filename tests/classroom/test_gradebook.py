@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from arena.classroom import gradebook
 from arena.classroom.column import Column
-from arena.classroom.grading import read_grading
+from arena.classroom.lateness import LatePolicy
+from arena.classroom.marks import Mark, owner_of, read_marking
+from arena.classroom.matching import match_students
 from arena.classroom.roster import read_roster
 from arena.classroom.sheet import read_sheet
 from arena.errors import UsageError
@@ -23,16 +25,18 @@ def grade(owner, score=0.5, status="ok"):
 
 
 def grading(**table):
-    return read_grading(load_settings({"grading": table}))
+    return read_marking(load_settings({"grading": table}), LatePolicy())
 
 
 @pytest.fixture
 def fill(tmp_path):
-    def fill(content, *grades, column=None, **table):
+    def fill(content, *grades, column=None, points=None, **table):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        roster = read_roster(path, [column or "", *(grade.owner for grade in grades)])
-        return gradebook.fill(roster, Column(roster, column), grades, grading(**table))
+        roster, marking = read_roster(path), grading(**table)
+        marks = [Mark(marking, grade, None, False) for grade in grades]
+        filler = gradebook.Filler(roster, Column(roster, column, points), marking, marks, (), {})
+        return filler.fill(match_students(roster, list(map(owner_of, grades))))
 
     return fill
 
@@ -43,18 +47,19 @@ def check(fill):
         """Each {} of `template` starts empty and ends as one of `marks`. Nothing else changes."""
         filled = fill(template.replace("{}", ""), *grades, **options)
         assert filled.content.decode() == template.format(*marks)
-        return filled.notes
+        return {key: lines for key, lines in filled.notes.items() if key != gradebook.MARKS}
 
     return check
 
 
 CANVAS = (
-    "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Palace (12),Final Score\n"
-    ",,,,,,Manual Posting,\n"
-    "    Points Possible,,,,,5.00,20.00,(read only)\n"
-    '"A, Student",1001,1002,a,S1,4.00,{},80.00\n'
-    '"B, Élève",1002,01001,b,S1,,{},\n'
+    "Student,ID,SIS User ID,SIS Login ID,Section,Palace (12)\n"
+    ",,,,,Manual Posting\n"
+    "    Points Possible,,,,,20.00\n"
+    '"A, Student",1001,1002,a,S1,{}\n'
+    '"B, Élève",1002,01001,b,S1,{}\n'
 )
+OWN = 'Name,ID,Quiz,Palace / 20\n"A, Student",1001,4.00,{}\n"B, Élève",1002,,{}\n'
 A, B = grade("astudent [1001] (canvas)", 0.615), grade("bélève [1002] (canvas)", 0.2)
 
 
@@ -68,7 +73,7 @@ A, B = grade("astudent [1001] (canvas)", 0.615), grade("bélève [1002] (canvas)
 )
 def test_every_other_byte_stays_as_it_was(fill, start, encoding, end):
     def saved(*marks):
-        return start + CANVAS.format(*marks).replace("\n", end).rstrip().encode(encoding)
+        return start + OWN.format(*marks).replace("\n", end).rstrip().encode(encoding)
 
     assert fill(saved("", ""), A, B, column="palace").content == saved("12.30", "4.00")
 
@@ -86,9 +91,10 @@ def test_any_sheet_is_written_back_as_it_was_read(tmp_path_factory, text):
 
 
 def test_the_column_is_never_guessed_among_several(fill):
+    several = "Student,ID,Section,Quiz (11),Palace (12),Final Score\nA,1001,S1,,,\n"
     for column in (None, "Final Score", "Nothing", "(1"):
         with pytest.raises(UsageError, match=r"--column:\n  Quiz \(11\)\n  Palace \(12\)"):
-            fill(CANVAS.format("", ""), A, column=column)
+            fill(several, A, column=column)
 
 
 @pytest.mark.parametrize(
@@ -111,25 +117,25 @@ def test_the_column_is_never_guessed_among_several(fill):
         ),
         ("Marks for spring\n\nid\tname\tScore (out of 8)\n007\tStudent A\t{}\n", ["4.00"]),
         ("Palace,id\n20,Points Possible\n{},7.0\n", ["10.00"]),
-        ("First name,Last name,ID,Grade\nMax,Student,7,{}\n", ["50.00"]),
-        ("id;name;Palace\n7;Student A;{}\n;;\n", ["50,00"]),
-        ('"id";"hw";"Grade"\n"7";"1.5";"{}"\n', ["50.00"]),
+        ("First name,Last name,ID,Grade %\nMax,Student,7,{}\n", ["50.00"]),
+        ("id;name;Palace / 100\n7;Student A;{}\n;;\n", ["50,00"]),
+        ('"id";"hw";"Grade %"\n"7";"1.5";"{}"\n', ["50.00"]),
     ],
 )
 def test_any_locale(check, template, marks):
     assert not check(template, marks, grade("Student A [7] (moodle)"))
 
 
-def test_a_code_page_is_told_by_the_names(fill):
+def test_a_code_page_is_detected(fill):
     sheet = "\n".join(["Имя;Бот", "Студент Один;{}"])
     bot = grade("Студент Один [9] (brightspace)")
-    filled = fill(sheet.format("").encode("cp1251"), bot, column="бот")
+    filled = fill(sheet.format("").encode("cp1251"), bot, column="бот", points=100)
     assert filled.content == sheet.format("50,00").encode("cp1251")
 
 
 def test_a_list_with_no_column_for_marks_gains_one(fill):
     bot = grade("A [1, a@example.org] (gradescope)")
-    filled = fill("E-mail,hw\nA@Example.org,3\nb@example.org\n", bot, column="=Palace")
+    filled = fill("E-mail,hw\nA@Example.org,3\nb@example.org\n", bot, column="=Palace", points=100)
     assert filled.content == b"E-mail,hw,'=Palace\nA@Example.org,3,50.00\nb@example.org,,\n"
 
 
@@ -145,7 +151,7 @@ def test_a_moodle_groups_number_is_not_a_participants(check):
 
 
 def test_partners_and_ids_that_excel_has_shortened(check):
-    template = "SID,Grade\n123,{}\n007,{}\n7,{}\n"
+    template = "SID,Grade %\n123,{}\n007,{}\n7,{}\n"
     pair = grade("A [00123]; B [007] (gradescope, late)")
     notes = check(template, ["50.00", "50.00", ""], pair)
     assert len(notes[gradebook.LATE]) == 2
@@ -174,14 +180,14 @@ def test_a_canvas_group_without_a_roster_is_pointed_out(check):
 
 def test_two_bots_for_one_row_wait_until_one_is_excluded(check):
     first = grade("A [1] (canvas)")
-    assert gradebook.DOUBTFUL in check("id,Grade\n1,{}\n", [""], first, grade("B [1] (canvas)"))
-    check("id,Grade\n1,{}\n", ["50.00"], first, grade("B [1] (canvas)", status="excluded"))
+    assert gradebook.DOUBTFUL in check("id,Grade %\n1,{}\n", [""], first, grade("B [1] (canvas)"))
+    check("id,Grade %\n1,{}\n", ["50.00"], first, grade("B [1] (canvas)", status="excluded"))
 
 
 def test_no_score_is_never_a_silent_blank_or_zero(check):
     statuses = "build_failed", "excluded", "disqualified", "toolchain_missing", "unfinished"
     bots = [grade(f"S{n} [{n}] (canvas)", status=status) for n, status in enumerate(statuses)]
-    template = "id,Grade\n" + "".join(f"{n},{{}}\n" for n in range(7))
+    template = "id,Grade %\n" + "".join(f"{n},{{}}\n" for n in range(7))
     bots.append(grade("S5 [5] (canvas)", 0.0))
     notes = check(template, ["", "", "", "", "", "0.00", ""], *bots)
     assert notes[gradebook.FAILED] == ["row 2, 0 [0]: left blank; s0 is build_failed (the reason)"]
@@ -194,8 +200,8 @@ def test_no_score_is_never_a_silent_blank_or_zero(check):
 
 def test_marks_that_were_there(fill):
     bots = grade("A [1] (canvas)"), grade("B [2] (canvas)")
-    filled = fill("id,Grade\n1,40\n2,EX\n3,70\nAverage,\n", *bots, missing=0)
-    assert filled.content == b"id,Grade\n1,50.00\n2,EX\n3,70\nAverage,\n"
+    filled = fill("id,Grade %\n1,40\n2,EX\n3,70\nAverage,\n", *bots, missing=0)
+    assert filled.content == b"id,Grade %\n1,50.00\n2,EX\n3,70\nAverage,\n"
     assert filled.notes[gradebook.CHANGED][0].endswith("40 became 50.00")
     assert filled.notes[gradebook.MISSING][0].endswith("keeps 70")
 
@@ -205,11 +211,11 @@ def test_marks_that_were_there(fill):
     [
         (b"PK\x03\x04", "as CSV"),
         (b"\x89PNG" + b"x" * 200 + b"\0", "not text"),
-        (b"id,Grade\n", "no students"),
+        (b"id,Grade %\n", "no students"),
         (b"id,Grade,Max Points\n1001,,n/a\n", "not a number of points"),
         (b"", "no students"),
-        (b'id,Grade\n"1001,\n', "row 2: a quotation mark"),
-        (b"id,Grade\n5,\n", r"No row(.|\n)*astudent \[1001\]"),
+        (b'id,Grade %\n"1001,\n', "row 2: a quotation mark"),
+        (b"id,Grade %\n5,\n", r"No row(.|\n)*astudent \[1001\]"),
         (b"\n" * 60_000, "50,000 rows"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -13,7 +13,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from arena.submissions.register import ImportedBot, Register, write_register
 from arena.web.models import Account, Action, Competition, Invitation, Job, Team
+from arena.web.server import _prepare_database
 from arena.web.views.organiser import urlpatterns
 from tests.web.clients import PASSWORD, token_client, upload
 
@@ -121,6 +123,30 @@ def test_names_come_back_only_if_they_are_meant(boss):
     assert Competition.get().visibility == "anonymous"
     post(boss, "settings", **SETTINGS, real_names="on")
     assert Competition.get().visibility == "public"
+
+
+def test_a_roster_closes_the_board_until_real_names_are_chosen(boss):
+    post(boss, "people", names="guest")
+    assert Client().get("/").status_code == 200
+    invite(boss, ROSTER)
+    for path in ("/", "/leaderboard.json", "/badges/a.svg"):
+        assert Client().get(path)["Location"].startswith("/login")
+    assert "members-only" in logged()[1]
+    assert "students' names" in errors(post(boss, "settings", **SETTINGS))
+    post(boss, "settings", **SETTINGS, real_names="on")
+    invite(boss, ROSTER + "Student A;0022;a@example.org;\r\n")
+    assert Client().get("/").status_code == 200
+
+
+@pytest.mark.parametrize("source", ["roster", "canvas", "server"])
+def test_a_class_that_is_there_at_the_start_closes_the_board(folder, boss, source):
+    if source == "roster":
+        Account.objects.update(student_ids=["7"])
+    else:
+        bot = ImportedBot("a", source, [], [], None, f"a [7] ({source})", None, False)
+        write_register(folder.root / "bots", Register([bot]))
+    _prepare_database("http://testserver")
+    assert Competition.get().visibility == ("public" if source == "server" else "members")
 
 
 def test_a_freeze_keeps_its_time_until_it_is_lifted(boss):

@@ -83,6 +83,7 @@ def make_results(
     deals=2,
     *,
     author=None,
+    owner=None,
     stored=None,
     absent=(),
     stage=LEAGUE,
@@ -100,6 +101,7 @@ def make_results(
         for name in [*names, *absent]
     }
     entrants = [Entrant(n, versions[n], author and author(n), "ok", None, "perl") for n in names]
+    entrants[0] = entrants[0]._replace(owner=owner)
     entrants += [Entrant(n, versions[n], None, "build_failed", "REASON", "c") for n in absent]
     lineups = choose_lineups(names, rules.sides, 500, SEED)
     planned = len(lineups) * rules.sides * deals

@@ -1,6 +1,8 @@
 """Publishing again, and into the wrong place."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -117,3 +119,35 @@ def test_wrong_usage_is_explained(tmp_path, arguments, message):
     assert message in arena("publish", *arguments, cwd=tmp_path, status=2).stderr
     assert files_of(tmp_path) == before
     assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_run_that_is_killed_at_any_step_does_not_block_the_next(tmp_path, is_first):
+    code = """if True:
+        import os, sys
+        from pathlib import Path
+        from arena.publish.site.folder import replacing_site
+
+        def die_at(step):
+            steps = iter(range(step, -1, -1))
+            changes = "open", "os.mkdir", "os.rename", "os.remove", "os.rmdir"
+            sys.addaudithook(lambda event, _: event in changes and not next(steps) and os._exit(9))
+
+        for step in range(100):
+            folder = Path(sys.argv[1], str(step))
+            if sys.argv[2] == "False":
+                with replacing_site(folder) as draft:
+                    draft.write("replays/old.js", "old")
+            if not os.fork():
+                die_at(step)
+                with replacing_site(folder) as draft:
+                    draft.write("bot/a.html", "new")
+                os._exit(0)
+            if not os.wait()[1]:
+                break
+    """
+    subprocess.run([sys.executable, "-c", code, tmp_path, str(is_first)], check=True)
+    assert 10 < len(os.listdir(tmp_path)) < 99
+    for folder in tmp_path.iterdir():
+        write_site(folder, "index.html")
+        assert sorted(files_of(folder)) == [LISTING, "index.html"]

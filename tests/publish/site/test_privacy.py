@@ -8,12 +8,14 @@ import shutil
 
 import pytest
 
+from arena.classroom.owners import Owner
 from arena.errors import ArenaError, UsageError
 from arena.palace import make_rules
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
 from arena.publish.site.earlier import NAMES_FILE
 from arena.store import open_results
 from arena.store.seeds import commitment
+from arena.submissions.register import Student
 from tests.publish.site.stores import all_text, files_of, make_results, publish, replay_ids
 from tests.support import SEED, add_python_bot, arena, exported, tournament
 
@@ -171,6 +173,28 @@ def test_real_names_are_refused_after_pseudonyms_until_they_are_meant(tmp_path):
         with pytest.raises(UsageError, match="holds an anonymous site"):
             publish(results, site)
     assert files_of(public) == before
+
+
+@pytest.mark.parametrize(
+    ("owner", "is_student"),
+    [
+        (Owner([Student("7", "Student A")], "moodle"), True),
+        (Owner([Student("7", "Student A")], "canvas", late=True), True),
+        (Owner([Student("b", "b"), Student("7", "Student A", ("a",))], "server"), True),
+        (Owner([Student("a", "a"), Student("b", "b")], "server"), False),  # who joined by code
+        ("somebody", False),
+    ],
+)
+def test_students_go_by_pseudonyms_until_real_names_are_chosen(tmp_path, owner, is_student):
+    results = make_results(tmp_path / "results", ["student-a", "student-b"], owner=str(owner))
+
+    def is_named(site="site", **options):
+        return "student-" in all_text(publish(results, tmp_path / site, **options))
+
+    assert [is_named(), is_named()] == [not is_student] * 2
+    assert is_named(real_names=True)
+    assert is_named()
+    assert is_named("another") != is_student
 
 
 def test_an_anonymous_site_of_the_first_release_is_recognised(tmp_path):

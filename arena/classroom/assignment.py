@@ -48,8 +48,8 @@ def _renumbered(contents: Contents, senders: list[Sender]) -> str | None:
     """Moodle numbers the participants afresh for each assignment."""
     if contents.source != "moodle":
         return None
-    before = _numbers(student for sender in senders for student in sender.named.values())
-    now = _numbers(attempt.students[0] for attempt in contents.attempts)
+    before = _numbers(pair for sender in senders for pair in sender.named.items())
+    now = _numbers((attempt.keys[0], attempt.students[0]) for attempt in contents.attempts)
     both = before.keys() & now.keys()
     shared = set().union(*before.values()) & set().union(*now.values())
     # One name alone may be a namesake's, which a number that stays shows.
@@ -58,9 +58,9 @@ def _renumbered(contents: Contents, senders: list[Sender]) -> str | None:
     return None
 
 
-def _numbers(students: Iterable[Student]) -> dict[str, set[str]]:
+def _numbers(students: Iterable[tuple[str, Student]]) -> dict[str, set[str]]:
     numbers = defaultdict(set)
-    for student in students:
+    for key, student in students:
         if " " in student.name:  # in an anonymous download all have one word for a name
-            numbers[fold(student.name)].add(student.id)
+            numbers[fold(student.name)].add(key)
     return numbers

@@ -8,6 +8,7 @@ from arena.classroom.systems import Contents
 from arena.classroom.words import fold
 from arena.errors import UsageError
 from arena.submissions.register import Register, Sender, Student
+from arena.text import shell_word
 
 
 def require_same_assignment(contents: Contents, register: Register, folder: Path) -> None:
@@ -16,12 +17,19 @@ def require_same_assignment(contents: Contents, register: Register, folder: Path
     before = register.assignment.get(contents.source, [])
     if why := _renumbered(contents, senders) or _named_otherwise(contents, senders, before):
         raise UsageError(
-            f"This download is of another assignment than the hand-ins in {folder}: {why}. "
-            "Each assignment has a folder of its own. Type `arena init --class hw2 --like .`, "
-            "and import it in hw2."
+            f"This download is of another assignment than the hand-ins in {folder}: {why}.\n"
+            + next_assignment()
         )
     if contents.assignment:
         register.assignment[contents.source] = sorted({*before, *contents.assignment})
+
+
+def next_assignment(name: str = "hw2") -> str:
+    """What to tell a teacher who may be putting a second assignment into the folder."""
+    return (
+        "Each assignment needs a folder of its own. For a new one, type this here, and import its "
+        f"download there:\n  arena init --class {shell_word(Path('..', name))} --like ."
+    )
 
 
 def _named_otherwise(contents: Contents, senders: list[Sender], before: list[str]) -> str | None:

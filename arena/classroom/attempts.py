@@ -56,18 +56,21 @@ def remember_due(register: Register, settings: Settings, flag: str | None) -> La
     return read_late_policy(settings, register.due or written)
 
 
-def out_of_date(folder: Path, policy: LatePolicy) -> list[str]:
-    """The bots that are not the attempt that counts. An edit of that attempt is as good as it."""
+def out_of_date(folder: Path, policy: LatePolicy) -> dict[str, str]:
+    """The bots that are not the attempt that counts, each with what is in the way, if anything.
+
+    An edit of that attempt is as good as it.
+    """
     if not (folder / REGISTER).is_file():
-        return []
+        return {}
     with locked(folder, required=False):
         bots = BotsFolder(folder)
         outcomes = _plan(bots, open_register(folder), policy)
-    return sorted(one.bot.name for one in outcomes if one.change != "unchanged")
+    return {one.bot.name: one.why_kept for one in outcomes if one.change != "unchanged"}
 
 
-def bring_up_to_date(folder: Path, policy: LatePolicy) -> list[str]:
-    """Returns the bots that changed. One that was edited by hand stays, and stays out of date."""
+def bring_up_to_date(folder: Path, policy: LatePolicy) -> list[Outcome]:
+    """Returns the bots that changed, and those that could not because they were edited by hand."""
     if not (folder / REGISTER).is_file():
         return []
     with locked(folder, required=False):
@@ -78,7 +81,7 @@ def bring_up_to_date(folder: Path, policy: LatePolicy) -> list[str]:
             register.due = register.due_in_file = None  # or changing it back would revive --due
             with suppress(OSError):
                 write_register(folder, register)
-    return sorted(one.bot.name for one in outcomes if one.differs)
+    return [one for one in outcomes if one.differs or one.why_kept]
 
 
 def open_register(folder: Path) -> Register:

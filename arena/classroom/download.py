@@ -10,7 +10,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +39,10 @@ class Download(ABC):
     @abstractmethod
     def newest_file(self) -> float:
         """Its date, in seconds. A later download has a later one."""
+
+    @cached_property
+    def date(self) -> int:
+        return int(self.newest_file()) // 2 * 2  # a zip is no more exact
 
     def items(self, folder: str = "") -> list[Item]:
         """What lies directly in `folder`, without what tools leave behind."""

@@ -36,7 +36,7 @@ def take_in(
     source, size = contents.source, 0
     senders = {frozenset(one.named): one for one in register.senders if one.source == source}
     seen = 1 + max((kept.seen for one in register.senders for kept in one.attempts), default=0)
-    downloaded = int(download.newest_file()) // 2 * 2  # a zip is no more exact
+    downloaded = download.date
     for attempt in contents.attempts:
         tree, problem = _read(attempt, download, suffixes if source == "canvas" else None)
         if (size := size + sum(map(len, tree.values()))) > MAX_BYTES:

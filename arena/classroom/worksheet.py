@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from arena.classroom.headings import kind_of
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
@@ -29,14 +31,35 @@ class Worksheet:
             ]
         self.time_column, self._status = next(iter(times), None), next(iter(statuses), None)
 
-    def apply(self, row: Row, attempt: KeptAttempt) -> None:
-        """What was once handed in stays so, since this worksheet may be the older one."""
+    def apply(
+        self, row: Row, attempt: KeptAttempt, attempts: list[KeptAttempt], downloaded: int
+    ) -> KeptAttempt:
+        """Returns the one of `attempts` that the row is about, which may be new.
+
+        What was once handed in stays so, since this worksheet may be the older one.
+        """
         if self._status is not None and _DRAFT.match(row[self._status]):
             if attempt.draft is None:
                 attempt.draft, attempt.times = True, []
-            return
+            return attempt
         written = "" if self.time_column is None else row[self.time_column].strip("- ")
         if time := read_written_time(written):
+            attempt = _at(time.isoformat(), attempt, attempts, downloaded)
             attempt.times = sorted({*attempt.times, time.isoformat()})
         if self._status is not None and (written or self.time_column is None):
             attempt.draft = False
+        return attempt
+
+
+def _at(
+    time: str, attempt: KeptAttempt, attempts: list[KeptAttempt], downloaded: int
+) -> KeptAttempt:
+    """Earlier files that come back in the newest download, with the newest time, count afresh."""
+    for same in attempts:
+        if same.digest == attempt.digest and time in same.times:
+            return same
+    was_replaced = attempt.times and any(one.times[:1] > attempt.times[:1] for one in attempts)
+    is_newest = all([time] > one.times[-1:] and downloaded >= one.downloaded for one in attempts)
+    if was_replaced and is_newest:
+        attempts.append(attempt := replace(attempt, downloaded=downloaded, times=[]))
+    return attempt

@@ -32,10 +32,10 @@ def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
     is kept, and the one that counts is put in place.
     """
     from arena.cli.output import reporting, show, show_json
-    from arena.settings import load_settings
+    from arena.workflows.event import event_settings
     from arena.workflows.importing import import_download
 
-    settings = load_settings(flags, bots)
+    settings = event_settings(flags, bots)
     if settings.bots is None:
         raise click.UsageError("Name the folder of bots, as in: --to bots")
     with reporting() as reporter:

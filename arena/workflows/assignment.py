@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from arena.builds.starters import is_untouched_starter
+from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import late_policy
 from arena.classroom.marks import Mark, Marking, ids_of, read_marking
 from arena.errors import UsageError
@@ -23,7 +24,7 @@ from arena.store import GRADE, Results, ResultsWriter, Stage
 from arena.submissions import Submission
 from arena.submissions.install import handed_in_name
 from arena.submissions.register import Register, read_register
-from arena.text import listed, name_key, shell_word
+from arena.text import listed, name_key
 from arena.workflows.baselines import kept_entry
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import folder_bots
@@ -118,14 +119,6 @@ def require_same_assignment(store: ResultsWriter, bots: Sequence[Submission]) ->
                 f"{next_assignment(store.stage.name)}\n"
                 "If they are late work for this assignment, run again with --same-assignment."
             )
-
-
-def next_assignment(name: str = "hw2") -> str:
-    folder = shell_word(Path("..", name))
-    return (
-        "Each assignment needs a folder of its own. For a new one, type this here, and import its "
-        f"download there:\n  arena init --class {folder} --like ."
-    )
 
 
 def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) -> list[Mark]:

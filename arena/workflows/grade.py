@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 import msgspec
 
 from arena import cluster
+from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import bring_up_to_date
 from arena.classroom.marks import Mark
 from arena.errors import UsageError
@@ -58,7 +59,9 @@ def run_grading(
         marking = marking or assignments.current_marking(settings, before)
         if submissions is None:
             if settings.bots and not closed:
-                bring_up_to_date(settings.bots, marking.late)
+                for outcome in bring_up_to_date(settings.bots, marking.late):
+                    if outcome.why_kept:
+                        reporter.warn(outcome.why_kept)
             submissions = assignments.hand_ins(settings)
         require_distinct_names(submissions)
         if not (store.baselines or same_assignment):
@@ -108,7 +111,7 @@ def _require_same_folder(
     if names and before.folder not in (None, now.folder):
         raise UsageError(
             f"These results are for another folder of bots, which did not have these hand-ins: "
-            f"{listed(names)}.\n{assignments.next_assignment()}\n"
+            f"{listed(names)}.\n{next_assignment()}\n"
             "If this is newer work for the same assignment, run again with --same-assignment."
         )
 

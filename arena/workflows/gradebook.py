@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import out_of_date
 from arena.classroom.column import Column
 from arena.classroom.gradebook import Filled, Filler, other_ids
@@ -43,7 +44,9 @@ def fill_gradebook(
     with open_results(settings.results) as results:
         stage = grading_stage(results, settings.stage)
         before, closed = assignments.assignment_of(stage.stage), assignments.is_closed(stage)
-        bots = settings.results / before.folder if before.folder else settings.bots
+        bots = settings.bots
+        if before.folder:
+            bots = (settings.results / before.folder).resolve()
         settings = replace(settings, bots=bots if bots and bots.is_dir() else None)
         grades, roster = compute_grades(stage), read_roster(file)
         heading = before.column if closed and "column" not in typed else settings.column
@@ -64,7 +67,7 @@ def fill_gradebook(
         raise UsageError(
             f"The hand-in that counts has not been graded yet for: {listed(waiting)}. Run "
             f"`arena grade --stage {shell_word(stage.stage.name)}` first, if it is for this "
-            f"assignment.\n{assignments.next_assignment()}"
+            f"assignment.\n{next_assignment()}"
         )
     filled = Filler(roster, column, marking, marks, now.gone, now.written).fill(matches)
     _explain(settings, marking, marks, closed and before.marking is not None, reporter)
@@ -91,7 +94,11 @@ def _waiting(stage: Results, settings: Settings, marking: Marking) -> Iterator[s
     bots = assignments.hand_ins(settings)
     yield from assignments.not_graded(stage, bots)
     barred, owners = stage.barred(), {name_key(bot.name): bot.owner for bot in stage.entrants}
-    yield from (n for n in out_of_date(settings.bots, marking.late) if name_key(n) not in barred)
+    for name, in_the_way in out_of_date(settings.bots, marking.late).items():
+        if name_key(name) not in barred:
+            if in_the_way:
+                raise UsageError(in_the_way)
+            yield name
     for bot in (bot for bot in bots if bot.owner and name_key(bot.name) in owners):
         graded_as = read_owner(owners[name_key(bot.name)] or bot.name)
         if graded_as.students != read_owner(bot.owner or "").students:

@@ -93,7 +93,7 @@ def import_download(
             if roster:
                 enrolment = Enrolment(roster, register, arrivals)
                 warnings += [doubt for one in arrivals for doubt in enrolment.doubts(one.sender)]
-                warnings += _read_worksheet(roster, enrolment, arrivals, policy)
+                warnings += _read_worksheet(roster, enrolment, arrivals, download.date, policy)
             outcomes = settle(folder, register, policy)
             write_register(bots, register)
 
@@ -126,16 +126,21 @@ def _known(roster: Roster | None, register: Register) -> Known:
 
 
 def _read_worksheet(
-    roster: Roster, enrolment: Enrolment, arrivals: list[Arrival], policy: LatePolicy
+    roster: Roster,
+    enrolment: Enrolment,
+    arrivals: list[Arrival],
+    downloaded: int,
+    policy: LatePolicy,
 ) -> Iterator[str]:
     """Gives Moodle's attempts their time and status. Yields warnings."""
     sheet, untimed = Worksheet(roster), []
-    for _, sender, kept in arrivals:
+    for index, (attempt, sender, kept) in enumerate(arrivals):
         if sender.source != "moodle":
             continue
         row, who = enrolment.row_of(sender), describe(next(iter(sender.named.values())))
         if row:
-            sheet.apply(row, kept)
+            kept = sheet.apply(row, kept, sender.attempts, downloaded)
+            arrivals[index] = Arrival(attempt, sender, kept)
         if sheet.time_column is not None and not (kept.times or kept.draft):
             cell = f"row {row.number} has {row[sheet.time_column]!r}" if row else "no row"
             untimed.append(f"{who} ({cell})")

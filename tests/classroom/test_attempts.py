@@ -51,6 +51,10 @@ def in_place(folder):
     return day, bot.submitted and int(bot.submitted[8:10]), bot.late
 
 
+def update(bots, policy):
+    return [one.bot.name for one in bring_up_to_date(bots, policy) if one.differs]
+
+
 def snapshot(folder):
     return {path: path.stat().st_mtime_ns for path in [folder, *folder.rglob("*")]}
 
@@ -70,12 +74,12 @@ def test_the_policy_chooses_among_all_attempts_in_any_order(tmp_path, system, da
         (LatePolicy("2027-02-01", days=0), (5, 5, True)),
     ]:
         before = snapshot(bots)
-        assert out_of_date(bots, policy) == [name]
+        assert [*out_of_date(bots, policy)] == [name]
         assert snapshot(bots) == before
-        assert bring_up_to_date(bots, policy) == [name]
+        assert update(bots, policy) == [name]
         assert in_place(tmp_path) == expected
         before = snapshot(bots)
-        assert out_of_date(bots, policy) == bring_up_to_date(bots, policy) == []
+        assert [*out_of_date(bots, policy)] == update(bots, policy) == []
         assert snapshot(bots) == before
 
 
@@ -91,7 +95,7 @@ def test_one_download_with_several_attempts_and_a_last_day(tmp_path):
 @pytest.mark.parametrize("days", [(1, 5), (5, 1), (1, 5, 1)])
 def test_canvas_goes_by_its_attachment_ids_and_ignores_nothing(tmp_path, days):
     hand_in(tmp_path, "canvas", *days)
-    assert bring_up_to_date(tmp_path / "bots", LatePolicy(DUE, days=0)) == []
+    assert update(tmp_path / "bots", LatePolicy(DUE, days=0)) == []
     assert in_place(tmp_path) == (5, None, True)
 
 
@@ -102,8 +106,19 @@ def test_a_worksheet_that_is_older_or_newer_than_its_download(tmp_path, pairs):
     for files, sheet in pairs:
         import_files(tmp_path, download("moodle", files)[0], roster=download("moodle", sheet)[1])
     assert in_place(tmp_path) == (2, 2, False)
-    bring_up_to_date(tmp_path / "bots", LatePolicy(DUE, days=0))
+    update(tmp_path / "bots", LatePolicy(DUE, days=0))
     assert in_place(tmp_path) == (1, 1, False)
+
+
+def test_earlier_files_that_are_handed_in_again_count_from_then(tmp_path):
+    hand_in(tmp_path, "moodle", 1, 2)
+    for _ in range(2):
+        import_files(tmp_path, download("moodle", 1)[0], roster=download("moodle", 5)[1])
+        assert in_place(tmp_path) == (1, 5, False)
+        hand_in(tmp_path, "moodle", 2, 1)
+        assert in_place(tmp_path) == (1, 5, False)
+    update(tmp_path / "bots", LatePolicy(DUE, days=1))
+    assert in_place(tmp_path) == (2, 2, True)
 
 
 def test_with_no_times_the_date_of_the_zip_decides(tmp_path):
@@ -120,12 +135,12 @@ def test_an_edit_stays_and_a_newer_hand_in_waits(tmp_path):
     bots, policy = tmp_path / "bots", LatePolicy(DUE)
     hand_in(tmp_path, "brightspace", 1)
     (bots / "student-a/bot.py").write_text("# mended 9")
-    assert out_of_date(bots, policy) == []
+    assert [*out_of_date(bots, policy)] == []
     assert "Move it" in hand_in(tmp_path, "brightspace", 2).said
-    assert bring_up_to_date(bots, policy) == []
-    assert (out_of_date(bots, policy), in_place(tmp_path)) == (["student-a"], (9, 1, False))
+    assert update(bots, policy) == []
+    assert ([*out_of_date(bots, policy)], in_place(tmp_path)) == (["student-a"], (9, 1, False))
     (bots / "student-a").rename(tmp_path / "mended")
-    assert bring_up_to_date(bots, policy) == ["student-a"]
+    assert update(bots, policy) == ["student-a"]
     assert in_place(tmp_path) == (2, 2, True)
 
 
@@ -133,9 +148,9 @@ def test_kept_attempts_that_were_deleted_are_asked_for(tmp_path):
     hand_in(tmp_path, "brightspace", 1, 2)
     shutil.rmtree(tmp_path / "bots/_attempts")
     with pytest.raises(ArenaError, match="Import the download that has it again"):
-        bring_up_to_date(tmp_path / "bots", LatePolicy(DUE, days=0))
+        update(tmp_path / "bots", LatePolicy(DUE, days=0))
     hand_in(tmp_path, "brightspace", 1)
-    bring_up_to_date(tmp_path / "bots", LatePolicy(DUE, days=0))
+    update(tmp_path / "bots", LatePolicy(DUE, days=0))
     assert in_place(tmp_path) == (1, 1, False)
 
 
@@ -143,7 +158,7 @@ def test_the_flag_is_the_deadline_until_the_files_is_changed(tmp_path):
     def in_force(written):
         (tmp_path / "arena.toml").write_text(f'due = "{written}"')
         policy = late_policy(load_settings({}, tmp_path / "bots"), read_register(tmp_path / "bots"))
-        bring_up_to_date(tmp_path / "bots", policy)
+        update(tmp_path / "bots", policy)
         return policy.due
 
     files = download("brightspace", 2)[0]
@@ -198,13 +213,13 @@ def test_a_register_of_the_first_release_opens_whole(tmp_path):
     old, before = read_register(bots), snapshot(bots)
     policy = late_policy(load_settings({}, bots), old)
     assert policy.due == DUE
-    assert out_of_date(bots, policy) == bring_up_to_date(bots, policy) == []
+    assert [*out_of_date(bots, policy)] == update(bots, policy) == []
     assert snapshot(bots) == before
 
     later = {"9004-555 - Student D - Mar 5, 2027 1000 AM/bot.py": b"# later\n"}
     assert import_files(tmp_path, later).column("change") == {"student-d": "updated"}
     assert [bot.owner for bot in read_register(bots).bots] == [bot.owner for bot in old.bots]
-    assert bring_up_to_date(bots, LatePolicy(DUE, days=1)) == ["student-d"]
+    assert update(bots, LatePolicy(DUE, days=1)) == ["student-d"]
     assert files_of(tmp_path, "student-d") == {"bot.py": b"# d\n"}
     result = import_files(tmp_path, {"team1_1001_50009_bot.py": b"# again\n"})
     assert (result.ids, result.column("change")) == (
@@ -229,7 +244,7 @@ def test_another_assignments_download_is_refused_and_changes_nothing(tmp_path, f
         import_files(tmp_path, {first.format(n): content for n in (11, 22)})
     import_files(tmp_path, {first.format(33): b"# alone"})
     before = snapshot(tmp_path / "bots")
-    with pytest.raises(UsageError, match=r"another assignment.*arena init --class hw2 --like \."):
+    with pytest.raises(UsageError, match=r"(?s)another assignment.*--class \.\./hw2 --like \."):
         import_files(tmp_path, {second.format(n): b"# two" for n in (11, 22)})
     assert snapshot(tmp_path / "bots") == before
 

@@ -142,6 +142,18 @@ def test_an_extension_needs_no_new_import_and_takes_an_id_that_only_the_gradeboo
     assert fill(BLACKBOARD)[0] == ["8.00", "8.00"]
 
 
+def test_an_edit_that_hides_a_newer_hand_in_gets_no_mark_until_it_is_moved():
+    hand_in({"HW_sa_attempt_2027-03-01-10-00-00_bot.py": b"def ("})
+    Path("bots/sa/bot.py").write_bytes(CRASHER)
+    hand_in({"HW_sa_attempt_2027-03-02-10-00-00_bot.py": BOT})
+    assert "Move it" in run("grade").stderr
+    with pytest.raises(UsageError, match="Move it"):
+        fill(BLACKBOARD)
+    Path("bots/sa").rename("edited")
+    run("grade")
+    assert fill(BLACKBOARD)[0] == ["10.00", ""]
+
+
 def test_canvas_takes_nothing_off_and_says_so():
     configure("late_penalty = 0.5\nlate_days = 0", 'due = "2027-03-01"')
     hand_in({"astudent_LATE_1001_1_bot.py": BOT})

@@ -129,7 +129,8 @@ def find_similar(
         rule = (simple[a] or simple[b]) if play[a, b] >= LISTED_FROM else None
         note = rule and f"play means little: such bots nearly always {rule}"
         measures = _share(source.shares.item(a, b)), _share(play.item(a, b)), games.item(a, b)
-        origin = (False, folder_of[b]) if b < len(folder_of) else (True, None)
+        is_shipped = b >= len(folder_of)
+        origin = is_shipped, None if is_shipped else folder_of[b]
         return Pair(names[a], names[b], *origin, *measures, note, source.matches(a, b))
 
     pairs = [pair(first.item(n), second.item(n)) for n in order[:limit]]

@@ -13,7 +13,7 @@ def test_kept_rules_allow_only_what_is_asked_and_are_renewed(landlock, tmp_path,
     rulesets, setting = rules.Rulesets(), tmp_path / "setting"
 
     def read(*allowed):
-        ruleset = rulesets.make(1, [*landlock.view(()).paths, *map(str, allowed)], [])
+        ruleset = rulesets.make(1, [*landlock.view(()).paths, *map(str, allowed)], [], [])
 
         def confine():
             prctl(38, 1)  # no new privileges

@@ -102,6 +102,7 @@ def _standing_order(
     order.readable = [*sandbox.view(toolchain).paths, order.folder]
     if sandbox.name == "landlock":
         order.readable += DEVICES
+        order.listable = [*sandbox.view(toolchain).listable]
     order.seccomp = seccomp.program(MACHINE, sandbox.landlock_abi, tuple(order.short_limits))
     return order
 

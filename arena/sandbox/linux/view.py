@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import HostError
+from arena.reference_bots import reference_bots_folder
 
 DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
@@ -21,6 +22,7 @@ _PROJECTS = ("/usr/src", "/usr/local/src", "/usr/home")
 class View(NamedTuple):
     paths: tuple[str, ...]  # real paths, each readable with all beneath it
     links: tuple[tuple[str, str], ...]  # other names that lead into them: (name, target)
+    listable: tuple[str, ...]  # folders whose names can be read, though not all their files
 
 
 @lru_cache(maxsize=256)
@@ -28,7 +30,11 @@ def view(toolchain: tuple[Path, ...], private: tuple[str, ...]) -> View:
     """The system's programs and libraries and a toolchain, less whatever is private."""
     for path in toolchain:
         _refuse_if_too_wide(os.path.realpath(path), private)
-    private += tuple(filter(_names_in, _PROJECTS))
+    # The shipped bots lie inside a toolchain if arena was installed with no virtual environment.
+    shipped = os.path.realpath(reference_bots_folder())
+    secrets = [path for path in private if not is_within(path, shipped)]
+    secrets += filter(_names_in, _PROJECTS)
+    private = *secrets, shipped
     real = {
         name: os.path.realpath(name)
         for name in [*_system_paths(), *map(os.path.abspath, toolchain)]
@@ -39,7 +45,11 @@ def view(toolchain: tuple[Path, ...], private: tuple[str, ...]) -> View:
     paths = _outermost(found - links.keys())
     links |= {name: path for name, path in real.items() if name != path}
     names = _outermost({*paths, *links})
-    return View(tuple(paths), tuple((name, links[name]) for name in names if name in links))
+    # Python has to list the folders above them to import anything, and their names are no secret.
+    opened = [piece for path in real.values() for piece in _carve(path, tuple(secrets))]
+    listable = [piece for piece in opened if piece != shipped and is_within(shipped, piece)]
+    linked = tuple((name, links[name]) for name in names if name in links)
+    return View(tuple(paths), linked, tuple(listable))
 
 
 def is_within(path: str, folder: str) -> bool:

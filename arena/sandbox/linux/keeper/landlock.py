@@ -41,7 +41,9 @@ class Rulesets:
         self._kept: dict[str, tuple[int, bytes]] = {}  # by path: a descriptor, and its rule
         self._kept_since = 0.0
 
-    def make(self, version: int, readable: list[str], writable: list[str]) -> int:
+    def make(
+        self, version: int, readable: list[str], writable: list[str], listable: list[str]
+    ) -> int:
         """A descriptor for landlock_restrict_self, using only what that version of Landlock has."""
         if (now := time.monotonic()) > self._kept_since + _KEPT_SECONDS:
             self._kept_since = now
@@ -58,6 +60,8 @@ class Rulesets:
                     system_call(add_rule, rules, _PATH_BENEATH, kept[1], 0)
                 else:
                     self._allow(rules, path, _READ, path.rpartition("/")[0] in _SYSTEM_FOLDERS)
+            for path in listable:
+                self._allow(rules, path, _READ_DIR, keep=False)
             for path in [*writable, os.devnull]:
                 self._allow(rules, path, _WRITE & handled, keep=False)
         except OSError:

@@ -110,7 +110,9 @@ def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> Proce
         os.utime(order.tmpdir, (0, 0))  # so that any use of it shows
         rules = -1
         if order.backend == "landlock":
-            rules = _rulesets.make(order.landlock_abi, order.readable, order.writable)
+            rules = _rulesets.make(
+                order.landlock_abi, order.readable, order.writable, order.listable
+            )
             spent.append(rules)
         if tree := _start_quickly(order, streams, rules, report):
             return tree

@@ -24,6 +24,7 @@ class StartOrder:
     folder: str
     tmpdir: str
     readable: list[str]
+    listable: list[str]  # only for Landlock
     writable: list[str]
     cores: list[int]
     seccomp: bytes

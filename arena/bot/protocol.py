@@ -22,6 +22,8 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TextIO
 if TYPE_CHECKING:
     from arena import palace
     from arena.bot.memory import Memory
+if sys.platform != "win32":
+    import resource
 
 
 class Data(dict[str, Any]):
@@ -158,7 +160,7 @@ class Turn(Data):
         return self._session.game.hello.game_time
 
     def game_time_left(self) -> float | None:
-        """What is left of `game_time` at this moment, by the bot's own clock."""
+        """What is left of `game_time` at this moment. Waiting for a busy machine is free."""
         limit = self.game_time
         return None if limit is None else max(limit - self._session.round_time(), 0.0)
 
@@ -219,20 +221,21 @@ class Session:
         self._arguments = (self.game,) if _needs_two_arguments(choose) else ()
         self._memory: Memory | None = None
         self._unremembered: list[bytes] = []  # as lines, since `choose` may change a message
-        self._asked, self._cpu_at_answer = monotonic(), process_time()
-        self._finished_moves = 0.0  # seconds, in this round
+        self._clocks = _clocks()  # when `_spent` was last brought up to date
+        self._spent = 0.0  # seconds, in this round
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_choose": None}  # so that a turn can be sent to another process
 
     def read(self, line: bytes) -> dict[str, Any]:
-        self._asked = monotonic()
+        if self.game.hello.game_time:
+            self._clocks = self._clocks[0], *_clocks()[1:]  # only thinking counts between turns
         message: dict[str, Any] = json.loads(line)
         kind, game = message["type"], self.game
         if kind == "hello":
             game.hello = Hello(game.hello | message)
         elif kind == "start":
-            game.start, game.history, self._finished_moves = Start(message), [], 0.0
+            game.start, game.history, self._spent = Start(message), [], 0.0
             self.rng.seed(message["seed"])
             del self._unremembered[0 if self._memory else 1 :]  # all but hello
         elif kind == "turn" and self._arguments:
@@ -256,13 +259,25 @@ class Session:
         return self._memory
 
     def round_time(self) -> float:
-        """As the referee counts it, but with any wait for a busy machine, so it errs early."""
-        this_move = max(monotonic() - self._asked, process_time() - self._cpu_at_answer)
-        return self._finished_moves + this_move
+        """As the referee counts it: CPU time and sleep, but no wait for a core.
+
+        A bot is not told how long it waited. So a stretch in which it has slept counts in full.
+        """
+        before, self._clocks = self._clocks, _clocks()
+        cpu, wall, sleeps = map(operator.sub, self._clocks, before)
+        self._spent += max(cpu, wall) if sleeps else cpu
+        return self._spent
 
     def end_move(self) -> None:
         if self.game.hello.game_time:
-            self._finished_moves, self._cpu_at_answer = self.round_time(), process_time()
+            self.round_time()
+
+
+def _clocks() -> tuple[float, float, float]:
+    """CPU time, the wall clock, and a number that grows whenever the process sleeps or blocks."""
+    if sys.platform == "win32":  # which does not tell
+        return process_time(), monotonic(), monotonic()
+    return process_time(), monotonic(), resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
 
 
 def run(choose: Choose) -> None:
@@ -270,8 +285,10 @@ def run(choose: Choose) -> None:
     with suppress(ImportError, SyntaxError):  # a bot that never asks for it can do without
         import_module("arena.bot")  # now, so that no move has to pay for it
     session = Session(choose)
+    saved = os.environ.get("ARENA_TRANSCRIPT")  # read in place of stdin, which a debugger needs
+    lines = open(saved, "rb") if saved else sys.stdin.buffer  # noqa: SIM115
     with _take_stdout() as answers:
-        for line in filter(bytes.strip, sys.stdin.buffer):
+        for line in filter(bytes.strip, lines):
             message = session.read(line)
             if "id" in message:
                 answer = {"id": message["id"]}

@@ -1,12 +1,16 @@
 """`arena.bot.run`, in a process of its own."""
 
 import json
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from arena.bot import protocol
 from arena.palace import Game, Rules
+from arena.templates import create_bot
+from tests.support import ROOT
 
 VIEW = Game().view()
 
@@ -82,3 +86,35 @@ def test_a_turn_knows_the_time_limits(game_time):
     body = "print(turn.move_time, turn.game_time, turn.game_time_left() is None); return 0"
     shown = run_bot(body, sent=messages(move_time=2.0, **game_time)).stderr
     assert shown == ("2.0 9.0 False\n" if game_time else "2.0 None True\n")
+
+
+def test_a_wait_for_a_core_is_free_but_work_and_sleep_are_not(monkeypatch):
+    now = [0.0, 0.0, 0]
+    monkeypatch.setattr(protocol, "_clocks", lambda: tuple(now))
+    session = protocol.Session(lambda turn: 0)
+    hello, start, _, turn = (json.dumps(m).encode() for m in messages(game_time=50.0))
+
+    def after(cpu, wall, sleeps, *lines):
+        now[:] = now[0] + cpu, now[1] + wall, now[2] + sleeps
+        for line in lines:
+            session.read(line)
+        return session.round_time()
+
+    after(3, 9, 1, hello)
+    assert after(0, 9, 1, start, turn) == 0
+    assert after(1, 4, 0) == 1  # on a busy machine
+    assert after(0, 2, 1) == 3  # asleep
+    assert after(1, 9, 1, turn) == 4  # thinking while the others move
+
+
+def test_the_debuggers_recipe_works_as_printed(tmp_path):
+    page = (ROOT / "docs" / "writing-a-bot.md").read_text(encoding="utf-8")
+    (recipe,) = (line for line in page.splitlines() if "-m pdb" in line)
+    create_bot(tmp_path / "greedy", "python")
+    (tmp_path / "sent.jsonl").write_text("\n".join(map(json.dumps, messages())))
+    recipe = recipe.replace(" python ", f" {shlex.quote(sys.executable)} ")
+    typed = "p turn.hand\nquit\n"
+    done = subprocess.run(
+        recipe, shell=True, cwd=tmp_path, input=typed, capture_output=True, text=True, timeout=120
+    )
+    assert f"(Pdb) {VIEW['hand']}" in done.stdout + done.stderr

@@ -209,15 +209,3 @@ def test_a_bot_that_is_asked_again_makes_the_stored_moves(results, tmp_path):
 def test_a_position_that_is_not_there(results, move, round):
     with pytest.raises(api.UsageError, match="Choose from 0 to"):
         results.position(next(results.games())["id"], move, round)
-
-
-def test_a_view_repeats_its_events_after_a_forced_move():
-    game, earlier = Game(make_rules(voluntary_pickup=False)), {}
-    repeats = 0
-    while not game.over:
-        events, before = game.view()["events"], earlier.get(game.seat, [])
-        assert events[: len(before)] == before
-        repeats += bool(before)
-        earlier[game.seat] = events if len(game.legal) == 1 else []
-        game.apply(0)
-    assert repeats

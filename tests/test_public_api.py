@@ -22,7 +22,7 @@ SNIPPETS = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 SURFACE = {
     arena.palace: {
         "Game": "(rules=None, seed=0) apply(index) copy() view(seat=None) "
-        "legal over phase places rules scores seat",
+        "history legal over phase places rules scores seat",
         "Move": "action count rank",
         "Rules": " ".join(["from_dict(settings, seats) to_dict() seats sides powers", *SETTINGS]),
         "make_rules": "(preset='standard', seats=None, **settings)",

@@ -8,7 +8,7 @@ from arena.palace.moves import Move
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.palace.view import seat_view
+from arena.palace.view import plain, seat_view
 
 
 class Game:
@@ -59,6 +59,11 @@ class Game:
         """Points by seat, which stay 0 unless the game is continuous."""
         return self._board.scores[:]
 
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """Every event of this round so far, each once. All seats have seen them."""
+        return [plain(event) for event in self._round.events]
+
     def apply(self, index: SupportsIndex) -> None:
         """Make the move `legal[index]`."""
         if type(index) is not int:
@@ -78,13 +83,15 @@ class Game:
     def view(self, seat: SupportsIndex | None = None) -> dict[str, Any]:
         """What `seat` (by default the one to move) sees: a `turn` message less `type` and `id`.
 
-        `events` runs from that seat's last free choice in this round. So after a forced move it
-        has the same events again, and the new ones behind them.
+        `events` runs from that seat's last free choice in this round. At its forced move there are
+        none, as a bot is sent none: so the seat to move is shown each event once.
         """
         seat = self._round.seat if seat is None else _integer("seat", seat)
         if not -self.rules.seats <= seat < self.rules.seats:
             raise IndexError(f"There is no seat {seat}. Choose from 0 to {self.rules.seats - 1}.")
-        return seat_view(self._round, seat, self._seen[seat])
+        state = self._round
+        is_forced = seat == state.seat and len(state.legal) == 1
+        return seat_view(state, seat, len(state.events) if is_forced else self._seen[seat])
 
     def copy(self) -> "Game":
         return resume_game(self._round.copy(), self._board.copy(), self._key, self._seen[:])

@@ -126,3 +126,15 @@ def test_moves_can_key_a_dict():
     for move, fields in visits.items():
         reordered = Move(dict(reversed(fields.items())))
         assert visits[pickle.loads(pickle.dumps(move))] is visits[reordered] is fields
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_views_at_a_seats_moves_show_each_event_once(seed):
+    game, rng, told, forced = Game(seed=seed), random.Random(seed), [[], []], 0
+    while not game.over:
+        told[game.seat] += game.view()["events"]
+        if len(game.legal) > 1:
+            assert told[game.seat] == game.history
+        forced += len(game.legal) == 1
+        game.apply(pick_move(rng, game.legal))
+    assert forced

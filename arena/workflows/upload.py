@@ -2,6 +2,7 @@
 
 import io
 import re
+import socket
 import time
 import zipfile
 from pathlib import Path
@@ -10,6 +11,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 import requests
+from requests.adapters import HTTPAdapter
 
 from arena.errors import ArenaError, UsageError
 from arena.submissions import read_submission
@@ -17,7 +19,9 @@ from arena.submissions.unpacking import read_file
 from arena.text import printable
 from arena.workflows.progress import Reporter
 
-ANSWER_SECONDS = 60
+ANSWER_SECONDS = 60  # with nothing moving
+SLOWEST_LINE = 2 << 10  # bytes a second
+_UNSEEN_BYTES = 256 << 10  # that buffers may hold when all seems to be sent
 OUTAGE_SECONDS = 120  # long enough for a server to restart
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
@@ -81,9 +85,27 @@ def _pack(source: Path) -> tuple[str, bytes]:
     return f"{bot.stem}.zip", packed.getvalue()
 
 
+class _Paced(HTTPAdapter):
+    """Sends in pieces, so that the time limit is for each and a slow upload can take its time."""
+
+    def init_poolmanager(self, *args: Any, **more: Any) -> None:
+        small_buffer = socket.SOL_SOCKET, socket.SO_SNDBUF, 32 << 10  # or megabytes vanish into it
+        no_delay = socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+        super().init_poolmanager(*args, **more, socket_options=[small_buffer, no_delay])
+
+    def send(self, request: Any, *args: Any, **more: Any) -> requests.Response:
+        body = request.body or b""
+        request.body = io.BytesIO(body) if body else None
+        draining = min(len(body), _UNSEEN_BYTES) / SLOWEST_LINE
+        more["timeout"] = ANSWER_SECONDS, ANSWER_SECONDS + draining
+        return super().send(request, *args, **more)
+
+
 class _Client(requests.Session):
     def __init__(self, url: str, token: str) -> None:
         super().__init__()
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, _Paced())
         try:
             parts = urlsplit(url.strip())
             requests.Request("GET", parts.geturl()).prepare()
@@ -100,9 +122,7 @@ class _Client(requests.Session):
     def call(self, method: str, path: str, **more: Any) -> Upload:
         url = f"{self.url}api/v1/{path}"
         try:
-            answer = self.request(
-                method, url, timeout=ANSWER_SECONDS, allow_redirects=False, **more
-            )
+            answer = self.request(method, url, allow_redirects=False, **more)
         except requests.exceptions.SSLError as error:
             raise ArenaError(
                 f"Cannot make a secure connection to {self.url}. Check whether its address starts "

@@ -2,6 +2,7 @@
 
 import io
 import json
+import socket
 import threading
 import zipfile
 from email import message_from_bytes, policy
@@ -110,3 +111,29 @@ def test_the_command_needs_a_token_and_takes_no_rules(server):
     ruled = arena("submit", BOT, "--to", server.url, "--token", "t", "--move-time", 9, status=2)
     assert "Leave out --move-time" in ruled.stderr
     assert not server.requests
+
+
+def test_an_upload_goes_in_pieces_that_each_have_the_whole_time_limit(
+    server, tmp_path, monkeypatch
+):
+    (tmp_path / "big.py").write_text("#" * (4 << 20))
+    pieces, sendall = [], socket.socket.sendall
+
+    def noting(connection, data):
+        pieces.append(len(data))
+        sendall(connection, data)
+
+    monkeypatch.setattr(socket.socket, "sendall", noting)
+    assert send(server, ACCEPTED, source=tmp_path / "big.py")[0].status == "accepted"
+    assert len(server.requests[0][2]) > 4 << 20
+    assert max(pieces) <= upload.SLOWEST_LINE * upload.ANSWER_SECONDS
+
+
+@pytest.mark.parametrize("size", [10, 4 << 20])
+def test_an_upload_that_nobody_reads_ends(tmp_path, monkeypatch, size):
+    monkeypatch.setattr(upload, "ANSWER_SECONDS", 0.1)
+    (tmp_path / "bot.py").write_text("#" * size)
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(ArenaError, match="does not answer"):
+            upload.upload_bot(tmp_path / "bot.py", url, "secret", Reporter())

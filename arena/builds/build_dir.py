@@ -122,7 +122,21 @@ def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[st
                 (target / path).symlink_to(os.path.relpath(inner, folder / prefix))
             else:
                 dropped.append(path)
+    for path in _kept_paths(target):
+        os.utime(path, (_SOURCE_TIME,) * 2)
     return sorted(made), sorted(dropped)
+
+
+def changed_files(kept: Path) -> list[str]:
+    """What has been written since `keep`. A folder stands for files that came and went."""
+    changed = [path for path in _kept_paths(kept) if path.stat().st_mtime != _SOURCE_TIME]
+    parents = {path.parent for path in changed}
+    names = (path.relative_to(kept).as_posix() for path in changed if path not in parents)
+    return sorted("its folder" if name == "." else name for name in names)
+
+
+def _kept_paths(kept: Path) -> list[Path]:
+    return [path for path in (kept, *kept.rglob("*")) if path.exists() and not path.is_symlink()]
 
 
 def _link_target(link: str, folder: Path) -> Path | None:

@@ -14,6 +14,7 @@ from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import diagnose, explain, short_log
 from arena.feedback.log import Log, Moment, log_text
+from arena.feedback.rehearsal import Rehearsal, rehearsing, undo_changes
 from arena.feedback.resend import read_transcript, resend
 from arena.feedback.trial import Trial, possible_decisions, spar
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
@@ -140,11 +141,26 @@ def check_bot(
 ) -> Check:
     """`handed_in` is the path that the author gave."""
     setup = Setup(settings, [bot, *wishes.opponents], reporter)
+    with rehearsing(setup.conditions) as setup.conditions:
+        return _check(bot, setup, stored, save_transcript, handed_in, wishes)
+
+
+def _check(
+    bot: Submission,
+    setup: Setup,
+    stored: _StoredSeat | None,
+    save_transcript: Path | None,
+    handed_in: Path | None,
+    wishes: _Wishes,
+) -> Check:
+    settings, reporter, sandbox = setup.settings, setup.reporter, setup.conditions.sandbox
     rivals = [as_variant(one, one.name) for one in wishes.opponents]
     plan = {"Bot": as_variant(bot, bot.name), "Against": ", ".join(rivals), **setup.describe()}
     reporter.plan(plan | {"Seed": wishes.seed})
     log = Log() if wishes.log else None
     attempt = start_bot(bot, setup.languages, setup.conditions)
+    if isinstance(sandbox, Rehearsal) and undo_changes(attempt.build.program):
+        attempt = start_bot(bot, setup.languages, setup.conditions)  # they may be an earlier run's
     tidy_up()
     built, warnings = attempt.build, [*attempt.build.warnings]
     rows = {"Language": built.language, "Entry": built.entry}
@@ -190,6 +206,10 @@ def check_bot(
     unmet = [name for name in possible_decisions(settings.rules) if not trial.met[name]]
     if unmet and not (trial.fault or stored):
         warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")
+    if isinstance(sandbox, Rehearsal):
+        warnings += sandbox.warnings(built.program)
+        if (changes := undo_changes(built.program)) and not trial.fault:
+            return result(False, f"FAILED: {bot.name} writes in its own folder.", changes)
     verdict = _verdict(bot.name, built.program, trial, settings, stored.title if stored else None)
     hints = attempt.hints if attempt.failure and trial.fault else ""
     return result(trial.fault is None, *verdict, hints)
@@ -267,7 +287,7 @@ def _saved_seat(
 ) -> tuple[Settings, _StoredSeat]:
     """With the rules and the clocks of the transcript's hello."""
     try:
-        hello, seat, lines = read_transcript(path.read_bytes())
+        hello, seat, lines = read_transcript(path)
         rules = Rules.from_dict(hello.rules, hello.seats)
         if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
             raise ValueError("its hello gives no time to think")

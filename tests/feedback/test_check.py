@@ -159,3 +159,13 @@ def test_a_file_that_is_no_transcript_is_refused(tmp_path, text, words):
     (tmp_path / "x").write_text(text.replace("HELLO", hello))
     with pytest.raises(UsageError, match=words):
         check_path(add_python_bot(tmp_path, "any"), {}, Reporter(), transcript=tmp_path / "x")
+
+
+@pytest.mark.parametrize(
+    ("start", "words"), [(b'{"type":"hello"}\n', "over 128 MiB"), (b"id,name\n", "line 1 is not")]
+)
+def test_a_huge_file_is_refused_as_a_transcript(tmp_path, start, words):
+    with (tmp_path / "big").open("wb") as file:
+        file.write(start)
+        file.truncate(1 << 30)
+    assert words in arena("check", "random", "--transcript", "big", cwd=tmp_path, status=2).stderr

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -26,6 +27,20 @@ def read_bot(given: BotName) -> Submission:
 def paths_of(players: Iterable[object]) -> Iterator[Path]:
     """Of those that are not functions."""
     return (_parts(given)[0] for given in players if not callable(given))
+
+
+def as_compared(bot: Submission, name: str) -> Submission:
+    """The variant of `bot` that `arena compare` stored under `name`."""
+    line = re.sub(r" \(\d+\)$", "", name)  # a copy of it, at a larger table
+    # The bot's own name may hold spaces and quotes, as may a path that was typed in its place.
+    for own in (bot.name, bot.source.name):
+        if found := re.fullmatch(rf"((?:\w+=.* )?)(?:\S*[/\\])?{re.escape(own)}/?( .*)?", line):
+            with suppress(ValueError):
+                return _varied(bot, shlex.split(found[1]), shlex.split(found[2] or ""))
+    with suppress(ValueError):
+        variables, (_, *arguments) = _variables_and_rest(line)
+        return _varied(bot, variables, arguments)
+    return bot
 
 
 def _parts(given: object) -> tuple[Path, list[str], list[str]]:

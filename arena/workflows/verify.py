@@ -16,7 +16,7 @@ from arena.reference_bots import reference_bots_folder
 from arena.settings import Settings
 from arena.standings import compute_standings, podium
 from arena.standings.grades import check_grades
-from arena.store import GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
+from arena.store import COMPARED, GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
 from arena.store.audit import audit
 from arena.submissions import Submission, read_entries
 from arena.submissions.install import ARCHIVE
@@ -24,7 +24,8 @@ from arena.text import name_key
 from arena.tournament.batches import Batch
 from arena.workflows.baselines import kept_copy
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, as_stored, languages_of
+from arena.workflows.setup import Setup, as_stored, languages_of, require_trust
+from arena.workflows.variants import as_compared
 
 
 class Verified(NamedTuple):
@@ -50,6 +51,7 @@ def verify_results(
         saved = check_saved_leaderboard(results.folder, compute_standings(results))
         played = 0
         if rerun is not None:
+            require_trust(settings)
             settings = replace(as_stored(settings, results, reporter), bots=rerun)
             for stage, lineups in _lineups_to_rerun(results, stages, bot):
                 played += _rerun(stage, lineups, rerun, settings, reporter)
@@ -142,6 +144,8 @@ def _find_versions(
     found = {n: by_version.get(v) or by_name.get(name_key(n)) for n, v in sorted(versions.items())}
     if missing := ", ".join(name for name, bot in found.items() if bot is None):
         raise ArenaError(f"{folder} lacks: {missing}. Give --rerun the folder of bots that played.")
+    if COMPARED in stage.stages:
+        found = {name: bot and as_compared(bot, name) for name, bot in found.items()}
     return [replace(bot, name=name) for name, bot in found.items() if bot]
 
 

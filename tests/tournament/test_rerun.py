@@ -1,6 +1,7 @@
 """`arena verify --rerun`"""
 
 import re
+import shutil
 
 import pytest
 
@@ -61,3 +62,20 @@ def test_other_versions_and_missing_bots(club):
     assert "lacks the stored version of: third" in rerun(club, status=1)
     third.unlink()
     assert "lacks: third" in rerun(club, status=1)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "seats"),
+    [
+        ("LAST='yes please' 'bots/my bot.py'", "'bots/my bot.py' --last", 3),
+        ("bots/my bot.py", "LAST=1 'bots/my bot.py'", 2),
+        ("'bots/my bot.py' --last", "'old/my bot.py' --last", 2),
+    ],
+)
+def test_a_compared_variant_plays_again_as_that_variant(tmp_path, a, b, seats):
+    choice = "move = len(message.get('legal', ())) - 1 if os.getenv('LAST') or sys.argv[1:] else 0"
+    bot = add_python_bot(tmp_path, "my bot", choice)
+    shutil.copytree(bot.parent, tmp_path / "old")
+    arena("compare", a, b, "--keep", "duel", "--max-games", 12, "--seats", seats, cwd=tmp_path)
+    said = arena("verify", "--results", "duel", "--rerun", "bots", cwd=tmp_path).stdout
+    assert "with the same moves" in said

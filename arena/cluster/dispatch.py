@@ -96,7 +96,7 @@ class Dispatcher:
     def _consider_giving_up(self, bots: Sequence[str]) -> None:
         waited, address = monotonic() - self._last_change, self._link.address
         if not self._workers:
-            remedy = f"Start one with `dask worker {address}`"
+            remedy = f"Start one for {address} as in docs/cluster.md"
             if waited >= PATIENCE_SECONDS:
                 raise ArenaError(f"No worker has joined. {remedy}, and run the same command again.")
             if not self._said_waiting:

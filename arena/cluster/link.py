@@ -161,8 +161,8 @@ def _checked(typed: str) -> str:
             if host and 0 < port < 65536:
                 return address
     raise UsageError(
-        f"--cluster must be the address that `dask scheduler` prints, such as "
-        f"tcp://scheduler:8786 or tls://scheduler:8786, not {typed!r}."
+        "--cluster must be the address that `dask scheduler` prints, such as "
+        f"tls://scheduler:8786, not {typed!r}. docs/cluster.md says how to start one."
     )
 
 
@@ -223,8 +223,8 @@ def _unreachable(address: str, error: BaseException) -> str:
     else:
         why = str(error).rstrip(".") or repr(error)
     return (
-        f"Cannot reach a Dask scheduler at {address}: {why}. Check that `dask scheduler` is "
-        "running, and give the address that it prints, with its tcp:// or tls://."
+        f"Cannot reach a Dask scheduler at {address}: {why}. Start one as in docs/cluster.md, "
+        "and give the address that it prints, with its tls:// or tcp://."
     )
 
 

@@ -75,7 +75,7 @@ def test_work_in_flight_is_bounded_and_a_lost_cache_is_made_again(dask, field):
 def test_with_no_fit_worker_nothing_begins(dask, field, monkeypatch):
     dask.start_scheduler()
     monkeypatch.setattr("arena.cluster.dispatch.PATIENCE_SECONDS", 0)
-    with pytest.raises(ArenaError, match=r"No worker has joined\. Start one with `dask worker tcp"):
+    with pytest.raises(ArenaError, match=r"No worker has joined\. Start one for tcp"):
         field.play(dask.address, 1)
 
     dask.start_worker(env=WITHOUT_SANDBOX)

@@ -187,3 +187,8 @@ def test_wrong_usage(tmp_path, args, message):
 def test_a_bot_that_cannot_start_is_explained(tmp_path):
     bot = add_python_bot(tmp_path, "broken", setup="import no_such_module")
     assert "no_such_module" in arena("play", bot, cwd=tmp_path, status=1).stderr
+
+
+def test_with_no_opponent_named_you_play_tactician(tmp_path):
+    (tmp_path / "tactician").write_text("not a bot")
+    assert "tactician" in arena("play", cwd=tmp_path, input="quit\n").stdout

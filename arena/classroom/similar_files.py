@@ -17,7 +17,8 @@ from arena.submissions.filetypes import is_clutter, is_document, suffix_of
 MOST_FILE_BYTES = 200_000  # a larger one is data, or somebody's library
 MOST_BOT_BYTES = 500_000
 
-_DATA_LEXERS = (".configs", ".css", ".data", ".html", ".markup", ".sql")  # modules of Pygments
+# Modules of Pygments. That for graphics claims every .inc file.
+_DATA_LEXERS = (".configs", ".css", ".data", ".graphics", ".html", ".markup", ".sql")
 _WORD = re.compile(rb"\b[A-Za-z_]\w*")
 _SIGNS_OF_CODE = re.compile(rb"\b(?:if|else|for|while|return|def)\b"), re.compile(rb"\w\(")
 

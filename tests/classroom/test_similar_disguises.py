@@ -87,7 +87,7 @@ def test_a_macro_bomb_is_named_and_its_file_compared_as_it_stands(bomb):
     assert found["bot.c"].expanded.startswith(C)
 
 
-@pytest.mark.parametrize("name", ["data.txt", "weights", "w.dat", "w.json", "w.cfg", "README.md"])
+@pytest.mark.parametrize("name", ["data.txt", "weights", "w.inc", "w.json", "w.cfg", "README.md"])
 def test_code_in_a_data_file_is_compared(name):
     assert share({"bot.py": PYTHON}, {"bot.py": f"exec(open('{name}').read())", name: PYTHON}) == 1
 

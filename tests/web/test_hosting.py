@@ -131,6 +131,12 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
     assert [row["name"] for row in invited] == ["Zoë Müller", "Ned Nobody"]
     assert invited[0]["link"].startswith(f"{hosted.public}/invitation/")
 
+    press("Settings", "link")
+    expect(page.get_by_label("Who sees the leaderboard")).to_have_value("members")
+    page.get_by_label("Who sees the leaderboard").select_option("public")
+    page.get_by_label("Show real names").check()
+    press("Save")
+
     press("Queue", "link")
     assert "Accepted" in submit(hosted, "Zoë Müller", BOTS / "tactician.py").stdout
     (broken := tmp_path / "broken.py").write_text("import no_such_module\n")

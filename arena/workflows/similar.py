@@ -130,8 +130,8 @@ def find_similar(
         note = rule and f"play means little: such bots nearly always {rule}"
         measures = _share(source.shares.item(a, b)), _share(play.item(a, b)), games.item(a, b)
         is_shipped = b >= len(folder_of)
-        origin = is_shipped, None if is_shipped else folder_of[b]
-        return Pair(names[a], names[b], *origin, *measures, note, source.matches(a, b))
+        folder, matches = None if is_shipped else folder_of[b], source.matches(a, b)
+        return Pair(names[a], names[b], is_shipped, folder, *measures, note, matches)
 
     pairs = [pair(first.item(n), second.item(n)) for n in order[:limit]]
     by_rule = defaultdict(list)

@@ -19,6 +19,7 @@ def test_utf_8_is_never_misread(text):
     ("word", "encoding"),
     [
         *(("Élève Un", name) for name in ("cp1252", "utf-16", "utf-16-be", "utf-32")),
+        *((name, "cp1252") for name in ("Åsa", "Straße", "Niño")),
         ("Студент Один", "cp1251"),
         ("Uczeń Pierwszy, Łódź", "cp1250"),
         ("学生の名前", "cp932"),

@@ -5,7 +5,6 @@ import os
 import posixpath
 import re
 import time
-import unicodedata
 import zipfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -15,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.decoding import encoding_of
 from arena.errors import UsageError
 from arena.submissions.archives import zip_members
 from arena.submissions.filetypes import clean_name, is_litter
@@ -101,17 +101,11 @@ def open_download(path: Path) -> Iterator[Download]:
 
 
 def _code_page(archive: zipfile.ZipFile) -> str:
-    """The one in which most names look like names. A zip that Windows made does not say."""
+    """Of the names. A zip that Windows made does not say."""
     unmarked = (info.filename for info in archive.infolist() if not info.flag_bits & _UTF_8_NAMES)
-    sample = b"/".join(name.encode("cp437", "replace") for name in islice(unmarked, 5000))
-    words = {word for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample) if not word.isascii()}
-
-    def is_name(word: str) -> bool:
-        scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in word}
-        is_plausible = scripts != {"LATIN"} or any(map(str.isascii, word))
-        return word.isalpha() and word[1:].islower() and len(scripts) == 1 and is_plausible
-
-    return max(_CODE_PAGES, key=lambda page: sum(is_name(w.decode(page, "replace")) for w in words))
+    sample = b" ".join(name.encode("cp437", "replace") for name in islice(unmarked, 5000))
+    words = dict.fromkeys(re.findall(rb"[A-Za-z]*[\x80-\xff][A-Za-z\x80-\xff]*", sample))
+    return encoding_of(b" ".join(words), _CODE_PAGES)
 
 
 class _Folder(Download):

@@ -228,8 +228,6 @@ class Session:
         return vars(self) | {"_choose": None}  # so that a turn can be sent to another process
 
     def read(self, line: bytes) -> dict[str, Any]:
-        if self.game.hello.game_time:
-            self._clocks = self._clocks[0], *_clocks()[1:]  # only thinking counts between turns
         message: dict[str, Any] = json.loads(line)
         kind, game = message["type"], self.game
         if kind == "hello":
@@ -242,6 +240,9 @@ class Session:
             game.history += map(Event, message["events"])
         elif kind == "end":
             game.end = End(message)
+        if "id" in message and game.hello.game_time:
+            _, wall, sleeps = _clocks()
+            self._clocks = self._clocks[0], wall, sleeps  # between turns, only CPU time counts
         self._unremembered.append(line)
         return message
 
@@ -263,9 +264,9 @@ class Session:
 
         A bot is not told how long it waited. So a stretch in which it has slept counts in full.
         """
-        before, self._clocks = self._clocks, _clocks()
-        cpu, wall, sleeps = map(operator.sub, self._clocks, before)
-        self._spent += max(cpu, wall) if sleeps else cpu
+        cpu_before, wall_before, sleeps_before = self._clocks
+        cpu, wall, sleeps = self._clocks = _clocks()
+        self._spent += max(cpu - cpu_before, wall - wall_before if sleeps > sleeps_before else 0)
         return self._spent
 
     def end_move(self) -> None:
@@ -277,7 +278,8 @@ def _clocks() -> tuple[float, float, float]:
     """CPU time, the wall clock, and a number that grows whenever the process sleeps or blocks."""
     if sys.platform == "win32":  # which does not tell
         return process_time(), monotonic(), monotonic()
-    return process_time(), monotonic(), resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    return used.ru_utime + used.ru_stime, monotonic(), used.ru_nvcsw
 
 
 def run(choose: Choose) -> None:

@@ -1,6 +1,6 @@
 """Lets a check with no sandbox find the use of files that the sandbox will forbid."""
 
-import tempfile
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class Rehearsal(Sandbox):
     """Stands in for the back end `off`."""
 
     inner: Sandbox
-    notes: Path
+    notes: Path  # how the names of its files of notes begin
     name: str = "off"
 
     def start(self, argv: Sequence[str], policy: Policy, *, merge_output: bool = False) -> Process:
@@ -42,7 +42,7 @@ class Rehearsal(Sandbox):
         return []
 
     def _notes_of(self, folder: Path) -> Path:
-        return self.notes / cache.key_of(str(folder))
+        return self.notes.with_suffix(f".{cache.key_of(str(folder))}")
 
 
 @contextmanager
@@ -50,8 +50,13 @@ def rehearsing(conditions: Conditions) -> Iterator[Conditions]:
     if conditions.sandbox.name != "off":
         yield conditions
         return
-    with tempfile.TemporaryDirectory(prefix="arena-check-") as notes:
-        yield replace(conditions, sandbox=Rehearsal(conditions.sandbox, Path(notes)))
+    notes = cache.cache_folder() / "notes" / os.urandom(8).hex()  # pruned there, if we are killed
+    notes.parent.mkdir(mode=0o700, exist_ok=True)
+    try:
+        yield replace(conditions, sandbox=Rehearsal(conditions.sandbox, notes))
+    finally:
+        for path in notes.parent.glob(f"{notes.name}.*"):
+            path.unlink(missing_ok=True)
 
 
 def undo_changes(program: Program | None) -> str:

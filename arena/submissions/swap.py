@@ -78,8 +78,9 @@ def is_same(one: Path, other: Path) -> bool:
 
 def _read_plan(bots: Path) -> _Plan | None:
     """One that leads out of the folder is not arena's: it may have come with a pull request."""
+    path = bots / _INCOMING / _PLAN
     with suppress(OSError, ValueError, msgspec.DecodeError):
-        plan = msgspec.json.decode((bots / _INCOMING / _PLAN).read_bytes(), type=_Plan)
+        plan = msgspec.json.decode(path.read_bytes() if path.is_file() else b"", type=_Plan)
         folders = (bots / name for name in (_INCOMING, plan.backup))
         if all(name == os.path.basename(name) for name in (plan.new, *plan.old)) and all(
             bots.resolve() in folder.resolve().parents for folder in folders

@@ -276,10 +276,10 @@ class Session:
 
 def _clocks() -> tuple[float, float, float]:
     """CPU time, the wall clock, and a number that grows whenever the process sleeps or blocks."""
-    if sys.platform == "win32":  # which does not tell
-        return process_time(), monotonic(), monotonic()
-    used = resource.getrusage(resource.RUSAGE_SELF)
-    return used.ru_utime + used.ru_stime, monotonic(), used.ru_nvcsw
+    if sys.platform != "win32":
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        return used.ru_utime + used.ru_stime, monotonic(), used.ru_nvcsw
+    return process_time(), monotonic(), monotonic()  # Windows does not tell
 
 
 def run(choose: Choose) -> None:

@@ -1,6 +1,8 @@
 """`arena init`"""
 
 import re
+import shlex
+import shutil
 
 import pytest
 
@@ -64,7 +66,7 @@ seats = 3
 [rule]
 powers.7 = "lower"
 [languages.python]
-run = "/secret/python {main}"
+run = "/secret/python {entry}"
 """
 
 
@@ -102,3 +104,28 @@ def test_a_refreshed_handout_keeps_what_the_teacher_wrote(tmp_path):
     assert refresh(0.375)["handout.new.md"] == "Made"
     assert page.read_text() == edited
     assert "0.375 s" in page.with_name("handout.new.md").read_text()
+
+
+def test_the_handouts_commands_work_as_printed_and_its_languages_can_be_built(tmp_path):
+    (tmp_path / "arena.toml").write_text('[languages.rust]\ntool = "no-such-compiler"')
+    list(set_up_class(tmp_path))
+    page = (tmp_path / "handout/handout.md").read_text()
+    languages = re.search(r"can be\s+graded: (.*)\.", page)[1].split(", ")
+    assert "python" in languages
+    assert "rust" not in languages
+    lines = re.findall(r"^arena (?!doctor).*|(?<=`)arena new [^`]*", page, re.MULTILINE)
+    assert len(lines) == 4
+    for line in lines:
+        words = shlex.split(line.replace("LANGUAGE", "python"), comments=True)
+        arena(*words[1:], cwd=tmp_path / "handout", input="quit\n")
+
+
+def test_the_settings_that_it_makes_are_trusted_and_a_hand_ins_are_not_copied(tmp_path):
+    arena("init", tmp_path / "club")
+    with (file := tmp_path / "club/arena.toml").open("a") as settings:
+        settings.write('\n[languages.lua]\ntool = "lua"\n')
+    assert load_settings({}, named=[tmp_path / "club/mybot"], near=file).languages
+
+    (tmp_path / "main.py").touch()
+    shutil.copy(file, tmp_path)
+    assert "come with a bot" in arena("init", "next", "--like", ".", cwd=tmp_path, status=2).stderr

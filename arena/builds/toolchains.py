@@ -185,14 +185,17 @@ class ToolchainReport:
     remedy: str | None = None
 
 
-def probe_toolchains(languages: Languages) -> list[ToolchainReport]:
-    """Asks every tool afresh, and so also notices a version manager's new default."""
-    return [_probe(language, languages) for language in languages if language.tool]
+def probe_toolchains(languages: Languages, *, quickly: bool = False) -> list[ToolchainReport]:
+    """Asks every tool afresh, and so also notices a version manager's new default.
+
+    `quickly` only finds them, and asks none for its version.
+    """
+    return [_probe(language, languages, quickly) for language in languages if language.tool]
 
 
-def _probe(language: Language, languages: Languages) -> ToolchainReport:
+def _probe(language: Language, languages: Languages, quickly: bool) -> ToolchainReport:
     try:
-        toolchain = toolchain_of(language, fresh=True)
+        toolchain = toolchain_of(language, fresh=not quickly)
         for name in language.needs:
             toolchain_of(languages[name])
         command = fill(language.version, toolchain.value_of)
@@ -200,7 +203,9 @@ def _probe(language: Language, languages: Languages) -> ToolchainReport:
             check_program(command[0], language)
     except (MissingTool, HostError) as error:
         return ToolchainReport(language.name, found=False, remedy=str(error))
-    return ToolchainReport(language.name, True, version_line(command), toolchain.tool)
+    return ToolchainReport(
+        language.name, True, None if quickly else version_line(command), toolchain.tool
+    )
 
 
 def version_line(command: Command) -> str | None:

@@ -69,7 +69,7 @@ def handout_files(
 def buildable_languages(settings: Settings) -> list[str]:
     """Those with a starter whose tools this machine has."""
     languages = load_languages(settings.languages, settings.file and settings.file.parent)
-    missing = {tools.language for tools in probe_toolchains(languages) if not tools.found}
+    missing = {one.language for one in probe_toolchains(languages, quickly=True) if not one.found}
     return [name for name in MAIN_FILES if name not in missing]
 
 

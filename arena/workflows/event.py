@@ -11,6 +11,7 @@ from arena.settings import Settings, load_settings
 from arena.text import name_key
 from arena.tomlfile import plain_key, read_toml
 from arena.trust import FILE_NAME, settings_file_in
+from arena.workflows.setup import require_trust, shipped_bots
 
 _ITS_OWN = ("seed", "due", "column", "stage")
 _ITS_OWN_IN_GRADING = ("extensions", "marks")
@@ -35,14 +36,13 @@ def settings_of(folder: Path) -> Settings:
         raise UsageError(
             f"{folder} has no {FILE_NAME}. Give --like the folder of an earlier event."
         )
-    return load_settings({}, path=file)
+    require_trust(settings := load_settings({}, path=file))
+    return settings
 
 
 def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]:
     """The text of an arena.toml for `folder`, and the files to copy there, by where they go."""
     import tomlkit
-
-    from arena.workflows.setup import shipped_bots
 
     assert other.file is not None
     home, copies = other.file.parent, dict[Path, Path]()

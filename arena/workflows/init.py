@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +16,7 @@ from arena.settings import FILE_NAME, Settings, load_settings
 from arena.submissions.filetypes import is_set_aside, stem_of
 from arena.templates import create_bot
 from arena.text import name_key
+from arena.trust import trust
 from arena.workflows.event import class_list, settings_like
 
 _TEMPLATES = Path(__file__).parent.parent / "templates" / "club"
@@ -128,6 +130,9 @@ def _provide(path: Path, existing: Path | None, make: Callable[[Path], object]) 
     draft = path.with_name(f".{path.name}.{os.getpid()}")  # or the next run would keep half of it
     make(draft)
     draft.rename(path)
+    if path.name == FILE_NAME:  # it is the user's own, so its settings may run programs
+        with suppress(OSError):
+            trust(path.parent)
     return path, "Made"
 
 

@@ -13,6 +13,7 @@ import pytest
 from django.utils import timezone
 
 from arena.cache import cache_folder
+from arena.store import open_results
 from arena.web import board, uploads, worker
 from arena.web.accounts import create_account
 from arena.web.models import Competition, Job, Team, Upload
@@ -222,6 +223,26 @@ def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_
     arena("publish", tmp_path / "site", "--real-names", "--replays", 1, cwd=club.root)
     history = json.loads(arena("history", "--format", "json", cwd=club.root).stdout)
     assert len(history["runs"]) <= 3  # one, unless this machine is very slow
+
+
+def test_only_the_latest_round_takes_a_newer_upload(club):
+    def version_in(stage, **options):
+        options |= {"stage": stage, "deals": 1, "against": ["random"]}
+        job = finished(Job.objects.create(kind="grade", options=options))
+        return next(one["version"] for one in job.result["bots"] if one["name"] == "bob")
+
+    def newer(comment):
+        assert checked(upload("bob", bot(comment))).status == "accepted"
+        settled(club)
+        with open_results(club.settings().results) as results:
+            return next(one.version for one in results.entrants if one.name == "bob")
+
+    version_in("one")
+    second = newer("# second")
+    assert version_in("one") == second
+    third = newer("# third")
+    assert (version_in("two"), version_in("one")) == (third, second)
+    assert version_in("one", regrade=True) == third
 
 
 def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):

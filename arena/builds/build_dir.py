@@ -122,8 +122,8 @@ def keep(folder: Path, target: Path, max_bytes: int) -> tuple[list[str], list[st
                 (target / path).symlink_to(os.path.relpath(inner, folder / prefix))
             else:
                 dropped.append(path)
-    for path in _kept_paths(target):
-        os.utime(path, (_SOURCE_TIME,) * 2)
+    for kept in _kept_paths(target):
+        os.utime(kept, (_SOURCE_TIME,) * 2)
     return sorted(made), sorted(dropped)
 
 

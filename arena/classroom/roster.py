@@ -64,10 +64,6 @@ class Roster:
         id, *other_ids = ids or [name or next(filter(None, row.cells))]
         return Student(id, name or id, tuple(other_ids))
 
-    def known_ids(self) -> set[str]:
-        columns = self.id_columns or [0]
-        return {self.id_in(row, column).lower() for row in self.rows for column in columns}
-
     def _recognise(self, body: list[Row]) -> tuple[str, int | None]:
         """The course system, if the sheet has the ids of that system's downloads, and where."""
         plain = [squash(heading) for heading in self.headings]

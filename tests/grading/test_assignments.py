@@ -252,7 +252,7 @@ stage = "hw1"
 bots = "../hand-ins"
 results = "/somewhere/else"
 roster = "lists/worksheet.csv"
-against = ["tactician", "./staff.py", "../shared.py"]
+against = ["tactician", "./staff.py", "../common.py"]
 move_time = 0.25 # as announced
 [rule]
 jump_in = true
@@ -270,7 +270,7 @@ sb = 3
 def test_the_next_assignment_has_the_settings_and_roster_and_nothing_else(monkeypatch):
     monkeypatch.setattr("arena.workflows.preview.earnings", lambda settings: [])
     Path("arena.toml").write_text(EARLIER)
-    for path in map(Path, ("lists/worksheet.csv", "venv/python", "../shared.py", "results/x")):
+    for path in map(Path, ("lists/worksheet.csv", "venv/python", "../common.py", "results/x")):
         path.parent.mkdir(exist_ok=True)
         path.touch()
     Path("lists/worksheet.csv").write_text(
@@ -284,7 +284,7 @@ def test_the_next_assignment_has_the_settings_and_roster_and_nothing_else(monkey
         "bots": "bots",
         "results": "results",
         "roster": "worksheet.csv",
-        "against": ["tactician", "staff.py", "../shared.py"],
+        "against": ["tactician", "staff.py", "../common.py"],
         "move_time": 0.25,
         "rule": {"jump_in": True},
         "languages": {"python": {"tool": "../hw1/venv/python"}},

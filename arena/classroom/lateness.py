@@ -1,9 +1,11 @@
 """An assignment's late policy: the deadline, extensions, the last day and the penalty."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from math import ceil
+from typing import Any
 
 from arena.classroom.times import read_due
 from arena.errors import UsageError
@@ -64,7 +66,7 @@ def read_late_policy(settings: Settings, due: str | None) -> LatePolicy:
     """`due` is the deadline in force, which an import may have been given as a flag."""
     where = f"{settings.file or 'arena.toml'}, under [grading]"
     table = {plain_key(key): value for key, value in settings.grading.items()}
-    penalty, days = table.get("late_penalty", 0), table.get("late_days")
+    penalty, days = as_number(table.get("late_penalty", 0)), as_number(table.get("late_days"))
     if type(penalty) not in (int, float) or not 0 <= penalty <= 1:
         raise UsageError(
             f"{where}: late_penalty must be a share of the points from 0 to 1, as in 0.1 for "
@@ -77,8 +79,17 @@ def read_late_policy(settings: Settings, due: str | None) -> LatePolicy:
         extensions[id] = until.isoformat() if isinstance(until, date) else str(until)
         read_due(extensions[id], f"{where}: the extension of {id}")
     if due:
-        read_due(due)
+        read_due(due, "The deadline (due, or --due)")
     return LatePolicy(due, penalty, days, extensions)
+
+
+def as_number(value: Any) -> Any:
+    """People also put a number in quotation marks, as in "17,5" or "10%". The rest is unchanged."""
+    found = isinstance(value, str) and re.fullmatch(r" *(\d{1,9})(\.\d+|,\d\d?)? *(%?)", value)
+    if not found:
+        return value
+    number = float(found[1] + found[2].replace(",", ".")) if found[2] else int(found[1])
+    return number / 100 if found[3] else number
 
 
 def by_student(settings: Settings, key: str, example: str) -> dict[str, object]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, TypeGuard, TypeVar
 
 from arena.classroom import lateness
-from arena.classroom.lateness import LatePolicy, by_student
+from arena.classroom.lateness import LatePolicy, as_number, by_student
 from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
 from arena.settings import Settings
@@ -167,19 +167,15 @@ def read_marking(settings: Settings, late: LatePolicy) -> Marking:
             f"{where}: {unknown('key', strange[0], _KEYS)} "
             "Other settings go above the first [heading]."
         )
-    cases = {
-        case: _read_mark(
-            table[case], 1, f"{where}: {case} must be a share of the points from 0 to 1"
-        )
-        for case in CASES
-        if case in table
-    }
-    own = {
-        id: _read_mark(mark, 1e6, f"{where}: the mark of {id} must be a number of points")
-        for id, mark in by_student(settings, "marks", "17.5").items()
-    }
+    cases, own = {}, {}
+    for case in filter(table.__contains__, CASES):
+        wanted = f"{where}: {case} must be a share of the points from 0 to 1"
+        cases[case] = _read_mark(as_number(table[case]), 1, wanted)
+    for id, mark in by_student(settings, "marks", "17.5").items():
+        points = mark if "%" in str(mark) else as_number(mark)  # a share is not points
+        own[id] = _read_mark(points, 1e6, f"{where}: the mark of {id} must be a number of points")
     # A scale of the teacher's own is followed to the letter.
-    starter = table.get("starter", None if "scale" in table else STARTER_SHARE)
+    starter = as_number(table.get("starter", None if "scale" in table else STARTER_SHARE))
     if starter is not None and not _is_within(starter, _MOST_SHARE):
         raise UsageError(
             f"{where}: starter must be a share of the points, as in 0.5, not {starter!r}."
@@ -192,7 +188,7 @@ def _read_mark(mark: object, most: float, wanted: str) -> float | str:
     # A word cannot start a spreadsheet's formula.
     if _is_within(mark, most) or (isinstance(mark, str) and re.fullmatch(r"[^\W\d][\w ]*", mark)):
         return mark
-    raise UsageError(f'{wanted}, without quotation marks, or a word such as "EX", not {mark!r}.')
+    raise UsageError(f'{wanted}, or a word such as "EX", not {mark!r}.')
 
 
 def _read_scale(scale: Any, where: str) -> tuple[tuple[float, float], ...]:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -24,7 +25,7 @@ from arena.store import GRADE, Results, ResultsWriter, Stage
 from arena.submissions import Submission
 from arena.submissions.install import handed_in_name
 from arena.submissions.register import Register, read_register
-from arena.text import listed, name_key
+from arena.text import listed, name_key, shell_word
 from arena.workflows.baselines import kept_entry
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import folder_bots
@@ -106,9 +107,9 @@ def not_graded(stage: Results, bots: Sequence[Submission]) -> list[str]:
     ]
 
 
-def require_same_assignment(store: ResultsWriter, bots: Sequence[Submission]) -> None:
+def require_same_hand_ins(store: ResultsWriter, bots: Sequence[Submission]) -> None:
     """For a stage that is about to begin. If it is refused, it still closes the one before."""
-    for last in grading_stages(store)[-1:]:
+    for last in () if store.baselines else grading_stages(store)[-1:]:
         if names := not_graded(store.in_stage(last.name), bots):
             closed = msgspec.structs.replace(assignment_of(last), closed=True)
             with store.transaction():
@@ -119,6 +120,21 @@ def require_same_assignment(store: ResultsWriter, bots: Sequence[Submission]) ->
                 f"{next_assignment(store.stage.name)}\n"
                 "If they are late work for this assignment, run again with --same-assignment."
             )
+
+
+def require_own_hand_ins(stage: Results) -> None:
+    """An earlier release let a stage begin with some new hand-ins and the rest left over."""
+    for before, this in pairwise(grading_stages(stage)):
+        if this.name == stage.stage.name and _KEY not in this.settings:
+            graded = {(bot.name, bot.version) for bot in stage.in_stage(before.name).entrants}
+            old = [bot.name for bot in stage.entrants if (bot.name, bot.version) in graded]
+            if 0 < len(old) < len(stage.entrants):
+                raise UsageError(
+                    f"The stage {this.name} has new hand-ins, but also these from the stage "
+                    f"{before.name}, which would be marked twice: {listed(old)}.\n"
+                    f"{next_assignment(this.name)}\nIf it is all one assignment, run: "
+                    f"arena grade --stage {shell_word(this.name)} --same-assignment"
+                )
 
 
 def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) -> list[Mark]:

@@ -24,10 +24,23 @@ def event_settings(
     another assignment, with another deadline and scale."""
     named = bots or results
     beside = named and settings_file_in(Path(os.path.normpath(named / "..")))
-    settings, here = load_settings(flags, bots, beside), settings_file_in(Path())
-    if beside and here and "results" not in settings.given:  # or they would join this folder's
-        return replace(settings, results=beside.parent / settings.results)
+    settings = load_settings(flags, bots, beside)
+    if not (beside and settings_file_in(Path())) or beside.parent.samefile(Path()):
+        return settings
+    # Nor may the current folder's results or baselines stand in for that event's own.
+    home = beside.parent
+    if "results" not in settings.given:
+        settings = replace(settings, results=home / settings.results)
+    if not flags.get("against"):
+        paths = (
+            os.fspath(home / bot) if _is_a_path(bot, home) else bot for bot in settings.against
+        )
+        settings = replace(settings, against=tuple(paths))
     return settings
+
+
+def _is_a_path(bot: str, home: Path) -> bool:
+    return name_key(bot) not in shipped_bots() and (home / bot).exists()
 
 
 def settings_of(folder: Path) -> Settings:
@@ -55,7 +68,7 @@ def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]
 
     def baseline(name: str) -> str:
         """One that lies beside the old file is copied, so that each event can change its own."""
-        if name_key(name) in shipped_bots() or not (home / name).exists():
+        if not _is_a_path(name, home):
             return name
         source = (home / name).resolve()
         own = [path.resolve() for path in (other.bots, other.results) if path]
@@ -68,12 +81,13 @@ def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]
         first, space, rest = command.partition(" ")
         return pointed_at(first) + space + rest if "/" in first else command
 
+    for folder_name in ("bots", "results"):
+        spelled = next((key for key in document if plain_key(key) == folder_name), folder_name)
+        document[spelled] = folder_name
     for key in list(document):
         name, value = plain_key(key), document[key]
         if name in _ITS_OWN:
             del document[key]
-        elif name in ("bots", "results"):
-            document[key] = name
         elif name == "roster" and other.roster:
             document[key] = other.roster.name
             copies[folder / other.roster.name] = other.roster

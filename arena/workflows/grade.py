@@ -64,8 +64,9 @@ def run_grading(
                         reporter.warn(outcome.why_kept)
             submissions = assignments.hand_ins(settings)
         require_distinct_names(submissions)
-        if not (store.baselines or same_assignment):
-            assignments.require_same_assignment(store, submissions)
+        if not same_assignment:
+            assignments.require_own_hand_ins(store)
+            assignments.require_same_hand_ins(store, submissions)
 
         baselines = choose_baselines(settings, store, reporter)
         if not store.baselines:

@@ -43,6 +43,8 @@ def fill_gradebook(
         )
     with open_results(settings.results) as results:
         stage = grading_stage(results, settings.stage)
+        if not on_a_server:
+            assignments.require_own_hand_ins(stage)
         before, closed = assignments.assignment_of(stage.stage), assignments.is_closed(stage)
         bots = settings.bots
         if before.folder:

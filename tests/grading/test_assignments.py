@@ -113,13 +113,14 @@ def test_another_assignments_folder_is_worked_on_with_its_own_settings(monkeypat
     shutil.copytree(".", "../hw2", ignore=shutil.ignore_patterns("bots"))
     monkeypatch.chdir("../hw2")
     configure("scale = [[0, 0], [1, 0.5]]")
+    Path("staff.py").write_bytes(CRASHER)
     run("grade", "../hw1/bots")
     assert fill(CANVAS, "--column", "HW1", "--results", "../hw1/results")[0] == ["10.00", ""]
     assert not Path("results").exists()
 
 
 def test_an_extension_needs_no_new_import_and_takes_an_id_that_only_the_gradebook_has():
-    policy, due = "late_penalty = 0.1\nlate_days = 1\n", 'due = "2027-03-01"'
+    policy, due = "late_penalty = '10%'\nlate_days = '1'\n", 'due = "2027-03-01"'
     configure(policy, due)
     hand_in(
         {
@@ -175,7 +176,7 @@ def test_a_hand_in_with_no_time_gets_no_mark_under_a_late_policy():
 
 def test_the_teachers_own_marks_last_and_go_with_their_setting():
     hand_in({"astudent_1001_1_bot.py": BOT})
-    configure("missing = 0\n[grading.marks]\nsa = 17.5\ns.b = 3", 'column = "HW1"')
+    configure("missing = 0\n[grading.marks]\nsa = '17,5'\ns.b = 3", 'column = "HW1"')
     run("grade")
     Path("own.csv").write_text(CANVAS)
     for _ in range(2):
@@ -196,7 +197,7 @@ def test_the_teachers_own_marks_last_and_go_with_their_setting():
         ("[grading.extensions]\n1003 = 2027-03-04", "1003 is the id of nobody"),
         ("[grading.marks]\nsa = 1\n1001 = 2", "are one student"),
         ("[grading.marks]\nsa = 1\nSA = 1", "twice"),
-        ("[grading.marks]\nsa = '17,5'", "without quotation marks"),
+        ("[grading.marks]\nsa = '50%'", "a number of points"),
         ("[grading.extensions]\nsa = '03/04/2027'", "the extension of sa"),
         ("late_penalty = 10", "as in 0.1"),
         ("late_days = 1.5", "a whole number"),
@@ -304,15 +305,19 @@ def test_the_next_assignment_has_the_settings_and_roster_and_nothing_else(monkey
     assert not Path("../hw3").exists()
 
 
-def test_grades_of_format_2_open_whole_and_take_a_late_bot():
-    sample = Path("sample")
-    shutil.copytree(ROOT / "tests/store/format_2_grades", sample)
-    flags = "--results", sample / "results"
-    assert fill(BLACKBOARD, *flags)[0] == ["10.00", "0.00"]
-    (sample / "bots/sc.py").write_bytes(BOT + b"# late")
-    done = run("grade", sample / "bots", "--format", "json")
+def test_grades_of_format_2_open_whole_and_a_second_assignment_among_them_is_stopped(monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/store/format_2_grades", "sample"))
+    assert fill(BLACKBOARD)[0] == ["10.00", "0.00"]
+    assert "fault-1.jsonl" not in page("sb")
+    for command in (["gradebook", "book.csv"], ["grade"]):
+        with pytest.raises(UsageError, match="marked twice: sb"):
+            run(*command, "--stage", "hw2")
+
+    Path("bots/sc.py").write_bytes(BOT + b"# late")
+    done = run("grade", "--stage", "hw2", "--same-assignment", "--format", "json")
     scores = {bot["name"]: bot["score"] for bot in json.loads(done.stdout)["bots"]}
     assert scores == {"sa": 0.5, "sb": 0, "sc": 0.5}
     assert "first feedback showed. To rule that out, grade the class in a new" in done.stderr
-    assert "fault-1.jsonl" in (sample / "results/feedback/grade/sb.html").read_text("utf-8")
-    run("verify", *flags)
+    assert "fault-1.jsonl" in page("sb", "hw2")
+    assert fill(BLACKBOARD, "--stage", "hw2")[0] == ["10.00", "0.00"]
+    run("verify", "--rerun", "bots")

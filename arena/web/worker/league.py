@@ -11,13 +11,14 @@ from django.utils import timezone
 from arena.errors import ArenaError, UsageError
 from arena.settings import Settings, load_settings
 from arena.store import GRADE, open_results
-from arena.text import name_key, plural
+from arena.text import plural
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
 from arena.web.worker.status import Status, Stopping
 from arena.web.worker.tasks import MARGIN, playing_settings
+from arena.workflows.assignment import is_closed
 from arena.workflows.final import run_final
 from arena.workflows.grade import run_grading
 from arena.workflows.ladder import Ladder, open_ladder
@@ -151,11 +152,10 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
     teams = dict(Team.objects.values_list("name", "disqualified"))
     if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
-    begun = set[str]()
-    with suppress(UsageError), open_results(settings.results) as results:
-        begun = {name_key(stage.name) for stage in results.stages}
-    # A server has only this folder, so a new round takes the bots as they are.
-    as_now = bool(job.options.get("regrade")) or name_key(settings.stage or GRADE) not in begun
+    # A server has only this folder, so a new round or the latest takes the bots as they are.
+    as_now = True
+    with suppress(UsageError), open_results(settings.results, settings.stage or GRADE) as stage:
+        as_now = bool(job.options.get("regrade")) or not is_closed(stage)
     more_deals = bool(flags["deals"])
     sheet = run_grading(settings, bots, reporter, more_deals=more_deals, same_assignment=as_now)
     return sheet.to_dict()

@@ -1,4 +1,4 @@
-# The baseline's twin.
+# The baseline's twin, for the second assignment.
 import json
 import sys
 

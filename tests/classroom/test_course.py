@@ -3,7 +3,6 @@
 import json
 import re
 
-import numpy
 import pytest
 
 from arena.settings import load_settings
@@ -51,6 +50,12 @@ def gradebook(system, *marks):
     )
 
 
+def upload(system, *marks):
+    """Canvas gets no column of marks but the assignment's."""
+    text = gradebook(system, *marks)
+    return re.sub(r",[^,]*\r\n", "\r\n", text) if system == "canvas" else text
+
+
 @pytest.mark.parametrize("system", GRADEBOOKS)
 def test_from_download_to_gradebook(tmp_path, system):
     import_files(tmp_path, class_download(system, ("bot.py", BOT), ("bot.zip", b"PK damaged")))
@@ -61,7 +66,7 @@ def test_from_download_to_gradebook(tmp_path, system):
     file.write_bytes(gradebook(system, "", "", "").encode())
 
     filled = fill_gradebook(file, settings, Reporter())
-    assert filled.content.decode() == gradebook(system, f"{20 * score:.2f}", "", "")
+    assert filled.content.decode() == upload(system, f"{20 * score:.2f}", "", "")
     (failed,), (missing,) = filled.notes["Failed bots"], filled.notes["No graded hand-in"]
     assert "bot.zip is damaged" in failed
     assert int(missing.split()[1][:-1]) == gradebook(system, "", "", "").count("\n")
@@ -90,9 +95,9 @@ def test_the_commands_of_the_guide_with_starters_handed_in_twice(tmp_path):
     assert [(bot["status"], bot["faults"]) for bot in graded["bots"]] == [("ok", 0)] * 2
 
     done = arena("gradebook", "course/gradebook.csv", "--results", "course/results", cwd=tmp_path)
-    mark = re.search(r"S1,(\d+\.\d\d),", done.stdout)[1]
-    share = numpy.interp(graded["bots"][0]["score"], [0.2, 0.5, 0.7], [0.4, 0.8, 1])
+    mark = re.search(r"S1,(\d+\.\d\d)", done.stdout)[1]
+    share = min(graded["bots"][0]["score"], 0.5)  # the most that a starter earns
     assert float(mark) == pytest.approx(20 * share, abs=0.01)
-    assert done.stdout == gradebook("canvas", mark, mark, "").replace("\r", "")
+    assert done.stdout == upload("canvas", mark, mark, "").replace("\r", "")
     assert "row 5, C, Student [1003]: left blank" in done.stderr
-    assert "Late, with no penalty applied:\n  row 4" in done.stderr
+    assert "arena takes nothing off:\n  row 4" in done.stderr

@@ -6,6 +6,7 @@ asked for, those may be the next assignment's, so a stage is closed and keeps al
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -17,11 +18,12 @@ from arena.builds.starters import is_untouched_starter
 from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import late_policy
 from arena.classroom.marks import Mark, Marking, ids_of, read_marking
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.feedback.grade_pages import Steps, write_feedback
 from arena.settings import Settings
 from arena.standings.grades import Grade, compute_grades
-from arena.store import GRADE, Results, ResultsWriter, Stage
+from arena.store import GRADE, Results, ResultsWriter, Stage, claim_results, open_results
+from arena.store.schema import FILE_NAME
 from arena.submissions import Submission
 from arena.submissions.install import handed_in_name
 from arena.submissions.register import Register, read_register
@@ -107,17 +109,42 @@ def not_graded(stage: Results, bots: Sequence[Submission]) -> list[str]:
     ]
 
 
-def require_same_hand_ins(store: ResultsWriter, bots: Sequence[Submission]) -> None:
+def require_same_hand_ins(
+    store: ResultsWriter, bots: Sequence[Submission], settings: Settings
+) -> None:
     """For a stage that is about to begin. If it is refused, it still closes the one before."""
-    for last in () if store.baselines else grading_stages(store)[-1:]:
-        if names := not_graded(store.in_stage(last.name), bots):
+    if store.baselines:
+        return
+    _refuse_after(store, store.stage.name, bots)
+    # Other rules need new results, so the assignment before may be in another folder.
+    if settings.bots is None or not _register(settings).bots:
+        return
+    for folder in (file.parent for file in settings.bots.glob(f"../*/{FILE_NAME}")):
+        if not folder.samefile(store.folder) and _is_other_work(folder, store.stage.name, settings):
+            with claim_results(folder) as earlier:
+                _refuse_after(earlier, store.stage.name, bots)
+
+
+def _is_other_work(folder: Path, stage: str, settings: Settings) -> bool:
+    """Whether it has grades of this folder of bots, under another name or other rules."""
+    with suppress(ArenaError), open_results(folder) as results:
+        for last in grading_stages(results)[-1:]:
+            own = settings.bots and folder_from(folder, settings.bots)
+            is_alike = (last.name, results.config.rules) == (stage, settings.rules)
+            return assignment_of(last).folder in (None, own) and not is_alike
+    return False
+
+
+def _refuse_after(earlier: ResultsWriter, stage: str, bots: Sequence[Submission]) -> None:
+    for last in grading_stages(earlier)[-1:]:
+        if names := not_graded(earlier.in_stage(last.name), bots):
             closed = msgspec.structs.replace(assignment_of(last), closed=True)
-            with store.transaction():
-                store.revise_stage(with_assignment(last, closed))
+            with earlier.transaction():
+                earlier.revise_stage(with_assignment(last, closed))
             raise UsageError(
                 f"A stage is only a fresh set of deals, but these hand-ins are not those that the "
                 f"stage {last.name} graded: {listed(names)}. Its marks stay as they are.\n"
-                f"{next_assignment(store.stage.name)}\n"
+                f"{next_assignment() if stage == GRADE else next_assignment(stage)}\n"
                 "If they are late work for this assignment, run again with --same-assignment."
             )
 

@@ -50,9 +50,6 @@ def run_grading(
     with claim_results(settings.results) as store:
         store.stage = find_stage(store, settings.stage)
         settings = _as_stored(settings, store)
-        config = resolve_config(
-            store, settings.rules, settings.limits, settings.sandbox, settings.seed
-        )
         before = assignments.assignment_of(store.stage)
         closed = assignments.is_closed(store) and not same_assignment
         marking = closed and before.marking
@@ -66,8 +63,11 @@ def run_grading(
         require_distinct_names(submissions)
         if not same_assignment:
             assignments.require_own_hand_ins(store)
-            assignments.require_same_hand_ins(store, submissions)
+            assignments.require_same_hand_ins(store, submissions, settings)
 
+        config = resolve_config(
+            store, settings.rules, settings.limits, settings.sandbox, settings.seed
+        )
         baselines = choose_baselines(settings, store, reporter)
         if not store.baselines:
             fixed = {

@@ -22,7 +22,7 @@ from arena.workflows.setup import shipped_bots
 
 STARTER = "starter"
 # These two score where the class will, and so where a scale is steepest. The rest need few deals.
-_CLOSELY, _MANY_DEALS, _FEW_DEALS = (STARTER, "tactician"), 200, 20
+_CLOSELY, _MANY_DEALS, _FEW_DEALS = (STARTER, "tactician"), 100, 10
 _MOST_SECONDS = 30  # against a slow baseline
 _SEED = "the same deals for every preview of a scale"
 

@@ -89,6 +89,18 @@ def test_a_second_assignment_in_the_same_folder_is_refused_and_the_first_keeps_a
     assert fill(CANVAS, "--stage", "hw1")[0] == ["1.00", "5.00"]
 
 
+@pytest.mark.parametrize("flags", [("--stage", "hw2"), ("--results", "second")])
+def test_other_rules_do_not_make_room_for_a_second_assignment(flags):
+    hand_in({"astudent_1001_1_bot.py": BOT, "bstudent_1002_2_bot.py": BOT})
+    run("grade")
+    hand_in({"astudent_1001_3_bot.py": CRASHER})
+    run("grade", "--results", "just-the-same-again")
+    with pytest.raises(UsageError, match=r"--class \.\./hw2 --like"):
+        run("grade", "--seats", 3, *flags)
+    run("grade")
+    assert fill(CANVAS, "--column", "HW1")[0] == ["10.00", "10.00"]
+
+
 def test_fresh_deals_for_the_same_hand_ins_leave_the_first_stage_its_scale():
     hand_in({"astudent_1001_1_bot.py": BOT})
     run("grade")

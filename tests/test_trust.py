@@ -76,8 +76,8 @@ def test_a_hand_in_cannot_call_its_own_source_the_bots_folder():
 
 
 def test_a_hand_in_among_an_events_bots_is_no_event(monkeypatch):
-    put("arena.toml", "bots/mira/arena.toml", "bots/mira/bots/a.py", text=GUARDED)
-    monkeypatch.chdir("bots/mira")
+    put("arena.toml", "bots/student/arena.toml", "bots/student/bots/a.py", text=GUARDED)
+    monkeypatch.chdir("bots/student")
     assert not counts("bots")
 
 

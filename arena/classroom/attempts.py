@@ -106,7 +106,7 @@ def _sender_of(bot: ImportedBot) -> Sender:
         members = {start + student.id: student for student in bot.students}
     else:
         named = members = {
-            next((key for key in keys if key in map(str.lower, (s.id, *s.other_ids))), other): s
+            next((key for key in keys if key in map(str.lower, s.ids)), other): s
             for s, other in zip(bot.students, keys, strict=False)
         }
     id_source = read_owner(bot.owner).source or bot.source

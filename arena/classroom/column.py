@@ -25,7 +25,7 @@ from arena.text import listed
 
 _DECIMALS = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,}) ?%?")  # three digits may be thousands
 _GRADE_WORD = re.compile(r"[a-f][+-]?|(in)?complete|pass(ed)?|fail(ed)?")
-_EXCUSED, _UNASSIGNED = "EX", "N/A"  # Canvas's
+EXCUSED, _UNASSIGNED = "EX", "N/A"  # Canvas's, for one who need not hand in or was not asked to
 _CANVAS_STUDENT = {"id", "sisuserid", "sisloginid", "integrationid", "rootaccount", "section"}
 _NO = {"no", "nein", "non", "nao", "nee", "nej", "nie", "hayır", "нет"}  # noqa: RUF001
 _WORDS_IN = {
@@ -93,7 +93,7 @@ class Column:
         if system == "Canvas" and row[self.index] == _UNASSIGNED:
             return "Canvas takes no mark until you assign the assignment to this student"
         if isinstance(mark, str):
-            if system and not (system == "Canvas" and mark.upper() == _EXCUSED):
+            if system and not (system == "Canvas" and mark.upper() == EXCUSED):
                 return f"{mark} is left out, as {system} {_WORDS_IN[system]}: set it by hand there"
         else:
             most = self.maximum(row)
@@ -167,7 +167,7 @@ class Column:
             return f"is graded on a scale of words, and Moodle drops any number. {remedy}"
         cells = [row[self.index] for row in roster.rows]
         if self._system == "Canvas":
-            neither = (_EXCUSED, _UNASSIGNED)
+            neither = (EXCUSED, _UNASSIGNED)
             words = [cell for cell in cells if cell[:1].isalpha() and cell.upper() not in neither]
         elif any(cell[:1].isdigit() for cell in cells):
             words = []

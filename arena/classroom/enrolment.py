@@ -107,14 +107,14 @@ class Enrolment:
         people = {(s.id_source, key): one for s in senders for key, one in s.members.items()}
         owners = [Owner([student], source) for (source, _), student in people.items()]
         matches = dict(zip(people, match_students(roster, owners), strict=True))
-        listed = Counter(id for row in roster.rows for id in _ids(roster.student_in(row)))
+        listed = Counter(id for row in roster.rows for id in roster.student_in(row).ids)
         for sender in senders:
             for key, student in sender.members.items():
                 match = matches[sender.id_source, key]
                 if match.group or not match.rows:
                     continue
-                name, there = roster.name_in(match.rows[0]), _ids(roster.student_in(match.rows[0]))
-                given = _ids(sender.named.get(key, Student(student.id, "")))[1:]
+                name, there = roster.name_in(match.rows[0]), roster.student_in(match.rows[0]).ids
+                given = sender.named.get(key, Student(student.id, "")).ids[1:]
                 stay = [id for id in student.other_ids if id in there or not listed[id]]
                 is_better = name and (
                     student.name == student.id
@@ -138,7 +138,3 @@ class Enrolment:
                 "its other members need a Group column in the roster."
             )
         return None
-
-
-def _ids(student: Student) -> tuple[str, ...]:
-    return student.id, *student.other_ids

@@ -5,16 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from arena.classroom import marks
-from arena.classroom.column import Column
-from arena.classroom.marks import Mark, Marking, ids_of
+from arena.classroom.column import EXCUSED, Column
+from arena.classroom.marks import Mark, Marking
 from arena.classroom.matching import Match, may_be_a_group
 from arena.classroom.owners import describe
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.errors import UsageError
 from arena.text import name_key
-
-_EXCUSED = "EX"  # Canvas's mark for a student who need not hand in
 
 # The headings of the notes, in the order that they are shown: those that need a decision last.
 MARKS = "Marks"
@@ -68,15 +66,15 @@ def other_ids(marking: Marking, roster: Roster, matches: Sequence[Match]) -> dic
     holders: defaultdict[str, set[object]] = defaultdict(set)
     people = {row.number: roster.student_in(row) for row in roster.rows}
     for student in people.values():
-        for id in ids_of(student):
+        for id in student.ids:
             holders[name_key(id)].add(student)
     handed_in = {}
     for match in matches:
-        own = set(map(name_key, ids_of(match.student)))
+        own = set(map(name_key, match.student.ids))
         for id in own:
             holders[id].add(people[match.rows[0].number] if match.rows else match.student.id)
         for row in match.rows:
-            for id in set(map(name_key, ids_of(people[row.number]))) - own:
+            for id in set(map(name_key, people[row.number].ids)) - own:
                 handed_in[id] = match
     found = {}
     for table, ids in ("extensions", marking.late.extensions), ("marks", marking.own):
@@ -164,10 +162,10 @@ class Filler:
             self._note(MISSING, row, self._put_share(row, missing, is_missing=True))
 
     def _ids(self, row: Row, matches: list[Match]) -> Iterator[str]:
-        yield from ids_of(self._roster.student_in(row))
+        yield from self._roster.student_in(row).ids
         for match in matches:
             if len(match.rows) == 1:
-                yield from ids_of(match.student)
+                yield from match.student.ids
 
     def _mark(self, row: Row, match: Match) -> None:
         mark = self._earned[match.hand_in]
@@ -208,7 +206,7 @@ class Filler:
     def _put(self, row: Row, mark: float | str) -> str:
         column, id = self._column, self._roster.student_in(row).id
         before = row[column.index]
-        if before.upper() == _EXCUSED and not self._is_ours(row):
+        if before.upper() == EXCUSED and not self._is_ours(row):
             self._note(CHANGED, row, "is excused, and stays so")
             return f"keeps {before}"
         if reason := column.put(row, mark):

@@ -30,7 +30,7 @@ class LatePolicy:
 
     def extension_for(self, students: Iterable[Student]) -> str | None:
         """One member's extension holds for the group. Of several, the latest does."""
-        ids = {name_key(id) for student in students for id in (student.id, *student.other_ids)}
+        ids = {name_key(id) for student in students for id in student.ids}
         granted = [until for id, until in self.extensions.items() if name_key(id) in ids]
         return max(granted, key=lambda until: self._read(until).timestamp(), default=None)
 
@@ -64,8 +64,7 @@ def _days_after(due: datetime, submitted: datetime) -> int:
 
 def read_late_policy(settings: Settings, due: str | None) -> LatePolicy:
     """`due` is the deadline in force, which an import may have been given as a flag."""
-    where = f"{settings.file or 'arena.toml'}, under [grading]"
-    table = {plain_key(key): value for key, value in settings.grading.items()}
+    table, where = grading_table(settings)
     penalty, days = as_number(table.get("late_penalty", 0)), as_number(table.get("late_days"))
     if type(penalty) not in (int, float) or not 0 <= penalty <= 1:
         raise UsageError(
@@ -83,6 +82,12 @@ def read_late_policy(settings: Settings, due: str | None) -> LatePolicy:
     return LatePolicy(due, penalty, days, extensions)
 
 
+def grading_table(settings: Settings) -> tuple[dict[str, Any], str]:
+    """With its keys in one spelling, and the words by which an error points to it."""
+    table = {plain_key(key): value for key, value in settings.grading.items()}
+    return table, f"{settings.file or 'arena.toml'}, under [grading]"
+
+
 def as_number(value: Any) -> Any:
     """People also put a number in quotation marks, as in "17,5" or "10%". The rest is unchanged."""
     found = isinstance(value, str) and re.fullmatch(r" *(\d{1,9})(\.\d+|,\d\d?)? *(%?)", value)
@@ -93,7 +98,7 @@ def as_number(value: Any) -> Any:
 
 
 def by_student(settings: Settings, key: str, example: str) -> dict[str, object]:
-    """A table under [grading] whose keys are ids. TOML splits one like mira.lind at its dots."""
+    """A table under [grading] whose keys are ids. TOML splits one like first.last at its dots."""
 
     def joined(table: Mapping[str, object], start: str) -> Iterable[tuple[str, object]]:
         for id, value in table.items():
@@ -102,7 +107,7 @@ def by_student(settings: Settings, key: str, example: str) -> dict[str, object]:
             else:
                 yield start + id, value
 
-    table = {plain_key(name): value for name, value in settings.grading.items()}.get(key, {})
+    table = grading_table(settings)[0].get(key, {})
     where = settings.file or "arena.toml"
     if not isinstance(table, Mapping):
         raise UsageError(

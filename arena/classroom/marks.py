@@ -8,14 +8,12 @@ from itertools import pairwise
 from typing import Any, TypeGuard, TypeVar
 
 from arena.classroom import lateness
-from arena.classroom.lateness import LatePolicy, as_number, by_student
+from arena.classroom.lateness import LatePolicy, as_number, by_student, grading_table
 from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade
-from arena.submissions.register import Student
 from arena.text import name_key, plural, unknown
-from arena.tomlfile import plain_key
 
 CASES = ("failed", "missing", "excluded", "disqualified")
 SCORED, UNGRADED, UNTIMED = "scored", "ungraded", "untimed"  # the others that a bot can be in
@@ -149,10 +147,6 @@ def owner_of(grade: Grade) -> Owner:
     return read_owner(grade.owner or grade.name)
 
 
-def ids_of(student: Student) -> tuple[str, ...]:
-    return student.id, *student.other_ids
-
-
 def _out_of(share: float, points: float | None) -> str:
     if points is None:
         return f"{share:.1%} of the points"
@@ -160,8 +154,7 @@ def _out_of(share: float, points: float | None) -> str:
 
 
 def read_marking(settings: Settings, late: LatePolicy) -> Marking:
-    where = f"{settings.file or 'arena.toml'}, under [grading]"
-    table = {plain_key(key): value for key, value in settings.grading.items()}
+    table, where = grading_table(settings)
     if strange := [key for key in table if key not in _KEYS]:
         raise UsageError(
             f"{where}: {unknown('key', strange[0], _KEYS)} "

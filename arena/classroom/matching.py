@@ -102,7 +102,7 @@ def _match_group(match: Match, groups: dict[str, list[tuple[str, Row]]], roster:
 
 def _match_ids(matches: list[Match], roster: Roster, columns: list[int], guessing: bool) -> None:
     """When `guessing` at columns, a short number is more likely a mark than an id."""
-    ids = {fold(id) for match in matches for id in _ids(match.student)}
+    ids = {fold(id) for match in matches for id in match.student.ids}
     indexes = {column: _Index(roster, column, ids) for column in columns}
     hits = [list(_hits(match, roster, indexes, guessing)) for match in matches]
     # One student's number in one column may be another's in the next, so only one column counts.
@@ -128,15 +128,11 @@ def _match_ids(matches: list[Match], roster: Roster, columns: list[int], guessin
             match.doubtful = usable[0].rows
 
 
-def _ids(student: Student) -> tuple[str, ...]:
-    return student.id, *student.other_ids
-
-
 def _hits(
     match: Match, roster: Roster, indexes: dict[int, "_Index"], guessing: bool
 ) -> Iterator[_Hit]:
     is_own_sheet = match.source == roster.system
-    for position, id in enumerate(_ids(match.student)):
+    for position, id in enumerate(match.student.ids):
         is_number = id.isdecimal()
         if guessing and is_number and len(id) < 4:
             continue

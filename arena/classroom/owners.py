@@ -28,7 +28,7 @@ class Owner(NamedTuple):
 
 
 def describe(student: Student) -> str:
-    ids = ", ".join(id.translate(_IN_IDS) for id in (student.id, *student.other_ids))
+    ids = ", ".join(id.translate(_IN_IDS) for id in student.ids)
     return printable(f"{student.name.translate(_IN_NAMES)} [{ids}]".strip())
 
 

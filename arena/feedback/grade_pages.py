@@ -142,7 +142,7 @@ class _Pages:
         return _Fault(fault, words, b64encode(b"".join(lines)).decode())
 
     def _lost_games(self, lineups: list[Lineup], deals: int) -> list[_LostGame]:
-        """Played to the end, where there are such. The earliest, which most pages then share."""
+        """Played to the end, where there are such. The earliest come first."""
         lost: list[StoredGame] = []
         for lineup in lineups:
             for rotation in range(self._config.rules.sides):

@@ -21,6 +21,10 @@ class Student(Struct, frozen=True, omit_defaults=True):
     name: str
     other_ids: tuple[str, ...] = ()  # student number, login, e-mail address
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return self.id, *self.other_ids
+
 
 class ImportedBot(Struct):
     name: str  # of the bot and of its folder

@@ -5,7 +5,7 @@ asked for, those may be the next assignment's, so a stage is closed and keeps al
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -17,7 +17,7 @@ import msgspec
 from arena.builds.starters import is_untouched_starter
 from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import late_policy
-from arena.classroom.marks import Mark, Marking, ids_of, read_marking
+from arena.classroom.marks import Mark, Marking, read_marking
 from arena.errors import ArenaError, UsageError
 from arena.feedback.grade_pages import Steps, write_feedback
 from arena.settings import Settings
@@ -76,8 +76,14 @@ def current_marking(settings: Settings, assignment: Assignment) -> Marking:
     return read_marking(settings, late).also_by(assignment.known_as)
 
 
-def current_times(settings: Settings) -> dict[str, str | None]:
-    return {bot.name: bot.submitted for bot in _register(settings).bots}
+def current_times(
+    settings: Settings, before: Assignment, only: Iterable[str] | None = None
+) -> dict[str, str]:
+    """The stored times, with the register's in their place: for all its bots, or `only` those."""
+    times = {bot.name: bot.submitted for bot in _register(settings).bots}
+    if only is not None:
+        times = {name: times.get(name) for name in only}
+    return {name: time for name, time in {**before.submitted, **times}.items() if time}
 
 
 def _register(settings: Settings) -> Register:
@@ -178,8 +184,11 @@ def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) ->
     ]
 
 
-def leave_feedback(stage: Results, reporter: Reporter, anonymous: bool = False) -> list[Mark]:
-    assignment, grades = assignment_of(stage.stage), compute_grades(stage)
+def leave_feedback(
+    stage: Results, reporter: Reporter, anonymous: bool = False, grades: list[Grade] | None = None
+) -> list[Mark]:
+    """`grades` spares computing them again, if the caller has just done so."""
+    assignment, grades = assignment_of(stage.stage), grades or compute_grades(stage)
     marks = marks_of(stage, assignment, grades)
     steps = {mark.grade.name: _steps(mark, assignment.points) for mark in marks}
     if assignment.marking is None:  # the scale that it was graded by is not known
@@ -194,7 +203,7 @@ def leave_feedback(stage: Results, reporter: Reporter, anonymous: bool = False) 
 def _steps(mark: Mark, points: float | None) -> Steps:
     """A group shares its page, so that says nothing of one member's own mark."""
     steps, students = mark.steps(points), mark.owner.students
-    own = {mark.marking.own_mark(ids_of(student)) for student in students}
+    own = {mark.marking.own_mark(student.ids) for student in students}
     if own <= {None}:
         return steps
     if len(own) > 1:

@@ -83,7 +83,7 @@ def run_grading(
         deals = _deals(settings, store, intake, more_deals, reporter)
         opponents = list(baselines.values())
         grades = _play(settings, store, config, intake, opponents, deals, reporter, feedback)
-        marks = assignments.leave_feedback(store, reporter, anonymous) if feedback else []
+        marks = assignments.leave_feedback(store, reporter, anonymous, grades) if feedback else []
         sheet = GradeSheet(store.stage.name, store.baselines, grades, intake.changed, intake.gone)
     for warning in _warnings(grades, marks, intake, regrade, now):
         reporter.warn(warning)
@@ -92,10 +92,8 @@ def run_grading(
 
 def _after(before: Assignment, settings: Settings, intake: Intake, closed: bool) -> Assignment:
     """What the stage is to remember. A closed one learns only of the bots that it takes in."""
-    times = assignments.current_times(settings)
-    if closed:
-        times = {name: times.get(name) for name in (*intake.new, *intake.mended, *intake.regraded)}
-    submitted = {name: time for name, time in {**before.submitted, **times}.items() if time}
+    taken_in = {*intake.new, *intake.mended, *intake.regraded}
+    submitted = assignments.current_times(settings, before, taken_in if closed else None)
     if closed:
         return msgspec.structs.replace(before, submitted=submitted)
     folder = settings.bots and assignments.folder_from(settings.results, settings.bots)

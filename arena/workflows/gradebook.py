@@ -83,8 +83,7 @@ def fill_gradebook(
 
 def _as_set(before: Assignment, settings: Settings, closed: bool) -> Assignment:
     """With the marking of arena.toml and the times of the register."""
-    times = {} if closed else assignments.current_times(settings)
-    submitted = {name: time for name, time in {**before.submitted, **times}.items() if time}
+    submitted = before.submitted if closed else assignments.current_times(settings, before)
     marking = assignments.current_marking(settings, before)
     return msgspec.structs.replace(before, marking=marking, submitted=submitted)
 

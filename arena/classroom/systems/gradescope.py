@@ -29,7 +29,7 @@ def read(reading: Reading) -> None:
             reading.warnings.append(f"{METADATA} does not say whose {name} is.")
             students = [Student(name, name)]
         # Students type their own student numbers, so the address is the surer mark.
-        keys = [(student.id, *student.other_ids)[-1].lower() for student in students]
+        keys = [student.ids[-1].lower() for student in students]
         attempt = Attempt(keys, students, read_timestamp(_text(details, ":created_at")))
         if name in items:
             reading.add(items[name], None, attempt, name)

@@ -23,8 +23,8 @@ from typing import NamedTuple
 import psutil
 
 from arena.reference_bots import reference_bots_folder
+from arena.scheduling.batches import BATCH_DEALS
 from arena.store import open_results
-from arena.tournament.batches import BATCH_DEALS
 from benchmarks.loopback import loopback
 
 WARM_UP_BATCHES = 4

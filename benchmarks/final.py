@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from tabulate import tabulate
 
 from arena.records import UsageTotals
+from arena.scheduling.final import GROWTH, rounds
+from arena.scheduling.lineups import Names, choose_lineups
 from arena.standings.fit import MODEL, gap_for
 from arena.standings.leaderboard import standings_of
 from arena.standings.podium import FinalConfig, Finalist, Verdict, choose_finalists, judge
 from arena.store import Tally
-from arena.tournament.final import GROWTH, rounds
-from arena.tournament.lineups import Names, choose_lineups
 from benchmarks.ratings_fields import CARDS, CHANCE, SUITS_THE_BOT, entrant
 
 BOTS = 60

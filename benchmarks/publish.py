@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 import msgspec
 from tabulate import tabulate
 
+from arena.scheduling.batches import FIRST_BATCH_DEALS, spans
 from arena.store import Entrant, Lineup, Results, StoredBatch, claim_results, open_results
 from arena.store.schema import FILE_NAME, insert
 from arena.store.seeds import form_lineup
-from arena.tournament.batches import FIRST_BATCH_DEALS, spans
 from benchmarks.measuring import ARENA, BOTS, cost, tournament
 
 MODELS = ("tactician.py", "rank_order.py", "lowest.c")

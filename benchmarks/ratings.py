@@ -12,8 +12,8 @@ from tabulate import tabulate
 
 from arena.palace import make_rules
 from arena.publish.tables import render
+from arena.scheduling.lineups import choose_lineups
 from arena.standings import Standings
-from arena.tournament.lineups import choose_lineups
 from benchmarks.ratings_fields import (
     Tournament,
     evenly_skilled,

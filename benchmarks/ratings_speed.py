@@ -15,10 +15,10 @@ from tabulate import tabulate
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.records import UsageTotals
+from arena.scheduling.batches import spans
+from arena.scheduling.lineups import choose_lineups
 from arena.store import StoredBatch, TournamentConfig, claim_results
 from arena.store.seeds import commitment, form_lineup
-from arena.tournament.batches import spans
-from arena.tournament.lineups import choose_lineups
 from benchmarks.measuring import ARENA, cost
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, tally
 

@@ -53,7 +53,7 @@ def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
 def _print_transcript(results: Path, game_id: str, seat: int) -> None:
     from arena.cli.output import say
     from arena.store import open_results
-    from arena.tournament.transcripts import game_transcript
+    from arena.store.transcripts import game_transcript
 
     with open_results(results) as stored:
         lines = b"".join(game_transcript(stored, game_id, seat))

@@ -19,7 +19,7 @@ def command(bots: Path | None, **flags: Any) -> None:
     The same command again plays only what is missing: after an interruption, with a new or
     changed bot, or with more --deals. Every flag can also stand in arena.toml.
     """
-    from arena.tournament.worker import spare_worker
+    from arena.scheduling.worker import spare_worker
 
     with spare_worker():
         _run(bots, flags)

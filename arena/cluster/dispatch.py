@@ -16,9 +16,9 @@ from arena.cluster.link import Link
 from arena.cluster.tasks import Unfit
 from arena.cluster.worker import Job, Worker
 from arena.errors import ArenaError, HostError
+from arena.scheduling.batches import Batch, BatchProgress, Watcher
 from arena.store import StoredBatch
 from arena.text import plural
-from arena.tournament.batches import Batch, BatchProgress, Watcher
 
 BATCHES_A_THREAD = 2  # one being played, and one at hand so that the thread never waits for us
 ATTEMPTS = 10  # at one batch, before it is taken to be what brings workers down

@@ -22,7 +22,7 @@ from distributed.comm.core import connect
 from arena.cluster import versions
 from arena.cluster.relay import progress, relay
 from arena.errors import ArenaError, HostError, UsageError
-from arena.tournament.batches import BatchProgress
+from arena.scheduling.batches import BatchProgress
 
 CONNECT_SECONDS = 4
 ANSWER_SECONDS = 60  # for a scheduler that has been reached, and may be busy

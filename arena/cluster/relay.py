@@ -9,8 +9,8 @@ import threading
 from typing import Any
 
 from arena.errors import HostError
-from arena.tournament.batches import BatchProgress
-from arena.tournament.worker import WorkerProcess
+from arena.scheduling.batches import BatchProgress
+from arena.scheduling.worker import WorkerProcess
 
 CHECK_SECONDS = 0.25
 IDLE_SECONDS = 10

@@ -11,10 +11,10 @@ from arena.builds import Languages, Program
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.sandbox import Sandbox, open_sandbox
+from arena.scheduling.prepare import prepare
 from arena.submissions import Submission, filetypes
 from arena.submissions.submission import store
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
-from arena.tournament.prepare import prepare
 
 # The bot has started once for the organiser. One that only sometimes does must still get to play.
 START_ATTEMPTS = 5

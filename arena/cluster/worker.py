@@ -14,9 +14,9 @@ from arena.cluster.link import Link
 from arena.cluster.tasks import Unfit, pack
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
+from arena.scheduling.batches import Batch, play_batches
 from arena.store import StoredBatch
 from arena.submissions import Submission
-from arena.tournament.batches import Batch, play_batches
 
 FAILURES_ALLOWED = 3  # in a row, before a worker is left out
 

@@ -26,8 +26,8 @@ from arena.settings import as_flags
 from arena.standings.grades import Grade
 from arena.store import Lineup, Results, StoredGame
 from arena.store.model import game_id
+from arena.store.transcripts import game_transcript
 from arena.text import name_key, printable
-from arena.tournament.transcripts import game_transcript
 
 FOLDER_NAME = "feedback"
 GAMES_SHOWN = 3

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.scheduling.schedule import STAGE_BATCH_DEALS
 from arena.standings.grades import Grade
 from arena.store import Lineup, Results
 from arena.store.model import game_id
-from arena.tournament.schedule import STAGE_BATCH_DEALS
 
 CAUSES_SHOWN = 3  # for each bot
 FIRST_DEALS = 8  # which every bot plays. Lost games are looked for in these

@@ -19,8 +19,8 @@ from arena.referee.faults import classify
 from arena.referee.game import Player, play_game
 from arena.referee.process import LimitMonitor
 from arena.referee.table import BotPlayer, Conditions
-from arena.tournament.batches import BATCH_DEALS
-from arena.tournament.transcripts import transcript
+from arena.scheduling.batches import BATCH_DEALS
+from arena.store.transcripts import transcript
 
 # A quick bot plays as many games as one process ever has to. A slow one stops when its time is up
 # and it has had every seat. Both go on for PATIENCE times as long if a decision has not come up.

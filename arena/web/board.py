@@ -17,8 +17,8 @@ from arena.publish.site.scripts import replay_script
 from arena.store import Lineup, StoredBatch
 from arena.store.live import LiveResults, open_live
 from arena.store.model import game_id
+from arena.store.transcripts import game_transcript
 from arena.text import plural
-from arena.tournament.transcripts import game_transcript
 from arena.web.application import current_folder
 from arena.web.board_file import (
     OWN,

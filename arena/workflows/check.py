@@ -22,15 +22,15 @@ from arena.limits import Limits
 from arena.palace.rules import Rules
 from arena.referee.faults import classify
 from arena.referee.protocol import Conversation
+from arena.scheduling.attempt import Attempt
+from arena.scheduling.entry import start_bot
+from arena.scheduling.prepare import prepare
 from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
+from arena.store.transcripts import game_transcript
 from arena.submissions import Submission
 from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, stem_of, suffix_of
 from arena.text import listed, name_key, plural, printable, shell_word
-from arena.tournament.attempt import Attempt
-from arena.tournament.entry import start_bot
-from arena.tournament.prepare import prepare
-from arena.tournament.transcripts import game_transcript
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 from arena.workflows.variants import BotName, as_variant, paths_of, read_bot

@@ -16,6 +16,9 @@ from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
 from arena.palace.rules import Rules
+from arena.scheduling.compare import A, B, Match, compare, games_a_deal, tables
+from arena.scheduling.league import resolve_config
+from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.sequential import Verdict
@@ -28,12 +31,9 @@ from arena.store import (
     claim_results,
 )
 from arena.store.seeds import commitment, compared_lineup, deal_key, random_seed
+from arena.store.transcripts import transcript
 from arena.submissions import Submission
 from arena.text import name_key, plural, printable, shell_word
-from arena.tournament.compare import A, B, Match, compare, games_a_deal, tables
-from arena.tournament.league import resolve_config
-from arena.tournament.prepare import PreparedBot
-from arena.tournament.transcripts import transcript
 from arena.workflows.kept_games import comparison_run, keep_batch
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup

@@ -14,9 +14,9 @@ from arena.builds.languages import Language
 from arena.errors import HostError
 from arena.referee.table import try_starting
 from arena.sandbox import other_system
+from arena.scheduling.attempt import Attempt
 from arena.settings import Settings
 from arena.submissions import read_submission
-from arena.tournament.attempt import Attempt
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, languages_of
 

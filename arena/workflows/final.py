@@ -7,6 +7,9 @@ import msgspec
 
 from arena import cluster
 from arena.errors import ArenaError, UsageError
+from arena.scheduling.final import rounds
+from arena.scheduling.prepare import PreparedBot
+from arena.scheduling.schedule import Schedule
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.podium import (
@@ -23,9 +26,6 @@ from arena.store.model import Placing
 from arena.store.seeds import form_lineup
 from arena.submissions import Submission
 from arena.text import listed, name_key, plural
-from arena.tournament.final import rounds
-from arena.tournament.prepare import PreparedBot
-from arena.tournament.schedule import Schedule
 from arena.workflows.progress import Reporter
 from arena.workflows.scheduler import Scheduler, open_scheduler
 from arena.workflows.setup import Setup, as_stored, folder_bots

@@ -12,14 +12,14 @@ from arena.classroom.marks import Mark
 from arena.errors import UsageError
 from arena.feedback.practice import FIRST_DEALS, practice_of
 from arena.publish.grades import GradeSheet
+from arena.scheduling.grading import Intake, apart_from, find_stage, grading_schedule, take_in
+from arena.scheduling.league import resolve_config
+from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
 from arena.store import Entrant, ResultsWriter, TournamentConfig, claim_results
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed, name_key, plural
-from arena.tournament.grading import Intake, apart_from, find_stage, grading_schedule, take_in
-from arena.tournament.league import resolve_config
-from arena.tournament.prepare import PreparedBot
 from arena.workflows import assignment as assignments
 from arena.workflows.assignment import Assignment
 from arena.workflows.baselines import choose_baselines, keep_copy, kept_copy

@@ -6,6 +6,11 @@ from time import monotonic
 
 from arena import cache, cluster
 from arena.builds import Program
+from arena.scheduling.batches import Batch, Runner
+from arena.scheduling.ladder import LadderQueue, Version
+from arena.scheduling.league import league_schedule, playing_bots, resolve_config
+from arena.scheduling.pool import LocalPool
+from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.history import keep_standings
@@ -14,11 +19,6 @@ from arena.store.live import open_live
 from arena.store.model import DISQUALIFIED, REINSTATED
 from arena.submissions import Submission
 from arena.text import name_key, printable
-from arena.tournament.batches import Batch, Runner
-from arena.tournament.ladder import LadderQueue, Version
-from arena.tournament.league import league_schedule, playing_bots, resolve_config
-from arena.tournament.pool import LocalPool
-from arena.tournament.prepare import PreparedBot
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 from arena.workflows.tournament import DEALS, conclude

@@ -23,10 +23,10 @@ from arena.referee.game import Player
 from arena.referee.process import LimitMonitor
 from arena.referee.protocol import Conversation
 from arena.referee.table import BotPlayer
+from arena.scheduling.batches import BATCH_DEALS
 from arena.settings import load_settings
 from arena.submissions import Submission
 from arena.text import name_key
-from arena.tournament.batches import BATCH_DEALS
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 from arena.workflows.shipped_players import SHIPPED_PLAYERS

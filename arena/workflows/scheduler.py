@@ -11,14 +11,14 @@ from threading import Event
 from time import monotonic
 
 from arena.errors import ArenaError
+from arena.scheduling.batch_queue import BatchQueue
+from arena.scheduling.batches import BATCH_DEALS, Batch, BatchProgress, Runner, spans
+from arena.scheduling.pace import Pace, most_rounds, sample_moves
+from arena.scheduling.prepare import PreparedBot
+from arena.scheduling.schedule import STAGE_BATCH_DEALS, Backlog, Schedule, Work
 from arena.store import LEAGUE, ResultsWriter, Run
 from arena.store.seeds import GUESSABLE_BELOW
 from arena.text import duration, plural
-from arena.tournament.batch_queue import BatchQueue
-from arena.tournament.batches import BATCH_DEALS, Batch, BatchProgress, Runner, spans
-from arena.tournament.pace import Pace, most_rounds, sample_moves
-from arena.tournament.prepare import PreparedBot
-from arena.tournament.schedule import STAGE_BATCH_DEALS, Backlog, Schedule, Work
 from arena.workflows.progress import Step
 from arena.workflows.setup import Setup
 

@@ -14,14 +14,14 @@ from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
+from arena.scheduling.batches import Runner
+from arena.scheduling.pool import LocalPool
+from arena.scheduling.prepare import PreparedBot, prepare_all
 from arena.settings import Settings
 from arena.store import Results, open_results
 from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
-from arena.tournament.batches import Runner
-from arena.tournament.pool import LocalPool
-from arena.tournament.prepare import PreparedBot, prepare_all
 from arena.workflows.progress import Reporter, Step
 
 

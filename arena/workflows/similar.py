@@ -20,6 +20,7 @@ from arena.classroom.similar_source import Match, Source, SourceComparison, Sour
 from arena.errors import ArenaError, UsageError
 from arena.palace.rules import Rules
 from arena.reference_bots import reference_bots_folder
+from arena.scheduling.batches import Batch
 from arena.settings import Settings, settings_file_in
 from arena.standings.grades import grading_stage
 from arena.store import GRADE, Results, StoredBatch, open_results
@@ -27,7 +28,6 @@ from arena.store.schema import FILE_NAME
 from arena.store.seeds import graded_lineup
 from arena.submissions import Submission, find_submissions, read_entries, read_submission
 from arena.text import listed, name_key, unknown
-from arena.tournament.batches import Batch
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, folder_bots, languages_of
 

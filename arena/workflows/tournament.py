@@ -6,6 +6,12 @@ from pathlib import Path
 from arena import cluster
 from arena.feedback.reports import Reports
 from arena.publish.saved import save_leaderboard
+from arena.scheduling.league import (
+    league_schedule,
+    playing_bots,
+    require_enough_bots,
+    resolve_config,
+)
 from arena.settings import Settings
 from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
@@ -14,12 +20,6 @@ from arena.store import Entrant, ResultsWriter, Run, claim_results
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
-from arena.tournament.league import (
-    league_schedule,
-    playing_bots,
-    require_enough_bots,
-    resolve_config,
-)
 from arena.workflows.progress import Reporter
 from arena.workflows.scheduler import open_scheduler
 from arena.workflows.setup import Setup

@@ -13,6 +13,7 @@ from arena.palace.rules import Rules
 from arena.publish.saved import check_saved_leaderboard
 from arena.records import replay
 from arena.reference_bots import reference_bots_folder
+from arena.scheduling.batches import Batch
 from arena.settings import Settings
 from arena.standings import compute_standings, podium
 from arena.standings.grades import check_grades
@@ -21,7 +22,6 @@ from arena.store.audit import audit
 from arena.submissions import Submission, read_entries
 from arena.submissions.install import ARCHIVE
 from arena.text import name_key
-from arena.tournament.batches import Batch
 from arena.workflows.baselines import kept_copy
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, as_stored, languages_of, require_trust

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from arena.builds import tidy_up
 from arena.files import locked
+from arena.scheduling.ladder import Version
+from arena.scheduling.pace import sample_game_seconds
+from arena.scheduling.prepare import PreparedBot, prepare
 from arena.submissions import Submission, read_entries, require_distinct_names, settle_names
 from arena.submissions.register import REGISTER, ImportedBot, read_register
 from arena.submissions.swap import settle
 from arena.text import name_key
-from arena.tournament.ladder import Version
-from arena.tournament.pace import sample_game_seconds
-from arena.tournament.prepare import PreparedBot, prepare
 from arena.workflows.setup import Setup
 
 

@@ -101,7 +101,7 @@ def test_bots_end_with_the_tournament_the_worker_and_the_scheduler(dask, tmp_pat
         return run.wait_until(lambda: len(bots := bots_of(worker, "stuck")) == 2 and bots)
 
     def referee_of(bot):
-        return next(p for p in bot.parents() if "arena.tournament.worker" in command_of(p))
+        return next(p for p in bot.parents() if "arena.scheduling.worker" in command_of(p))
 
     with running(tmp_path, dask.address, *PATIENT) as run:
         bots = both_playing(run)

@@ -13,10 +13,10 @@ from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
+from arena.scheduling.batches import Batch
+from arena.scheduling.prepare import prepare_all
 from arena.store.seeds import form_lineup
 from arena.submissions import find_submissions
-from arena.tournament.batches import Batch
-from arena.tournament.prepare import prepare_all
 from tests.cluster.support import WITHOUT_SANDBOX
 from tests.support import SEED, add_python_bot, needs
 

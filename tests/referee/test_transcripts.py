@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arena.store import open_results
-from arena.tournament.transcripts import game_transcript, transcript
+from arena.store.transcripts import game_transcript, transcript
 from tests.support import add_python_bot, tournament
 
 # Beside its own TMPDIR. A path in its source would change its hash, and so the deals, in each run.

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena.scheduling.final import rounds, seat_pairs
 from arena.standings.podium import FinalConfig, Finalist, Place, Verdict, choose_finalists, judge
-from arena.tournament.final import rounds, seat_pairs
 from benchmarks.final import Case, Games, is_wrong, leaders, league_and_final, normal
 from benchmarks.ratings_fields import entrant, modelled, rate, tally
 

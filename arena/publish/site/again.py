@@ -6,11 +6,11 @@ import numpy as np
 
 from arena.publish.site.bots import PublicBots
 from arena.publish.site.games import GameTable
+from arena.scheduling.batches import spans
+from arena.scheduling.lineups import choose_lineups
 from arena.settings import as_flags
 from arena.store import Results
 from arena.text import printable
-from arena.tournament.batches import spans
-from arena.tournament.lineups import choose_lineups
 
 _MOST_COMMANDS = 4
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from multiprocess.connection import wait
 
 from arena.errors import ArenaError, HostError, UsageError
-from arena.tournament.worker import WorkerProcess
+from arena.scheduling.worker import WorkerProcess
 from arena.web.board_file import match_folder
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.errors import UsageError
+from arena.scheduling.compare import games_a_deal
+from arena.scheduling.pace import sample_game_seconds
 from arena.settings import Settings
 from arena.submissions import Submission, read_submission
 from arena.submissions.filetypes import stem_of
 from arena.text import printable
-from arena.tournament.compare import games_a_deal
-from arena.tournament.pace import sample_game_seconds
 from arena.web.board_file import OPPONENT, OWN
 from arena.web.folder import ServerFolder
 from arena.workflows.check import check_bot

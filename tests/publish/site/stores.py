@@ -13,6 +13,7 @@ from arena.palace import make_rules
 from arena.publish.site import Options, publish_site
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.game import play_game
+from arena.scheduling.lineups import choose_lineups
 from arena.standings import compute_standings
 from arena.standings.history import keep_unfinished_standings
 from arena.standings.podium import final_for
@@ -27,7 +28,6 @@ from arena.store import (
     open_results,
 )
 from arena.store.seeds import commitment, deal_key, form_lineup, seating
-from arena.tournament.lineups import choose_lineups
 from tests.palace.mixes import pick_move
 from tests.support import SEED
 

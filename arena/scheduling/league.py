@@ -6,12 +6,12 @@ from dataclasses import asdict
 from arena.errors import ArenaError, UsageError
 from arena.limits import Limits
 from arena.palace.rules import Rules, flat_settings
+from arena.scheduling.lineups import choose_lineups
+from arena.scheduling.prepare import PreparedBot
+from arena.scheduling.schedule import Schedule
 from arena.store import Results, ResultsWriter, TournamentConfig
 from arena.store.seeds import commitment, form_lineup, random_seed
 from arena.text import name_key
-from arena.tournament.lineups import choose_lineups
-from arena.tournament.prepare import PreparedBot
-from arena.tournament.schedule import Schedule
 
 
 def resolve_config(

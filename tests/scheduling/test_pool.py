@@ -5,10 +5,10 @@ from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
+from arena.scheduling.batches import Batch
+from arena.scheduling.pool import LocalPool, _Groups
 from arena.store.seeds import form_lineup
 from arena.submissions import read_submission
-from arena.tournament.batches import Batch
-from arena.tournament.pool import LocalPool, _Groups
 from tests.support import BOTS, SEED, needs
 
 

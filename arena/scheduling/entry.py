@@ -16,11 +16,11 @@ from arena.builds.entries import Entries, Rank
 from arena.builds.own_work import own_work
 from arena.builds.recipe import find_entries
 from arena.referee.table import Conditions
+from arena.scheduling.attempt import Attempt, Starter
 from arena.submissions import Submission
 from arena.submissions.submission import Start
 from arena.submissions.whole_class import USE_IMPORT
 from arena.text import listed, printable
-from arena.tournament.attempt import Attempt, Starter
 
 MAX_TRIES = 16
 MAX_SECONDS = 90  # after which no further file is tried

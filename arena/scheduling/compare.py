@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
+from arena.scheduling.batches import Batch, Runner, spans
 from arena.standings.sequential import Comparison, SequentialTest
 from arena.store import Lineup, StoredBatch
 from arena.store.seeds import compared_lineup
-from arena.tournament.batches import Batch, Runner, spans
 
 A, B = "a", "b"  # what the runner knows the two programs by, since their names may be the same
 

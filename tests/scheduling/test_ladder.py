@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from arena.tournament.batches import spans
+from arena.scheduling.batches import spans
 from tests.support import add_python_bot, arena, exported, leaderboard, tournament
 
 

@@ -9,7 +9,7 @@ from arena.palace.rules import Rules, require_seat
 from arena.records import Fault, GameRecord, RoundReplay, replay
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
 from arena.referee.protocol import Conversation
-from arena.store import Results
+from arena.store.reader import Results
 from arena.store.seeds import deal_key
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from arena.scheduling.lineups import Names
 from arena.standings.podium import FinalConfig, judge
 from arena.store import Tally
-from arena.tournament.lineups import Names
 
 # A round adds about this share to the deals of the open bot that has had fewest. More would play
 # on past the point of decision, and less would stop to look more often.

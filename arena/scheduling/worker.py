@@ -19,7 +19,7 @@ from multiprocess import connection, get_context
 
 from arena.cores import on_one_core, pass_on_niceness
 from arena.errors import ArenaError, HostError
-from arena.tournament.batches import WATCH_SECONDS, BatchProgress, play_batches
+from arena.scheduling.batches import WATCH_SECONDS, BatchProgress, play_batches
 
 STOP_SECONDS = 5
 _BOOT = "import gc, sys; gc.disable(); sys.path[:] = {!r}; from {} import serve; serve(*{!r})"

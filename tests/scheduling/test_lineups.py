@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.tournament.lineups import choose_lineups
+from arena.scheduling.lineups import choose_lineups
 
 
 def field(size):

@@ -7,12 +7,12 @@ import pytest
 
 from arena.palace import make_rules
 from arena.records import UsageTotals
+from arena.scheduling.batch_queue import LOOKAHEAD, BatchQueue
+from arena.scheduling.batches import Batch, BatchProgress
+from arena.scheduling.pace import Pace, most_rounds
+from arena.scheduling.schedule import Backlog, Schedule, Work
 from arena.store import LEAGUE, Lineup, Stage, Tally, open_results
 from arena.store.seeds import form_lineup
-from arena.tournament.batch_queue import LOOKAHEAD, BatchQueue
-from arena.tournament.batches import Batch, BatchProgress
-from arena.tournament.pace import Pace, most_rounds
-from arena.tournament.schedule import Backlog, Schedule, Work
 from tests.publish.site.stores import make_results
 
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from arena.builds import Languages, Program, tidy_up
 from arena.errors import ArenaError
 from arena.referee.table import Conditions
+from arena.scheduling.entry import start_bot
 from arena.store import Entrant
 from arena.submissions import Submission
-from arena.tournament.entry import start_bot
 
 _CACHED_SECONDS = 0.03  # more than it takes to find that a bot is ready already
 

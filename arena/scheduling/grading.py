@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.errors import UsageError
+from arena.scheduling.schedule import Schedule
 from arena.standings.grades import UNFINISHED, WHY_UNFINISHED, games_a_deal, last_verdicts
 from arena.store import GRADE, LEAGUE, Entrant, Results, ResultsWriter, Stage
 from arena.store.seeds import graded_lineup
 from arena.submissions import Submission
 from arena.submissions.manifest import MAX_NAME, tidy_text
 from arena.text import name_key, unknown
-from arena.tournament.schedule import Schedule
 
 
 def find_stage(store: ResultsWriter, typed: str | None) -> Stage:

@@ -23,7 +23,7 @@ def choose_lineups(
     if comb(len(names), sides) <= limit:
         lineups = combinations(names, sides)
     else:
-        from arena.tournament.sampling import balanced_sample
+        from arena.scheduling.sampling import balanced_sample
 
         lineups = balanced_sample(names, sides, limit, seed, kept)
     # Shuffled, so that a partial tournament has met every bot. The order ignores `kept`, so a

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from arena.builds.own_work import own_work
+from arena.scheduling.entry import start_bot
 from arena.templates import MAIN_FILES, create_bot
-from arena.tournament.entry import start_bot
+from tests.builds.test_entry import BOT, BROKEN, C_ALONE, conditions
 from tests.submissions.handins import LANGUAGES, read, write
 from tests.support import needs
-from tests.tournament.test_entry import BOT, BROKEN, C_ALONE, conditions
 
 TOOLS = {
     "javascript": "node",

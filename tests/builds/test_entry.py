@@ -12,9 +12,9 @@ from arena.cluster.tasks import pack, unpack
 from arena.limits import Limits
 from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
+from arena.scheduling import attempt, entry
+from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
-from arena.tournament import attempt, entry
-from arena.tournament.prepare import prepare, prepare_all
 from tests.submissions.handins import LANGUAGES, read, sandbox, write
 from tests.support import ROOT, needs
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena.records import UsageTotals
+from arena.scheduling.batches import Batch, spans
+from arena.scheduling.schedule import Schedule, gaps
 from arena.store import Lineup, StoredBatch
-from arena.tournament.batches import Batch, spans
-from arena.tournament.schedule import Schedule, gaps
 
 FIRST_DEALS = 4  # that a new version gets against everybody before it gets more against anybody
 BATCH_SECONDS = 2.0  # a lineup is slow if one game takes longer

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
+from arena.scheduling.batches import Batch, BatchProgress
 from arena.store import StoredBatch
-from arena.tournament.batches import Batch, BatchProgress
 
 LOOKAHEAD = 64  # batches; where there are more to come, no one of them is much of the work
 

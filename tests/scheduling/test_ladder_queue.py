@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.records import UsageTotals
+from arena.scheduling.ladder import FIRST_DEALS, LadderQueue
+from arena.scheduling.lineups import choose_lineups
+from arena.scheduling.schedule import Schedule
 from arena.store import StoredBatch
 from arena.store.seeds import form_lineup
-from arena.tournament.ladder import FIRST_DEALS, LadderQueue
-from arena.tournament.lineups import choose_lineups
-from arena.tournament.schedule import Schedule
 
 QUICK, SLOW = 0.003, 58.0  # seconds of a game: the second thinks for 0.9 s a move
 START = 0.05

@@ -14,9 +14,9 @@ from multiprocess.connection import wait
 from arena.builds import Program
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
+from arena.scheduling.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
+from arena.scheduling.worker import Reused, WorkerProcess
 from arena.store import StoredBatch
-from arena.tournament.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
-from arena.tournament.worker import Reused, WorkerProcess
 
 ATTEMPTS = 3  # at one batch, before the host is given up on
 GROUP_SECONDS = 0.1

@@ -4,9 +4,9 @@ from itertools import islice
 
 import pytest
 
+from arena.scheduling.compare import A, B, compare, games_a_deal
 from arena.store import StoredBatch
 from arena.store.seeds import seating
-from arena.tournament.compare import A, B, compare, games_a_deal
 
 
 class Dice:

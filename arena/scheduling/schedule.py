@@ -7,9 +7,9 @@ from heapq import merge
 from itertools import chain, count, groupby, islice, pairwise, takewhile
 from typing import NamedTuple
 
+from arena.scheduling.batches import Batch, spans
+from arena.scheduling.lineups import Names
 from arena.store import LEAGUE, Lineup, Results
-from arena.tournament.batches import Batch, spans
-from arena.tournament.lineups import Names
 
 STAGE_BATCH_DEALS = 20  # outside the league, so that an interruption costs little with slow bots
 

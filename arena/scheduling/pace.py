@@ -20,10 +20,10 @@ from arena.records import UsageTotals
 from arena.referee.game import play_game
 from arena.referee.process import Cancelled
 from arena.referee.table import Conditions, Table
+from arena.scheduling.batches import Batch, BatchProgress
+from arena.scheduling.lineups import Names
+from arena.scheduling.schedule import Work
 from arena.store import StoredBatch, Tally
-from arena.tournament.batches import Batch, BatchProgress
-from arena.tournament.lineups import Names
-from arena.tournament.schedule import Work
 
 # What is assumed until the games show better.
 _MOVES_A_SEAT_A_ROUND = 72  # pairs of the shipped bots make from 40 to 105

@@ -21,13 +21,12 @@ from threading import Lock
 import msgspec
 
 from arena.errors import HostError, UsageError
-from arena.files import locked, rename, replace_file
+from arena.files import drafted, locked, replace_file
 
 DEFAULT_MIB = 4096
 _KINDS = ("sources", "builds", "kits", "notes", "transcripts")
 _CACHE_HOME = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 _BLOCK = 4096  # the least that a file counts for
-_DRAFT = ".draft-"
 _DRAFT_SECONDS = 3600  # older ones were left by a run that was killed
 _REMEDY = "Set ARENA_CACHE to a folder of your own, on a disk with room."
 user_id = getattr(os, "geteuid", lambda: 0)  # Windows gives 0 as the owner of every file
@@ -123,33 +122,25 @@ def _measure(folder: Path) -> list[tuple[bytes, int]]:
 @contextmanager
 def filling(target: Path) -> Iterator[Path]:
     """Yields an empty folder, which becomes `target` unless another run gets there first."""
-    draft = _draft_beside(target)
-    try:
-        with host_errors():
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.mkdir()
-            yield draft
-            _holds().has_added = True
-            replace_file(Path(_sizes_file(target)), msgspec.msgpack.encode(_measure(draft)))
-            if target.is_dir() and not is_whole(target):
-                discard(target)
-            try:
-                rename(draft, target)
-            except OSError:
-                if not target.is_dir():
-                    raise
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    with host_errors():
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            with drafted(target) as draft:
+                draft.mkdir()
+                yield draft
+                _holds().has_added = True
+                replace_file(Path(_sizes_file(target)), msgspec.msgpack.encode(_measure(draft)))
+                if target.is_dir() and not is_whole(target):
+                    discard(target)
+        except OSError:
+            if not is_whole(target):
+                raise
 
 
 def discard(entry: Path) -> None:
     """It is moved first, so that nobody finds half of it."""
     with suppress(OSError):
-        shutil.rmtree(entry.rename(_draft_beside(entry)))
-
-
-def _draft_beside(entry: Path) -> Path:
-    return entry.with_name(_DRAFT + os.urandom(8).hex())
+        shutil.rmtree(entry.rename(entry.with_name(f".{os.urandom(8).hex()}")))
 
 
 def entry_lock(target: Path) -> AbstractContextManager[None]:
@@ -208,19 +199,16 @@ def _size_limit() -> int:
 def _contents(folder: Path) -> Iterator[tuple[float, int, Path]]:
     """The last use, size and path of each entry and note. Clears away old drafts."""
     for path in folder.iterdir() if folder.is_dir() else ():
-        with suppress(OSError):  # another run may be removing it
-            if path.name.startswith(_DRAFT):
+        with suppress(OSError, msgspec.DecodeError):  # another run may be removing it
+            if path.name.startswith(".") and path.is_dir():
                 if time.time() - path.stat().st_ctime > _DRAFT_SECONDS:
                     shutil.rmtree(path)
             elif folder.name == "notes":
                 found = path.stat()
                 yield found.st_mtime, max(found.st_size, _BLOCK), path
             elif not path.suffix:
-                try:
-                    used, sizes = os.stat(_sizes_file(path)).st_mtime, _read_sizes(path)
-                except (FileNotFoundError, msgspec.DecodeError):  # as in an older release's
-                    used, sizes = path.stat().st_mtime, _measure(path)
-                yield used, sum(max(size, _BLOCK) for _, size in sizes), path
+                size = sum(max(size, _BLOCK) for _, size in _read_sizes(path))
+                yield os.stat(_sizes_file(path)).st_mtime, size, path
 
 
 class _Holds:

@@ -2,13 +2,13 @@
 
 import os
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO
 
 from arena.errors import UsageError
 from arena.text import name_key
@@ -22,8 +22,8 @@ _NOT_ON_WINDOWS = r'(?i)[\0-\x1f<>:"\\|?*]|[ .]$|^(?:con|prn|aux|nul|com\d|lpt\d
 
 
 def replace_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    with _drafted(path, mode) as file:
-        file.write(content.encode() if isinstance(content, str) else content)
+    with drafted(path) as draft:
+        _write(draft, [content.encode() if isinstance(content, str) else content], mode)
 
 
 def write_output(path: Path, chunks: Iterable[bytes]) -> None:
@@ -41,33 +41,50 @@ def write_output(path: Path, chunks: Iterable[bytes]) -> None:
     if not os.access(target if exists else target.parent, os.W_OK):
         raise UsageError(f"Cannot write {path}: it is read-only. Give another path.")
     try:
-        with _drafted(target, 0o600 if exists else 0o666) as file:
+        with drafted(target) as draft:
+            _write(draft, chunks, 0o600 if exists else 0o666)
+            flush_to_disk(draft)  # it may be replacing the only copy of its input
             if exists:
-                os.chmod(file.name, target.stat().st_mode)
-            file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())  # it may be replacing the only copy of its input
+                draft.chmod(target.stat().st_mode)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
 
 
+def _write(path: Path, chunks: Iterable[bytes], mode: int) -> None:
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.writelines(chunks)
+
+
 @contextmanager
-def _drafted(path: Path, mode: int) -> Iterator[BinaryIO]:
-    # Threads share a process id.
+def drafted(path: Path) -> Iterator[Path]:
+    """Yields a hidden name beside `path`. The file or folder that is made there then becomes it."""
     draft = path.with_name(f".{path.name[:_LONGEST]}.{os.urandom(4).hex()}")
     try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            yield file
+        yield draft
         rename(draft, path)
     except BaseException:
-        draft.unlink(missing_ok=True)
+        _remove(draft)
         raise
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that `replace_file` left when it was killed. Nobody may be writing `path` now."""
+    """Those that a killed run left. Nobody may be writing `path` now."""
     for draft in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}"):
-        draft.unlink()
+        _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def flush_tree(top: Path) -> None:
+    """A file, or a folder with all that it holds."""
+    for path in (*top.rglob("*"), top):
+        if not path.is_symlink():
+            flush_to_disk(path)
 
 
 def flush_to_disk(path: Path) -> None:

@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
@@ -62,9 +63,7 @@ class BotsFolder:
         old = self.entries(name)
         if len(old) == 1 and (before := _read(old[0])):
             self.keep(before)  # an earlier release kept no copy, and it may count again
-        with tempfile.TemporaryDirectory(prefix="arena-import-") as scratch:
-            write_tree(tree, Path(scratch, name))
-            return put_in_place(Path(scratch, name), self.path, old, name)
+        return put_in_place(partial(write_tree, tree), self.path / name, old, name)
 
     def set_aside(self, name: str) -> Path:
         archive = self.path / ARCHIVE / name

@@ -4,9 +4,10 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -82,7 +83,8 @@ def install(
             record.parent.mkdir(exist_ok=True)
             replace_file(record, _signature(bot))
         name = old[0].name if old else bot.name
-        backup = put_in_place(bot.source, bots, [other.source for other in old], name)
+        copy = partial(shutil.copytree if bot.source.is_dir() else shutil.copy, bot.source)
+        backup = put_in_place(copy, target, [other.source for other in old], name)
         if bot.handed_in_as in (None, bot.stem):
             record.unlink(missing_ok=True)
     return Installed(target, True, old, backup)
@@ -140,11 +142,13 @@ def _signature(bot: Submission) -> bytes:
     return name_key(bot.handed_in_as or bot.stem).encode()
 
 
-def put_in_place(entry: Path, bots: Path, old: list[Path], name: str) -> Path | None:
-    """Copies `entry` into `bots`, which the caller has locked. Returns where `old` is kept."""
-    settle(bots)
-    backup = _free_backup_folder(bots / ARCHIVE / file_stem(name))
-    swap_in(entry, bots, old, backup)
+def put_in_place(
+    make: Callable[[Path], object], target: Path, old: list[Path], name: str
+) -> Path | None:
+    """What `make` writes becomes `target`, whose folder is locked. Returns where `old` is kept."""
+    settle(target.parent)
+    backup = _free_backup_folder(target.parent / ARCHIVE / file_stem(name))
+    swap_in(make, target, old, backup)
     return backup if old else None
 
 

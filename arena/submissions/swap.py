@@ -7,13 +7,13 @@ settles it: forwards if the new version is in place, and backwards if not.
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from arena.files import flush_to_disk, replace_file
+from arena.files import flush_to_disk, flush_tree, replace_file
 
 _INCOMING = ".incoming"  # on the same disk, from where one rename installs a draft
 _PLAN = ".plan"
@@ -27,19 +27,19 @@ class _Plan(msgspec.Struct):
     backup: str  # like the others, relative to the bots folder
 
 
-def swap_in(entry: Path, bots: Path, old: Sequence[Path], backup: Path) -> None:
-    """Copies `entry` into `bots`, which is locked and settled, and moves `old` to `backup`."""
-    folder, target = bots / _INCOMING, bots / entry.name
-    draft = folder / entry.name
+def swap_in(make: Callable[[Path], object], target: Path, old: list[Path], backup: Path) -> None:
+    """What `make` writes becomes `target`, and `old` goes to `backup`. The folder is settled."""
+    bots = target.parent
+    folder = bots / _INCOMING
+    draft = folder / target.name
     folder.mkdir()
     try:
-        (shutil.copytree if entry.is_dir() else shutil.copy)(entry, draft)
+        make(draft)
         if old:
-            plan = _Plan(entry.name, [path.name for path in old], str(backup.relative_to(bots)))
+            plan = _Plan(target.name, [path.name for path in old], str(backup.relative_to(bots)))
             replace_file(folder / _PLAN, msgspec.json.encode(plan))
             backup.mkdir(parents=True)
-        for path in [*folder.rglob("*"), folder]:
-            flush_to_disk(path)
+        flush_tree(folder)
         if in_the_way := next((path for path in old if is_same(path, target)), None):
             if in_the_way.name == target.name:
                 waiting = draft.rename(backup / target.name)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
-from arena.files import locked
+from arena.files import flush_tree, locked
 from arena.store import open_results
 from arena.store.journal import connect_to_read
 from arena.store.schema import FILE_NAME
@@ -40,7 +40,7 @@ def back_up(folder: ServerFolder, target: Path) -> None:
         if suffix:
             copy = Path(shutil.make_archive(f"{copy}-", _ARCHIVES[suffix], scratch, copy.name))
             copy.chmod(0o600)
-        os.sync()
+        flush_tree(copy)
         copy.rename(target)
 
 

@@ -2,13 +2,12 @@
 
 import os
 import posixpath
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
-from arena.files import file_stem
+from arena.files import drafted, file_stem, remove_drafts
 from arena.settings import Settings
 from arena.store import Baseline, Results
 from arena.submissions import Submission, read_entries, read_submission
@@ -90,10 +89,9 @@ def keep_copy(results: Path, bot: Submission) -> None:
     folder = _place(results, bot.version)
     if not folder.exists():
         folder.parent.mkdir(mode=0o700, exist_ok=True)
-        draft = folder.with_name(f".{folder.name}")
-        shutil.rmtree(draft, ignore_errors=True)
-        write_tree(bot.read_files(), draft / file_stem(bot.stem))
-        draft.rename(folder)
+        remove_drafts(folder)
+        with drafted(folder) as draft:
+            write_tree(bot.read_files(), draft / file_stem(bot.stem))
 
 
 def kept_copy(results: Path, version: str, entry: str | None = None) -> Submission | None:

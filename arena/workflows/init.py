@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.files import drafted
 from arena.reference_bots import reference_bots_folder
 from arena.settings import FILE_NAME, Settings, load_settings
 from arena.submissions.filetypes import is_set_aside, stem_of
@@ -127,9 +128,8 @@ def _provide(path: Path, existing: Path | None, make: Callable[[Path], object]) 
     if existing:
         return existing, "Kept"
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")  # or the next run would keep half of it
-    make(draft)
-    draft.rename(path)
+    with drafted(path) as draft:  # or the next run would keep half of it
+        make(draft)
     if path.name == FILE_NAME:  # it is the user's own, so its settings may run programs
         with suppress(OSError):
             trust(path.parent)

@@ -185,6 +185,8 @@ def test_an_import_that_is_cut_short_at_any_write_is_mended_by_the_next(tmp_path
 
         return call
 
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
     for last in itertools.count():
         (folder := tmp_path / str(last)).mkdir()
         import_files(folder, dict([next(iter(version(1).items()))]))
@@ -203,6 +205,7 @@ def test_an_import_that_is_cut_short_at_any_write_is_mended_by_the_next(tmp_path
         assert "kept" not in import_files(folder, version(3)).column("change").values()
         assert [files_of(folder, f"s{n}")["bot.py"] for n in (1, 2)] == [b"# 1 3", b"# 2 3"]
     assert last > 20
+    assert not os.listdir(temporary)
 
 
 def test_a_register_of_the_first_release_opens_whole(tmp_path):

@@ -1,12 +1,12 @@
 """Keeps the server's bots folder an ordinary one, which holds the version that each team plays."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from arena.classroom.owners import Owner
-from arena.files import locked
+from arena.files import drafted, locked, remove_drafts
 from arena.submissions.filetypes import stem_of
 from arena.submissions.install import put_in_place
 from arena.submissions.register import ImportedBot, Student, read_register, write_register
@@ -21,12 +21,11 @@ SOURCE = "server"  # in the register, where an import has the course system
 def create_bots_folder(bots: Path) -> None:
     """With the reference bots, unless it is there already: the organiser may have removed some."""
     if not bots.exists():
-        draft = bots.with_name(f".{bots.name}")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        for path in shipped_bots().values():
-            (shutil.copytree if path.is_dir() else shutil.copy)(path, draft / path.name)
-        draft.rename(bots)
+        remove_drafts(bots)
+        with drafted(bots) as draft:
+            draft.mkdir(parents=True)
+            for path in shipped_bots().values():
+                (shutil.copytree if path.is_dir() else shutil.copy)(path, draft / path.name)
 
 
 def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
@@ -69,9 +68,7 @@ def _install(files: Path, bots: Path, name: str, before: ImportedBot | None) -> 
         for path in bots.iterdir()
         if name_key(path.name if path.is_dir() else stem_of(path.name)) == name_key(name)
     ]
-    with tempfile.TemporaryDirectory(prefix="arena-upload-") as scratch:
-        Path(scratch, name).symlink_to(files)  # only to give the folder its name
-        replaced = put_in_place(Path(scratch, name), bots, old, name)
+    replaced = put_in_place(partial(shutil.copytree, files), bots / name, old, name)
     if replaced and before and before.keys:
         # One copy for each upload, or going back and forth would fill the disk.
         copy = replaced.with_name(before.keys[0].partition("/")[0])

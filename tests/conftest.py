@@ -2,19 +2,25 @@ import compileall
 import os
 import re
 import signal
+import sys
+from contextlib import nullcontext
+from itertools import filterfalse
 
 import pytest
 from hypothesis import settings
 
 from tests.quick import QuickTier
 from tests.support import ROOT
+from tests.warm_workers import warm_workers
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only the tests that start no process")
+    parser.addoption("--slow", action="store_true", help="the slow suites too")
 
 
 def pytest_configure(config):
@@ -30,6 +36,16 @@ def pytest_configure(config):
         compileall.compile_dir(ROOT / "arena", rx=starter_bots, quiet=2)
 
 
+def pytest_collection_modifyitems(config, items):
+    marks = {"slow": not config.getoption("--slow"), "not_quick": config.getoption("--quick")}
+
+    def is_left_out(item):
+        return any(marks.get(mark.name) for mark in item.iter_markers())
+
+    config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+    items[:] = filterfalse(is_left_out, items)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def build_cache(tmp_path_factory):
     """One cache for the whole run, so that each bot is built once and the user's is left alone."""
@@ -38,7 +54,8 @@ def build_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_CACHE", str(folder))
         patch.setenv("XDG_CONFIG_HOME", str(base / "config"))  # and the user's own settings too
-        yield folder
+        with warm_workers() if sys.platform == "linux" else nullcontext():
+            yield folder
 
 
 @pytest.hookimpl(wrapper=True)

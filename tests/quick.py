@@ -1,7 +1,7 @@
 """`pytest --quick` runs only the tests that stay inside pytest's own process.
 
 Nobody keeps a list of them. Each test is begun, and is left out as soon as it, or one of its
-fixtures, is about to start a process. A test that is slow without one needs the mark `slow`.
+fixtures, is about to start a process. A test that is slow without one needs the mark `not_quick`.
 """
 
 import multiprocessing
@@ -52,10 +52,6 @@ class QuickTier:
             return (yield)
         finally:
             self.in_body = False
-
-    def pytest_collection_modifyitems(self, config, items):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self):

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+from arena.cli.main import INTERRUPTED
+from tests.in_process import run_main
 from tests.quick import STOPPED
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -31,25 +33,37 @@ def has_own_traceback(text):
     return bool(re.search(f"{heading}|{frame}", text, re.MULTILINE))
 
 
-def arena(*args, cwd=None, status=0, env=None, input=None, timeout=300):
-    """The finished command, which must have this exit status (None for any) and no traceback."""
+def arena(*args, cwd=None, status=0, env=None, input=""):
+    """Runs a command in this process. It must end with this status (None for any), cleanly."""
+    done = run_main(list(map(str, args)), cwd, env or {}, input)
+    if done.returncode == INTERRUPTED and status != INTERRUPTED:
+        raise KeyboardInterrupt  # which was meant for pytest
+    return _checked(done, status)
+
+
+def arena_process(*args, cwd=None, status=0, env=None, input=""):
+    """Like `arena`, in a process of its own. For a test of which the process is the point."""
     done = subprocess.run(
         [*ARENA, *map(str, args)],
         cwd=cwd,
         env=os.environ | (env or {}),
-        input=input or "",
+        input=input,
         capture_output=True,
         encoding="utf-8",
-        timeout=timeout,
+        timeout=300,
     )
+    return _checked(done, status)
+
+
+def _checked(done, status):
     assert not has_own_traceback(done.stderr), done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done
 
 
-def tournament(folder, *flags, deals=3, seed=SEED, **options):
+def tournament(folder, *flags, deals=3, seed=SEED, run=arena, **options):
     """Plays `folder/bots` into `folder/results`."""
-    return arena(
+    return run(
         "tournament", "bots", "--deals", deals, "--seed", seed, *flags, cwd=folder, **options
     )
 

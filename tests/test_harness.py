@@ -46,7 +46,7 @@ def shared():
 
 def test_passes(): pass
 def test_fails(): assert False
-@pytest.mark.slow
+@pytest.mark.not_quick
 def test_slow(): assert False
 def test_runs(): touch()
 def test_system(): os.system("touch started")

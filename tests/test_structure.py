@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from arena.cli.main import SECTIONS, cli
-from tests.support import ROOT, arena
+from tests.support import ROOT, arena_process
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "results" / "README.md"]
 
@@ -20,7 +20,7 @@ def test_imports_point_one_way():
 
 
 def test_help_loads_no_library_but_click():
-    imports = arena("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imports = arena_process("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "click" in imports
     assert not re.search(r"numpy|msgspec|rich|multiprocess|jinja2|sqlite3|dask", imports)
 

@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from tests.support import BOTS, ROOT, SEED, add_python_bot, arena, needs
+from tests.support import BOTS, ROOT, SEED, add_python_bot, arena_process, needs
+
+pytestmark = pytest.mark.slow
 
 PIP = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
 HOUSE_RULES = [
@@ -54,7 +56,7 @@ def test_an_installed_copy_plays_the_same_games(tmp_path, compiler, suffix):
     assert engine.startswith(str(target))
     assert engine.endswith(suffix)
 
-    arena("init", "club", cwd=tmp_path, env=installed)
+    arena_process("init", "club", cwd=tmp_path, env=installed)
     club = tmp_path / "club"
     assert set(os.listdir(club / "bots")) == set(os.listdir(BOTS)) - {"__pycache__"}
     (club / "bots" / "champion").rename(club / "bots" / "_champion")  # slow, and nothing new here
@@ -62,8 +64,8 @@ def test_an_installed_copy_plays_the_same_games(tmp_path, compiler, suffix):
     exports = []
     for results, env in (("theirs", installed), ("ours", None)):
         flags = ["--results", results, "--seed", SEED, "--deals=2", "--lineups=3", *HOUSE_RULES]
-        arena("tournament", "club/bots", *flags, cwd=tmp_path, env=env)
-        exports.append(arena("export", "--results", results, cwd=tmp_path, env=env).stdout)
+        arena_process("tournament", "club/bots", *flags, cwd=tmp_path, env=env)
+        exports.append(arena_process("export", "--results", results, cwd=tmp_path, env=env).stdout)
     assert exports[0] == exports[1]
     assert '"kind":"protocol"' in exports[0]
-    arena("verify", "--results", "theirs", cwd=tmp_path, env=installed)
+    arena_process("verify", "--results", "theirs", cwd=tmp_path, env=installed)

@@ -125,7 +125,7 @@ def origins(found):
     return sorted((p["a"], p["b"], p["b_folder"], p["b_is_shipped"], p["source"]) for p in found)
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 def test_other_folders_are_compared_only_with_this_one(years):
     flags = [word for one in ("old", "older", "old/bots", "bots") for word in ("--also", one)]
     expected = [("a", "a", "old/bots", False, 1), ("b", "a", "older", False, 1)]
@@ -134,7 +134,7 @@ def test_other_folders_are_compared_only_with_this_one(years):
     assert pairs() == []
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 def test_other_folders_in_the_settings_are_relative_to_that_file(years, monkeypatch):
     (years / "arena.toml").write_text('also = ["older"]')
     monkeypatch.chdir(years / "older")
@@ -142,7 +142,7 @@ def test_other_folders_in_the_settings_are_relative_to_that_file(years, monkeypa
     assert [(pair["a"], pair["b"]) for pair in json.loads(done.stdout)["pairs"]] == [("b", "a")]
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 def test_what_most_of_another_class_had_is_ignored(years):
     for number in range(12):
         (years / "older" / f"s{number}.py").write_text(own_code(1) + own_code(number + 10))

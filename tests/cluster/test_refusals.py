@@ -9,7 +9,7 @@ from arena import cluster
 from arena.cluster.versions import installed, mismatch
 from arena.errors import ArenaError, UsageError
 from tests.cluster.support import other_arena
-from tests.support import ROOT, add_python_bot, tournament
+from tests.support import ROOT, add_python_bot, arena_process, tournament
 
 pytest.importorskip("distributed")
 
@@ -60,9 +60,11 @@ def test_without_dask_only_the_flag_is_refused(club, port):
         "import sys\nsys.modules['dask'] = sys.modules['distributed'] = None\n"
     )
     env = {"PYTHONPATH": str(club)}
-    said = tournament(club, "--cluster", address_of(port), env=env, status=2).stderr
+    said = tournament(
+        club, "--cluster", address_of(port), env=env, run=arena_process, status=2
+    ).stderr
     assert "cluster extra" in said
-    tournament(club, env=env, deals=1)
+    tournament(club, env=env, run=arena_process, deals=1)
 
 
 def test_a_scheduler_with_other_code_under_the_same_release(dask, tmp_path):

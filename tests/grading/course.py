@@ -4,9 +4,6 @@ import re
 from base64 import b64decode
 from contextlib import contextmanager
 
-from click.testing import CliRunner
-
-from arena.cli.main import cli
 from arena.settings import load_settings
 from arena.store import open_results
 from arena.workflows.exclude import rule_on
@@ -29,13 +26,6 @@ STATEFUL = {
             move = min(1, len(message['legal']) - 1)
     """,
 }
-
-
-def run(*words):
-    """A command, in this process. Its errors are raised."""
-    done = CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return done
 
 
 class Course:

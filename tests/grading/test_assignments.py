@@ -10,12 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from arena.errors import UsageError
 from arena.settings import load_settings
 from arena.templates import create_bot
 from tests.classroom.downloads import BOT
-from tests.grading.course import CRASHER, run
-from tests.support import ROOT
+from tests.grading.course import CRASHER
+from tests.support import ROOT, arena
 
 SETTINGS = 'bots = "bots"\nagainst = ["./staff.py"]\ndeals = 2\n{top}\n[grading]\n{grading}\n'
 CANVAS = (
@@ -43,13 +42,13 @@ def hand_in(files):
     folder.mkdir()
     for name, source in files.items():
         (folder / name).write_bytes(source + f"# {name}\n".encode())
-    run("import", folder)
+    arena("import", folder)
 
 
-def fill(book, *flags):
+def fill(book, *flags, status=0):
     """The marks, and the notes."""
     Path("book.csv").write_text(book)
-    done = run("gradebook", "book.csv", *flags)
+    done = arena("gradebook", "book.csv", *flags, status=status)
     rows = [row for row in csv.reader(io.StringIO(done.stdout)) if "Possible" not in row[0]]
     return [row[-1] for row in rows[1:]], done.stderr
 
@@ -61,18 +60,21 @@ def page(bot, stage="grade"):
 def test_a_second_assignment_in_the_same_folder_is_refused_and_the_first_keeps_all_it_had():
     configure("failed = 0.1", 'column = "HW1"')
     hand_in({"astudent_1001_1_bot.py": BOT, "bstudent_1002_2_bot.py": b"def ("})
-    run("grade", "--stage", "hw1")
+    arena("grade", "--stage", "hw1")
     assert fill(CANVAS, "--stage", "hw1")[0] == ["10.00", "2.00"]
 
     configure("scale = [[0, 0], [1, 0.5]]\n[grading.marks]\nsa = 1", 'column = "HW2"')
     hand_in({"astudent_LATE_1001_3_bot.py": CRASHER, "bstudent_1002_4_bot.py": BOT})
     hand_in({"cstudent_1003_5_bot.py": BOT})
-    with pytest.raises(UsageError, match=r"has not been graded yet(.|\n)*--like"):
-        fill(CANVAS, "--stage", "hw1")
+    assert re.search(
+        r"has not been graded yet(.|\n)*--like", fill(CANVAS, "--stage", "hw1", status=2)[1]
+    )
     for _ in range(2):
-        with pytest.raises(UsageError, match=r"arena init --class \.\./hw2 --like \."):
-            run("grade", "--stage", "hw2")
-        again = run("grade", "--stage", "hw1", "--format", "json")
+        assert re.search(
+            r"arena init --class \.\./hw2 --like \.",
+            arena("grade", "--stage", "hw2", status=2).stderr,
+        )
+        again = arena("grade", "--stage", "hw1", "--format", "json")
         assert [(bot["owner"], bot["score"]) for bot in json.loads(again.stdout)["bots"]] == [
             ("astudent [1001] (canvas)", 0.5),
             ("bstudent [1002] (canvas)", None),
@@ -83,29 +85,30 @@ def test_a_second_assignment_in_the_same_folder_is_refused_and_the_first_keeps_a
         assert "in the column HW1" in notes
         assert not re.search(r"\blate\b", notes, re.IGNORECASE)
 
-    run("grade", "--stage", "hw1", "--regrade", "bstudent")
+    arena("grade", "--stage", "hw1", "--regrade", "bstudent")
     assert fill(CANVAS, "--stage", "hw1")[0] == ["10.00", "10.00"]
-    run("grade", "--stage", "hw1", "--same-assignment")
+    arena("grade", "--stage", "hw1", "--same-assignment")
     assert fill(CANVAS, "--stage", "hw1")[0] == ["1.00", "5.00"]
 
 
 @pytest.mark.parametrize("flags", [("--stage", "hw2"), ("--results", "second")])
 def test_other_rules_do_not_make_room_for_a_second_assignment(flags):
     hand_in({"astudent_1001_1_bot.py": BOT, "bstudent_1002_2_bot.py": BOT})
-    run("grade")
+    arena("grade")
     hand_in({"astudent_1001_3_bot.py": CRASHER})
-    run("grade", "--results", "just-the-same-again")
-    with pytest.raises(UsageError, match=r"--class \.\./hw2 --like"):
-        run("grade", "--seats", 3, *flags)
-    run("grade")
+    arena("grade", "--results", "just-the-same-again")
+    assert re.search(
+        r"--class \.\./hw2 --like", arena("grade", "--seats", 3, *flags, status=2).stderr
+    )
+    arena("grade")
     assert fill(CANVAS, "--column", "HW1")[0] == ["10.00", "10.00"]
 
 
 def test_fresh_deals_for_the_same_hand_ins_leave_the_first_stage_its_scale():
     hand_in({"astudent_1001_1_bot.py": BOT})
-    run("grade")
+    arena("grade")
     configure("scale = [[0, 0], [1, 0.5]]")
-    run("grade", "--stage", "again")
+    arena("grade", "--stage", "again")
     assert fill(CANVAS, "--column", "HW1")[0] == ["10.00", ""]
     assert fill(CANVAS, "--column", "HW1", "--stage", "again")[0] == ["5.00", ""]
 
@@ -114,9 +117,8 @@ def test_another_folder_of_bots_does_not_replace_the_graded_ones():
     for folder, source in ("bots", BOT), ("next", CRASHER):
         Path(folder).mkdir()
         Path(folder, "sa.py").write_bytes(source)
-    run("grade")
-    with pytest.raises(UsageError, match="Each assignment needs a folder of its own"):
-        run("grade", "next")
+    arena("grade")
+    assert "Each assignment needs a folder of its own" in arena("grade", "next", status=2).stderr
     assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
 
@@ -126,7 +128,7 @@ def test_another_assignments_folder_is_worked_on_with_its_own_settings(monkeypat
     monkeypatch.chdir("../hw2")
     configure("scale = [[0, 0], [1, 0.5]]")
     Path("staff.py").write_bytes(CRASHER)
-    run("grade", "../hw1/bots")
+    arena("grade", "../hw1/bots")
     assert fill(CANVAS, "--column", "HW1", "--results", "../hw1/results")[0] == ["10.00", ""]
     assert not Path("results").exists()
 
@@ -141,16 +143,15 @@ def test_an_extension_needs_no_new_import_and_takes_an_id_that_only_the_gradeboo
             "HW_sb_attempt_2027-03-03-10-00-00_bot.py": BOT,
         }
     )
-    run("grade")
+    arena("grade")
     marks, notes = fill(BLACKBOARD)
     assert marks == ["0.00", ""]
     assert "after the last day, and so taken as missing:\n  row 3" in notes
     assert "2 days late, which is past the last day" in page("sb")
 
     configure(policy + "[grading.extensions]\n501 = 2027-03-03\nSB = '2 March 2027'", due)
-    with pytest.raises(UsageError, match="has not been graded yet for: sa"):
-        fill(BLACKBOARD)
-    run("grade")
+    assert "has not been graded yet for: sa" in fill(BLACKBOARD, status=2)[1]
+    arena("grade")
     assert "8.00 of 20 points" in page("sa")
     assert fill(BLACKBOARD)[0] == ["8.00", "8.00"]
 
@@ -159,18 +160,17 @@ def test_an_edit_that_hides_a_newer_hand_in_gets_no_mark_until_it_is_moved():
     hand_in({"HW_sa_attempt_2027-03-01-10-00-00_bot.py": b"def ("})
     Path("bots/sa/bot.py").write_bytes(CRASHER)
     hand_in({"HW_sa_attempt_2027-03-02-10-00-00_bot.py": BOT})
-    assert "Move it" in run("grade").stderr
-    with pytest.raises(UsageError, match="Move it"):
-        fill(BLACKBOARD)
+    assert "Move it" in arena("grade").stderr
+    assert "Move it" in fill(BLACKBOARD, status=2)[1]
     Path("bots/sa").rename("edited")
-    run("grade")
+    arena("grade")
     assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
 
 def test_canvas_takes_nothing_off_and_says_so():
     configure("late_penalty = 0.5\nlate_days = 0", 'due = "2027-03-01"')
     hand_in({"astudent_LATE_1001_1_bot.py": BOT})
-    run("grade")
+    arena("grade")
     marks, notes = fill(CANVAS, "--column", "HW1")
     assert marks == ["10.00", ""]
     assert "arena takes nothing off:\n  row 3" in notes
@@ -180,7 +180,7 @@ def test_canvas_takes_nothing_off_and_says_so():
 def test_a_hand_in_with_no_time_gets_no_mark_under_a_late_policy():
     configure("late_penalty = 0.5", 'due = "2027-03-01"')
     hand_in({"Student A_701_assignsubmission_file_bot.py": BOT})
-    run("grade")
+    arena("grade")
     marks, notes = fill("name,Grade / 20\nStudent A,\n")
     assert marks == [""]
     assert "No time is known" in notes
@@ -189,12 +189,12 @@ def test_a_hand_in_with_no_time_gets_no_mark_under_a_late_policy():
 def test_the_teachers_own_marks_last_and_go_with_their_setting():
     hand_in({"astudent_1001_1_bot.py": BOT})
     configure("missing = 0\n[grading.marks]\nsa = '17,5'\ns.b = 3", 'column = "HW1"')
-    run("grade")
+    arena("grade")
     Path("own.csv").write_text(CANVAS)
     for _ in range(2):
-        run("gradebook", "own.csv", "--output", "own.csv")
+        arena("gradebook", "own.csv", "--output", "own.csv")
         assert re.findall(r"S,(.*)", Path("own.csv").read_text()) == ["17.50", "3.00"]
-        run("grade")
+        arena("grade")
         assert "17.50 of 20 points, set by your teacher" in page("astudent")
     configure()
     assert fill(Path("own.csv").read_text())[0] == ["10.00", ""]
@@ -218,10 +218,9 @@ def test_the_teachers_own_marks_last_and_go_with_their_setting():
 )
 def test_a_wrong_setting_is_explained(grading, message):
     hand_in({"astudent_1001_1_bot.py": BOT})
-    run("grade")
+    arena("grade")
     configure(grading)
-    with pytest.raises(UsageError, match=message):
-        fill(CANVAS, "--column", "HW1")
+    assert re.search(message, fill(CANVAS, "--column", "HW1", status=2)[1])
 
 
 @pytest.mark.parametrize("submitted", [False, True])
@@ -230,26 +229,26 @@ def test_a_bot_toml_cannot_choose_its_row(submitted):
     (folder / "main.py").write_bytes(BOT)
     (folder / "bot.toml").write_text('name = "sb"')
     if submitted:
-        run("submit", folder, "--to", "bots")
-    run("grade")
+        arena("submit", folder, "--to", "bots")
+    arena("grade")
     assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
     next(Path("bots").glob("s?/bot.toml")).write_text('name = "renamed"')
     if not submitted:  # its earlier name keeps a grade, which gives way
-        run("grade")
+        arena("grade")
         assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
 
 def test_by_default_a_crash_earns_nothing_and_the_starter_at_most_half():
     Path("arena.toml").unlink()
-    printed = run("init", "--class").stdout
+    printed = arena("init", "--class").stdout
     earns = dict(re.findall(r"^(\w+) +\d+% +(\d+)% ", printed, re.MULTILINE))
     assert int(earns["random"]) < int(earns["starter"]) <= 50 < int(earns["tactician"])
     assert earns["rank_order"] == "50"
 
     Path("bots/sa.py").write_bytes(CRASHER)
     create_bot(Path("bots/sb"), "python")
-    graded = run("grade", "--against", "random", "--deals", 4, "--format", "json")
+    graded = arena("grade", "--against", "random", "--deals", 4, "--format", "json")
     assert json.loads(graded.stdout)["bots"][0]["score"] > 0.7
     assert "are the untouched starter: sb" in graded.stderr
     marks, notes = fill(BLACKBOARD)
@@ -290,7 +289,7 @@ def test_the_next_assignment_has_the_settings_and_roster_and_nothing_else(monkey
         "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n"
         'Participant 701,Student A,Submitted,,20.00,"Monday, 1 March 2027, 2:05 PM"\n'
     )
-    run("init", "../hw2", "--like", ".")
+    arena("init", "../hw2", "--like", ".")
     text = Path("../hw2/arena.toml").read_text()
     assert "move_time = 0.25 # as announced" in text
     assert tomllib.loads(text) == {
@@ -310,10 +309,11 @@ def test_the_next_assignment_has_the_settings_and_roster_and_nothing_else(monkey
     assert "loses 20% of the points" in Path("../hw2/handout/handout.md").read_text()
 
     Path("arena.toml").write_text("move_time = 9")
-    assert "--like changes none" in run("init", "../hw2", "--like", ".").stderr
+    assert "--like changes none" in arena("init", "../hw2", "--like", ".").stderr
     assert load_settings({}, path=Path("../hw2/arena.toml")).limits.move_time == 0.25
-    with pytest.raises(UsageError, match=r"has no arena\.toml"):
-        run("init", "../hw3", "--like", "lists")
+    assert re.search(
+        r"has no arena\.toml", arena("init", "../hw3", "--like", "lists", status=2).stderr
+    )
     assert not Path("../hw3").exists()
 
 
@@ -322,14 +322,13 @@ def test_grades_of_format_2_open_whole_and_a_second_assignment_among_them_is_sto
     assert fill(BLACKBOARD)[0] == ["10.00", "0.00"]
     assert "fault-1.jsonl" not in page("sb")
     for command in (["gradebook", "book.csv"], ["grade"]):
-        with pytest.raises(UsageError, match="marked twice: sb"):
-            run(*command, "--stage", "hw2")
+        assert "marked twice: sb" in arena(*command, "--stage", "hw2", status=2).stderr
 
     Path("bots/sc.py").write_bytes(BOT + b"# late")
-    done = run("grade", "--stage", "hw2", "--same-assignment", "--format", "json")
+    done = arena("grade", "--stage", "hw2", "--same-assignment", "--format", "json")
     scores = {bot["name"]: bot["score"] for bot in json.loads(done.stdout)["bots"]}
     assert scores == {"sa": 0.5, "sb": 0, "sc": 0.5}
     assert "first feedback showed. To rule that out, grade the class in a new" in done.stderr
     assert "fault-1.jsonl" in page("sb", "hw2")
     assert fill(BLACKBOARD, "--stage", "hw2")[0] == ["10.00", "0.00"]
-    run("verify", "--rerun", "bots")
+    arena("verify", "--rerun", "bots")

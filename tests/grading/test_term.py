@@ -10,9 +10,9 @@ from math import ceil
 
 import pytest
 
-from arena.errors import UsageError
 from tests.classroom.downloads import BOT, zipped
-from tests.grading.course import CRASHER, run
+from tests.grading.course import CRASHER
+from tests.support import arena
 
 # The baseline plays move 0. So does TWIN, which therefore scores exactly a half.
 TWIN = BOT
@@ -115,9 +115,9 @@ def set_up(term, name, assignment):
         (term / name / "arena.toml").write_text(FIRST)
         (term / name / "roster.csv").write_text(ROSTER)
         (term / name / "staff.py").write_bytes(TWIN)
-        run("init", "--class", term / name)
+        arena("init", "--class", term / name)
     else:
-        run("init", "--class", term / name, "--like", term / f"hw{int(name[2]) - 1}")
+        arena("init", "--class", term / name, "--like", term / f"hw{int(name[2]) - 1}")
         file = term / name / "arena.toml"
         text = file.read_text().replace("[0.5, 0.8]", "[0.5, 0.6]")
         top = f'due = "{assignment["due"]}"\ncolumn = "{name}"\n'
@@ -157,23 +157,20 @@ def test_every_mark_is_right_in_any_order_of_commands(tmp_path, monkeypatch, ord
     for name, assignment in TERM.items():
         set_up(tmp_path, name, assignment)
 
-    def command(name, word, number=None):
+    def command(name, word, number=None, status=0):
         monkeypatch.chdir(tmp_path / name)
         rest = {"import": [f"{number}.zip"], "grade": [], "gradebook": [book, "--output", book]}
-        return run(word, *rest[word])
+        return arena(word, *rest[word], status=status)
 
     steps = [(n, "import", k) for n, a in TERM.items() for k in range(len(a["downloads"]))]
     if order:
         steps = 2 * steps + [(name, word) for name in TERM for word in 2 * ["grade", "gradebook"]]
         random.Random(order).shuffle(steps)
-    refusals = []
+    too_early = {"grade": "There are no bots in", "gradebook": ".* Run `arena"}
     for step in steps:
-        try:
-            command(*step)
-        except UsageError as error:
-            refusals.append(f"{step[1]}: {error}")
-    too_early = r"grade: There are no bots in|gradebook: .* Run `arena"
-    assert all(re.match(too_early, refusal) for refusal in refusals), refusals
+        if (done := command(*step, status=None)).returncode:
+            assert done.returncode == 2
+            assert re.search(f"^Error: {too_early[step[1]]}", done.stderr, re.MULTILINE)
     for word in ("grade", "gradebook"):
         for name in random.Random(order).sample(sorted(TERM), 3):
             notes = command(name, word).stderr

@@ -52,7 +52,7 @@ def compare_game(rules, rng):
     return seen
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 @pytest.mark.parametrize("part", range(PARTS))
 def test_engines_agree_on_random_mixes(part):
     seen = set()

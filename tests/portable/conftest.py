@@ -106,6 +106,6 @@ def macos(tmp_path):
     return System("macOS", tmp_path)
 
 
-@pytest.fixture(params=["windows", "macos"])
+@pytest.fixture(params=[pytest.param("windows", marks=pytest.mark.slow), "macos"])
 def system(request):
     return request.getfixturevalue(request.param)

@@ -94,6 +94,7 @@ def test_nothing_outlives_arena(system, case):
         wait_until(lambda: not system.leftovers())
 
 
+@pytest.mark.slow
 def test_locks_and_names_on_windows(windows):
     (windows.folder / "held").mkdir()
     for name in "abc":

@@ -20,6 +20,7 @@ from tests.support import (
     ROOT,
     add_python_bot,
     arena,
+    arena_process,
     leaderboard,
     needs,
     tournament,
@@ -125,15 +126,15 @@ def test_a_disk_that_refuses_a_write_ahead_log(club):
     build = ["cc", "-shared", "-fPIC", "-o", club / "shim.so", "-xc", "-"]
     subprocess.run(build, input=NO_SHARED_MEMORY, text=True, check=True)
     disk = {"LD_PRELOAD": str(club / "shim.so")}
-    tournament(club, env=disk)
+    tournament(club, env=disk, run=arena_process)
     turn_on_the_log(club)
     refused = ["-c", "import sqlite3; sqlite3.connect('results/arena.sqlite').execute('VACUUM')"]
     plain = subprocess.run(
         [ARENA[0], *refused], cwd=club, env=os.environ | disk, capture_output=True
     )
     assert b"disk I/O error" in plain.stderr
-    assert "Verified 6 games" in arena("verify", cwd=club, env=disk).stdout
-    tournament(club, deals=4, env=disk)
+    assert "Verified 6 games" in arena_process("verify", cwd=club, env=disk).stdout
+    tournament(club, deals=4, env=disk, run=arena_process)
     assert leaderboard(club)["games"] == 8
 
 
@@ -173,7 +174,7 @@ def test_a_deleted_results_folder_stops_the_run_at_once(club):
 def test_an_ascii_locale(club):
     add_python_bot(club, "Zoë")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert "Zoë" in tournament(club, deals=1, env=ascii_only).stdout
+    assert "Zoë" in tournament(club, deals=1, env=ascii_only, run=arena_process).stdout
     assert [bot["status"] for bot in leaderboard(club)["bots"]] == ["ok"] * 3
     assert (club / "results" / "reports" / "Zoë.txt").exists()
 

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.ratings import coverage, modelled_field, real_field
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.not_quick
 
 
 @pytest.mark.parametrize(

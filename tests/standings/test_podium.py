@@ -101,7 +101,7 @@ def test_the_simulation_knows_a_wrong_podium(second, level_with, wrong):
     assert is_wrong(verdict, {"a": 25, "b": second}, top=1) == wrong
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 @pytest.mark.parametrize("case", [Case("", normal, sides=4), Case("", leaders(2, 0), top=1)])
 def test_a_podium_of_sixty_bots_is_seldom_wrong(case):
     outcomes = [league_and_final(case, run) for run in range(20)]

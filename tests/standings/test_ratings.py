@@ -53,7 +53,7 @@ def test_the_fit_is_where_trueskills_own_gradient_vanishes():
     assert pull / spread == pytest.approx((mu["a"] - 25) / model.sigma**2, abs=1e-4)
 
 
-@pytest.mark.slow
+@pytest.mark.not_quick
 @pytest.mark.parametrize(("sides", "deals", "stall_rate"), [(2, 500, 0), (2, 500, 0.1)])
 def test_the_fit_agrees_with_a_pass_of_trueskill_rate(sides, deals, stall_rate):
     assert distance_from_rate_pass(simulated(4, sides, deals, 4, stall_rate)) < 0.05

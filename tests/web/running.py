@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import requests
 
-from tests.support import ARENA, arena, has_own_traceback, wait_until
+from tests.support import ARENA, arena_process, has_own_traceback, wait_until
 
 
 class Server:
@@ -22,13 +22,13 @@ class Server:
         return self._log.read_text(encoding="utf-8")
 
     def invite(self, name, *flags):
-        return arena("invite", name, *flags, cwd=self.root).stdout.split()[-1]
+        return arena_process("invite", name, *flags, cwd=self.root).stdout.split()[-1]
 
     def api(self, name):
         """A session with the token of a new account."""
         self.invite(name)
         session = direct_session()
-        token = arena("token", name, cwd=self.root).stdout.strip()
+        token = arena_process("token", name, cwd=self.root).stdout.strip()
         session.headers["Authorization"] = f"Bearer {token}"
         return session
 

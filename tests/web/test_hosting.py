@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import BOTS, ROOT, add_shipped, arena, exported, needs, wait_until
+from tests.support import BOTS, ROOT, add_shipped, arena, arena_process, exported, needs, wait_until
 from tests.web.clients import PASSWORD
 from tests.web.running import direct_session, serving
 
@@ -66,7 +66,7 @@ def hosted(tmp_path_factory):
 
 
 def submit(server, name, source, status=0):
-    token = arena("token", name, cwd=server.root).stdout.strip()
+    token = arena_process("token", name, cwd=server.root).stdout.strip()
     env = {"ARENA_TOKEN": token, "REQUESTS_CA_BUNDLE": server.trust, "no_proxy": "localhost"}
     return arena("submit", source, "--to", server.public, env=env, status=status)
 
@@ -193,7 +193,7 @@ def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):
         ada = server.api("ada")
         played = wait_until(games)
         send()
-        backup = threads.submit(arena, "backup", cwd=server.root)
+        backup = threads.submit(arena_process, "backup", cwd=server.root)
         send()
         archive = server.root / backup.result().stdout.strip()
     assert archive.stat().st_mode & 0o077 == 0

@@ -14,7 +14,7 @@ import pytest
 from arena.web.folder import ServerFolder
 from arena.web.listener import MAX_BODY
 from arena.web.models import Upload
-from tests.support import add_shipped, arena
+from tests.support import add_shipped, arena_process
 from tests.web.clients import NEW_PASSWORD
 from tests.web.conftest import use_folder
 from tests.web.running import direct_session, serving
@@ -48,8 +48,11 @@ def test_it_listens_on_loopback_and_answers_to_no_other_name(server):
 
 def test_a_second_server_is_refused_in_the_folder_or_on_the_port(server, tmp_path):
     port = urlsplit(server.url).port
-    assert "already running" in arena("serve", server.root, "--port", port, status=1).stderr
-    assert f"Port {port} is in use" in arena("serve", tmp_path, "--port", port, status=1).stderr
+    assert "already running" in arena_process("serve", server.root, "--port", port, status=1).stderr
+    assert (
+        f"Port {port} is in use"
+        in arena_process("serve", tmp_path, "--port", port, status=1).stderr
+    )
     assert not list(tmp_path.iterdir())
 
 
@@ -65,30 +68,35 @@ def test_a_second_server_is_refused_in_the_folder_or_on_the_port(server, tmp_pat
 )
 def test_bad_settings_are_refused_before_anything_is_written(tmp_path, settings, flags, reason):
     (tmp_path / "arena.toml").write_text(settings)
-    assert reason in arena("serve", *flags, cwd=tmp_path, status=2).stderr
+    assert reason in arena_process("serve", *flags, cwd=tmp_path, status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["arena.toml"]
 
 
 def test_invite_makes_all_of_its_accounts_or_none(server):
-    assert "cannot be a name" in arena("invite", "bob", "a/b", cwd=server.root, status=2).stderr
-    assert "no account named 'bob'" in arena("token", "bob", cwd=server.root, status=2).stderr
-    lines = arena("invite", "bob", "Zoë Li", cwd=server.root).stdout.splitlines()
+    assert (
+        "cannot be a name"
+        in arena_process("invite", "bob", "a/b", cwd=server.root, status=2).stderr
+    )
+    assert (
+        "no account named 'bob'" in arena_process("token", "bob", cwd=server.root, status=2).stderr
+    )
+    lines = arena_process("invite", "bob", "Zoë Li", cwd=server.root).stdout.splitlines()
     assert [line.rpartition(" ")[0].strip() for line in lines] == ["bob", "Zoë Li"]
 
     link, browser = lines[1].split()[-1], direct_session()
     assert browser.post(link, NEW_PASSWORD | form_token(browser.get(link))).url.endswith("/my/")
-    assert "--reset" in arena("invite", "zoë li", cwd=server.root, status=2).stderr
+    assert "--reset" in arena_process("invite", "zoë li", cwd=server.root, status=2).stderr
     assert "A new password" in browser.get(server.invite("zoë li", "--reset")).text
 
 
 def test_invite_and_token_need_a_servers_folder(tmp_path):
-    assert "not a server's folder" in arena("invite", "ada", cwd=tmp_path, status=2).stderr
+    assert "not a server's folder" in arena_process("invite", "ada", cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
 def test_it_does_not_start_where_no_sandbox_works(tmp_path):
     without = {"ARENA_SANDBOX_BACKEND": "bubblewrap", "PATH": str(tmp_path)}
-    error = arena("serve", "--port", 0, cwd=tmp_path, env=without, status=1, timeout=120).stderr
+    error = arena_process("serve", "--port", 0, cwd=tmp_path, env=without, status=1).stderr
     assert "does not start without the sandbox" in error
     assert "--sandbox off" not in error
     assert not list(tmp_path.iterdir())
@@ -98,7 +106,7 @@ def test_a_damaged_database_is_named(tmp_path):
     (tmp_path / "server").mkdir()
     (tmp_path / "server" / "accounts.sqlite3").write_text("something else" * 100)
     for command in (["token", "ada"], ["serve", "--port", 0]):
-        assert "restore a backup" in arena(*command, cwd=tmp_path, status=1).stderr
+        assert "restore a backup" in arena_process(*command, cwd=tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize("expect", ["", "Expect: 100-continue\r\n"])
@@ -161,7 +169,7 @@ def test_the_first_start_and_restarts_behind_a_proxy(tmp_path):
     shutil.rmtree(root / "bots")
     add_shipped(root, "rank_order.py")
     first.invite("ada")
-    token = arena("token", "ada", cwd=root).stdout.strip()
+    token = arena_process("token", "ada", cwd=root).stdout.strip()
 
     with serving(root, "--url", "HTTPS://Arena.test:443/") as second:
         browser = direct_session()

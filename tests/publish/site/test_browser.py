@@ -25,7 +25,7 @@ from tests.publish.site.stores import (
 )
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.not_quick
 
 PHONE = {"width": 360, "height": 740}
 # Texts that run into the next cell, tables that need scrolling, and words that break in two.

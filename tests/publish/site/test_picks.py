@@ -13,7 +13,7 @@ from arena.publish.site import picks, stats
 from arena.publish.site.earlier import NAMES_FILE, REPLAYS_FILE
 from tests.publish.site.stores import make_results, publish, replay_ids, stored_games
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.not_quick
 
 FIELD = ["careless", "flaky", *"abcdefg"]
 CARD = re.compile(r'#game=([^"]+)">\s*<strong>(.*?)</strong>.*?<small>(.*?)</small>', re.DOTALL)

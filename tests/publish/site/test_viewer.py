@@ -15,7 +15,7 @@ from tests.publish.site import stores
 from tests.publish.site.stores import make_results, publish, replay_ids, stored_games
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.not_quick
 
 EVERY_OFFER = {"jump_in": True, "play_again": True, "powers": {8: "wait", 7: "invert", 9: "skip"}}
 VARIANTS = {

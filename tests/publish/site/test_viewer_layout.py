@@ -9,7 +9,7 @@ from arena.palace import make_rules
 from tests.publish.site.firefox import open_firefox
 from tests.publish.site.stores import make_results, publish, replay_ids
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.not_quick
 
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text()
 SCREENS = [(375, 667), (412, 915), (667, 375), (768, 1024), (1280, 720), (1920, 1080)]
@@ -55,7 +55,9 @@ IN_SIGHT = """(ids) => ids.filter((id) => {
 })"""
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(
+    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
+)
 def page(request, tmp_path_factory):
     if request.param == "chromium":
         with request.getfixturevalue("browser").new_page(reduced_motion="reduce") as opened:

@@ -11,12 +11,12 @@ import msgspec
 from arena import cache
 from arena.builds.build_dir import TooBig, build_dir, keep, watching_disk
 from arena.builds.causes import explain_build
+from arena.builds.entry.starters import is_untouched_starter
 from arena.builds.languages import Languages
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import without_paths
 from arena.builds.packages import with_package_at_top
 from arena.builds.recipe import NothingBuilt, Recipe
-from arena.builds.starters import is_untouched_starter
 from arena.builds.toolchains import MissingTool
 from arena.errors import HostError
 from arena.limits import Limits
@@ -56,11 +56,13 @@ class Build:
     hints: str = ""  # what may be the cause, if the program does not start
     start: Start = field(default_factory=Start)  # which gives this build again
     products: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # each with its rank
+    lacks_something: bool = False  # it failed for want of a toolchain, a version or a library
 
 
 class _Outcome(msgspec.Struct):
     status: str = "ok"
     reason: str | None = None
+    lacks_something: bool = False
     log: str = ""
     made: list[str] = []
 
@@ -81,7 +83,7 @@ def build(
         if built.status != "ok" and not start.by_content:
             start = start._replace(by_content=True)
             other = Recipe(submission, languages, start)
-            if other.differs_from(recipe):
+            if other.left_out() != recipe.left_out():
                 second = _follow(other, start, submission, sandbox, cancel)
                 # With a broken test out of the way, the second failure is the telling one.
                 if second.status == "ok" or set(other.left_out()) - set(recipe.left_out()):
@@ -95,12 +97,12 @@ def build(
 def _follow(
     recipe: Recipe, start: Start, submission: Submission, sandbox: Sandbox, cancel: Event | None
 ) -> Build:
-    program, log, warnings = None, "", []
+    program, log, warnings, lacks = None, "", [], False
     if ignored := submission.manifest.ignored:
         log = f"bot.toml: ignored {printable(listed(ignored))}. The keys are {', '.join(KEYS)}.\n"
     try:
         folder, outcome = _cached(submission, recipe, sandbox, cancel)
-        status, reason = outcome.status, outcome.reason
+        status, reason, lacks = outcome.status, outcome.reason, outcome.lacks_something
         warnings = re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS]
         log += re.sub(_WARNING, "", outcome.log)
         if status == "ok":
@@ -109,14 +111,14 @@ def _follow(
     except Unreadable as error:
         status, reason = "unreadable", printable(str(error))
     except MissingTool as error:
-        status, reason = "toolchain_missing", printable(str(error))
+        status, reason, lacks = "toolchain_missing", printable(str(error)), True
     except NothingBuilt as error:
         status, reason = "build_failed", printable(str(error))
     language, entry = recipe.language, recipe.entry
     if entry in submission.files and is_untouched_starter(submission.snapshot / entry):
         warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")
     built = Build(status, reason, log, language, program, entry, tuple(warnings))
-    return replace(built, start=start, products=recipe.products)
+    return replace(built, start=start, products=recipe.products, lacks_something=lacks)
 
 
 def _hints(recipe: Recipe, built: Build) -> Iterator[str]:
@@ -186,7 +188,7 @@ def _make(
                 (draft / "outcome.json").write_bytes(msgspec.json.encode(outcome))
         except TooBig:
             reason = "The build left too many files, or ones too large or deep. Build just the bot."
-            return _Outcome("build_failed", reason, outcome.log)
+            return _Outcome("build_failed", reason, log=outcome.log)
     return outcome
 
 
@@ -200,7 +202,8 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
             "processes": f"{BUILD_LIMITS.processes} processes",
             "disk": f"{BUILD_LIMITS.disk} MiB of disk",
         }.get(finished.exceeded, finished.exceeded)
-        return _Outcome("build_failed", f"The build passed its limit of {limit}. Simplify it.", log)
+        reason = f"The build passed its limit of {limit}. Simplify it."
+        return _Outcome("build_failed", reason, log=log)
     if finished.status == 0:
         return _Outcome(log=log)
     return _Outcome(*explain_build(finished.status, log, folder, launch), log)

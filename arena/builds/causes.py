@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import gist
@@ -97,32 +98,39 @@ _OTHER = {
 }
 
 
-def explain_build(exit_status: int, log: str, folder: Path, launch: Launch) -> tuple[str, str]:
-    """The status and the reason for a build in `folder` that failed."""
+def explain_build(
+    exit_status: int, log: str, folder: Path, launch: Launch
+) -> tuple[str, str, bool]:
+    """For a build in `folder` that failed: the status, the reason, and whether it is a lack."""
     absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
     if exit_status == _NOT_FOUND and absent:
-        return "toolchain_missing", _INSTALL.get(absent[1]) or not_installed(absent[1])
+        return "toolchain_missing", _INSTALL.get(absent[1]) or not_installed(absent[1]), True
     if "ghc: there is no package.cache" in log:  # conda writes it on activation
-        return "toolchain_missing", "GHC has no list of its packages. Run `ghc-pkg recache`."
+        return "toolchain_missing", "GHC has no list of its packages. Run `ghc-pkg recache`.", True
     words = gist(log) or f"The build ended with exit status {exit_status} and no message"
-    cause = next(_causes(log, folder, launch), "Fix that, and try it with `arena check`.")
-    return "build_failed", f"{words.rstrip('.')}. {printable(cause)}"
+    cause = next(_causes(log, folder, launch), _Cause("Fix that, and try it with `arena check`."))
+    return "build_failed", f"{words.rstrip('.')}. {printable(cause.text)}", cause.is_a_lack
 
 
 def explain_start(stderr: str, program: Program) -> str | None:
     """One more sentence about a bot that died, if its stderr points to a known cause."""
     cause = next(_causes(stderr, program.folder, program.launch), None) if stderr.strip() else None
-    return cause and printable(cause)
+    return printable(cause.text) if cause else None
 
 
-def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
+class _Cause(NamedTuple):
+    text: str
+    is_a_lack: bool = False  # of a library or a newer toolchain, which the author's machine has
+
+
+def _causes(output: str, folder: Path, launch: Launch) -> Iterator[_Cause]:
     """The surest first."""
     files = sorted(islice(_files_in(folder), MAX_LISTED))
     output = "\n".join(line[:_MAX_LINE] for line in output.splitlines())
     absent = (name for pattern in _ABSENT for name in re.findall(pattern, output, re.MULTILINE))
     for name in [*dict.fromkeys(absent)][:5]:
         if path := _in_another_case(name, files):
-            yield (
+            yield _Cause(
                 f"The code asks for {name}, but the name here is {path}. "
                 "Letter case matters on this machine: make the two agree."
             )
@@ -130,13 +138,17 @@ def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
         path: _start_of(folder / path)
         for path in [p for p in files if re.fullmatch(_PROJECT_FILES, os.path.basename(p))][:20]
     }
+    yield from (_Cause(text, is_a_lack=True) for text in _lacks(output, projects, launch))
+    yield from (_Cause(text) for sign, text in _OTHER.items() if re.search(sign, output))
+    yield from map(_Cause, needs_newer("", projects, launch))
+
+
+def _lacks(output: str, projects: dict[str, str], launch: Launch) -> Iterator[str]:
     yield from needs_newer(output, {}, launch)
     if re.search(_NO_LIBRARY, output):
         yield from _ignored_dependencies(projects)
     if re.search(_OFFLINE, output):
         yield "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
-    yield from (cause for sign, cause in _OTHER.items() if re.search(sign, output))
-    yield from needs_newer("", projects, launch)
 
 
 def _files_in(folder: Path) -> Iterator[str]:

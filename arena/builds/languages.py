@@ -41,6 +41,8 @@ _ALIASES = {
 }
 _COMMANDS = ("build", "run", "locate", "version", "options")
 _LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
+# For these, a table with suffixes and a command takes nothing from the shipped one.
+_REPLACED_WHOLE = ("csharp", "haskell", "kotlin", "lua", "php", "typescript")
 _INHERITED = ("tool", "locate", "version", "needs", "readable", "env", "remedy")
 
 
@@ -64,13 +66,17 @@ class Language(msgspec.Struct, frozen=True):
     script_env: dict[str, str] = {}
     readable: tuple[str, ...] = ()
     remedy: str = "Install it"
-    # Came after the first release: it takes no file, command or bot from a language that did not.
-    yields: bool = False
+    keeps_version: bool = False  # whether a command such as lua5.1 means the system's own program
 
     @property
     def is_direct(self) -> bool:
         """Whether a bot starts from the very file that was handed in."""
         return "{entry}" in self.run
+
+    @property
+    def has_own_launcher(self) -> bool:
+        """Whether it takes arena's own command, with another language's tool, to start a build."""
+        return self.run[:1] in (("{python}",), ("{java}",), ("{javascript}",))
 
 
 _FIELDS = Language.__struct_fields__[1:]
@@ -79,6 +85,7 @@ _FIELDS = Language.__struct_fields__[1:]
 @dataclass(frozen=True)
 class Languages:
     by_name: dict[str, Language]
+    configured: tuple[str, ...] = ()  # those that arena.toml has a table for
 
     def __iter__(self) -> Iterator[Language]:
         return iter(self.by_name.values())
@@ -98,14 +105,13 @@ class Languages:
     def for_command(self, word: str) -> Language | None:
         """The language whose tool `word` stands for, as /usr/bin/python3.12 does for Python."""
         for language in self._by_precedence():
-            # lua5.1 is not lua5.4, and goes on meaning the system's program of that name.
-            spellings = {os.path.basename(word)} if language.yields else _spellings(word)
+            spellings = {os.path.basename(word)} if language.keeps_version else _spellings(word)
             if spellings.intersection(language.commands):
                 return language
         return None
 
     def _by_precedence(self) -> list[Language]:
-        return sorted(self, key=lambda language: not language.yields)[::-1]
+        return sorted(self, key=lambda language: language.name in self.configured)[::-1]
 
 
 def _spellings(program: str) -> set[str]:
@@ -125,18 +131,18 @@ def load_languages(
     overrides: Mapping[str, Mapping[str, Any]] = {}, base: Path | None = None
 ) -> Languages:
     """The shipped languages, changed by `overrides`, whose relative paths start from `base`."""
-    tables = dict(_shipped())
+    tables, configured = dict(_shipped()), []
     if not isinstance(overrides, Mapping):
         raise UsageError("languages must hold a table for each language, as in [languages.lua].")
     for written, override in overrides.items():
         name = language_name(written)
         try:
             table = _tidy(override)
-            if tables.get(name, {}).get("yields") and _is_whole(table):
-                # It may date from before arena shipped the language, so it inherits nothing.
-                del tables[name]
+            if name in _REPLACED_WHOLE and _is_whole(table):
+                tables.pop(name, None)
                 name = written.strip().lower()
             under = tables.get(name, {})
+            configured.append(name)
             tables[name] = _merge(under, _anchor(table, under, base or Path()))
         except ValueError as error:
             raise UsageError(f"[languages.{written}]: {error}") from error
@@ -146,7 +152,7 @@ def load_languages(
             languages[name] = _finish(name, tables)
         except ValueError as error:
             raise UsageError(f"[languages.{name}]: {error}") from error
-    return Languages(languages)
+    return Languages(languages, tuple(configured))
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from arena.builds.classes import public_java_class
 from arena.builds.languages import Language
 from arena.builds.sources import Sources
-from arena.submissions.filetypes import repair, stem_of, suffix_of
+from arena.submissions.filetypes import is_source, repair, stem_of, suffix_of
 from arena.submissions.tree import MAX_NAME_BYTES, Tree
 
 _MODULE_SYNTAX = r"""(?m)^(?:import[ \t]*[{*"']|import[ \t]+\w|export[ \t])"""
@@ -36,7 +36,7 @@ def proper_names(sources: Sources, language: Language) -> dict[str, str]:
 def mended(tree: Tree, sources: Sources, entry: str) -> Tree:
     """The files as the entry's toolchain has to see them."""
     language = sources.language(entry)
-    if language and language.yields:
+    if language and not is_source(entry):
         # Not when the bot is read: these files were hashed as data, and versions must not change.
         like = "x.rb" if language.is_direct else "x.java"  # only compilers insist on UTF-8
         own = (path for path in tree if suffix_of(path) in language.suffixes)
@@ -81,11 +81,3 @@ def include_folders(sources: Sources) -> list[str]:
             if "/".join(parts[at:]) in names:
                 folders["/".join(parts[:at])] = None
     return [*folders][:_MAX_INCLUDE_FOLDERS]
-
-
-def declared_main(sources: Sources) -> str:
-    """The stem of the file that package.json calls main."""
-    if "package.json" not in sources.files:
-        return ""
-    declared = re.search(r'"main"\s*:\s*"([^"]*)"', sources.text("package.json"))
-    return stem_of(declared[1]) if declared else ""

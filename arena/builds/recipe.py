@@ -6,11 +6,12 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.builds import quirks
-from arena.builds.entries import Entries
+from arena.builds.entry.candidates import Candidates, own_names
 from arena.builds.languages import Language, Languages
 from arena.builds.launch import Launch, Launcher
 from arena.builds.placeholders import OUTPUT, Placeholders
@@ -37,14 +38,6 @@ class _Command(NamedTuple):
     arguments: Command = ()
 
 
-def find_entries(submission: Submission, sources: Sources) -> Entries:
-    return Entries(sources, sources.candidates(), _own_names(submission, sources))
-
-
-def _own_names(submission: Submission, sources: Sources) -> tuple[str, ...]:
-    return quirks.declared_main(sources), submission.stem, submission.manifest.name or ""
-
-
 class Recipe:
     """Its methods raise Unreadable if the files hold no program, and MissingTool."""
 
@@ -54,8 +47,8 @@ class Recipe:
         self.sources = sources = Sources(
             submission.snapshot, submission.files, languages, by_content=start.by_content
         )
-        self._own_names = _own_names(submission, sources)
-        self._entries = self._find_entries(submission)
+        self._own_names = own_names(submission, sources)
+        self._entries = self._find_entries()
         manifest = self._manifest
         self._named = self._named_start(sources)
         self._unsupported = ""
@@ -67,7 +60,7 @@ class Recipe:
         self.proper_names = quirks.proper_names(sources, language) if language and detected else {}
         self.products: dict[str, tuple[int, ...]] = {}  # of the build, each with its rank
 
-    def _find_entries(self, submission: Submission) -> list[str]:
+    def _find_entries(self) -> list[str]:
         sources, run = self.sources, self._manifest.run
         first = posixpath.normpath(run[0]) if run else ""
         if len(run) == 1 and first in sources.files and sources.is_compiled(first):
@@ -77,14 +70,18 @@ class Recipe:
             return [named.entry]
         if self._chosen.entry and not run:
             return [self._chosen.entry]
-        entries = find_entries(submission, sources)
-        paths = list(entries.ranks)
+        candidates = Candidates(sources, sources.candidates(), self._own_names)
+        paths = list(candidates.ranks)
         if run and run[0].startswith("./") and first not in sources.files:  # it is to be compiled
-            compiled = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)]
-            paths = [path for path in compiled if not sources.yields(path)] or compiled or paths
+            paths = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)] or paths
         elif run and not self._manifest.build:
-            paths = [path for path in paths if not sources.yields(path)]
-        return entries.likeliest(paths)
+            paths = [path for path in paths if self._is_for_a_command(path)]
+        return candidates.likeliest(paths)
+
+    def _is_for_a_command(self, path: str) -> bool:
+        """Whether the command in bot.toml could start this file, or what arena builds of it."""
+        language = self.sources.language(path)
+        return not (language.has_own_launcher if language else self.sources.unsupported(path))
 
     @property
     def language(self) -> str | None:
@@ -133,9 +130,6 @@ class Recipe:
         entry, other_mains = self._entries[0], "{all_sources}" in language.build
         given = set(self.sources.compiled_with(entry, other_mains=other_mains))
         return [path for path in self.sources.fellows(entry) if path not in given]
-
-    def differs_from(self, other: "Recipe") -> bool:
-        return self._builder != other._builder or self.left_out() != other.left_out()
 
     def names_in_another_case(self) -> Iterator[str]:
         """A sentence for each file that bot.toml names as only Windows and macOS would allow."""
@@ -223,12 +217,10 @@ class Recipe:
         language = self._language
         if not self._entries or (language and language.name in project.builds):
             return True
-        if self.sources.yields(self._entries[0]) and not self._chosen.by_content:
-            return True  # as before arena knew its language; failing that, it is compiled
         started_by_script = language is not None and language.name == "shell"
         if not self._manifest.run or (self._named and not started_by_script):
             return False
-        return any(not (one.is_direct or one.yields) for one in self.sources.languages())
+        return any(not (one.is_direct or one.has_own_launcher) for one in self.sources.languages())
 
     def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""
@@ -274,10 +266,10 @@ class Recipe:
                 return self._run_as_listed(language)
         elif not products:
             products = [path for path in self._entries if built.has(path)]
-        entries = Entries(built, products, self._own_names)
-        self.products = dict(sorted(entries.ranks.items(), key=lambda item: item[1], reverse=True))
+        candidates = Candidates(built, products, self._own_names)
+        self.products = dict(sorted(candidates.ranks.items(), key=itemgetter(1), reverse=True))
         chosen = self._chosen.product
-        products = [chosen] if chosen in self.products else entries.likeliest()
+        products = [chosen] if chosen in self.products else candidates.likeliest(candidates.ranks)
         if len(products) != 1:
             result = f"several programs ({listed(products)})" if products else "no program"
             raise NothingBuilt(f"The build made {result}. Build just the bot, or {SAY_HOW}.")

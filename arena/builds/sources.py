@@ -137,6 +137,10 @@ class Sources:
         library = path.endswith(_LIBRARIES) or ".so." in path
         return not library and is_native(self.head(path))
 
+    def is_prebuilt(self, path: str) -> bool:
+        """A jar, or an executable for any system."""
+        return system_of(self.head(path)) is not None or suffix_of(path) == ".jar"
+
     def is_compiled(self, path: str) -> bool:
         language = self.language(path)
         return language is not None and not language.is_direct
@@ -155,13 +159,6 @@ class Sources:
         """The name of its language, if that is a known one which nothing here can run."""
         name = _UNSUPPORTED.get(suffix_of(path))
         return name if name and not (self.language(path) or self.is_startable(path)) else None
-
-    def yields(self, path: str) -> bool:
-        """Whether it was only data to the first release, whose choices of entry have to stand."""
-        language = self.language(path)
-        if language is None:
-            return self.unsupported(path) is not None
-        return language.yields and not self.shebang(path)
 
     def candidates(self) -> list[str]:
         """The files that could start a bot, or were meant to."""

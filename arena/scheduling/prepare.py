@@ -5,16 +5,20 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from threading import Event
 from typing import NamedTuple
 
-from arena.builds import Languages, Program, tidy_up
+from arena.builds import Build, Languages, Program, tidy_up
+from arena.builds.entry.search import find_entry
+from arena.builds.entry.tryout import Tester, Tryout
 from arena.errors import ArenaError
-from arena.referee.table import Conditions
-from arena.scheduling.entry import start_bot
+from arena.referee.faults import CAUSES
+from arena.referee.table import Conditions, try_starting
 from arena.store import Entrant
 from arena.submissions import Submission
+from arena.version import VERSION
 
 _CACHED_SECONDS = 0.03  # more than it takes to find that a bot is ready already
 
@@ -37,24 +41,37 @@ class PreparedBot(NamedTuple):
         return self.program
 
 
+def greet(conditions: Conditions, built: Build) -> Tryout:
+    failure = try_starting(built.program, conditions) if built.program else None
+    return Tryout(built, failure, CAUSES[failure.cause][1] if failure else "")
+
+
+def start_bot(
+    bot: Submission, languages: Languages, conditions: Conditions, cancel: Event | None = None
+) -> Tryout:
+    sandbox = conditions.sandbox
+    terms = VERSION, conditions.rules.to_dict(), conditions.limits, sandbox.name
+    return find_entry(bot, Tester(languages, sandbox, partial(greet, conditions), terms, cancel))
+
+
 def prepare(
     submission: Submission,
     languages: Languages,
     conditions: Conditions,
     cancel: Event | None = None,
 ) -> PreparedBot:
-    attempt = start_bot(submission, languages, conditions, cancel)
-    built = attempt.build
+    tryout = start_bot(submission, languages, conditions, cancel)
+    built = tryout.build
     status, reason = built.status, built.reason
-    if attempt.failure:
-        status, reason = "startup_failed", f"{attempt.why_not()} `arena check` explains more."
+    if tryout.failure:
+        status, reason = "startup_failed", f"{tryout.why_not()} `arena check` explains more."
     name, version, author = submission.name, submission.version, submission.author
     entrant = Entrant(
         name, version, author, status, reason, built.language, built.entry, submission.owner
     )
     warnings = *filter(None, [submission.name_warning]), *built.warnings
-    log = "".join(f"Warning: {warning}\n" for warning in warnings) + built.log + attempt.stderr
-    if not attempt.answered:
+    log = "".join(f"Warning: {warning}\n" for warning in warnings) + built.log + tryout.stderr
+    if not tryout.answered:
         return PreparedBot(submission, entrant, log, None, warnings)
     return PreparedBot(
         replace(submission, start=built.start), entrant, log, built.program, warnings

@@ -236,16 +236,21 @@ def _read(path: Path) -> Submission:
         return _broken(path, f"Cannot read {name}: {error.strerror}. Hand it in again.")
     stem = _default_name(path)
     bot = Submission(stem, None, version, path, None, stem, files)
-    manifest_name = next(filter(filetypes.is_manifest, files), None)
-    if manifest_name is None:
+    if not any(map(filetypes.is_manifest, files)):
         return replace(bot, problem=why_a_class(bot.snapshot, files, stem))
+    return with_manifest(bot)
+
+
+def with_manifest(bot: Submission) -> Submission:
+    """With all that its bot.toml says, if it has one."""
+    name = next(filter(filetypes.is_manifest, bot.files), None)
     try:
-        manifest = read_manifest(bot.snapshot / manifest_name)
+        manifest = read_manifest(bot.snapshot / name) if name else Manifest()
     except Unreadable as error:
         # It may have had another name until now, so it gives way like any claim.
-        return replace(bot, problem=printable(str(error)), claim=stem)
+        return replace(bot, problem=printable(str(error)), claim=bot.stem)
     claim, author = manifest.name, manifest.author
-    return replace(bot, name=claim or stem, claim=claim, author=author, manifest=manifest)
+    return replace(bot, name=claim or bot.stem, claim=claim, author=author, manifest=manifest)
 
 
 def _broken(path: Path, problem: str) -> Submission:

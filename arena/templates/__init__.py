@@ -31,22 +31,27 @@ def create_bot(folder: Path, language: str) -> Path:
     if existed and not (folder.is_dir() and all(_is_hidden(path) for path in folder.iterdir())):
         raise UsageError(f"{folder} is already there. Give the path of a new or empty folder.")
 
-    here = Path(__file__).parent
-    sources = [here / "bot.toml", *(path for path in (here / language).iterdir() if path.is_file())]
-    if language == "python":
-        sources.append(here.parent / "bot" / "protocol.py")
+    files = starter_files(language)
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        for source in sources:
-            (folder / source.name).write_bytes(source.read_bytes())
+        for name, source in files.items():
+            (folder / name).write_bytes(source.read_bytes())
     except BaseException:
         with suppress(OSError):
-            for source in sources:
-                (folder / source.name).unlink(missing_ok=True)
+            for name in files:
+                (folder / name).unlink(missing_ok=True)
             if not existed:
                 folder.rmdir()
         raise
     return folder / MAIN_FILES[language]
+
+
+def starter_files(language: str) -> dict[str, Path]:
+    here = Path(__file__).parent
+    paths = [here / "bot.toml", *(path for path in (here / language).iterdir() if path.is_file())]
+    if language == "python":
+        paths.append(here.parent / "bot" / "protocol.py")
+    return {path.name: path for path in paths}
 
 
 def _is_hidden(path: Path) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from arena.builds.starters import is_untouched_starter
+from arena.builds.entry.starters import is_untouched_starter
 from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import late_policy
 from arena.classroom.marks import Mark, Marking, read_marking

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.builds import Build, Program, tidy_up
+from arena.builds.entry.tryout import Tryout
 from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import diagnose, explain, short_log
@@ -22,9 +23,7 @@ from arena.limits import Limits
 from arena.palace.rules import Rules
 from arena.referee.faults import classify
 from arena.referee.protocol import Conversation
-from arena.scheduling.attempt import Attempt
-from arena.scheduling.entry import start_bot
-from arena.scheduling.prepare import prepare
+from arena.scheduling.prepare import prepare, start_bot
 from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
 from arena.store.transcripts import game_transcript
@@ -158,17 +157,17 @@ def _check(
     plan = {"Bot": as_variant(bot, bot.name), "Against": ", ".join(rivals), **setup.describe()}
     reporter.plan(plan | {"Seed": wishes.seed})
     log = Log() if wishes.log else None
-    attempt = start_bot(bot, setup.languages, setup.conditions)
-    if isinstance(sandbox, Rehearsal) and undo_changes(attempt.build.program):
-        attempt = start_bot(bot, setup.languages, setup.conditions)  # they may be an earlier run's
+    tryout = start_bot(bot, setup.languages, setup.conditions)
+    if isinstance(sandbox, Rehearsal) and undo_changes(tryout.build.program):
+        tryout = start_bot(bot, setup.languages, setup.conditions)  # they may be an earlier run's
     tidy_up()
-    built, warnings = attempt.build, [*attempt.build.warnings]
+    built, warnings = tryout.build, [*tryout.build.warnings]
     rows = {"Language": built.language, "Entry": built.entry}
     about = "".join(f"{title:<14} {printable(text)}\n" for title, text in rows.items() if text)
     about += f"Hash: {bot.version}"
 
     def result(ok: bool, heading: str, *bodies: str) -> Check:
-        advice = "" if attempt.answered or ok else _folder_advice(handed_in, attempt)
+        advice = "" if tryout.answered or ok else _folder_advice(handed_in, tryout)
         text = _blocks(heading, *bodies, advice, about)
         lines = log.entries(built.program.without_paths if built.program else str) if log else None
         omitted = log.omitted if log else 0
@@ -188,11 +187,11 @@ def _check(
     with on_one_core():
         if stored is not None:
             trial = resend(built.program, setup.conditions, stored.lines, stored.seat, log)
-        elif attempt.failure:
+        elif tryout.failure:
             hello = Conversation().hello(settings.rules, settings.limits)
-            trial = Trial(fault=attempt.failure, transcript=lambda: [hello])
+            trial = Trial(fault=tryout.failure, transcript=lambda: [hello])
             if log:
-                log.add(Moment("startup"), attempt.stderr.encode().splitlines())
+                log.add(Moment("startup"), tryout.stderr.encode().splitlines())
         else:
             trial = spar(built.program, setup.conditions, opponents, wishes.games, wishes.seed, log)
     if save_transcript is not None:
@@ -211,7 +210,7 @@ def _check(
         if (changes := undo_changes(built.program)) and not trial.fault:
             return result(False, f"FAILED: {bot.name} writes in its own folder.", changes)
     verdict = _verdict(bot.name, built.program, trial, settings, stored.title if stored else None)
-    hints = attempt.hints if attempt.failure and trial.fault else ""
+    hints = tryout.hints if tryout.failure and trial.fault else ""
     return result(trial.fault is None, *verdict, hints)
 
 
@@ -235,11 +234,11 @@ def _verdict(
     return heading, explain(fault, limits, program.without_paths), spent_at_fault(fault, limits)
 
 
-def _folder_advice(path: Path | None, attempt: Attempt) -> str:
+def _folder_advice(path: Path | None, tryout: Tryout) -> str:
     """For a lone file that did not start, because the rest of its project was left behind."""
     if path is None or not path.is_file() or is_archive(path.name):
         return ""
-    complaint = attempt.build.log + attempt.stderr
+    complaint = tryout.build.log + tryout.stderr
     if not re.search(_SOMETHING_ABSENT, complaint):
         return ""
     try:
@@ -249,7 +248,7 @@ def _folder_advice(path: Path | None, attempt: Attempt) -> str:
     words = set(re.findall(r"[\w-]+", complaint))
     others = [name for name in beside if name != path.name and not is_clutter(name)]
     needed = [name for name in others if stem_of(name) in words - {stem_of(path.name)}]
-    if not needed and path.stem.lower() == "main" and attempt.build.program is None:
+    if not needed and path.stem.lower() == "main" and tryout.build.program is None:
         needed = [name for name in others if suffix_of(name) == suffix_of(path.name)]
     if not needed:
         return ""

@@ -10,11 +10,11 @@ from pathlib import Path
 from threading import Event
 
 from arena import builds
+from arena.builds.entry.tryout import Tryout
 from arena.builds.languages import Language
 from arena.errors import HostError
-from arena.referee.table import try_starting
 from arena.sandbox import other_system
-from arena.scheduling.attempt import Attempt
+from arena.scheduling.prepare import greet
 from arena.settings import Settings
 from arena.submissions import read_submission
 from arena.workflows.progress import Reporter
@@ -78,18 +78,18 @@ class Doctor:
             return LanguageReport(name, "missing", toolchain.remedy or "")
         tool = f"{toolchain.version} ({toolchain.path})" if toolchain.version else toolchain.path
         try:
-            attempt = self._try(self._languages[name])
+            tryout = self._try(self._languages[name])
         except HostError as error:
             return LanguageReport(name, "broken", f"{tool}: {error}")
-        if attempt is None:
+        if tryout is None:
             return LanguageReport(name, "found", f"{tool}; no bot was tried")
-        if attempt.build.status == "toolchain_missing":
-            return LanguageReport(name, "missing", attempt.why_not())
-        if not attempt.answered:
-            return LanguageReport(name, "broken", f"{tool}: {attempt.why_not()}")
+        if tryout.build.status == "toolchain_missing":
+            return LanguageReport(name, "missing", tryout.why_not())
+        if not tryout.answered:
+            return LanguageReport(name, "broken", f"{tool}: {tryout.why_not()}")
         return LanguageReport(name, "ok", f"{tool}")
 
-    def _try(self, language: Language) -> Attempt | None:
+    def _try(self, language: Language) -> Tryout | None:
         if self._setup is None:
             return None
         with tempfile.TemporaryDirectory(prefix="arena-doctor-") as top:
@@ -103,8 +103,7 @@ class Doctor:
                 return None
             bot, conditions = read_submission(folder), self._setup.conditions
             built = builds.build(bot, self._languages, conditions.sandbox, self._cancel)
-        # Not through `prepare`, which remembers that a bot once answered.
-        return Attempt(built, try_starting(built.program, conditions) if built.program else None)
+        return greet(conditions, built)  # `prepare` would remember that it once answered
 
     def _write_jar(self, path: Path) -> None:
         java = self._try(self._languages["java"])

@@ -7,16 +7,15 @@ import tomllib
 import pytest
 
 from arena import api, templates
-from arena.builds import starters
+from arena.builds.entry import search
 from arena.cluster.tasks import pack, unpack
 from arena.limits import Limits
 from arena.palace.rules import make_rules
-from arena.referee.table import Conditions
-from arena.scheduling import attempt, entry
+from arena.referee.table import Conditions, try_starting
 from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
 from tests.submissions.handins import LANGUAGES, read, sandbox, write
-from tests.support import ROOT, needs
+from tests.support import needs
 
 SERVE = """import json, sys
 def serve():
@@ -55,6 +54,11 @@ JAVA_BOT = r"""import java.util.Scanner;
 public class Smart { public static void main(String[] a) {
   for (Scanner in = new Scanner(System.in); in.hasNextLine(); in.nextLine())
     System.out.println("{\"id\":0,\"move\":0}"); }}"""
+SHELL_BOT = f"exec python3 -c '{BOT}'"
+NEEDS_GSON = {
+    "build.gradle": "implementation 'com.google:gson:2.1'",
+    "Smart.java": f"import com.google.gson.Gson;\n{JAVA_BOT}",
+}
 
 
 def conditions(mode="auto", **limits):
@@ -266,37 +270,62 @@ def test_a_bot_that_cannot_play_hears_the_real_cause(tmp_path, files, language, 
             tools=["node"],
         ),
         (
-            {"Bot.swift": 'readLine(); "id move"', "bin/go.sh": f"exec python3 -c '{BOT}'"},
+            {"Bot.swift": 'readLine(); "id move"', "bin/go.sh": SHELL_BOT},
             "bin/go.sh",
         ),
-        ({"main.lua": 'io.read("id", "move")', "x.py": BOT}, "x.py"),
+        case(
+            "TypeScript beside its output",
+            {"main.ts": "process.stdin; id; move", "main.js": f"{JS_SERVE}\nexports.serve()"},
+            "main.js",
+            tools=["node"],
+        ),
+        case("a missing library", NEEDS_GSON | {"run.sh": SHELL_BOT}, "run.sh", tools=["javac"]),
+        ({"main.ipynb": BOT, "x.py": BOT}, "x.py"),
         ({"w.ipynb": BOT, "code/x.py": BOT}, "code/x.py"),
     ],
 )
-def test_what_played_before_arena_knew_a_language_still_plays(tmp_path, files, expected):
+def test_source_that_arena_cannot_build_as_its_author_did_gives_way(tmp_path, files, expected):
     entrant = prepared(tmp_path, files).entrant
     assert (entrant.status, entrant.entry) == ("ok", expected)
+
+
+@needs("javac")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Smart.java": f"{JAVA_BOT} slip", "run.sh": SHELL_BOT},
+        NEEDS_GSON | {"opponent.sh": SHELL_BOT},
+    ],
+)
+def test_it_gives_way_neither_for_a_mistake_nor_to_another_bot(tmp_path, files):
+    entrant = prepared(tmp_path, files).entrant
+    assert (entrant.status, entrant.entry) == ("build_failed", "Smart.java")
+
+
+def test_a_command_that_starts_a_finished_program_has_no_kotlin_compiled(tmp_path):
+    files = {"Main.kt": "fun main() { slip", "x.txt": SHELL_BOT, "bot.toml": 'run = "sh x.txt"'}
+    assert prepared(tmp_path, files).entrant.status == "ok"
 
 
 @pytest.fixture
 def started(monkeypatch):
     """The last word of each command that is sent hello."""
-    words, real = [], attempt.try_starting
+    words = []
 
     def counting(program, conditions):
         words.append(program.launch.argv[-1])
-        return real(program, conditions)
+        return try_starting(program, conditions)
 
-    monkeypatch.setattr(attempt, "try_starting", counting)
+    monkeypatch.setattr("arena.scheduling.prepare.try_starting", counting)
     return words
 
 
 def test_the_search_has_bounds(tmp_path, monkeypatch, started):
     files = {f"{name}.py": BROKEN for name in "abcdef"}
-    monkeypatch.setattr(entry, "MAX_TRIES", 3)
+    monkeypatch.setattr(search, "MAX_TRIES", 3)
     assert "d.py, e.py, f.py went untried" in prepared(tmp_path / "1", files).warnings[-1]
     assert len(started) == 3
-    monkeypatch.setattr(entry, "MAX_SECONDS", 0)
+    monkeypatch.setattr(search, "MAX_SECONDS", 0)
     prepared(tmp_path / "2", files | {"more": ""})
     assert len(started) == 4
 
@@ -337,12 +366,8 @@ def test_without_a_sandbox_no_helper_script_is_run(tmp_path):
     assert not (tmp_path / "canary").exists()
 
 
-@pytest.mark.parametrize("is_current", [True, False])
-def test_an_untouched_starter_is_called_one(tmp_path, monkeypatch, is_current):
+def test_an_untouched_starter_is_called_one(tmp_path):
     main = templates.create_bot(tmp_path / "ann", "python")
-    if not is_current:
-        monkeypatch.setattr(starters, "_current", frozenset)
-        main.write_bytes((ROOT / "arena/templates/python_first_release/main.py").read_bytes())
     main.write_bytes(main.read_bytes().replace(b"\n", b"\r\n"))
     assert prepared(tmp_path, {}).warnings == (
         "main.py is the starter bot, untouched. Edit its `choose`.",

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from arena.builds.own_work import own_work
-from arena.scheduling.entry import start_bot
+from arena.builds.entry.starters import own_work
+from arena.scheduling.prepare import start_bot
 from arena.templates import MAIN_FILES, create_bot
 from tests.builds.test_entry import BOT, BROKEN, C_ALONE, conditions
 from tests.submissions.handins import LANGUAGES, read, write
@@ -35,11 +35,11 @@ def edit(main):
 
 def started(folder):
     bot = read(folder)
-    attempt = start_bot(bot, LANGUAGES, conditions())
+    tryout = start_bot(bot, LANGUAGES, conditions())
     # As on a cluster's worker, which is told the choice.
-    again = start_bot(replace(bot, start=attempt.build.start), LANGUAGES, conditions())
-    assert again.build.program == attempt.build.program
-    return attempt.build.entry, attempt.answered
+    again = start_bot(replace(bot, start=tryout.build.start), LANGUAGES, conditions())
+    assert again.build.program == tryout.build.program
+    return tryout.build.entry, tryout.answered
 
 
 @pytest.mark.parametrize("starter", ["python", "java", "c"])

@@ -17,9 +17,8 @@ from arena.palace import Game, Rules, make_rules
 from arena.referee.game import play_game
 from arena.templates import create_bot
 from arena.workflows.players import Players
-from tests.support import BOTS, ROOT, SEED, add_python_bot, add_shipped
+from tests.support import BOTS, SEED, add_python_bot, add_shipped
 
-EARLIER_STARTER = ROOT / "arena" / "templates" / "python_first_release"
 BUSY = make_rules(
     seats=3, play_again=True, jump_in=True, lose_at=4, powers={8: "wait", 7: "invert"}
 )
@@ -50,14 +49,9 @@ def no_bytecode(monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
 
-@pytest.mark.parametrize("starter", ["searching", "earlier", "earlier with a new protocol.py"])
-def test_a_starters_choose_plays_the_same_here_and_in_the_sandbox(tmp_path, starter):
+def test_a_starters_choose_plays_the_same_here_and_in_the_sandbox(tmp_path):
     main = create_bot(tmp_path / "bot", "python")
-    if starter == "searching":
-        main.write_text(main.read_text().replace('    if turn.phase == "arrange":\n', SEARCH))
-    else:
-        for name in ["main.py", "protocol.py"] if starter == "earlier" else ["main.py"]:
-            shutil.copy(EARLIER_STARTER / name, main.parent)
+    main.write_text(main.read_text().replace('    if turn.phase == "arrange":\n', SEARCH))
     here = api.play([choose_of(main.parent), "tactician", "random"], BUSY, seed=5)
     news = []
     there = api.play([main.parent, "tactician", "random"], BUSY, seed=5, on_progress=news.append)
@@ -165,7 +159,7 @@ def test_mistakes(arguments, words):
 def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     add_shipped(folder, "rank_order.py")
-    shutil.copytree(EARLIER_STARTER, folder / "bots" / "starter")  # whose hash fixes the deals
+    create_bot(folder / "bots" / "starter", "python")
     add_python_bot(folder, "quitter", "move = -1 if message.get('id') == 120 else 0")
     api.tournament(folder / "bots", results=folder / "results", rules=BUSY, deals=1, seed=SEED)
     return api.Results(folder / "results")

@@ -334,6 +334,3 @@ def _index(choice: Any, legal: list[dict[str, Any]]) -> int:
         f'choose returned {choice!r}. Return one of turn["legal"], '
         f"or an index from 0 to {len(legal) - 1}."
     )
-
-
-Game, serve = GameSoFar, run  # what the main.py of an older starter imports

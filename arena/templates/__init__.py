@@ -19,8 +19,6 @@ MAIN_FILES = {
     "csharp": "Program.cs",
     "kotlin": "Main.kt",
 }
-# As it was before it shared its protocol.py with `arena.bot`. Copies of it are still handed in.
-EARLIER_STARTERS = ("python_first_release",)
 
 
 def create_bot(folder: Path, language: str) -> Path:

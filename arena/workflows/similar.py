@@ -161,8 +161,7 @@ def _share(value: float) -> float | None:
 def _read_sources(
     bots: Sequence[Submission], ignore: Sequence[Path], reporter: Reporter
 ) -> list[Source]:
-    folders = *templates.MAIN_FILES, *templates.EARLIER_STARTERS
-    starters = [Path(templates.__file__).with_name(name) for name in folders]
+    starters = [Path(templates.__file__).with_name(name) for name in templates.MAIN_FILES]
     given = [
         read_submission(path) for path in (*starters, Path(arena.bot.__file__).parent, *ignore)
     ]

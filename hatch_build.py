@@ -15,17 +15,20 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 HOT_MODULES = [
-    "arena/bot/actions.py",
-    "arena/bot/counting.py",
-    "arena/bot/observation.py",
+    "arena/games/course.py",
+    "arena/games/state.py",
+    "arena/palace/actions.py",
+    "arena/palace/adapter/state.py",
     "arena/palace/cards.py",
+    "arena/palace/counting.py",
     "arena/palace/deal.py",
     "arena/palace/needs.py",
+    "arena/palace/observation.py",
     "arena/palace/position.py",
     "arena/palace/round.py",
     "arena/palace/scoring.py",
+    "arena/palace/training/episode.py",
     "arena/referee/clock.py",
-    "arena/referee/game.py",
     "arena/referee/process.py",
     "arena/referee/protocol.py",
     "arena/referee/streams.py",
@@ -34,7 +37,7 @@ HOT_MODULES = [
 # What every turn runs, of ours and of mypyc's. Side by side in memory these take few pages, each of
 # which the processor must find again after the bot has run. A name that is not found does no harm.
 EVERY_TURN = (
-    r"CPyDef_\w+___(?:_play_round|choose|turn|ask|_next_measurement|exchange|apply|_lay|_settle"
+    r"CPyDef_\w+___(?:_play_round|choose|turn|turn_line|ask|_next_measurement|exchange|apply|_lay|_settle"
     r"|_with|_use_power|_pass_turn_on|_next|_begin_turn|_turn_moves|fitting_plays|_pick_up)"
     r"|CPyPy_\w+___choose|CPyArg_ParseStackAndKeywordsOneArg|CPyTagged_StealAsObject"
     r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
@@ -43,7 +46,7 @@ C_MODULES = """
 import sys
 from setuptools import Extension
 
-paths = ["arena/referee/_turn_line"]
+paths = ["arena/palace/adapter/_turn_line"]
 if sys.platform == "linux":
     paths += ["arena/referee/_exchange", "arena/sandbox/linux/keeper/_spawn"]
 extensions = [Extension(path.replace("/", "."), [f"{path}.c"]) for path in paths]

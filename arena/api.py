@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, SupportsIndex, overload
+from typing import Any, SupportsIndex, cast, overload
 
 from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
@@ -16,7 +16,7 @@ from arena.palace import Game, Move, Rules
 from arena.publish.decisions import decisions
 from arena.publish.export import export_lines
 from arena.publish.tables import render
-from arena.settings import checked_keywords, load_settings, with_own_default
+from arena.settings import checked_keywords, exact_rules, load_settings, with_own_default
 from arena.standings import Standings, compute_standings
 from arena.standings.history import history
 from arena.store import open_results
@@ -97,7 +97,7 @@ class Results:
         """The rows of `arena export --format csv`."""
         with open_results(self._folder, stage) as results:
             name = None if bot is None else results.require_bot(bot)
-            yield from (row._asdict() for row in decisions(results, name, everything=False))
+            yield from decisions(results, name, everything=False)
 
     def history(self) -> dict[str, Any]:
         """What `arena history --format json` prints."""
@@ -106,13 +106,13 @@ class Results:
 
     def position(self, game_id: str, move: SupportsIndex, round: SupportsIndex = 0) -> Game:
         """The game just before `rounds[round].moves[move]` of its export."""
-        return self._positions(game_id).game_before(round, move)
+        return cast(Game, self._positions(game_id).game_before(round, move))
 
     def ask(
         self, choose: Choose, game_id: str, move: SupportsIndex, round: SupportsIndex = 0
     ) -> Move:
         """What `choose` would have played at that position, knowing only what its seat knew."""
-        return self._positions(game_id).ask(choose, round, move)
+        return cast(Move, self._positions(game_id).ask(choose, round, move))
 
     def _positions(self, game_id: str) -> Positions:
         """The latest game is kept, since opening the folder checks all of it."""
@@ -195,9 +195,10 @@ def play(
     **settings: Any,
 ) -> Game:
     """Play one game. A player is a `choose` function, a shipped bot's name or a path."""
-    exact = rules if isinstance(rules, Rules) and not {"rule", "seats"} & {*settings} else None
+    exact = exact_rules(rules, settings)
     flags = checked_keywords(settings if exact else settings | {"rules": rules})
-    return play_one_game(players, exact, seed, with_own_default(flags), Reporter(on_progress))
+    game = play_one_game(players, exact, seed, with_own_default(flags), Reporter(on_progress))
+    return cast(Game, game)
 
 
 def _read(entry: _Entry) -> Submission:

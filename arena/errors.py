@@ -13,5 +13,13 @@ class UsageError(ArenaError, ValueError):
     exit_status = 2
 
 
+class RuleError(UsageError):
+    """A game cannot be played with this value of `setting`."""
+
+    def __init__(self, setting: str, message: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
 class HostError(ArenaError):
     """The machine or its sandbox failed. Never a bot's fault."""

@@ -1,20 +1,13 @@
-"""What the referee writes down, and `replay`, which plays it again.
+"""What the referee writes down.
 
 Records are stored as arrays: only ever add fields, last, with defaults.
 """
 
-from collections.abc import Iterator
-from typing import Final, NamedTuple
+from typing import Final
 
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.palace.cards import full_deck, in_order
-from arena.palace.deal import Deal, deal_out
-from arena.palace.moves import FORFEIT, Move
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import Scoreboard
 
 FORFEITED: Final = -1  # in place of a move's index
 FAULT_KINDS = ("startup", "timeout", "crash", "protocol", "illegal", "resource", "benched")
@@ -30,14 +23,11 @@ class Fault(Struct, array_like=True):
 
 
 class RoundRecord(Struct, array_like=True):
-    deck: bytes
-    first: int
+    deck: bytes  # all of the round's chance
+    first: int  # the seat that leads
     moves: list[int]  # an index into the legal moves for every decision, forced ones too
     places: list[int]
     stalled: bool
-
-    def deal(self, rules: Rules) -> Deal:
-        return deal_out(rules, self.deck, self.first)
 
 
 class GameRecord(Struct, array_like=True):
@@ -113,62 +103,3 @@ class ReplayError(ArenaError):
             f"Game {self.game_id}: {self.problem}. Its record is damaged. "
             "Restore the results from a backup, and check them with `arena verify`."
         )
-
-
-class RoundReplay(NamedTuple):
-    """`state` and `board` are live: they change as `moves` goes on."""
-
-    record: RoundRecord
-    state: Round  # as dealt, until the first move is asked for
-    board: Scoreboard  # takes in the round's result when `moves` runs out
-    moves: Iterator[tuple[int, Move]]  # each seat and move, just before the move is made
-
-
-def replay(rules: Rules, game: GameRecord, game_id: str) -> Iterator[RoundReplay]:
-    """Play a game again, round by round. Moves that the caller skips are made all the same.
-
-    Raises ReplayError at a deal or move that cannot be, or a result that the moves do not give.
-    """
-    board = Scoreboard(rules)
-    forfeits: list[int] = []
-
-    def require_same(what: str, stored: object, derived: object) -> None:
-        if stored != derived:
-            raise ReplayError(game_id, f"the stored {what} should be {derived}, not {stored}")
-
-    def moves(record: RoundRecord, state: Round, name: str) -> Iterator[tuple[int, Move]]:
-        state.begin()
-        for number, index in enumerate(record.moves, start=1):
-            legal = state.legal
-            if 0 <= index < len(legal):
-                yield state.seat, legal[index]
-                state.apply(index)
-            elif index == FORFEITED and legal:
-                forfeits.append(state.seat)
-                yield state.seat, FORFEIT
-                state.forfeit()
-            else:
-                problem = "is not legal" if legal else "comes after the round has ended"
-                raise ReplayError(game_id, f"move {number} of {name} {problem}")
-        if state.legal:
-            raise ReplayError(game_id, f"the moves of {name} stop before it ends")
-        require_same(f"places of {name}", record.places, state.places)
-        require_same(f"stall of {name}", record.stalled, state.stalled)
-        board.record(state.places, state.gone_out, state.forfeited)
-
-    cards = in_order(full_deck(rules.decks, rules.jokers))
-    for record in game.rounds:
-        name = f"round {board.round_number}"
-        if board.places:
-            raise ReplayError(game_id, "it has a round after its end")
-        if in_order(record.deck) != cards or record.first != board.first:
-            raise ReplayError(game_id, f"the deal of {name} is not one that the rules allow")
-        state = Round(rules, record.deal(rules))
-        played = RoundReplay(record, state, board, moves(record, state, name))
-        yield played
-        for _ in played.moves:
-            pass
-    if not board.places:
-        raise ReplayError(game_id, "its rounds stop before it ends")
-    require_same("places", game.places, board.places)
-    require_same("seats at fault", sorted(fault.seat for fault in game.faults), sorted(forfeits))

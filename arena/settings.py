@@ -10,12 +10,12 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from arena.catalogue import DEFAULT_NAME, given_rules, settled_by, typed_rules
 from arena.cores import MOST_WORKERS_ON_WINDOWS, usable_cores
-from arena.errors import UsageError
+from arena.errors import RuleError, UsageError
 from arena.files import replace_file
+from arena.games import Ruleset
 from arena.limits import Limits
-from arena.palace.rules import RuleError, Rules, nearest_preset, resolve_rules
-from arena.palace.settings import PRESETS
 from arena.text import unknown
 from arena.tomlfile import TomlFile, plain_key, read_toml
 from arena.trust import FILE_NAME as FILE_NAME
@@ -27,7 +27,7 @@ DAY = 86_400
 
 @dataclass(frozen=True)
 class Settings:
-    rules: Rules
+    rules: Ruleset
     limits: Limits
     file: Path | None  # the arena.toml that was read
     sandbox: str = "auto"
@@ -156,7 +156,7 @@ def _table(value: object) -> Mapping[str, Any]:
 
 
 def _rule_changes(value: object) -> dict[str, object]:
-    """From a table or a list of KEY=VALUE. Powers come out one to a key, as `powers.7`."""
+    """From a table or a list of KEY=VALUE. An inner table gives keys such as `powers.7`."""
     if isinstance(value, str):
         value = [value]
     if isinstance(value, list | tuple):
@@ -167,8 +167,8 @@ def _rule_changes(value: object) -> dict[str, object]:
         raise _Unfit("a table of rule settings")
     changes = {}
     for key, setting in value.items():
-        if plain_key(key) == "powers" and isinstance(setting, Mapping):
-            changes.update({f"powers.{rank}": power for rank, power in setting.items()})
+        if isinstance(setting, Mapping):
+            changes.update({f"{plain_key(key)}.{inner}": one for inner, one in setting.items()})
         else:
             changes[plain_key(key)] = setting
     return changes
@@ -266,22 +266,27 @@ def with_own_default(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
-    """A Python caller's settings as flags. `rules` may be a `Rules`."""
+    """A Python caller's settings as flags. `rules` may be a game's own object."""
     if strange := [key for key in keywords if key not in _CONVERTERS]:
         raise UsageError(unknown("setting", strange[0], _CONVERTERS))
     # NumPy's numbers become plain ones.
     flags = {k: v.item() if getattr(v, "ndim", None) == 0 else v for k, v in keywords.items()}
-    if isinstance(rules := flags.get("rules"), Rules):
-        flags["rules"], changes = nearest_preset(rules)
+    if rules := given_rules(flags.get("rules")):
+        flags["rules"], changes = rules.as_typed()
         flags["rule"] = changes | _convert("rule", flags.get("rule", {}), "rule")
         flags.setdefault("seats", rules.seats)
     return flags
 
 
-def as_flags(rules: Rules, limits: Limits, sandbox: str, *, defaults: bool = False) -> list[str]:
+def exact_rules(rules: object, keywords: Mapping[str, Any]) -> Ruleset | None:
+    """A game's own object stands as it is, whatever arena.toml says, unless keywords change it."""
+    return None if {"rule", "seats"} & {*keywords} else given_rules(rules)
+
+
+def as_flags(rules: Ruleset, limits: Limits, sandbox: str, *, defaults: bool = False) -> list[str]:
     """The flags that give these settings. Those that only repeat a default need `defaults`."""
-    preset, changes = nearest_preset(rules)
-    usual = {"rules": "standard", "seats": 2, **asdict(Limits()), "sandbox": "auto"}
+    preset, changes = rules.as_typed()
+    usual = {"rules": DEFAULT_NAME, "seats": 2, **asdict(Limits()), "sandbox": "auto"}
     wanted = {"rules": preset, "seats": rules.seats, **asdict(limits), "sandbox": sandbox}
     flags = [
         f"--{name.replace('_', '-')} {value}".removesuffix(".0")
@@ -324,17 +329,14 @@ def _from_file(file: TomlFile, folder: Path) -> dict[str, Any]:
 
 def _resolve_rules(
     written: Mapping[str, Any], typed: Mapping[str, Any], file: TomlFile | None
-) -> Rules:
+) -> Ruleset:
     from_file, from_flags = _rule_entries(written), _rule_entries(typed)
-    if preset := PRESETS.get(typed.get("rules", "").strip().lower()):
-        # What a preset on the command line stands for is a flag too, and wins.
-        for key in [*preset.changes, *(["seats"] if preset.seats else [])]:
-            from_file.pop(key, None)
+    # What a preset on the command line stands for is a flag too, and wins.
+    for key in settled_by(typed.get("rules", "")):
+        from_file.pop(key, None)
     changes = from_file | from_flags
-    powers = {k.removeprefix("powers."): changes.pop(k) for k in [*changes] if "powers." in k}
-    changes.setdefault("powers", powers)
     try:
-        return resolve_rules(changes.pop("rules", "standard"), changes)
+        return typed_rules(changes.pop("rules", DEFAULT_NAME), changes)
     except RuleError as error:
         in_file, in_flags = (
             any(key.partition(".")[0] == error.setting for key in entries)

@@ -12,8 +12,8 @@ import msgspec
 import numpy as np
 from tabulate import tabulate
 
+from arena.catalogue import typed_rules
 from arena.limits import Limits
-from arena.palace import make_rules
 from arena.records import UsageTotals
 from arena.scheduling.batches import spans
 from arena.scheduling.lineups import choose_lineups
@@ -38,7 +38,13 @@ def fill_store(folder: Path, bots: int, seats: int, deals: int) -> int:
     with claim_results(folder) as store:
         with store.transaction():
             store.create(
-                TournamentConfig(make_rules(seats=seats), Limits(), "off", SEED, commitment(SEED))
+                TournamentConfig(
+                    typed_rules("standard", {"seats": seats}),
+                    Limits(),
+                    "off",
+                    SEED,
+                    commitment(SEED),
+                )
             )
             store.set_entrants({entrant(name): "" for name in skills})
             store.add_run(deals, len(lineups), games)

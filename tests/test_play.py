@@ -13,8 +13,10 @@ import numpy as np
 import pytest
 
 from arena import api
+from arena.catalogue import DEFAULT_RULES
+from arena.games.course import play_game
 from arena.palace import Game, Rules, make_rules
-from arena.referee.game import play_game
+from arena.palace.adapter.ruleset import Palace
 from arena.templates import create_bot
 from arena.workflows.players import Players
 from tests.support import BOTS, SEED, add_python_bot, add_shipped
@@ -72,8 +74,11 @@ def test_the_starter_runs_where_arena_is_not_installed(tmp_path):
 @pytest.mark.parametrize("rules", [BUSY, make_rules("pressure", seats=3, castle_order=True)])
 def test_the_shipped_bots_play_here_as_their_files_do(rules):
     def games(entries):
-        with Players(entries, rules) as players:
-            return [play_game(rules, b"%d" % key, players.for_next_game()) for key in range(8)]
+        with Players(entries, Palace(rules)) as players:
+            return [
+                play_game(Palace(rules), b"%d" % key, players.for_next_game())[0]
+                for key in range(8)
+            ]
 
     names = ["random", "rank_order", "tactician"]
     assert games(names) == games([BOTS / f"{name}.py" for name in names])
@@ -131,11 +136,15 @@ def test_a_process_never_hears_of_a_new_game_before_the_end_of_the_last(tmp_path
     if message["type"] in ("start", "end"):
         assert playing != (playing := message["type"] == "start")
     """
-    with Players([add_python_bot(tmp_path, "tidy", check, "playing = False")], Rules()) as players:
-        with pytest.raises(ZeroDivisionError), Players([lambda _: 1 / 0], Rules()) as others:
-            play_game(Rules(), b"", players.for_next_game() + others.for_next_game())
-        with Players(["random"], Rules()) as others:
-            (record,), _ = play_game(Rules(), b"", players.for_next_game() + others.for_next_game())
+    with Players(
+        [add_python_bot(tmp_path, "tidy", check, "playing = False")], DEFAULT_RULES
+    ) as players:
+        with pytest.raises(ZeroDivisionError), Players([lambda _: 1 / 0], DEFAULT_RULES) as others:
+            play_game(DEFAULT_RULES, b"", players.for_next_game() + others.for_next_game())
+        with Players(["random"], DEFAULT_RULES) as others:
+            (record,), _ = play_game(
+                DEFAULT_RULES, b"", players.for_next_game() + others.for_next_game()
+            )
     assert min(record.moves) == 0
 
 

@@ -6,10 +6,10 @@ import pytest
 from arena.cli.tournament import command as tournament_command
 from arena.errors import UsageError
 from arena.limits import Limits
-from arena.palace import make_rules
 from arena.settings import load_settings
 from arena.workflows.init import SAMPLE_SETTINGS
 from arena.workflows.tournament import DEALS
+from tests.palace.games import palace
 
 EVERYTHING = """\
 bots = "entries"
@@ -51,7 +51,7 @@ def test_every_flag_can_stand_in_the_file():
     flags = {parameter.name for parameter in tournament_command.params}
     assert all(flag in EVERYTHING.replace("-", "_") for flag in flags)
     settings = settings_from(EVERYTHING)
-    assert settings.rules == make_rules("pressure", seats=3, play_again=True, powers={7: "lower"})
+    assert settings.rules == palace("pressure", seats=3, play_again=True, powers={7: "lower"})
     assert settings.limits == Limits(0.5, 3, 100, 2, 1, 9)
     assert (settings.deals, settings.lineups, settings.seed, settings.jobs) == (7, 9, "café", 3)
     assert (settings.sandbox, settings.cluster) == ("off", "tcp://127.0.0.1:1")
@@ -89,7 +89,7 @@ def test_what_is_no_duration(typed):
 def test_flags_win_rule_by_rule():
     settings = settings_from(EVERYTHING, deals="2", rule=("play_again=false", "powers.J=reverse"))
     assert settings.deals == 2
-    assert settings.rules == make_rules("pressure", seats=3, powers={7: "lower", 11: "reverse"})
+    assert settings.rules == palace("pressure", seats=3, powers={7: "lower", 11: "reverse"})
     assert settings_from("seats = 2", rules="three-handed").rules.seats == 3
 
 

@@ -21,7 +21,7 @@ API_TESTS = [
     "bot/test_memory.py",
     "env/test_observation.py::test_the_numbers_that_trained_policies_rely_on_have_not_changed",
     "env/test_environments.py::test_a_pettingzoo_game_can_be_copied_half_way",
-    "test_records.py",
+    "games/test_course.py",
 ]
 # arena is imported before pytest puts the checkout on the path, so the installed copy is tested.
 TEST_THE_API = """

@@ -3,7 +3,7 @@
 The names below are public and stay. The modules inside this package may change.
 """
 
-from arena.bot.memory import Memory
 from arena.bot.protocol import Turn, run
+from arena.palace.memory import Memory
 
 __all__ = ["Memory", "Turn", "run"]

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex, TextIO
 
 if TYPE_CHECKING:
     from arena import palace
-    from arena.bot.memory import Memory
+    from arena.bot import Memory
 if sys.platform != "win32":
     import resource
 

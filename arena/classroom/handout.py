@@ -12,8 +12,6 @@ from pathlib import Path
 from arena.builds import load_languages, probe_toolchains
 from arena.classroom.lateness import read_late_policy
 from arena.classroom.marks import read_marking
-from arena.narration import rule_sheet
-from arena.palace.rules import nearest_preset
 from arena.settings import FILE_NAME, Settings
 from arena.submissions.tree import MAX_BYTES
 from arena.templates import MAIN_FILES
@@ -61,7 +59,7 @@ def handout_files(
         starter=marking.starter,
         penalty=marking.late.penalty,
         late_days=marking.late.days,
-        sheet=rule_sheet(settings.rules),
+        sheet=settings.rules.presenter().sheet(),
     )
     return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": protocol_page()}
 
@@ -92,7 +90,7 @@ def _digest(text: str) -> str:
 
 
 def _public_settings(settings: Settings) -> str:
-    preset, changes = nearest_preset(settings.rules)
+    preset, changes = settings.rules.as_typed()
     values = {
         "rules": preset,
         "seats": settings.rules.seats,

@@ -5,17 +5,17 @@ the very same games, and two that differ in one choice go separate ways for the 
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.palace.cards import JOKER
-from arena.palace.moves import Move
-from arena.palace.rules import Rules
-from arena.records import GameRecord, replay
+from arena.games import Ruleset
+from arena.games.course import replay
+from arena.records import GameRecord
 from arena.store import Lineup, Results, StoredBatch
 from arena.store.model import game_id
 
@@ -67,38 +67,17 @@ def agreement(plays: Sequence[Play]) -> tuple[NDArray[np.float64], NDArray[np.in
     return np.where(common >= FEWEST_GAMES, same / np.maximum(common, 1), np.nan), common
 
 
-def _lowest(legal: Sequence[Move], plays: list[Move]) -> Move:
-    """All copies of the lowest rank among `plays`."""
-    return [move for move in plays if move.rank == plays[0].rank][-1] if plays else legal[0]
-
-
-def _as_starter(legal: Sequence[Move], rules: Rules) -> Move:
-    special = {JOKER, *dict(rules.powers)}
-    return _lowest(legal, [move for move in legal if move.rank and move.rank not in special])
-
-
-# Ways to play that many people arrive at by themselves.
-_SIMPLE_RULES: dict[str, Callable[[Sequence[Move], Rules], Move]] = {
-    "take move 0": lambda legal, _: legal[0],
-    "take the last move": lambda legal, _: legal[-1],
-    "play as the starter does": _as_starter,
-    "shed the lowest rank": lambda legal, _: _lowest(legal, [m for m in legal if m.rank]),
-}
-
-
-def simple_rule(play: Play, rules: Rules) -> str | None:
-    """The rule that nearly all of a bot's choices follow, in words. Face-up cards aside."""
-    choices: list[tuple[list[Move], Move]] = []
+def simple_rule(play: Play, rules: Ruleset) -> str | None:
+    """The simple way to play that nearly all of a bot's choices follow, in words."""
+    analyst, choices = rules.analyst(), 0
+    followed: Counter[str] = Counter()
     for record in play.sample:
-        for played in replay(rules, record, "of the grading stage"):
-            for seat, move in played.moves:
-                legal = played.state.legal
+        state = rules.new_game()
+        for _, moves in replay(state, record, "of the grading stage"):
+            for seat, move in moves:
                 is_own = record.seating[seat % rules.sides] == 0
-                if is_own and len(legal) > 1 and move.action != "arrange":
-                    choices.append((list(legal), move))
-    followed = {
-        words: sum(rule(legal, rules) == move for legal, move in choices)
-        for words, rule in _SIMPLE_RULES.items()
-    }
-    best = max(followed, key=followed.__getitem__)
-    return best if choices and followed[best] >= _NEARLY_ALWAYS * len(choices) else None
+                if is_own and len(state.legal) > 1 and (ways := analyst.simple_moves(state)):
+                    choices += 1
+                    followed.update({words: int(move == its) for words, its in ways.items()})
+    best = followed.most_common(1)
+    return best[0][0] if best and best[0][1] >= _NEARLY_ALWAYS * choices else None

@@ -102,7 +102,7 @@ def _print_json(games: Iterator["StoredGame"], rest: Iterator["StoredGame"]) -> 
 
 def _line(game: "StoredGame") -> str:
     """The id, the bots in seat order with their places, and anything unusual."""
-    from arena.narration import ordinal
+    from arena.games.words import ordinal
 
     seats = zip(game.bots, game.places, strict=True)
     notes = [f"{game.bots[fault.seat]}: {fault.kind}" for fault in game.faults]

@@ -26,15 +26,14 @@ def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     rules need more players.
     """
     from arena.cli.output import reporting, say
-    from arena.palace.rules import require_seat
     from arena.store.seeds import random_seed
     from arena.submissions import read_submission
-    from arena.terminal.play import play_against
+    from arena.terminal import play_against
     from arena.workflows.setup import Setup, find_bot, shipped_bots
 
     paths = [find_bot(typed) for typed in bots] or [shipped_bots()["tactician"]]
     settings = _settings_to_seat(paths, flags)
-    require_seat(settings.rules, seat)
+    settings.rules.require_seat(seat)
     with reporting() as reporter:
         setup = Setup(settings, [read_submission(path) for path in paths], reporter)
         ready = [(bot.entrant.name, bot.require_program()) for bot in setup.prepare()]
@@ -51,7 +50,7 @@ def _settings_to_seat(paths: list[Path], flags: dict[str, Any]) -> Settings:
     rules, bots = settings.rules, len(paths)
     if bots < rules.seats:
         return settings
-    most = rules.seats if flags["seats"] else 6 if rules.teams else 5
+    most = rules.seats if flags["seats"] else rules.most_seats
     if bots >= most:
         raise UsageError(
             f"{most} seats leave room for you and {plural(most - 1, 'bot')}. Name fewer bots."

@@ -36,14 +36,13 @@ def command(
 
 def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
     from arena.cli.output import show_json
-    from arena.palace.rules import require_seat
     from arena.publish.export import told_game
     from arena.store import open_results
-    from arena.terminal.replay import show_game
+    from arena.terminal import show_game
 
     with open_results(results) as stored:
         rules, game = stored.config.rules, stored.game(game_id)
-    viewer = None if seat is None else require_seat(rules, seat)
+    viewer = None if seat is None else rules.require_seat(seat)
     if format == "json":
         show_json(told_game(rules, game, viewer))
     else:

@@ -18,17 +18,16 @@ def command(listing: bool, sheet: bool, **flags: Any) -> None:
 
     With a rule flag, or with house rules in arena.toml, print that game as a sheet to hand out.
     """
+    from arena.catalogue import DEFAULT_RULES, catalogue_text
     from arena.cli.output import say
-    from arena.narration import rule_sheet
-    from arena.palace import Rules
+    from arena.games.words import sheet_text
     from arena.settings import load_settings
-    from arena.terminal.rules_text import catalogue_text, sheet_text
 
     if not listing:
         settings = load_settings(flags)
-        if sheet or any(flags.values()) or settings.rules != Rules():
+        if sheet or any(flags.values()) or settings.rules != DEFAULT_RULES:
             if settings.file:
                 say(f"Using {settings.file}. `arena rules --list` lists every setting.")
-            click.echo(sheet_text(rule_sheet(settings.rules)))
+            click.echo(sheet_text(settings.rules.presenter().sheet()))
             return
     click.echo(catalogue_text())

@@ -12,15 +12,14 @@ from jinja2 import ChoiceLoader, FileSystemLoader
 
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
+from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import explain, short_log
 from arena.feedback.practice import FIRST_DEALS, Occurrence, Practice, practice_of
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
-from arena.narration import rule_sheet
-from arena.palace.rules import describe_rules, resolve_rules
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
-from arena.publish.site.frames import card_faces, packed_replay
 from arena.publish.site.pages import assets, environment
+from arena.publish.site.scripts import replay_script
 from arena.records import UsageTotals
 from arena.settings import as_flags
 from arena.standings.grades import Grade
@@ -50,7 +49,7 @@ class _LostGame(NamedTuple):
     id: str
     opponent: str
     place: int
-    packed: str
+    script: str
 
 
 def write_feedback(
@@ -91,18 +90,16 @@ class _Pages:
     def render(self) -> Iterator[tuple[str, str]]:
         rules, limits = self._config.rules, self._config.limits
         site = environment()
+        site.globals.update(rules=rules, presenter=rules.presenter())
         assert site.loader is not None
         own = FileSystemLoader(Path(__file__).with_name("templates"))
         template = site.overlay(loader=ChoiceLoader([own, site.loader])).get_template("grade.html")
         shared = {
             "stage": self._stage.stage.name,
             "assets": dict(assets()),
-            "faces": card_faces(rules),
-            "sheet": rule_sheet(rules),
-            "rules": describe_rules(rules),
             "limits": limits.describe(),
             "flags": as_flags(rules, limits, "auto"),
-            "limit_flags": as_flags(resolve_rules("standard", {}), limits, "auto"),
+            "limit_flags": as_flags(DEFAULT_RULES, limits, "auto"),
             "baselines": list(self._labels.values()),
             "ranked": sum(grade.rank is not None for grade in self._grades),
             "commitment": self._config.commitment,
@@ -158,8 +155,8 @@ class _Pages:
         if name_key(opponent) == name_key(name):
             opponent += " (baseline)"
         sides = [(None, opponent if bot else name) for bot in game.record.seating]
-        packed = packed_replay(self._config.rules, game.id, game.record, sides)
-        return _LostGame(game.id, opponent, _own_place(game), packed)
+        script = replay_script(f"replays/{game.id}.js", self._config.rules, game, sides)
+        return _LostGame(game.id, opponent, _own_place(game), script)
 
 
 def _own_place(game: StoredGame) -> int:

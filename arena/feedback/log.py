@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arena.narration.words import cards_text
-from arena.palace.moves import MAX_ALIKE
-from arena.palace.view import plain
+import msgspec
+
 from arena.text import plural, printable
 
 LINES_KEPT = 1000  # from the start, and as many from the end
@@ -23,7 +22,7 @@ class Moment:
     round: int | None = None
     seat: int | None = None
     message: int | None = None  # the id of a turn
-    move: Mapping[str, Any] | None = None  # its answer, unless it faulted
+    move: Any = None  # its answer, unless it faulted
 
 
 class Log:
@@ -53,8 +52,7 @@ class Log:
 
     def entries(self, without_paths: Callable[[str], str]) -> list[dict[str, Any]]:
         return [
-            vars(moment)
-            | {"move": moment.move and plain(moment.move), "text": without_paths(_text(line))}
+            vars(moment) | {"move": _own_copy(moment.move), "text": without_paths(_text(line))}
             for moment, line in (*self._first, *self._last)
         ]
 
@@ -78,12 +76,14 @@ class Listener:
         self.moment = moment
 
 
-def log_text(entries: Sequence[Mapping[str, Any]], omitted: int) -> str:
+def log_text(
+    entries: Sequence[Mapping[str, Any]], omitted: int, move_text: Callable[[Any], str]
+) -> str:
     if not entries:
         return "The bot wrote nothing to stderr."
     with_rounds = any((entry["round"] or 0) > 1 for entry in entries)
     places = [_place(entry, with_rounds) for entry in entries]
-    doings = list(map(_doing, entries))
+    doings = [_doing(entry, move_text) for entry in entries]
     widths = max(map(len, places)), max(map(len, doings))
     lines = [
         f"{place:<{widths[0]}}  {doing:<{widths[1]}} | {entry['text']}".rstrip()
@@ -93,6 +93,10 @@ def log_text(entries: Sequence[Mapping[str, Any]], omitted: int) -> str:
         gap = f"[{plural(omitted, 'line')} left out. Print less, or give fewer --games.]"
         lines.insert(LINES_KEPT, gap)
     return "\n".join(lines)
+
+
+def _own_copy(move: Any) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(move))
 
 
 def _text(line: bytes) -> str:
@@ -105,16 +109,7 @@ def _place(entry: Mapping[str, Any], with_rounds: bool) -> str:
     return ", ".join(f"{name} {entry[name]}" for name in names if entry[name] is not None)
 
 
-def _doing(entry: Mapping[str, Any]) -> str:
+def _doing(entry: Mapping[str, Any], move_text: Callable[[Any], str]) -> str:
     if entry["during"] != "turn":
         return printable(f"({entry['during']})")
-    match entry["move"]:
-        case {"action": "play", "rank": int(rank), "count": int(count)} if count <= MAX_ALIKE:
-            return f"play {cards_text([rank] * count)}"
-        case {"action": "arrange", "face_up": [int(), int(), int()] as cards}:
-            return f"arrange {cards_text(cards)}"
-        case {"action": "flip", "index": index}:
-            return f"flip index {index}"
-        case {"action": action}:
-            return printable(str(action))
-    return "(fault)"
+    return "(fault)" if entry["move"] is None else move_text(entry["move"])

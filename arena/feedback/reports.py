@@ -13,7 +13,6 @@ from arena.cache import cache_folder
 from arena.feedback.diagnose import diagnose, explain, short_log
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
-from arena.palace.rules import describe_rules
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
 from arena.store import Entrant, Incident, LineupTally, Results, TournamentConfig
@@ -101,7 +100,7 @@ def _report(
         "Language": entrant.language,
         "Entry": entrant.entry,
         "Version": entrant.version,
-        "Rules": describe_rules(config.rules),
+        "Rules": config.rules.describe(),
         "Limits": config.limits.describe(),
         "Status": entrant.status,
         "Games": f"{games.count:,}",

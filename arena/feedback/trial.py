@@ -8,15 +8,15 @@ from functools import partial
 from itertools import chain, cycle, islice
 from random import Random
 from time import monotonic
+from typing import Any
 
 from arena.builds import Program
 from arena.feedback.log import Listener, Log, Moment
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import Scoreboard
+from arena.games import Analyst, GameState, Ruleset
+from arena.games.course import play_game
+from arena.games.state import Player
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import classify
-from arena.referee.game import Player, play_game
 from arena.referee.process import LimitMonitor
 from arena.referee.table import BotPlayer, Conditions
 from arena.scheduling.batches import BATCH_DEALS
@@ -33,7 +33,7 @@ SLOW_GAMES = 2  # in which the opponent takes its time, which exposes thinking o
 @dataclass
 class Trial:
     spent: UsageTotals = field(default_factory=UsageTotals)
-    met: Counter[str] = field(default_factory=Counter)  # decisions, by phase or "flip"
+    met: Counter[str] = field(default_factory=Counter)  # decisions, by kind
     games: int = 0
     fault: FaultDiagnostics | None = None
     seat: int = 0  # in the last game
@@ -41,36 +41,25 @@ class Trial:
     opponents_faults: dict[int, FaultDiagnostics] = field(default_factory=dict)  # each one's first
 
 
-def possible_decisions(rules: Rules) -> list[str]:
-    possible = {
-        "arrange": rules.setup != "none" or rules.castle_order,
-        "play": True,
-        "flip": rules.voluntary_pickup or not rules.castle_order,  # or else it is always forced
-        "wait": "wait" in dict(rules.powers).values(),
-        "again": rules.play_again,
-        "jump": rules.jump_in,
-    }
-    return [name for name, can_happen in possible.items() if can_happen]
-
-
 class _CheckedPlayer:
     """A `Player` that notes which decisions its bot is given, and with a `log` what it prints."""
 
-    def __init__(self, bot: BotPlayer, trial: Trial, log: Log | None) -> None:
+    def __init__(
+        self, bot: BotPlayer, trial: Trial, log: Log | None, analyst: Analyst[Any]
+    ) -> None:
         self.bot = bot
-        self._trial = trial
+        self._trial, self._analyst = trial, analyst
         self._listener = log and Listener(log)
         self._round = self._messages = 0
         bot.on_log = self._listener.hear if self._listener else None
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._round = board.round_number
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
+        self._round = state.round_number
         self._begin("start", seat)
-        self.bot.start_round(state, board, seat, seed)
+        self.bot.start_round(state, seat, seed)
 
-    def choose(self, state: Round) -> int:
-        flips = state.phase == "play" and state.legal[0].action == "flip"
-        self._trial.met["flip" if flips else state.phase] += 1
+    def choose(self, state: GameState) -> int:
+        self._trial.met[self._analyst.decision(state)] += 1
         self._messages += 1
         moment = self._begin("turn", state.seat)
         moment.message = self._messages
@@ -78,9 +67,9 @@ class _CheckedPlayer:
             moment.move = state.legal[index]
         return index
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
+    def end_round(self, state: GameState) -> None:
         self._begin("end", self.bot.seat)
-        self.bot.end_round(state, board)
+        self.bot.end_round(state)
 
     def leave(self, gracefully: bool = True) -> None:
         self._begin("exit")
@@ -104,7 +93,7 @@ class _Opponent:
         self.start_round, self.end_round = bot.start_round, bot.end_round
         self._bot, self._pause = bot, pause
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         self._pause()
         return self._bot.choose(state)
 
@@ -125,7 +114,7 @@ def spar(
     rules, trial, monitor = conditions.rules, Trial(), LimitMonitor(conditions.limits)
     team = range(rules.seats // rules.sides)
     bots = [BotPlayer(program, conditions, monitor, trial.spent) for _ in team]
-    checked = [_CheckedPlayer(bot, trial, log) for bot in bots]
+    checked = [_CheckedPlayer(bot, trial, log, rules.analyst()) for bot in bots]
     rivals = [
         [BotPlayer(opponent, conditions, monitor, UsageTotals()) for _ in team]
         for opponent in islice(cycle(opponents), rules.sides - 1)
@@ -161,10 +150,10 @@ def spar(
     return trial
 
 
-def _games_wanted(rules: Rules, trial: Trial) -> Iterator[int]:
+def _games_wanted(rules: Ruleset, trial: Trial) -> Iterator[int]:
     started = monotonic()
     while True:
-        allowance = 1 if all(map(trial.met.get, possible_decisions(rules))) else PATIENCE
+        allowance = 1 if all(map(trial.met.get, rules.analyst().decisions())) else PATIENCE
         effort = max(
             trial.games / BATCH_DEALS,
             trial.spent.cpu / CPU_SECONDS,
@@ -176,7 +165,7 @@ def _games_wanted(rules: Rules, trial: Trial) -> Iterator[int]:
 
 
 def _play(
-    rules: Rules,
+    rules: Ruleset,
     game: int,
     key: bytes,
     checked: list[_CheckedPlayer],
@@ -185,43 +174,38 @@ def _play(
 ) -> GameRecord:
     lap, side = divmod(game, rules.sides)
     pause = monitor.wait_until_idle if game < SLOW_GAMES else monitor.look_at_others
-    players: list[Player] = [SparringPartner((lap + side) % 2 == 0, pause)] * rules.seats
+    players: list[Player] = [
+        SparringPartner(rules.analyst(), (lap + side) % 2 == 0, pause)
+    ] * rules.seats
     players[side :: rules.sides] = checked
     for other, team in enumerate(rivals, start=side + 1):
         players[other % rules.sides :: rules.sides] = [_Opponent(bot, pause) for bot in team]
     bots = [*(player.bot for player in checked), *chain(*rivals)]
     for bot in bots:
         bot.get_ready()
-    rounds, places = play_game(rules, key, players)
+    rounds, ending = play_game(rules, key, players)
     faults = [
         Fault(bot.seat, *classify(bot.forfeit), bot.forfeit.message_id > 0)
         for bot in bots
         if bot.forfeit
     ]
     seating = tuple((other - side) % rules.sides for other in range(rules.sides))
-    return GameRecord(seating, places, faults, rounds)
+    return GameRecord(seating, ending.places, faults, rounds)
 
 
 class SparringPartner:
-    """A `Player`. A gentle one often picks up, so that even a weak bot reaches its last cards."""
+    """A check's own opponent, as a `Player`."""
 
-    def __init__(self, gentle: bool, pause: Callable[[], None]) -> None:
-        self._whim = 0.5 if gentle else 0.0
-        self._pause = pause
+    def __init__(self, analyst: Analyst[Any], gentle: bool, pause: Callable[[], None]) -> None:
+        self._analyst, self._gentle, self._pause = analyst, gentle, pause
         self._dice = Random(0)
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self._dice.seed(seed)
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         self._pause()
-        if state.phase == "arrange":
-            return self._dice.randrange(len(state.legal))
-        if self._dice.random() < self._whim:
-            return len(state.legal) - 1  # the pickup or pass, where there is one
-        # Every copy of the lowest rank that fits. Of moves that are no play, the first.
-        lowest = state.legal[0].rank
-        return sum(move.rank == lowest for move in state.legal) - 1 if lowest else 0
+        return self._analyst.spar(state, self._dice, self._gentle)
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
+    def end_round(self, state: GameState) -> None:
         pass

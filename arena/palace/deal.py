@@ -38,9 +38,3 @@ def deal_out(rules: Rules, deck: bytes, first: int) -> Deal:
         deck[share * rules.seats :],
         first,
     )
-
-
-def dice_seeds(key: bytes, round_number: int, seats: int) -> list[int]:
-    """A seed for each seat's own randomness, from 0 to 2**31 - 1."""
-    noise = shake_256(b"dice %d %b" % (round_number, key)).digest(4 * seats)
-    return [number >> 1 for number in struct.unpack(f"<{seats}I", noise)]

@@ -63,6 +63,10 @@ class Position:
         else:
             self.legal = [PLAYS[self.pile[-1] * COUNTS + FOUR - self._top_run()], PASS]
 
+    def side_cards(self, side: int) -> int:
+        """How many cards the side's seats still have."""
+        return sum(map(self._cards_held, range(side, self.rules.seats, self.rules.sides)))
+
     def _next(self, seat: int) -> int:
         while True:
             seat = (seat + self.direction) % self.needs.rules.seats

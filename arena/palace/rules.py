@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from arena.errors import UsageError
+from arena.errors import RuleError
 from arena.palace.cards import JOKER, TABLE_CARDS, full_deck, parse_rank
 from arena.palace.settings import NO_POWER, POWERS, PRESETS, SETTINGS, Setting
 from arena.text import unknown
@@ -13,12 +12,6 @@ from arena.text import unknown
 STANDARD_POWERS = ((2, "reset"), (10, "burn"))
 _SEATS = Setting("How many seats the table has", least=2, most=6)
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-class RuleError(UsageError):
-    def __init__(self, setting: str, message: str) -> None:
-        super().__init__(message)
-        self.setting = setting
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,12 +78,13 @@ def make_rules(preset: str = "standard", seats: int | None = None, **settings: o
 
 
 def resolve_rules(preset: object, settings: Mapping[str, object]) -> Rules:
-    """`make_rules` for settings that a user named, which need not suit keyword arguments."""
+    """`make_rules` for settings that a user named, among them powers as `powers.7`."""
     base = PRESETS.get(str(preset).strip().lower().replace("_", "-"))
     if base is None:
         raise RuleError("rules", unknown("rules preset", preset, PRESETS))
     changes = {**base.changes, **settings}
-    powers, seats = _powers(changes.pop("powers", {})), changes.pop("seats", None)
+    named = {k.removeprefix("powers."): changes.pop(k) for k in [*changes] if "powers." in k}
+    powers, seats = _powers(changes.pop("powers", named)), changes.pop("seats", None)
     chosen = {name: _value(name, value) for name, value in changes.items()}
     if seats is None:
         seats = base.seats or (4 if chosen.get("teams") else 2)
@@ -101,33 +95,11 @@ def resolve_rules(preset: object, settings: Mapping[str, object]) -> Rules:
     return rules
 
 
-def require_seat(rules: Rules, seat: int) -> int:
-    if seat not in range(rules.seats):
-        raise UsageError(f"There is no seat {seat}. Choose from 0 to {rules.seats - 1}.")
-    return seat
-
-
 def flat_settings(rules: Rules) -> dict[str, str]:
     """Every setting as it is typed after `--rule`."""
     settings = {name: str(getattr(rules, name)).lower() for name in SETTINGS}
     powers = dict.fromkeys(dict(STANDARD_POWERS), NO_POWER) | dict(rules.powers)
     return settings | {f"powers.{rank}": power for rank, power in sorted(powers.items())}
-
-
-def nearest_preset(rules: Rules) -> tuple[str, dict[str, str]]:
-    """The preset and the fewest `--rule` changes that give `rules` at their number of seats."""
-    wanted, candidates = flat_settings(rules), []
-    for name in ("standard", "pressure"):
-        base = flat_settings(make_rules(name, seats=rules.seats, teams=rules.teams))
-        base["teams"] = "false"
-        candidates.append((name, {k: v for k, v in wanted.items() if base.get(k) != v}))
-    return min(candidates, key=lambda candidate: len(candidate[1]))
-
-
-@lru_cache(maxsize=8)  # each bot's report has it
-def describe_rules(rules: Rules) -> str:
-    preset, changes = nearest_preset(rules)
-    return ", ".join([preset, f"{rules.seats} seats", *(f"{k}={v}" for k, v in changes.items())])
 
 
 def _value(name: str, given: object) -> Any:

@@ -4,40 +4,29 @@ import codecs
 import json
 import re
 from functools import lru_cache
-from typing import Any, Final
+from typing import Final
 
 import msgspec
 
+from arena.games.ruleset import Ruleset
+from arena.games.state import GameState
 from arena.limits import Limits
-from arena.palace.moves import Event
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import Scoreboard
-from arena.palace.view import public_cards
 from arena.referee.faults import BotFault
-from arena.referee.messages import End, Hello, PlainAnswer, Start, Turn
-
-try:
-    from arena.referee._turn_line import encode_turn
-
-    BUILT_IN_C = True
-except ImportError:  # installed without a compiler
-    BUILT_IN_C = False
+from arena.referee.messages import Hello, PlainAnswer
 
 PROTOCOL_VERSION = 1
 MAX_LINE: Final = 64 * 1024
 
 _BLANK_LINES: Final = re.compile(rb"(?:\n+|(?:\xef\xbb\xbf)?[ \t\r\f\v]{0,%d}+\n)++" % MAX_LINE)
-_encode: Final = msgspec.json.Encoder().encode
 _decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
 
 @lru_cache(maxsize=8)
-def _hello(rules: Rules, limits: Limits) -> bytes:
+def _hello(rules: Ruleset, limits: Limits) -> bytes:
     message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
     if limits.game_time is not None:
         message.game_time = float(limits.game_time)
-    return _encode(message) + b"\n"
+    return msgspec.json.encode(message) + b"\n"
 
 
 class Conversation:
@@ -47,58 +36,27 @@ class Conversation:
     That saves waking the bot twice.
     """
 
-    def __init__(self, in_c: bool = BUILT_IN_C) -> None:
-        self._turn_line_in_c = encode_turn if in_c else None
+    def __init__(self) -> None:
         self.last_id = 0
-        self.events_told = 0
         self.unsent = b""
-        self._players: list[dict[str, Any]] = []
-        self._face_up: list[bytes] = []
-        self._face_down: list[bytes] = []
+        self.seat = 0
 
-    def hello(self, rules: Rules, limits: Limits) -> bytes:
+    def hello(self, rules: Ruleset, limits: Limits) -> bytes:
         return _hello(rules, limits)
 
-    def start(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self.events_told = 0
-        hand, players = list(state.hands[seat]), public_cards(state)
-        message = Start(seat, seed, board.round_number, board.scores, state.first, hand, players)
-        self.unsent += _encode(message) + b"\n"
+    def start(self, state: GameState, seat: int, seed: int) -> None:
+        self.seat = seat
+        self.unsent += state.start_line(seat, seed)
 
-    def turn(self, state: Round) -> bytes:
+    def turn(self, state: GameState) -> bytes:
         self.last_id += 1
-        told, self.events_told = self.events_told, len(state.events)
-        if self._turn_line_in_c is not None:
-            lines = self._turn_line_in_c(
-                _encode, self.last_id, state.phase, state.seat, state.hands[state.seat],
-                state.hands, state.face_up, state.face_down, state.pile, state.need.shown,
-                state.draw, state.direction, state.descending, state.quiet, state.legal,
-                state.events, told,
-            )  # fmt: skip
-        else:
-            lines = self._turn_line(state, state.events[told:])
+        lines = state.turn_line(self.last_id)
         if len(self.unsent):
             lines, self.unsent = self.unsent + lines, b""
         return lines
 
-    def _turn_line(self, state: Round, events: list[Event]) -> bytes:
-        # Table cards seldom change, so mostly the last turn's `players` only need their counts.
-        if state.face_up != self._face_up or state.face_down != self._face_down:
-            self._players = public_cards(state)
-            self._face_up, self._face_down = state.face_up[:], state.face_down[:]
-        for seat, player in enumerate(self._players):
-            player["hand_count"] = len(state.hands[seat])
-        message = Turn(
-            self.last_id, state.phase, state.seat, list(state.hands[state.seat]), self._players,
-            list(state.pile), state.need.shown, len(state.draw), state.direction,
-            state.descending, state.quiet, state.legal, events,
-        )  # fmt: skip
-        return _encode(message) + b"\n"
-
-    def end(self, state: Round, board: Scoreboard) -> None:
-        events = state.events[self.events_told :]
-        message = End(state.places, state.stalled, board.scores, bool(board.places), events)
-        self.unsent += _encode(message) + b"\n"
+    def end(self, state: GameState) -> None:
+        self.unsent += state.end_line(self.seat)
 
 
 def plain_move(output: bytes, message_id: int, choices: int) -> int:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from arena.builds import Program, is_intact
 from arena.errors import HostError
+from arena.games.course import play_game
+from arena.games.ruleset import Ruleset
+from arena.games.state import GameState
 from arena.limits import Limits
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import Scoreboard
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
-from arena.referee.game import play_game
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.protocol import Conversation
 from arena.sandbox import Sandbox
@@ -22,7 +21,7 @@ from arena.sandbox import Sandbox
 class Conditions:
     """What is the same for every bot."""
 
-    rules: Rules
+    rules: Ruleset
     limits: Limits
     sandbox: Sandbox
 
@@ -73,13 +72,13 @@ class BotPlayer:
         if process is not None:
             process.close(last_lines if gracefully else None)
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self.seat = seat
-        self._conversation.start(state, board, seat, seed)
+        self._conversation.start(state, seat, seed)
         if self._process is not None:
             self._process.start_round()
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         process = self._process
         if process is not None and process.diagnostics is None:
             try:
@@ -89,8 +88,8 @@ class BotPlayer:
         self.forfeit = self.diagnostics
         return FORFEITED
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
-        self._conversation.end(state, board)
+    def end_round(self, state: GameState) -> None:
+        self._conversation.end(state)
         if self._process is not None:
             self._process.book_usage()
 
@@ -143,14 +142,14 @@ class Table:
         seated = [
             self.bot_players[seating[s % sides]][s // sides] for s in range(self._rules.seats)
         ]
-        rounds, places = play_game(self._rules, key, seated)
+        rounds, ending = play_game(self._rules, key, seated)
 
         for bot, bot_players in enumerate(self.bot_players):
             faulted = any(player.forfeit for player in bot_players)
             self._streaks[bot] = faults_in_a_row(self._streaks[bot], faulted)
         forfeits = [(player.seat, player.forfeit) for player in seated if player.forfeit]
         faults = [Fault(seat, *classify(why), why.message_id > 0) for seat, why in forfeits]
-        return GameRecord(seating, places, faults, rounds), [why for _, why in forfeits]
+        return GameRecord(seating, ending.places, faults, rounds), [why for _, why in forfeits]
 
 
 def try_starting(program: Program, conditions: Conditions) -> FaultDiagnostics | None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from arena.errors import ArenaError, UsageError
+from arena.games import Ruleset
 from arena.limits import Limits
-from arena.palace.rules import Rules, flat_settings
 from arena.scheduling.lineups import choose_lineups
 from arena.scheduling.prepare import PreparedBot
 from arena.scheduling.schedule import Schedule
@@ -15,7 +15,7 @@ from arena.text import name_key
 
 
 def resolve_config(
-    store: Results, rules: Rules, limits: Limits, sandbox: str, seed: str | None
+    store: Results, rules: Ruleset, limits: Limits, sandbox: str, seed: str | None
 ) -> TournamentConfig:
     """What to play under. Refuses one that differs from what is stored. Writes nothing."""
     if seed is None:
@@ -34,7 +34,7 @@ def playing_bots(store: Results, bots: Sequence[PreparedBot]) -> list[PreparedBo
     return [bot for bot in bots if bot.program and name_key(bot.entrant.name) not in barred]
 
 
-def require_enough_bots(store: Results, bots: Sequence[PreparedBot], rules: Rules) -> None:
+def require_enough_bots(store: Results, bots: Sequence[PreparedBot], rules: Ruleset) -> None:
     working = len(playing_bots(store, bots))
     if working >= rules.sides:
         return
@@ -67,4 +67,4 @@ def _differences(stored: TournamentConfig, wanted: TournamentConfig) -> Iterator
 
 def _named_values(config: TournamentConfig) -> dict[str, object]:
     flags = {"seats": config.rules.seats, **asdict(config.limits), "sandbox": config.sandbox}
-    return {f"--{k.replace('_', '-')}": v for k, v in flags.items()} | flat_settings(config.rules)
+    return {f"--{k.replace('_', '-')}": v for k, v in flags.items()} | config.rules.settings()

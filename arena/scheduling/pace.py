@@ -13,11 +13,9 @@ from time import monotonic
 from arena.builds import Program
 from arena.cores import on_one_core
 from arena.errors import HostError
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import LOSER_POINTS, Scoreboard
+from arena.games import GameState, Ruleset
+from arena.games.course import play_game
 from arena.records import UsageTotals
-from arena.referee.game import play_game
 from arena.referee.process import Cancelled
 from arena.referee.table import Conditions, Table
 from arena.scheduling.batches import Batch, BatchProgress
@@ -26,8 +24,6 @@ from arena.scheduling.schedule import Work
 from arena.store import StoredBatch, Tally
 
 # What is assumed until the games show better.
-_MOVES_A_SEAT_A_ROUND = 72  # pairs of the shipped bots make from 40 to 105
-_POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
 _GUESS_GAMES = 6  # the weight of a guess at a game's length, beside games that were played
 _GAMES_A_BATCH = 4  # the most weight that a batch has there, as other opponents make other games
 _LINEUP_SECONDS = 1.0  # a lineup whose batches are quicker is not worth remembering
@@ -51,9 +47,8 @@ class _Totals:
 class Pace:
     """Learns from stored games, from a sample of a new bot's moves, and from games as they end."""
 
-    def __init__(self, rules: Rules) -> None:
-        rounds = max(1, rules.lose_at / _POINTS_A_ROUND)
-        self._usual_moves = _MOVES_A_SEAT_A_ROUND * rounds * rules.seats / rules.sides
+    def __init__(self, rules: Ruleset) -> None:
+        self._usual_moves = rules.usual_moves / rules.sides
         self._bots: defaultdict[str, _Totals] = defaultdict(_Totals)
         self._lineups: dict[str, tuple[int, float]] = {}  # games and seconds, by id
         self._running: Sequence[BatchProgress] = ()
@@ -187,11 +182,6 @@ def _work_seconds(moves: Sequence[int], seconds: Sequence[float]) -> float:
     return sum(seconds) + sum(moves) * _REFEREE_SECONDS
 
 
-def most_rounds(rules: Rules) -> int:
-    """Somebody loses each round of a continuous game, and at worst they all take turns at it."""
-    return max(ceil(rules.lose_at / LOSER_POINTS) - 1, 0) * rules.sides + 1
-
-
 def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> UsageTotals:
     """What a bot uses in one game, or in a few moves if it is slow. No game is kept."""
     began = inf
@@ -200,7 +190,7 @@ def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> Usa
         bot = table.bot_players[0][0]
         bot.get_ready()
         began = monotonic()
-        others = [_Opponent()] * (conditions.rules.seats - 1)
+        others = [_Opponent(conditions.rules.seats)] * (conditions.rules.seats - 1)
         play_game(conditions.rules, b"pace", [bot, *others])
     used = table.spending[0]
     if cancel.is_set() and (waited := monotonic() - began) > _SAMPLE_SECONDS:
@@ -219,18 +209,18 @@ def sample_game_seconds(program: Program, conditions: Conditions, cancel: Event)
 class _Opponent:
     """A `Player` that takes the first move, and ends the game once the sample will do."""
 
-    def __init__(self) -> None:
-        self._started, self._moves = monotonic(), 0
+    def __init__(self, seats: int) -> None:
+        self._seats, self._started, self._moves = seats, monotonic(), 0
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
         pass
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         self._moves += 1
-        had_turns = self._moves >= _SAMPLE_MOVES * (state.rules.seats - 1)
+        had_turns = self._moves >= _SAMPLE_MOVES * (self._seats - 1)
         if had_turns and monotonic() - self._started > _SAMPLE_SECONDS:
             raise Cancelled
         return 0
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
+    def end_round(self, state: GameState) -> None:
         pass

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from arena.errors import ArenaError
-from arena.palace.deal import shuffled_deck
-from arena.palace.rules import Rules
-from arena.records import GameRecord, ReplayError, replay
+from arena.games import Ruleset
+from arena.games.course import replay
+from arena.records import GameRecord, ReplayError
 from arena.store.model import StoredBatch, game_id, outcomes
 from arena.store.reader import Results
 from arena.store.seeds import commitment, deal_key, form_again, seating
@@ -45,14 +45,13 @@ def check_outcomes(batch: StoredBatch, records: list[GameRecord]) -> None:
         )
 
 
-def _check_batch(rules: Rules, secret: bytes, batch: StoredBatch) -> None:
+def _check_batch(rules: Ruleset, secret: bytes, batch: StoredBatch) -> None:
     records = batch.records()
     for deal, record in enumerate(records, start=batch.first_deal):
         name = game_id(batch.lineup.id, deal, batch.rotation)
         if record.seating != seating(rules.sides, deal, batch.rotation):
             raise ReplayError(name, "its seating is not that of its deal and rotation")
-        for played in replay(rules, record, name):
-            number = played.board.round_number
-            if played.record.deck != shuffled_deck(rules, deal_key(secret, deal), number):
+        for number, (played, _) in enumerate(replay(rules.new_game(), record, name), start=1):
+            if played.deck != rules.shuffle(deal_key(secret, deal), number):
                 raise ReplayError(name, f"the deal of round {number} is not what the seed gives")
     check_outcomes(batch, records)

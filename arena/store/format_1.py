@@ -9,7 +9,7 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.files import file_stem, note_own_file
-from arena.records import replay
+from arena.games.course import replay
 from arena.store.audit import check_outcomes
 from arena.store.reader import Results
 from arena.store.schema import LEADERBOARD_FILES, REPORTS_FOLDER, Damage, create_tables, insert
@@ -116,7 +116,7 @@ def _check_games(results: Results) -> None:
             if len(batch.spending()) != len(lineup.bots):
                 raise Damage(f"lineup {lineup.id} has no times for its bots")
             for game in batch.games() if games < _GAMES_REPLAYED else ():
-                list(replay(results.config.rules, game.record, game.id))
+                list(replay(results.config.rules.new_game(), game.record, game.id))
             games += batch.deals
     if games != results.stored_games:
         raise Damage("some of its games belong to no lineup")

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from arena.games import Ruleset
 from arena.limits import Limits
-from arena.palace.rules import Rules
 from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
 
 
@@ -17,7 +17,7 @@ from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, Usag
 class TournamentConfig:
     """What every game in one results folder is played under."""
 
-    rules: Rules
+    rules: Ruleset
     limits: Limits
     sandbox: str  # auto or off
     seed: str  # secret

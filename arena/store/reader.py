@@ -12,9 +12,9 @@ from typing import Any, Self
 
 import msgspec
 
+from arena.catalogue import stored_rules
 from arena.errors import UsageError
 from arena.limits import Limits
-from arena.palace.rules import Rules
 from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     GRADE,
@@ -72,7 +72,7 @@ class Results:
     def config(self) -> TournamentConfig:
         ((seats, rules, limits, sandbox, seed, commitment, *_),) = self._all("SELECT * FROM config")
         try:
-            known_rules = Rules.from_dict(msgspec.json.decode(rules, type=dict[str, Any]), seats)
+            known_rules = stored_rules(msgspec.json.decode(rules, type=dict[str, Any]), seats)
         except (ValueError, KeyError, TypeError) as error:
             raise Damage(f"its rules cannot be read ({error})") from error
         known_limits = msgspec.json.decode(limits, type=Limits)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from arena.games import Ruleset
+from arena.games.course import dice_seeds, replay
 from arena.limits import Limits
-from arena.palace.deal import dice_seeds
-from arena.palace.moves import FORFEIT
-from arena.palace.rules import Rules, require_seat
-from arena.records import Fault, GameRecord, RoundReplay, replay
+from arena.records import Fault, GameRecord
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
 from arena.referee.protocol import Conversation
 from arena.store.reader import Results
@@ -14,7 +13,7 @@ from arena.store.seeds import deal_key
 
 
 def transcript(
-    rules: Rules,
+    rules: Ruleset,
     limits: Limits,
     batch: Sequence[tuple[bytes, GameRecord]],
     game: int,
@@ -39,8 +38,9 @@ def transcript(
     started = max((at + 1 for at in range(game) if faults[at]), default=0)
     for at in range(started, game + 1):
         key, record = batch[at]
-        rounds = replay(rules, record, ids[at] if ids else str(at + 1))
-        yield from _game_lines(conversation, rounds, key, seats[at])
+        yield from _game_lines(
+            conversation, rules, key, record, ids[at] if ids else str(at + 1), seats[at]
+        )
     yield conversation.unsent
 
 
@@ -57,23 +57,28 @@ def _benched(earlier: Sequence[GameRecord], bot: int, sides: int) -> bool:
 
 
 def _game_lines(
-    conversation: Conversation, rounds: Iterator[RoundReplay], key: bytes, seat: int
+    conversation: Conversation,
+    rules: Ruleset,
+    key: bytes,
+    game: GameRecord,
+    game_id: str,
+    seat: int,
 ) -> Iterator[bytes]:
-    for _, state, board, moves in rounds:
-        seed = dice_seeds(key, board.round_number, state.rules.seats)[seat]
-        conversation.start(state, board, seat, seed)
+    state = rules.new_game()
+    for _, moves in replay(state, game, game_id):
+        conversation.start(state, seat, dice_seeds(key, state.round_number, rules.seats)[seat])
         for mover, move in moves:
             if mover == seat and len(state.legal) > 1:
                 yield conversation.turn(state)
-                if move is FORFEIT:
+                if move is state.forfeit_move:
                     return
-        conversation.end(state, board)
+        conversation.end(state)
 
 
 def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes]:
     """Whole lines, from the process's `hello`. Nothing for a bot that was benched."""
     config = results.config
-    require_seat(config.rules, seat)
+    config.rules.require_seat(seat)
     batch, place = results.find(game_id)
     secret = results.secret_of(batch.lineup)
     games = batch.games()

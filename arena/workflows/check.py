@@ -4,23 +4,24 @@ import math
 import os
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.builds import Build, Program, tidy_up
 from arena.builds.entry.tryout import Tryout
+from arena.catalogue import stored_rules
 from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import diagnose, explain, short_log
 from arena.feedback.log import Log, Moment, log_text
 from arena.feedback.rehearsal import Rehearsal, rehearsing, undo_changes
 from arena.feedback.resend import read_transcript, resend
-from arena.feedback.trial import Trial, possible_decisions, spar
+from arena.feedback.trial import Trial, spar
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
+from arena.games import Ruleset
 from arena.limits import Limits
-from arena.palace.rules import Rules
 from arena.referee.faults import classify
 from arena.referee.protocol import Conversation
 from arena.scheduling.prepare import prepare, start_bot
@@ -50,6 +51,7 @@ class Check:
     warnings: list[str]
     log: list[dict[str, Any]] | None  # the lines of its stderr, if they were asked for
     _omitted: int  # from the middle of the log
+    _move_text: Callable[[Any], str] = field(repr=False, compare=False)
     _verdict: str
     _version: str  # the hash of its files
     _build: Build = field(repr=False, compare=False)
@@ -58,7 +60,7 @@ class Check:
     def text(self) -> str:
         if self.log is None:
             return self._verdict
-        return f"{log_text(self.log, self._omitted)}\n\n{self._verdict}"
+        return f"{log_text(self.log, self._omitted, self._move_text)}\n\n{self._verdict}"
 
     @property
     def reason(self) -> str | None:
@@ -170,10 +172,8 @@ def _check(
         advice = "" if tryout.answered or ok else _folder_advice(handed_in, tryout)
         text = _blocks(heading, *bodies, advice, about)
         lines = log.entries(built.program.without_paths if built.program else str) if log else None
-        omitted = log.omitted if log else 0
-        return Check(
-            ok, built.language, built.entry, warnings, lines, omitted, text, bot.version, built
-        )
+        told = lines, log.omitted if log else 0, settings.rules.presenter().move_text, text
+        return Check(ok, built.language, built.entry, warnings, *told, bot.version, built)
 
     if built.program is None:
         heading = f"FAILED: {bot.name} would not play ({built.status})."
@@ -202,7 +202,7 @@ def _check(
     for number, fault in trial.opponents_faults.items():
         why = diagnose(fault, settings.limits)
         warnings.append(f"the opponent {rivals[number]} faulted, which cut a game short: {why}.")
-    unmet = [name for name in possible_decisions(settings.rules) if not trial.met[name]]
+    unmet = [name for name in settings.rules.analyst().decisions() if not trial.met[name]]
     if unmet and not (trial.fault or stored):
         warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")
     if isinstance(sandbox, Rehearsal):
@@ -224,7 +224,7 @@ def _verdict(
         return f"OK: {name} answered every message of {stored_game}.", used
     if fault is None:
         heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
-        decisions = (f"{trial.met[d]:,} {d}" for d in possible_decisions(settings.rules))
+        decisions = (f"{trial.met[d]:,} {d}" for d in settings.rules.analyst().decisions())
         return heading, f"{'Decisions':<14} {', '.join(decisions)}\n{used}"
     where = "hello"
     if fault.message_id:
@@ -287,7 +287,7 @@ def _saved_seat(
     """With the rules and the clocks of the transcript's hello."""
     try:
         hello, seat, lines = read_transcript(path)
-        rules = Rules.from_dict(hello.rules, hello.seats)
+        rules = stored_rules(hello.rules, hello.seats)
         if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
             raise ValueError("its hello gives no time to think")
     except OSError as error:
@@ -301,7 +301,9 @@ def _saved_seat(
     return _under(settings, flags, rules, limits), _StoredSeat(printable(path.name), seat, lines)
 
 
-def _under(settings: Settings, flags: Mapping[str, Any], rules: Rules, limits: Limits) -> Settings:
+def _under(
+    settings: Settings, flags: Mapping[str, Any], rules: Ruleset, limits: Limits
+) -> Settings:
     typed = {name: value for name, value in asdict(settings.limits).items() if flags.get(name)}
     return replace(settings, rules=rules, limits=replace(limits, **typed))
 

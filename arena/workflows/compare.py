@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena import cache
+from arena.catalogue import DEFAULT_RULES
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
-from arena.palace.rules import Rules
 from arena.scheduling.compare import A, B, Match, compare, games_a_deal, tables
 from arena.scheduling.league import resolve_config
 from arena.scheduling.prepare import PreparedBot
@@ -255,7 +255,8 @@ class _Pairing:
             game = None
             keyed = [(deal_key(secret, one.deal), one.record) for one in games]
             path = _save(transcript(config.rules, config.limits, keyed, at, fault.seat))
-            check = check_under(label, replace(config, rules=Rules()))  # the transcript has them
+            # The transcript has the rules.
+            check = check_under(label, replace(config, rules=DEFAULT_RULES))
             command = f"{check} --transcript {shell_word(path)}"
         else:
             game = games[at].id

@@ -13,13 +13,11 @@ from arena.bot.protocol import Choose, Session
 from arena.builds import Program, is_intact
 from arena.cache import cache_folder
 from arena.feedback.diagnose import explain
+from arena.games import GameState, Ruleset
+from arena.games.state import Player
 from arena.limits import Limits
-from arena.palace.round import Round
-from arena.palace.rules import Rules
-from arena.palace.scoring import Scoreboard
 from arena.records import UsageTotals
 from arena.referee.faults import classify
-from arena.referee.game import Player
 from arena.referee.process import LimitMonitor
 from arena.referee.protocol import Conversation
 from arena.referee.table import BotPlayer
@@ -29,7 +27,7 @@ from arena.submissions import Submission
 from arena.text import name_key
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
-from arena.workflows.shipped_players import SHIPPED_PLAYERS
+from arena.workflows.shipped_players import SHIPPED_IN_PYTHON, ShippedPlayer
 from arena.workflows.variants import BotName, paths_of, read_bot
 
 Entry = Choose | BotName
@@ -44,7 +42,7 @@ class Players:
     def __init__(
         self,
         entries: Sequence[Entry],
-        rules: Rules,
+        rules: Ruleset,
         flags: Mapping[str, Any] | None = None,
         reporter: Reporter | None = None,
     ) -> None:
@@ -55,8 +53,8 @@ class Players:
         for entry in entries:
             if callable(entry):
                 self._players.append(FunctionPlayer(entry, rules, settings.limits))
-            elif _is_bare_name(entry) and (shipped := SHIPPED_PLAYERS.get(name_key(str(entry)))):
-                self._players.append(shipped())
+            elif _is_bare_name(entry) and (name := name_key(str(entry))) in SHIPPED_IN_PYTHON:
+                self._players.append(ShippedPlayer(name, rules, settings.limits))
             else:
                 bot = read_bot(entry)
                 setup = Setup(settings, [bot], reporter or Reporter())
@@ -88,24 +86,24 @@ def _is_bare_name(entry: object) -> bool:
 class FunctionPlayer:
     """Gives `choose` the very lines that a process would get, so it plays as it would there."""
 
-    def __init__(self, choose: Choose, rules: Rules, limits: Limits) -> None:
+    def __init__(self, choose: Choose, rules: Ruleset, limits: Limits) -> None:
         self._session, self._conversation = Session(choose), Conversation()
         self._session.read(self._conversation.hello(rules, limits))
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._conversation.start(state, board, seat, seed)
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
+        self._conversation.start(state, seat, seed)
         self._read_unsent()
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         move = self._session.answer(self.read_turn(state))
         self._session.end_move()
         return move
 
-    def read_turn(self, state: Round) -> dict[str, Any]:
+    def read_turn(self, state: GameState) -> dict[str, Any]:
         return self._session.read(self._conversation.turn(state))
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
-        self._conversation.end(state, board)
+    def end_round(self, state: GameState) -> None:
+        self._conversation.end(state)
         self._read_unsent()
 
     def _read_unsent(self) -> None:
@@ -131,20 +129,20 @@ class _ConfinedPlayer:
         gracefully, self._games, self._in_a_game = not self._in_a_game, 0, False
         self._player.leave(gracefully)
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self._in_a_game = True
-        self._player.start_round(state, board, seat, seed)
+        self._player.start_round(state, seat, seed)
 
-    def choose(self, state: Round) -> int:
+    def choose(self, state: GameState) -> int:
         move = self._player.choose(state)
         if fault := self._player.forfeit:
             why = explain(fault, self._setup.conditions.limits, self._program.without_paths)
             self._setup.reporter.warn(f"{self._label} faulted ({classify(fault)[0]}): {why}")
         return move
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
-        self._in_a_game = not board.places
-        self._player.end_round(state, board)
+    def end_round(self, state: GameState) -> None:
+        self._in_a_game = not state.places
+        self._player.end_round(state)
 
 
 _programs: dict[str, Program] = {}

@@ -1,17 +1,13 @@
 """The moments of a stored game, for the engine and for a `choose` function."""
 
 import operator
-from collections.abc import Iterator
 from itertools import islice
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from arena.bot.protocol import Choose
 from arena.errors import UsageError
-from arena.palace.deal import dice_seeds
-from arena.palace.game import Game, resume_game
-from arena.palace.moves import Move
-from arena.palace.round import Round
-from arena.records import RoundReplay, replay
+from arena.games import GameState
+from arena.games.course import dice_seeds, replay
 from arena.store import Results
 from arena.store.seeds import deal_key
 from arena.workflows.players import FunctionPlayer
@@ -24,37 +20,35 @@ class Positions:
         self._config, self._game = results.config, results.game(game_id)
         self._key = deal_key(results.secret_of(self._game.lineup), self._game.deal)
 
-    def game_before(self, round: SupportsIndex, move: SupportsIndex) -> Game:
-        played, seen = self._round(round), [0] * self._config.rules.seats
-        for state in self._choices_before(played, move):
-            seen[state.seat] = len(state.events)
-        return resume_game(played.state, played.board, self._key, seen)
+    def game_before(self, round: SupportsIndex, move: SupportsIndex) -> Any:
+        return self._state_before(round, move).for_scripts(self._key)
 
-    def ask(self, choose: Choose, round: SupportsIndex, move: SupportsIndex) -> Move:
+    def ask(self, choose: Choose, round: SupportsIndex, move: SupportsIndex) -> Any:
         """`choose` is called once, by a bot that has been sent all of the round until then."""
-        game, played = self.game_before(round, move), self._round(round)
-        if len(game.legal) == 1:
-            return game.legal[0]
-        rules, seat = self._config.rules, game.seat
-        player = FunctionPlayer(choose, rules, self._config.limits)
-        seed = dice_seeds(self._key, played.board.round_number, rules.seats)[seat]
-        player.start_round(played.state, played.board, seat, seed)
-        for state in self._choices_before(played, move):
-            if state.seat == seat:
+        state = self._state_before(round, move)
+        if len(state.legal) == 1:
+            return state.legal[0]
+        player = FunctionPlayer(choose, self._config.rules, self._config.limits)
+        return state.legal[player.choose(self._state_before(round, move, player, state.seat))]
+
+    def _state_before(
+        self,
+        round: SupportsIndex,
+        move: SupportsIndex,
+        player: FunctionPlayer | None = None,
+        seat: int = 0,
+    ) -> GameState:
+        """On the way there, `player` is sent what `seat` was."""
+        rules, game = self._config.rules, self._game
+        state, index = rules.new_game(), self._index("round", round, len(game.rounds))
+        record, moves = next(islice(replay(state, game.record, game.id), index, None))
+        if player:
+            player.start_round(state, seat, dice_seeds(self._key, index + 1, rules.seats)[seat])
+        for mover, _ in islice(moves, self._index("move", move, len(record.moves))):
+            if player and mover == seat and len(state.legal) > 1:
                 player.read_turn(state)
-        return game.legal[player.choose(played.state)]
-
-    def _round(self, number: SupportsIndex) -> RoundReplay:
-        index = self._index("round", number, len(self._game.rounds))
-        rounds = replay(self._config.rules, self._game.record, self._game.id)
-        return next(islice(rounds, index, None))
-
-    def _choices_before(self, played: RoundReplay, move: SupportsIndex) -> Iterator[Round]:
-        """The round at each earlier decision that was not forced. It is left just before `move`."""
-        for _ in islice(played.moves, self._index("move", move, len(played.record.moves))):
-            if len(played.state.legal) > 1:
-                yield played.state
-        next(played.moves)
+        next(moves)
+        return state
 
     def _index(self, name: str, given: SupportsIndex, count: int) -> int:
         if not (hasattr(given, "__index__") and 0 <= operator.index(given) < count):

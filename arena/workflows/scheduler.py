@@ -13,7 +13,7 @@ from time import monotonic
 from arena.errors import ArenaError
 from arena.scheduling.batch_queue import BatchQueue
 from arena.scheduling.batches import BATCH_DEALS, Batch, BatchProgress, Runner, spans
-from arena.scheduling.pace import Pace, most_rounds, sample_moves
+from arena.scheduling.pace import Pace, sample_moves
 from arena.scheduling.prepare import PreparedBot
 from arena.scheduling.schedule import STAGE_BATCH_DEALS, Backlog, Schedule, Work
 from arena.store import LEAGUE, ResultsWriter, Run
@@ -97,7 +97,7 @@ class Scheduler:
             to_play = f"as many as fit in {duration(settings.finish_in)}"
             each = f"up to {each}" if deals else "some deals"
         elif (game_time := settings.limits.game_time) and games:
-            seconds = games * most_rounds(rules) * rules.seats * game_time
+            seconds = games * rules.most_rounds * rules.seats * game_time
             at_once = min(cores, lineups * rules.sides)
             longest = f"{duration(seconds / at_once)}, if every bot uses all of its game time"
         shape = f"{plural(lineups, 'lineup')} x {each} x {rules.sides} rotations"

@@ -10,7 +10,6 @@ from arena import cluster
 from arena.builds import Languages, load_languages
 from arena.cache import cache_folder
 from arena.errors import UsageError
-from arena.palace.rules import describe_rules
 from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
@@ -106,7 +105,7 @@ class Setup:
         """The rows that every plan has."""
         return {
             "Settings": self.settings.file,
-            "Rules": describe_rules(self.conditions.rules),
+            "Rules": self.conditions.rules.describe(),
             "Limits": self.conditions.limits.describe(),
             "Sandbox": self.conditions.sandbox.name,
         }

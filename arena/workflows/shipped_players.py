@@ -1,82 +1,56 @@
 """The shipped Python bots, playing in this process.
 
-Each one's loop reads stdin, and editing its file would change its hash and so its deals. So these
-classes stand in for the loops, and call the files' own functions.
+Each is one loop over the lines of stdin. Here its file is run with no lines, and then the loop's
+body once for each message. So a bot's logic stands only in its own file.
 """
 
-from collections.abc import Callable
+import ast
 from functools import cache
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 import msgspec
 
-from arena.palace.round import Round
-from arena.palace.scoring import Scoreboard
-from arena.referee.game import Player
+from arena.games import GameState, Ruleset
+from arena.limits import Limits
 from arena.referee.protocol import Conversation
 from arena.reference_bots import reference_bots_folder
 
-_decode = msgspec.json.Decoder(dict[str, Any]).decode
+SHIPPED_IN_PYTHON = "random", "rank_order", "tactician"
+# In place of the module: it reads faster, and an answer need not become text.
+_JSON = SimpleNamespace(loads=msgspec.json.Decoder().decode, dumps=dict)
 
 
 @cache
-def _definitions(name: str) -> dict[str, Any]:
+def _compiled(name: str) -> tuple[CodeType, CodeType]:
+    """The file, and the body of its loop."""
     path = reference_bots_folder() / f"{name}.py"
-    names: dict[str, Any] = {"__name__": name}
-    exec(compile(path.read_bytes(), path, "exec"), names)
-    return names
+    tree = ast.parse(path.read_bytes())
+    loops = (node for node in ast.walk(tree) if isinstance(node, ast.For))
+    loop = next(one for one in loops if ast.unparse(one.iter) == "sys.stdin")
+    loop.iter = ast.copy_location(ast.Constant(""), loop.iter)
+    return compile(tree, path, "exec"), compile(ast.Module(loop.body, []), path, "exec")
 
 
-class _Random:
-    """Its file is nothing but the loop, so its dice are rolled again here."""
+class ShippedPlayer:
+    def __init__(self, name: str, rules: Ruleset, limits: Limits) -> None:
+        file, self._loop_body = _compiled(name)
+        self._variables: dict[str, Any] = {"__name__": name}
+        exec(file, self._variables)
+        self._variables.update(json=_JSON, print=lambda *_, flush: None)
+        self._send(Conversation().hello(rules, limits))
 
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._dice = seed
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
+        self._send(state.start_line(seat, seed))
 
-    def choose(self, state: Round) -> int:
-        self._dice = (self._dice * 6364136223846793005 + 1442695040888963407) % 2**64
-        return (self._dice >> 32) % len(state.legal)
+    def choose(self, state: GameState) -> int:
+        self._send(state.turn_line(1))
+        move: int = self._variables["answer"]["move"]
+        return move
 
-    def end_round(self, state: Round, board: Scoreboard) -> None:
+    def end_round(self, state: GameState) -> None:
         pass
 
-
-class _RankOrder:
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._rules, self._choose = state.rules.to_dict(), _definitions("rank_order")["choose"]
-
-    def choose(self, state: Round) -> int:
-        turn = {
-            "phase": state.phase,
-            "legal": state.legal,
-            "pile": list(state.pile),
-            "draw_count": len(state.draw),
-        }
-        return state.legal.index(self._choose(turn, self._rules))
-
-    def end_round(self, state: Round, board: Scoreboard) -> None:
-        pass
-
-
-class _Tactician:
-    def start_round(self, state: Round, board: Scoreboard, seat: int, seed: int) -> None:
-        self._rules, self._conversation = state.rules.to_dict(), Conversation()
-        self._count = _definitions("tactician")["CardCount"](self._rules, state.rules.seats)
-
-    def choose(self, state: Round) -> int:
-        turn = _decode(self._conversation.turn(state))
-        for event in turn["events"]:
-            self._count.watch(event)
-        tactician = _definitions("tactician")["Tactician"](turn, self._rules, self._count)
-        scores = list(map(tactician.score, turn["legal"]))
-        return scores.index(max(scores))
-
-    def end_round(self, state: Round, board: Scoreboard) -> None:
-        pass
-
-
-SHIPPED_PLAYERS: dict[str, Callable[[], Player]] = {
-    "random": _Random,
-    "rank_order": _RankOrder,
-    "tactician": _Tactician,
-}
+    def _send(self, line: bytes) -> None:
+        self._variables["line"] = line
+        exec(self._loop_body, self._variables)

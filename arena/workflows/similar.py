@@ -18,7 +18,7 @@ from arena.classroom.handout import protocol_page
 from arena.classroom.similar_play import Play, agreement, read_play, simple_rule, stored_batches
 from arena.classroom.similar_source import Match, Source, SourceComparison, SourceReader
 from arena.errors import ArenaError, UsageError
-from arena.palace.rules import Rules
+from arena.games import Ruleset
 from arena.reference_bots import reference_bots_folder
 from arena.scheduling.batches import Batch
 from arena.settings import Settings, settings_file_in
@@ -189,7 +189,7 @@ def _read_plays(
     shipped: Sequence[Submission],
     settings: Settings,
     reporter: Reporter,
-) -> tuple[list[Play], Rules]:
+) -> tuple[list[Play], Ruleset]:
     """Those of the hand-ins, and then those of the shipped bots."""
     if (settings.results / FILE_NAME).is_file():
         with open_results(settings.results) as results:

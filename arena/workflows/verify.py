@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
-from arena.palace.rules import Rules
+from arena.games import Ruleset
+from arena.games.course import replay
 from arena.publish.saved import check_saved_leaderboard
-from arena.records import replay
 from arena.reference_bots import reference_bots_folder
 from arena.scheduling.batches import Batch
 from arena.settings import Settings
@@ -159,7 +159,7 @@ def _in_order(batches: list[Batch], played: Iterator[StoredBatch]) -> Iterator[S
         yield early.pop(key)
 
 
-def _difference(rules: Rules, stored: StoredGame, again: StoredGame) -> str | None:
+def _difference(rules: Ruleset, stored: StoredGame, again: StoredGame) -> str | None:
     if stored.rounds == again.rounds:
         return None
     pairs = zip_longest(_moves(rules, stored), _moves(rules, again))
@@ -171,8 +171,7 @@ def _difference(rules: Rules, stored: StoredGame, again: StoredGame) -> str | No
     )
 
 
-def _moves(rules: Rules, game: StoredGame) -> Iterator[tuple[str, int, str]]:
-    for played in replay(rules, game.record, game.id):
-        round_number = played.board.round_number
-        for number, (seat, move) in enumerate(played.moves, start=1):
+def _moves(rules: Ruleset, game: StoredGame) -> Iterator[tuple[str, int, str]]:
+    for round_number, (_, moves) in enumerate(replay(rules.new_game(), game.record, game.id), 1):
+        for number, (seat, move) in enumerate(moves, start=1):
             yield f"move {number} of round {round_number}", seat, json.dumps(move)

@@ -7,12 +7,13 @@ from collections import Counter
 import pytest
 
 from arena.bot import Memory
-from arena.bot.counting import spread
+from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace import make_rules
+from arena.palace.adapter.ruleset import Palace
 from arena.palace.cards import full_deck
+from arena.palace.counting import spread
 from arena.records import FORFEITED
-from arena.referee.game import play_game
 from arena.referee.protocol import Conversation
 from tests.palace.mixes import pick_move, random_rules
 
@@ -23,7 +24,7 @@ class Guesser:
     def __init__(self, rules, rng, check, risk):
         self.rng, self.check, self.risk = rng, check, risk
         self.memory, self.conversation = Memory(), Conversation()
-        self.hear(self.conversation.hello(rules, Limits()))
+        self.hear(self.conversation.hello(Palace(rules), Limits()))
 
     def hear(self, lines):
         for line in lines.splitlines():
@@ -31,21 +32,22 @@ class Guesser:
             self.memory.observe(message)
         return message
 
-    def start_round(self, state, board, seat, seed):
-        self.board = board
-        self.conversation.start(state, board, seat, seed)
+    def start_round(self, state, seat, seed):
+        self.conversation.start(state, seat, seed)
 
     def choose(self, state):
-        self.check(self.memory, self.hear(self.conversation.turn(state)), state, self.board)
+        self.check(self.memory, self.hear(self.conversation.turn(state)), state.round, state.board)
         return FORFEITED if self.rng.random() < self.risk else pick_move(self.rng, state.legal)
 
-    def end_round(self, state, board):
-        self.conversation.end(state, board)
+    def end_round(self, state):
+        self.conversation.end(state)
 
 
 def watch(rules, seed, check, risk=0.0):
     rng = random.Random(seed)
-    play_game(rules, b"%d" % seed, [Guesser(rules, rng, check, risk) for _ in range(rules.seats)])
+    play_game(
+        Palace(rules), b"%d" % seed, [Guesser(rules, rng, check, risk) for _ in range(rules.seats)]
+    )
 
 
 def cards_in_play(state):

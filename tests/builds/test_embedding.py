@@ -26,14 +26,14 @@ def handlers():
 def work():
     from arena.builds import build, load_languages
     from arena.limits import Limits
-    from arena.palace import make_rules
+    from arena.catalogue import DEFAULT_RULES
     from arena.referee.table import Conditions, try_starting
     from arena.sandbox import open_sandbox
     from arena.submissions import read_submission
 
     sandbox = open_sandbox("auto")
     built = build(read_submission(pathlib.Path(sys.argv[1])), load_languages(), sandbox)
-    assert try_starting(built.program, Conditions(make_rules(), Limits(), sandbox)) is None
+    assert try_starting(built.program, Conditions(DEFAULT_RULES, Limits(), sandbox)) is None
 
 before = handlers()
 for _ in range(2):  # the second takes over the keeper of a thread that has ended

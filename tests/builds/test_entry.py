@@ -10,10 +10,10 @@ from arena import api, templates
 from arena.builds.entry import search
 from arena.cluster.tasks import pack, unpack
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.referee.table import Conditions, try_starting
 from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
+from tests.palace.games import palace
 from tests.submissions.handins import LANGUAGES, read, sandbox, write
 from tests.support import needs
 
@@ -62,7 +62,7 @@ NEEDS_GSON = {
 
 
 def conditions(mode="auto", **limits):
-    return Conditions(make_rules(), Limits(**limits), sandbox(mode))
+    return Conditions(palace(), Limits(**limits), sandbox(mode))
 
 
 def prepared(tmp_path, files, mode="auto", **limits):

@@ -10,7 +10,6 @@ from arena import cluster
 from arena.builds import load_languages
 from arena.errors import ArenaError
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
 from arena.scheduling.batches import Batch
@@ -18,6 +17,7 @@ from arena.scheduling.prepare import prepare_all
 from arena.store.seeds import form_lineup
 from arena.submissions import find_submissions
 from tests.cluster.support import WITHOUT_SANDBOX
+from tests.palace.games import palace
 from tests.support import SEED, add_python_bot, needs
 
 pytest.importorskip("distributed")
@@ -28,7 +28,7 @@ class Field:
         add_python_bot(folder, "one")
         add_python_bot(folder, "two")
         self.languages = load_languages()
-        self.conditions = Conditions(make_rules(), Limits(), open_sandbox("auto"))
+        self.conditions = Conditions(palace(), Limits(), open_sandbox("auto"))
         submissions = find_submissions(folder / "bots", self.languages.suffixes)
         self.contenders = prepare_all(submissions, self.languages, self.conditions, 1)
         self.warnings = []

@@ -9,11 +9,12 @@ import numpy as np
 
 from arena import env
 from arena.bot import Memory
+from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace import make_rules
+from arena.palace.adapter.ruleset import Palace
 from arena.palace.cards import RANKS, full_deck, in_order
 from arena.records import FORFEITED
-from arena.referee.game import play_game
 from arena.referee.protocol import Conversation
 from tests.env.driving import decisions, mixes
 
@@ -34,14 +35,14 @@ class Follower:
 
     def __init__(self, rules, steps):
         self.steps, self.memory, self.conversation = steps, Memory(), Conversation()
-        self.hear(self.conversation.hello(rules, Limits()))
+        self.hear(self.conversation.hello(Palace(rules), Limits()))
 
     def hear(self, lines):
         for line in lines.splitlines():
             self.memory.observe(json.loads(line))
 
-    def start_round(self, state, board, seat, seed):
-        self.conversation.start(state, board, seat, seed)
+    def start_round(self, state, seat, seed):
+        self.conversation.start(state, seat, seed)
 
     def choose(self, state):
         self.hear(self.conversation.turn(state))
@@ -51,8 +52,8 @@ class Follower:
         actions = self.memory.legal_actions()
         return actions.index(action) if action in actions else FORFEITED
 
-    def end_round(self, state, board):
-        self.conversation.end(state, board)
+    def end_round(self, state):
+        self.conversation.end(state)
 
 
 def test_a_bot_works_out_the_same_numbers_from_its_messages():
@@ -63,9 +64,11 @@ def test_a_bot_works_out_the_same_numbers_from_its_messages():
             steps.append((table.last()[0], action))
             state = table.game()._round
             met.add((state.phase, bool(state.forfeited)))
-        _, places = play_game(rules, b"%d" % seed, [Follower(rules, steps) for _ in state.hands])
+        _, ending = play_game(
+            Palace(rules), b"%d" % seed, [Follower(rules, steps) for _ in state.hands]
+        )
         assert not steps
-        assert places == table.last()[4]["places"]
+        assert ending.places == table.last()[4]["places"]
     assert len(met) == 10  # every phase, with and without a forfeit
 
 
@@ -88,14 +91,14 @@ def test_shuffling_the_hidden_cards_changes_nothing():
     rng, shuffled = random.Random(0), Counter()
     for seed, rules in mixes(40):
         for table, _ in decisions(rules, seed, risk=0.003):
-            episode, viewer = table._episode, rng.randrange(rules.seats)
-            real, agent = episode.state, f"player_{viewer}"
+            game, viewer = table._episode.state, rng.randrange(rules.seats)
+            real, agent = game.round, f"player_{viewer}"
             before = table.observe(agent)
-            episode.state = real.copy()
-            shuffle_hidden_cards(episode.state, viewer, rng)
+            game.round = real.copy()
+            shuffle_hidden_cards(game.round, viewer, rng)
             after = table.observe(agent)
-            shuffled[real.phase, viewer == real.seat] += episode.state.hands != real.hands
-            episode.state = real
+            shuffled[real.phase, viewer == real.seat] += game.round.hands != real.hands
+            game.round = real
             assert all(np.array_equal(before[key], after[key]) for key in before)
     assert len(+shuffled) == 10  # every phase, for the seat to move and for one that waits
 
@@ -167,7 +170,7 @@ def test_each_field_means_what_its_name_says():
 def test_numbers_with_no_limit_stop_at_255():
     table = env.env(make_rules(setup="none", lose_at=1000, stall_limit=1000))
     table.reset(seed=0)
-    table._episode.state.quiet, table._episode.board.scores = 999, [300, 3]
+    table._episode.state.round.quiet, table._episode.state.board.scores = 999, [300, 3]
     got = fields(table.last()[0]["observation"])
     assert (got["quiet"], got["seat0.score"], got["seat1.score"]) == ([255], [255], [3])
 

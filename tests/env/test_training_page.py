@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from arena import api, env
-from arena.bot.observation import SEAT_FIELDS, TABLE_FIELDS
+from arena.palace.observation import SEAT_FIELDS, TABLE_FIELDS
 from tests.support import ROOT
 
 PAGE = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")

@@ -12,9 +12,9 @@ import pytest
 from arena.feedback.reports import FAULTS_TOLD, check_under
 from arena.files import file_stem
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.records import UsageTotals
 from arena.store import TournamentConfig
+from tests.palace.games import palace
 from tests.support import ARENA, ROOT, add_python_bot, arena, exported, tournament
 
 ZOO = ROOT / "tests" / "referee" / "zoo"
@@ -130,7 +130,7 @@ def test_a_report_stays_short_and_goes_when_its_bot_does(tmp_path):
 
 
 def test_a_command_carries_the_rules_and_limits(tmp_path):
-    rules = make_rules("pressure", teams=True, powers={7: "lower"})
+    rules = palace("pressure", teams=True, powers={7: "lower"})
     event = TournamentConfig(rules, Limits(move_time=0.5), "off", "", "")
     add_python_bot(tmp_path, "-echo", "sys.exit(line)")
     bot = (tmp_path / "bots" / "-echo.py").relative_to(tmp_path / "bots")

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from arena.cache import cache_folder
-from arena.palace.deal import dice_seeds
+from arena.games.course import dice_seeds
 from arena.store.seeds import deal_key
 from tests.grading.course import Course, transcripts
 from tests.publish.site.conftest import browser, visit  # noqa: F401

@@ -1,7 +1,7 @@
 """Random mixes of all the rule settings."""
 
+from arena.errors import RuleError
 from arena.palace import make_rules
-from arena.palace.rules import RuleError
 from arena.palace.settings import POWERS, SETTINGS
 
 _NUMBERS = {

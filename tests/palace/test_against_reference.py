@@ -6,11 +6,11 @@ from itertools import combinations, product
 
 import pytest
 
+from arena.errors import RuleError
 from arena.palace import make_rules
 from arena.palace.cards import full_deck
 from arena.palace.deal import deal_out, shuffled_deck
 from arena.palace.round import Round
-from arena.palace.rules import RuleError
 from arena.palace.scoring import Scoreboard
 from arena.palace.settings import POWERS, PRESETS
 from tests.palace.lockstep import assert_same_position

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from arena.narration import need_text
+from arena.palace.narration.words import need_text
 from arena.palace.settings import POWERS, PRESETS, SETTINGS
 from tests.palace.lockstep import Example
 from tests.support import ROOT

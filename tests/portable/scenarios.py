@@ -45,9 +45,9 @@ def faults(cases):
     """For each bot and its limits: the cause of its fault in one game, and its exit status."""
     from arena.builds import Program
     from arena.builds.launch import Launch
+    from arena.catalogue import DEFAULT_RULES
+    from arena.games.course import play_game
     from arena.limits import Limits
-    from arena.palace import make_rules
-    from arena.referee.game import play_game
     from arena.referee.table import Conditions, Table
     from arena.sandbox import open_sandbox
 
@@ -60,10 +60,10 @@ def faults(cases):
     sandbox, found = open_sandbox("off"), {}
     for name, limits in cases.items():
         program = Program(Path.cwd(), Launch((sys.executable, "-S", f"{name}.py"), {}, (), ()))
-        with Table([program], Conditions(make_rules(), Limits(**limits), sandbox)) as table:
+        with Table([program], Conditions(DEFAULT_RULES, Limits(**limits), sandbox)) as table:
             bot = table.bot_players[0][0]
             bot.get_ready()
-            play_game(make_rules(), b"key", [bot, FirstMove()])
+            play_game(DEFAULT_RULES, b"key", [bot, FirstMove()])
             found[name] = bot.forfeit and [bot.forfeit.cause, bot.forfeit.exit_status]
     return found
 

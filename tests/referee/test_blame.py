@@ -9,12 +9,12 @@ from arena.builds import build, load_languages
 from arena.errors import HostError
 from arena.feedback.diagnose import explain
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.records import FaultDiagnostics
 from arena.referee.log import StderrLog
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
+from tests.palace.games import palace
 from tests.support import add_python_bot
 
 
@@ -22,7 +22,7 @@ def table_with(folder, on_message):
     sandbox = open_sandbox("auto")
     path = add_python_bot(folder, "bot", on_message)
     program = build(read_submission(path), load_languages(), sandbox).program
-    return Table([program] * 2, Conditions(make_rules(), Limits(move_time=0.2), sandbox))
+    return Table([program] * 2, Conditions(palace(), Limits(move_time=0.2), sandbox))
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGSTOP])

@@ -10,11 +10,11 @@ import pytest
 from arena.builds import build, load_languages
 from arena.cores import on_one_core
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.referee.protocol import ReplyReader
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
+from tests.palace.games import palace
 from tests.support import needs
 
 exchange = pytest.importorskip("arena.referee._exchange").ask
@@ -105,7 +105,7 @@ def test_a_quick_bot_that_begins_to_log_late_is_heard(tmp_path):
     (source := tmp_path / "late.c").write_text(LATE_LOGGER)
     sandbox = open_sandbox("auto")
     program = build(read_submission(source), load_languages(), sandbox).program
-    with on_one_core(), Table([program] * 2, Conditions(make_rules(), Limits(), sandbox)) as table:
+    with on_one_core(), Table([program] * 2, Conditions(palace(), Limits(), sandbox)) as table:
         (fault,) = next(filter(None, (table.play(b"%d" % n, (0, 1))[1] for n in range(100))))
     assert (fault.cause, fault.message_id) == ("ended", 200)
     assert fault.stderr.endswith(b"more than a pipe holdslast words")

@@ -5,15 +5,15 @@ import random
 
 import pytest
 
+from arena.games.course import play_game
 from arena.limits import Limits
+from arena.palace.adapter.ruleset import Palace
+from arena.palace.adapter.state import BUILT_IN_C
 from arena.palace.cards import in_order
-from arena.palace.deal import deal_out, shuffled_deck
-from arena.palace.round import Round
-from arena.palace.rules import make_rules
 from arena.palace.view import seat_view
 from arena.records import FORFEITED
-from arena.referee.game import play_game
-from arena.referee.protocol import BUILT_IN_C, Conversation
+from arena.referee.protocol import Conversation
+from tests.palace.games import palace
 from tests.palace.mixes import pick_move, random_rules
 
 KEYS = {
@@ -31,22 +31,23 @@ class Listener:
     def __init__(self, rules, rng, inspect):
         self.rng, self.inspect = rng, inspect
         self.conversation = Conversation()
-        self.received = self.conversation.hello(rules, Limits())
+        self.received = self.conversation.hello(Palace(rules), Limits())
         self.public_events = []
 
-    def start_round(self, state, board, seat, seed):
-        self.conversation.start(state, board, seat, seed)
+    def start_round(self, state, seat, seed):
+        self.conversation.start(state, seat, seed)
+        self.told = 0
 
     def choose(self, state):
-        told = self.conversation.events_told
+        told, self.told = self.told, len(state.round.events)
         lines = self.conversation.turn(state)
         self.received += lines
         self.inspect(state, told, lines.splitlines()[-1])
         return FORFEITED if self.rng.random() < 0.002 else pick_move(self.rng, state.legal)
 
-    def end_round(self, state, board):
-        self.conversation.end(state, board)
-        self.public_events += state.events
+    def end_round(self, state):
+        self.conversation.end(state)
+        self.public_events += state.round.events
 
     def lines(self):
         return (self.received + self.conversation.unsent).decode().splitlines()
@@ -57,7 +58,7 @@ def play_mixes(count, inspect=lambda *_: None):
         rng = random.Random(seed)
         rules = random_rules(rng)
         listeners = [Listener(rules, rng, inspect) for _ in range(rules.seats)]
-        play_game(rules, b"%d" % seed, listeners)
+        play_game(Palace(rules), b"%d" % seed, listeners)
         yield from listeners
 
 
@@ -86,7 +87,7 @@ def test_a_turn_is_the_seats_view():
     def inspect(state, told, line):
         turn = json.loads(line)
         del turn["type"], turn["id"]
-        assert turn == seat_view(state, state.seat, told)
+        assert turn == seat_view(state.round, state.seat, told)
 
     assert list(play_mixes(25, inspect))
 
@@ -94,23 +95,21 @@ def test_a_turn_is_the_seats_view():
 @pytest.mark.skipif(not BUILT_IN_C, reason="arena was installed without a C compiler")
 def test_the_c_writer_and_the_python_one_agree():
     def inspect(state, told, line):
-        conversation = Conversation(in_c=False)
-        conversation.events_told, conversation.last_id = told, json.loads(line)["id"] - 1
-        assert conversation.turn(state) == line + b"\n"
+        assert state.turn_line_in_python(json.loads(line)["id"]) == line + b"\n"
 
     assert list(play_mixes(60, inspect))
 
 
 def test_a_line_that_is_kept_outlasts_later_ones_of_any_length():
-    rules = make_rules()
-    state = Round(rules, deal_out(rules, shuffled_deck(rules, b"key", 1), 0))
+    state, kept, expected = palace().new_game(), [], []
+    state.deal(palace().shuffle(b"key", 1))
     state.begin()
-    usual, plain, kept, expected = Conversation(), Conversation(in_c=False), [], []
     for events in [*range(150), *range(150, 0, -7)]:  # up to some 4 KB
-        state.events += [{"action": "pass", "seat": events % 2}] * events
-        kept.append(usual.turn(state))
-        expected.append(plain.turn(state))
-        assert usual.turn(state) == plain.turn(state)  # this one is dropped, and written over
+        state.round.events = [{"action": "pass", "seat": events % 2}] * events
+        kept.append(state.turn_line(events))
+        expected.append(state.turn_line_in_python(events))
+        # This one is dropped, and written over.
+        assert state.turn_line(999) == state.turn_line_in_python(999)
     assert kept == expected
 
 
@@ -136,11 +135,11 @@ def test_redealing_the_hidden_cards_changes_no_message():
     rng, changed = random.Random(0), []
 
     def inspect(state, told, line):
-        twin = redealt(state, state.seat, rng)
-        changed.append((twin.hands, twin.face_down) != (state.hands, state.face_down))
-        conversation = Conversation()
-        conversation.events_told, conversation.last_id = told, json.loads(line)["id"] - 1
-        assert conversation.turn(twin) == line + b"\n"
+        real, twin = state.round, redealt(state.round, state.seat, rng)
+        changed.append((twin.hands, twin.face_down) != (real.hands, real.face_down))
+        state.round = twin
+        assert state.turn_line(json.loads(line)["id"]) == line + b"\n"
+        state.round = real
 
     list(play_mixes(30, inspect))
     assert sum(changed) > len(changed) / 2
@@ -152,11 +151,11 @@ def test_arranging_is_secret_until_all_have_chosen(seed):
         class Fixed(Listener):
             def choose(self, state):
                 index = super().choose(state)
-                return choice if state.phase == "arrange" else index
+                return choice if state.round.phase == "arrange" else index
 
         rules = random_rules(random.Random(seed), setup=["swap", "choose"][seed % 2])
         listeners = [Fixed(rules, random.Random(0), lambda *_: None) for _ in range(rules.seats)]
-        play_game(rules, b"key", listeners)
+        play_game(Palace(rules), b"key", listeners)
         return listeners[-1].lines()
 
     one, other = last_seats_first_turn(0), last_seats_first_turn(1)

@@ -8,16 +8,16 @@ from arena.builds import build, load_languages
 from arena.feedback.diagnose import diagnose
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.records import UsageTotals
 from arena.referee.protocol import Conversation
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
+from tests.palace.games import palace
 from tests.referee.test_clocks import THINK
 from tests.support import add_python_bot
 
-RULES = make_rules()
+RULES = palace()
 ON_TURN = "if message['type'] == 'turn': "
 
 
@@ -65,7 +65,7 @@ def test_many_moves_in_time_can_make_a_round_late(table_of, spend):
 def test_each_round_has_the_whole_time_and_starting_takes_none(table_of):
     spend = "if message['type'] in ('hello', 'start'): think(0.15)"
     limits = Limits(game_time=0.28)
-    with table_of(spend, limits, make_rules(lose_at=10)) as table:
+    with table_of(spend, limits, palace(lose_at=10)) as table:
         record, _ = table.play(b"key", (0, 1))
     assert len(record.rounds) > 1
     assert not record.faults

@@ -11,12 +11,12 @@ import pytest
 
 from arena.builds import build, load_languages
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.referee.faults import CAUSES, LINE_KEPT, STDERR_KEPT
 from arena.referee.protocol import MAX_LINE
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
+from tests.palace.games import palace
 from tests.support import exported, leaderboard, needs, tournament
 
 ZOO = Path(__file__).parent / "zoo"
@@ -284,7 +284,7 @@ def test_the_referee_retains_little_of_a_flood(bot):
         for name in (bot, "steady")
     ]
     diagnostics = []
-    with Table(programs, Conditions(make_rules(), Limits(move_time=0.3), sandbox)) as table:
+    with Table(programs, Conditions(palace(), Limits(move_time=0.3), sandbox)) as table:
         tracemalloc.start()
         try:
             for deal in range(1 if "endless" in bot else 4):

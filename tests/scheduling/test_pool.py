@@ -2,13 +2,13 @@
 
 from arena.builds import build, load_languages
 from arena.limits import Limits
-from arena.palace.rules import make_rules
 from arena.referee.table import Conditions
 from arena.sandbox import open_sandbox
 from arena.scheduling.batches import Batch
 from arena.scheduling.pool import LocalPool, _Groups
 from arena.store.seeds import form_lineup
 from arena.submissions import read_submission
+from tests.palace.games import palace
 from tests.support import BOTS, SEED, needs
 
 
@@ -17,7 +17,7 @@ def test_workers_are_kept_between_calls_and_replaced_if_they_die():
     sandbox, warnings = open_sandbox("auto"), []
     program = build(read_submission(BOTS / "lowest.c"), load_languages(), sandbox).program
     batch = Batch(*form_lineup(SEED, {"a": "1", "b": "1"}), 0, range(2))
-    conditions = Conditions(make_rules(), Limits(), sandbox)
+    conditions = Conditions(palace(), Limits(), sandbox)
     with LocalPool({"a": program, "b": program}, conditions, 1, warnings.append) as pool:
 
         def play():

@@ -5,14 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.palace import make_rules
 from arena.records import UsageTotals
 from arena.scheduling.batch_queue import LOOKAHEAD, BatchQueue
 from arena.scheduling.batches import Batch, BatchProgress
-from arena.scheduling.pace import Pace, most_rounds
+from arena.scheduling.pace import Pace
 from arena.scheduling.schedule import Backlog, Schedule, Work
 from arena.store import LEAGUE, Lineup, Stage, Tally, open_results
 from arena.store.seeds import form_lineup
+from tests.palace.games import palace
 from tests.publish.site.stores import make_results
 
 
@@ -56,7 +56,7 @@ def under_way(opponent, games, moves, unreported=0):
 
 
 def pace_after(**moves_against):
-    pace = Pace(make_rules())
+    pace = Pace(palace())
     for opponent, moves in moves_against.items():
         usage = [UsageTotals(50 * moves), UsageTotals(50 * moves, asleep=50.0 * moves)]
         pace.add_stored([Tally(opponent, (opponent, "slow"), 0, 0, 50, b"", b"", b"", usage)])
@@ -69,7 +69,7 @@ def work_of(batches):
 
 
 def test_a_slow_bot_counts_before_it_has_played_a_game():
-    pace = Pace(make_rules())
+    pace = Pace(palace())
     quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", [UsageTotals(3600, 2.0)] * 2)
     pace.add_stored([quick])
     pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
@@ -83,7 +83,7 @@ def test_a_slow_bot_counts_before_it_has_played_a_game():
 
 
 def test_long_games_against_one_opponent_say_little_about_the_next():
-    pace = Pace(make_rules())
+    pace = Pace(palace())
     pace.update([under_way("a", 40, 128)], 0)
     assert 72 < pace.shares(Work(1, Counter(slow=1), 1))["slow"] < 120
 
@@ -165,4 +165,4 @@ def test_a_long_queue_hands_out_every_deal_once():
 
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])
 def test_the_most_rounds(lose_at, seats, rounds):
-    assert most_rounds(make_rules(lose_at=lose_at, seats=seats)) == rounds
+    assert palace(lose_at=lose_at, seats=seats).most_rounds == rounds

@@ -36,7 +36,7 @@ def _contents() -> tuple[Tree, str]:
     here = Path(__file__).parent
     package = here.parent.parent
     public = [package / name for name in _MODULES]
-    public += [path for name in _PACKAGES for path in (package / name).rglob("*.py")]
+    public += [path for name in _PACKAGES for path in (package / name).glob("*.py")]
     tree = {f"arena/{path.relative_to(package).as_posix()}": path.read_bytes() for path in public}
     tree |= {path.name: path.read_bytes() for path in here.glob("_arena_*.py")}
     scripts = (here.parent / "scripts").glob("[a-z]*.py")

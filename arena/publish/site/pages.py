@@ -7,12 +7,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arena.narration import ordinal, rule_sheet
-from arena.palace.rules import nearest_preset
+from arena.catalogue import PAGE_FOLDERS
+from arena.games.words import ordinal
 from arena.publish.site import again, figures
 from arena.publish.site.bots import Bot, PublicBots
 from arena.publish.site.folder import Files
-from arena.publish.site.frames import card_faces
 from arena.publish.site.games import GameTable
 from arena.publish.site.history import podium, timelines
 from arena.publish.site.picks import Picks
@@ -28,15 +27,22 @@ LISTED_OPPONENTS = 100
 _HERE = Path(__file__).parent
 
 
+@cache
+def asset_files() -> dict[str, Path]:
+    """The site's own and the games', by name."""
+    paths = (path for folder in (_HERE / "assets", *PAGE_FOLDERS) for path in folder.iterdir())
+    return {path.name: path for path in sorted(paths) if path.suffix in (".css", ".js", ".svg")}
+
+
 def assets() -> Iterator[tuple[str, str]]:
-    for path in sorted((_HERE / "assets").glob("[a-z]*.*")):
-        yield f"assets/{path.name}", path.read_text("utf-8")
+    return ((f"assets/{name}", path.read_text("utf-8")) for name, path in asset_files().items())
 
 
 @cache
-def served_url(name: str, folder: Path = _HERE / "assets") -> str:
+def served_url(name: str, folder: Path | None = None) -> str:
     """Where `arena serve` has an asset. It changes with the file, so a browser may keep it."""
-    return f"/static/{name}?{sha256((folder / name).read_bytes()).hexdigest()[:8]}"
+    path = folder / name if folder else asset_files()[name]
+    return f"/static/{name}?{sha256(path.read_bytes()).hexdigest()[:8]}"
 
 
 def pages(
@@ -52,7 +58,7 @@ def pages(
 ) -> Files:
     """Templates never get the store, nor the seed unless it is to be revealed."""
     config, standings = results.config, public_bots.standings
-    preset, changes = nearest_preset(config.rules)
+    preset, changes = config.rules.as_typed()
     templates = environment()
     templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
     templates.globals.update(
@@ -65,8 +71,7 @@ def pages(
         picks=picks,
         rules=config.rules,
         rules_name=f"{preset}{', with changes' if changes else ''}",
-        sheet=rule_sheet(config.rules),
-        faces=card_faces(config.rules),
+        presenter=config.rules.presenter(),
         limits=config.limits,
         sandboxed=config.sandbox != "off",
         sandboxes=results.sandboxes,
@@ -95,7 +100,7 @@ def pages(
 
 def environment() -> Environment:
     templates = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
+        loader=FileSystemLoader([_HERE / "templates", *PAGE_FOLDERS]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

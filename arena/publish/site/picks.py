@@ -16,7 +16,7 @@ import numpy as np
 from arena.publish.site.bots import Bot, PublicBots
 from arena.publish.site.games import GameTable, Numbers
 from arena.publish.site.memory import SiteMemory
-from arena.publish.site.stats import Profile, SiteStats
+from arena.publish.site.stats import Profile, SideSummary, SiteStats
 from arena.standings import Score
 from arena.store import Results
 from arena.text import plural
@@ -26,8 +26,6 @@ DEFAULT_MOVES = 250_000  # so that long games get fewer replays, not a slow and 
 _FILLED = 0.75  # of those, at most, by games of no special interest: the rest is for later bots
 _LEADERS = 24  # whose pairs come before any bot's best win
 _FEATURED = 12
-_LARGE_HAND = 10
-_FEW_CARDS = 3
 _WORST_LOSS = "A loss to its worst opponent"
 
 T = TypeVar("T")
@@ -99,7 +97,7 @@ def pick_replays(
     bots = range(len(public_bots.playing))
     losses = [finder.worst_loss(bot) for bot in bots]
     wins = [finder.best_win(bot) for bot in bots]
-    examples = list(_examples(stats, table, one_round=not results.config.rules.lose_at))
+    examples = list(_examples(stats, table))
 
     needed = within(
         1,
@@ -210,29 +208,29 @@ class _Finder:
         return int(games[self._flaws[games].argmin()]) if len(games) else None
 
 
-def _examples(stats: SiteStats, table: GameTable, one_round: bool) -> Iterator[list[Highlight]]:
+def _examples(stats: SiteStats, table: GameTable) -> Iterator[list[Highlight]]:
     usual_moves = median([s.moves for profile in stats.profiles for s in profile.sample] or [0])
 
     def of(profile: Profile) -> Iterator[Highlight]:
         sample = [side for side in profile.sample if not table.faulted[side.game]]
         clean = [side for side in sample if not table.stalled[side.game]]
-        if wins := [side for side in clean if side.won and side.largest_hand >= _LARGE_HAND]:
-            side = max(wins, key=lambda side: side.largest_hand)
-            yield Highlight("A comeback", f"won after holding {side.largest_hand} cards", side.game)
+        yield from _best_feat(side for side in clean if side.won)
         if wins := [side for side in clean if side.won and side.moves < usual_moves]:
             side = min(wins, key=lambda side: side.moves)
             yield Highlight("A quick win", f"over in {plural(side.moves, 'move')}", side.game)
-        losses = [side for side in clean if not side.won and 0 < side.cards_left <= _FEW_CARDS]
-        if losses and one_round:
-            side = min(losses, key=lambda side: (side.cards_left, side.moves))
-            note = f"left with {plural(side.cards_left, 'card')}"
-            yield Highlight("A narrow loss", note, side.game)
+        yield from _best_feat(side for side in clean if not side.won)
         if stalls := [side for side in sample if table.stalled[side.game]]:
             yield Highlight("A stall", "nobody gave way", min(stalls, key=lambda s: s.moves).game)
         for kind, game in sorted(profile.fault_games.items()):
             yield Highlight("A fault", f"forfeited: {kind}", game)
 
     return (list(of(profile)) for profile in stats.profiles)
+
+
+def _best_feat(sides: Iterable[SideSummary]) -> Iterator[Highlight]:
+    if feats := [(side.feat, side.game) for side in sides if side.feat]:
+        feat, game = max(feats, key=lambda pair: pair[0].merit)
+        yield Highlight(feat.title, feat.note, game)
 
 
 def _distinct(highlights: Iterable[Highlight]) -> list[Highlight]:

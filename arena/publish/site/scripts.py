@@ -11,11 +11,11 @@ from itertools import permutations
 import msgspec
 import numpy as np
 
-from arena.palace.rules import Rules
+from arena.games import Ruleset
+from arena.games.words import result_text, seat_names, team_name
 from arena.publish.site.bots import PublicBots
 from arena.publish.site.figures import lean, verdict
 from arena.publish.site.folder import Files
-from arena.publish.site.frames import packed_replay
 from arena.publish.site.games import GameTable
 from arena.publish.site.picks import Picks, usual_leads
 from arena.standings import Score
@@ -38,10 +38,20 @@ def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> F
 
 
 def replay_script(
-    path: str, rules: Rules, game: StoredGame, bots: Sequence[tuple[str | None, str]]
+    path: str, rules: Ruleset, game: StoredGame, bots: Sequence[tuple[str | None, str]]
 ) -> str:
-    """`bots` has each side's slug (None if it has no page) and name."""
-    return _script(path, packed_replay(rules, game.id, game.record, bots))
+    """For the viewer. `bots` has each side's slug (None if it has no page) and name."""
+    marks = [f"@{seat}" for seat in range(rules.seats)]  # the viewer puts names in their place
+    data = {
+        "bots": bots,
+        "names": seat_names([name for _, name in bots] * (rules.seats // rules.sides)),
+        "teams": [team_name(seat % rules.sides) for seat in range(rules.seats) if rules.teams],
+        "hasRounds": rules.most_rounds > 1,
+        "places": game.places,
+        "result": result_text(rules.sides, marks, game.places),
+        "rounds": rules.presenter().frames(game.record, game.id, marks),
+    }
+    return _packed(path, data, level=4)  # one frame is much like the next: this saves nine tenths
 
 
 def match_scripts(public_bots: PublicBots, table: GameTable, picks: Picks, stamp: str) -> Files:
@@ -109,9 +119,6 @@ def _score_data(score: Score) -> dict[str, object]:
     }
 
 
-def _packed(path: str, data: object) -> str:
-    return _script(path, b64encode(zlib.compress(msgspec.json.encode(data))).decode())
-
-
-def _script(path: str, text: str) -> str:
-    return f"arena.deliver({json.dumps(path)},{json.dumps(text)});\n"
+def _packed(path: str, data: object, level: int = 6) -> str:
+    text = b64encode(zlib.compress(msgspec.json.encode(data), level)).decode()
+    return f'arena.deliver({json.dumps(path)},"{text}");\n'

@@ -8,21 +8,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from arena.palace.moves import PICKUP
-from arena.palace.rules import Rules
+from arena.games.analyst import Analyst, Feat
 from arena.publish.site.games import GameTable
 from arena.publish.site.memory import SiteMemory
-from arena.records import replay
 from arena.store import Lineup, Results, StoredGame
 
-SAMPLE_MOVES = 500_000  # about two seconds of the engine
+SAMPLE_MOVES = 650_000  # about two seconds of the engine
 LEAST_SAMPLE = 10  # games for each bot, however large the field
-
-_MOVES_A_SEAT_A_ROUND = 55
-_POINTS_A_ROUND = 2
 
 
 @dataclass(slots=True)
@@ -32,34 +28,18 @@ class SideSummary:
     game: int
     moves: int  # of all sides
     won: bool
-    pickups: int = 0
-    voluntary_pickups: int = 0
-    burns: int = 0
-    largest_hand: int = 0
-    cards_left: int = 0  # when the last round ended
+    habits: tuple[int, ...]
+    feat: Feat | None
 
 
-def summarise(rules: Rules, game: StoredGame, number: int) -> list[SideSummary]:
+def summarise(analyst: Analyst[Any], game: StoredGame) -> list[SideSummary]:
     """What a quick replay shows of each side: enough to count a style and to judge the game."""
-    record, places = game.record, game.places[: rules.sides]
-    length = sum(len(played.moves) for played in record.rounds)
-    sides = [SideSummary(number, length, place == 1 == places.count(1)) for place in places]
-    by_seat = sides * (rules.seats // rules.sides)
-    for _, state, _, moves in replay(rules, record, game.id):
-        for seat, move in moves:
-            if move is PICKUP:
-                side = by_seat[seat]
-                side.voluntary_pickups += len(state.legal) > 1
-                held = len(state.hands[seat]) + len(state.pile)
-                side.largest_hand = max(side.largest_hand, held)
-        for event in state.events:
-            if event["action"] == "pickup":
-                by_seat[event["seat"]].pickups += 1
-            elif event["action"] == "burn":
-                by_seat[event["seat"]].burns += 1
-    for side, *rows in zip(by_seat, state.hands, state.face_up, state.face_down, strict=True):
-        side.cards_left += sum(map(len, rows))
-    return sides
+    styles = analyst.style(game.record, game.id)
+    places, length = game.places[: len(styles)], sum(len(one.moves) for one in game.rounds)
+    return [
+        SideSummary(0, length, place == 1 == places.count(1), *style)
+        for place, style in zip(places, styles, strict=True)
+    ]
 
 
 @dataclass
@@ -67,15 +47,12 @@ class Style:
     """Totals over the sampled games that nobody forfeited."""
 
     games: int = 0
-    pickups: int = 0
-    voluntary_pickups: int = 0
-    burns: int = 0
+    habits: Counter[int] = field(default_factory=Counter)  # by their place in the game's list
 
     def add(self, side: SideSummary) -> None:
         self.games += 1
-        self.pickups += side.pickups
-        self.voluntary_pickups += side.voluntary_pickups
-        self.burns += side.burns
+        for habit, count in enumerate(side.habits):
+            self.habits[habit] += count
 
 
 @dataclass
@@ -94,6 +71,7 @@ class Profile:
 class SiteStats:
     def __init__(self, results: Results, table: GameTable, bots: int, memory: SiteMemory) -> None:
         self._results, self._table, self._memory = results, table, memory
+        self.analyst = results.config.rules.analyst()
         self.profiles = [self._profile(bot) for bot in range(bots)]  # by rank
         faulty = table.starts.searchsorted(np.flatnonzero(table.faulted), side="right") - 1
         for lineup in np.unique(faulty).tolist():
@@ -101,7 +79,7 @@ class SiteStats:
 
         self.field_style = Style()
         self.sampled_games = 0
-        room = SAMPLE_MOVES // _typical_moves(results.config.rules)
+        room = SAMPLE_MOVES // results.config.rules.usual_moves
         games_a_deal = max(len(table.lineups), 1) * table.sides
         self.sample_deals = max(room // games_a_deal, 1)
         self.every_lineup_sampled = True
@@ -162,7 +140,7 @@ class SiteStats:
 
         def replayed(place: tuple[int, int]) -> list[tuple[int, SideSummary]]:
             game = read()[place]
-            sides = summarise(self._results.config.rules, game, 0)
+            sides = summarise(self.analyst, game)
             return list(zip(game.record.seating, sides, strict=True))
 
         for rotation, deal in product(range(table.sides), sorted(deals)):
@@ -178,7 +156,3 @@ class SiteStats:
                 if not table.faulted[number]:
                     profile.style.add(side)
                     self.field_style.add(side)
-
-
-def _typical_moves(rules: Rules) -> int:
-    return _MOVES_A_SEAT_A_ROUND * rules.seats * max(rules.lose_at // _POINTS_A_ROUND, 1)

@@ -8,11 +8,12 @@ from hashlib import sha256
 
 import msgspec
 
+from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace import make_rules
+from arena.palace.adapter.ruleset import Palace
 from arena.publish.site import Options, publish_site
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
-from arena.referee.game import play_game
 from arena.scheduling.lineups import choose_lineups
 from arena.standings import compute_standings
 from arena.standings.history import keep_unfinished_standings
@@ -64,10 +65,10 @@ class Dice:
         self.rng, self.keen, self.forfeits = rng, keen, forfeits
         self.forfeited_at = None
 
-    def start_round(self, state, board, seat, seed):
+    def start_round(self, state, seat, seed):
         pass
 
-    end_round = staticmethod(lambda state, board: None)
+    end_round = staticmethod(lambda state: None)
 
     def choose(self, state):
         if self.rng.random() < self.forfeits:
@@ -95,7 +96,7 @@ def make_results(
     The bots in `changed` have a second version. `history` keeps the last run's standings.
     A bot called `flaky` forfeits now and then, and `careless` plays badly.
     """
-    rules, rng = rules or make_rules(), random.Random(0)
+    rules, rng = Palace(rules or make_rules()), random.Random(0)
     versions = {
         name: sha256(name.encode() + b"2" * (name in changed)).hexdigest()
         for name in [*names, *absent]
@@ -145,10 +146,10 @@ def _batch(rules, lineup, secret, rotation, deals, rng):
         names = [lineup.bots[bot] for bot in seated]
         sides = [Dice(rng, name != "careless", 0.012 * (name == "flaky")) for name in names]
         players = sides * (rules.seats // rules.sides)
-        rounds, places = play_game(rules, deal_key(secret, deal), players)
+        rounds, ending = play_game(rules, deal_key(secret, deal), players)
         seats = [side.forfeited_at for side in sides if side.forfeited_at is not None]
         faults = [Fault(seat, "timeout", "did not answer in time") for seat in seats]
-        records.append(GameRecord(seated, places, faults, rounds))
+        records.append(GameRecord(seated, ending.places, faults, rounds))
         diagnostics = FaultDiagnostics("cpu", stderr=b"STDERR")
         incidents += [Incident(deal, seated[f.seat % rules.sides], f, diagnostics) for f in faults]
     spending = [UsageTotals(100, 0.2, 0.007)] * rules.sides

@@ -9,7 +9,7 @@ from threading import Thread
 
 import pytest
 
-from arena.narration import ordinal
+from arena.games.words import ordinal
 from arena.palace import make_rules
 from arena.publish.site import pages
 from arena.publish.site.bots import slug

@@ -23,7 +23,7 @@ from arena.publish.site.games import GameTable, TallyLog
 from arena.publish.site.memory import SiteMemory
 from arena.store import open_results
 from arena.text import printable
-from tests.narration.test_steps import game_steps
+from tests.palace.narration.test_steps import game_steps
 from tests.publish.site.stores import (
     HOSTILE_NAMES,
     files_of,
@@ -72,12 +72,12 @@ def test_profiles_count_what_the_games_show(tmp_path, rules):
             seats = [(g, seat) for g in clean for seat, bot in enumerate(g.bots) if bot == name]
             return sum(len(re.findall(f"@{seat} {pattern}", lines[g.id])) for g, seat in seats)
 
-        assert profile.style == stats.Style(
-            len(clean),
-            pickups=count("(had to pick|chose to pick|picked) up"),
-            voluntary_pickups=count("chose to pick up"),
-            burns=count("[^@]* burned the pile"),
+        pickups, by_choice = (
+            count("(had to pick|chose to pick|picked) up"),
+            count("chose to pick up"),
         )
+        habits = {0: pickups, 1: by_choice, 2: count("[^@]* burned the pile")}
+        assert profile.style == stats.Style(len(clean), Counter(habits))
 
 
 def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
@@ -100,7 +100,7 @@ def test_a_pairs_games_are_listed_by_their_ids(tmp_path):
 
 def test_the_sample_is_the_first_deals_and_is_stated(tmp_path, monkeypatch):
     results = make_results(tmp_path / "results", deals=5)
-    monkeypatch.setattr(stats, "SAMPLE_MOVES", 1500)
+    monkeypatch.setattr(stats, "SAMPLE_MOVES", 1950)
     samples = [profile.sample for profile in stats_of(results)[0].profiles]
     assert {side.game % 10 for sample in samples for side in sample} == {0, 1, 2, 3}
     site = publish(results, tmp_path / "site", replays=25)

@@ -8,8 +8,11 @@ from threading import Thread
 
 import pytest
 
-from arena.narration import asked_text, last_progress, ordinal, seat_names, seen_by, told_rounds
+from arena.games.words import ordinal, seat_names
 from arena.palace import make_rules
+from arena.palace.narration.games import told_rounds
+from arena.palace.narration.steps import last_progress, seen_by
+from arena.palace.narration.words import asked_text
 from arena.palace.settings import POWERS
 from tests.publish.site import stores
 from tests.publish.site.stores import make_results, publish, replay_ids, stored_games
@@ -55,7 +58,7 @@ class Shy(stores.Dice):
     """Turns down every other offer, so that there are secrets to keep."""
 
     def choose(self, state):
-        declines = state.phase in ("again", "jump") and self.rng.random() < 0.5
+        declines = state.round.phase in ("again", "jump") and self.rng.random() < 0.5
         return len(state.legal) - 1 if declines else super().choose(state)
 
 
@@ -149,11 +152,11 @@ def test_rounds_stalls_points_and_partners(published, visit):
     expect(page.locator(".help")).to_contain_text("Each round scores 0 for the first out")
 
 
-def test_addresses_give_no_secret_away_and_older_ones_still_lead_to_their_moment(published, visit):
+def test_addresses_give_no_secret_away(published, visit):
     teams = published["continuous teams"]
     everything, seen = teams.rounds(), teams.rounds(2)
     assert len(seen[0]) < len(everything[0])
-    page = visit(teams.site, teams.address(f"&move={len(everything[0]) + 1}&seat=2"))
+    page = visit(teams.site, teams.address("&round=2&move=1&seat=2"))
     expect(page).to_have_url(re.compile("&round=2&move=1&seat=2$"))
     assert page.locator("#log a").evaluate_all("links => links.map((link) => link.hash)") == [
         f"#game={teams.game.id}&round={number}&move={move}&seat=2"
@@ -161,7 +164,11 @@ def test_addresses_give_no_secret_away_and_older_ones_still_lead_to_their_moment
         for move in range(len(steps))
     ]
     last = len(seen[0]) - 1
-    for more, position in [("&round=1&move=999", f"{last} / {last}"), ("&round=x", f"0 / {last}")]:
+    for more, position in [
+        ("&round=1&move=999", f"{last} / {last}"),
+        ("&round=x", f"0 / {last}"),
+        ("&move=2", f"2 / {last}"),
+    ]:
         page.goto(f"{teams.site.as_uri()}/{teams.address(more)}&seat=2")
         expect(page.locator("#position")).to_have_text(position)
 

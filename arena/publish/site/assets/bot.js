@@ -5,7 +5,8 @@
 if (location.protocol !== "file:") {
   const snippet = arena.byId("snippet");
   const page = location.origin + location.pathname;
-  snippet.firstElementChild.textContent = `[![Palace rating](${arena.byId("badge").src})](${page})`;
+  const badge = `![${snippet.dataset.game} rating](${arena.byId("badge").src})`;
+  snippet.firstElementChild.textContent = `[${badge}](${page})`;
   snippet.hidden = false;
 }
 

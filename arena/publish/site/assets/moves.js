@@ -17,7 +17,7 @@
     make(
       "li",
       { "data-marks": frame.marks.map(({ kind }) => kind).join(" ") || null },
-      game.loseAt && frame.move === 0 ? make("h2", {}, `Round ${frame.round}`) : null,
+      game.hasRounds && frame.move === 0 ? make("h2", {}, `Round ${frame.round}`) : null,
       make("a", { href, tabindex: -1 }, make("small", {}, `${frame.move}`), lineOf(game, frame)),
     );
 

@@ -18,12 +18,8 @@
   let addressTimer = null;
   let followed = null; // the address as this script last read or wrote it
 
-  /**
-   * With `round`, `move` is the number on the page. Without, it counts every step of the game,
-   * secret ones too. So the round is left out only where the rules make the two the same.
-   */
   const address = (frame) => {
-    const round = game.loseAt || (game.hasOffers && seat !== null) ? `&round=${frame.round}` : "";
+    const round = game.hasRounds ? `&round=${frame.round}` : "";
     return `#game=${game.id}${round}&move=${frame.move}${seat === null ? "" : `&seat=${seat}`}`;
   };
   const pause = () => Number(byId("speed").value);
@@ -45,7 +41,7 @@
     byId("copy").textContent = "Copy a link to this move";
     scrub.value = index;
     scrub.style.setProperty("--played", `${(100 * index) / scrub.max}%`);
-    const round = game.loseAt ? ` in round ${frame.round}` : "";
+    const round = game.hasRounds ? ` in round ${frame.round}` : "";
     scrub.setAttribute("aria-valuetext", `${frame.move} of ${frame.moves}${round}`);
     // Browsers limit how often the address may change, and scrubbing would pass that limit.
     clearTimeout(addressTimer);
@@ -151,9 +147,7 @@
     clearTimeout(addressTimer);
     if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
     const [round, move] = ["round", "move"].map((name) => Number(wanted.get(name)) || 0);
-    const reached = round
-      ? (frame) => frame.round >= round && frame.move >= Math.min(move, frame.moves)
-      : (frame) => frame.number >= move;
+    const reached = (frame) => frame.round >= round && frame.move >= Math.min(move, frame.moves);
     const chosen = game.names.findIndex((_, number) => `${number}` === wanted.get("seat"));
     watchFrom(chosen < 0 ? null : chosen, reached);
   };

@@ -1,0 +1,61 @@
+"""A game for people: in words, in the terminal, in exports and on the site."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from arena.games.state import GameState, Player
+from arena.records import Fault, GameRecord
+
+State = TypeVar("State", bound=GameState)
+
+
+class Sheet(NamedTuple):
+    """The rules in a page of plain sentences."""
+
+    title: str
+    sections: dict[str, list[str]]  # the sentences under each heading
+
+
+class Presenter(ABC, Generic[State]):
+    """`names` are by seat. A `viewer` is shown only what that seat knew, and None is shown all."""
+
+    template: str  # the game's parts of the site's pages, in one of the catalogue's folders
+    columns: tuple[str, ...]  # of `row`
+
+    @abstractmethod
+    def sheet(self) -> Sheet: ...
+
+    @abstractmethod
+    def move_text(self, move: Any) -> str:
+        """In a few words. The move may come from a transcript that somebody has edited."""
+
+    @abstractmethod
+    def person(
+        self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]
+    ) -> Player:
+        """Somebody at the terminal. Their `choose` raises EOFError when they leave."""
+
+    @abstractmethod
+    def show(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> None:
+        """Print a stored game move by move."""
+
+    @abstractmethod
+    def steps(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> list[dict[str, Any]]:
+        """The same as JSON, round by round."""
+
+    @abstractmethod
+    def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
+        """The same for every viewer at once, as the game's scripts on the site read it."""
+
+    @abstractmethod
+    def deal(self, state: State) -> dict[str, Any]:
+        """How the round began, for an export."""
+
+    @abstractmethod
+    def row(self, state: State, move: Any, index: int) -> tuple[object, ...]:
+        """A decision and the move that is about to be made, for a flat table."""

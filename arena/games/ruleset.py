@@ -1,0 +1,58 @@
+"""A game with all of its settings chosen."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from arena.errors import UsageError
+from arena.games.analyst import Analyst
+from arena.games.presenter import Presenter
+from arena.games.state import GameState
+
+
+class Ruleset(ABC):
+    """It never changes, is equal to another with the same settings, and is pickled for workers."""
+
+    title: str  # the game's name, as in a sentence
+    seats: int
+    sides: int  # seat `s` is on side `s % sides`
+    most_seats: int  # that the other settings allow
+    most_rounds: int  # in a game
+    usual_moves: int  # choices in a game, of all seats: a guess, until games have been played
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The settings but for the seats, as `hello` sends them and the results store them."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, str]:
+        """Every setting, as it is typed after `--rule`."""
+
+    @abstractmethod
+    def as_typed(self) -> tuple[str, dict[str, str]]:
+        """What to give `--rules`, and the fewest changes for `--rule`."""
+
+    @abstractmethod
+    def shuffle(self, key: bytes, round_number: int) -> bytes:
+        """The round's deck: all of its chance, which follows from the deal's `key` alone."""
+
+    @abstractmethod
+    def new_game(self) -> GameState: ...
+
+    @abstractmethod
+    def presenter(self) -> Presenter[Any]: ...
+
+    @abstractmethod
+    def analyst(self) -> Analyst[Any]: ...
+
+    @property
+    def teams(self) -> bool:
+        return self.seats > self.sides
+
+    def describe(self) -> str:
+        name, changes = self.as_typed()
+        return ", ".join([name, f"{self.seats} seats", *(f"{k}={v}" for k, v in changes.items())])
+
+    def require_seat(self, seat: int) -> int:
+        if seat not in range(self.seats):
+            raise UsageError(f"There is no seat {seat}. Choose from 0 to {self.seats - 1}.")
+        return seat

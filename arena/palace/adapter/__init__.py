@@ -1,0 +1,1 @@
+"""Palace as one of arena's games: the four classes of `arena.games`."""

@@ -1,0 +1,121 @@
+"""Palace for people. The words are in `narration`, and the drawing in `terminal` and `site`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from arena.games.presenter import Presenter, Sheet
+from arena.games.state import Player
+from arena.palace.adapter.state import PalaceState
+from arena.palace.cards import JOKER, LOWEST, rank_label
+from arena.palace.deal import deal_out
+from arena.palace.moves import MAX_ALIKE, Move
+from arena.palace.narration.games import told_rounds
+from arena.palace.narration.sheet import rule_sheet, special_ranks
+from arena.palace.narration.steps import Step, seen_by
+from arena.palace.narration.words import cards_text
+from arena.palace.needs import needs_for
+from arena.palace.rules import Rules
+from arena.palace.site.frames import round_frames
+from arena.palace.view import HIDDEN
+from arena.records import Fault, GameRecord
+from arena.text import printable
+
+
+class PalacePresenter(Presenter[PalaceState]):
+    template = "palace.html"
+    # The table is as it was before the move. Cards are ranks with spaces between them.
+    columns = (
+        "phase", "choices", "chosen", "action", "rank", "count", "arranged",
+        "hand", "hand_count", "face_up", "face_down_count",
+        "pile_top", "pile_count", "need_min", "need_max", "need_count", "draw_count",
+    )  # fmt: skip
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, powers = rules, needs_for(rules).power
+        # For the template: each rank's label and power, and what the special ones do.
+        self.faces = {rank: (rank_label(rank), powers[rank]) for rank in range(LOWEST, JOKER + 1)}
+        self.special_ranks = special_ranks(rules)
+
+    def sheet(self) -> Sheet:
+        return rule_sheet(self.rules)
+
+    def move_text(self, move: Any) -> str:
+        match move:
+            case {"action": "play", "rank": int(rank), "count": int(count)} if count <= MAX_ALIKE:
+                return f"play {cards_text([rank] * count)}"
+            case {"action": "arrange", "face_up": [int(), int(), int()] as cards}:
+                return f"arrange {cards_text(cards)}"
+            case {"action": "flip", "index": index}:
+                return printable(f"flip index {index}")
+        return printable(str(move.get("action")))
+
+    def person(
+        self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]
+    ) -> Player:
+        from arena.palace.terminal.person import Person  # which brings in rich
+
+        return Person(self.rules, names, read_line, faults)
+
+    def show(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> None:
+        from arena.palace.terminal.replay import show_rounds
+
+        show_rounds(self.rules, told_rounds(self.rules, game, game_id, names), names, viewer)
+
+    def steps(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> list[dict[str, Any]]:
+        return [
+            {
+                "places": told.places,
+                "stalled": told.stalled,
+                "scores": told.scores,
+                "steps": list(map(_step, seen_by(told.steps, viewer))),
+            }
+            for told in told_rounds(self.rules, game, game_id, names)
+        ]
+
+    def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
+        return list(map(round_frames, told_rounds(self.rules, game, game_id, names)))
+
+    def deal(self, state: PalaceState) -> dict[str, Any]:
+        deal = deal_out(self.rules, state.deck, state.round.first)
+        return {
+            "hands": [list(cards) for cards in deal.hands],
+            "face_up": [list(cards) for cards in deal.face_up],
+            "face_down": [list(cards) for cards in deal.face_down],
+            "draw": list(deal.draw),
+            "first": deal.first,
+        }
+
+    def row(self, state: PalaceState, move: Move, index: int) -> tuple[object, ...]:
+        round, seat = state.round, state.seat
+        hand, pile, need = round.hands[seat], round.pile, round.need
+        return (
+            round.phase, len(round.legal), index,
+            move.action, move.rank, move.count, _ranks(move.get("face_up", ())),
+            _ranks(hand), len(hand), _ranks(round.face_up[seat]), len(round.face_down[seat]),
+            pile[-1] if pile else 0, len(pile), need.min, need.max, need.count, len(round.draw),
+        )  # fmt: skip
+
+
+def _ranks(cards: Iterable[int]) -> str:
+    return " ".join(map(str, cards))
+
+
+def _step(step: Step) -> dict[str, object]:
+    scene = step.scene
+    rows = {"hands": scene.hands, "face_up": scene.face_up, "face_down": scene.face_down}
+    return {
+        "seat": step.mover,
+        "text": step.line,
+        "events": step.events,
+        **{
+            name: [[None if card == HIDDEN else card for card in row] for row in by_seat]
+            for name, by_seat in rows.items()
+        },
+        "pile": list(scene.pile),
+        "need": scene.need.shown,
+        "draw_count": scene.draw_count,
+    }

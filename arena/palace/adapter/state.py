@@ -1,0 +1,116 @@
+"""A game of Palace for the referee: its rounds, their record, and what each seat is told."""
+
+from typing import Any, Final
+
+import msgspec
+
+from arena.games.state import GameState
+from arena.palace.adapter.messages import End, Start, Turn
+from arena.palace.cards import full_deck, in_order
+from arena.palace.deal import deal_out
+from arena.palace.game import Game, resume_game
+from arena.palace.moves import FORFEIT
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.scoring import Scoreboard
+from arena.palace.view import public_cards
+from arena.records import FORFEITED, RoundRecord
+
+try:
+    from arena.palace.adapter._turn_line import encode_turn
+
+    BUILT_IN_C = True
+except ImportError:  # installed without a compiler
+    BUILT_IN_C = False
+
+_encode: Final = msgspec.json.Encoder().encode
+
+
+class PalaceState(GameState):
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(FORFEIT)
+        self.rules = rules
+        self.board = Scoreboard(rules)
+        self.round = Round(rules, None)
+        self.deck = b""
+        self.moves: list[int] = []
+        self._told: list[int] = []  # by seat, how many events had passed at its last free choice
+        self._turn_line_in_c = encode_turn if BUILT_IN_C else None
+        self._players: list[dict[str, Any]] = []
+        self._face_up: list[bytes] = []
+        self._face_down: list[bytes] = []
+
+    def __getnewargs__(self) -> tuple[Rules]:
+        """Compiled, it cannot be unpickled without them."""
+        return (self.rules,)
+
+    def can_deal(self, record: RoundRecord) -> bool:
+        cards = in_order(full_deck(self.rules.decks, self.rules.jokers))
+        return in_order(record.deck) == cards and record.first == self.board.first
+
+    def deal(self, deck: bytes) -> None:
+        self.round = Round(self.rules, deal_out(self.rules, deck, self.board.first))
+        self.round_number, self.deck = self.board.round_number, deck
+        self.moves, self._told = [], [0] * self.rules.seats
+
+    def begin(self) -> None:
+        self.round.begin()
+        self.seat, self.legal = self.round.seat, self.round.legal
+
+    def apply(self, index: int) -> None:
+        round = self.round
+        self.moves.append(index)
+        if len(round.legal) > 1:
+            self._told[round.seat] = len(round.events)
+        if index == FORFEITED:
+            round.forfeit()
+        else:
+            round.apply(index)
+        self.seat = round.seat
+        self.legal = round.legal
+
+    def end_round(self) -> RoundRecord:
+        round = self.round
+        self.board.record(round.places, round.gone_out, round.forfeited)
+        self.places = self.board.places
+        return RoundRecord(self.deck, round.first, self.moves, round.places, round.stalled)
+
+    def start_line(self, seat: int, seed: int) -> bytes:
+        round, scores = self.round, self.board.scores
+        hand, players = list(round.hands[seat]), public_cards(round)
+        message = Start(seat, seed, self.round_number, scores, round.first, hand, players)
+        return _encode(message) + b"\n"
+
+    def turn_line(self, message_id: int) -> bytes:
+        if self._turn_line_in_c is None:
+            return self.turn_line_in_python(message_id)
+        round = self.round
+        return self._turn_line_in_c(
+            _encode, message_id, round.phase, round.seat, round.hands[round.seat], round.hands,
+            round.face_up, round.face_down, round.pile, round.need.shown, round.draw,
+            round.direction, round.descending, round.quiet, round.legal, round.events,
+            self._told[round.seat],
+        )  # fmt: skip
+
+    def turn_line_in_python(self, message_id: int) -> bytes:
+        round = self.round
+        # Table cards seldom change, so mostly the last turn's `players` only need their counts.
+        if round.face_up != self._face_up or round.face_down != self._face_down:
+            self._players = public_cards(round)
+            self._face_up, self._face_down = round.face_up[:], round.face_down[:]
+        for seat, player in enumerate(self._players):
+            player["hand_count"] = len(round.hands[seat])
+        message = Turn(
+            message_id, round.phase, round.seat, list(round.hands[round.seat]), self._players,
+            list(round.pile), round.need.shown, len(round.draw), round.direction,
+            round.descending, round.quiet, round.legal, round.events[self._told[round.seat] :],
+        )  # fmt: skip
+        return _encode(message) + b"\n"
+
+    def end_line(self, seat: int) -> bytes:
+        round, events = self.round, self.round.events[self._told[seat] :]
+        message = End(round.places, round.stalled, self.board.scores, bool(self.places), events)
+        return _encode(message) + b"\n"
+
+    def for_scripts(self, key: bytes) -> Game:
+        return resume_game(self.round.copy(), self.board.copy(), key, self._told[:])

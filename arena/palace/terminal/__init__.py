@@ -1,0 +1,1 @@
+"""Palace in a terminal: stored games, and a seat for a person."""

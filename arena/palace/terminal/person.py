@@ -1,0 +1,103 @@
+"""A person who plays Palace at the keyboard."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from arena.games.words import sheet_text
+from arena.palace.adapter.state import PalaceState
+from arena.palace.moves import FORFEIT, Move
+from arena.palace.narration.endings import points_text
+from arena.palace.narration.sheet import rule_sheet
+from arena.palace.narration.steps import round_steps, seen_by
+from arena.palace.round import Round
+from arena.palace.rules import Rules
+from arena.palace.terminal.screen import CardScreen
+from arena.palace.terminal.typed_moves import Hint, parse_move, question, tidy
+from arena.palace.view import scene_of
+from arena.records import FORFEITED, Fault
+from arena.text import printable
+
+HELP = """\
+  7, k, joker     play a card
+  7 7, 7x2, 7s    play two, or all that you have
+  pickup          take the pile
+  flip 2          play your second face-down card
+  pass            wait, or turn down an offer
+  rules           show the rules of this table
+  quit            leave, as Ctrl-C and Ctrl-D do
+When you have only one move, it is made for you."""
+
+
+class Person:
+    """A `Player`. `choose` raises EOFError when the person leaves."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        names: Sequence[str],
+        read_line: Callable[[], str],
+        faults: Callable[[], list[Fault]],
+    ) -> None:
+        self._screen = CardScreen(rules, names)
+        self._names, self._read_line, self._faults = names, read_line, faults
+
+    def start_round(self, state: Any, seat: int, seed: int) -> None:
+        self._game: PalaceState = state
+        if state.rules.lose_at:
+            self._screen.say(f"Round {state.round_number}", "bold")
+        self._seat, self._steps_shown = seat, 0
+        self._dealt, self._board = self._game.round.copy(), self._game.board.copy()
+
+    def choose(self, state: object) -> int:
+        round = self._game.round
+        self._catch_up()
+        self._screen.table(scene_of(round).seen_by(round.seat))
+        while True:
+            typed = self._ask(question(round))
+            match tidy(typed):
+                case "quit" | "exit":
+                    raise EOFError
+                case "help" | "h" | "?":
+                    self._screen.say(HELP)
+                case "rules":
+                    self._screen.say(sheet_text(rule_sheet(round.rules)))
+                case _:
+                    try:
+                        return parse_move(typed, round)
+                    except Hint as hint:
+                        self._screen.say(str(hint), "bold yellow")
+
+    def end_round(self, state: object) -> None:
+        self._catch_up()
+        self._screen.table(scene_of(self._game.round))
+        if points := points_text(self._game.round, self._board, self._names):
+            self._screen.say(f"{points}\n")
+
+    def _ask(self, text: str) -> str:
+        self._screen.say(text, "bold cyan")
+        self._screen.say("> ", end="")
+        typed = self._read_line()
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):  # a terminal has shown it already
+            self._screen.say(printable(typed))
+        return typed
+
+    def _catch_up(self) -> None:
+        """Show the moves since the person last looked, by playing the round again on a copy."""
+        round = self._dealt.copy()
+        steps = round_steps(round, _moves(round, self._game.moves), self._names, self._faults())
+        for step in islice(seen_by(steps, self._seat), self._steps_shown, None):
+            self._screen.step(step)
+            self._steps_shown += 1
+
+
+def _moves(round: Round, indexes: list[int]) -> Iterator[tuple[int, Move]]:
+    round.begin()
+    for index in indexes:
+        if index == FORFEITED:
+            yield round.seat, FORFEIT
+            round.forfeit()
+        else:
+            yield round.seat, round.legal[index]
+            round.apply(index)

@@ -1,1 +1,0 @@
-"""Palace in a terminal: the rules, stored games, and a seat for a person."""

@@ -6,6 +6,7 @@ one that has made those imports. Where a test has changed the environment, and u
 """
 
 import atexit
+import fcntl
 import gc
 import os
 import pickle
@@ -96,37 +97,42 @@ class Forked:
 
 
 def serve():
-    import fcntl
-
     import arena.sandbox.linux.backends  # noqa: F401 (which the first request would import)
 
     gc.freeze()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that nobody has to wait for them
+    signal.signal(signal.SIGCHLD, reap)
     line = socket.socket(fileno=os.dup(0))
     while (request := socket.recv_fds(line, 1 << 16, 3))[0]:
         order, descriptors, *_ = request
-        if pid := os.fork():
-            line.send(b"%d" % pid)
-            for descriptor in descriptors:
-                os.close(descriptor)
-            continue
-        try:
-            code, folder, number = pickle.loads(order)
+        if not (pid := os.fork()):
             line.close()
-            stderr, pipe, _ = [
-                fcntl.fcntl(d, fcntl.F_DUPFD_CLOEXEC, number + 1) for d in descriptors
-            ]
-            for descriptor in descriptors:
-                os.close(descriptor)
-            for source, target in ((1, 0), (stderr, 2), (pipe, number)):
-                os.dup2(source, target)
-            os.close(pipe)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            os.setsid()
-            os.chdir(folder)
-            exec(code, {})
-        except Exception:
-            traceback.print_exc()
-        finally:
-            atexit._run_exitfuncs()  # which end its keepers
-            os._exit(0)
+            become_worker(*pickle.loads(order), descriptors)
+        line.send(b"%d" % pid)
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def reap(*_):
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def become_worker(code, folder, number, descriptors):
+    """`code` expects its pipe under this `number`."""
+    try:
+        stderr, pipe, _ = [fcntl.fcntl(d, fcntl.F_DUPFD_CLOEXEC, number + 1) for d in descriptors]
+        for descriptor in descriptors:
+            os.close(descriptor)
+        for source, target in ((1, 0), (stderr, 2), (pipe, number)):
+            os.dup2(source, target)
+        os.close(pipe)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.setsid()
+        os.chdir(folder)
+        exec(code, {})
+    except Exception:
+        traceback.print_exc()
+    finally:
+        atexit._run_exitfuncs()  # which end its keepers
+        os._exit(0)

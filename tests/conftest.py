@@ -1,14 +1,17 @@
 import compileall
+import gc
 import os
 import re
 import signal
 import sys
 from contextlib import nullcontext
 from itertools import filterfalse
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
+from arena.cli.main import YOUNG_OBJECTS
 from tests.quick import QuickTier
 from tests.support import ROOT
 from tests.warm_workers import warm_workers
@@ -34,6 +37,19 @@ def pytest_configure(config):
         # commands that the tests run would otherwise compile arena's source again.
         starter_bots = re.compile(r"templates[/\\]python")
         compileall.compile_dir(ROOT / "arena", rx=starter_bots, quiet=2)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting makes a million objects that live to the end, and hardly any garbage."""
+    gc.disable()
+    try:
+        with mock.patch.object(sys, "dont_write_bytecode", False):  # to rewrite asserts only once
+            return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
+        gc.enable()
 
 
 def pytest_collection_modifyitems(config, items):

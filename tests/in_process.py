@@ -14,14 +14,12 @@ from unittest import mock
 from arena.cli.main import main
 
 READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_")
-START_DJANGO = ("serve", "invite", "token")  # which a process can do only once
 
 
 def run_main(args, cwd, env, input):
     remedy = "this needs a real process: call arena_process"
     assert threading.current_thread() is threading.main_thread(), remedy
     assert not any(name.startswith(READ_AT_START) for name in env), remedy
-    assert not (args and args[0] in START_DJANGO), remedy
     with ExitStack() as stack:
         files = [stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8")) for _ in "012"]
         files[0].write(input)

@@ -5,10 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from arena.cli.main import SECTIONS, cli
-from tests.support import ROOT, arena_process
+from arena.cli.main import SECTIONS
+from tests.support import ROOT, arena, arena_process
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "results" / "README.md"]
 
@@ -27,9 +26,7 @@ def test_help_loads_no_library_but_click():
 
 @pytest.mark.parametrize("name", [name for section in SECTIONS.values() for name in section])
 def test_every_command_has_help(name):
-    done = CliRunner().invoke(cli, [name, "--help"], prog_name="arena")
-    assert done.exit_code == 0
-    assert f"Usage: arena {name}" in done.stdout
+    assert f"Usage: arena {name}" in arena(name, "--help").stdout
 
 
 def test_the_command_reference_is_up_to_date():

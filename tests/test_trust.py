@@ -9,7 +9,7 @@ import pytest
 from arena import api
 from arena.settings import load_settings
 from arena.trust import trust
-from tests.support import BOTS, arena
+from tests.support import BOTS, arena, arena_process
 
 BOT = (BOTS / "rank_order.py").read_text()
 GUARDED = 'sandbox = "off"\ncluster = "tcp://127.0.0.1:1"\nmove_time = 3\n[languages.c]\ntool = "x"'
@@ -136,5 +136,5 @@ def test_the_remedy_works_as_printed(canary):
 
 def test_python_m_arena_imports_nothing_from_the_current_folder():
     put("click.py", "random.py", "msgspec.py", text="open('canary', 'w')")
-    arena("compare", "rank_order", "tactician", "--max-games", 2)
+    arena_process("compare", "rank_order", "tactician", "--max-games", 2)
     assert not os.path.exists("canary")

@@ -3,6 +3,7 @@
 Every program here stays within 200 processes and 2 GiB, even if the limit under test fails.
 """
 
+import functools
 import json
 import os
 import select
@@ -28,6 +29,7 @@ def spin(seconds):
 """
 
 
+@functools.cache
 def sandbox_named(backend):
     return open_sandbox("off") if backend == "off" else open_backend(backend)
 

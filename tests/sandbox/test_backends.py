@@ -5,10 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from arena.builds import load_languages
-from arena.cli import doctor
 from arena.errors import ArenaError, HostError, UsageError
 from arena.sandbox import open_sandbox
 from arena.sandbox.linux.backends import FORCE, open_backend, try_canary
@@ -112,6 +110,6 @@ def test_doctor_fails_a_sandbox_that_leaks(linux, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("arena.sandbox.linux.backends.first_working", lambda _: open_sandbox("off"))
     monkeypatch.setattr("arena.builds.probe_toolchains", lambda languages: [])
-    result = CliRunner().invoke(doctor.command)
-    assert result.output.count("FAILED") == 8
-    assert "does not hold" in str(result.exception)
+    done = arena("doctor", status=1)
+    assert done.stdout.count("FAILED") == 8
+    assert "does not hold" in done.stderr

@@ -41,7 +41,12 @@ def home_of(program):
     return Path(shutil.which(program)).resolve().parents[1]
 
 
-@pytest.mark.parametrize("program", [pytest.param(name, marks=needs(name)) for name in PROGRAMS])
+def case(program):
+    slow = [pytest.mark.slow] if program in ("rustc", "go", "javac") else []
+    return pytest.param(program, marks=[needs(program), *slow])
+
+
+@pytest.mark.parametrize("program", [*map(case, PROGRAMS)])
 def test_a_program_builds_and_runs(backend, tmp_path, program):
     name, source, build, run = PROGRAMS[program]
     (tmp_path / name).write_text(source)

@@ -3,10 +3,13 @@
 import re
 import subprocess
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import requests
 
-from tests.support import ARENA, arena_process, has_own_traceback, wait_until
+from arena.web.folder import ServerFolder
+from tests.support import ARENA, arena, has_own_traceback, wait_until
+from tests.web.clients import use_folder
 
 
 class Server:
@@ -21,15 +24,22 @@ class Server:
     def output(self):
         return self._log.read_text(encoding="utf-8")
 
+    def command(self, *args, status=0):
+        """One that works on the accounts. Django is set up already, so it only changes folder."""
+        with patch("arena.web.application.start_django"), use_folder(ServerFolder(self.root)):
+            return arena(*args, cwd=self.root, status=status)
+
     def invite(self, name, *flags):
-        return arena_process("invite", name, *flags, cwd=self.root).stdout.split()[-1]
+        return self.command("invite", name, *flags).stdout.split()[-1]
+
+    def token(self, name):
+        return self.command("token", name).stdout.strip()
 
     def api(self, name):
         """A session with the token of a new account."""
         self.invite(name)
         session = direct_session()
-        token = arena_process("token", name, cwd=self.root).stdout.strip()
-        session.headers["Authorization"] = f"Bearer {token}"
+        session.headers["Authorization"] = f"Bearer {self.token(name)}"
         return session
 
 

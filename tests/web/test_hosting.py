@@ -66,7 +66,7 @@ def hosted(tmp_path_factory):
 
 
 def submit(server, name, source, status=0):
-    token = arena_process("token", name, cwd=server.root).stdout.strip()
+    token = server.token(name)
     env = {"ARENA_TOKEN": token, "REQUESTS_CA_BUNDLE": server.trust, "no_proxy": "localhost"}
     return arena("submit", source, "--to", server.public, env=env, status=status)
 

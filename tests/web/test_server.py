@@ -1,4 +1,4 @@
-"""`arena serve`, `arena invite` and `arena token`, as real processes."""
+"""`arena serve`, `arena invite` and `arena token`, against a real server."""
 
 import json
 import re
@@ -14,7 +14,7 @@ import pytest
 from arena.web.folder import ServerFolder
 from arena.web.listener import MAX_BODY
 from arena.web.models import Upload
-from tests.support import add_shipped, arena_process
+from tests.support import add_shipped, arena, arena_process
 from tests.web.clients import NEW_PASSWORD
 from tests.web.conftest import use_folder
 from tests.web.running import direct_session, serving
@@ -48,11 +48,8 @@ def test_it_listens_on_loopback_and_answers_to_no_other_name(server):
 
 def test_a_second_server_is_refused_in_the_folder_or_on_the_port(server, tmp_path):
     port = urlsplit(server.url).port
-    assert "already running" in arena_process("serve", server.root, "--port", port, status=1).stderr
-    assert (
-        f"Port {port} is in use"
-        in arena_process("serve", tmp_path, "--port", port, status=1).stderr
-    )
+    assert "already running" in arena("serve", server.root, "--port", port, status=1).stderr
+    assert f"Port {port} is in use" in arena("serve", tmp_path, "--port", port, status=1).stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -68,35 +65,30 @@ def test_a_second_server_is_refused_in_the_folder_or_on_the_port(server, tmp_pat
 )
 def test_bad_settings_are_refused_before_anything_is_written(tmp_path, settings, flags, reason):
     (tmp_path / "arena.toml").write_text(settings)
-    assert reason in arena_process("serve", *flags, cwd=tmp_path, status=2).stderr
+    assert reason in arena("serve", *flags, cwd=tmp_path, status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["arena.toml"]
 
 
 def test_invite_makes_all_of_its_accounts_or_none(server):
-    assert (
-        "cannot be a name"
-        in arena_process("invite", "bob", "a/b", cwd=server.root, status=2).stderr
-    )
-    assert (
-        "no account named 'bob'" in arena_process("token", "bob", cwd=server.root, status=2).stderr
-    )
-    lines = arena_process("invite", "bob", "Zoë Li", cwd=server.root).stdout.splitlines()
+    assert "cannot be a name" in server.command("invite", "bob", "a/b", status=2).stderr
+    assert "no account named 'bob'" in server.command("token", "bob", status=2).stderr
+    lines = server.command("invite", "bob", "Zoë Li").stdout.splitlines()
     assert [line.rpartition(" ")[0].strip() for line in lines] == ["bob", "Zoë Li"]
 
     link, browser = lines[1].split()[-1], direct_session()
     assert browser.post(link, NEW_PASSWORD | form_token(browser.get(link))).url.endswith("/my/")
-    assert "--reset" in arena_process("invite", "zoë li", cwd=server.root, status=2).stderr
+    assert "--reset" in server.command("invite", "zoë li", status=2).stderr
     assert "A new password" in browser.get(server.invite("zoë li", "--reset")).text
 
 
 def test_invite_and_token_need_a_servers_folder(tmp_path):
-    assert "not a server's folder" in arena_process("invite", "ada", cwd=tmp_path, status=2).stderr
+    assert "not a server's folder" in arena("invite", "ada", cwd=tmp_path, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
 def test_it_does_not_start_where_no_sandbox_works(tmp_path):
     without = {"ARENA_SANDBOX_BACKEND": "bubblewrap", "PATH": str(tmp_path)}
-    error = arena_process("serve", "--port", 0, cwd=tmp_path, env=without, status=1).stderr
+    error = arena("serve", "--port", 0, cwd=tmp_path, env=without, status=1).stderr
     assert "does not start without the sandbox" in error
     assert "--sandbox off" not in error
     assert not list(tmp_path.iterdir())
@@ -168,7 +160,7 @@ def test_the_first_start_and_restarts_behind_a_proxy(tmp_path):
     assert first.process.returncode == 0
     shutil.rmtree(root / "bots")
     add_shipped(root, "rank_order.py")
-    first.invite("ada")
+    arena_process("invite", "ada", cwd=root)
     token = arena_process("token", "ada", cwd=root).stdout.strip()
 
     with serving(root, "--url", "HTTPS://Arena.test:443/") as second:

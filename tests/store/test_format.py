@@ -15,7 +15,7 @@ import pytest
 from arena import api
 from arena.store import claim_results
 from arena.store.schema import FORMAT_VERSION
-from tests.support import arena, exported, leaderboard
+from tests.support import arena, arena_process, exported, leaderboard
 
 HERE = Path(__file__).parent
 STORE = Path("results", "arena.sqlite")
@@ -111,5 +111,5 @@ def test_a_reader_goes_on_through_a_migration_and_a_run(tmp_path):
     copy_sample(1, tmp_path)
     games = api.Results(tmp_path / "results").games()
     first = next(games)
-    arena("tournament", "--deals", 3, cwd=tmp_path)
+    arena_process("tournament", "--deals", 3, cwd=tmp_path)
     assert [first, *games] == expected_games(tmp_path)

@@ -5,7 +5,7 @@ import pytest
 from arena import api
 from arena.store import Stage, claim_results, open_results
 from tests.publish.site.stores import make_results
-from tests.support import arena, exported
+from tests.support import arena, arena_process, exported
 
 FINAL = Stage("Spring final", "final", {"top": 2})
 
@@ -46,4 +46,5 @@ def test_a_second_claim_is_refused_and_does_not_free_the_first(tmp_path, league)
                 claim_results(tmp_path / "results").__enter__()
         for name in "ab":
             (tmp_path / "bots" / name).mkdir(parents=True)
-        assert "Another tournament" in arena("tournament", "bots", cwd=tmp_path, status=1).stderr
+        other = arena_process("tournament", "bots", cwd=tmp_path, status=1)
+        assert "Another tournament" in other.stderr

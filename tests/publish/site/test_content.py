@@ -34,7 +34,7 @@ from tests.publish.site.stores import (
     stored_games,
 )
 from tests.store.damage import forge
-from tests.support import ARENA, add_python_bot, arena, wait_until
+from tests.support import ARENA, add_python_bot, arena, arena_process, wait_until
 
 FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
 
@@ -141,7 +141,7 @@ def test_downloads_are_the_commands_own_tables(club, suffix, format):
 
 
 def test_the_same_results_give_the_same_site(club, tmp_path):
-    arena("publish", tmp_path, "--replays", 100, "--title", "Test cup", cwd=club)
+    arena_process("publish", tmp_path, "--replays", 100, "--title", "Test cup", cwd=club)
     assert files_of(tmp_path) == files_of(club / "site")
 
 

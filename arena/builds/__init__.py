@@ -2,8 +2,9 @@
 
 from arena.builds.build_dir import tidy_up
 from arena.builds.building import Build, build, is_intact
-from arena.builds.languages import Languages, load_languages
+from arena.builds.languages import Languages
 from arena.builds.launch import Program
+from arena.builds.tables import load_languages
 from arena.builds.toolchains import ToolchainReport, probe_toolchains
 
 __all__ = [

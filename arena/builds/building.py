@@ -13,9 +13,9 @@ from arena.builds.build_dir import TooBig, build_dir, keep, watching_disk
 from arena.builds.causes import explain_build
 from arena.builds.entry.starters import is_untouched_starter
 from arena.builds.languages import Languages
+from arena.builds.languages.python import with_package_at_top
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import without_paths
-from arena.builds.packages import with_package_at_top
 from arena.builds.recipe import NothingBuilt, Recipe
 from arena.builds.toolchains import MissingTool
 from arena.errors import HostError

@@ -4,14 +4,17 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from arena.builds.languages import hook, lore, shipped
 from arena.builds.launch import Launch, Program
 from arena.builds.logs import gist
-from arena.builds.newer import needs_newer
-from arena.builds.toolchains import not_installed
+from arena.builds.toolchains import not_installed, version_line
+from arena.submissions.commands import Command
 from arena.submissions.filetypes import stem_of
 from arena.submissions.tree import MAX_LISTED
 from arena.text import listed, printable
@@ -19,94 +22,33 @@ from arena.text import listed, printable
 _NOT_FOUND = 127  # a shell's exit status
 _MAX_LINE = 500  # a bot chooses what is searched, so no search may be slow
 _PROJECT_BYTES = 1 << 16
-_PROJECT_FILES = (
-    r"pom\.xml|build\.gradle(?:\.kts)?|.*\.(?:csproj|cabal)|(?:package|composer)\.json"
-    r"|requirements\.txt|pyproject\.toml|Cargo\.toml"
-)
-_INSTALL = {
-    "tsc": "tsc was not found, and Node.js is older than 22.13, which can do without it. "
-    "Install TypeScript (npm install -g typescript; Debian: apt install node-typescript).",
-    "dotnet-sdk": "dotnet is there, but without its SDK. Install the .NET SDK, 6 or later.",
-}
-# How each tool says that it found no file or module of some name.
-_ABSENT = (
-    r"fatal error: '?([^\s:']+)'?(?:: No such file| file not found)",
-    r"(?:No module named|Cannot find (?:module|package)|Failed opening required|module) "
-    r"""[`'"‘]([^\n'"’]{1,200})['"’](?:$|;| imported| not found| \(include_path| from)""",  # noqa: RUF001
-    r"Could not find module ‘([\w.]+)",  # noqa: RUF001
-    r"cannot import name '(\w+)' from",
-    r"cannot load such file -- (\S+)",
-    r"Can't locate (\S+) in @INC",
-    r"file not found for module `(\w+)`",
-    r"package (\S+) (?:is not in (?:GOROOT|std)|does not exist)",
-    r"no required module provides package ([^\s;:]+)",
-    r"(?i:no such file or directory)(?::|, open| @ \w+ -) '?([^\n']{1,200})",
-    r"FileNotFoundException: (\S+)",
-)
-_NO_LIBRARY = (
-    r"package \S+ does not exist|(?i:unresolved reference)|NoClassDefFoundError|CS0246|CS0234"
-    r"|Cannot find (?:module|package)|No module named|Could not (?:find|load) module|autoload\.php"
-)
-_IN_DEPENDENCY = r"(?:(?!</dependency>)[\s\S]){0,500}?"
-_JARS = "Hand in the jar of each, in any folder"
-# By a project file's name: how it lists the libraries that it needs, and what to do instead.
-_DEPENDENCIES = {
-    r"pom\.xml": (
-        rf"<dependency>(?!{_IN_DEPENDENCY}<scope>test){_IN_DEPENDENCY}<artifactId>([^<]+)",
-        _JARS,
-    ),
-    r"build\.gradle.*": (
-        r"""\b(?:implementation|api|compile|compileOnly)[ (]+["'][^:"']+:([^:"']+)""",
-        _JARS,
-    ),
-    r".*\.csproj": (
-        r'<PackageReference\s+Include="([^"]+)"',
-        "Hand in the .dll of each, and name it in a <HintPath>",
-    ),
-    r"package\.json": (r'"dependencies"\s*:\s*\{\s*"([^"]+)"', "Hand in node_modules too"),
-    r"composer\.json": (r'"([\w.-]+/[\w.-]+)"\s*:', "Hand in the vendor folder too"),
-    r"requirements\.txt": (
-        r"(?m)^([A-Za-z][\w.-]*)",
-        "Hand in their source, or ask the organiser to install them for bots",
-    ),
-    r".*\.cabal": (
-        r"(?:build-depends:|,)\s*(?!base\b)([a-z][\w-]*)",
-        "Use only the packages that come with GHC, or hand in their source",
-    ),
-}
-_OFFLINE = r"offline|GOPROXY=off|go\.sum entry|resolve host|no required module provides"
-_OTHER = {
-    r"Microsoft\.DotNet\.Cli|Failed to create CoreCLR": (
-        "In the sandbox, a script cannot call dotnet, and `dotnet build` and `dotnet run` do not "
-        "work. Hand in the C# source without such commands: arena compiles it itself."
-    ),
-    r"not supported in strip-only mode": (
-        "This machine has no tsc, and Node.js only strips types. Do without that, or ask the "
-        "organiser to install TypeScript."
-    ),
-    r"does not provide an export named|require is not defined in ES|ERR_REQUIRE_ESM"
-    r"|Cannot use import statement outside": (
-        "Check that the files agree on one kind of module, import or require; in TypeScript, "
-        "import a type with `import type`."
-    ),
-    r"error: unrecognized .*-std=gnu\+\+2a": (
-        "This compiler is too old for C++20. Install GCC 10 or later (on Windows, from MSYS2)."
-    ),
-    r"only available from C\+\+23|only available with .-std=(?:c|gnu)\+\+2[3b]": (
-        "That is C++23, and bots are compiled as C++20. Do without it, or hand in a Makefile."
-    ),
-}
+_MAX_PROJECTS = 20
+# These two are not any one language's words.
+_ABSENT = r"(?i:no such file or directory)(?::|, open| @ \w+ -) '?([^\n']{1,200})"
+_OFFLINE = r"offline|resolve host"
+_ADVICE = "Write it for that version, or ask the organiser for a newer one."
+
+
+class _Cause(NamedTuple):
+    text: str
+    is_a_lack: bool = False  # of a library or a newer toolchain, which the author's machine has
 
 
 def explain_build(
     exit_status: int, log: str, folder: Path, launch: Launch
 ) -> tuple[str, str, bool]:
     """For a build in `folder` that failed: the status, the reason, and whether it is a lack."""
+    remedies = [
+        text
+        for one in lore().values()
+        for sign, text in one.missing.items()
+        if re.search(sign, log)
+    ]
     absent = re.search(r"(?m)(?:^|: )([\w+.-]+): (?:command )?not found$", log)
     if exit_status == _NOT_FOUND and absent:
-        return "toolchain_missing", _INSTALL.get(absent[1]) or not_installed(absent[1]), True
-    if "ghc: there is no package.cache" in log:  # conda writes it on activation
-        return "toolchain_missing", "GHC has no list of its packages. Run `ghc-pkg recache`.", True
+        remedies.append(not_installed(absent[1]))
+    if remedies:
+        return "toolchain_missing", remedies[0], True
     words = gist(log) or f"The build ended with exit status {exit_status} and no message"
     cause = next(_causes(log, folder, launch), _Cause("Fix that, and try it with `arena check`."))
     return "build_failed", f"{words.rstrip('.')}. {printable(cause.text)}", cause.is_a_lack
@@ -118,37 +60,104 @@ def explain_start(stderr: str, program: Program) -> str | None:
     return printable(cause.text) if cause else None
 
 
-class _Cause(NamedTuple):
-    text: str
-    is_a_lack: bool = False  # of a library or a newer toolchain, which the author's machine has
-
-
 def _causes(output: str, folder: Path, launch: Launch) -> Iterator[_Cause]:
-    """The surest first."""
-    files = sorted(islice(_files_in(folder), MAX_LISTED))
+    """The surest first. A script may call any tool, so the signs of every language count."""
+    files, known = sorted(islice(_files_in(folder), MAX_LISTED)), lore().values()
     output = "\n".join(line[:_MAX_LINE] for line in output.splitlines())
-    absent = (name for pattern in _ABSENT for name in re.findall(pattern, output, re.MULTILINE))
-    for name in [*dict.fromkeys(absent)][:5]:
+    signs = [*(sign for one in known for sign in one.absent), _ABSENT]
+    for name in [*dict.fromkeys(name for sign in signs for name in re.findall(sign, output))][:5]:
         if path := _in_another_case(name, files):
             yield _Cause(
                 f"The code asks for {name}, but the name here is {path}. "
                 "Letter case matters on this machine: make the two agree."
             )
-    projects = {
-        path: _start_of(folder / path)
-        for path in [p for p in files if re.fullmatch(_PROJECT_FILES, os.path.basename(p))][:20]
-    }
-    yield from (_Cause(text, is_a_lack=True) for text in _lacks(output, projects, launch))
-    yield from (_Cause(text) for sign, text in _OTHER.items() if re.search(sign, output))
-    yield from map(_Cause, needs_newer("", projects, launch))
+    for toolchain in _toolchains(launch):
+        yield from (_Cause(text, is_a_lack=True) for text in toolchain.too_old_by(output))
+    if any(one.no_library and re.search(one.no_library, output) for one in known):
+        yield from (_Cause(text, is_a_lack=True) for text in _ignored_libraries(folder, files))
+    if re.search("|".join([_OFFLINE, *(one.offline for one in known if one.offline)]), output):
+        text = "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
+        yield _Cause(text, is_a_lack=True)
+    for one in known:
+        yield from (_Cause(text) for sign, text in one.hints.items() if re.search(sign, output))
+    for toolchain in _toolchains(launch):
+        yield from map(_Cause, toolchain.too_old_for(folder, files))
 
 
-def _lacks(output: str, projects: dict[str, str], launch: Launch) -> Iterator[str]:
-    yield from needs_newer(output, {}, launch)
-    if re.search(_NO_LIBRARY, output):
-        yield from _ignored_dependencies(projects)
-    if re.search(_OFFLINE, output):
-        yield "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
+def _toolchains(launch: Launch) -> Iterator["_Toolchain"]:
+    for name, command in launch.versions:
+        if name in shipped():
+            yield _Toolchain(shipped()[name].get("like", name), command)
+
+
+class _Toolchain(NamedTuple):
+    """Recognises source that is written for a newer one than this machine has."""
+
+    language: str
+    version_command: Command
+
+    def too_old_by(self, output: str) -> Iterator[str]:
+        for wanted, sign in lore()[self.language].newer.items():
+            if not (found := re.search(sign, output)):
+                continue
+            wanted = self._release(found[1]) if wanted == "named" else wanted
+            if wanted == "next" and (has := self._installed()):
+                yield f"That may need a newer {self._title} than this machine's {has}. {_ADVICE}"
+            elif has := self._older_than(wanted):
+                needed = f"{self._title} {wanted}"
+                yield f"That needs {needed}; this machine has the older {has}. {_ADVICE}"
+
+    def too_old_for(self, folder: Path, files: list[str]) -> Iterator[str]:
+        for project in lore()[self.language].projects:
+            for path, versions in _said_in(project.file, project.version, folder, files):
+                if has := self._older_than(versions[0]):
+                    yield (
+                        f"{path} asks for {self._title} {versions[0]}, and this machine has the "
+                        f"older {has}. If the code works on yours, that is the cause. {_ADVICE}"
+                    )
+
+    @property
+    def _title(self) -> str:
+        return lore()[self.language].title or self.language.capitalize()
+
+    def _installed(self) -> str | None:
+        said = _version_line(self.version_command) or ""
+        version = re.search(r"\d+(?:\.\d+)+|\d+$", re.sub(r"\(.*?\)", "", said))
+        return self._release(version[0]) if version and "clang" not in said else None  # not GCC's
+
+    def _older_than(self, wanted: str) -> str | None:
+        has = self._installed()
+        return has if has and _numbers(has) < _numbers(wanted) else None
+
+    def _release(self, number: str) -> str:
+        return str((hook(self.language, "release") or str)(number))
+
+
+_version_line = cache(version_line)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number[:9]) for number in version.split(".")]
+
+
+def _ignored_libraries(folder: Path, files: list[str]) -> Iterator[str]:
+    for project in (project for one in lore().values() for project in one.projects):
+        for path, needed in _said_in(project.file, project.libraries, folder, files):
+            yield (
+                f"Builds have no network, so the dependencies in {path} are ignored "
+                f"({listed([one[:80] for one in needed])}). {project.remedy}."
+            )
+
+
+def _said_in(
+    name: str, pattern: str, folder: Path, files: list[str]
+) -> Iterator[tuple[str, list[str]]]:
+    """Each project file of that name in which `pattern` finds something, with what it finds."""
+    for path in [p for p in files if re.fullmatch(name, os.path.basename(p))][:_MAX_PROJECTS]:
+        with suppress(OSError), (folder / path).open("rb") as file:
+            text = file.read(_PROJECT_BYTES).decode(errors="replace")
+            if found := pattern and re.findall(pattern, text):
+                yield path, found
 
 
 def _files_in(folder: Path) -> Iterator[str]:
@@ -158,14 +167,6 @@ def _files_in(folder: Path) -> Iterator[str]:
             # A build may leave a link to one of the host's files, or a pipe.
             if os.path.isfile(path) and not os.path.islink(path):
                 yield os.path.relpath(path, folder).replace(os.sep, "/")
-
-
-def _start_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return file.read(_PROJECT_BYTES).decode(errors="replace")
-    except OSError:
-        return ""
 
 
 def _in_another_case(name: str, files: list[str]) -> str | None:
@@ -181,13 +182,3 @@ def _in_another_case(name: str, files: list[str]) -> str | None:
             if alike := [key for key in known if key.lower().endswith(tail.lower())]:
                 return None if any(key.endswith(tail) for key in alike) else known[alike[0]]
     return None
-
-
-def _ignored_dependencies(projects: dict[str, str]) -> Iterator[str]:
-    for path, text in projects.items():
-        for name, (pattern, remedy) in _DEPENDENCIES.items():
-            if re.fullmatch(name, os.path.basename(path)) and (needed := re.findall(pattern, text)):
-                yield (
-                    f"Builds have no network, so the dependencies in {path} are ignored "
-                    f"({listed([one[:80] for one in needed])}). {remedy}."
-                )

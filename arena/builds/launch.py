@@ -28,12 +28,9 @@ from arena.builds.toolchains import (
 from arena.limits import Limits
 from arena.sandbox import Policy, Process, Sandbox
 from arena.submissions.commands import SHELL, SYSTEM_PATH, Command, Values, fill
-from arena.submissions.filetypes import stem_of, suffix_of
+from arena.submissions.filetypes import suffix_of
 
-_RUNTIME = ("{tool}", "{options}")
-_MAX_STARTED = 20
 _BATCH_FILES = (".bat", ".cmd")
-_DOTNET = ("{python}", "{scripts}/dotnet.py", "{tool}")
 
 
 @dataclass(frozen=True)
@@ -86,29 +83,14 @@ class Launcher:
 
     def offer_for(self, command: Command, sources: Sources) -> None:
         """An author's command may call the tool of any source here, or any that a script names."""
-        words = {word.rstrip("0123456789.") for word in _words_of(command, sources)}
+        words = {word.rstrip("0123456789.") for word in words_of(command, sources)}
         present = {language.name for language in sources.languages()}
         called = self._languages.for_command(command[0])
         for language in self._languages:
             if language.name in present or words.intersection(language.commands):
                 with suppress(MissingTool):  # if the command does call it, it will say so itself
-                    gets_options = language is called and language.run[:2] == _RUNTIME
+                    gets_options = language is called and "{options}" in language.runtime
                     self.require(language, scripted=not gets_options)
-
-    def import_check(self, command: Command, sources: Sources) -> Launch | None:
-        """A build that only warns of imports, for Python that a script or a command starts."""
-        python = self._languages["python"]
-        words = _words_of(command, sources)
-        names = {name for word in words for name in word.split(".")}
-        started = [
-            f"./{path}"
-            for path in sources.files
-            if path.endswith(".py") and stem_of(path.removesuffix("/__main__.py")) in names
-        ]
-        if not started or python.tool != own_python().tool:
-            return None
-        template = "{tool}", "-B", "{kit}/_arena_compile.py", "--only-warn", "{sources}"
-        return self.from_language(python, template, {"sources": started[:_MAX_STARTED]}.get)
 
     def from_language(
         self, language: Language, template: Command, placeholders: Values = lambda _: None
@@ -130,11 +112,7 @@ class Launcher:
         first, *rest = command
         is_own = sources.has(first)
         if not (is_own and "/" in first) and (language := self._languages.for_command(first)):
-            fitting = (
-                words for words in (_RUNTIME, _DOTNET) if language.run[: len(words)] == words
-            )
-            template = next(fitting, ("{tool}",))
-            launch = self.from_language(language, template)
+            launch = self.from_language(language, language.runtime)
             return replace(launch, argv=(*launch.argv, *rest))
         if is_own:
             path = posixpath.normpath(first)
@@ -205,7 +183,7 @@ def _matches(pattern: str) -> list[str]:
     return sorted(glob(escape(path).replace("[*]", "*"))) if "*" in path else [path]
 
 
-def _words_of(command: Command, sources: Sources) -> set[str]:
+def words_of(command: Command, sources: Sources) -> set[str]:
     """Those of an author's command, and of the scripts that it may call."""
     named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
     scripts = [path for path in sources.files if path in named or _is_script(path)]

@@ -2,15 +2,22 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from arena.builds import classes, quirks
+from arena.builds.languages import c, hook, java, lore, shipped_name
 from arena.builds.sources import Sources
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import suffix_of
 
 OUTPUT = "./arena-bot"
+
+
+def main_class(path: str, text: str) -> str:
+    language = shipped_name(path)
+    if pattern := language and lore()[language].module:
+        return found[1] if (found := re.search(pattern, text)) else "Main"
+    return str((hook(language, "main_class") or java.main_class)(path, text))
 
 
 @dataclass(frozen=True)
@@ -39,17 +46,12 @@ class Placeholders:
             case "all_sources":
                 return self._paths(sources.compiled_with(self._entry, other_mains=True))
             case "classpath":
-                jars = [path for path in sources.files if suffix_of(path) == ".jar"]
-                return [
-                    os.pathsep.join(
-                        [".", *self._paths([*jars, *classes.resource_folders(sources)])]
-                    )
-                ]
+                return [os.pathsep.join([".", *self._paths(java.class_path(sources.files))])]
             case "includes":
-                folders = self._paths(quirks.include_folders(sources))
+                folders = self._paths(c.include_folders(sources.files, sources.text))
                 return [word for folder in folders for word in ("-idirafter", folder)]
             case "main_class":
-                return [classes.main_class(sources, self._entry)]
+                return [main_class(self._entry, sources.text(self._entry))]
         return None
 
     @property

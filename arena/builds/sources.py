@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena.builds.languages import Language, Languages
+from arena.builds.languages._shared import bare_code
 from arena.decoding import decode
 from arena.submissions.filetypes import (
     MANIFEST,
@@ -63,8 +64,6 @@ _UNSUPPORTED = {
     ".vb": "Visual Basic",
     ".zig": "Zig",
 }
-# Every branch also accepts the end of the text, so an unclosed one cannot make a search quadratic.
-_NOT_CODE = r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\\n])\''
 
 
 class Sources:
@@ -97,8 +96,7 @@ class Sources:
         return self._texts[path]
 
     def code(self, path: str) -> str:
-        """The text of a C-like language, without comments and literals."""
-        return re.sub(_NOT_CODE, " ", self.text(path))
+        return bare_code(self.text(path))
 
     def shebang(self, path: str) -> list[str]:
         """The interpreter and its flags, without any `env` in front."""

@@ -1,7 +1,6 @@
 """Finds out which languages work on this machine, by building and starting a bot in each."""
 
 import tempfile
-import tomllib
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +10,13 @@ from threading import Event
 
 from arena import builds
 from arena.builds.entry.tryout import Tryout
-from arena.builds.languages import Language
+from arena.builds.languages import Language, lore, shipped_name
 from arena.errors import HostError
 from arena.sandbox import other_system
 from arena.scheduling.prepare import greet
 from arena.settings import Settings
 from arena.submissions import read_submission
+from arena.templates import MAIN_FILES, starter_files
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, languages_of
 
@@ -97,7 +97,7 @@ class Doctor:
             folder.mkdir()
             if language.name == "jar":
                 self._write_jar(folder / "main.jar")
-            for name, text in sample_bot(language).items():
+            for name, text in sample_bot(language, self._languages).items():
                 (folder / name).write_text(text, encoding="utf-8")
             if not any(folder.iterdir()):
                 return None
@@ -108,17 +108,21 @@ class Doctor:
     def _write_jar(self, path: Path) -> None:
         java = self._try(self._languages["java"])
         program = java.build.program if java else None
-        if program and (main := program.folder / "Main.class").is_file():
+        if classes := program and sorted(program.folder.glob("*.class")):
             with zipfile.ZipFile(path, "w") as jar:  # a ZipInfo has a fixed date
                 jar.writestr(zipfile.ZipInfo("META-INF/MANIFEST.MF"), "Main-Class: Main\n")
-                jar.writestr(zipfile.ZipInfo(main.name), main.read_bytes())
+                for file in classes:
+                    jar.writestr(zipfile.ZipInfo(file.name), file.read_bytes())
 
 
-def sample_bot(language: Language) -> dict[str, str]:
-    """The files of a bot that always plays move 0. There are none for an unknown language."""
-    samples = tomllib.loads(Path(__file__).with_name("sample_bots.toml").read_text("utf-8"))
+def sample_bot(language: Language, languages: builds.Languages) -> dict[str, str]:
+    """The sources of the starter, or else the language's sample. An unknown language has none."""
     if language.markers:
-        project = samples.get(language.name)
-        return project | samples[language.builds[0]] if project and language.builds else {}
-    files = ((name, text) for sample in samples.values() for name, text in sample.items())
-    return next(({n: text} for n, text in files if Path(n).suffix in language.suffixes), {})
+        project = lore()[language.name].sample if language.name in lore() else {}
+        built = language.builds and sample_bot(languages[language.builds[0]], languages)
+        return built | project if built and project else {}
+    name = next(filter(None, (shipped_name(f"main{suffix}") for suffix in language.suffixes)), "")
+    if name not in MAIN_FILES:
+        return lore()[name].sample if name else {}
+    files = starter_files(name).items()
+    return {file: path.read_text("utf-8") for file, path in files if file != "go.mod"}

@@ -6,12 +6,21 @@ import pytest
 
 from arena.builds.logs import gist
 from arena.limits import Limits
-from tests.submissions.handins import SAYS_OK, TOOLS, built, converse, says, write, zipped
+from tests.submissions.handins import (
+    SAYS_OK,
+    TOOLS,
+    built,
+    converse,
+    marks_for,
+    says,
+    write,
+    zipped,
+)
 from tests.support import needs
 
 
 def in_language(suffix, *values, id=None):
-    return pytest.param(suffix, *values, marks=needs(*TOOLS[suffix]), id=id or suffix)
+    return pytest.param(suffix, *values, marks=marks_for(*TOOLS[suffix]), id=id or suffix)
 
 
 @pytest.mark.parametrize("suffix", [in_language(suffix) for suffix in SAYS_OK])
@@ -160,6 +169,7 @@ def test_make_optimises_and_replaces_a_program_that_was_handed_in(tmp_path):
     assert says(write(tmp_path / "bot", files | {"Makefile": "all: x test_x\r\n"})) == "ok"
 
 
+@pytest.mark.slow
 @needs("javac")
 def test_java_as_a_jar_or_by_command_gets_a_heap_and_a_tmpdir_that_fit(tmp_path):
     source = """public class Bot { public static void main(String[] a) throws Exception {

@@ -14,7 +14,7 @@ from arena.referee.table import Conditions, try_starting
 from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
 from tests.palace.games import palace
-from tests.submissions.handins import LANGUAGES, read, sandbox, write
+from tests.submissions.handins import LANGUAGES, marks_for, read, sandbox, write
 from tests.support import needs
 
 SERVE = """import json, sys
@@ -70,7 +70,7 @@ def prepared(tmp_path, files, mode="auto", **limits):
 
 
 def case(name, *values, tools=()):
-    return pytest.param(*values, id=name, marks=needs(*tools))
+    return pytest.param(*values, id=name, marks=marks_for(*tools))
 
 
 @pytest.mark.parametrize(
@@ -289,6 +289,7 @@ def test_source_that_arena_cannot_build_as_its_author_did_gives_way(tmp_path, fi
     assert (entrant.status, entrant.entry) == ("ok", expected)
 
 
+@pytest.mark.slow
 @needs("javac")
 @pytest.mark.parametrize(
     "files",

@@ -8,8 +8,7 @@ from arena.builds.entry.starters import own_work
 from arena.scheduling.prepare import start_bot
 from arena.templates import MAIN_FILES, create_bot
 from tests.builds.test_entry import BOT, BROKEN, C_ALONE, conditions
-from tests.submissions.handins import LANGUAGES, read, write
-from tests.support import needs
+from tests.submissions.handins import LANGUAGES, marks_for, read, write
 
 TOOLS = {
     "javascript": "node",
@@ -19,7 +18,10 @@ TOOLS = {
     "java": "javac",
     "go": "go",
 }
-WITH_TOOLS = ["python", *(pytest.param(name, marks=needs(tool)) for name, tool in TOOLS.items())]
+WITH_TOOLS = [
+    "python",
+    *(pytest.param(name, marks=marks_for(tool)) for name, tool in TOOLS.items()),
+]
 BORROWS = "import main, protocol\nprotocol.run(lambda turn, game: main.choose(turn, game))\n"
 
 
@@ -68,7 +70,7 @@ def test_an_edited_copy_beside_the_starters_main_file_plays(tmp_path, language):
         ({"starter/clever.py": BORROWS}, "clever.py", True),
         ({"w/a.py": f"open('data.bin')\n{BOT}", "w/data.bin": ""}, "w/a.py", True),
         ({"w/a.py": BOT, "w/main.py": BOT, "w/bot.toml": 'run = ["./a.py"]'}, "w/a.py", True),
-        pytest.param({"w/clever.c": C_ALONE}, "w/clever.c", True, marks=needs("gcc")),
+        pytest.param({"w/clever.c": C_ALONE}, "w/clever.c", True, marks=marks_for("gcc")),
         ({"clever.py": BROKEN}, "clever.py", False),
         ({"work/main.py": "def ("}, "work/main.py", False),
         ({"starter/clever.py": "import protocol\ndef choose(turn, game): ..."}, "clever.py", False),

@@ -9,10 +9,9 @@ import pytest
 
 from arena.builds import load_languages
 from arena.builds.causes import explain_start
-from arena.builds.classes import main_class
-from arena.builds.sources import Sources
+from arena.builds.placeholders import main_class
 from arena.limits import Limits
-from tests.submissions.handins import LANGUAGES, SAYS_OK, built, converse, says, write
+from tests.submissions.handins import LANGUAGES, SAYS_OK, built, converse, marks_for, says, write
 from tests.support import needs
 
 GO_MAIN = 'package main\nimport (\n\t"os"\n\tk "%s"\n)\nfunc main() { os.Stdout.WriteString(k.It) }'
@@ -35,7 +34,7 @@ def windows(text):
 
 def cases(table):
     return [
-        pytest.param(*rest, id=name, marks=needs(*tools.split()))
+        pytest.param(*rest, id=name, marks=marks_for(*tools.split()))
         for name, (tools, *rest) in table.items()
     ]
 
@@ -165,6 +164,7 @@ def test_old_c_and_c23_both_build(tmp_path):
     assert [says(write(tmp_path / "a.c", source)) for source in (old, new)] == ["ok", "ok"]
 
 
+@pytest.mark.slow
 @needs("dotnet")
 def test_csharp_gets_a_heap_that_fits_and_the_main_that_was_chosen(tmp_path):
     source = """namespace A { namespace B { record R(int X); class Bot { class Inner {}
@@ -185,12 +185,13 @@ def test_csharp_gets_a_heap_that_fits_and_the_main_that_was_chosen(tmp_path):
         ("a.kt", "class Bot { companion object { @JvmStatic fun main(a: X) {} } }", "Bot"),
         ("a.cs", "namespace A.B;\nclass C { static async Task<int> Main() {} }", "A.B.C"),
         ("a.cs", "Run();\nclass C {}", ""),
+        ("a.hs", "module A.B where", "A.B"),
+        ("a.hs", "main = pure ()", "Main"),
         ("a.java", "class A { static class B { void main() {} } }", "A$B"),
     ],
 )
-def test_the_class_with_main_is_named(tmp_path, path, code, name):
-    write(tmp_path / path, code)
-    assert main_class(Sources(tmp_path, [path], LANGUAGES), path) == name
+def test_the_class_with_main_is_named(path, code, name):
+    assert main_class(path, code) == name
 
 
 FAILURES = {

@@ -11,12 +11,12 @@ import pytest
 from arena.palace.rules import make_rules
 from arena.templates import MAIN_FILES, create_bot
 from arena.workflows.doctor import sample_bot
-from tests.submissions.handins import LANGUAGES, TOOLS, built, converse, write
+from tests.submissions.handins import LANGUAGES, TOOLS, built, converse, marks_for, write
 from tests.support import arena, exported, leaderboard, needs, tournament
 
 ALL_TOOLS = TOOLS | {"ts": ("node", "tsc"), "cs": ("dotnet",), "kt": ("kotlinc", "java")}
 NEEDS = {language: ALL_TOOLS[file.partition(".")[2]] for language, file in MAIN_FILES.items()}
-EACH_TEMPLATE = [pytest.param(name, marks=needs(*tools)) for name, tools in NEEDS.items()]
+EACH_TEMPLATE = [pytest.param(name, marks=marks_for(*tools)) for name, tools in NEEDS.items()]
 
 # No value is a type's default, so a field that a template fails to read shows.
 RULES = {
@@ -156,9 +156,10 @@ BROKEN = {
 }
 
 
+@pytest.mark.slow
 @needs(*OTHER_LANGUAGES.values(), *{tool for tools in NEEDS.values() for tool in tools})
 def test_every_language_plays_a_tournament_beside_broken_hand_ins(tmp_path):
-    samples = {name: sample_bot(LANGUAGES[name]) for name in OTHER_LANGUAGES}
+    samples = {name: sample_bot(LANGUAGES[name], LANGUAGES) for name in OTHER_LANGUAGES}
     bots = write(tmp_path / "bots", samples | {k: v[0] for k, v in BROKEN.items()})
     for language in MAIN_FILES:
         create_bot(bots / language, language)

@@ -58,7 +58,6 @@ def test_one_field_can_be_overridden_and_builds_anew(tmp_path):
     assert says(bot, load_languages({"c": {"build": "gcc -DN=2 -o {output} {sources}"}})) == "2"
 
 
-@needs("javac")
 def test_naming_a_compiler_does_not_replace_the_runtime():
     languages = load_languages({"java": {"build": ["javac", "-d", ".", "{all_sources}"]}})
     assert (languages["java"].tool, languages["java"].build[0]) == (("java",), "javac")

@@ -4,6 +4,8 @@ import os
 import venv
 from pathlib import Path
 
+import pytest
+
 from arena.builds import load_languages
 from arena.templates import create_bot
 from tests.builds.test_projects import why_it_fails
@@ -19,6 +21,7 @@ def without_tsc(node):
     return load_languages({"javascript": {"tool": node}, "typescript": {"tool": node}})
 
 
+@pytest.mark.slow
 @needs(JAVA_8)
 def test_java_8_plays_and_newer_code_is_named(tmp_path):
     languages = load_languages({"java": {"tool": JAVA_8}})
@@ -28,6 +31,7 @@ def test_java_8_plays_and_newer_code_is_named(tmp_path):
     assert "needs Java 10; this machine has the older 8" in why_it_fails(newer, languages)
 
 
+@pytest.mark.slow
 @needs(NODE_18)
 def test_node_18_runs_a_module_whose_package_has_no_type(tmp_path):
     files = {"main.js": 'import "./w.js"', "w.js": "export {};" + SAYS_OK["js"]}
@@ -35,6 +39,7 @@ def test_node_18_runs_a_module_whose_package_has_no_type(tmp_path):
     assert says(write(tmp_path / "bot", files), without_tsc(NODE_18)) == "ok"
 
 
+@pytest.mark.slow
 @needs(NODE_18, NODE_24)
 def test_only_a_newer_node_does_without_tsc(tmp_path):
     bot = create_bot(tmp_path / "bot", "typescript").parent

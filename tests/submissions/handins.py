@@ -7,10 +7,13 @@ import tarfile
 import zipfile
 from functools import cache
 
+import pytest
+
 from arena.builds import build, load_languages
 from arena.limits import Limits
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
+from tests.support import needs
 
 LANGUAGES = load_languages()
 # Each prints "ok" and ends.
@@ -38,6 +41,12 @@ TOOLS = {
     "rb": ("ruby",),
     "sh": (),
 }
+SLOW_TOOLS = {"cargo", "dotnet", "g++", "ghc", "go", "java", "javac", "kotlinc", "rustc", "tsc"}
+
+
+def marks_for(*tools):
+    """A case is skipped without its tools, and left to --slow if one of them takes seconds."""
+    return [needs(*tools), *([pytest.mark.slow] if SLOW_TOOLS.intersection(tools) else [])]
 
 
 @cache

@@ -9,9 +9,9 @@ from arena import cache
 from arena.builds.building import Build, build
 from arena.builds.causes import explain_start
 from arena.builds.languages import Languages
+from arena.builds.languages.python import package_name
 from arena.builds.launch import Program
 from arena.builds.logs import gist
-from arena.builds.packages import package_name
 from arena.builds.sources import Sources
 from arena.records import FaultDiagnostics
 from arena.sandbox import Sandbox

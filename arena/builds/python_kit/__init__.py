@@ -8,6 +8,7 @@ from functools import cache as once
 from pathlib import Path
 
 from arena import cache
+from arena.builds.languages import script_files
 from arena.builds.toolchains import MissingTool, Toolchain, ask
 from arena.submissions.tree import Tree, version_of
 from arena.submissions.unpacking import write_tree
@@ -39,6 +40,5 @@ def _contents() -> tuple[Tree, str]:
     public += [path for name in _PACKAGES for path in (package / name).glob("*.py")]
     tree = {f"arena/{path.relative_to(package).as_posix()}": path.read_bytes() for path in public}
     tree |= {path.name: path.read_bytes() for path in here.glob("_arena_*.py")}
-    scripts = (here.parent / "scripts").glob("[a-z]*.py")
-    tree |= {f"{SCRIPTS}/{path.name}": path.read_bytes() for path in scripts}
+    tree |= {f"{SCRIPTS}/{name}": data for name, data in script_files().items()}
     return tree, version_of(tree)

@@ -1,4 +1,4 @@
-"""Turns TypeScript into JavaScript: typescript.py TSC_OR_NODE NODE OUTPUT ENTRY
+"""TypeScript, turned into JavaScript: typescript.py TSC_OR_NODE NODE OUTPUT ENTRY
 
 Each x.ts that the entry reaches gets an x.ts.cjs or x.ts.mjs beside it, so that no package.json
 has a say in how it is loaded. Types are not checked: the packages that declare Node's own types
@@ -12,6 +12,30 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+_INSTALL = "Install TypeScript (npm install -g typescript; Debian: apt install node-typescript)"
+TYPESCRIPT = {
+    "aliases": ["ts"],
+    "suffixes": [".ts", ".mts", ".cts"],
+    "tool": ["tsc", "node", "nodejs"],  # Node.js 22.13 and later can strip types
+    "commands": [],
+    "needs": ["javascript"],
+    "readable": ["{root}/package.json", "{root}/node_modules", "{root}/../@typescript"],
+    # It reads its input, or has a call outside any function.
+    "main": r"(?m)\bstdin\b|require\.main|^(?:await |void |new )?[\w.$]*\(",
+    "build": "{python} {scripts}/typescript.py {tool} {javascript} {output} {entry}",
+    "run": "{javascript} {javascript_options} {output}",
+    "remedy": _INSTALL,
+    "hints": {
+        "not supported in strip-only mode": "This machine has no tsc, and Node.js only strips "
+        "types. Do without that, or ask the organiser to install TypeScript."
+    },
+    "missing": {
+        "tsc: (?:command )?not found": "tsc was not found, and Node.js is older than 22.13, which "
+        f"can do without it. {_INSTALL}."
+    },
+}
+TABLES = {"typescript": TYPESCRIPT}
 
 _SUFFIXES = {".ts": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 _IMPORT = r"""(\b(?:from|import|require)\s*\(?\s*)(["'])(\.\.?(?:/[^"'\n]*)?)\2"""

@@ -1,10 +1,31 @@
-"""Compiles C by one standard, whatever the compiler's default: c.py COMPILER ARGUMENT..."""
+"""C, by one standard whatever the compiler's default: c.py COMPILER ARGUMENT..."""
 
 import re
 import signal
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 
+C = {
+    "title": "GCC",
+    "suffixes": [".c"],
+    "tool": ["gcc", "cc", "clang"],
+    "commands": ["gcc", "cc"],
+    "main": r"\bmain\s*\(",
+    "options": "-O2 -pthread -idirafter . -idirafter include",
+    "build": "{python} {scripts}/c.py {tool} {options} {includes} -o {output} {sources} -lm",
+    "run": "{output}",
+    "env": {"CCACHE_DISABLE": "1"},
+    "script_env": {"CC": "{tool}", "CFLAGS": "-O2"},
+    "remedy": "Install a C compiler (Debian: apt install gcc)",
+    "absent": [r"fatal error: '?([^\s:']+)'?(?:: No such file| file not found)"],
+    "newer": {"13": r"error: [^\n]*\b(?:nullptr|constexpr)\b", "15": "directive #embed"},
+}
+TABLES = {"c": C}
+
+_INCLUDE = r'#[ \t]*include[ \t]*[<"]([^">\n]{1,200})[">]'
+_C_FILES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".tpp")
+_MAX_INCLUDE_FOLDERS = 100
 # GCC 14 and Clang 16 made errors of these warnings.
 _WARNINGS = "implicit-function-declaration implicit-int int-conversion incompatible-pointer-types"
 # The usual way to read a message, and the starter's. The C library of Windows lacks it.
@@ -26,6 +47,18 @@ static inline long long getline(char **line, size_t *capacity, FILE *file) {
     return length ? (long long)length : -1;
 }
 """
+
+
+def include_folders(files: Sequence[str], read: Callable[[str], str]) -> list[str]:
+    """The folders from which the #include lines lead to a file, as a build system would name."""
+    texts = (read(path) for path in files if path.lower().endswith(_C_FILES))
+    names = {name for text in texts for name in re.findall(_INCLUDE, text)}
+    folders: dict[str, None] = {}
+    for parts in sorted((path.split("/") for path in files), key=len):
+        for at in range(1, len(parts)):
+            if "/".join(parts[at:]) in names:
+                folders["/".join(parts[:at])] = None
+    return [*folders][:_MAX_INCLUDE_FOLDERS]
 
 
 def lenience(compiler: str) -> list[str]:

@@ -8,12 +8,6 @@ import _thread
 import ctypes
 import os
 import sys
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from arena.builds.scripts.handover import become
-else:
-    from handover import become
 
 _STACK_BYTES = 8 << 20
 
@@ -35,6 +29,8 @@ def run(dotnet: str, *arguments: str) -> None:
     if heap := os.environ.pop("ARENA_HEAP_MIB", ""):
         os.environ["DOTNET_GCHeapHardLimit"] = hex(int(heap) << 20)  # noqa: SIM112
     if sys.platform != "linux":
+        from arena.builds.languages._shared import become  # whose imports would slow a start
+
         become([dotnet, *arguments])
     start = ctypes.CDLL(f"{newest(f'{root}/host/fxr')}/libhostfxr.so").hostfxr_main_startupinfo
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*map(os.fsencode, (dotnet, *arguments)))

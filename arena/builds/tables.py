@@ -1,20 +1,25 @@
-"""Languages are data: the shipped table, with whatever arena.toml adds or overrides."""
+"""Lays the [languages] tables of arena.toml over the shipped ones."""
 
 import os
 import re
-import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from arena.builds.exposure import is_too_wide
+from arena.builds.languages import (
+    COMMANDS,
+    Language,
+    Languages,
+    Table,
+    language_name,
+    shipped,
+    spellings,
+)
 from arena.errors import UsageError
-from arena.submissions.commands import PLACEHOLDER, SHELL, Command, parse_command
-from arena.submissions.filetypes import suffix_of
+from arena.submissions.commands import PLACEHOLDER, SHELL, parse_command
 from arena.text import unknown
 
 PLACEHOLDERS = (
@@ -22,116 +27,18 @@ PLACEHOLDERS = (
     *("entry", "entry_folder", "sources", "all_sources", "main_class", "classpath", "includes"),
     *("python", "scripts", "java", "java_options", "javascript", "javascript_options"),
 )
-_ALIASES = {
-    "bash": "shell",
-    "c#": "csharp",
-    "c++": "cpp",
-    "cs": "csharp",
-    "dotnet": "csharp",
-    "golang": "go",
-    "hs": "haskell",
-    "js": "javascript",
-    "kt": "kotlin",
-    "node": "javascript",
-    "py": "python",
-    "python3": "python",
-    "rs": "rust",
-    "sh": "shell",
-    "ts": "typescript",
-}
-_COMMANDS = ("build", "run", "locate", "version", "options")
+_FIELDS = Language.__struct_fields__[1:]
 _LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
 # For these, a table with suffixes and a command takes nothing from the shipped one.
 _REPLACED_WHOLE = ("csharp", "haskell", "kotlin", "lua", "php", "typescript")
 _INHERITED = ("tool", "locate", "version", "needs", "readable", "env", "remedy")
 
 
-class Language(msgspec.Struct, frozen=True):
-    name: str
-    suffixes: tuple[str, ...] = ()
-    companions: tuple[str, ...] = ()
-    main: str = ""
-    markers: tuple[str, ...] = ()
-    builds: tuple[str, ...] = ()
-    like: str = ""
-    needs: tuple[str, ...] = ()
-    tool: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    locate: Command = ()
-    version: Command = ("{tool}", "--version")
-    options: Command = ()
-    build: Command = ()
-    run: Command = ()
-    env: dict[str, str] = {}
-    script_env: dict[str, str] = {}
-    readable: tuple[str, ...] = ()
-    remedy: str = "Install it"
-    keeps_version: bool = False  # whether a command such as lua5.1 means the system's own program
-
-    @property
-    def is_direct(self) -> bool:
-        """Whether a bot starts from the very file that was handed in."""
-        return "{entry}" in self.run
-
-    @property
-    def has_own_launcher(self) -> bool:
-        """Whether it takes arena's own command, with another language's tool, to start a build."""
-        return self.run[:1] in (("{python}",), ("{java}",), ("{javascript}",))
-
-
-_FIELDS = Language.__struct_fields__[1:]
-
-
-@dataclass(frozen=True)
-class Languages:
-    by_name: dict[str, Language]
-    configured: tuple[str, ...] = ()  # those that arena.toml has a table for
-
-    def __iter__(self) -> Iterator[Language]:
-        return iter(self.by_name.values())
-
-    def __getitem__(self, name: str) -> Language:
-        return self.by_name[name]
-
-    @property
-    def suffixes(self) -> set[str]:
-        return {suffix for language in self for suffix in language.suffixes}
-
-    def for_file(self, path: str) -> Language | None:
-        """The last entry that claims the suffix, so that arena.toml wins."""
-        suffix = suffix_of(path)
-        return next((one for one in self._by_precedence() if suffix in one.suffixes), None)
-
-    def for_command(self, word: str) -> Language | None:
-        """The language whose tool `word` stands for, as /usr/bin/python3.12 does for Python."""
-        for language in self._by_precedence():
-            spellings = {os.path.basename(word)} if language.keeps_version else _spellings(word)
-            if spellings.intersection(language.commands):
-                return language
-        return None
-
-    def _by_precedence(self) -> list[Language]:
-        return sorted(self, key=lambda language: language.name in self.configured)[::-1]
-
-
-def _spellings(program: str) -> set[str]:
-    name = os.path.basename(program)
-    if sys.platform == "win32":
-        name = name.lower().removesuffix(".exe")
-    return {name, name.rstrip("0123456789.")}
-
-
-def language_name(written: str) -> str:
-    """One name for `C++`, `c++` and `cpp`."""
-    name = written.strip().lower()
-    return _ALIASES.get(name, name)
-
-
 def load_languages(
     overrides: Mapping[str, Mapping[str, Any]] = {}, base: Path | None = None
 ) -> Languages:
     """The shipped languages, changed by `overrides`, whose relative paths start from `base`."""
-    tables, configured = dict(_shipped()), []
+    tables, configured = dict(shipped()), []
     if not isinstance(overrides, Mapping):
         raise UsageError("languages must hold a table for each language, as in [languages.lua].")
     for written, override in overrides.items():
@@ -155,26 +62,7 @@ def load_languages(
     return Languages(languages, tuple(configured))
 
 
-@cache
-def own_python() -> Language:
-    return _finish("python", _shipped())
-
-
-@cache
-def _shipped() -> dict[str, dict[str, Any]]:
-    import tomllib
-
-    tables = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
-    for name, table in tables.items():
-        on_windows = table.pop("on_windows", {})
-        if sys.platform == "win32":
-            tables[name] = table | on_windows
-    return {
-        name: table | {"tool": _listed(table.get("tool", []))} for name, table in tables.items()
-    }
-
-
-def _is_whole(table: dict[str, Any]) -> bool:
+def _is_whole(table: Table) -> bool:
     return bool({"suffixes", "markers"} & {*table} and {"build", "run"} & {*table})
 
 
@@ -182,13 +70,13 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _tidy(table: object) -> dict[str, Any]:
+def _tidy(table: object) -> Table:
     """Checks one table from arena.toml, and gives each field its one shape."""
     from arena.tomlfile import plain_key
 
     if not isinstance(table, Mapping):
         raise ValueError('It must be a table, with lines such as tool = "venv/bin/python".')
-    tidy: dict[str, Any] = {}
+    tidy: Table = {}
     for written, value in table.items():
         key = plain_key(written)
         if key not in _FIELDS:
@@ -205,7 +93,7 @@ def _tidy(table: object) -> dict[str, Any]:
 
 
 def _tidy_value(key: str, value: Any) -> Any:
-    if key in _COMMANDS:
+    if key in COMMANDS:
         value = parse_command(value)
     value = _listed(value) if key in _LISTS else value
     value = getattr(msgspec.convert({"name": "", key: value}, Language), key)
@@ -226,7 +114,7 @@ def _tidy_value(key: str, value: Any) -> Any:
     return value
 
 
-def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[str, Any]:
+def _anchor(table: Table, under: Table, base: Path) -> Table:
     """Makes paths absolute, and finds the tool in a command that names it outright."""
 
     def absolute(path: str) -> str:
@@ -245,7 +133,7 @@ def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[st
             continue
         first = program(first)
         is_spoken_for = "{tool}" in (under | table).get(other, ())  # as java is, beside javac
-        if not is_spoken_for or _spellings(first).intersection(under.get("commands", ())):
+        if not is_spoken_for or spellings(first).intersection(under.get("commands", ())):
             table.setdefault("tool", (first,))
         table[key] = ("{tool}" if table.get("tool") == (first,) else first, *rest)
     table["readable"] = tuple(map(absolute, table.get("readable", ())))
@@ -258,7 +146,7 @@ def _anchor(table: dict[str, Any], under: dict[str, Any], base: Path) -> dict[st
     return table
 
 
-def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def _merge(under: Table, over: Table) -> Table:
     merged = under | {key: value for key, value in over.items() if value or key != "tool"}
     for key in ("env", "script_env"):
         merged[key] = under.get(key, {}) | over.get(key, {})
@@ -266,7 +154,7 @@ def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _finish(name: str, tables: dict[str, dict[str, Any]]) -> Language:
+def _finish(name: str, tables: dict[str, Table]) -> Language:
     table = tables[name]
     like = table.get("like")
     for other in (*table.get("needs", ()), *table.get("builds", ()), *([like] if like else ())):
@@ -278,7 +166,7 @@ def _finish(name: str, tables: dict[str, dict[str, Any]]) -> Language:
         table = _merge({key: tables[like][key] for key in inherited if key in tables[like]}, table)
     language = msgspec.convert(table | {"name": name}, Language)
     if not (language.suffixes or language.markers):
-        hint = unknown("language", name, _shipped())
+        hint = unknown("language", name, shipped())
         raise ValueError(f'{hint} To add one, give it suffixes = [".xyz"] and a run command.')
     if not (language.run or language.build):
         raise ValueError('It needs a command, as in run = ["lua", "{entry}"].')

@@ -1,21 +1,56 @@
-"""Builds Go with or without a go.mod: go.py GO OUTPUT ENTRY SOURCE... -- FLAG..."""
+"""Go, with or without a go.mod: go.py GO OUTPUT ENTRY SOURCE... -- FLAG..."""
 
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from arena.builds.scripts.handover import become
-else:
-    from handover import become
+from arena.builds.languages._shared import become
+
+GO = {
+    "aliases": ["golang"],
+    "suffixes": [".go"],
+    "tool": "go",
+    "commands": ["go"],
+    "locate": "{tool} env GOROOT",
+    "readable": ["{root}/src", "{root}/pkg", "{root}/VERSION", "{root}/go.env"],
+    "main": r"\bfunc\s+main\s*\(",
+    "build": "{python} {scripts}/go.py {tool} {output} {entry} {sources} -- {options}",
+    "run": "{output}",
+    "version": "{tool} version",
+    "env": {"GOROOT": "{root}", "GOCACHE": "$TMPDIR/go-build", "GOPATH": "$TMPDIR/go"}
+    | {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
+    | {"GOMAXPROCS": "1", "GOMEMLIMIT": "{heap}MiB"},
+    "remedy": "Install Go (Debian: apt install golang-go)",
+    "projects": [{"file": r"go\.mod", "version": r"// was (1\.\d{1,4})"}],  # see fit_version
+    "absent": [r"package (\S+) is not in (?:GOROOT|std)", r"module provides package ([^\s;:]+)"],
+    "offline": r"GOPROXY=off|go\.sum entry|no required module provides",
+    "newer": {
+        "1.21": r"undefined: (?:min|max|clear)\b|package (?:slices|maps|cmp|log/slog) is not in",
+        "1.22": r"package math/rand/v2 is not in|cannot range over .*\bint\b",
+        "1.23": r"package (?:iter|unique) is not in",
+    },
+}
+MODULE = {
+    "like": "go",
+    "markers": ["go.mod"],
+    "builds": ["go"],
+    "build": GO["build"],
+    "run": "{output}",
+    "sample": {"go.mod": "module bot\n\ngo 1.18\n"},
+}
+TABLES = {"go": GO, "go_module": MODULE}
 
 _MODULE = "arena-bot"
 _IMPORTS = rb'(?m)(?:^|;)\s*import\s*(?:\([^)]*\)|[\w.]*\s*"[^"\n]*")'
 _MAIN = re.compile(rb"(?m)^func main\(")
 _IGNORED = re.compile(rb"(?m)^// ?(?:go:|\+)build ")
+
+
+def proper_stem(stem: str, text: str) -> str:
+    """Go passes over a file whose name starts with _ or the like."""
+    return stem if stem[:1].isalnum() else f"bot{stem}"
 
 
 def fit_version(go_mod: Path, goroot: Path) -> None:
@@ -31,7 +66,7 @@ def fit_version(go_mod: Path, goroot: Path) -> None:
     has, wants = ([*map(int, version.groups(b"0"))] for version in (installed, wanted))
     is_old = has[0] < 21  # then it knows neither "go 1.20.1" nor "toolchain"
     if is_old or wants > has:
-        text = text.replace(wanted[0], b"go 1.%d" % min(has[0], wants[0]), 1)
+        text = text.replace(wanted[0], b"go 1.%d // was 1.%d" % (min(has, wants)[0], wants[0]), 1)
         text = re.sub(rb"(?m)^[ \t]*toolchain\b.*", b"", text)
         go_mod.write_bytes(text)
     if wants[0] > has[0]:

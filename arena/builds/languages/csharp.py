@@ -1,4 +1,4 @@
-"""Compiles C# to arena-bot.dll: csharp.py DOTNET MAIN_CLASS ENTRY SOURCE... -- FLAG...
+"""C#, compiled to arena-bot.dll: csharp.py DOTNET MAIN_CLASS ENTRY SOURCE... -- FLAG...
 
 It calls the SDK's compiler itself, since `dotnet build` needs sockets and a shared /tmp.
 """
@@ -9,17 +9,74 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from arena.builds.scripts.dotnet import newest, run
-else:
-    from dotnet import newest, run
+from arena.builds.languages._dotnet import newest, run
+from arena.builds.languages._shared import bare_code, scopes_of_main
+
+_MAIN = r"\bstatic\b[\w\s<>.]{1,40}\bMain\s*\("
+_TOP_LEVEL_STATEMENT = (
+    r"^(?:var|while|for|foreach|do|try|if|await|return|string|using var)\b"
+    r"|^(?!using\b|namespace\b)[\w.]+\s*\(|^new [\w.]+\("
+)
+_MSBUILD = {
+    "file": r".*\.csproj",
+    "version": r"<TargetFramework>net(\d+)\.",
+    "libraries": r'<PackageReference\s+Include="([^"]+)"',
+    "remedy": "Hand in the .dll of each, and name it in a <HintPath>",
+}
+CSHARP = {
+    "title": ".NET",
+    "aliases": ["c#", "cs", "dotnet"],
+    "suffixes": [".cs"],
+    "tool": "dotnet",
+    "commands": ["dotnet"],
+    "readable": ["{bin}/host", "{bin}/shared", "{bin}/sdk", "{bin}/packs"],
+    "main": f"(?m){_MAIN}|{_TOP_LEVEL_STATEMENT}",
+    "build": "{python} {scripts}/csharp.py {tool} {main_class} {entry} {all_sources} -- "
+    "-optimize -unsafe -nullable:annotations -debug:embedded -utf8output {options}",
+    "run": "{python} {scripts}/dotnet.py {tool} arena-bot.dll",
+    "env": {
+        "ARENA_HEAP_MIB": "{heap}",
+        "DOTNET_PROCESSOR_COUNT": "1",
+        "DOTNET_gcServer": "0",
+        "DOTNET_gcConcurrent": "0",
+        "DOTNET_GCgen0size": "0x400000",  # else it follows the size of the processor's cache
+        "DOTNET_EnableDiagnostics": "0",  # needs a socket
+        "DOTNET_EnableWriteXorExecute": "0",  # needs memfd_create
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "0",
+    },
+    "remedy": "Install the .NET SDK, 6 or later (Ubuntu: apt install dotnet-sdk-8.0; "
+    "conda: dotnet-sdk)",
+    "projects": [_MSBUILD],
+    "no_library": "CS0246|CS0234",
+    "newer": {
+        "named": r"Framework: 'Microsoft\.NETCore\.App', version '(\d+)",
+        "next": "error CS(?:8652|1705)|is not available in C#",
+    },
+    "hints": {
+        r"Microsoft\.DotNet\.Cli|Failed to create CoreCLR": "In the sandbox, a script cannot call "
+        "dotnet, and `dotnet build` and `dotnet run` do not work. Hand in the C# source without "
+        "such commands: arena compiles it itself."
+    },
+    "missing": {
+        "dotnet-sdk: not found": "dotnet is there, but without its SDK. Install the .NET SDK, 6 "
+        "or later."
+    },
+}
+TABLES = {"csharp": CSHARP}
 
 _IMPLICIT = "System System.Collections.Generic System.IO System.Linq System.Net.Http"
 _IMPLICIT += " System.Threading System.Threading.Tasks"
 # Attributes that call for one of the SDK's source generators.
 _GENERATORS = {b"JsonSerializable": "System.Text.Json.*", b"GeneratedRegex": "System.Text.Reg*"}
+
+
+def main_class(path: str, text: str) -> str:
+    """Empty for top-level statements."""
+    scopes = scopes_of_main(text, r"namespace|class|struct|record(?!\s+(?:class|struct))", _MAIN)
+    namespace = re.findall(r"\bnamespace\s+([\w.]+)\s*;", bare_code(text))[:1]
+    return ".".join(namespace + scopes) if scopes else ""
 
 
 def project_of(path: Path) -> Path | None:

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.builds.entry.candidates import Candidates, own_names
-from arena.builds.languages import Language, Languages, hook, shipped_name
+from arena.builds.languages import Language, Languages
 from arena.builds.languages.python import import_check
 from arena.builds.launch import Launch, Launcher
 from arena.builds.placeholders import OUTPUT, Placeholders
 from arena.builds.sources import SAY_HOW, Sources
 from arena.builds.toolchains import MissingTool
 from arena.submissions.commands import Command
-from arena.submissions.filetypes import MANIFEST, is_source, repair, stem_of, suffix_of
+from arena.submissions.filetypes import MANIFEST
 from arena.submissions.submission import Start, Submission
-from arena.submissions.tree import MAX_NAME_BYTES, Tree, Unreadable, steps_of
+from arena.submissions.tree import Tree, Unreadable, steps_of
 from arena.text import listed, printable
 
 _FLAGS_WITH_A_VALUE = frozenset({"-c", "-e", "-m", "-r", "--require", "--import"})
@@ -36,31 +36,6 @@ class _Command(NamedTuple):
     entry: str
     flags: Command = ()
     arguments: Command = ()
-
-
-def _proper_names(sources: Sources, language: Language) -> dict[str, str]:
-    """Second names for files such as BOT.RS, or `Greedy (1).java` with its class Greedy."""
-    names = {}
-    for path in sources.files:
-        if (suffix := suffix_of(path)) in language.suffixes:
-            folder, _, name = path.rpartition("/")
-            proper_stem = hook(shipped_name(path), "proper_stem")
-            stem = proper_stem(stem_of(name), sources.text(path)) if proper_stem else stem_of(name)
-            if stem + suffix != name and len((stem + suffix).encode()) <= MAX_NAME_BYTES:
-                names[path] = posixpath.join(folder, stem + suffix)
-    return names
-
-
-def _mended(tree: Tree, sources: Sources, entry: str) -> Tree:
-    """The files as the entry's toolchain has to see them."""
-    language = sources.language(entry)
-    if language and shipped_name(entry) and not is_source(entry):
-        # Not when the bot is read: these files were hashed as data, and versions must not change.
-        like = "x.rb" if language.is_direct else "x.java"  # only compilers insist on UTF-8
-        own = (path for path in tree if suffix_of(path) in language.suffixes)
-        return tree | {path: repair(like, tree[path]) for path in own}
-    mended = hook(shipped_name(entry), "mended")
-    return tree | mended(sources, entry) if mended else tree
 
 
 class Recipe:
@@ -82,7 +57,7 @@ class Recipe:
         self._language = language = sources.language(self._entries[0]) if self._entries else None
         self._builder = None if manifest.build else self._find_builder()
         detected = not manifest.build and self._builder in (None, language)
-        self.proper_names = _proper_names(sources, language) if language and detected else {}
+        self.proper_names = sources.proper_names(language) if language and detected else {}
         self.products: dict[str, tuple[int, ...]] = {}  # of the build, each with its rank
 
     def _find_entries(self) -> list[str]:
@@ -171,7 +146,7 @@ class Recipe:
     def adapted(self, tree: Tree) -> Tree:
         """The submission's files, with any that its toolchain needs beside them."""
         if self._entries:
-            tree = _mended(tree, self.sources, self._entries[0])
+            tree = self.sources.mended(tree, self._entries[0])
         added = {name: tree[path] for path, name in self.proper_names.items()}
         taken = {step for path in tree for step in steps_of(path)}
         return tree | {name: data for name, data in added.items() if name not in taken}

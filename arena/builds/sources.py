@@ -6,17 +6,20 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.builds.languages import Language, Languages
+from arena.builds.languages import Language, Languages, hook, shipped_name
 from arena.builds.languages._shared import bare_code
 from arena.decoding import decode
 from arena.submissions.filetypes import (
     MANIFEST,
     is_document,
     is_native,
+    is_source,
+    repair,
+    stem_of,
     suffix_of,
     system_of,
 )
-from arena.submissions.tree import Unreadable
+from arena.submissions.tree import MAX_NAME_BYTES, Tree, Unreadable
 from arena.text import listed
 
 SAY_HOW = f'add a {MANIFEST} with a line such as run = ["./bot"]'
@@ -201,6 +204,29 @@ class Sources:
         }
         others = [path for path in others if posixpath.basename(path) not in included]
         return [entry, *(path for path in others if other_mains or not self.has_main(path))]
+
+    def proper_names(self, language: Language) -> dict[str, str]:
+        """Second names for files such as BOT.RS, or `Greedy (1).java` with its class Greedy."""
+        names = {}
+        for path in self.files:
+            if (suffix := suffix_of(path)) in language.suffixes:
+                folder, _, name = path.rpartition("/")
+                stem, proper_stem = stem_of(name), hook(shipped_name(path), "proper_stem")
+                proper = (proper_stem(stem, self.text(path)) if proper_stem else stem) + suffix
+                if proper != name and len(proper.encode()) <= MAX_NAME_BYTES:
+                    names[path] = posixpath.join(folder, proper)
+        return names
+
+    def mended(self, tree: Tree, entry: str) -> Tree:
+        """The files as the entry's toolchain has to see them."""
+        language = self.language(entry)
+        if language and shipped_name(entry) and not is_source(entry):
+            # Not when the bot is read: these are hashed as data, and versions must not change.
+            like = "x.rb" if language.is_direct else "x.java"  # only compilers insist on UTF-8
+            own = (path for path in tree if suffix_of(path) in language.suffixes)
+            return tree | {path: repair(like, tree[path]) for path in own}
+        mended = hook(shipped_name(entry), "mended")
+        return tree | mended(self, entry) if mended else tree
 
     def only(self, entries: Sequence[str]) -> str:
         """The one entry. Raises Unreadable for none or several."""

@@ -91,6 +91,18 @@ def other_ids(marking: Marking, roster: Roster, matches: Sequence[Match]) -> dic
     return found
 
 
+class _Cell(NamedTuple):
+    """What became of one."""
+
+    text: str
+    is_written: bool = False
+
+    def __str__(self) -> str:
+        if self.is_written:
+            return f"has {self.text}"
+        return f"keeps {self.text}" if self.text else "left blank"
+
+
 class Filler:
     """`matches` are for the owners of `earned`. `gone` bots give way to those still there."""
 
@@ -149,8 +161,8 @@ class Filler:
     def _fill_row(self, row: Row, matches: list[Match], doubtful: list[Match]) -> None:
         own = self._marking.own_mark(self._ids(row, matches))
         if own is not None:
-            instead = "".join(f"; {self._working(row, match)}" for match in matches)
-            self._note(OWN, row, self._put(row, own) + instead.replace(", mark ", ", else "))
+            instead = "".join(f"; {self._working(row, match, 'else')}" for match in matches)
+            self._note(OWN, row, f"{self._put(row, own)}{instead}")
         elif len(matches) == 1:
             self._mark(row, matches[0])
         elif matches:
@@ -159,7 +171,7 @@ class Filler:
             self._undecided(row, doubtful, "Put its id in the right row")
         else:
             missing = self._marking.cases.get("missing")
-            self._note(MISSING, row, self._put_share(row, missing, is_missing=True))
+            self._note(MISSING, row, str(self._put_share(row, missing, is_missing=True)))
 
     def _ids(self, row: Row, matches: list[Match]) -> Iterator[str]:
         yield from self._roster.student_in(row).ids
@@ -183,32 +195,32 @@ class Filler:
             self._note(_UNSCORED[mark.case], row, f"{cell}; {self._result(match)}")
         elif grade.faults:
             self._note(FAULTY, row, f"{grade.name}, {grade.faults:,} of {grade.games:,}")
-        if isinstance(mark.share, int | float) and cell.startswith("has"):
+        if isinstance(mark.share, int | float) and cell.is_written:
             self._scored += mark.case == marks.SCORED
             self._note(MARKS, row, self._working(row, match))
 
-    def _working(self, row: Row, match: Match) -> str:
-        steps = self._earned[match.hand_in].steps(self._column.maximum(row))
-        return ", ".join(f"{title.lower()} {text}" for title, text in steps)
+    def _working(self, row: Row, match: Match, last_title: str = "mark") -> str:
+        *steps, (_, mark) = self._earned[match.hand_in].steps(self._column.maximum(row))
+        return ", ".join(f"{title.lower()} {text}" for title, text in [*steps, (last_title, mark)])
 
     def _undecided(self, row: Row, matches: list[Match], remedy: str) -> None:
         bots = " or ".join(map(self._result, matches))
         self._note(DOUBTFUL, row, f"{self._leave(row)}; {bots}. {remedy}")
 
-    def _put_share(self, row: Row, share: float | str | None, is_missing: bool) -> str:
-        """What became of the cell. A mark that the teacher gave with no hand-in stays."""
+    def _put_share(self, row: Row, share: float | str | None, is_missing: bool) -> _Cell:
+        """A mark that the teacher gave with no hand-in stays."""
         if share is None or (is_missing and row[self._column.index] and not self._is_ours(row)):
             return self._leave(row)
         return self._put(
             row, share if isinstance(share, str) else share * self._column.maximum(row)
         )
 
-    def _put(self, row: Row, mark: float | str) -> str:
+    def _put(self, row: Row, mark: float | str) -> _Cell:
         column, id = self._column, self._roster.student_in(row).id
         before = row[column.index]
         if before.upper() == EXCUSED and not self._is_ours(row):
             self._note(CHANGED, row, "is excused, and stays so")
-            return f"keeps {before}"
+            return _Cell(before)
         if reason := column.put(row, mark):
             self._note(REFUSED, row, reason)
             if row[column.index] == before:
@@ -217,9 +229,9 @@ class Filler:
             self._written[id] = [*self._written.get(id, ()), text]
         if before not in ("", "-", text):
             self._note(CHANGED, row, f"{before} became {text}")
-        return f"has {text}"
+        return _Cell(text, is_written=True)
 
-    def _leave(self, row: Row) -> str:
+    def _leave(self, row: Row) -> _Cell:
         """A mark that arena wrote earlier, and would not write now, is taken out again."""
         before = row[self._column.index]
         if self._is_ours(row):
@@ -227,7 +239,7 @@ class Filler:
             self._note(
                 CHANGED, row, f"{before} no longer holds. Remove it in the course system too"
             )
-        return f"keeps {before}" if row[self._column.index] else "left blank"
+        return _Cell(row[self._column.index])
 
     def _is_ours(self, row: Row) -> bool:
         written = self._written.get(self._roster.student_in(row).id, ())

@@ -4,18 +4,18 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.submissions import filetypes
+from arena.submissions import course_names, filetypes
 from arena.submissions.filetypes import is_archive, is_document, is_source, stem_of, suffix_of
 from arena.text import listed, name_key, printable
 
 USE_IMPORT = "`arena import` makes a bot of each hand-in in it"
-# How each course system starts a path. The group is whose hand-in it is.
+# With whether a hand-in must be a file or a folder, where a bot's own could have such a name.
 _EXPORTS = {
-    "Canvas": r"([^/]+?)_\d+_\d+_[^/]+$|(?:LATE_)?anon_(\w+?)_\d+_[^/]+$",
-    "Moodle": r"[^/]+_(\d+)_assignsubmission_",
-    "Blackboard": r"([^/]+)_[^/_]+_\d{4}(?:-\d\d){5}[_.]",
-    "Brightspace": r"(\d+)-\d+ - [^/]+ - ",
-    "Gradescope": r"submission_(\d+)/",
+    "Canvas": (course_names.CANVAS, "file"),
+    "Moodle": (course_names.MOODLE, None),
+    "Blackboard": (course_names.BLACKBOARD, None),
+    "Brightspace": (course_names.BRIGHTSPACE, None),
+    "Gradescope": (course_names.GRADESCOPE, "folder"),
 }
 _BESIDE_HAND_INS = (".txt", ".csv", ".xlsx", ".html", ".yml")
 _PROJECT_FOLDER = (
@@ -40,9 +40,11 @@ def why_a_class(folder: Path, files: Sequence[str], own_name: str) -> str | None
 def _course_export(files: Sequence[str]) -> str | None:
     # Data files may have any name, so it takes programs to make a class.
     work = [path for path in files if is_source(path) or is_archive(path)] or files
-    for system, pattern in _EXPORTS.items():
-        matches = [re.match(pattern, path) for path in work]
-        if all(matches) and len({match.groups() for match in matches if match}) > 1:
+    tops = {path.partition("/")[0]: "folder" if "/" in path else "file" for path in work}
+    for system, (pattern, kind) in _EXPORTS.items():
+        named = [re.fullmatch(pattern, top) for top in tops if kind in (None, tops[top])]
+        parts = [match.groupdict() for match in named if match]
+        if len(parts) == len(tops) and len({(one.get("who"), one.get("id")) for one in parts}) > 1:
             return f"a download from {system}"
     return None
 

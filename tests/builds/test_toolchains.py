@@ -128,6 +128,7 @@ def test_a_tool_that_fails_under_a_ulimit_is_the_hosts_trouble(tmp_path, monkeyp
         built(tmp_path / "bot.go", languages)
 
 
+@pytest.mark.slow
 def test_a_runtime_without_its_compiler_is_missing_too(tmp_path):
     java = write(tmp_path / "jre/bin/java", "#!/bin/sh\necho jre 99\n", 0o755)
     languages = load_languages({"java": {"tool": str(java)}})

@@ -72,6 +72,7 @@ def test_from_download_to_gradebook(tmp_path, system):
     assert int(missing.split()[1][:-1]) == gradebook(system, "", "", "").count("\n")
 
 
+@pytest.mark.slow
 @needs("javac")
 def test_the_commands_of_the_guide_with_starters_handed_in_twice(tmp_path):
     course, files = tmp_path / "course", {}

@@ -18,7 +18,7 @@ from arena.templates import MAIN_FILES, create_bot
 from benchmarks.similar import made_up_code
 from tests.support import BOTS, ROOT, SEED, add_python_bot, add_shipped, arena
 
-pytestmark = pytest.mark.not_quick
+pytestmark = [pytest.mark.not_quick, pytest.mark.usefixtures("lexing_once")]
 
 TACTICIAN = (BOTS / "tactician.py").read_text()
 

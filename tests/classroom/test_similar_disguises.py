@@ -109,7 +109,7 @@ def test_data_and_documents_are_not_code():
 
 
 @pytest.fixture
-def years(bots):  # noqa: F811
+def years(bots, lexing_once):  # noqa: F811
     seeds = {"bots": {"a": 1, "b": 2}, "old/bots": {"a": 1, "c": 3, "d": 3}, "older": {"a": 2}}
     for folder, names in seeds.items():
         (bots.parent / folder).mkdir(parents=True, exist_ok=True)

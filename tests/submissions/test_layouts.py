@@ -29,6 +29,8 @@ PROJECTS = {
     "packages": {"cli/main.py": BOT, "cards/deck.py": "", "search/tree.py": "", "net/io.py": ""},
     "project file": {"go.mod": "", "a/main.go": "", "b/main.go": "", "c/main.go": ""},
     "numbered data": {"main.py": BOT, "net_1_2_a.bin": "", "old_3_4_b.bin": ""},
+    "numbered tries": {"submission_1.py": BOT, "submission_2.py": BOT},
+    "numbered folders": {"run_1_2_a/main.py": BOT, "old_3_4_b/cards.py": ""},
     "backups": {"code/main.py": BOT, "week1.zip": PACKED, "week2.zip": PACKED},
     "one student's files": {"leeann_12_901_main.py": BOT, "leeann_12_902_cards.py": ""},
 }

@@ -18,6 +18,7 @@ from arena.classroom.systems import (
 from arena.classroom.systems.attempt import Attempt, Known, Reading, Skipped
 from arena.classroom.words import squash
 from arena.errors import UsageError
+from arena.submissions import course_names
 from arena.submissions.filetypes import is_clutter, is_document, is_set_aside
 from arena.submissions.register import Student
 
@@ -31,13 +32,13 @@ class System(NamedTuple):
     read: Callable[[Reading], None]
 
 
-def _named(pattern: re.Pattern[str], items: list[Item]) -> list[Item]:
-    return [item for item in items if len(item.name) <= 1000 and pattern.fullmatch(item.name)]
+def _named(pattern: str, items: list[Item]) -> list[Item]:
+    return [item for item in items if len(item.name) <= 1000 and re.fullmatch(pattern, item.name)]
 
 
 def _from_canvas(items: list[Item]) -> list[Item]:
     """Any folder's name may have two numbers in it, and Canvas itself makes only files."""
-    named = _named(canvas.PATTERN, items)
+    named = _named(course_names.CANVAS, items)
     return [] if all(item.is_folder for item in named) else named
 
 
@@ -47,10 +48,10 @@ def _folders(items: list[Item]) -> list[Item]:
 
 # The system that claims most of the items wins, and the earlier one if two claim as many.
 _COURSE_SYSTEMS = (
-    System("moodle", partial(_named, moodle.PATTERN), moodle.read),
-    System("blackboard", partial(_named, blackboard.PATTERN), blackboard.read),
-    System("brightspace", partial(_named, brightspace.PATTERN), brightspace.read),
-    System("gradescope", partial(_named, gradescope.PATTERN), gradescope.read),
+    System("moodle", partial(_named, course_names.MOODLE), moodle.read),
+    System("blackboard", partial(_named, course_names.BLACKBOARD), blackboard.read),
+    System("brightspace", partial(_named, course_names.BRIGHTSPACE), brightspace.read),
+    System("gradescope", partial(_named, course_names.GRADESCOPE), gradescope.read),
     System("canvas", _from_canvas, canvas.read),
 )
 _REPOSITORIES = System("repositories", _folders, repositories.read)

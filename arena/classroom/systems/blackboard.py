@@ -8,20 +8,19 @@ from itertools import accumulate, pairwise
 from arena.classroom.download import Item
 from arena.classroom.systems.attempt import Attempt, Reading, shared_start
 from arena.decoding import decode
+from arena.submissions.course_names import BLACKBOARD
 from arena.submissions.filetypes import clean_name
 from arena.submissions.register import Student
 from arena.submissions.tree import Unreadable
 
-# The word `attempt` and the receipt's labels are in the teacher's language.
-PATTERN = re.compile(
-    r"(?P<who>.+?)_[^_\d]+_(?P<time>20\d\d(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
-)
 _NAME_AND_USERNAME = re.compile(r"(.*?)\s*\(([^()]+)\)")
 _LONGEST_RECEIPT = 1 << 20
 
 
 def read(reading: Reading) -> None:
-    named = {item: parts for item in reading.items if (parts := PATTERN.fullmatch(item.name))}
+    named = {
+        item: parts for item in reading.items if (parts := re.fullmatch(BLACKBOARD, item.name))
+    }
     with_files = {parts.group("who", "time") for parts in named.values() if parts["file"]}
     signed: dict[str, str] = {}  # each receipt's first line
     own_names: dict[tuple[str, str], str] = {}
@@ -48,7 +47,7 @@ def read(reading: Reading) -> None:
 
 
 def _receipt_values(reading: Reading, receipt: Item) -> list[str]:
-    """What follows the label, on each line that has one."""
+    """What follows the label, which is in the teacher's language, on each line that has one."""
     try:
         data = reading.download.read(receipt)[:_LONGEST_RECEIPT]
     except Unreadable:

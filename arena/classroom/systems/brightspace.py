@@ -4,19 +4,14 @@ import re
 
 from arena.classroom.systems.attempt import Attempt, Reading
 from arena.classroom.times import read_written_time
+from arena.submissions.course_names import BRIGHTSPACE
 from arena.submissions.register import Student
-
-# A name and a file's name may hold " - " too. The time is the first part with a year and a clock.
-PATTERN = re.compile(
-    r"(?P<id>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
-    r"(?P<time>(?:(?! - ).){0,30}(?<!\d)20\d\d(?!\d)(?:(?! - ).){0,20}\d\d(?:(?! - ).){0,10})"
-    r"(?: - (?P<file>.+))?",
-    re.DOTALL,
-)
 
 
 def read(reading: Reading) -> None:
-    named = {item: parts for item in reading.items if (parts := PATTERN.fullmatch(item.name))}
+    named = {
+        item: parts for item in reading.items if (parts := re.fullmatch(BRIGHTSPACE, item.name))
+    }
     ids, folders = ({parts[key] for parts in named.values()} for key in ("id", "folder"))
     # Where a site puts the numbers the other way round, the first is the one that all share.
     earlier = reading.known.register.assignment.get("brightspace", [])

@@ -16,7 +16,6 @@ from arena.submissions.register import Student
 from arena.submissions.tree import Tree
 
 _ANY = re.DOTALL | re.IGNORECASE  # the markers have changed their case over the years
-PATTERN = re.compile(r"(?:.*_\d+|(?:LATE_)?anon_[^\W_]+)_(?:\d+_.+|(?:text|link)\.html)", _ANY)
 _ANONYMOUS = re.compile(r"(LATE_)?anon_([^\W_]+)_(\d+)_(.+)", _ANY)
 _IDS = re.compile(r"(?=([-_]LATE)?_(\d+)_(\d+)_(.+))", _ANY)
 _QUIZ = re.compile(r"((?:(?!_\d+_\d).)*?)(\d+)_question_(\d+)_(\d+)_(.+)", _ANY)

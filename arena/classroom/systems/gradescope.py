@@ -13,7 +13,6 @@ from arena.submissions.register import Student
 from arena.submissions.tree import Unreadable
 
 METADATA = "submission_metadata.yml"
-PATTERN = re.compile(r"submission_(?:\d+(?:\.[\w.]+)?|metadata\.yml)")
 
 
 def read(reading: Reading) -> None:

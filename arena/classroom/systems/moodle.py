@@ -3,17 +3,13 @@
 import re
 
 from arena.classroom.systems.attempt import TEXT_ENTRY, Attempt, Reading
+from arena.submissions.course_names import MOODLE
 from arena.submissions.register import Student
-
-# Those who are in no group hand in as the default group, which has no id.
-PATTERN = re.compile(
-    r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<kind>[a-z]+)(?:_(?P<file>.*))?", re.DOTALL
-)
 
 
 def read(reading: Reading) -> None:
     for item in reading.items:
-        parts = PATTERN.fullmatch(item.name)
+        parts = re.fullmatch(MOODLE, item.name)
         assert parts
         if parts["kind"] == "file":
             key = parts["id"] or parts["name"]

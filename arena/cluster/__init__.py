@@ -37,7 +37,7 @@ def connect(
 ) -> "Iterator[Cluster]":
     """A `Runner`. Raises on entry if the cluster has workers and none of them can play.
 
-    `bots` go by the names that the batches use, and more may be added while it plays.
+    `bots` go by the keys of `Batch.keys_in`, and more may be added while it plays.
     """
     _require_dask()
     from arena.cluster.dispatch import Cluster, Dispatcher

@@ -62,7 +62,8 @@ class Dispatcher:
         return await self._link.progress(busy) if busy else []
 
     async def play(self, batch: Batch) -> StoredBatch:
-        return await self._somewhere(batch.lineup.bots, lambda worker: worker.play(batch))
+        bots = batch.keys_in(self._job.submissions)
+        return await self._somewhere(bots, lambda worker: worker.play(batch, bots))
 
     async def _somewhere(self, bots: Sequence[str], action: Callable[[Worker], Awaitable[T]]) -> T:
         failed_on: list[Worker] = []

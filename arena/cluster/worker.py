@@ -78,10 +78,10 @@ class Worker:
     async def greet(self) -> Conditions:
         return await self._once(None, self._greet)
 
-    async def play(self, batch: Batch) -> StoredBatch:
-        conditions, bots = await self.greet(), batch.lineup.bots
+    async def play(self, batch: Batch, bots: Iterable[str]) -> StoredBatch:
+        conditions = await self.greet()
         preparing = [self._once(name, self._prepare, name, conditions) for name in bots]
-        programs = dict(zip(bots, await asyncio.gather(*preparing), strict=True))
+        programs = dict(zip(batch.lineup.bots, await asyncio.gather(*preparing), strict=True))
         (played,) = await self._run(play_batches, [batch], programs, conditions)
         self._failures = 0
         return played

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.scheduling.schedule import STAGE_BATCH_DEALS
+from arena.scheduling.batches import STAGE_BATCH_DEALS
 from arena.standings.grades import Grade
 from arena.store import Lineup, Results
 from arena.store.model import game_id

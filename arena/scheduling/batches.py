@@ -1,6 +1,7 @@
 """A batch: the unit that is played, stored and resumed. Its description alone fixes its games."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
+from math import inf
 from typing import NamedTuple, Protocol
 
 from arena.builds import Program
@@ -12,6 +13,7 @@ from arena.store.seeds import deal_key, seating
 # The first hundred deals are halved, so that a default run keeps more cores busy.
 BATCH_DEALS = 100
 FIRST_BATCH_DEALS = 50
+STAGE_BATCH_DEALS = 20  # outside the league, so that an interruption costs little with slow bots
 
 
 class Batch(NamedTuple):
@@ -19,6 +21,12 @@ class Batch(NamedTuple):
     secret: bytes
     rotation: int
     deals: range
+    seconds: float = inf  # that it is expected to take, if that is known
+
+    def keys_in(self, known: Container[str]) -> list[str]:
+        """What a runner knows its bots by: their `version_key`, or else their names."""
+        bots = zip(self.lineup.bots, self.lineup.versions, strict=True)
+        return [key if (key := version_key(*bot)) in known else bot[0] for bot in bots]
 
 
 class BatchProgress(NamedTuple):
@@ -50,13 +58,22 @@ class Runner(Protocol):
         """
 
 
+def version_key(name: str, version: str) -> str:
+    """For a runner in which two versions of a bot may play at once."""
+    return f"{name} ({version[:16]})"
+
+
 def spans(deals: int) -> Iterator[range]:
-    """The bounds that no batch crosses."""
+    """The bounds that no batch of the league crosses."""
     start = 0
     while start < deals:
-        stop = start + (FIRST_BATCH_DEALS if start < BATCH_DEALS else BATCH_DEALS)
-        yield range(start, min(stop, deals))
-        start = stop
+        yield range(start, min(span_end(start), deals))
+        start = span_end(start)
+
+
+def span_end(deal: int) -> int:
+    size = FIRST_BATCH_DEALS if deal < BATCH_DEALS else BATCH_DEALS
+    return (deal // size + 1) * size
 
 
 def play_batches(

@@ -4,10 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from arena.errors import UsageError
-from arena.scheduling.schedule import Schedule
+from arena.scheduling.backlog import Schedule
 from arena.standings.grades import UNFINISHED, WHY_UNFINISHED, games_a_deal, last_verdicts
-from arena.store import GRADE, LEAGUE, Entrant, Results, ResultsWriter, Stage
-from arena.store.seeds import graded_lineup
+from arena.store import GRADE, LEAGUE, Entrant, ResultsWriter, Stage
 from arena.submissions import Submission
 from arena.submissions.manifest import MAX_NAME, tidy_text
 from arena.text import name_key, unknown
@@ -120,12 +119,7 @@ def apart_from(baselines: Sequence[Submission], names: Collection[str]) -> list[
     return renamed
 
 
-def grading_schedule(
-    store: Results, bots: Mapping[str, str], baselines: Mapping[str, str]
-) -> Schedule:
+def grading_schedule(bots: Mapping[str, str], baselines: Mapping[str, str], sides: int) -> Schedule:
     """Both give versions by name. Copies of one baseline take all the other sides of a table."""
-    seed, copies, versions = store.seed, store.config.rules.sides - 1, {**bots, **baselines}
-    return Schedule(
-        [(bot, *[baseline] * copies) for bot in bots for baseline in baselines],
-        lambda names: graded_lineup(seed, names, [versions[name] for name in names]),
-    )
+    lineups = [(bot, *[baseline] * (sides - 1)) for bot in bots for baseline in baselines]
+    return Schedule(lineups, {**bots, **baselines})

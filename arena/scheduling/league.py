@@ -5,28 +5,19 @@ from dataclasses import asdict
 
 from arena.errors import ArenaError, UsageError
 from arena.games import Ruleset
-from arena.limits import Limits
+from arena.scheduling.backlog import Schedule
 from arena.scheduling.lineups import choose_lineups
 from arena.scheduling.prepare import PreparedBot
-from arena.scheduling.schedule import Schedule
 from arena.store import Results, ResultsWriter, TournamentConfig
-from arena.store.seeds import commitment, form_lineup, random_seed
 from arena.text import name_key
 
 
-def resolve_config(
-    store: Results, rules: Ruleset, limits: Limits, sandbox: str, seed: str | None
-) -> TournamentConfig:
-    """What to play under. Refuses one that differs from what is stored. Writes nothing."""
-    if seed is None:
-        seed = random_seed() if store.blank else store.config.seed
-    wanted = TournamentConfig(rules, limits, sandbox, seed, commitment(seed))
-    if not store.blank and (differences := list(_differences(store.config, wanted))):
+def require_same_config(store: Results, wanted: TournamentConfig) -> None:
+    if differences := list(_differences(store.config, wanted)):
         raise UsageError(
             f"{store.folder} holds a tournament with other settings: {'; '.join(differences)}. "
             "Use the stored settings, or another --results folder."
         )
-    return wanted
 
 
 def playing_bots(store: Results, bots: Sequence[PreparedBot]) -> list[PreparedBot]:
@@ -53,7 +44,7 @@ def league_schedule(store: ResultsWriter, bots: Sequence[PreparedBot], limit: in
     lineups = choose_lineups(list(versions), sides, limit, seed, kept)
     if sides > 2:
         store.plan_lineups(lineups)
-    return Schedule(lineups, lambda names: form_lineup(seed, {n: versions[n] for n in names}))
+    return Schedule(lineups, versions)
 
 
 def _differences(stored: TournamentConfig, wanted: TournamentConfig) -> Iterator[str]:

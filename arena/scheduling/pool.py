@@ -5,9 +5,8 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from math import inf
 from time import monotonic
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from multiprocess.connection import wait
 
@@ -22,41 +21,25 @@ ATTEMPTS = 3  # at one batch, before the host is given up on
 GROUP_SECONDS = 0.1
 
 
-class _Request(NamedTuple):
-    batches: list[Batch]
-    attempt: int
-    sent: float
-
-
 class _Groups:
-    """Batches that are over in a moment go out together, since a request costs as much as a game.
-
-    A bot is taken to be slow until it has played, so no batch waits behind a long one.
-    """
+    """Batches that are over in a moment go out together: a request costs as much as a game."""
 
     def __init__(self, batches: Iterable[Batch], seconds: float) -> None:
         self._waiting, self._seconds = iter(batches), seconds
         self._next: Batch | None = None  # one that did not fit in the last group
-        self._deal_seconds: dict[str, float] = {}  # by bot, in its latest group
 
     def take(self) -> list[Batch]:
         group: list[Batch] = []
-        total = 0.0
+        room = self._seconds
         while batch := self._next or next(self._waiting, None):
-            slowest = max(self._deal_seconds.get(bot, inf) for bot in batch.lineup.bots)
-            total += (seconds := slowest * len(batch.deals))
-            if group and total > self._seconds:
+            if group and batch.seconds > room:
                 self._next = batch
                 break
             self._next = None
             group.append(batch)
-            if total + seconds > self._seconds:
+            if (room := room - batch.seconds) < batch.seconds:
                 break
         return group
-
-    def note_played(self, group: list[Batch], seconds: float) -> None:
-        each = seconds / sum(len(batch.deals) for batch in group)
-        self._deal_seconds |= {bot: each for batch in group for bot in batch.lineup.bots}
 
 
 @dataclass(frozen=True)
@@ -85,14 +68,18 @@ class LocalPool:
         groups, watched, workers = _Groups(batches, self.group_seconds), monotonic(), self._workers
         self._dismiss(number for number, worker in workers.items() if not worker.alive)
         conditions = Reused(self.conditions)
-        program = cache(lambda name: Reused(self.programs[name]))
-        busy: dict[int, _Request] = {}  # by worker
+        program = cache(lambda key: Reused(self.programs[key]))
+        busy: dict[int, tuple[list[Batch], int]] = {}  # by worker: its group, and which attempt
 
         def assign(number: int, group: list[Batch], attempt: int = 1) -> None:
             if number not in workers:
                 workers[number] = WorkerProcess(number, self.cores)
-            busy[number] = _Request(group, attempt, monotonic())
-            programs = {name: program(name) for batch in group for name in batch.lineup.bots}
+            busy[number] = group, attempt
+            programs = {
+                name: program(key)
+                for batch in group
+                for name, key in zip(batch.lineup.bots, batch.keys_in(self.programs), strict=True)
+            }
             request = pickle.dumps((play_batches, group, programs, conditions))
             with suppress(OSError):  # `_answer_of` will find the worker dead
                 workers[number].connection.send_bytes(request)
@@ -108,17 +95,16 @@ class LocalPool:
                 for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
                     if isinstance(answer := _answer_of(workers[number]), BatchProgress):
                         continue
-                    group, attempt, sent = busy.pop(number)
+                    group, attempt = busy.pop(number)
                     if isinstance(answer, ArenaError):
                         self._note_failure(answer, attempt)
                         self._dismiss([number])
                         assign(number, group, attempt + 1)
                         continue
-                    groups.note_played(group, monotonic() - sent)
                     if following := groups.take():
                         assign(number, following)
                     yield from answer
-                if busy and monotonic() - watched >= WATCH_SECONDS:
+                if monotonic() - watched >= WATCH_SECONDS:
                     watched = monotonic()
                     watch([worker.progress for worker in workers.values() if worker.progress])
         finally:

@@ -17,7 +17,6 @@ from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
 from arena.scheduling.compare import A, B, Match, compare, games_a_deal, tables
-from arena.scheduling.league import resolve_config
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
@@ -30,13 +29,13 @@ from arena.store import (
     TournamentConfig,
     claim_results,
 )
-from arena.store.seeds import commitment, compared_lineup, deal_key, random_seed
+from arena.store.seeds import compared_lineup, deal_key
 from arena.store.transcripts import transcript
 from arena.submissions import Submission
 from arena.text import name_key, plural, printable, shell_word
 from arena.workflows.kept_games import comparison_run, keep_batch
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup
+from arena.workflows.setup import Setup, config_for
 from arena.workflows.variants import BotName, as_variant, read_bot
 
 
@@ -121,7 +120,7 @@ def compare_submissions(
         raise UsageError(f"--margin must be above 0 and under 50 (2 means 52%), not {margin!r}.")
     if not opponents:
         raise UsageError("Name at least one opponent.")
-    rules, limits, sandbox = settings.rules, settings.limits, settings.sandbox
+    rules = settings.rules
     most_deals = max_games // games_a_deal(rules.sides)
     if most_deals < 1:
         raise UsageError(f"One deal takes {games_a_deal(rules.sides)} games. Raise --max-games.")
@@ -134,11 +133,7 @@ def compare_submissions(
             )
     with ExitStack() as leaving:
         store = None if keep is None else leaving.enter_context(claim_results(keep, COMPARED))
-        if store is None:
-            seed = settings.seed or random_seed()
-            config = TournamentConfig(rules, limits, sandbox, seed, commitment(seed))
-        else:
-            config = resolve_config(store, rules, limits, sandbox, settings.seed)
+        config = config_for(settings, store)
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, bots, reporter)
         first, *others = entries = _prepare(setup, labels or [one.name for one in bots])

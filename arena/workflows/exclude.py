@@ -20,7 +20,7 @@ def rule_on(
     folder: Path, bot: str, action: str, reason: str | None, stage: str | None, reporter: Reporter
 ) -> Ruling:
     """For one stage, or without `stage` for all. No game is removed, so it can be undone."""
-    reason = printable(" ".join((reason or "").split())) or None
+    reason = tidy_reason(reason or "") or None
     if reason is None and action != REINSTATED:
         raise UsageError('Say why, as in: --reason "handed in after the last deadline"')
     if len(reason or "") > LONGEST_REASON:
@@ -41,6 +41,10 @@ def rule_on(
             elif changed.stage.kind == GRADE:
                 leave_feedback(changed, reporter)
     return ruling
+
+
+def tidy_reason(typed: str) -> str:
+    return printable(" ".join(typed.split()))
 
 
 def _stored_name(typed: str, stages: list[Results]) -> str:

@@ -7,9 +7,9 @@ import msgspec
 
 from arena import cluster
 from arena.errors import ArenaError, UsageError
+from arena.scheduling.backlog import Backlog, Schedule
 from arena.scheduling.final import rounds
 from arena.scheduling.prepare import PreparedBot
-from arena.scheduling.schedule import Schedule
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.podium import (
@@ -23,12 +23,11 @@ from arena.standings.podium import (
 )
 from arena.store import Results, ResultsWriter, Run, Stage, claim_results
 from arena.store.model import Placing
-from arena.store.seeds import form_lineup
 from arena.submissions import Submission
 from arena.text import listed, name_key, plural
 from arena.workflows.progress import Reporter
-from arena.workflows.scheduler import Scheduler, open_scheduler
 from arena.workflows.setup import Setup, as_stored, folder_bots
+from arena.workflows.stage import StagePlay, open_stage
 
 _NAMES_LISTED = 8
 _MARGINS = 0.1, 25
@@ -61,15 +60,15 @@ def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()
         _require_working(bots)
-        with open_scheduler(setup, bots, store) as scheduler:
+        with open_stage(setup, bots) as stage:
             for run in store.runs[-1:]:
                 if store.standings_after(run) is None:  # it was interrupted
                     _keep_standings(store, run, settled=False)
             with store.transaction():
                 store.set_entrants({bot.entrant: bot.log for bot in bots})
                 run = store.add_run(deals=0, lineups=0, planned_games=0)
-            reporter.plan(_describe(config, store, setup, scheduler))
-            settled = _play(config, store, scheduler, reporter)
+            reporter.plan(_describe(config, store, setup, stage))
+            settled = _play(config, store, stage, reporter)
         _keep_standings(store, run, settled=settled)
         return read_final(store)
 
@@ -144,42 +143,38 @@ def _require_working(bots: Sequence[PreparedBot]) -> None:
 
 
 def _describe(
-    config: FinalConfig, store: Results, setup: Setup, scheduler: Scheduler
+    config: FinalConfig, store: Results, setup: Setup, stage: StagePlay
 ) -> dict[str, object]:
     names = [bot.name for bot in config.finalists]
     return {
         "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
         "Finalists": f"{len(names)}: {listed(names, _NAMES_LISTED)}",
         **setup.describe(),
-        "Workers": scheduler.runner.cores,
+        "Workers": stage.runner.cores,
         "Results": store.folder,
     }
 
 
-def _play(
-    config: FinalConfig, store: ResultsWriter, scheduler: Scheduler, reporter: Reporter
-) -> bool:
+def _play(config: FinalConfig, store: ResultsWriter, stage: StagePlay, reporter: Reporter) -> bool:
     """False if the time runs out first."""
-    seed, versions = store.seed, {bot.name: bot.version for bot in config.finalists}
+    versions = {bot.name: bot.version for bot in config.finalists}
     for number, planned in enumerate(rounds(config, store.config.rules.sides, store.tallies), 1):
-        schedule = Schedule(
-            planned.lineups, lambda names: form_lineup(seed, {n: versions[n] for n in names})
-        )
-        backlog = scheduler.backlog(schedule)
-        missing = backlog.work(0, planned.deals).games
-        store.revise_plan(planned.deals, backlog.stored_games + missing)
-        if missing and not scheduler.fits(schedule, backlog.level + 1):
+        backlog = Backlog(Schedule(planned.lineups, versions), store)
+        store.revise_plan(planned.deals, games := backlog.games_at(planned.deals))
+        if games == backlog.stored_games:
+            continue
+        if not stage.fits(backlog, backlog.level + 1):
             reporter.note(
                 f"The time that is left is too short for one more deal in round {number}."
             )
             return False
-        if missing:
-            bots = planned.open_bots
-            who = listed(bots, _NAMES_LISTED)
-            reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {who}")
-            whole = scheduler.fits(schedule, planned.deals)
-            if scheduler.play(schedule, planned.deals, whole=whole) < planned.deals:
-                return False
+        bots = planned.open_bots
+        who = listed(bots, _NAMES_LISTED)
+        reporter.note(f"Round {number}, {plural(len(bots), 'bot')} in doubt: {who}")
+        if stage.fits(backlog, planned.deals):
+            stage.play_all(backlog, planned.deals)
+        elif stage.play(backlog, planned.deals) < planned.deals:
+            return False
     return True
 
 

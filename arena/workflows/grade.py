@@ -1,7 +1,7 @@
 """Plays each bot against the baselines on the same deals, and leaves its grade and feedback."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import msgspec
 
@@ -12,8 +12,8 @@ from arena.classroom.marks import Mark
 from arena.errors import UsageError
 from arena.feedback.practice import FIRST_DEALS, practice_of
 from arena.publish.grades import GradeSheet
+from arena.scheduling.backlog import Backlog, Schedule
 from arena.scheduling.grading import Intake, apart_from, find_stage, grading_schedule, take_in
-from arena.scheduling.league import resolve_config
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
@@ -24,8 +24,8 @@ from arena.workflows import assignment as assignments
 from arena.workflows.assignment import Assignment
 from arena.workflows.baselines import choose_baselines, keep_copy, kept_copy
 from arena.workflows.progress import Reporter
-from arena.workflows.scheduler import Scheduler, open_scheduler
-from arena.workflows.setup import Setup
+from arena.workflows.setup import Setup, as_stored, config_for
+from arena.workflows.stage import StagePlay, open_stage
 
 DEALS = 1000
 
@@ -49,7 +49,7 @@ def run_grading(
         cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
         store.stage = find_stage(store, settings.stage)
-        settings = _as_stored(settings, store)
+        settings = as_stored(settings, store, reporter, keep=settings.given)
         before = assignments.assignment_of(store.stage)
         closed = assignments.is_closed(store) and not same_assignment
         marking = closed and before.marking
@@ -65,9 +65,7 @@ def run_grading(
             assignments.require_own_hand_ins(store)
             assignments.require_same_hand_ins(store, submissions, settings)
 
-        config = resolve_config(
-            store, settings.rules, settings.limits, settings.sandbox, settings.seed
-        )
+        config = config_for(settings, store)
         baselines = choose_baselines(settings, store, reporter)
         if not store.baselines:
             fixed = {
@@ -113,16 +111,6 @@ def _require_same_folder(
             f"{listed(names)}.\n{next_assignment()}\n"
             "If this is newer work for the same assignment, run again with --same-assignment."
         )
-
-
-def _as_stored(settings: Settings, store: ResultsWriter) -> Settings:
-    """The folder's own rules and limits, wherever no others are asked for."""
-    if store.blank:
-        return settings
-    stored = store.config
-    rules = settings.rules if settings.given & {"rules", "rule", "seats"} else stored.rules
-    asked = {k: v for k, v in asdict(settings.limits).items() if k in settings.given}
-    return replace(settings, rules=rules, limits=replace(stored.limits, **asked))
 
 
 def _deals(
@@ -179,30 +167,30 @@ def _play(
             reporter.warn(bot.why_not())
     playing, against = _versions([bot for bot in bots if bot.program]), _versions(opponents)
 
-    with open_scheduler(setup, prepared, store) as scheduler:
+    with open_stage(setup, prepared) as stage:
         with store.transaction():
             if store.blank:
                 store.create(config)
             store.set_entrants(entrants)
-            schedule = grading_schedule(store, playing, against)
-            run = scheduler.add_run(schedule, deals)
+            backlog = Backlog(grading_schedule(playing, against, config.rules.sides), store)
+            run = stage.add_run(backlog, deals)
             store.revise_stage(store.stage)
         for bot in prepared:
             if bot.program:
                 keep_copy(store.folder, bot.submission)
-        scheduler.report_plan(_plan(store, intake, len(playing)), schedule, deals)
+        stage.report_plan(_plan(store, intake, len(playing)), backlog, deals)
         # The deals that count may take all the time. So practice gets up to a tenth of it first.
         for first in (min(FIRST_DEALS, deals or FIRST_DEALS), 1):
-            if feedback and settings.finish_in and scheduler.fits(schedule, 10 * first):
-                scheduler.practise(grading_schedule(store.practice, playing, against), first)
+            if feedback and settings.finish_in and stage.fits(backlog, 10 * first):
+                _practise(stage, backlog.schedule, store, first)
                 break
-        played = scheduler.play(schedule, deals) if playing else 0
+        played = stage.play(backlog, deals) if playing else 0
         finished = dict.fromkeys(playing, played) if played >= intake.deals else {}
         grades = compute_grades(store, finished)
         games = sum(grade.games for grade in grades)
         store.add_standings(run, games, as_placings(grades), finished=True)
         if feedback:
-            _practise(store, scheduler, [g for g in grades if g.name in playing], against)
+            _complete_practice(stage, store, [g for g in grades if g.name in playing], against)
     return grades
 
 
@@ -216,14 +204,22 @@ def _unpractised(store: ResultsWriter, grades: list[Grade]) -> dict[str, int]:
     }
 
 
-def _practise(
-    store: ResultsWriter, scheduler: Scheduler, grades: list[Grade], against: Mapping[str, str]
+def _complete_practice(
+    stage: StagePlay, store: ResultsWriter, grades: list[Grade], against: Mapping[str, str]
 ) -> None:
     while wanted := _unpractised(store, grades):
         deals, grades = min(wanted.values()), [grade for grade in grades if grade.name in wanted]
         bots = {grade.name: grade.version for grade in grades}
-        if not scheduler.practise(grading_schedule(store.practice, bots, against), deals):
+        schedule = grading_schedule(bots, against, store.config.rules.sides)
+        if not _practise(stage, schedule, store, deals):
             return
+
+
+def _practise(stage: StagePlay, schedule: Schedule, store: ResultsWriter, deals: int) -> bool:
+    """False if they do not fit in the time."""
+    if fits := stage.fits(backlog := Backlog(schedule, store.practice), deals):
+        stage.play_all(backlog, deals, "Practising, for the feedback")
+    return fits
 
 
 def _stored_log(store: ResultsWriter, bot: Entrant) -> str:

@@ -6,24 +6,29 @@ from time import monotonic
 
 from arena import cache, cluster
 from arena.builds import Program
-from arena.scheduling.batches import Batch, Runner
-from arena.scheduling.ladder import LadderQueue, Version
-from arena.scheduling.league import league_schedule, playing_bots, resolve_config
+from arena.scheduling.backlog import Backlog
+from arena.scheduling.batch_queue import Plan
+from arena.scheduling.batches import Runner, version_key
+from arena.scheduling.league import league_schedule
+from arena.scheduling.pace import Pace
 from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot
+from arena.scheduling.scheduler import Scheduler
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.history import keep_standings
-from arena.store import Lineup, ResultsWriter, Run, claim_results
-from arena.store.live import open_live
+from arena.store import ResultsWriter, Run, claim_results
 from arena.store.model import DISQUALIFIED, REINSTATED
 from arena.submissions import Submission
-from arena.text import name_key, printable
+from arena.text import name_key
+from arena.workflows.exclude import tidy_reason
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup
+from arena.workflows.setup import Setup, config_for
 from arena.workflows.tournament import DEALS, conclude
 from arena.workflows.watched_bots import WatchedBots
 
+FIRST_DEALS = 4
+BATCH_SECONDS = 2.0  # so that a core is soon free for a newcomer
 # A run is a line in the history. It ends once it is so old and nothing is left to play, or so old.
 SHORTEST_RUN_SECONDS = 300
 LONGEST_RUN_SECONDS = 3600
@@ -33,59 +38,51 @@ LONGEST_RUN_SECONDS = 3600
 def open_ladder(settings: Settings, reporter: Reporter) -> Iterator["Ladder"]:
     """Holds the results folder's lock. After an exception, open it anew: no stored game is lost."""
     with claim_results(settings.results) as store:
-        setup = Setup(settings, [], reporter)
-        ladder = Ladder(setup, store)
-        with closing(ladder):
+        ladder = Ladder(Setup(settings, [], reporter), store)
+        with closing(ladder.watched):
             yield ladder
-
-
-def require_same_settings(settings: Settings) -> None:
-    """Raises if the stored games were played under others. It takes no lock."""
-    with open_live(settings.results) as results:
-        if results:
-            asked = settings.rules, settings.limits, settings.sandbox, settings.seed
-            resolve_config(results, *asked)
 
 
 class Ladder:
     """For one thread. Call `update` often, and `play` whenever there are `games_left`."""
 
     def __init__(self, setup: Setup, store: ResultsWriter) -> None:
-        settings = self._settings = setup.settings
-        self._setup, self._store = setup, store
-        self._config = resolve_config(
-            store, settings.rules, settings.limits, settings.sandbox, settings.seed
-        )
-        self._deals = settings.deals or DEALS
-        self._queue = LadderQueue(self._deals, settings.rules.sides)
+        self.busy_cores = 0  # that other work needs just now
+        self._setup, self._settings, self._store = setup, setup.settings, store
+        self._config = config_for(setup.settings, store)
+        self._deals = setup.settings.deals or DEALS
+        self._scheduler = Scheduler(pace := Pace(setup.settings.rules))
         self._run: Run | None = None
         self._run_began = monotonic()
         self._bots: list[PreparedBot] | None = None  # until all have been built
-        self._by_key: dict[str, PreparedBot] = {}  # those, and any that a batch still needs
+        # By `version_key`: those bots, and any that a batch in hand still needs.
         self._programs: dict[str, Program] = {}
         self._submissions: dict[str, Submission] = {}
-        self._lineups = 0
         self._rulings: dict[str, str] = {}  # that are still to be made
-        self.busy_cores = 0  # that other work needs just now
+        timed = set()
         if not store.blank:
-            self._resume()
-        self._watched = WatchedBots(setup, self._queue.knows_pace)
+            with store.transaction():  # which ends the snapshot, and converts an older format
+                self._run = store.resume_run()
+            store.begin_playing()
+            pace.add_stored(store.tallies())
+            timed = {(bot.name, bot.version) for bot in store.entrants if pace.knows(bot.name)}
+        self.watched = WatchedBots(setup, timed)
 
     @property
     def games_left(self) -> int:
-        return self._queue.games_left
+        return self._scheduler.unstored.games
 
     @property
     def up_to_date(self) -> bool:
         """Whether the league's bots are those that the last `update` found in the folder."""
-        return self._bots is not None and not self._watched.preparing
+        return self._bots is not None and not self.watched.preparing
 
     def update(self) -> None:
         """Enters the bots that have changed, once they are built. It waits for none."""
-        if (found := self._watched.changes()) is not None:
-            for bot, game_seconds in found:
-                if game_seconds is not None and not self._queue.knows_pace(_version(bot)):
-                    self._queue.set_pace(_version(bot), game_seconds)
+        if (found := self.watched.changes()) is not None:
+            entered = {bot.entrant for bot in self._bots or ()}
+            new = [(bot.entrant, sample) for bot, sample in found if bot.entrant not in entered]
+            self._scheduler.pace.add_samples({bot.name: sample for bot, sample in new if sample})
             self._enter([bot for bot, _ in found])
         if self._bots is not None and self._make_rulings():
             self._enter(self._bots, changed=True)
@@ -105,31 +102,18 @@ class Ladder:
 
     def play(self, on_pause: Callable[[], None]) -> None:
         """Until no games are left. Calls `on_pause` twice a second, which may raise to stop it."""
-        real: dict[str, Lineup] = {}
-        paused = monotonic()
+        jobs, queue = self._settings.jobs, self._scheduler.queue
 
-        def take() -> Batch | None:
-            cores = runner.cores if self._settings.cluster else self._free_cores()
-            if (batch := self._queue.take(cores, monotonic())) is None:
-                return None
-            # The runner knows a bot by its version too, as two may be playing for a while.
-            lineup = real[f"{batch.lineup.id}-{batch.rotation}-{batch.deals.start}"] = batch.lineup
-            keys = map(_key, zip(lineup.bots, lineup.versions, strict=True))
-            return batch._replace(lineup=lineup._replace(bots=tuple(keys)))
+        def share_cores() -> None:
+            queue.cores = runner.cores if self._settings.cluster else max(jobs - self.busy_cores, 1)
 
-        def pause(_: object = None) -> None:
-            nonlocal paused
-            paused = monotonic()
-            self._store.require_in_place()
+        def pause() -> None:
             on_pause()
+            share_cores()
 
-        with self._runner() as runner, closing(runner.play(_Asking(take), pause)) as played:
-            for batch in played:
-                lineup = real.pop(f"{batch.lineup.id}-{batch.rotation}-{batch.first_deal}")
-                self._store.add_batch(batch := batch._replace(lineup=lineup))
-                self._queue.finish(batch)
-                if monotonic() - paused > 1:  # a runner watches only while batches are under way
-                    pause()
+        with self._runner() as runner:
+            share_cores()
+            self._scheduler.play(runner, pause)
 
     def conclude(self) -> None:
         """Leaves the leaderboard files and reports. A run with games left goes on next time."""
@@ -137,71 +121,6 @@ class Ladder:
             sources = {bot.entrant.name: bot.submission.source for bot in self._bots}
             finished = None if self.games_left else self._run
             conclude(self._store, finished, sources, self._setup.reporter)
-
-    def close(self) -> None:
-        self._watched.close()
-
-    def _resume(self) -> None:
-        store = self._store
-        with store.transaction():  # which ends the snapshot, and converts an older format
-            self._run = store.resume_run()
-        store.begin_playing()
-        versions = {bot.name: bot.version for bot in store.entrants}
-        for tally in store.tallies():
-            played = [(name, versions[name]) for name in tally.bots]
-            self._queue.add_usage(played, tally.deals, tally.usage)
-
-    def _make_rulings(self) -> bool:
-        wanted, self._rulings, made = self._rulings, {}, False
-        barred = self._store.barred() if wanted else {}
-        for name, typed in wanted.items():
-            reason, last = printable(" ".join(typed.split())) or None, barred.get(name_key(name))
-            if reason != (last.reason if last and last.action == DISQUALIFIED else None):
-                self._store.add_ruling(None, name, DISQUALIFIED if reason else REINSTATED, reason)
-                made = True
-        return made
-
-    def _enter(self, bots: list[PreparedBot], changed: bool = False) -> None:
-        store, is_new = self._store, self._store.blank
-        before = [] if is_new else store.versions(everything=False)
-        changed |= {bot._replace(added=None) for bot in before} != {bot.entrant for bot in bots}
-        with store.transaction():
-            if is_new:
-                store.create(self._config)
-            schedule = league_schedule(store, bots, self._settings.lineups)
-            versions = dict(map(_version, playing_bots(store, bots)))
-            self._queue.set_schedule(schedule, versions, store.stored_deals)
-        self._bots, self._lineups = bots, len(schedule.lineups)
-        if changed or self.games_left or not store.runs:
-            self._plan_run()
-        if is_new:
-            store.begin_playing()
-        self._keep_programs(bots)
-
-    def _plan_run(self) -> None:
-        if self._run:
-            self._store.revise_plan(self._deals, self._queue.planned_games)
-            return
-        with self._store.transaction():
-            self._run = self._store.add_run(self._deals, self._lineups, self._queue.planned_games)
-        self._run_began = monotonic()
-
-    def _keep_programs(self, bots: list[PreparedBot]) -> None:
-        """Forgets the versions that are out of play, so that the cache may drop their builds."""
-        self._by_key |= {_key(_version(bot)): bot for bot in bots}
-        needed = set(map(_key, [*map(_version, bots), *self._queue.versions_in_play]))
-        for key, bot in list(self._by_key.items()):
-            if key not in needed:
-                for table in self._by_key, self._programs, self._submissions:
-                    table.pop(key, None)
-            elif bot.program:
-                self._programs[key], self._submissions[key] = bot.program, bot.submission
-        if not self._watched.preparing:
-            sources = [bot.submission.snapshot for bot in self._by_key.values()]
-            cache.keep_only([*sources, *(one.folder.parent for one in self._programs.values())])
-
-    def _free_cores(self) -> int:
-        return max(self._settings.jobs - self.busy_cores, 1)
 
     def _runner(self) -> AbstractContextManager[Runner]:
         setup, address, warn = self._setup, self._settings.cluster, self._setup.reporter.warn
@@ -214,22 +133,54 @@ class Ladder:
         workers = 2 * self._settings.jobs + 2
         return LocalPool(self._programs, setup.conditions, workers, warn, group_seconds=0)
 
+    def _make_rulings(self) -> bool:
+        wanted, self._rulings, made = self._rulings, {}, False
+        barred = self._store.barred() if wanted else {}
+        for name, typed in wanted.items():
+            reason, last = tidy_reason(typed) or None, barred.get(name_key(name))
+            if reason != (last.reason if last and last.action == DISQUALIFIED else None):
+                self._store.add_ruling(None, name, DISQUALIFIED if reason else REINSTATED, reason)
+                made = True
+        return made
 
-class _Asking(Iterator[Batch]):
-    """Unlike a generator, it may have another batch after it has had none."""
+    def _enter(self, bots: list[PreparedBot], changed: bool = False) -> None:
+        store, is_new = self._store, self._store.blank
+        before = [] if is_new else store.versions(everything=False)
+        changed |= {bot._replace(added=None) for bot in before} != {bot.entrant for bot in bots}
+        with store.transaction():
+            if is_new:
+                store.create(self._config)
+            backlog = Backlog(league_schedule(store, bots, self._settings.lineups), store)
+        self._scheduler.want(Plan(backlog, range(self._deals), BATCH_SECONDS, FIRST_DEALS))
+        self._bots = bots
+        if changed or self.games_left or not store.runs:
+            self._plan_run()
+        if is_new:
+            store.begin_playing()
+        self._keep_programs(bots)
 
-    def __init__(self, take: Callable[[], Batch | None]) -> None:
-        self._take = take
+    def _plan_run(self) -> None:
+        backlog = self._scheduler.queue.plan.backlog
+        games = backlog.games_at(self._deals)
+        if self._run:
+            self._store.revise_plan(self._deals, games)
+            return
+        with self._store.transaction():
+            self._run = self._store.add_run(self._deals, len(backlog.schedule.lineups), games)
+        self._run_began = monotonic()
 
-    def __next__(self) -> Batch:
-        if (batch := self._take()) is None:
-            raise StopIteration
-        return batch
-
-
-def _version(bot: PreparedBot) -> Version:
-    return bot.entrant.name, bot.entrant.version
-
-
-def _key(version: Version) -> str:
-    return f"{version[0]} ({version[1][:16]})"
+    def _keep_programs(self, bots: list[PreparedBot]) -> None:
+        """Forgets the versions that are out of play, so that the cache may drop their builds."""
+        current = {version_key(bot.entrant.name, bot.entrant.version): bot for bot in bots}
+        in_hand = [
+            batch.keys_in(self._programs) for batch in self._scheduler.queue.in_hand.values()
+        ]
+        for key in set(self._programs).difference(current, *in_hand):
+            del self._programs[key], self._submissions[key]
+        for key, bot in current.items():
+            if bot.program:
+                self._programs[key], self._submissions[key] = bot.program, bot.submission
+        if not self.watched.preparing:
+            sources = [*self._submissions.values(), *(bot.submission for bot in bots)]
+            builds = [program.folder.parent for program in self._programs.values()]
+            cache.keep_only([*(source.snapshot for source in sources), *builds])

@@ -1,9 +1,9 @@
 """From settings to what it takes to play: languages, a sandbox, built bots and workers."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from arena import cluster
@@ -14,10 +14,12 @@ from arena.referee.table import Conditions
 from arena.reference_bots import reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.scheduling.batches import Runner
+from arena.scheduling.league import require_same_config
 from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot, prepare_all
 from arena.settings import Settings
-from arena.store import Results, open_results
+from arena.store import Results, TournamentConfig, open_results
+from arena.store.seeds import commitment, random_seed
 from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
@@ -75,12 +77,35 @@ def find_bot(given: str | os.PathLike[str]) -> Path:
     )
 
 
-def as_stored(settings: Settings, results: Results, reporter: Reporter) -> Settings:
-    """The stored games' rules and limits. Stored results never turn the sandbox off."""
-    config = results.config
-    if config.sandbox != settings.sandbox == "auto":
+def as_stored(
+    settings: Settings, results: Results, reporter: Reporter, keep: Collection[str] = ()
+) -> Settings:
+    """The stored games' rules and limits, but for the settings named in `keep`.
+
+    Stored results never turn the sandbox off.
+    """
+    if results.blank:
+        return settings
+    stored = results.config
+    if stored.sandbox != settings.sandbox == "auto":
         reporter.warn("the stored games had no sandbox. Add --sandbox off if the bots need it.")
-    return replace(settings, rules=config.rules, limits=config.limits)
+    rules = stored.rules if {"rules", "rule", "seats"}.isdisjoint(keep) else settings.rules
+    kept = {name: value for name, value in asdict(settings.limits).items() if name in keep}
+    return replace(settings, rules=rules, limits=replace(stored.limits, **kept))
+
+
+def config_for(settings: Settings, results: Results | None) -> TournamentConfig:
+    """What to play under. Refuses settings that differ from those of the stored games."""
+    stored = results if results and not results.blank else None
+    seed = settings.seed
+    if seed is None:
+        seed = stored.config.seed if stored else random_seed()
+    config = TournamentConfig(
+        settings.rules, settings.limits, settings.sandbox, seed, commitment(seed)
+    )
+    if stored:
+        require_same_config(stored, config)
+    return config
 
 
 class Setup:

@@ -6,12 +6,8 @@ from pathlib import Path
 from arena import cluster
 from arena.feedback.reports import Reports
 from arena.publish.saved import save_leaderboard
-from arena.scheduling.league import (
-    league_schedule,
-    playing_bots,
-    require_enough_bots,
-    resolve_config,
-)
+from arena.scheduling.backlog import Backlog
+from arena.scheduling.league import league_schedule, playing_bots, require_enough_bots
 from arena.settings import Settings
 from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
@@ -21,8 +17,8 @@ from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
 from arena.workflows.progress import Reporter
-from arena.workflows.scheduler import open_scheduler
-from arena.workflows.setup import Setup
+from arena.workflows.setup import Setup, config_for
+from arena.workflows.stage import open_stage
 
 NAMES_LISTED = 12
 DEALS = 100
@@ -36,24 +32,22 @@ def run_tournament(
     if settings.cluster:
         cluster.check(settings.cluster)
     with claim_results(settings.results) as store:
-        config = resolve_config(
-            store, settings.rules, settings.limits, settings.sandbox, settings.seed
-        )
+        config = config_for(settings, store)
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()
         for bot in bots:
             if bot.program is None:
                 reporter.warn(bot.why_not())
         require_enough_bots(store, bots, config.rules)
-        with open_scheduler(setup, bots, store) as scheduler:
+        with open_stage(setup, bots) as stage:
             changes = {} if store.blank else _changes(store.entrants, submissions)
             keep_unfinished_standings(store)
             deals = settings.deals if settings.finish_in else settings.deals or DEALS
             with store.transaction():
                 if store.blank:
                     store.create(config)
-                schedule = league_schedule(store, bots, settings.lineups)
-                run = scheduler.add_run(schedule, deals)
+                backlog = Backlog(league_schedule(store, bots, settings.lineups), store)
+                run = stage.add_run(backlog, deals)
             barred = [ruling.name for ruling in store.barred().values()]
             names = [bot.entrant.name for bot in playing_bots(store, bots)]
             rows = {
@@ -61,8 +55,8 @@ def run_tournament(
                 **changes,
                 "Barred": ", ".join(barred),
             }
-            scheduler.report_plan(rows, schedule, deals)
-            scheduler.play(schedule, deals)
+            stage.report_plan(rows, backlog, deals)
+            stage.play(backlog, deals)
         return conclude(store, run, {bot.name: bot.source for bot in submissions}, reporter)
 
 

@@ -1,7 +1,6 @@
 """Follows a bots folder, and reads and builds only the entries that change."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import NamedTuple
 
 from arena.builds import tidy_up
 from arena.files import locked
-from arena.scheduling.ladder import Version
-from arena.scheduling.pace import sample_game_seconds
+from arena.records import UsageTotals
 from arena.scheduling.prepare import PreparedBot, prepare
+from arena.scheduling.timing import sample_moves
 from arena.submissions import Submission, read_entries, require_distinct_names, settle_names
 from arena.submissions.register import REGISTER, ImportedBot, read_register
 from arena.submissions.swap import settle
@@ -22,15 +21,16 @@ from arena.workflows.setup import Setup
 
 class TimedBot(NamedTuple):
     bot: PreparedBot
-    game_seconds: float | None  # by a sample of its moves, if one was taken
+    sample: UsageTotals | None  # of its moves, if one was taken
 
 
 class WatchedBots:
     """An entry has changed when it has been replaced. An edit within a bot's folder goes unseen."""
 
-    def __init__(self, setup: Setup, knows_pace: Callable[[Version], bool]) -> None:
+    def __init__(self, setup: Setup, timed: set[tuple[str, str]]) -> None:
+        """The names and versions in `timed` need no sample, if they are in the folder now."""
         assert setup.settings.bots is not None
-        self._setup, self._folder, self._knows_pace = setup, setup.settings.bots, knows_pace
+        self._setup, self._folder, self._timed = setup, setup.settings.bots, timed
         self._threads, self._cancel = ThreadPoolExecutor(max(setup.settings.jobs, 2)), Event()
         self._stamps: dict[str, tuple[int, ...]] | None = None
         self._records: dict[str, ImportedBot] = {}
@@ -95,8 +95,9 @@ class WatchedBots:
             if bot.source in wanted and wanted[bot.source][0] == bot:
                 self._wanted[bot.source] = wanted[bot.source]
             else:
-                sample = not self._knows_pace((bot.name, bot.version))
+                sample = (bot.name, bot.version) not in self._timed
                 self._wanted[bot.source] = bot, self._threads.submit(self._prepare, bot, sample)
+        self._timed = set()
 
     def _prepare(self, submission: Submission, sample: bool) -> TimedBot:
         conditions = self._setup.conditions
@@ -104,7 +105,7 @@ class WatchedBots:
         if bot.program is None:
             self._setup.reporter.warn(bot.why_not())
         elif sample:
-            return TimedBot(bot, sample_game_seconds(bot.program, conditions, self._cancel))
+            return TimedBot(bot, sample_moves(bot.program, conditions, self._cancel))
         return TimedBot(bot, None)
 
 

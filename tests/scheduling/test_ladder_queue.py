@@ -1,64 +1,12 @@
 """The ladder's order of play, on a simulated clock."""
 
-from collections import Counter, defaultdict
-from heapq import heappop, heappush
-from itertools import count
-
-import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.records import UsageTotals
-from arena.scheduling.ladder import FIRST_DEALS, LadderQueue
-from arena.scheduling.lineups import choose_lineups
-from arena.scheduling.schedule import Schedule
-from arena.store import StoredBatch
-from arena.store.seeds import form_lineup
+from arena.workflows.ladder import FIRST_DEALS
+from tests.scheduling.simulation import Simulation
 
 QUICK, SLOW = 0.003, 58.0  # seconds of a game: the second thinks for 0.9 s a move
-START = 0.05
-
-
-class Simulation:
-    def __init__(self, deals=100, cores=2, sides=2):
-        self.queue = LadderQueue(deals, sides)
-        self.deals, self.cores, self.sides, self.now = deals, cores, sides, 0.0
-        self.versions, self.seconds = {}, {}
-        self.stored, self.games = defaultdict(list), Counter()
-        self._running, self._order = [], count()
-
-    def enter(self, version="1", claims=None, **seconds):
-        """`claims` is what a sample of the bots' moves showed, if not the truth."""
-        for name, own in seconds.items():
-            self.versions[name], self.seconds[name, version] = version, own
-            self.queue.set_pace((name, version), claims or own)
-        versions = dict(self.versions)
-        lineups = choose_lineups(list(versions), self.sides, 500, "seed")
-        schedule = Schedule(lineups, lambda names: form_lineup("", {n: versions[n] for n in names}))
-        self.queue.set_schedule(schedule, versions, lambda lineup: list(self.stored[lineup]))
-        return schedule
-
-    def run(self, seconds=1e9, until=lambda: False):
-        """Returns how long it took."""
-        began = self.now
-        while self.queue.games_left and self.now < began + seconds and not until():
-            while batch := self.queue.take(self.cores, self.now):
-                game = sum(map(self.seconds.get, zip(*batch.lineup[1:], strict=True)))
-                ends = self.now + 2 * START + len(batch.deals) * game
-                heappush(self._running, (ends, next(self._order), batch))
-            self.now = min(self._running[0][0], self.now + 0.5)
-            if self.now == self._running[0][0]:
-                self._finish(heappop(self._running)[2])
-        return self.now - began
-
-    def _finish(self, batch):
-        lineup, games = batch.lineup, len(batch.deals)
-        played = list(zip(*lineup[1:], strict=True))
-        usage = [UsageTotals(cpu=self.seconds[one] * games, slowest_start=START) for one in played]
-        header = lineup, batch.rotation, batch.deals.start, games, "", b"", b"", b""
-        self.queue.finish(StoredBatch(*header, msgspec.msgpack.encode(usage), b"", b""))
-        self.stored[lineup.id].append((batch.rotation, batch.deals))
-        self.games.update(dict.fromkeys(played, games))
 
 
 def field(size):
@@ -84,11 +32,11 @@ def test_every_game_is_played_once_however_versions_come_and_go(sides, cores, de
     for name, version, seconds in changes:
         schedule = ladder.enter(version, **{name: 2.5 if name == "d" else QUICK})
         ladder.run(seconds)
-    ladder.run()
-    assert ladder.queue.take(cores, ladder.now) is None
-    assert ladder.queue.planned_games == len(schedule.lineups) * sides * deals
+    ladder.run(watch_every=60)
+    assert next(ladder.scheduler.queue, None) is None
+    assert ladder.planned_games == len(schedule.lineups) * sides * deals
     for names in schedule.lineups:
-        batches = ladder.stored[schedule.form(names)[0].id]
+        batches = ladder.stored(names)
         games = sorted((deal, rotation) for rotation, played in batches for deal in played)
         assert games == [(deal, rotation) for deal in range(deals) for rotation in range(sides)]
 
@@ -98,10 +46,10 @@ def test_a_newcomer_meets_everybody_before_the_backlog_is_played():
     ladder.enter(**field(30))
     ladder.run(80)  # in which all of these get their first deals
     schedule = ladder.enter(new=QUICK)
-    own = [schedule.form(names)[0].id for names in schedule.lineups if "new" in names]
-    took = ladder.run(until=lambda: all(len(ladder.stored[lineup]) >= 2 for lineup in own))
+    own = [names for names in schedule.lineups if "new" in names]
+    took = ladder.run(until=lambda: all(ladder.has_first_deals(names) for names in own))
     assert took < 10
-    assert ladder.queue.games_left > 0.5 * ladder.queue.planned_games
+    assert ladder.scheduler.unstored.games > 0.5 * ladder.planned_games
 
 
 def test_slow_bots_hold_up_neither_a_newcomer_nor_the_others_and_still_get_games():
@@ -128,6 +76,22 @@ def test_a_bot_that_only_seemed_quick_soon_loses_its_cores():
     ladder.run(1)
     ladder.enter(new=QUICK)
     assert ladder.run(until=lambda: ladder.games["new", "1"] >= first_games(10)) < 15
+
+
+def test_quick_bots_batches_end_at_the_first_deals_and_at_the_leagues_bounds():
+    ladder = Simulation(deals=250)
+    ladder.enter(**field(2))
+    ladder.run()
+    starts = [deals.start for rotation, deals in ladder.stored(field(2)) if rotation == 0]
+    assert sorted(starts) == [0, FIRST_DEALS, 50, 100, 200]
+
+
+def test_a_slow_bots_opponents_take_turns():
+    ladder = Simulation()
+    ladder.enter(**field(5), slow=SLOW)
+    ladder.run(until=lambda: ladder.games["slow", "1"] >= 5 * 2 * 8)
+    batches = [len(ladder.stored([bot, "slow"])) for bot in field(5)]
+    assert max(batches) - min(batches) <= 4
 
 
 def test_an_eager_uploader_leaves_time_for_the_rest():

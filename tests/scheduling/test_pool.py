@@ -1,5 +1,7 @@
 """How long a pool's workers last, and which batches it sends them together."""
 
+from math import inf
+
 from arena.builds import build, load_languages
 from arena.limits import Limits
 from arena.referee.table import Conditions
@@ -33,26 +35,24 @@ def test_workers_are_kept_between_calls_and_replaced_if_they_die():
     assert not second.alive
 
 
-def batch_of(bots, deals=1):
-    return Batch(*form_lineup(SEED, dict.fromkeys(bots, "1")), 0, range(deals))
+def batch_of(seconds):
+    return Batch(*form_lineup(SEED, {"a": "1", "b": "1"}), 0, range(1), seconds)
 
 
 def group_sizes(batches):
-    """With a second for a group. A deal takes `a` and `b` an eighth of that, and `s` a minute."""
+    """With a second for a group."""
     groups = _Groups(batches, 1)
-    groups.note_played([batch_of("as")], 60)
-    groups.note_played([batch_of("ab", 8)], 1)
     taken = list(iter(groups.take, []))
     assert [batch for group in taken for batch in group] == batches
     return list(map(len, taken))
 
 
 def test_quick_batches_go_out_together():
-    assert group_sizes([batch_of("ab")] * 20) == [8, 8, 4]
-    assert group_sizes([batch_of("ab", 3)] * 5) == [2, 2, 1]
+    assert group_sizes([batch_of(1 / 8)] * 20) == [8, 8, 4]
+    assert group_sizes([batch_of(3 / 8)] * 5) == [2, 2, 1]
 
 
 def test_a_batch_that_is_long_or_may_be_goes_out_alone():
-    quick = [batch_of("ab")] * 2
-    for other in (batch_of("ab", 100), batch_of("as"), batch_of(["a", "new"])):
+    quick = [batch_of(1 / 8)] * 2
+    for other in batch_of(12), batch_of(inf):
         assert group_sizes([*quick, other, other, *quick]) == [2, 1, 1, 2]

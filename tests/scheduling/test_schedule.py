@@ -1,19 +1,27 @@
 """Which batches are missing, and how long they are expected to take."""
 
 from collections import Counter
+from itertools import product
+from math import inf
 from types import SimpleNamespace
 
 import pytest
 
 from arena.records import UsageTotals
-from arena.scheduling.batch_queue import LOOKAHEAD, BatchQueue
+from arena.scheduling.backlog import Backlog, Schedule, Work
+from arena.scheduling.batch_queue import LOOKAHEAD, BatchQueue, Plan
 from arena.scheduling.batches import Batch, BatchProgress
 from arena.scheduling.pace import Pace
-from arena.scheduling.schedule import Backlog, Schedule, Work
 from arena.store import LEAGUE, Lineup, Stage, Tally, open_results
-from arena.store.seeds import form_lineup
 from tests.palace.games import palace
 from tests.publish.site.stores import make_results
+from tests.scheduling.simulation import FakeStore
+
+
+def queue_of(plan, pace=None):
+    queue = BatchQueue(pace or Pace(palace()))
+    queue.follow(plan)
+    return queue
 
 
 @pytest.mark.parametrize(
@@ -23,14 +31,10 @@ def test_a_newcomer_and_a_half_played_lineup(tmp_path, stage, bounds):
     make_results(tmp_path, "ab", stored=lambda rotation: 2 + rotation, stage=stage)
     with open_results(tmp_path, stage.name) as results:
         versions = {bot.name: bot.version for bot in results.entrants} | {"c": "new"}
-
-        def form(names):
-            return form_lineup(results.seed, {name: versions[name] for name in names})
-
-        backlog = Backlog(Schedule([("a", "b"), ("a", "c")], form), results)
-        batches = list(backlog.batches(0, 60))
+        backlog = Backlog(Schedule([("a", "b"), ("a", "c")], versions), results)
+        batches = list(queue_of(Plan(backlog, range(60))))
     assert (backlog.level, backlog.highest_level, backlog.stored_games) == (0, 3, 5)
-    assert backlog.work(0, 60) == Work(235, Counter(a=235, b=115, c=120), 60)
+    assert backlog.work(range(60)) == Work(235, Counter(a=235, b=115, c=120), 60)
     assert sum(len(batch.deals) for batch in batches) == 235
     newcomer = [b.deals for b in batches if "c" in b.lineup.bots and b.rotation == 0]
     assert newcomer == list(map(range, bounds, bounds[1:]))
@@ -72,7 +76,7 @@ def test_a_slow_bot_counts_before_it_has_played_a_game():
     pace = Pace(palace())
     quick = Tally("", ("a", "b"), 0, 0, 50, b"", b"", b"", [UsageTotals(3600, 2.0)] * 2)
     pace.add_stored([quick])
-    pace.add_sample("slow", UsageTotals(turns=3, asleep=3.0))
+    pace.add_samples({"slow": UsageTotals(turns=3, asleep=3.0)})
     work = Work(400, Counter(a=200, b=200, slow=400), 100)
     assert pace.seconds(work, 50, cores=2) == pytest.approx(400 * 72 / 2, rel=0.01)
     assert pace.seconds(work, 50, cores=64) == pytest.approx(50 * 72, rel=0.01)
@@ -133,34 +137,46 @@ def test_a_first_game_that_drags_on_raises_the_estimate():
     assert pace.seconds(left, 50, 1) > 1.25 * at_first
 
 
+def test_a_batch_is_of_unknown_length_until_all_its_bots_are_known():
+    pace = pace_after(a=72)
+    assert pace.batch_seconds(batch_of("a")) == pytest.approx(50 * 72, rel=0.01)
+    assert pace.batch_seconds(batch_of("new")) == inf
+
+
+def backlog_against_slow(opponents):
+    versions = dict.fromkeys([*opponents, "slow"], "1")
+    return Backlog(Schedule([(bot, "slow") for bot in opponents], versions), FakeStore())
+
+
+def outline(batches):
+    return [(min(batch.lineup.bots), batch.rotation, batch.deals.start) for batch in batches]
+
+
 def test_every_lineup_begins_early_and_then_the_longest_goes_first():
-    early, late = range(50), range(50, 100)
-    batches = [batch_of(bot, turn, at) for at in (early, late) for bot in "ab" for turn in (0, 1)]
-    queue = BatchQueue(batches, lambda batch: [batch])
-    handing_out = iter(queue)
-    first, second = next(handing_out), next(handing_out)
-    assert [first, second] == [batch_of("a"), batch_of("b")]
-    queue.sort({"a": 1.0, "b": 2.0})
-    rest = [batch_of(bot, 1) for bot in "ba"]
-    rest += [batch_of(bot, turn, late) for turn in (0, 1) for bot in "ba"]
-    assert queue.waiting([BatchProgress(first)]) == [second, *rest]
+    queue = queue_of(Plan(backlog_against_slow("ab"), range(100)), pace := Pace(palace()))
+    first, second = next(queue), next(queue)
+    assert outline([first, second]) == [("a", 0, 0), ("b", 0, 0)]
+    pace.add_samples({"a": UsageTotals(1, 1.0), "b": UsageTotals(1, 2.0)})
+    pace.update(running := [BatchProgress(first)])
+    queue.update(running)
+    rest = [(bot, 1, 0) for bot in "ba"] + [(bot, turn, 50) for turn in (0, 1) for bot in "ba"]
+    assert outline(queue.waiting()) == [("b", 0, 0), *rest]
     queue.note_stored(SimpleNamespace(lineup=second.lineup, rotation=0, first_deal=0))
-    assert (queue.in_hand, queue.waiting([BatchProgress(first)])) == (1, rest)
-    assert list(handing_out) == rest
+    assert (len(queue.in_hand), outline(queue.waiting())) == (1, rest)
+    assert outline(queue) == rest
 
 
-def test_a_long_queue_hands_out_every_deal_once():
-    batches = [batch_of(str(n), turn, range(2)) for n in range(2 * LOOKAHEAD) for turn in (0, 1)]
-
-    def halves(batch):
-        return [batch._replace(deals=range(deal, deal + 1)) for deal in batch.deals]
-
-    queue, handed_out = BatchQueue(batches, halves), []
-    for part in queue:
-        handed_out.append(part)
-        queue.sort({str(n): n % 7 for n in range(2 * LOOKAHEAD)})
-        assert len(queue.upcoming) <= LOOKAHEAD
-    assert Counter(handed_out) == Counter(part for batch in batches for part in halves(batch))
+def test_a_long_queue_of_cut_batches_hands_out_every_deal_once():
+    opponents, pace = [str(number) for number in range(2 * LOOKAHEAD)], Pace(palace())
+    pace.add_samples({bot: UsageTotals(1, 1.0 + int(bot) % 7) for bot in opponents})
+    queue = queue_of(Plan(backlog_against_slow(opponents), range(2), batch_seconds=1), pace)
+    handed_out = []
+    for batch in queue:
+        handed_out.append(batch)
+        queue.update([])
+        assert len(queue.waiting()) <= len(handed_out) + LOOKAHEAD
+    assert {len(batch.deals) for batch in handed_out} == {1}
+    assert Counter(outline(handed_out)) == Counter(product(opponents, (0, 1), (0, 1)))
 
 
 @pytest.mark.parametrize(("lose_at", "seats", "rounds"), [(0, 2, 1), (3, 4, 1), (10, 2, 7)])

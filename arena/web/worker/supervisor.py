@@ -13,10 +13,11 @@ from time import monotonic
 import msgspec
 from msgspec.structs import replace
 
+from arena.store.live import open_live
 from arena.web.board_file import board_path
 from arena.web.folder import ServerFolder
 from arena.web.worker.status import Health
-from arena.workflows.ladder import require_same_settings
+from arena.workflows.setup import config_for
 
 STOP_SECONDS = 20  # for the worker to write the leaderboard files and reports
 _FIRST_BOARD_SECONDS = 20
@@ -36,7 +37,9 @@ def health() -> Health:
 def supervised(folder: ServerFolder) -> Iterator[None]:
     """Waits a little for the first board. The worker ends with this process, however that ends."""
     global _supervisor
-    require_same_settings(folder.settings())
+    settings = folder.settings()
+    with open_live(settings.results) as results:
+        config_for(settings, results)  # which refuses others than those of the stored games
     supervisor = _supervisor = _Supervisor(folder)
     thread = Thread(target=supervisor.run, name="supervisor", daemon=True)
     thread.start()

@@ -10,7 +10,8 @@ from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.errors import UsageError
 from arena.scheduling.compare import games_a_deal
-from arena.scheduling.pace import sample_game_seconds
+from arena.scheduling.pace import Pace
+from arena.scheduling.timing import sample_moves
 from arena.settings import Settings
 from arena.submissions import Submission, read_submission
 from arena.submissions.filetypes import stem_of
@@ -84,13 +85,13 @@ def play_match(
     own, other = replace(_read(source, team), name=OWN), replace(other, name=OPPONENT)
     # With a seed of its own, so that no game gives away a deal of the league.
     settings, reporter = replace(settings, seed=None, jobs=1), Reporter()
-    setup, seconds = Setup(settings, [own, other], reporter), 0.0
+    setup, pace = Setup(settings, [own, other], reporter), Pace(settings.rules)
     for bot, label in zip(setup.prepare(), ("Your bot", "The opponent"), strict=True):
         if bot.program is None:  # the reason may quote the opponent's source
             raise UsageError(f"{label} cannot be started now ({bot.entrant.status}).")
-        seconds += sample_game_seconds(bot.program, setup.conditions, Event())
+        pace.add_samples({bot.entrant.name: sample_moves(bot.program, setup.conditions, Event())})
     sides = settings.rules.sides
-    deal_seconds = games_a_deal(sides) * seconds * sides / 2
+    deal_seconds = games_a_deal(sides) * pace.game_seconds([OWN, OPPONENT]) * sides / 2
     games = min(max(int(MATCH_SECONDS / deal_seconds), 1), MATCH_DEALS) * games_a_deal(sides)
     shutil.rmtree(keep, ignore_errors=True)  # what an attempt that was killed has left
     (result,) = compare_submissions(own, [other], settings, reporter, MARGIN, games, keep)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from arena.classroom.roster import read_roster
 from arena.errors import UsageError
 from arena.publish.data_tables import csv_text
-from arena.text import listed, plural, printable
+from arena.text import listed, plural
 from arena.web.accounts import create_account, new_link
 from arena.web.class_list import Invited, invite_class
 from arena.web.downloads import download_source
@@ -20,7 +20,7 @@ from arena.web.pages import time_text
 from arena.web.roles import MemberRequest, organiser
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record, time_field
-from arena.workflows.exclude import LONGEST_REASON
+from arena.workflows.exclude import LONGEST_REASON, tidy_reason
 
 
 class InviteForm(forms.Form):
@@ -150,9 +150,7 @@ def rule(request: MemberRequest, team_id: int) -> HttpResponse:
         team.disqualified = ""
         record(request, f"Reinstated {team.name}.")
     elif form.is_valid():
-        team.disqualified = printable(" ".join(form.cleaned_data["reason"].split()))[
-            :LONGEST_REASON
-        ]
+        team.disqualified = tidy_reason(form.cleaned_data["reason"])[:LONGEST_REASON]
         record(request, f"Disqualified {team.name}: {team.disqualified}")
     else:
         return _team_page(request, team, ruling_form=form)

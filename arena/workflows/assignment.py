@@ -15,9 +15,9 @@ from pathlib import Path
 import msgspec
 
 from arena.builds.entry.starters import is_untouched_starter
-from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import late_policy
 from arena.classroom.marks import Mark, Marking, read_marking
+from arena.classroom.same_assignment import next_assignment
 from arena.errors import ArenaError, UsageError
 from arena.feedback.grade_pages import Steps, write_feedback
 from arena.settings import Settings

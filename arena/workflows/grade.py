@@ -6,9 +6,9 @@ from dataclasses import replace
 import msgspec
 
 from arena import cluster
-from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import bring_up_to_date
 from arena.classroom.marks import Mark
+from arena.classroom.same_assignment import next_assignment
 from arena.errors import UsageError
 from arena.feedback.practice import FIRST_DEALS, practice_of
 from arena.publish.grades import GradeSheet

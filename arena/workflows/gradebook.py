@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from arena.classroom.assignment import next_assignment
 from arena.classroom.attempts import out_of_date
 from arena.classroom.column import Column
 from arena.classroom.gradebook import Filled, Filler, other_ids
@@ -14,6 +13,7 @@ from arena.classroom.marks import Mark, Marking, owner_of
 from arena.classroom.matching import match_students
 from arena.classroom.owners import read_owner
 from arena.classroom.roster import read_roster
+from arena.classroom.same_assignment import next_assignment
 from arena.errors import ArenaError, UsageError
 from arena.settings import Settings
 from arena.standings.grades import compute_grades, grading_stage

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 
-from arena.classroom.assignment import require_same_assignment
 from arena.classroom.attempts import Outcome, open_register, remember_due, settle
 from arena.classroom.bots_folder import BotsFolder
 from arena.classroom.counting import in_order
@@ -19,6 +18,7 @@ from arena.classroom.importing import Arrival, take_in
 from arena.classroom.lateness import LatePolicy
 from arena.classroom.owners import describe
 from arena.classroom.roster import Roster, read_roster
+from arena.classroom.same_assignment import require_same_assignment
 from arena.classroom.systems import read_download
 from arena.classroom.systems.attempt import Known, Skipped
 from arena.classroom.times import read_due

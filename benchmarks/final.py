@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from tabulate import tabulate
 
 from arena.records import UsageTotals
-from arena.scheduling.final import GROWTH, rounds
+from arena.scheduling.final_rounds import GROWTH, rounds
 from arena.scheduling.lineups import Names, choose_lineups
 from arena.standings.fit import MODEL, gap_for
 from arena.standings.leaderboard import standings_of

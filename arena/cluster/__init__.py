@@ -1,7 +1,7 @@
 """Plays batches on the workers of a Dask scheduler. Dask is imported only when it is used.
 
-On the organiser's machine, `dispatch` picks a `worker` for each batch and talks to it through
-`link`. On that worker, `relay` passes each of the `tasks` to a referee process.
+On the organiser's machine, `dispatch` picks a `remote_worker` for each batch and talks to it
+through `link`. On that worker, `relay` passes each of the `tasks` to a referee process.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -42,7 +42,7 @@ def connect(
     _require_dask()
     from arena.cluster.dispatch import Cluster, Dispatcher
     from arena.cluster.link import open_link
-    from arena.cluster.worker import Job
+    from arena.cluster.remote_worker import Job
 
     job = Job(bots, languages, conditions)
     with open_link(address) as link:

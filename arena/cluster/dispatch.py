@@ -13,8 +13,8 @@ from time import monotonic
 from typing import NoReturn, TypeVar
 
 from arena.cluster.link import Link
+from arena.cluster.remote_worker import Job, RemoteWorker
 from arena.cluster.tasks import Unfit
-from arena.cluster.worker import Job, Worker
 from arena.errors import ArenaError, HostError
 from arena.scheduling.batches import Batch, BatchProgress, Watcher
 from arena.store import StoredBatch
@@ -39,7 +39,7 @@ class Dispatcher:
     def __init__(self, link: Link, job: Job, warn: Callable[[str], None]) -> None:
         self.threads = 0  # of the workers that are not left out; other threads may read it
         self._link, self._job, self._warn = link, job, warn
-        self._workers: dict[str, Worker] = {}
+        self._workers: dict[str, RemoteWorker] = {}
         self._last_change = monotonic()
         self._news = asyncio.Event()
         self._said_waiting = False
@@ -49,7 +49,7 @@ class Dispatcher:
         self._update(await self._link.workers())
         if self._workers:
             with suppress(TimeoutError):  # its threads may be busy with other people's work
-                await asyncio.wait_for(self._somewhere((), Worker.greet), GREETING_SECONDS)
+                await asyncio.wait_for(self._somewhere((), RemoteWorker.greet), GREETING_SECONDS)
 
     async def watch(self) -> NoReturn:
         """Follows the workers as they come and go. Raises when the scheduler is lost."""
@@ -65,8 +65,10 @@ class Dispatcher:
         bots = batch.keys_in(self._job.submissions)
         return await self._somewhere(bots, lambda worker: worker.play(batch, bots))
 
-    async def _somewhere(self, bots: Sequence[str], action: Callable[[Worker], Awaitable[T]]) -> T:
-        failed_on: list[Worker] = []
+    async def _somewhere(
+        self, bots: Sequence[str], action: Callable[[RemoteWorker], Awaitable[T]]
+    ) -> T:
+        failed_on: list[RemoteWorker] = []
         while True:
             worker = await self._choose(bots, failed_on)
             worker.load += 1
@@ -85,7 +87,7 @@ class Dispatcher:
                 worker.load -= 1
                 self._announce()
 
-    async def _choose(self, bots: Sequence[str], failed_on: Sequence[Worker]) -> Worker:
+    async def _choose(self, bots: Sequence[str], failed_on: Sequence[RemoteWorker]) -> RemoteWorker:
         while True:
             able = [worker for worker in self._workers.values() if not worker.objection(bots)]
             if free := [w for w in able if w.load < BATCHES_A_THREAD * w.threads]:
@@ -119,7 +121,7 @@ class Dispatcher:
             if worker.load:
                 self._warn(f"worker {address} has left. Its batches will be played again.")
         for address in sorted(present.keys() - self._workers.keys()):
-            worker = Worker(address, present[address], self._link, self._job, self._warn)
+            worker = RemoteWorker(address, present[address], self._link, self._job, self._warn)
             self._workers[address] = worker
         self._announce()
 

@@ -3,7 +3,7 @@
 import secrets
 import unicodedata
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from django.db import transaction
@@ -57,11 +57,23 @@ def find_account(name: str) -> Account | None:
 def create_account(typed: str, *, organiser: bool = False) -> Account:
     """With no password yet, and in a team of its own."""
     name = free_name(typed)
-    team = Team.objects.create(name=name, key=name_key(name))
+    team = create_team(name)
     account = Account(name=name, key=team.key, team=team, is_organiser=organiser)
     account.set_unusable_password()
     account.save()
     return account
+
+
+def create_team(name: str, extension: datetime | None = None) -> Team:
+    return Team.objects.create(name=name, key=name_key(name), extension=extension)
+
+
+def move_to_team(account: Account, team: Team) -> None:
+    """The team that it leaves goes, if nobody is left in it."""
+    old, account.team = account.team, team
+    account.save(update_fields=["team"])
+    if not old.members.exists():
+        old.delete()
 
 
 @transaction.atomic

@@ -9,8 +9,8 @@ from django.db import transaction
 from arena.classroom.roster import Roster
 from arena.errors import UsageError
 from arena.text import name_key
-from arena.web.accounts import create_account, free_name, new_link
-from arena.web.models import MAX_NAME, Account, Competition, Team, new_code
+from arena.web.accounts import create_account, create_team, free_name, move_to_team, new_link
+from arena.web.models import MAX_NAME, Account, Competition, new_code
 
 MAX_STUDENTS = 2000
 
@@ -39,14 +39,11 @@ def invite_class(roster: Roster) -> list[Invited]:
             continue
         account = by_id[student.id] = create_account(_name_like(student.name))
         account.full_name, account.student_ids = student.name, [student.id, *student.other_ids]
-        own = account.team
-        if group and name_key(group) not in teams:
-            name = _name_like(group)
-            teams[name_key(group)] = Team.objects.create(name=name, key=name_key(name))
-        account.team = teams.get(name_key(group), own)
         account.save()
         if group:
-            own.delete()
+            if name_key(group) not in teams:
+                teams[name_key(group)] = create_team(_name_like(group))
+            move_to_team(account, teams[name_key(group)])
         invited.append(Invited(account, new_link(account)))
     return invited
 

@@ -70,7 +70,8 @@ class Team(models.Model):
     key = models.TextField(unique=True)  # `name_key` of the name
     code = models.CharField(max_length=10, unique=True, default=new_code)  # lets a teammate in
     extension = models.DateTimeField(null=True, blank=True)  # its own, later deadline
-    disqualified = models.TextField(blank=True)  # the reason
+    # The reason. This decides: the worker makes the rulings in the results agree with it.
+    disqualified = models.TextField(blank=True)
     # The accepted upload that is to play. The worker makes the bots folder agree with this.
     playing = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+")
 

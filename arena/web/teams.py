@@ -6,7 +6,7 @@ from django.db import transaction
 
 from arena.errors import UsageError
 from arena.text import name_key, plural
-from arena.web.accounts import free_name
+from arena.web.accounts import create_team, free_name, move_to_team
 from arena.web.models import Account, Competition, Team
 from arena.web.uploads import require_open
 
@@ -28,7 +28,7 @@ def start_team(account: Account, typed: str) -> None:
         name = account.name if name_key(typed) == account.key else free_name(typed)
         if Team.objects.filter(key=name_key(name)).exists():
             raise UsageError(f"The team that you left is still named {name}. Choose another name.")
-        _move(account, Team.objects.create(name=name, key=name_key(name), extension=old.extension))
+        move_to_team(account, create_team(name, old.extension))
 
 
 @transaction.atomic
@@ -40,7 +40,7 @@ def join_team(account: Account, code: str) -> None:
         require_open(team)
         if team.members.count() >= (most := Competition.get().team_size):
             raise UsageError(f"That team is full: a team has at most {plural(most, 'member')}.")
-        _move(account, team)
+        move_to_team(account, team)
 
 
 def _team_to_leave(account: Account) -> Team:
@@ -49,10 +49,3 @@ def _team_to_leave(account: Account) -> Team:
     if team.uploads.exists():
         raise UsageError("Your bot has been uploaded, so its team and its name stay as they are.")
     return team
-
-
-def _move(account: Account, team: Team) -> None:
-    old, account.team = account.team, team
-    account.save(update_fields=["team"])
-    if not old.members.exists():
-        old.delete()

@@ -26,10 +26,14 @@ QUOTA_PERIOD = timedelta(hours=24)
 SPARE_BYTES = 16 << 20  # of the disk, which uploads leave to the databases
 
 
-def require_open(team: Team, now: datetime | None = None) -> None:
-    """Raises Refused unless the team may still change its bot."""
+def require_qualified(team: Team) -> None:
     if team.disqualified:
         raise Refused(403, f"Your bot is disqualified: {team.disqualified}")
+
+
+def require_open(team: Team, now: datetime | None = None) -> None:
+    """Raises Refused unless the team may still change its bot."""
+    require_qualified(team)
     competition = Competition.get()
     deadline = competition.deadline_of(team)
     if deadline and (now or timezone.now()) > deadline:

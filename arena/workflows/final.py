@@ -8,7 +8,7 @@ import msgspec
 from arena import cluster
 from arena.errors import ArenaError, UsageError
 from arena.scheduling.backlog import Backlog, Schedule
-from arena.scheduling.final import rounds
+from arena.scheduling.final_rounds import rounds
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings import compute_standings

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.scheduling.final import rounds, seat_pairs
+from arena.scheduling.final_rounds import rounds, seat_pairs
 from arena.standings.podium import FinalConfig, Finalist, Place, Verdict, choose_finalists, judge
 from benchmarks.final import Case, Games, is_wrong, leaders, league_and_final, normal
 from benchmarks.ratings_fields import entrant, modelled, rate, tally

@@ -13,7 +13,7 @@ from arena.web import board
 from arena.web.errors import Refused
 from arena.web.models import Job, Team, Upload
 from arena.web.roles import MemberRequest, member
-from arena.web.uploads import QUOTA_PERIOD
+from arena.web.uploads import QUOTA_PERIOD, require_qualified
 from arena.web.views.versions import own_page
 from arena.workflows.setup import shipped_bots
 
@@ -64,9 +64,7 @@ def matches(request: MemberRequest) -> HttpResponse:
 @member
 @require_POST
 def ask_for_match(request: MemberRequest) -> HttpResponse:
-    team = request.user.team
-    if team.disqualified:
-        raise Refused(403, f"Your bot is disqualified: {team.disqualified}")
+    require_qualified(team := request.user.team)
     versions = _versions(team)
     own = versions.get(request.POST.get("version", ""))
     kind, _, which = request.POST.get("opponent", "").partition(":")

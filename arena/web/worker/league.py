@@ -149,7 +149,7 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    teams = dict(Team.objects.values_list("name", "disqualified"))
+    teams = set(Team.objects.values_list("name", flat=True))
     if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
     # A server has only this folder, so a new round or the latest takes the bots as they are.

@@ -36,7 +36,7 @@ class Gone(HostError):
     """The worker has left the cluster."""
 
 
-class Worker:
+class RemoteWorker:
     def __init__(
         self, address: str, threads: int, link: Link, job: Job, warn: Callable[[str], None]
     ) -> None:
@@ -63,7 +63,7 @@ class Worker:
         for wait in self._waits:
             wait.cancel()
 
-    async def attempt(self, action: Callable[["Worker"], Awaitable[T]]) -> T:
+    async def attempt(self, action: Callable[["RemoteWorker"], Awaitable[T]]) -> T:
         """Raises Unfit, Gone or another HostError, having said what there is to say."""
         steps = self._steps
         try:

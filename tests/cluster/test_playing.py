@@ -7,6 +7,8 @@ import signal
 import zlib
 from contextlib import suppress
 
+import pytest
+
 from tests.cluster.support import (
     WITHOUT_SANDBOX,
     bots_of,
@@ -50,6 +52,7 @@ def copies_in(streams, text):
     return count
 
 
+@pytest.mark.slow
 def test_workers_die_and_join_and_the_games_are_those_of_a_local_run(dask, tmp_path):
     add_shipped(tmp_path, "random.py")
     add_python_bot(tmp_path, "slow", setup="time.sleep(0.3)")
@@ -90,6 +93,7 @@ def test_files_travel_once_to_each_worker_and_the_seed_never(dask, tmp_path):
     assert not any(SEED.encode() in stream for stream in sent)
 
 
+@pytest.mark.slow
 def test_bots_end_with_the_tournament_the_worker_and_the_scheduler(dask, tmp_path):
     add_shipped(tmp_path, "random.py")
     add_python_bot(tmp_path, "stuck", NEVER_ANSWERS)
@@ -129,6 +133,7 @@ def test_bots_end_with_the_tournament_the_worker_and_the_scheduler(dask, tmp_pat
 
 
 @needs("gcc")
+@pytest.mark.slow
 def test_unfit_workers_are_reported_and_no_bot_is_charged(dask, tmp_path):
     add_shipped(tmp_path, "random.py", "lowest.c")
     # It starts only under the organiser's toolchain settings.

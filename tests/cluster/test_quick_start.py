@@ -15,6 +15,7 @@ from tests.support import ROOT, add_shipped, needs, wait_until
 pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 @needs("openssl")
 def test_it_plays_and_listens_only_on_loopback_and_under_tls(tmp_path):
     page = (ROOT / "docs" / "cluster.md").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 import json
 import shutil
 from contextlib import contextmanager
+from unittest import mock
 
 import psutil
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -14,10 +15,13 @@ from arena.web import board, uploads, worker
 from arena.web.accounts import create_account, find_account
 from arena.web.folder import ServerFolder
 from arena.web.models import Competition, Job, Team, Upload
+from arena.web.worker import supervisor
 from tests.support import BOTS, SEED, wait_until
 from tests.web.conftest import use_folder
 
 DEALS = 6
+USUAL_BOOT = supervisor._BOOT
+_HURRIED_BOOT = USUAL_BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
 _LIVE = Competition()  # public, and not frozen
 _BOT = """\
 import json, os, sys, time
@@ -41,7 +45,7 @@ def new_club(empty_folder, root, settings=""):
     (root / "arena.toml").write_text(f'deals = {DEALS}\njobs = 2\nseed = "{SEED}"\n{settings}')
     for name in "random.py", "rank_order.py":
         shutil.copy(BOTS / name, root / "bots")
-    with use_folder(folder):
+    with use_folder(folder), mock.patch.object(supervisor, "_BOOT", _HURRIED_BOOT):
         yield folder
         connection.close()
 

@@ -1,10 +1,12 @@
 """Killed processes, a full disk, a cluster, and bots that pry."""
 
 import json
+import os
 import resource
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,10 +14,12 @@ import pytest
 from arena.errors import UsageError
 from arena.web import board, worker
 from arena.web.models import Job
+from arena.web.worker import supervisor
 from tests.cluster.conftest import dask  # noqa: F401 (a fixture)
 from tests.support import arena, wait_until
 from tests.web.worker.club import (
     DEALS,
+    USUAL_BOOT,
     bot,
     checked,
     finished,
@@ -35,6 +39,7 @@ from pathlib import Path
 from arena.web import worker
 from arena.web.folder import ServerFolder
 
+worker.supervisor._BOOT = sys.argv[2]
 with worker.supervised(ServerFolder(Path(sys.argv[1]))):
     while not worker.health().pid:
         time.sleep(0.05)
@@ -60,7 +65,7 @@ def children_named(process, word):
 def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
     unhurried = 'time.sleep(0.02 if message["type"] == "start" else 0)'
     sent = upload("alice", bot("# first", unhurried))
-    command = [sys.executable, "-c", _SUPERVISOR, club.root]
+    command = [sys.executable, "-c", _SUPERVISOR, club.root, supervisor._BOOT]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         orphan = psutil.Process(int(server.stdout.readline()))
         reaches(sent, "checking", "accepted")
@@ -102,6 +107,18 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
     (club.root / "arena.toml").write_text("seats = 3")
     with pytest.raises(UsageError, match="--seats was 2 and is now 3"), worker.supervised(club):
         pass
+
+
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
+def test_the_worker_gives_way_to_the_pages(club, monkeypatch):
+    monkeypatch.setattr(supervisor, "_BOOT", USUAL_BOOT)
+    monkeypatch.setattr(supervisor, "_FIRST_BOARD_SECONDS", 0)
+    monkeypatch.setattr(supervisor, "STOP_SECONDS", 0)
+    with worker.supervised(club):
+        process = worker_process()
+        assert process.nice() >= 10
+        if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked
+            assert not Path(f"/proc/{process.pid}/autogroup").read_text().endswith(" nice 0\n")
 
 
 def test_a_full_disk_delays_an_upload_and_rejects_none(club):

@@ -1,14 +1,11 @@
 """One worker serves all of these tests. Each has teams of its own, and leaves them playing."""
 
 import json
-import os
 import re
 import zlib
 from base64 import b64decode
 from datetime import timedelta
-from pathlib import Path
 
-import psutil
 import pytest
 from django.utils import timezone
 
@@ -30,7 +27,6 @@ from tests.web.worker.club import (
     settled,
     stored_games,
     upload,
-    worker_process,
 )
 
 
@@ -255,11 +251,3 @@ def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
     Job.objects.filter(pk=job.pk).update(status="failed")
     Team.objects.filter(name="bob").update(disqualified="")
     assert "erin" in {one["name"] for one in settled(club)["bots"] if one["games"]}
-
-
-@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
-def test_the_worker_gives_way_to_the_pages(club):
-    pid = worker_process().pid
-    assert psutil.Process(pid).nice() >= 10
-    if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked
-        assert not Path(f"/proc/{pid}/autogroup").read_text().endswith(" nice 0\n")

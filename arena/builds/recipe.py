@@ -49,7 +49,7 @@ class Recipe:
         )
         self._own_names = own_names(submission, sources)
         self._entries = self._find_entries()
-        manifest = self._manifest
+        manifest = self._manifest  # which `_find_entries` may have changed
         self._named = self._named_start(sources)
         self._unsupported = ""
         if self._entries and sources.unsupported(self._entries[0]):

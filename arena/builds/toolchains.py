@@ -5,7 +5,6 @@ import re
 import sys
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache as once
 
 import msgspec
@@ -25,8 +24,7 @@ class MissingTool(Exception):
     """This machine lacks a program. The message holds the remedy, and no machine path."""
 
 
-@dataclass(frozen=True)
-class Toolchain:
+class Toolchain(msgspec.Struct, frozen=True):
     tool: str
     root: str  # the folder above the tool's
     readable: tuple[str, ...]
@@ -176,8 +174,7 @@ def _stamp(tool: str) -> str:
     return f"{status.st_size} {status.st_mtime_ns}"
 
 
-@dataclass(frozen=True)
-class ToolchainReport:
+class ToolchainReport(msgspec.Struct, frozen=True):
     language: str
     found: bool
     version: str | None = None  # in the tool's own words

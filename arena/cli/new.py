@@ -16,12 +16,15 @@ import click
 )
 def command(path: Path, lang: str) -> None:
     """Make the folder PATH with a working bot that has one function to edit."""
-    from arena.builds.languages import language_name
     from arena.submissions.filetypes import is_set_aside
-    from arena.templates import create_bot
+    from arena.templates import MAIN_FILES, create_bot
     from arena.text import printable, shell_word
 
-    main_file = create_bot(path, language_name(lang))
+    if lang not in MAIN_FILES:  # only then is it worth loading the languages
+        from arena.builds.languages import language_name
+
+        lang = language_name(lang)
+    main_file = create_bot(path, lang)
     function = "Choose" if main_file.suffix == ".cs" else "choose"
     click.echo(printable(f"Made {path}. Edit `{function}` in {main_file}, then try it:"))
     click.echo(printable(f"  arena check {shell_word(path)}"))

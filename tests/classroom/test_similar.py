@@ -179,6 +179,7 @@ def graded(tmp_path_factory):
 
 def test_play_finds_the_copies_that_source_cannot(graded, monkeypatch):
     monkeypatch.chdir(graded)
+    monkeypatch.setattr("arena.workflows.similar._SHIPPED_DEALS", 6)  # as many as were graded
     found = json.loads(similar("--format", "json").stdout)
     telling = [pair for pair in found["pairs"] if not pair["note"]]
     assert set(names(telling)) == {("ann", "bob"), ("sly", "tactician")}
@@ -193,6 +194,7 @@ def test_play_finds_the_copies_that_source_cannot(graded, monkeypatch):
 
 def test_a_bot_that_changed_after_grading_has_no_play(graded, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(graded, tmp_path, dirs_exist_ok=True))
+    monkeypatch.setattr("arena.workflows.similar._SHIPPED_DEALS", 1)
     (tmp_path / "bots" / "bob.py").write_text(own_code(1))
     done = similar()
     assert "play is not compared: bob" in done.stderr

@@ -1,9 +1,11 @@
 """One try at starting a submission: a build, and a hello to what it made."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from threading import Event
 from typing import NamedTuple
+
+import msgspec
 
 from arena import cache
 from arena.builds.building import Build, build
@@ -61,8 +63,7 @@ class Tryout(NamedTuple):
         return f"{reason}. {self.hints}".rstrip()
 
 
-@dataclass
-class Tester:
+class Tester(msgspec.Struct):
     """Holds tryouts. Sending hello takes a referee, so the caller brings `greet`."""
 
     languages: Languages
@@ -70,7 +71,7 @@ class Tester:
     greet: Callable[[Build], Tryout]
     terms: object  # all else that an answer depends on, such as the rules and the limits
     cancel: Event | None = None
-    _failed: list[Tryout] = field(default_factory=list)
+    _failed: list[Tryout] = []
 
     def try_out(self, bot: Submission, start: Start) -> Tryout:
         built = build(replace(bot, start=start), self.languages, self.sandbox, self.cancel)

@@ -13,7 +13,6 @@ is a .py file, with the tables in TABLES. The code is of two kinds:
 import os
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -99,8 +98,7 @@ class Lore(msgspec.Struct):
     missing: dict[str, str] = {}  # the same, for a toolchain that is not whole
 
 
-@dataclass(frozen=True)
-class Languages:
+class Languages(msgspec.Struct, frozen=True):
     by_name: dict[str, Language]
     configured: tuple[str, ...] = ()  # those that arena.toml has a table for
 

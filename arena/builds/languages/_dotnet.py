@@ -5,7 +5,6 @@
 """
 
 import _thread
-import ctypes
 import os
 import sys
 
@@ -25,6 +24,8 @@ def newest(folder: str, prefix: str = "") -> str:
 
 def run(dotnet: str, *arguments: str) -> None:
     """Never returns."""
+    import ctypes  # not at the top, since arena imports this file to read C#'s table
+
     root = os.path.dirname(os.path.realpath(dotnet))
     if heap := os.environ.pop("ARENA_HEAP_MIB", ""):
         os.environ["DOTNET_GCHeapHardLimit"] = hex(int(heap) << 20)  # noqa: SIM112

@@ -56,13 +56,11 @@ class Build:
     hints: str = ""  # what may be the cause, if the program does not start
     start: Start = field(default_factory=Start)  # which gives this build again
     products: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # each with its rank
-    lacks_something: bool = False  # it failed for want of a toolchain, a version or a library
 
 
 class _Outcome(msgspec.Struct):
     status: str = "ok"
     reason: str | None = None
-    lacks_something: bool = False
     log: str = ""
     made: list[str] = []
 
@@ -97,12 +95,12 @@ def build(
 def _follow(
     recipe: Recipe, start: Start, submission: Submission, sandbox: Sandbox, cancel: Event | None
 ) -> Build:
-    program, log, warnings, lacks = None, "", [], False
+    program, log, warnings = None, "", []
     if ignored := submission.manifest.ignored:
         log = f"bot.toml: ignored {printable(listed(ignored))}. The keys are {', '.join(KEYS)}.\n"
     try:
         folder, outcome = _cached(submission, recipe, sandbox, cancel)
-        status, reason, lacks = outcome.status, outcome.reason, outcome.lacks_something
+        status, reason = outcome.status, outcome.reason
         warnings = re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS]
         log += re.sub(_WARNING, "", outcome.log)
         if status == "ok":
@@ -111,14 +109,14 @@ def _follow(
     except Unreadable as error:
         status, reason = "unreadable", printable(str(error))
     except MissingTool as error:
-        status, reason, lacks = "toolchain_missing", printable(str(error)), True
+        status, reason = "toolchain_missing", printable(str(error))
     except NothingBuilt as error:
         status, reason = "build_failed", printable(str(error))
     language, entry = recipe.language, recipe.entry
     if entry in submission.files and is_untouched_starter(submission.snapshot / entry):
         warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")
     built = Build(status, reason, log, language, program, entry, tuple(warnings))
-    return replace(built, start=start, products=recipe.products, lacks_something=lacks)
+    return replace(built, start=start, products=recipe.products)
 
 
 def _hints(recipe: Recipe, built: Build) -> Iterator[str]:

@@ -29,15 +29,8 @@ _OFFLINE = r"offline|resolve host"
 _ADVICE = "Write it for that version, or ask the organiser for a newer one."
 
 
-class _Cause(NamedTuple):
-    text: str
-    is_a_lack: bool = False  # of a library or a newer toolchain, which the author's machine has
-
-
-def explain_build(
-    exit_status: int, log: str, folder: Path, launch: Launch
-) -> tuple[str, str, bool]:
-    """For a build in `folder` that failed: the status, the reason, and whether it is a lack."""
+def explain_build(exit_status: int, log: str, folder: Path, launch: Launch) -> tuple[str, str]:
+    """The status and the reason for a build in `folder` that failed."""
     remedies = [
         text
         for one in lore().values()
@@ -48,40 +41,39 @@ def explain_build(
     if exit_status == _NOT_FOUND and absent:
         remedies.append(not_installed(absent[1]))
     if remedies:
-        return "toolchain_missing", remedies[0], True
+        return "toolchain_missing", remedies[0]
     words = gist(log) or f"The build ended with exit status {exit_status} and no message"
-    cause = next(_causes(log, folder, launch), _Cause("Fix that, and try it with `arena check`."))
-    return "build_failed", f"{words.rstrip('.')}. {printable(cause.text)}", cause.is_a_lack
+    cause = next(_causes(log, folder, launch), "Fix that, and try it with `arena check`.")
+    return "build_failed", f"{words.rstrip('.')}. {printable(cause)}"
 
 
 def explain_start(stderr: str, program: Program) -> str | None:
     """One more sentence about a bot that died, if its stderr points to a known cause."""
     cause = next(_causes(stderr, program.folder, program.launch), None) if stderr.strip() else None
-    return printable(cause.text) if cause else None
+    return cause and printable(cause)
 
 
-def _causes(output: str, folder: Path, launch: Launch) -> Iterator[_Cause]:
+def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
     """The surest first. A script may call any tool, so the signs of every language count."""
     files, known = sorted(islice(_files_in(folder), MAX_LISTED)), lore().values()
     output = "\n".join(line[:_MAX_LINE] for line in output.splitlines())
     signs = [*(sign for one in known for sign in one.absent), _ABSENT]
     for name in [*dict.fromkeys(name for sign in signs for name in re.findall(sign, output))][:5]:
         if path := _in_another_case(name, files):
-            yield _Cause(
+            yield (
                 f"The code asks for {name}, but the name here is {path}. "
                 "Letter case matters on this machine: make the two agree."
             )
     for toolchain in _toolchains(launch):
-        yield from (_Cause(text, is_a_lack=True) for text in toolchain.too_old_by(output))
+        yield from toolchain.too_old_by(output)
     if any(one.no_library and re.search(one.no_library, output) for one in known):
-        yield from (_Cause(text, is_a_lack=True) for text in _ignored_libraries(folder, files))
+        yield from _ignored_libraries(folder, files)
     if re.search("|".join([_OFFLINE, *(one.offline for one in known if one.offline)]), output):
-        text = "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
-        yield _Cause(text, is_a_lack=True)
+        yield "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
     for one in known:
-        yield from (_Cause(text) for sign, text in one.hints.items() if re.search(sign, output))
+        yield from (text for sign, text in one.hints.items() if re.search(sign, output))
     for toolchain in _toolchains(launch):
-        yield from map(_Cause, toolchain.too_old_for(folder, files))
+        yield from toolchain.too_old_for(folder, files)
 
 
 def _toolchains(launch: Launch) -> Iterator["_Toolchain"]:

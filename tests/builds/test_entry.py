@@ -15,7 +15,6 @@ from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
 from tests.palace.games import palace
 from tests.submissions.handins import LANGUAGES, marks_for, read, sandbox, write
-from tests.support import needs
 
 SERVE = """import json, sys
 def serve():
@@ -55,10 +54,6 @@ public class Smart { public static void main(String[] a) {
   for (Scanner in = new Scanner(System.in); in.hasNextLine(); in.nextLine())
     System.out.println("{\"id\":0,\"move\":0}"); }}"""
 SHELL_BOT = f"exec python3 -c '{BOT}'"
-NEEDS_GSON = {
-    "build.gradle": "implementation 'com.google:gson:2.1'",
-    "Smart.java": f"import com.google.gson.Gson;\n{JAVA_BOT}",
-}
 
 
 def conditions(mode="auto", **limits):
@@ -279,28 +274,22 @@ def test_a_bot_that_cannot_play_hears_the_real_cause(tmp_path, files, language, 
             "main.js",
             tools=["node"],
         ),
-        case("a missing library", NEEDS_GSON | {"run.sh": SHELL_BOT}, "run.sh", tools=["javac"]),
+        case(
+            "Haskell",
+            {"Main.hs": "main = slip", "bin/go.sh": SHELL_BOT},
+            "bin/go.sh",
+            tools=["ghc"],
+        ),
+        ({"main.lua": 'io.read("id", "move")', "x.py": BOT}, "x.py"),
         ({"main.ipynb": BOT, "x.py": BOT}, "x.py"),
         ({"w.ipynb": BOT, "code/x.py": BOT}, "code/x.py"),
     ],
 )
-def test_source_that_arena_cannot_build_as_its_author_did_gives_way(tmp_path, files, expected):
+def test_a_language_that_yields_gives_way_to_others_and_to_its_authors_build(
+    tmp_path, files, expected
+):
     entrant = prepared(tmp_path, files).entrant
     assert (entrant.status, entrant.entry) == ("ok", expected)
-
-
-@pytest.mark.slow
-@needs("javac")
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"Smart.java": f"{JAVA_BOT} slip", "run.sh": SHELL_BOT},
-        NEEDS_GSON | {"opponent.sh": SHELL_BOT},
-    ],
-)
-def test_it_gives_way_neither_for_a_mistake_nor_to_another_bot(tmp_path, files):
-    entrant = prepared(tmp_path, files).entrant
-    assert (entrant.status, entrant.entry) == ("build_failed", "Smart.java")
 
 
 def test_a_command_that_starts_a_finished_program_has_no_kotlin_compiled(tmp_path):

@@ -18,7 +18,7 @@ _LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
 _NOT_THE_AUTHORS = r"(?:^|/)(?:node_modules|vendor)/|\.d\.ts$|Setup\.hs$|(?:^|/)(?:bin|obj)/.*\.cs$"
 # These would answer hello too, if they import or start the bot.
 _BUILD_SCRIPTS = r"(?:^|/)(?:(?:conftest|setup)\.py|(?:build|compile|make|install|clean)\.sh)$"
-_OUTPUT_FOLDERS = r"(?:^|/)(?:bin|build|dist|out|target)/"
+_OUTPUT_FOLDERS = r"(?:^|/)(?:build|dist|lib|out)/"
 _IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
 _FOLDER_MODULES = ("__init__", "index", "mod", "lib")  # imported by their folder's name
 _MAX_FOLLOWED = 200  # files
@@ -33,7 +33,7 @@ class Rank(NamedTuple):
 
     tier: int = SOURCE
     height: int = 0  # 0 at the top
-    supported: bool = True  # arena knows how to run its language
+    unyielding: bool = True
     promising: bool = True  # by its name or by `starts`
     sure_name: int = 0
     starts: bool = True  # it has a main function, reads stdin, or imports a file that does
@@ -86,15 +86,23 @@ class Candidates:
     def has_a_likely_name(self, path: str) -> bool:
         return self.is_named_as_the_bot(path) or name_key(stem_of(path)) in _LIKELY_NAMES
 
-    def is_built_from(self, path: str, source: str) -> bool:
-        """Whether `path` seems to be what the author made of `source`, or a script to start it."""
-        is_output = stem_of(path) == stem_of(source) or bool(re.search(_OUTPUT_FOLDERS, path))
-        is_named = self.has_a_likely_name(path) or stem_of(path) in _SURE_NAMES
-        if suffix_of(path) in (".js", ".mjs", ".cjs"):
-            return is_output
-        if not (self.sources.is_prebuilt(path) or suffix_of(path) == ".sh"):
+    def gives_way(self, source: str, path: str) -> bool:
+        """Whether `path` plays in its place if it answers, as what its author has built of it."""
+        sources = self.sources
+        if source not in self.ranks or sources.is_prebuilt(source) or self.is_set_aside(path):
             return False
-        return is_named or not self.ranks[source].supported or (is_output and path[-3:] != ".sh")
+        if sources.is_prebuilt(path):
+            return self._yields(source) or not self.ranks[source].promising
+        language = sources.language(path)
+        if language is None or sources.is_startable(source) or not self._yields(source):
+            return False
+        is_output = stem_of(path) == stem_of(source) or bool(re.search(_OUTPUT_FOLDERS, path))
+        return language.name == "shell" or (language.name == "javascript" and is_output)
+
+    def _yields(self, path: str) -> bool:
+        if language := self.sources.language(path):
+            return language.yields and not self.sources.shebang(path)
+        return self.sources.unsupported(path) is not None
 
     def looks_like_a_bot(self, path: str) -> bool:
         """Whether it speaks the protocol, itself or through the files that it uses."""
@@ -146,14 +154,13 @@ class Candidates:
             return {paths[0]: Rank()}
         mains = set(filter(sources.has_main, paths))
         rivals = {path for path in paths if not self.is_set_aside(path)} or set(paths)
-        # The suffixes of the compiled programs. TypeScript's `main` is a guess: a script has none.
-        programs = {suffix_of(path) for path in rivals & mains if sources.is_compiled(path)}
-        programs -= {".ts", ".mts", ".cts"}
-        if programs:  # a run.sh would compile them in place, which a read-only folder forbids
+        programs = [path for path in rivals & mains if sources.is_compiled(path)]
+        if not all(map(self._yields, programs)):
+            # A run.sh beside them would compile in place, which a read-only folder forbids.
             rivals = {path for path in rivals if suffix_of(path) != ".sh"}
-        runnable = {path for path in rivals if not sources.unsupported(path)}
-        imported = set[str]().union(*map(self._imported_by, runnable))
-        main_names = set(map(stem_of, runnable & mains))
+        leading = {path for path in rivals if not self._yields(path)} or rivals
+        imported = set[str]().union(*map(self._imported_by, leading))
+        main_names = set(map(stem_of, leading & mains))
         likely = [*map(name_key, self._own_names), *_LIKELY_NAMES]
 
         def rank(path: str) -> Rank:
@@ -164,7 +171,7 @@ class Candidates:
             return Rank(
                 tier=tier if path in rivals else SET_ASIDE,
                 height=_height(path),
-                supported=not sources.unsupported(path),
+                unyielding=not self._yields(path),
                 promising=(starts or is_named) and tier == SOURCE,
                 sure_name=_precedence(stem, _SURE_NAMES),
                 starts=starts,
@@ -173,8 +180,9 @@ class Candidates:
                 not_shell=suffix_of(path) != ".sh",
             )
 
-        # A program's files that have no main function are only parts of it.
-        return {p: rank(p) for p in paths if p in mains or suffix_of(p) not in programs}
+        # A program's other files are only parts of it. But TypeScript's `main` is a guess.
+        whole = set(map(suffix_of, programs)) - {".ts", ".mts", ".cts"}
+        return {path: rank(path) for path in paths if path in mains or suffix_of(path) not in whole}
 
 
 def _height(path: str) -> int:

@@ -50,7 +50,7 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
         also = f"{listed(others)} did not answer hello either."
         return meant, [f"{meant.name} was taken for the bot. {also}"] if others else [], None
 
-    left = [one for one in ranked if not any(gives_way(one, it.file, files) for it in answering)]
+    left = [one for one in ranked if not any(files.gives_way(one.file, a.file) for a in answering)]
     best = next(one for one in left if one.tryout.answered)
     ahead = [one for one in left if one.order >= best.order]
     failed = [one for one in ahead if not one.tryout.answered]
@@ -64,8 +64,8 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
         return best, [], _refusal(tied)
     warnings = [
         f"{best.name} plays, because {one.name} does not start. {one.tryout.why_not()}"
-        for one in ranked
-        if one.order >= best.order and not one.tryout.answered and _is_news(one, best, files)
+        for one in failed
+        if _is_news(one, best, files)
     ][:3]
     if others := [one.name for one in answering if one is not best]:
         verb = "answers" if len(others) == 1 else "answer"
@@ -73,22 +73,6 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
             f"{best.name} plays, but {listed(others)} also {verb} hello. {how_to_choose(others[0])}"
         )
     return best, warnings, None
-
-
-def gives_way(source: Contender, path: str, files: Candidates) -> bool:
-    """Whether `path` is to play in its place, as its author's own build of it.
-
-    That is so where arena cannot build it as they did: this machine lacks something, or it is
-    TypeScript, whose settings arena does not read. A mistake in the source is no such reason.
-    """
-    built, sources = source.tryout.build, files.sources
-    if not source.file or sources.is_prebuilt(source.file) or files.is_set_aside(path):
-        return False
-    if sources.is_prebuilt(path) and not source.rank.promising:
-        return True
-    if sources.is_startable(source.file) or not files.is_built_from(path, source.file):
-        return False
-    return built.lacks_something or built.language == "typescript"
 
 
 def how_to_choose(path: str) -> str:

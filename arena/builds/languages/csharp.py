@@ -28,6 +28,7 @@ CSHARP = {
     "title": ".NET",
     "aliases": ["c#", "cs", "dotnet"],
     "suffixes": [".cs"],
+    "yields": True,
     "tool": "dotnet",
     "commands": ["dotnet"],
     "readable": ["{bin}/host", "{bin}/shared", "{bin}/sdk", "{bin}/packs"],

@@ -14,6 +14,7 @@ KOTLIN = {
     "aliases": ["kt"],
     "suffixes": [".kt"],
     "companions": [".java"],
+    "yields": True,
     "tool": "kotlinc",
     "commands": ["kotlinc"],
     "needs": ["java"],

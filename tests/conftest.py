@@ -3,15 +3,20 @@ import gc
 import os
 import re
 import signal
+import subprocess
 import sys
+import venv
 from contextlib import nullcontext
+from functools import partialmethod
 from itertools import filterfalse
 from unittest import mock
 
+import jinja2
 import pytest
 from hypothesis import settings
 
 from arena.cli.main import YOUNG_OBJECTS
+from arena.files import locked
 from tests.quick import QuickTier
 from tests.support import ROOT
 from tests.warm_workers import warm_workers
@@ -70,8 +75,36 @@ def build_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ARENA_CACHE", str(folder))
         patch.setenv("XDG_CONFIG_HOME", str(base / "config"))  # and the user's own settings too
-        with warm_workers() if sys.platform == "linux" else nullcontext():
-            yield folder
+        yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def started_once(build_cache, tmp_path_factory):
+    """What a command does once, and the tests would do for each: templates and workers' imports."""
+    compiled = jinja2.FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+    caching = partialmethod(jinja2.Environment.__init__, bytecode_cache=compiled)
+    with (
+        mock.patch.object(jinja2.Environment, "__init__", caching),
+        warm_workers() if sys.platform == "linux" else nullcontext(),
+    ):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bare_python(build_cache, pytestconfig):
+    """Python bots run in an empty environment, whatever this machine's Python has installed.
+
+    They start thousands of times, and would each time run the `.pth` files of its packages.
+    """
+    python = build_cache.with_name("python") / "bin" / "python"
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux" and not pytestconfig.getoption("--quick"):
+            with locked(build_cache.with_name("python.lock")):
+                if not python.exists():
+                    venv.create(python.parents[1])
+            if subprocess.run([python, "-c", ""]).returncode == 0:  # not every Python can be copied
+                patch.setattr(sys, "_base_executable", str(python))
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

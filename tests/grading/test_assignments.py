@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import tomllib
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -202,6 +203,16 @@ def test_the_teachers_own_marks_last_and_go_with_their_setting():
     assert "teacher" not in re.search(r'id="mark".*?</section>', page("astudent"), re.DOTALL)[0]
 
 
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("graded")):
+        Path("staff.py").write_bytes(BOT)
+        configure()
+        hand_in({"astudent_1001_1_bot.py": BOT})
+        arena("grade")
+        return Path.cwd()
+
+
 @pytest.mark.parametrize(
     ("grading", "message"),
     [
@@ -216,9 +227,8 @@ def test_the_teachers_own_marks_last_and_go_with_their_setting():
         ("marks = 3", r"under a heading \[grading.marks\]"),
     ],
 )
-def test_a_wrong_setting_is_explained(grading, message):
-    hand_in({"astudent_1001_1_bot.py": BOT})
-    arena("grade")
+def test_a_wrong_setting_is_explained(graded, grading, message):
+    shutil.copytree(graded, ".", dirs_exist_ok=True)
     configure(grading)
     assert re.search(message, fill(CANVAS, "--column", "HW1", status=2)[1])
 

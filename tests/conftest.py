@@ -7,7 +7,6 @@ import subprocess
 import sys
 import venv
 from contextlib import nullcontext
-from functools import partialmethod
 from itertools import filterfalse
 from unittest import mock
 
@@ -79,14 +78,21 @@ def build_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def started_once(build_cache, tmp_path_factory):
-    """What a command does once, and the tests would do for each: templates and workers' imports."""
+def templates_compiled_once(tmp_path_factory):
     compiled = jinja2.FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
-    caching = partialmethod(jinja2.Environment.__init__, bytecode_cache=compiled)
-    with (
-        mock.patch.object(jinja2.Environment, "__init__", caching),
-        warm_workers() if sys.platform == "linux" else nullcontext(),
-    ):
+    initialise = jinja2.Environment.__init__
+
+    def with_cache(environment, *arguments, **options):
+        initialise(environment, *arguments, **options)
+        environment.bytecode_cache = compiled
+
+    with mock.patch.object(jinja2.Environment, "__init__", with_cache):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def workers_imported_once(build_cache):
+    with warm_workers() if sys.platform == "linux" else nullcontext():
         yield
 
 

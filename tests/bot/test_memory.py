@@ -54,6 +54,7 @@ def cards_in_play(state):
     return Counter(b"".join([*state.hands, *state.face_up, *state.face_down, state.draw]))
 
 
+@pytest.mark.not_quick
 def test_a_guess_shows_the_turn_and_conserves_the_deck():
     dice, phases = random.Random(0), Counter()
 

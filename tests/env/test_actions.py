@@ -25,6 +25,7 @@ def meaning(action, view):
     return {"action": "arrange", "face_up": [cards[place] for place in ROWS[action - 117]]}
 
 
+@pytest.mark.not_quick
 def test_each_legal_move_has_one_action_with_the_documented_meaning():
     used = set()
     for seed, rules in mixes(30):

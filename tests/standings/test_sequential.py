@@ -47,6 +47,7 @@ def test_the_interval_never_contradicts_the_verdict(pattern, margin):
 
 
 # The quick form of `python -m benchmarks.ratings_compare`: a wider margin takes fewer deals.
+@pytest.mark.not_quick
 def test_equal_bots_seldom_produce_a_winner():
     outcome = simulate(0.5, decisive=0.4, runs=1000, margin=0.05)
     assert outcome.a + outcome.b <= 0.06

@@ -32,6 +32,7 @@ def all_that_shows(folder, free_text):
     return config.seed, results.leaderboard().to_dict(), games
 
 
+@pytest.mark.not_quick
 @pytest.mark.parametrize("sample", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
 def test_a_flipped_bit_is_noticed_or_changes_nothing(tmp_path, sample):
     sound = (sample / "results" / "arena.sqlite").read_bytes()

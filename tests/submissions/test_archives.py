@@ -113,6 +113,7 @@ REFUSED = {
 }
 
 
+@pytest.mark.not_quick
 @pytest.mark.parametrize("case", REFUSED)
 def test_past_a_limit_an_archive_is_refused_without_being_unpacked(tmp_path, case):
     make, words = REFUSED[case]
@@ -170,6 +171,7 @@ def test_the_archives_to_be_damaged_are_sound(sound):
     assert {path: tree[path].decode() for path in BOT} == BOT
 
 
+@pytest.mark.not_quick
 @settings(max_examples=600)
 @given(
     st.sampled_from(SOUND),

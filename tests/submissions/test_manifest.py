@@ -161,6 +161,7 @@ LINES = st.tuples(
 ).map(lambda pair: f"{pair[0]} = {json.dumps(pair[1], ensure_ascii=False)}".encode())
 
 
+@pytest.mark.not_quick
 @settings(max_examples=300)
 @given(st.lists(LINES | LINES | st.binary(max_size=8) | st.just(b"[bot]"), max_size=4))
 def test_fuzzed_manifests(tmp_path_factory, lines):

@@ -99,6 +99,7 @@ def ask(client, path):
     return answer
 
 
+@pytest.mark.not_quick
 @every_route
 def test_each_visitor_gets_what_is_theirs_and_no_more(route, club):
     path = path_to(route, club)

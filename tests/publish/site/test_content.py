@@ -121,6 +121,7 @@ def test_a_large_field_is_sampled_by_lineup_but_leaves_no_bot_out(tmp_path, monk
     assert min(profile.style.games for profile in counted.profiles) >= 4
 
 
+@pytest.mark.not_quick
 @pytest.mark.parametrize("cap", [0, 1, 10])
 def test_replays_are_capped_and_every_link_leads_somewhere(club, tmp_path, cap):
     site = publish(club / "results", tmp_path, replays=cap)
@@ -189,6 +190,7 @@ def test_no_games_yet(tmp_path):
     assert "did not build" in (site / "bot/broken.html").read_text()
 
 
+@pytest.mark.not_quick
 def test_each_hostile_name_gets_its_own_page_and_badge(hostile_site):
     assert sorted(path.name for path in hostile_site.parent.iterdir()) == ["results", "site"]
     assert len({path.name.lower() for path in hostile_site.glob("bot/*")}) == len(HOSTILE_NAMES) + 1

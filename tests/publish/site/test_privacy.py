@@ -126,6 +126,7 @@ def test_a_deal_is_shown_only_once_every_rotation_is_played(tmp_path):
 NAMES = ["alpha_bot", "beta_bot", "gamma_bot"]
 
 
+@pytest.mark.not_quick
 def test_an_anonymous_site_holds_nothing_that_names_a_bot(tmp_path):
     results = tmp_path / "results"
     make_results(results, NAMES, author=lambda name: "Some Author", absent=["delta_bot"])
@@ -175,6 +176,7 @@ def test_real_names_are_refused_after_pseudonyms_until_they_are_meant(tmp_path):
     assert files_of(public) == before
 
 
+@pytest.mark.not_quick
 @pytest.mark.parametrize(
     ("owner", "is_student"),
     [

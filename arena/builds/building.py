@@ -186,7 +186,7 @@ def _make(
                 (draft / "outcome.json").write_bytes(msgspec.json.encode(outcome))
         except TooBig:
             reason = "The build left too many files, or ones too large or deep. Build just the bot."
-            return _Outcome("build_failed", reason, log=outcome.log)
+            return _Outcome("build_failed", reason, outcome.log)
     return outcome
 
 
@@ -200,8 +200,7 @@ def _judge(finished: Finished, folder: Path, launch: Launch) -> _Outcome:
             "processes": f"{BUILD_LIMITS.processes} processes",
             "disk": f"{BUILD_LIMITS.disk} MiB of disk",
         }.get(finished.exceeded, finished.exceeded)
-        reason = f"The build passed its limit of {limit}. Simplify it."
-        return _Outcome("build_failed", reason, log=log)
+        return _Outcome("build_failed", f"The build passed its limit of {limit}. Simplify it.", log)
     if finished.status == 0:
         return _Outcome(log=log)
     return _Outcome(*explain_build(finished.status, log, folder, launch), log)

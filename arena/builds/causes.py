@@ -64,7 +64,9 @@ def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
                 f"The code asks for {name}, but the name here is {path}. "
                 "Letter case matters on this machine: make the two agree."
             )
-    for toolchain in _toolchains(launch):
+    used = {name: command for name, command in launch.versions if name in shipped()}
+    toolchains = [_Toolchain(shipped()[name].get("like", name), used[name]) for name in used]
+    for toolchain in toolchains:
         yield from toolchain.too_old_by(output)
     if any(one.no_library and re.search(one.no_library, output) for one in known):
         yield from _ignored_libraries(folder, files)
@@ -72,14 +74,8 @@ def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
         yield "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
     for one in known:
         yield from (text for sign, text in one.hints.items() if re.search(sign, output))
-    for toolchain in _toolchains(launch):
+    for toolchain in toolchains:
         yield from toolchain.too_old_for(folder, files)
-
-
-def _toolchains(launch: Launch) -> Iterator["_Toolchain"]:
-    for name, command in launch.versions:
-        if name in shipped():
-            yield _Toolchain(shipped()[name].get("like", name), command)
 
 
 class _Toolchain(NamedTuple):

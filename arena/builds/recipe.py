@@ -75,13 +75,8 @@ class Recipe:
         if run and run[0].startswith("./") and first not in sources.files:  # it is to be compiled
             paths = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)] or paths
         elif run and not self._manifest.build:
-            paths = [path for path in paths if self._is_for_a_command(path)]
+            paths = [path for path in paths if not sources.yields(path)]
         return candidates.likeliest(paths)
-
-    def _is_for_a_command(self, path: str) -> bool:
-        """Whether the command in bot.toml could start this file, or what arena builds of it."""
-        language = self.sources.language(path)
-        return not (language.has_own_launcher if language else self.sources.unsupported(path))
 
     @property
     def language(self) -> str | None:
@@ -220,7 +215,7 @@ class Recipe:
         started_by_script = language is not None and language.name == "shell"
         if not self._manifest.run or (self._named and not started_by_script):
             return False
-        return any(not (one.is_direct or one.has_own_launcher) for one in self.sources.languages())
+        return any(not (one.is_direct or one.yields) for one in self.sources.languages())
 
     def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""

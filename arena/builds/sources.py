@@ -161,6 +161,11 @@ class Sources:
         name = _UNSUPPORTED.get(suffix_of(path))
         return name if name and not (self.language(path) or self.is_startable(path)) else None
 
+    def yields(self, path: str) -> bool:
+        if language := self.language(path):
+            return language.yields and not self.shebang(path)
+        return self.unsupported(path) is not None
+
     def candidates(self) -> list[str]:
         """The files that could start a bot, or were meant to."""
         return [

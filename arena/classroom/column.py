@@ -118,11 +118,8 @@ class Column:
         kept = {c for c in students - {*self._assignments} if not CANVAS_TOTAL.search(headings[c])}
         return roster.sheet.to_bytes(sorted({*kept, self.index}))
 
-    def advice(self) -> list[str]:
+    def advice(self) -> Iterator[str]:
         """What the teacher must do, so that the course system drops none of what was put."""
-        return list(self._advice())
-
-    def _advice(self) -> Iterator[str]:
         roster, system, encoding = self._roster, self._system, self._roster.sheet.encoding
         if system == "Canvas" and CANVAS_TOTAL.search(self.heading):
             yield f"Canvas ignores a column called {self.heading}. Rename the assignment."

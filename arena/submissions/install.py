@@ -147,7 +147,10 @@ def put_in_place(
 ) -> Path | None:
     """What `make` writes becomes `target`, whose folder is locked. Returns where `old` is kept."""
     settle(target.parent)
-    backup = _free_backup_folder(target.parent / ARCHIVE / file_stem(name))
+    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
+    archive = target.parent / ARCHIVE / file_stem(name)
+    backup = next(archive / one for one in names if not (archive / one).exists())
     swap_in(make, target, old, backup)
     return backup if old else None
 
@@ -159,9 +162,3 @@ def _entry_name(bot: Submission) -> str:
         return given
     suffix = "" if bot.source.is_dir() else given.removeprefix(filetypes.stem_of(given))
     return file_stem(bot.name) + suffix
-
-
-def _free_backup_folder(parent: Path) -> Path:
-    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-    choices = (parent / (f"{stamp}-{number}" if number > 1 else stamp) for number in count(1))
-    return next(backup for backup in choices if not backup.exists())

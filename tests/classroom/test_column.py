@@ -153,7 +153,7 @@ def test_what_moodle_would_drop_is_named(opened):
     ],
 )
 def test_advice_for_the_upload(opened, content, advice):
-    given = opened(content, "Palace")[0].advice()
+    given = list(opened(content, "Palace")[0].advice())
     assert [advice in line for line in given] == [True] * bool(advice)
 
 

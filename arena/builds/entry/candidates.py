@@ -92,17 +92,12 @@ class Candidates:
         if source not in self.ranks or sources.is_prebuilt(source) or self.is_set_aside(path):
             return False
         if sources.is_prebuilt(path):
-            return self._yields(source) or not self.ranks[source].promising
+            return sources.yields(source) or not self.ranks[source].promising
         language = sources.language(path)
-        if language is None or sources.is_startable(source) or not self._yields(source):
+        if language is None or sources.is_startable(source) or not sources.yields(source):
             return False
         is_output = stem_of(path) == stem_of(source) or bool(re.search(_OUTPUT_FOLDERS, path))
         return language.name == "shell" or (language.name == "javascript" and is_output)
-
-    def _yields(self, path: str) -> bool:
-        if language := self.sources.language(path):
-            return language.yields and not self.sources.shebang(path)
-        return self.sources.unsupported(path) is not None
 
     def looks_like_a_bot(self, path: str) -> bool:
         """Whether it speaks the protocol, itself or through the files that it uses."""
@@ -155,10 +150,10 @@ class Candidates:
         mains = set(filter(sources.has_main, paths))
         rivals = {path for path in paths if not self.is_set_aside(path)} or set(paths)
         programs = [path for path in rivals & mains if sources.is_compiled(path)]
-        if not all(map(self._yields, programs)):
+        if not all(map(sources.yields, programs)):
             # A run.sh beside them would compile in place, which a read-only folder forbids.
             rivals = {path for path in rivals if suffix_of(path) != ".sh"}
-        leading = {path for path in rivals if not self._yields(path)} or rivals
+        leading = {path for path in rivals if not sources.yields(path)} or rivals
         imported = set[str]().union(*map(self._imported_by, leading))
         main_names = set(map(stem_of, leading & mains))
         likely = [*map(name_key, self._own_names), *_LIKELY_NAMES]
@@ -171,7 +166,7 @@ class Candidates:
             return Rank(
                 tier=tier if path in rivals else SET_ASIDE,
                 height=_height(path),
-                unyielding=not self._yields(path),
+                unyielding=not sources.yields(path),
                 promising=(starts or is_named) and tier == SOURCE,
                 sure_name=_precedence(stem, _SURE_NAMES),
                 starts=starts,

@@ -73,10 +73,7 @@ class _Search:
 
     def run(self) -> tuple[Tryout, Verdict]:
         if self._bot.manifest.run or not self._ranks:
-            first = self._tester.try_out(self._bot, Start())
-            self._add(first, Rank())
-            if len(self._tried) == 1:
-                return first, Verdict(first.build.start, first.answered)
+            self._try(Start(), Rank())
         else:
             for path in self._worth_trying():
                 self._try(Start(path), self._ranks[path])

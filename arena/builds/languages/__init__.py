@@ -59,11 +59,6 @@ class Language(msgspec.Struct, frozen=True):
         return "{entry}" in self.run
 
     @property
-    def has_own_launcher(self) -> bool:
-        """Whether it takes arena's own command, with another language's tool, to start a build."""
-        return self.run[:1] in (("{python}",), ("{java}",), ("{javascript}",))
-
-    @property
     def runtime(self) -> Command:
         """The start of `run`, which stands for the tool's name in an author's command."""
         if "{tool}" not in self.run:

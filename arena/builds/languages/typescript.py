@@ -32,7 +32,7 @@ TYPESCRIPT = {
         "types. Do without that, or ask the organiser to install TypeScript."
     },
     "missing": {
-        "tsc: (?:command )?not found": "tsc was not found, and Node.js is older than 22.13, which "
+        "(?m)^tsc: not found": "tsc was not found, and Node.js is older than 22.13, which "
         f"can do without it. {_INSTALL}."
     },
 }

@@ -1,5 +1,9 @@
 // Learns a weights.inc for bots/champion from nothing, by temporal-difference learning.
-// docs/bots.md has the commands.
+// It plays against itself, against rank order, and against rank order with some moves changed.
+// No two runs give the same numbers, so measure new weights before you keep them.
+//
+//   g++ -std=c++17 -O3 -march=native -ffast-math -I bots/champion benchmarks/train_champion.cpp -o train
+//   ./train 2000000 > weights.inc && mv weights.inc bots/champion/
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>

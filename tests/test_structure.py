@@ -1,5 +1,4 @@
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -27,12 +26,6 @@ def test_help_loads_no_library_but_click():
 @pytest.mark.parametrize("name", [name for section in SECTIONS.values() for name in section])
 def test_every_command_has_help(name):
     assert f"Usage: arena {name}" in arena(name, "--help").stdout
-
-
-def test_the_command_reference_is_up_to_date():
-    script = runpy.run_path(ROOT / "docs" / "write_commands.py")
-    is_current = script["PAGE"].read_text(encoding="utf-8") == script["page"]()
-    assert is_current, "docs/commands.md is stale. Run: python docs/write_commands.py"
 
 
 def without_code_blocks(page):

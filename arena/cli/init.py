@@ -57,7 +57,7 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
             click.echo(printable(f"{change} {path}"))
     if course:
         _show_earnings(folder)
-        wheel = "" if own_source() else ", with arena's wheel in it (see docs/organiser-guide.md)"
+        wheel = "" if own_source() else ", with arena's wheel in it (see docs/README.md)"
         click.echo(
             printable(f"Next: edit {folder / 'arena.toml'}, and run `arena init --class` there. ")
             + printable(f"Then give the students {folder / 'handout'}{wheel}.")

@@ -62,12 +62,12 @@ class BatchQueue(Iterator[Batch]):
         self._turns = count(1)
 
     def follow(self, plan: Plan) -> None:
-        self.plan, (backlog, deals, *_) = plan, plan
+        self.plan, backlog = plan, plan.backlog
         if plan.first_deals:
             self._slow_bots = self._find_slow_bots()
             self._lines = [*self._newcomers_lines(), *self._later_lines()]
         else:
-            by_span = (self._batches(backlog.unfinished(s), s) for s in backlog.spans(deals))
+            by_span = (self._batches(backlog.unfinished(s), s) for s in backlog.spans(plan.deals))
             self._lines = [_Line(chain.from_iterable(by_span))]
             self._upcoming = list(islice(self._lines[0].batches, LOOKAHEAD))
             self._sort_upcoming()

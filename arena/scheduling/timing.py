@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from math import inf
 from threading import Event
 from time import monotonic
@@ -23,18 +24,16 @@ def sample_bots(
     programs: Mapping[str, Program], conditions: Conditions, jobs: int, seconds: float
 ) -> dict[str, UsageTotals]:
     """Those that get their turn within so many `seconds`."""
-    cancel = Event()
-    threads = ThreadPoolExecutor(jobs)
+    threads, cancel = ThreadPoolExecutor(jobs), Event()
+    sample = partial(sample_moves, conditions=conditions, cancel=cancel)
     try:
-        samples = {
-            n: threads.submit(sample_moves, p, conditions, cancel) for n, p in programs.items()
-        }
+        samples = {bot: threads.submit(sample, program) for bot, program in programs.items()}
         wait(samples.values(), seconds)
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         cancel.set()  # one move may last longer than that, or than a Ctrl-C should wait
         threads.shutdown()
-    return {name: sample.result() for name, sample in samples.items() if not sample.cancelled()}
+    return {bot: taken.result() for bot, taken in samples.items() if not taken.cancelled()}
 
 
 def sample_moves(program: Program, conditions: Conditions, cancel: Event) -> UsageTotals:

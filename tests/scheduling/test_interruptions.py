@@ -12,11 +12,11 @@ import pytest
 
 from arena.errors import ArenaError
 from arena.store import open_results
-from tests.support import ARENA, SEED, add_python_bot, add_shipped, arena, tournament, wait_until
+from tests.support import ARENA, SEED, add_python_bot, arena, tournament, wait_until
 
-DEALS = 120
+DEALS = 101
 TOTAL = 3 * DEALS * 2
-FLAGS = ["--rule", "stall_limit=15"]  # short games
+FLAGS = ["--rule", "stall_limit=4"]  # short games
 # Its play depends on how long its process has lived, so other bounds of a batch would show.
 MOODY = "move = message.get('id', 0) % 2 if message.get('phase') == 'arrange' else 0"
 
@@ -29,7 +29,8 @@ def outcome(folder):
 
 
 def add_bots(folder):
-    add_shipped(folder, "random.py", "rank_order.py")
+    add_python_bot(folder, "first")
+    add_python_bot(folder, "last", "move = len(message.get('legal', ())) - 1")
     add_python_bot(folder, "moody", MOODY)
 
 

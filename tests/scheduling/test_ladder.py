@@ -64,10 +64,11 @@ def test_more_deals_extend_and_fewer_drop_nothing(tmp_path):
     grown, fresh = tmp_path / "grown", tmp_path / "fresh"
     add_field(grown, "ab")
     add_field(fresh, "ab")
-    tournament(grown, deals=7)
-    assert "96 to play, 14 stored" in tournament(grown, deals=55).stderr
-    assert "0 to play, 110 stored" in tournament(grown, deals=2).stderr
-    tournament(fresh, deals=55)
+    short = "--rule=stall_limit=5"
+    tournament(grown, short, deals=7)
+    assert "96 to play, 14 stored" in tournament(grown, short, deals=55).stderr
+    assert "0 to play, 110 stored" in tournament(grown, short, deals=2).stderr
+    tournament(fresh, short, deals=55)
     assert exported(grown) == exported(fresh)
     assert leaderboard(grown) == leaderboard(fresh)
 

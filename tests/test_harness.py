@@ -1,12 +1,15 @@
 """The tests' own tools do what the other tests rely on."""
 
+import os
+import signal
 import subprocess
 import sys
 import textwrap
+import threading
 
 import pytest
 
-from tests.support import ROOT, has_own_traceback
+from tests.support import ROOT, arena, arena_process, has_own_traceback
 
 FAILS = "from arena.palace import make_rules; make_rules('no such preset')"
 
@@ -27,6 +30,36 @@ def test_a_traceback_is_spotted_wherever_it_comes_from(program):
 def test_a_bots_traceback_that_arena_quotes_is_not_its_own():
     crash = 'Traceback (most recent call last):\n  File "arena/bot/loop.py", line 9\nKeyError: 1\n'
     assert not has_own_traceback(f"The end of stderr:\n{textwrap.indent(crash, '    ')}")
+
+
+@pytest.mark.parametrize("line", ["rules --seats 3", "rules --seats 99", "rules --no-such-flag"])
+def test_a_command_in_process_ends_as_a_real_one_does(line):
+    ours, real = (run(*line.split(), status=None) for run in (arena, arena_process))
+    assert (ours.returncode, ours.stdout, ours.stderr) == (
+        real.returncode,
+        real.stdout,
+        real.stderr,
+    )
+
+
+def test_a_command_in_process_leaves_the_process_as_it_was(tmp_path):
+    def state():
+        files = [os.fstat(descriptor).st_ino for descriptor in range(3)]
+        return os.getcwd(), dict(os.environ), signal.getsignal(signal.SIGTERM), sys.stdout, files
+
+    before = state()
+    arena("leaderboard", cwd=tmp_path, env={"TMPDIR": str(tmp_path)}, status=2)
+    assert state() == before
+
+
+def test_a_command_in_process_fails_on_a_traceback_from_a_thread(monkeypatch):
+    def fail_in_a_thread(**_):
+        (thread := threading.Thread(target=exec, args=[FAILS])).start()
+        thread.join()
+
+    monkeypatch.setattr("arena.cli.rules.command.callback", fail_in_a_thread)
+    with pytest.raises(AssertionError, match="no such preset"):
+        arena("rules")
 
 
 SAMPLE = """

@@ -2,14 +2,25 @@
 
 import re
 import subprocess
+import sys
 from contextlib import contextmanager
 from unittest.mock import patch
 
 import requests
 
 from arena.web.folder import ServerFolder
-from tests.support import ARENA, arena, has_own_traceback, wait_until
+from tests.support import ROOT, arena, has_own_traceback, wait_until
 from tests.web.clients import use_folder
+
+# The command with the hurried worker. The usual one gets almost no time beside other tests.
+_BOOT = f"""
+import sys
+sys.path.insert(0, {str(ROOT)!r})
+from arena.cli.main import main
+from arena.web.worker import supervisor
+supervisor._BOOT = supervisor._BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
+main()
+"""
 
 
 class Server:
@@ -50,12 +61,12 @@ def direct_session():
 
 
 @contextmanager
-def serving(root, *flags, **options):
+def serving(root, *flags, command=(sys.executable, "-c", _BOOT)):
     """On a free port. It has to stop cleanly, with no traceback."""
     log = root.with_name(f"{root.name}.log")
-    command = [*ARENA, "serve", root, "--port", "0", *flags]
+    argv = [*command, "serve", root, "--port", "0", *flags]
     with log.open("wb") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT, **options)
+        process = subprocess.Popen(argv, stdout=output, stderr=subprocess.STDOUT)
     try:
         server = Server(root, process, log)
         yield server

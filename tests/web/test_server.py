@@ -14,7 +14,7 @@ import pytest
 from arena.web.folder import ServerFolder
 from arena.web.listener import MAX_BODY
 from arena.web.models import Upload
-from tests.support import add_shipped, arena, arena_process
+from tests.support import ARENA, add_shipped, arena, arena_process
 from tests.web.clients import NEW_PASSWORD
 from tests.web.conftest import use_folder
 from tests.web.running import direct_session, serving
@@ -27,7 +27,7 @@ def server(empty_folder, tmp_path_factory):
     """With a single bot, so that its ladder has nothing to play."""
     root = shutil.copytree(empty_folder.root, tmp_path_factory.mktemp("served") / "club")
     add_shipped(root, "rank_order.py")
-    with serving(root) as server:
+    with serving(root, command=ARENA) as server:
         yield server
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from arena.catalogue import DEFAULT_NAME, given_rules, settled_by, typed_rules
 from arena.cores import MOST_WORKERS_ON_WINDOWS, usable_cores
@@ -23,42 +23,7 @@ from arena.trust import settings_file_in as settings_file_in
 from arena.trust import user_file, vetted
 
 DAY = 86_400
-
-
-@dataclass(frozen=True)
-class Settings:
-    rules: Ruleset
-    limits: Limits
-    file: Path | None  # the arena.toml that was read
-    sandbox: str = "auto"
-    distrust: str | None = None  # which of the file's settings were left out, and why
-    deals: int | None = None  # each kind of stage has its own default
-    finish_in: float | None = None  # seconds
-    lineups: int = 500
-    seed: str | None = None
-    jobs: int = field(default_factory=usable_cores)
-    cluster: str | None = None
-    bots: Path | None = None
-    results: Path = Path("results")
-    languages: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    given: frozenset[str] = field(default=frozenset(), compare=False)  # by the file or a flag
-    top: int = 3
-    against: tuple[str, ...] = ("rank_order",)
-    stage: str | None = None
-    roster: Path | None = None
-    due: str | None = None
-    column: str | None = None
-    points: float | None = None  # that an assignment is marked out of
-    also: tuple[str, ...] = ()
-    opponent: tuple[str, ...] = ()
-    games: int | None = None
-    log: bool = False
-    grading: Mapping[str, Any] = field(default_factory=dict)
-    private: tuple[Path, ...] = ()  # more folders that no bot may read, such as a server's
-    host: str = "127.0.0.1"
-    port: int = 8000
-    url: str | None = None
-    proxy: str = "127.0.0.1"
+_MOST_JOBS = MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else 512
 
 
 class _Unfit(Exception):
@@ -174,42 +139,53 @@ def _rule_changes(value: object) -> dict[str, object]:
     return changes
 
 
+@dataclass(frozen=True)
+class Settings:
+    """One that a user can set is annotated with the function that reads it."""
+
+    rules: Ruleset
+    limits: Limits
+    file: Path | None  # the arena.toml that was read
+    sandbox: Annotated[str, _sandbox] = "auto"
+    distrust: str | None = None  # which of the file's settings were left out, and why
+    deals: Annotated[int | None, _whole(1, 10**9)] = None  # each kind of stage has its own default
+    finish_in: Annotated[float | None, _duration] = None  # seconds
+    lineups: Annotated[int, _whole(1, 10**6)] = 500
+    seed: Annotated[str | None, _seed] = None
+    jobs: Annotated[int, _whole(1, _MOST_JOBS)] = field(default_factory=usable_cores)
+    cluster: Annotated[str | None, _text] = None
+    bots: Annotated[Path | None, _path] = None
+    results: Annotated[Path, _path] = Path("results")
+    languages: Annotated[Mapping[str, Mapping[str, Any]], _table] = field(default_factory=dict)
+    given: frozenset[str] = field(default=frozenset(), compare=False)  # by the file or a flag
+    top: Annotated[int, _whole(1, 1000)] = 3
+    against: Annotated[tuple[str, ...], _texts] = ("rank_order",)
+    stage: Annotated[str | None, _text] = None
+    roster: Annotated[Path | None, _path] = None
+    due: Annotated[str | None, _time] = None
+    column: Annotated[str | None, _text] = None
+    points: Annotated[float | None, _points] = None  # that an assignment is marked out of
+    also: Annotated[tuple[str, ...], _bots] = ()
+    opponent: Annotated[tuple[str, ...], _bots] = ()
+    games: Annotated[int | None, _whole(1, 10**6)] = None
+    log: Annotated[bool, _flag] = False
+    grading: Annotated[Mapping[str, Any], _table] = field(default_factory=dict)
+    private: tuple[Path, ...] = ()  # more folders that no bot may read, such as a server's
+    host: Annotated[str, _text] = "127.0.0.1"
+    port: Annotated[int, _whole(0, 65_535)] = 8000
+    url: Annotated[str | None, _text] = None
+    proxy: Annotated[str, _text] = "127.0.0.1"
+
+
 _CONVERTERS: dict[str, Callable[[object], Any]] = {
-    "bots": _path,
-    "results": _path,
     "rules": _text,
     "rule": _rule_changes,
     "seats": _whole(2, 6),
-    "move_time": _seconds,
-    "start_time": _seconds,
-    "game_time": _seconds,
+    **dict.fromkeys(["move_time", "start_time", "game_time"], _seconds),
     "memory": _whole(1, 1 << 20),
     "processes": _whole(1, 4096),
     "disk": _whole(0, 1 << 20),
-    "sandbox": _sandbox,
-    "deals": _whole(1, 10**9),
-    "finish_in": _duration,
-    "lineups": _whole(1, 10**6),
-    "seed": _seed,
-    "jobs": _whole(1, MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else 512),
-    "cluster": _text,
-    "languages": _table,
-    "top": _whole(1, 1000),
-    "against": _texts,
-    "stage": _text,
-    "roster": _path,
-    "due": _time,
-    "column": _text,
-    "points": _points,
-    "also": _bots,
-    "opponent": _bots,
-    "games": _whole(1, 10**6),
-    "log": _flag,
-    "grading": _table,
-    "host": _text,
-    "port": _whole(0, 65_535),
-    "url": _text,
-    "proxy": _text,
+    **{f.name: read for f in fields(Settings) for read in getattr(f.type, "__metadata__", ())},
 }
 
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -14,9 +15,7 @@ from arena.games.course import play_game, replay
 from arena.games.screen import Screen
 from arena.games.state import Player
 from arena.games.words import result_text, seat_names
-from arena.records import Fault
-from arena.referee.faults import classify
-from arena.referee.table import Conditions, Table
+from arena.referee.table import Conditions, Table, faults_of
 from arena.store import StoredGame
 from arena.text import printable
 
@@ -75,11 +74,8 @@ def play_against(
         for bot in opponents:
             bot.get_ready()
 
-        def faults() -> list[Fault]:
-            return [Fault(bot.seat, *classify(bot.forfeit)) for bot in opponents if bot.forfeit]
-
         keyboard = Keyboard(table.monitor.look_at_others)
-        person = rules.presenter().person(names, keyboard.read_line, faults)
+        person = rules.presenter().person(names, keyboard.read_line, partial(faults_of, opponents))
         players: list[Player] = [*opponents[:seat], person, *opponents[seat:]]
         try:
             _, ending = play_game(rules, key, players)
@@ -88,7 +84,7 @@ def play_against(
             if isinstance(leaving, EOFError):
                 return
             raise
-        if faults():
+        if faults_of(opponents):
             screen.say("`arena check` explains more of a bot's fault.")
     screen.say(result_text(rules.sides, names, ending.places), "bold")
 

@@ -1,3 +1,3 @@
 """The release, in one place."""
 
-VERSION = "0.1.0"
+VERSION = "0.3.0"

@@ -20,7 +20,7 @@ from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.classroom.words import fold, squash
 from arena.errors import UsageError
-from arena.publish.cells import spreadsheet_cell
+from arena.tables import spreadsheet_cell
 from arena.text import listed
 
 _DECIMALS = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,}) ?%?")  # three digits may be thousands

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import format_option, limit_options, rule_options
+from arena.cli import options
+from arena.cli.output import reporting, show_as, warn
 from arena.errors import UsageError
 
 
@@ -39,13 +40,13 @@ from arena.errors import UsageError
 @click.option(
     "--transcript",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Send the bot the lines of this transcript, under the rules and clocks that it gives.",
 )
 @click.option("--results", metavar="DIR", help="The folder that holds --game.  [default: results]")
-@format_option
-@rule_options
-@limit_options
+@options.format_option
+@options.rule_options
+@options.limit_options
 def command(
     bot: str,
     save_transcript: Path | None,
@@ -59,7 +60,6 @@ def command(
     BOT is a source file, a folder or an archive, or a variant such as "DEPTH=3 mybot --fast". The
     exit status is 1 if it would fault or would not build.
     """
-    from arena.cli.output import reporting, show, show_json, warn
     from arena.workflows.check import check_path
 
     if game is None and flags["results"]:
@@ -68,10 +68,7 @@ def command(
         raise UsageError("Give --game or --transcript, not both.")
     with reporting() as reporter:
         check = check_path(bot, flags, reporter, game, save_transcript, transcript)
-    if format == "json":
-        show_json(check.to_dict())
-    else:
-        show(check.text)
+    show_as(format, check.to_dict(), check.text)
     for warning in check.warnings:
         warn(warning)
     click.get_current_context().exit(0 if check.ok else 1)

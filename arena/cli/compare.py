@@ -5,20 +5,14 @@ from typing import Any
 
 import click
 
-from arena.cli.options import (
-    format_option,
-    jobs_option,
-    limit_options,
-    margin_option,
-    rule_options,
-    seed_option,
-)
+from arena.cli import options
+from arena.cli.output import reporting, show_as
 
 
 @click.command("compare")
 @click.argument("bot_a")
 @click.argument("opponents", metavar="BOT_B...", nargs=-1, required=True)
-@margin_option
+@options.margin_option
 @click.option(
     "--max-games",
     metavar="N",
@@ -32,14 +26,14 @@ from arena.cli.options import (
     "--results",
     "keep",
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Store the games in this results folder, for games, replay and publish.",
 )
-@format_option
-@seed_option
-@jobs_option
-@rule_options
-@limit_options
+@options.format_option
+@options.seed_option
+@options.jobs_option
+@options.rule_options
+@options.limit_options
 def command(
     bot_a: str,
     opponents: tuple[str, ...],
@@ -57,7 +51,6 @@ def command(
     The verdict is a, b, equal (any edge is under --margin) or undecided (--max-games ran out).
     At a larger table, copies of each bot fill half the seats.
     """
-    from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
     from arena.workflows.compare import compare_bots
     from arena.workflows.variants import paths_of
@@ -66,7 +59,4 @@ def command(
         settings = load_settings(flags, named=paths_of([bot_a, *opponents]))
         every = compare_bots(bot_a, opponents, settings, reporter, margin, max_games, keep)
     result = every if len(opponents) > 1 else every.comparisons[0]
-    if format == "json":
-        show_json(result.to_dict())
-    else:
-        show(str(result))
+    show_as(format, result.to_dict(), str(result))

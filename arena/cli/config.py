@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from arena.cli import options
+from arena.cli.output import show
+
 
 @click.command("config")
 @click.option("--sandbox", metavar="auto|off", help="Use off only if you run no one else's bot.")
@@ -11,7 +14,7 @@ import click
     "--trust",
     "folder",
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Let the arena.toml in this folder name programs, even outside an event.",
 )
 def command(sandbox: str | None, folder: Path | None) -> None:
@@ -20,7 +23,6 @@ def command(sandbox: str | None, folder: Path | None) -> None:
     The default applies to check, compare and play, in every folder, and to no other command. On
     Windows and macOS, which have no sandbox, it saves you typing --sandbox off each time.
     """
-    from arena.cli.output import show
     from arena.settings import own_sandbox, save_own_sandbox
     from arena.trust import trust, trusted_list, user_file
 

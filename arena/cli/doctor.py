@@ -1,8 +1,11 @@
+import textwrap
 from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.output import warn
 from arena.errors import ArenaError, HostError
+from arena.text import printable
 
 if TYPE_CHECKING:
     from arena.workflows.doctor import Doctor
@@ -15,7 +18,6 @@ def command() -> None:
     Builds and starts a small bot in each language, and lists what Python bots can import. Exits
     with 1 if no sandbox holds. A missing or broken toolchain only keeps that language's bots out.
     """
-    from arena.cli.output import warn
     from arena.settings import load_settings
     from arena.workflows.doctor import Doctor
 
@@ -35,9 +37,6 @@ def _show_languages(doctor: "Doctor") -> None:
 
 
 def _show_python_packages(doctor: "Doctor") -> None:
-    import textwrap
-
-    from arena.text import printable
 
     if (packages := doctor.python_packages()) is not None:
         click.secho("\nBeside the standard library, Python bots can import:", bold=True)
@@ -79,7 +78,6 @@ def _show_self_test() -> None:
 
 
 def _line(verdict: str, text: str) -> None:
-    from arena.text import printable
 
     colour = {"ok": "green", "broken": "red", "FAILED": "red"}.get(verdict, "yellow")
     click.echo(f"  {click.style(verdict.ljust(7), fg=colour)}  {printable(text)}")

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import format_option, results_option
+from arena.cli import options
+from arena.cli.output import reporting, show_as
 from arena.errors import UsageError
+from arena.tables import table
 
 
 @click.command("exclude")
@@ -16,8 +18,8 @@ from arena.errors import UsageError
 @click.option(
     "--stage", metavar="NAME", help="Only in this stage, such as league or grade.  [default: all]"
 )
-@results_option
-@format_option
+@options.results_option
+@options.format_option
 def command(
     bot: str | None,
     reason: str | None,
@@ -32,9 +34,6 @@ def command(
     Its games stop counting, and it plays no more, whatever version it hands in. Every ruling is
     recorded, and no game is deleted.
     """
-    from tabulate import tabulate
-
-    from arena.cli.output import reporting, show, show_json
     from arena.store import open_results
     from arena.store.model import DISQUALIFIED, EXCLUDED, REINSTATED
     from arena.workflows.exclude import rule_on
@@ -51,10 +50,7 @@ def command(
         with open_results(results, stage) as stored:
             wanted = stored.stage.name
             rulings = [r for r in stored.rulings if stage is None or r.stage in (None, wanted)]
-    if format == "json":
-        show_json({"rulings": [ruling._asdict() for ruling in rulings]})
-    elif rulings:
-        rows = [(r.made, r.name, r.action, r.stage or "all", r.reason) for r in rulings]
-        show(tabulate(rows, ("Time", "Bot", "Ruling", "Stage", "Reason"), disable_numparse=True))
-    else:
-        show("There are no rulings.")
+    rows = [(r.made, r.name, r.action, r.stage or "all", r.reason) for r in rulings]
+    text = table(("Time", "Bot", "Ruling", "Stage", "Reason"), rows)
+    document = {"rulings": [ruling._asdict() for ruling in rulings]}
+    show_as(format, document, text if rulings else "There are no rulings.")

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import results_option, stage_option
+from arena.cli import options
+from arena.cli.output import deliver
 
 
 @click.command("export")
-@results_option
-@stage_option
+@options.results_option
+@options.stage_option
 @click.option("--bot", metavar="NAME", help="Only this bot's games.")
 @click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
 @click.option(
@@ -34,7 +35,6 @@ def command(
     output: Path | None,
 ) -> None:
     """Write every game, with its deal and moves, as one line of JSON."""
-    from arena.cli.output import deliver
     from arena.publish.decisions import decisions_csv
     from arena.publish.export import export_lines
     from arena.store import open_results

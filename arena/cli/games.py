@@ -5,11 +5,12 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import format_option, results_option, stage_option
+from arena.cli import options
+from arena.cli.output import say
 from arena.errors import UsageError
 from arena.records import FAULT_KINDS
 from arena.text import printable
@@ -19,8 +20,8 @@ if TYPE_CHECKING:
 
 
 @click.command("games")
-@results_option
-@stage_option
+@options.results_option
+@options.stage_option
 @click.option("--bot", metavar="NAME", help="Games of this bot.")
 @click.option("--opponent", metavar="NAME", help="Games that also have this bot.")
 @click.option(
@@ -46,41 +47,28 @@ if TYPE_CHECKING:
     show_default=True,
     help="List this many at most; 0 for no limit.",
 )
-@format_option
-def command(
-    results: Path,
-    stage: str | None,
-    bot: str | None,
-    opponent: str | None,
-    result: str | None,
-    fault: str | None,
-    stalled: bool,
-    everything: bool,
-    limit: int,
-    format: str,
-) -> None:
+@options.format_option
+def command(results: Path, stage: str | None, limit: int, format: str, **wanted: Any) -> None:
     """List stored games: the id for `arena replay`, then each seat's bot and place."""
-    from arena.cli.output import say
     from arena.store import open_results
     from arena.store.search import Search
 
-    if result in ("win", "loss") and bot is None:
-        raise UsageError(f"--result {result} is about one bot. Name it with --bot.")
+    if wanted["result"] in ("win", "loss") and wanted["bot"] is None:
+        raise UsageError(f"--result {wanted['result']} is about one bot. Name it with --bot.")
     with open_results(results, stage) as stored:
         if stage is None:
             stored.require_league()
-        bot, opponent = (
-            None if name is None else stored.require_bot(name, everything)
-            for name in (bot, opponent)
-        )
-        if bot is not None and bot == opponent:
+        for role in ("bot", "opponent"):
+            if wanted[role] is not None:
+                wanted[role] = stored.require_bot(wanted[role], wanted["everything"])
+        if (bot := wanted["bot"]) is not None and bot == wanted["opponent"]:
             raise UsageError(f"{bot} never plays itself. Name another bot with --opponent.")
-        found = Search(bot, opponent, result, fault, stalled, everything).games(stored)
-        wanted, listed = islice(found, min(limit, sys.maxsize) or None), 0
+        found = Search(**wanted).games(stored)
+        first, listed = islice(found, min(limit, sys.maxsize) or None), 0
         if format == "json":
-            _print_json(wanted, found)
+            _print_json(first, found)
             return
-        for game in wanted:
+        for game in first:
             click.echo(_line(game).encode())
             listed += 1
         if not listed:

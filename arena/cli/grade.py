@@ -6,10 +6,12 @@ from typing import Any
 import click
 
 from arena.cli import options
+from arena.cli.output import reporting, show_as
+from arena.errors import UsageError
 
 
 @click.command("grade")
-@click.argument("bots", type=click.Path(path_type=Path), required=False)
+@click.argument("bots", type=options.PATH, required=False)
 @click.option(
     "--against",
     metavar="BOT",
@@ -42,22 +44,13 @@ from arena.cli import options
 @options.cluster_option
 @options.rule_options
 @options.limit_options
-def command(
-    bots: Path | None,
-    regrade: tuple[str, ...],
-    same_assignment: bool,
-    anonymous: bool,
-    format: str,
-    **flags: Any,
-) -> None:
+def command(bots: Path | None, regrade: tuple[str, ...], format: str, **flags: Any) -> None:
     """Score every bot in the folder BOTS against baselines, all on the same deals.
 
     Also writes a page of feedback for each student. The same command again plays only what is
     missing, such as a late or newer hand-in, and needs none of the flags a second time. Each
     assignment needs a folder of its own: see `arena init --like`.
     """
-    from arena.cli.output import reporting, show, show_json
-    from arena.errors import UsageError
     from arena.workflows.event import event_settings
     from arena.workflows.grade import run_grading
 
@@ -71,10 +64,7 @@ def command(
             reporter,
             regrade,
             more_deals=flags["deals"] is not None,
-            same_assignment=same_assignment,
-            anonymous=anonymous,
+            same_assignment=flags["same_assignment"],
+            anonymous=flags["anonymous"],
         )
-    if format == "json":
-        show_json(sheet.to_dict())
-    else:
-        show(str(sheet))
+    show_as(format, sheet.to_dict(), str(sheet))

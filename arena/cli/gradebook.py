@@ -5,13 +5,17 @@ from typing import Any
 
 import click
 
+from arena.cli import options
+from arena.cli.output import deliver, reporting, say
+from arena.text import printable
+
 
 @click.command("gradebook")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=options.PATH)
 @click.option(
     "--output",
     metavar="FILE",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Write here, whole or not at all. It may be FILE itself.  [default: stdout]",
 )
 @click.option("--column", metavar="TEXT", help="The heading of the column to fill, or part of it.")
@@ -24,8 +28,6 @@ def command(file: Path, output: Path | None, **flags: Any) -> None:
     How each mark came about, rows without a mark and bots without a row are listed on stderr. The
     scale, the late policy and your own marks are under [grading] in arena.toml.
     """
-    from arena.cli.output import deliver, reporting, say
-    from arena.text import printable
     from arena.workflows.event import event_settings
     from arena.workflows.gradebook import fill_gradebook
 

@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import format_option
+from arena.cli import options
+from arena.cli.output import reporting, show_as
+from arena.tables import table
+from arena.text import plural, printable
 
 if TYPE_CHECKING:
     from arena.workflows.importing import Imported
 
 
 @click.command("import")
-@click.argument("export", type=click.Path(path_type=Path))
+@click.argument("export", type=options.PATH)
 @click.option(
     "--to",
     "bots",
     metavar="BOTS",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="The folder of bots.  [default: bots in arena.toml]",
 )
 @click.option("--roster", metavar="CSV", help="A class list or gradebook: adds ids and partners.")
 @click.option("--due", metavar="TIME", help="The deadline, as in '2027-03-01 23:59 Europe/Paris'.")
-@format_option
+@options.format_option
 def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
     """Make a bot in BOTS for each student or group in the download EXPORT.
 
@@ -31,7 +34,6 @@ def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
     folder of cloned repositories. Downloads may be imported again, in any order: every attempt
     is kept, and the one that counts is put in place.
     """
-    from arena.cli.output import reporting, show, show_json
     from arena.workflows.event import event_settings
     from arena.workflows.importing import import_download
 
@@ -40,24 +42,18 @@ def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
         raise click.UsageError("Name the folder of bots, as in: --to bots")
     with reporting() as reporter:
         imported = import_download(export, settings.bots, settings, reporter, flags["due"])
-    if format == "json":
-        show_json(imported.to_dict())
-    else:
-        show(_in_words(imported, settings.bots))
+    show_as(format, imported.to_dict(), _in_words(imported, settings.bots))
 
 
 def _in_words(imported: "Imported", bots: Path) -> str:
-    from tabulate import tabulate
-
     from arena.classroom.owners import describe
-    from arena.text import plural, printable
 
     entries = imported.entries
     rows = [
         (
             bot.name,
             change,
-            "; ".join(printable(f"{student.name} [{student.id}]") for student in bot.students),
+            "; ".join(f"{student.name} [{student.id}]" for student in bot.students),
             (bot.submitted or "")[:16].replace("T", " "),
             ", ".join(["late"] * bot.late + ["unreadable"] * bool(bot.problem)),
         )
@@ -73,7 +69,7 @@ def _in_words(imported: "Imported", bots: Path) -> str:
     changes = "".join(f", {number:,} {change}" for change, number in counts.items())
     return "\n\n".join(
         [
-            tabulate(rows, ("Bot", "Change", "Students", "Handed in", ""), disable_numparse=True),
+            table(("Bot", "Change", "Students", "Handed in", ""), rows),
             *(
                 "\n  ".join([f"{title}:", *map(printable, lines)])
                 for title, lines in lists.items()

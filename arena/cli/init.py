@@ -4,9 +4,15 @@ from pathlib import Path
 
 import click
 
+from arena.cli import options
+from arena.cli.output import say, show, warn
+from arena.errors import ArenaError
+from arena.tables import table
+from arena.text import shell_word
+
 
 @click.command("init")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path), required=False)
+@click.argument("folder", metavar="DIR", type=options.PATH, required=False)
 @click.option(
     "--github",
     is_flag=True,
@@ -22,13 +28,12 @@ import click
 @click.option(
     "--like",
     metavar="OTHER",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Begin with that event's settings and roster, but not its seed, deadline, column, "
     "extensions, marks, bots or results.",
 )
 def command(folder: Path | None, github: bool, course: bool, like: Path | None) -> None:
     """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours."""
-    from arena.text import printable, shell_word
     from arena.workflows.event import settings_of
     from arena.workflows.init import own_source, set_up_class, set_up_club, start_like
 
@@ -43,28 +48,24 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
         course = course or (not github and (bool(other.grading) or (like / "handout").is_dir()))
         changes = dict(start_like(folder, other))
         if not changes:
-            click.echo(
-                printable(f"{folder} has settings already, so --like changes none."), err=True
-            )
+            say(f"{folder} has settings already, so --like changes none.")
     for path, change in set_up_class(folder) if course else set_up_club(folder, source):
         changes.setdefault(path, change)
     for path, change in changes.items():
         if change == "Edited":
-            click.echo(
-                printable(f"Kept {path}, though you changed arena's part. Merge the next in.")
-            )
+            show(f"Kept {path}, though you changed arena's part. Merge the next in.")
         else:
-            click.echo(printable(f"{change} {path}"))
+            show(f"{change} {path}")
     if course:
         _show_earnings(folder)
         wheel = "" if own_source() else ", with arena's wheel in it (see docs/README.md)"
-        click.echo(
-            printable(f"Next: edit {folder / 'arena.toml'}, and run `arena init --class` there. ")
-            + printable(f"Then give the students {folder / 'handout'}{wheel}.")
+        show(
+            f"Next: edit {folder / 'arena.toml'}, and run `arena init --class` there. "
+            f"Then give the students {folder / 'handout'}{wheel}."
         )
         return
     if not github:
-        click.echo(printable(f"Next: arena tournament {shell_word(folder / 'bots')}"))
+        show(f"Next: arena tournament {shell_word(folder / 'bots')}")
         return
     click.echo(
         "Next, in the repository's settings on GitHub (see docs/github.md):\n"
@@ -76,10 +77,6 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
 
 
 def _show_earnings(folder: Path) -> None:
-    from tabulate import tabulate
-
-    from arena.cli.output import say, show, warn
-    from arena.errors import ArenaError
     from arena.workflows.event import settings_of
     from arena.workflows.preview import earnings
 
@@ -94,4 +91,4 @@ def _show_earnings(folder: Path) -> None:
         for grade, share, low, high in earned
     ]
     headings = "Bot", "Score", "Would earn", "95% interval", "Deals"
-    show(f"\n{tabulate(rows, headings, colalign=['left', *['right'] * 4] if rows else None)}\n")
+    show(f"\n{table(headings, rows, left=['Bot'])}\n")

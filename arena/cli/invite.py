@@ -2,6 +2,8 @@
 
 import click
 
+from arena.cli.output import show
+
 
 @click.command("invite")
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
@@ -12,7 +14,6 @@ def command(names: tuple[str, ...], organiser: bool, reset: bool) -> None:
 
     Run it in the server's folder. Each link works once.
     """
-    from arena.cli.output import show
     from arena.web import open_accounts
 
     with open_accounts():

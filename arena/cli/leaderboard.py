@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import results_option
+from arena.cli import options
 from arena.errors import UsageError
 
 
 @click.command("leaderboard")
-@results_option
+@options.results_option
 @click.option("--stage", metavar="NAME", help="Print this grading round's grades instead.")
 @click.option(
     "--format",

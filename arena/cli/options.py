@@ -1,27 +1,24 @@
 """Flags that several commands share. They pass on text: `arena.settings` gives it meaning."""
 
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from arena.limits import Limits
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path)
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+def _together(*options: Decorator) -> Decorator:
+    return lambda command: reduce(lambda it, add: add(it), reversed(options), command)
 
 
-def _option(flag: str, metavar: str, text: str, default: object = None, **more: Any) -> Any:
-    # Shown but not set, so that arena.toml can tell a default from a flag.
+def option(flag: str, metavar: str, text: str, default: object = None, **more: Any) -> Decorator:
+    """The default is shown but not set, so that arena.toml can tell a default from a flag."""
     shown = "" if default is None else f"  [default: {default}]"
     return click.option(flag, metavar=metavar, help=text + shown, **more)
 
@@ -51,30 +48,26 @@ def _points(_: click.Context, __: click.Parameter, typed: str) -> float:
 
 
 rule_options = _together(
-    _option("--rules", "PRESET", "The rules to start from: see `arena rules`.", "standard"),
-    _option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
-    _option("--seats", "N", "Players at a table.", "2; 4 with teams"),
+    option("--rules", "PRESET", "The rules to start from: see `arena rules`.", "standard"),
+    option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
+    option("--seats", "N", "Players at a table.", "2; 4 with teams"),
 )
-sandbox_option = _together(
-    _option(
-        "--sandbox", "auto|off", "Use off only for bots that you trust.", "auto", callback=_sandbox
-    )
+sandbox_option = option(
+    "--sandbox", "auto|off", "Use off only for bots that you trust.", "auto", callback=_sandbox
 )
 limit_options = _together(
-    _option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),
-    _option("--game-time", "SECONDS", "Time for all of a bot's moves in one round.", "none"),
-    _option("--start-time", "SECONDS", "CPU time to start and answer hello.", Limits.start_time),
-    _option("--memory", "MIB", "Resident memory for each bot.", Limits.memory),
-    _option("--processes", "N", "Processes for each bot, threads aside.", Limits.processes),
-    _option("--disk", "MIB", "Temporary files for each bot.", Limits.disk),
+    option("--move-time", "SECONDS", "CPU time for each move.", Limits.move_time),
+    option("--game-time", "SECONDS", "Time for all of a bot's moves in one round.", "none"),
+    option("--start-time", "SECONDS", "CPU time to start and answer hello.", Limits.start_time),
+    option("--memory", "MIB", "Resident memory for each bot.", Limits.memory),
+    option("--processes", "N", "Processes for each bot, threads aside.", Limits.processes),
+    option("--disk", "MIB", "Temporary files for each bot.", Limits.disk),
     sandbox_option,
 )
-seed_option = _together(_option("--seed", "TEXT", "Fixes every deal.", "128 random bits"))
-jobs_option = _together(_option("--jobs", "N", "Games to play at once.", "usable cores"))
-cluster_option = _together(
-    _option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
-)
-stage_option = _together(_option("--stage", "NAME", "A final or a grading round.", "league"))
+seed_option = option("--seed", "TEXT", "Fixes every deal.", "128 random bits")
+jobs_option = option("--jobs", "N", "Games to play at once.", "usable cores")
+cluster_option = option("--cluster", "ADDRESS", "Play on the workers of this Dask scheduler.")
+stage_option = option("--stage", "NAME", "A final or a grading round.", "league")
 margin_option = click.option(
     "--margin",
     metavar="POINTS",
@@ -90,26 +83,9 @@ format_option = click.option(
     show_default=True,
 )
 # For commands that only read results. It hands them a Path, from arena.toml if need be.
-results_option = _together(
-    _option("--results", "DIR", "The results folder.", "results", callback=_results_folder)
+results_option = option(
+    "--results", "DIR", "The results folder.", "results", callback=_results_folder
 )
-finish_option = _together(
-    _option("--finish-in", "DURATION", "Play as much as fits in this time, such as 20m or 2h.")
-)
-schedule_options = _together(
-    _option("--results", "DIR", "Where games are stored. Never overwritten.", "results"),
-    _option("--deals", "N", "Deals for each lineup, each played in every rotation.", 100),
-    finish_option,
-    _option("--lineups", "N", "With three or more sides, sample this many lineups.", 500),
-    seed_option,
-    jobs_option,
-    cluster_option,
-)
-server_options = _together(
-    _option("--host", "ADDRESS", "Where to listen. 0.0.0.0 means everywhere.", "127.0.0.1"),
-    _option("--port", "N", "The port to listen on. 0 takes any free one.", 8000),
-    _option("--url", "URL", "The public address, such as https://arena.example.org."),
-    _option(
-        "--proxy", "ADDRESS", "With --url, where the reverse proxy connects from.", "127.0.0.1"
-    ),
+finish_option = option(
+    "--finish-in", "DURATION", "Play as much as fits in this time, such as 20m or 2h."
 )

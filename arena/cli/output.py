@@ -23,8 +23,8 @@ def show(text: str) -> None:
     click.echo(printable(text, multiline=True).encode())  # UTF-8 in any locale
 
 
-def show_json(document: object) -> None:
-    click.echo(json.dumps(document))
+def show_as(format: str, document: object, text: str) -> None:
+    show(json.dumps(document) if format == "json" else text)
 
 
 def deliver(content: bytes | Iterable[bytes], output: Path | None) -> None:

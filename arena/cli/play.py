@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rule_options
+from arena.cli import options
+from arena.cli.output import reporting, say
 from arena.errors import UsageError
 from arena.settings import Settings, load_settings
 from arena.text import plural
@@ -16,8 +17,8 @@ from arena.text import plural
 @click.argument("bots", metavar="[BOT]...", nargs=-1)
 @click.option("--seat", metavar="N", default=0, help="Your seat. Seat 0 leads.  [default: 0]")
 @click.option("--seed", metavar="TEXT", help="Fixes the deal.  [default: random]")
-@rule_options
-@limit_options
+@options.rule_options
+@options.limit_options
 def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     """Play a game against bots.
 
@@ -25,7 +26,6 @@ def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     tactician. The table grows to seat them all, and they take more than one seat each if the
     rules need more players.
     """
-    from arena.cli.output import reporting, say
     from arena.store.seeds import random_seed
     from arena.submissions import read_submission
     from arena.terminal import play_against

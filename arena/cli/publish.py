@@ -1,17 +1,20 @@
 """`arena publish`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from arena.cli.options import results_option
+from arena.cli import options
+from arena.cli.output import say, show, warn
+from arena.text import plural
 
 TITLE = "Palace tournament"
 
 
 @click.command("publish")
-@click.argument("site", metavar="SITE_DIR", type=click.Path(path_type=Path))
-@results_option
+@click.argument("site", metavar="SITE_DIR", type=options.PATH)
+@options.results_option
 @click.option("--title", metavar="TEXT", default=TITLE, show_default=True, help="The heading.")
 @click.option(
     "--replays",
@@ -22,52 +25,42 @@ TITLE = "Palace tournament"
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
 @click.option("--real-names", is_flag=True, help="Name students, or bots that have had pseudonyms.")
-def command(
-    site: Path,
-    results: Path,
-    title: str,
-    replays: int | None,
-    reveal_seed: bool,
-    anonymous: bool,
-    real_names: bool,
-) -> None:
+def command(site: Path, results: Path, title: str, **flags: Any) -> None:
     """Write the results, finished or not, as a static web site in SITE_DIR.
 
     SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
     A class, from an import or a roster, goes by pseudonyms unless you give --real-names.
     """
-    from arena.cli.output import say, warn
     from arena.publish.site import Options, publish_site
     from arena.store import open_results
     from arena.store.model import GRADE
     from arena.store.seeds import GUESSABLE_BELOW
-    from arena.text import plural, printable
 
     with open_results(results) as stored:
-        options = Options(title.strip() or TITLE, replays, reveal_seed, anonymous, real_names)
-        standings, picks, size, key = publish_site(stored, site, options)
+        asked = Options(title.strip() or TITLE, **flags)
+        standings, picks, size, key = publish_site(stored, site, asked)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
         graded = any(stage.kind == GRADE for stage in stored.stages)
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
         f"{plural(len(picks.games), 'replay')}, {size / 1e6:.1f} MB"
     )
-    click.echo(printable(f"Published {site / 'index.html'} ({contents})"))
+    show(f"Published {site / 'index.html'} ({contents})")
     if standings.partial:
         say(f"It is marked as partial: {standings.planned_games:,} games are planned.")
-    if picks.losses_left_out and replays != 0:
+    if picks.losses_left_out and asked.replays != 0:
         bots = plural(picks.losses_left_out, "bot")
         say(f"There was no room for a loss to the worst opponent of {bots}: raise --replays.")
-    if key and not anonymous:
+    if key and not asked.anonymous:
         say("These are students' bots, so they go by pseudonyms. --real-names shows their names.")
     if key:
         say(f"The key to the pseudonyms is {key}. Keep it private.")
-    if reveal_seed:
+    if asked.reveal_seed:
         games = "the games still to be played" if standings.partial else "any game added later"
         warn(f"whoever reads the seed can work out the cards of {games} in {results}.")
     elif guessable:
         warn("the seed is short enough to be guessed from the commitment that the site shows.")
-    if reveal_seed and graded:
+    if asked.reveal_seed and graded:
         warn("the seed also gives away the deals of grading, which late hand-ins will meet.")
-    if reveal_seed and key:
+    if asked.reveal_seed and key:
         warn("with the seed, whoever has the submissions can work out the pseudonyms.")

@@ -1,17 +1,18 @@
 """`arena replay`"""
 
-import sys
+import json
 from pathlib import Path
 
 import click
 
-from arena.cli.options import format_option, results_option
+from arena.cli import options
+from arena.cli.output import deliver, say, show
 from arena.errors import UsageError
 
 
 @click.command("replay")
 @click.argument("game_id")
-@results_option
+@options.results_option
 @click.option("--seat", metavar="N", type=int, help="Show only what this seat could see.")
 @click.option(
     "--transcript",
@@ -19,7 +20,7 @@ from arena.errors import UsageError
     type=int,
     help="Print the exact lines that this seat's process was sent, to pipe into a bot.",
 )
-@format_option
+@options.format_option
 def command(
     game_id: str, results: Path, seat: int | None, transcript: int | None, format: str
 ) -> None:
@@ -35,7 +36,6 @@ def command(
 
 
 def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
-    from arena.cli.output import show_json
     from arena.publish.export import told_game
     from arena.store import open_results
     from arena.terminal import show_game
@@ -44,13 +44,12 @@ def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
         rules, game = stored.config.rules, stored.game(game_id)
     viewer = None if seat is None else rules.require_seat(seat)
     if format == "json":
-        show_json(told_game(rules, game, viewer))
+        show(json.dumps(told_game(rules, game, viewer)))
     else:
         show_game(rules, game, viewer)
 
 
 def _print_transcript(results: Path, game_id: str, seat: int) -> None:
-    from arena.cli.output import say
     from arena.store import open_results
     from arena.store.transcripts import game_transcript
 
@@ -58,5 +57,4 @@ def _print_transcript(results: Path, game_id: str, seat: int) -> None:
         lines = b"".join(game_transcript(stored, game_id, seat))
     if not lines:
         say(f"Seat {seat} was sent nothing: its bot had been benched.")
-    sys.stdout.buffer.write(lines)
-    sys.stdout.buffer.flush()
+    deliver(lines, None)

@@ -4,11 +4,12 @@ from typing import Any
 
 import click
 
-from arena.cli.options import rule_options
+from arena.cli import options
+from arena.cli.output import say
 
 
 @click.command("rules")
-@rule_options
+@options.rule_options
 @click.option("--list", "listing", is_flag=True, help="List the settings despite any house rules.")
 @click.option(
     "--sheet", is_flag=True, help="Print the sheet for the rules in force, whatever they are."
@@ -19,7 +20,6 @@ def command(listing: bool, sheet: bool, **flags: Any) -> None:
     With a rule flag, or with house rules in arena.toml, print that game as a sheet to hand out.
     """
     from arena.catalogue import DEFAULT_RULES, catalogue_text
-    from arena.cli.output import say
     from arena.games.words import sheet_text
     from arena.settings import load_settings
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
-from textwrap import dedent, fill
+from textwrap import dedent
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import format_option, jobs_option, sandbox_option
+from arena.cli import options
+from arena.cli.output import reporting, show_as
+from arena.tables import paragraph, table
 from arena.text import plural, printable
 
 if TYPE_CHECKING:
@@ -21,20 +23,20 @@ _COLUMN = 58  # characters for each bot's side
 
 
 @click.command("similar")
-@click.argument("bots", type=click.Path(path_type=Path), required=False)
+@click.argument("bots", type=options.PATH, required=False)
 @click.option("--results", metavar="DIR", help="Where `arena grade` played.  [default: results]")
 @click.option("--stage", metavar="NAME", help="The grading round to compare.  [default: grade]")
 @click.option(
     "--ignore",
     metavar="PATH",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     multiple=True,
     help="Code that everybody was given. May be repeated.",
 )
 @click.option(
     "--also",
     metavar="BOTS",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     multiple=True,
     help="Another folder to compare with, such as last year's. May be repeated.",
 )
@@ -47,9 +49,9 @@ _COLUMN = 58  # characters for each bot's side
     show_default=True,
     help="The most pairs to list.",
 )
-@format_option
-@jobs_option
-@sandbox_option
+@options.format_option
+@options.jobs_option
+@options.sandbox_option
 def command(
     bots: Path | None,
     ignore: tuple[Path, ...],
@@ -64,7 +66,6 @@ def command(
     It compares source code, leaving out the starters and taking in the shipped bots. After
     `arena grade` it also compares how the bots played. It never says that anybody copied.
     """
-    from arena.cli.output import reporting, show, show_json
     from arena.settings import load_settings
     from arena.workflows.similar import find_similar
 
@@ -73,24 +74,17 @@ def command(
         also = tuple(settings.file.parent / Path(folder).expanduser() for folder in settings.also)
     with reporting() as reporter:
         found = find_similar(settings, reporter, ignore, also, bot, limit)
-    if format == "json":
-        show_json(found.to_dict())
-    else:
-        show("\n\n".join(_blocks(found, in_full=bot is not None)))
+    show_as(format, found.to_dict(), "\n\n".join(_blocks(found, in_full=bot is not None)))
 
 
 def _blocks(found: "Similarities", *, in_full: bool) -> Iterator[str]:
-    from tabulate import tabulate
-
     pairs = [pair for pair in found.pairs if not pair.is_only_simple]
     if not pairs:
         yield "No two bots are much alike."
     else:
         rows = [(*_names(p), _percent(p.source), _percent(p.play), p.note or "") for p in pairs]
-        sides = "left", "left", "right", "right", "left"
-        headers = "Bot", "Like", "Source", "Play", "Note"
-        yield tabulate(rows, headers, disable_numparse=True, colalign=sides)
-        yield _paragraph(
+        yield table(("Bot", "Like", "Source", "Play", "Note"), rows, left=("Bot", "Like", "Note"))
+        yield paragraph(
             "Source: how much of the smaller bot's own code the other has too. Play: how many of "
             "their common games were the same, move for move. Neither shows who wrote what, or "
             "that anybody copied: read the code. `--bot NAME` shows all of a bot's matching lines."
@@ -98,7 +92,7 @@ def _blocks(found: "Similarities", *, in_full: bool) -> Iterator[str]:
         if found.left_out and len(pairs) == len(found.pairs):
             yield f"{plural(found.left_out, 'more pair')} not listed: raise --limit to see them."
     for rule, names in found.simple_play.items():
-        yield _paragraph(
+        yield paragraph(
             f"These nearly always {rule}, so playing alike means little: {', '.join(names)}."
         )
     quoted = [pair for pair in pairs if pair.matches]
@@ -130,7 +124,3 @@ def _names(pair: "Pair") -> tuple[str, str]:
 
 def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
-
-
-def _paragraph(text: str) -> str:
-    return fill(printable(text), 96, break_on_hyphens=False)

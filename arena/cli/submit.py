@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rule_options
+from arena.cli import options
+from arena.cli.output import reporting, show, warn
 from arena.errors import ArenaError, UsageError
 
 
 @click.command("submit")
-@click.argument("source", type=click.Path(path_type=Path))
+@click.argument("source", type=options.PATH)
 @click.option(
     "--to",
     metavar="BOTS|URL",
@@ -27,8 +28,8 @@ from arena.errors import ArenaError, UsageError
 @click.option(
     "--replace", is_flag=True, help="Take the place of a bot of that name, whoever it belongs to."
 )
-@rule_options
-@limit_options
+@options.rule_options
+@options.limit_options
 def command(source: Path, to: str, token: str | None, replace: bool, **flags: Any) -> None:
     """Check the bot SOURCE, and install it in the folder BOTS if it passes. Or upload it to a
     server, and wait for the verdict.
@@ -53,7 +54,6 @@ def _ask_for_token() -> str:
 
 
 def _upload(source: Path, url: str, token: str) -> None:
-    from arena.cli.output import reporting, show, warn
     from arena.workflows.upload import upload_bot
 
     with reporting() as reporter:
@@ -67,7 +67,6 @@ def _upload(source: Path, url: str, token: str) -> None:
 
 
 def _install(source: Path, bots: Path, replace: bool, flags: dict[str, Any]) -> None:
-    from arena.cli.output import reporting, show, warn
     from arena.settings import load_settings
     from arena.workflows.submit import submit_bot
 

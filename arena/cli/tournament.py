@@ -5,14 +5,21 @@ from typing import Any
 
 import click
 
-from arena.cli.options import limit_options, rule_options, schedule_options
+from arena.cli import options
+from arena.cli.output import reporting
 
 
 @click.command("tournament")
-@click.argument("bots", type=click.Path(path_type=Path), required=False)
-@schedule_options
-@rule_options
-@limit_options
+@click.argument("bots", type=options.PATH, required=False)
+@options.option("--results", "DIR", "Where games are stored. Never overwritten.", "results")
+@options.option("--deals", "N", "Deals for each lineup, each played in every rotation.", 100)
+@options.finish_option
+@options.option("--lineups", "N", "With three or more sides, sample this many lineups.", 500)
+@options.seed_option
+@options.jobs_option
+@options.cluster_option
+@options.rule_options
+@options.limit_options
 def command(bots: Path | None, **flags: Any) -> None:
     """Play the bots in the folder BOTS against each other, and rate them.
 
@@ -26,7 +33,6 @@ def command(bots: Path | None, **flags: Any) -> None:
 
 
 def _run(bots: Path | None, flags: dict[str, Any]) -> None:
-    from arena.cli.output import reporting
     from arena.publish.tables import render
     from arena.settings import load_settings
     from arena.workflows.setup import folder_bots

@@ -5,30 +5,30 @@ from typing import Any
 
 import click
 
-from arena.cli.options import cluster_option, jobs_option, results_option, sandbox_option
+from arena.cli import options
+from arena.cli.output import reporting, show
 from arena.errors import UsageError
+from arena.text import plural
 
 
 @click.command("verify")
-@results_option
+@options.results_option
 @click.option(
     "--rerun",
     metavar="BOTS",
-    type=click.Path(path_type=Path),
+    type=options.PATH,
     help="Also have the bots of this folder play the games that count again.",
 )
 @click.option("--bot", metavar="NAME", help="With --rerun, play only this bot's games.")
-@jobs_option
-@cluster_option
-@sandbox_option
+@options.jobs_option
+@options.cluster_option
+@options.sandbox_option
 def command(rerun: Path | None, bot: str | None, **flags: Any) -> None:
     """Deal and replay every stored game again, and recompute the leaderboard.
 
     Names the first thing that differs, and then exits with status 1.
     """
-    from arena.cli.output import reporting, show
     from arena.settings import load_settings
-    from arena.text import plural
     from arena.workflows.verify import verify_results
 
     if bot is not None and rerun is None:

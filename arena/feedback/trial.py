@@ -15,10 +15,9 @@ from arena.feedback.log import Listener, Log, Moment
 from arena.games import Analyst, GameState, Ruleset
 from arena.games.course import play_game
 from arena.games.state import Player
-from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
-from arena.referee.faults import classify
+from arena.records import FORFEITED, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.process import LimitMonitor
-from arena.referee.table import BotPlayer, Conditions
+from arena.referee.table import BotPlayer, Conditions, faults_of
 from arena.scheduling.batches import BATCH_DEALS
 from arena.store.transcripts import transcript
 
@@ -184,13 +183,8 @@ def _play(
     for bot in bots:
         bot.get_ready()
     rounds, ending = play_game(rules, key, players)
-    faults = [
-        Fault(bot.seat, *classify(bot.forfeit), bot.forfeit.message_id > 0)
-        for bot in bots
-        if bot.forfeit
-    ]
     seating = tuple((other - side) % rules.sides for other in range(rules.sides))
-    return GameRecord(seating, ending.places, faults, rounds)
+    return GameRecord(seating, ending.places, faults_of(bots), rounds)
 
 
 class SparringPartner:

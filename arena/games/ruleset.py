@@ -44,6 +44,10 @@ class Ruleset(ABC):
     @abstractmethod
     def analyst(self) -> Analyst[Any]: ...
 
+    def __repr__(self) -> str:
+        """The same in every process, as keys of the cache are made of it."""
+        return f"<{self.title}: {self.describe()}>"
+
     @property
     def teams(self) -> bool:
         return self.seats > self.sides

@@ -6,9 +6,9 @@ import json
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from arena.publish.cells import spreadsheet_cell
 from arena.standings import Score, Standing, Standings
 from arena.standings.leaderboard import DIGITS
+from arena.tables import spreadsheet_cell
 
 Record = dict[str, object]
 

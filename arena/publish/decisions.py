@@ -7,8 +7,8 @@ from typing import Any
 
 from arena.games import Presenter, Ruleset
 from arena.games.course import replay
-from arena.publish.cells import spreadsheet_cell
 from arena.store import Results, StoredGame
+from arena.tables import spreadsheet_cell
 
 
 def decisions(results: Results, bot: str | None, everything: bool) -> Iterator[dict[str, Any]]:

@@ -2,16 +2,13 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from textwrap import fill
 from typing import Any
 
-import tabulate
-
-from arena.publish.cells import markdown_cell
 from arena.publish.data_tables import csv_text
 from arena.publish.text_tables import without_games
 from arena.standings.grades import Grade, compute_grades
 from arena.store import Baseline, Results
+from arena.tables import markdown_cell, paragraph, table
 from arena.text import plural, printable
 
 _CSV_COLUMNS = (
@@ -62,23 +59,14 @@ class GradeSheet:
         if rows := [self._row(bot) for bot in self.bots if bot.score is not None]:
             headers = [header for header in rows[0] if any(row[header] for row in rows)]
             headers = [header for header in headers if not (markdown and header == "Owner")]
-            blocks.append(
-                tabulate.tabulate(
-                    [[escape(row[header]) for header in headers] for row in rows],
-                    list(map(escape, headers)),
-                    "pipe" if markdown else "simple",
-                    disable_numparse=True,
-                    colalign=[
-                        "left" if h in ("Bot", "Owner", "Note") else "right" for h in headers
-                    ],
-                )
-            )
+            cells = [[row[header] for header in headers] for row in rows]
+            blocks.append(table(headers, cells, ("Bot", "Owner", "Note"), markdown))
             against = escape(", ".join(baseline.name for baseline in self.baselines))
             note = (
                 f"Score: the share of the points against {against}, a tie counting half, on the "
                 f"same {plural(self.deals, 'deal')} for every bot."
             )
-            blocks.append(note if markdown else fill(note, 96))
+            blocks.append(paragraph(note, markdown))
         if (others := [bot for bot in self.bots if bot.score is None]) and markdown:
             blocks.append(
                 f"No score: {', '.join(f'{escape(b.name)} ({b.status})' for b in others)}."

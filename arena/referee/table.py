@@ -1,6 +1,6 @@
 """Seats bots for a run of games: starts their processes, replaces them and benches them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -147,9 +147,14 @@ class Table:
         for bot, bot_players in enumerate(self.bot_players):
             faulted = any(player.forfeit for player in bot_players)
             self._streaks[bot] = faults_in_a_row(self._streaks[bot], faulted)
-        forfeits = [(player.seat, player.forfeit) for player in seated if player.forfeit]
-        faults = [Fault(seat, *classify(why), why.message_id > 0) for seat, why in forfeits]
-        return GameRecord(seating, ending.places, faults, rounds), [why for _, why in forfeits]
+        record = GameRecord(seating, ending.places, faults_of(seated), rounds)
+        return record, [player.forfeit for player in seated if player.forfeit]
+
+
+def faults_of(players: Iterable[BotPlayer]) -> list[Fault]:
+    """In the current game."""
+    forfeits = ((player.seat, player.forfeit) for player in players if player.forfeit)
+    return [Fault(seat, *classify(why), why.message_id > 0) for seat, why in forfeits]
 
 
 def try_starting(program: Program, conditions: Conditions) -> FaultDiagnostics | None:

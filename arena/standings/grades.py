@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from arena.errors import ArenaError, UsageError
-from arena.standings.head_to_head import Score, score_between
+from arena.standings.head_to_head import Score, score_of
 from arena.standings.leaderboard import DIGITS
-from arena.standings.outcomes import Outcomes, Totals
 from arena.store import GRADE, Entrant, Results, Tally
 from arena.store.model import DISQUALIFIED, EXCLUDED, Placing
 from arena.text import name_key, unknown
@@ -162,12 +161,8 @@ def _grade(
 def _score(wins: list[int], ties: list[int], meetings: int) -> Score:
     """As a head-to-head score, from each deal's results in its `meetings` with a baseline."""
     points = [2 * won + tied for won, tied in zip(wins, ties, strict=True)]
-    totals, pair = Totals(Outcomes(["bot", "baselines"], ())), (0, 1)
-    totals.deals[pair], totals.wins[pair], totals.ties[pair] = len(points), sum(wins), sum(ties)
-    totals.wins.T[pair] = len(points) * meetings - sum(wins) - sum(ties)
-    totals.points_by_points[pair] = sum(each * each for each in points)
-    totals.points_by_games[pair] = sum(points) * meetings
-    totals.games_by_games[pair] = len(points) * meetings**2
-    score = score_between(totals, *pair)
+    deals, losses = len(points), len(points) * meetings - sum(wins) - sum(ties)
+    products = sum(each * each for each in points), sum(points) * meetings, deals * meetings**2
+    score = score_of(sum(wins), sum(ties), losses, deals, *products)
     assert score is not None
     return score

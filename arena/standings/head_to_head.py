@@ -22,12 +22,12 @@ class Score(msgspec.Struct, frozen=True):
 
 
 def score_between(totals: Totals, bot: int, opponent: int) -> Score | None:
-    return _score(*(sums.item(bot, opponent) for sums in _sums(totals)))
+    return score_of(*(sums.item(bot, opponent) for sums in _sums(totals)))
 
 
 def scores_of(totals: Totals, bot: int) -> list[Score | None]:
     """Against every bot, by number. Far quicker than asking for them one by one."""
-    return list(map(_score, *(sums[bot].tolist() for sums in _sums(totals))))
+    return list(map(score_of, *(sums[bot].tolist() for sums in _sums(totals))))
 
 
 def _sums(totals: Totals) -> tuple[Counts, ...]:
@@ -36,7 +36,7 @@ def _sums(totals: Totals) -> tuple[Counts, ...]:
 
 
 @lru_cache(4096)  # a large field plays few deals, so its pairs have few different results
-def _score(
+def score_of(
     wins: int,
     ties: int,
     losses: int,

@@ -62,9 +62,4 @@ def _current(results: Results) -> RunStandings:
 
 def _placings(results: Results, standings: Standings) -> list[Placing]:
     versions = {bot.name: bot.version for bot in results.entrants}
-    placings = []
-    for bot in standings.bots:
-        rating = bot.rating
-        figures = (rating.rank, rating.mu, rating.low, rating.high) if rating else ()
-        placings.append(Placing(bot.name, versions[bot.name], bot.status, bot.games, *figures))
-    return placings
+    return [bot.placing(versions[bot.name]) for bot in standings.bots]

@@ -12,6 +12,7 @@ from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.quantiles import rank_errors
 from arena.standings.uncertainty import assess
 from arena.store import Entrant, LineupTally, Results, Tally, by_lineup
+from arena.store.model import Placing
 
 DIGITS = 4  # far finer than any interval, far coarser than the differences between machines
 _MOST_DEALS = 1_000_000  # a gap that needs more is no gap
@@ -43,6 +44,11 @@ class Standing(msgspec.Struct, frozen=True):
     faults: int = 0
     places: tuple[int, ...] = ()  # how often it came first, second, ...
     think_time: float | None = None  # mean seconds for a decision
+
+    def placing(self, version: str) -> Placing:
+        rating = self.rating
+        figures = (rating.rank, rating.mu, rating.low, rating.high) if rating else ()
+        return Placing(self.name, version, self.status, self.games, *figures)
 
 
 class Standings(msgspec.Struct, frozen=True):

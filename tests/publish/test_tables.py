@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from arena.errors import UsageError
-from arena.publish.cells import markdown_cell, spreadsheet_cell
 from arena.publish.tables import render
 from arena.records import UsageTotals
 from arena.standings.leaderboard import standings_of
+from arena.tables import markdown_cell, spreadsheet_cell
 from benchmarks.ratings_fields import entrant, evenly_skilled, modelled, rate, tallies, tally
 
 SKILLS = {"Zoë": 30, "007": 25.05, "rank_order": 25, "=evil|\x1b[2J<b>": 20}

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from itertools import chain, count, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from arena.decoding import decode
 from arena.errors import ArenaError
@@ -125,6 +127,7 @@ def has_students(owners: Iterable[str | None]) -> bool:
 
 
 KEY_FILE = "pseudonyms.json"
+_Pseudonym = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 _COLOURS = (
     "Amber Azure Bronze Cedar Cobalt Copper Coral Crimson Emerald Flint Golden Hazel Indigo Ivory "
@@ -155,24 +158,17 @@ def pseudonyms_for(names: Iterable[str], results: Path) -> dict[str, str]:
 
 def _read_key(path: Path) -> dict[str, str]:
     try:
-        key = json.loads(decode(path.read_bytes()))
+        key = msgspec.json.decode(decode(path.read_bytes()), type=dict[str, _Pseudonym])
+        if len(set(key.values())) < len(key):
+            raise ValueError("two bots have the same pseudonym")
     except FileNotFoundError:
         return {}
     except (ValueError, RecursionError) as error:
-        raise _damaged(path, f"it is not JSON ({error})") from error
-    if not isinstance(key, dict) or not all(_is_name(alias) for alias in key.values()):
-        raise _damaged(path, 'it should give a text for each name, as in {"greedy": "Jade Owl"}')
-    if len(set(key.values())) < len(key):
-        raise _damaged(path, "two bots have the same pseudonym")
+        raise ArenaError(
+            f"Cannot use {path}: {error}. It should be JSON with a text for each name, as in "
+            '{"greedy": "Jade Owl"}. Mend it, or delete it to draw new names.'
+        ) from error
     return {name: printable(alias) for name, alias in key.items()}
-
-
-def _is_name(alias: object) -> bool:
-    return isinstance(alias, str) and bool(alias.strip())
-
-
-def _damaged(path: Path, problem: str) -> ArenaError:
-    return ArenaError(f"Cannot use {path}: {problem}. Mend it, or delete it to draw new names.")
 
 
 def _unused(taken: set[str]) -> Iterator[str]:

@@ -4,9 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from os.path import commonprefix
 from typing import NamedTuple
 
+from arena import tables
 from arena.publish.site.bots import Bot
 from arena.standings import Rating, Score
 from arena.store.model import Placing
@@ -26,6 +28,7 @@ _SHADE_STEPS = (0.025, 0.075, 0.175, 0.325)
 _MOST_TICKS = 7
 _LABEL_LENGTH = 9  # characters that a phone's heat map has room for
 _WORD_START = re.compile(r"^|(?<=[\W_])(?=[^\W_])|(?<=[a-z])(?=[A-Z])")
+span = partial(tables.span, dash="\N{EN DASH}")
 
 
 class Axis(NamedTuple):
@@ -77,10 +80,6 @@ def duration(seconds: float | None) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
-
-
-def span(low: int, high: int) -> str:
-    return str(low) if low == high else f"{low}\N{EN DASH}{high}"
 
 
 def spans(ranks: Sequence[int]) -> str:

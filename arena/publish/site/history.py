@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from arena.publish.site.bots import Bot, PublicBots
 from arena.standings import compute_standings
 from arena.standings.podium import latest_final
@@ -53,12 +55,8 @@ def timelines(results: Results, public_bots: PublicBots) -> dict[str, Timeline]:
 
 def _now(public_bots: PublicBots) -> list[Placing]:
     """The last run as the leaderboard has it, which a ruling may have changed since."""
-    placings = []
-    for name, bot in public_bots.by_stored_name.items():
-        standing, rating = bot.standing, bot.standing.rating
-        figures = (rating.rank, rating.mu, rating.low, rating.high) if rating else ()
-        placings.append(Placing(name, bot.version or "", standing.status, standing.games, *figures))
-    return placings
+    bots = public_bots.by_stored_name.items()
+    return [replace(bot.standing.placing(bot.version or ""), name=name) for name, bot in bots]
 
 
 def _after(results: Results, run: Run, public_bots: PublicBots) -> list[Placing]:

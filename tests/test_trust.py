@@ -130,7 +130,7 @@ def test_nor_does_the_api_or_a_check_from_outside(canary, monkeypatch):
 def test_the_remedy_works_as_printed(canary):
     said = arena("check", "src", "--games", 1).stderr
     arena(*said.partition("run this once: arena ")[2].splitlines()[0].split())
-    arena("check", "src", "--games", 1)
+    arena_process("check", "src", "--games", 1)
     assert canary.exists()
 
 

@@ -29,6 +29,8 @@ from tests.web.worker.club import (
     upload,
 )
 
+pytestmark = pytest.mark.not_quick  # the fixture would wait for a worker that --quick has stopped
+
 
 @pytest.fixture(scope="module")
 def club(empty_folder, tmp_path_factory):

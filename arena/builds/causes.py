@@ -26,6 +26,7 @@ _MAX_PROJECTS = 20
 # These two are not any one language's words.
 _ABSENT = r"(?i:no such file or directory)(?::|, open| @ \w+ -) '?([^\n']{1,200})"
 _OFFLINE = r"offline|resolve host"
+_NO_NETWORK = "Builds have no network"
 _ADVICE = "Write it for that version, or ask the organiser for a newer one."
 
 
@@ -53,6 +54,11 @@ def explain_start(stderr: str, program: Program) -> str | None:
     return cause and printable(cause)
 
 
+def is_a_lack(reason: str) -> bool:
+    """Whether it blames a library or a newer toolchain, which the author's machine has."""
+    return _NO_NETWORK in reason or _ADVICE in reason
+
+
 def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
     """The surest first. A script may call any tool, so the signs of every language count."""
     files, known = sorted(islice(_files_in(folder), MAX_LISTED)), lore().values()
@@ -71,7 +77,7 @@ def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
     if any(one.no_library and re.search(one.no_library, output) for one in known):
         yield from _ignored_libraries(folder, files)
     if re.search("|".join([_OFFLINE, *(one.offline for one in known if one.offline)]), output):
-        yield "Builds have no network: hand in the libraries too (cargo vendor, go mod vendor)."
+        yield f"{_NO_NETWORK}: hand in the libraries too (cargo vendor, go mod vendor)."
     for one in known:
         yield from (text for sign, text in one.hints.items() if re.search(sign, output))
     for toolchain in toolchains:
@@ -132,7 +138,7 @@ def _ignored_libraries(folder: Path, files: list[str]) -> Iterator[str]:
     for project in (project for one in lore().values() for project in one.projects):
         for path, needed in _said_in(project.file, project.libraries, folder, files):
             yield (
-                f"Builds have no network, so the dependencies in {path} are ignored "
+                f"{_NO_NETWORK}, so the dependencies in {path} are ignored "
                 f"({listed([one[:80] for one in needed])}). {project.remedy}."
             )
 

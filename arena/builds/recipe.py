@@ -75,7 +75,7 @@ class Recipe:
         if run and run[0].startswith("./") and first not in sources.files:  # it is to be compiled
             paths = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)] or paths
         elif run and not self._manifest.build:
-            paths = [path for path in paths if not sources.yields(path)]
+            paths = [path for path in paths if not sources.needs_launcher(path)]
         return candidates.likeliest(paths)
 
     @property
@@ -215,7 +215,8 @@ class Recipe:
         started_by_script = language is not None and language.name == "shell"
         if not self._manifest.run or (self._named and not started_by_script):
             return False
-        return any(not (one.is_direct or one.yields) for one in self.sources.languages())
+        compiled = filter(self.sources.is_compiled, self.sources.files)
+        return not all(map(self.sources.needs_launcher, compiled))
 
     def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""

@@ -146,6 +146,12 @@ class Sources:
         language = self.language(path)
         return language is not None and not language.is_direct
 
+    def needs_launcher(self, path: str) -> bool:
+        """Whether only arena's own command can start what is built from it."""
+        language = self.language(path)
+        launchers = ("{python}",), ("{java}",), ("{javascript}",)
+        return language is not None and language.run[:1] in launchers
+
     def is_code(self, path: str) -> bool:
         return self._languages.for_file(path) is not None or suffix_of(path) in _HEADERS
 
@@ -160,11 +166,6 @@ class Sources:
         """The name of its language, if that is a known one which nothing here can run."""
         name = _UNSUPPORTED.get(suffix_of(path))
         return name if name and not (self.language(path) or self.is_startable(path)) else None
-
-    def yields(self, path: str) -> bool:
-        if language := self.language(path):
-            return language.yields and not self.shebang(path)
-        return self.unsupported(path) is not None
 
     def candidates(self) -> list[str]:
         """The files that could start a bot, or were meant to."""

@@ -29,6 +29,8 @@ PLACEHOLDERS = (
 )
 _FIELDS = Language.__struct_fields__[1:]
 _LISTS = ("suffixes", "companions", "markers", "builds", "needs", "tool", "commands", "readable")
+# For these, a table with suffixes and a command takes nothing from the shipped one.
+_REPLACED_WHOLE = ("csharp", "haskell", "kotlin", "lua", "php", "typescript")
 _INHERITED = ("tool", "locate", "version", "needs", "readable", "env", "remedy")
 
 
@@ -43,8 +45,8 @@ def load_languages(
         name = language_name(written)
         try:
             table = _tidy(override)
-            if tables.get(name, {}).get("yields") and _is_whole(table):  # it inherits nothing
-                del tables[name]
+            if name in _REPLACED_WHOLE and _is_whole(table):
+                tables.pop(name, None)
                 name = written.strip().lower()
             under = tables.get(name, {})
             configured.append(name)

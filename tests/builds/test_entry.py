@@ -7,6 +7,7 @@ import tomllib
 import pytest
 
 from arena import api, templates
+from arena.builds import load_languages
 from arena.builds.entry import search
 from arena.cluster.tasks import pack, unpack
 from arena.limits import Limits
@@ -15,6 +16,7 @@ from arena.scheduling.prepare import prepare, prepare_all
 from arena.submissions import find_submissions
 from tests.palace.games import palace
 from tests.submissions.handins import LANGUAGES, marks_for, read, sandbox, write
+from tests.support import needs
 
 SERVE = """import json, sys
 def serve():
@@ -54,6 +56,10 @@ public class Smart { public static void main(String[] a) {
   for (Scanner in = new Scanner(System.in); in.hasNextLine(); in.nextLine())
     System.out.println("{\"id\":0,\"move\":0}"); }}"""
 SHELL_BOT = f"exec python3 -c '{BOT}'"
+NEEDS_GSON = {
+    "build.gradle": "implementation 'com.google:gson:2.1'",
+    "Smart.java": f"import com.google.gson.Gson;\n{JAVA_BOT}",
+}
 
 
 def conditions(mode="auto", **limits):
@@ -255,41 +261,53 @@ def test_a_bot_that_cannot_play_hears_the_real_cause(tmp_path, files, language, 
     assert entrant.entry in files
 
 
+JS_BOT = f"{JS_SERVE}\nexports.serve()"
+KOTLIN_BOT = 'fun main() { readLine(); print("id move") }'
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        case(
-            "TypeScript",
-            {"src/x.ts": "process.stdin; id; move", "dist/x.js": f"{JS_SERVE}\nexports.serve()"},
-            "dist/x.js",
-            tools=["node"],
-        ),
-        (
-            {"Bot.swift": 'readLine(); "id move"', "bin/go.sh": SHELL_BOT},
-            "bin/go.sh",
-        ),
-        case(
-            "TypeScript beside its output",
-            {"main.ts": "process.stdin; id; move", "main.js": f"{JS_SERVE}\nexports.serve()"},
-            "main.js",
-            tools=["node"],
-        ),
-        case(
-            "Haskell",
-            {"Main.hs": "main = slip", "bin/go.sh": SHELL_BOT},
-            "bin/go.sh",
-            tools=["ghc"],
-        ),
-        ({"main.lua": 'io.read("id", "move")', "x.py": BOT}, "x.py"),
+        case("dist", {"src/x.ts": JS_BOT, "dist/all.js": JS_BOT}, "dist/all.js", tools=["node"]),
+        case("beside", {"main.ts": JS_BOT, "main.js": JS_BOT}, "main.js", tools=["node"]),
+        ({"Main.kt": KOTLIN_BOT, "run.sh": SHELL_BOT}, "run.sh"),
+        ({"Bot.swift": 'readLine(); "id move"', "bin/go.sh": SHELL_BOT}, "bin/go.sh"),
+        case("a missing library", NEEDS_GSON | {"run.sh": SHELL_BOT}, "run.sh", tools=["javac"]),
         ({"main.ipynb": BOT, "x.py": BOT}, "x.py"),
         ({"w.ipynb": BOT, "code/x.py": BOT}, "code/x.py"),
     ],
 )
-def test_a_language_that_yields_gives_way_to_others_and_to_its_authors_build(
+def test_the_authors_build_plays_for_source_that_this_machine_cannot_build(
     tmp_path, files, expected
 ):
-    entrant = prepared(tmp_path, files).entrant
+    languages = load_languages({name: {"tool": "absent"} for name in ("typescript", "kotlin")})
+    entrant = prepare(read(write(tmp_path / "ann", files)), languages, conditions()).entrant
     assert (entrant.status, entrant.entry) == ("ok", expected)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        case("tsc", {"main.js": JS_BOT, "main.ts": JS_BOT}, "main.ts", tools=["tsc", "node"]),
+        case("Lua", {"main.lua": 'io.read("id", "move")', "x.py": BOT}, "main.lua", tools=["lua"]),
+    ],
+)
+def test_every_language_has_the_same_order(tmp_path, files, expected):
+    assert prepared(tmp_path, files).entrant.entry == expected
+
+
+@pytest.mark.slow
+@needs("javac")
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"Smart.java": f"{JAVA_BOT} slip", "run.sh": SHELL_BOT},
+        NEEDS_GSON | {"opponent.sh": SHELL_BOT},
+    ],
+)
+def test_no_build_plays_for_a_mistake_and_no_other_bot_for_a_lack(tmp_path, files):
+    entrant = prepared(tmp_path, files).entrant
+    assert (entrant.status, entrant.entry) == ("build_failed", "Smart.java")
 
 
 def test_a_command_that_starts_a_finished_program_has_no_kotlin_compiled(tmp_path):

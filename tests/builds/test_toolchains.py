@@ -37,7 +37,6 @@ def test_a_whole_table_takes_nothing_from_a_language_that_was_shipped_later(tmp_
     languages = load_languages({name: {"suffixes": [suffix], "run": ["cat", "{entry}"]}})
     bot = write(tmp_path / f"bot.{suffix}", "ok")
     assert (says(bot, languages), built(bot, languages).language) == ("ok", name)
-    assert not languages[name].yields
 
 
 def test_a_later_language_takes_no_suffix_or_versioned_command():

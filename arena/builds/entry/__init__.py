@@ -1,8 +1,9 @@
 """Which file of a hand-in is the bot: its *entry*.
 
-If bot.toml has a `run` line, that decides. If not, the entry is the highest-ranked file that
-answers hello, unless a file above it is plainly a bot with a mistake. Then that failure is
-reported, so that no sparring partner plays in its place.
+The convention is the same for every language. If bot.toml has a `run` line, that decides. If not,
+the entry is the highest-ranked file that answers hello, unless a file above it is plainly a bot
+with a mistake. Then that failure is reported, so that no sparring partner plays in its place.
+It is no mistake that this machine lacks a toolchain or a library: the author's own build may play.
 
 `search.find_entry` goes through these steps:
 

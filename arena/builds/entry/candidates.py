@@ -18,11 +18,12 @@ _LIKELY_NAMES = ("bot", "index", "player", "agent", "app", "start")
 _NOT_THE_AUTHORS = r"(?:^|/)(?:node_modules|vendor)/|\.d\.ts$|Setup\.hs$|(?:^|/)(?:bin|obj)/.*\.cs$"
 # These would answer hello too, if they import or start the bot.
 _BUILD_SCRIPTS = r"(?:^|/)(?:(?:conftest|setup)\.py|(?:build|compile|make|install|clean)\.sh)$"
-_OUTPUT_FOLDERS = r"(?:^|/)(?:build|dist|lib|out)/"
+_OUTPUT_FOLDERS = r"(?:^|/)(?:bin|build|dist|out|target)/"
 _IMPORT = r"(?m)^.{0,200}?\b(?:import|require|require_relative|from|source|include)\b(.{0,200})"
 _FOLDER_MODULES = ("__init__", "index", "mod", "lib")  # imported by their folder's name
+_TYPESCRIPT = {".ts", ".mts", ".cts"}
 _MAX_FOLLOWED = 200  # files
-SET_ASIDE, PREBUILT, SOURCE = range(3)  # a test, example or build script; a jar or executable
+SET_ASIDE, PREBUILT, SOURCE = range(3)  # a test, example or build script; a compiler's output
 
 
 class Rank(NamedTuple):
@@ -33,7 +34,7 @@ class Rank(NamedTuple):
 
     tier: int = SOURCE
     height: int = 0  # 0 at the top
-    unyielding: bool = True
+    supported: bool = True  # arena knows how to run its language
     promising: bool = True  # by its name or by `starts`
     sure_name: int = 0
     starts: bool = True  # it has a main function, reads stdin, or imports a file that does
@@ -86,18 +87,15 @@ class Candidates:
     def has_a_likely_name(self, path: str) -> bool:
         return self.is_named_as_the_bot(path) or name_key(stem_of(path)) in _LIKELY_NAMES
 
-    def gives_way(self, source: str, path: str) -> bool:
-        """Whether `path` plays in its place if it answers, as what its author has built of it."""
-        sources = self.sources
-        if source not in self.ranks or sources.is_prebuilt(source) or self.is_set_aside(path):
+    def is_built_from(self, path: str, source: str) -> bool:
+        """Whether `path` seems to be what the author made of `source`, or a script to start it."""
+        is_program = self.ranks[path].tier == PREBUILT
+        if self.is_set_aside(path) or not (is_program or suffix_of(path) == ".sh"):
             return False
-        if sources.is_prebuilt(path):
-            return sources.yields(source) or not self.ranks[source].promising
-        language = sources.language(path)
-        if language is None or sources.is_startable(source) or not sources.yields(source):
-            return False
-        is_output = stem_of(path) == stem_of(source) or bool(re.search(_OUTPUT_FOLDERS, path))
-        return language.name == "shell" or (language.name == "javascript" and is_output)
+        if self.sources.unsupported(source) or (is_program and re.search(_OUTPUT_FOLDERS, path)):
+            return True
+        is_named = self.has_a_likely_name(path) or stem_of(path) in (stem_of(source), "run")
+        return is_named and source.startswith(posixpath.dirname(path))
 
     def looks_like_a_bot(self, path: str) -> bool:
         """Whether it speaks the protocol, itself or through the files that it uses."""
@@ -149,24 +147,26 @@ class Candidates:
             return {paths[0]: Rank()}
         mains = set(filter(sources.has_main, paths))
         rivals = {path for path in paths if not self.is_set_aside(path)} or set(paths)
-        programs = [path for path in rivals & mains if sources.is_compiled(path)]
-        if not all(map(sources.yields, programs)):
-            # A run.sh beside them would compile in place, which a read-only folder forbids.
+        # The suffixes of the compiled programs. TypeScript's `main` is a guess: a script has none.
+        programs = {suffix_of(path) for path in rivals & mains if sources.is_compiled(path)}
+        programs -= _TYPESCRIPT
+        if programs:  # a run.sh would compile them in place, which a read-only folder forbids
             rivals = {path for path in rivals if suffix_of(path) != ".sh"}
-        leading = {path for path in rivals if not sources.yields(path)} or rivals
-        imported = set[str]().union(*map(self._imported_by, leading))
-        main_names = set(map(stem_of, leading & mains))
+        runnable = {path for path in rivals if not sources.unsupported(path)}
+        built = {*filter(sources.is_prebuilt, rivals), *_made_by_tsc(rivals)}
+        imported = set[str]().union(*map(self._imported_by, runnable))
+        main_names = set(map(stem_of, runnable & mains))
         likely = [*map(name_key, self._own_names), *_LIKELY_NAMES]
 
         def rank(path: str) -> Rank:
             stem, is_script = name_key(stem_of(path)), not sources.is_compiled(path)
             starts = path in mains or (is_script and bool(self._imported_by(path) & main_names))
             is_named = is_script and (stem in _SURE_NAMES or stem in likely)
-            tier = PREBUILT if sources.is_prebuilt(path) else SOURCE
+            tier = PREBUILT if path in built else SOURCE
             return Rank(
                 tier=tier if path in rivals else SET_ASIDE,
                 height=_height(path),
-                unyielding=not sources.yields(path),
+                supported=not sources.unsupported(path),
                 promising=(starts or is_named) and tier == SOURCE,
                 sure_name=_precedence(stem, _SURE_NAMES),
                 starts=starts,
@@ -175,9 +175,14 @@ class Candidates:
                 not_shell=suffix_of(path) != ".sh",
             )
 
-        # A program's other files are only parts of it. But TypeScript's `main` is a guess.
-        whole = set(map(suffix_of, programs)) - {".ts", ".mts", ".cts"}
-        return {path: rank(path) for path in paths if path in mains or suffix_of(path) not in whole}
+        # A program's files that have no main function are only parts of it.
+        return {p: rank(p) for p in paths if p in mains or suffix_of(p) not in programs}
+
+
+def _made_by_tsc(paths: set[str]) -> list[str]:
+    typed = {stem_of(path) for path in paths if suffix_of(path) in _TYPESCRIPT}
+    plain = [path for path in paths if typed and suffix_of(path) in (".js", ".mjs", ".cjs")]
+    return [path for path in plain if stem_of(path) in typed or re.search(_OUTPUT_FOLDERS, path)]
 
 
 def _height(path: str) -> int:

@@ -12,7 +12,7 @@ from arena.builds.building import Build
 from arena.builds.entry.candidates import SET_ASIDE, Candidates, Rank, own_names
 from arena.builds.entry.starters import own_work
 from arena.builds.entry.tryout import Tester, Tryout
-from arena.builds.entry.verdict import Contender, Verdict, decide, how_to_choose
+from arena.builds.entry.verdict import Contender, Verdict, decide, how_to_choose, may_stand_in
 from arena.builds.sources import Sources
 from arena.builds.toolchains import MissingTool, toolchain_of
 from arena.errors import HostError
@@ -91,8 +91,8 @@ class _Search:
         candidates, ranks = self._candidates, self._ranks
         first = candidates.likeliest(ranks)[:1]
         yield from first
-        unyielding = candidates.likeliest(path for path in ranks if ranks[path].unyielding)
-        second = unyielding if len(unyielding) == 1 and unyielding != first else []
+        stand_ins = (path for path in ranks if may_stand_in(path, self._tried[0], candidates))
+        second = candidates.likeliest(stand_ins)[:1]
         yield from second
         rest = sorted(
             (p for p in ranks if p not in first + second), key=ranks.__getitem__, reverse=True
@@ -109,7 +109,7 @@ class _Search:
         for path in unlike:
             best, rank = self._best(), ranks[path]
             # With no sandbox, a script such as deploy.sh must not be run just to see what it does.
-            is_safe = self._tester.sandbox.name != "off" or candidates.sources.unsupported(path)
+            is_safe = self._tester.sandbox.name != "off" or not rank.supported
             if is_safe and rank.tier != SET_ASIDE and (best is None or rank >= best.rank):
                 yield path
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.builds.causes import is_a_lack
 from arena.builds.entry.candidates import SET_ASIDE, Candidates, Rank
 from arena.builds.entry.tryout import Tryout
 from arena.submissions.submission import Start
@@ -50,9 +51,8 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
         also = f"{listed(others)} did not answer hello either."
         return meant, [f"{meant.name} was taken for the bot. {also}"] if others else [], None
 
-    left = [one for one in ranked if not any(files.gives_way(one.file, a.file) for a in answering)]
-    best = next(one for one in left if one.tryout.answered)
-    ahead = [one for one in left if one.order >= best.order]
+    best = next(one for one in ranked if one.tryout.answered)
+    ahead = [one for one in ranked if one.order >= best.order]
     failed = [one for one in ahead if not one.tryout.answered]
     if broken := next((one for one in failed if _is_the_bot(one, best, files)), None):
         warning = (
@@ -73,6 +73,13 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
             f"{best.name} plays, but {listed(others)} also {verb} hello. {how_to_choose(others[0])}"
         )
     return best, warnings, None
+
+
+def may_stand_in(path: str, source: Contender, files: Candidates) -> bool:
+    """Whether `path` is its author's own build of a source that this machine cannot build."""
+    built = source.tryout.build
+    lacks = built.status == "toolchain_missing" or is_a_lack(built.reason or "")
+    return lacks and files.is_built_from(path, source.file)
 
 
 def how_to_choose(path: str) -> str:
@@ -104,6 +111,8 @@ def _is_the_bot(failed: Contender, other: Contender, files: Candidates) -> bool:
     """Whether `failed` is a bot with a mistake, which `other` must not play in place of."""
     tryout, why = failed.tryout, failed.tryout.failure
     if failed.order == other.order or tryout.build.language == "notebook":
+        return False
+    if may_stand_in(other.file, failed, files):
         return False
     if failed.rank == other.rank:  # two programs of one build, with no source to go by
         return bool(why and ((why.exit_status or 0) < 0 or why.waiting_for_input))

@@ -51,7 +51,6 @@ class Language(msgspec.Struct, frozen=True):
     script_env: dict[str, str] = {}
     readable: tuple[str, ...] = ()
     remedy: str = "Install it"
-    yields: bool = False  # to other languages, when the entry is chosen
 
     @property
     def is_direct(self) -> bool:

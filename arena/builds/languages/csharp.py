@@ -28,7 +28,6 @@ CSHARP = {
     "title": ".NET",
     "aliases": ["c#", "cs", "dotnet"],
     "suffixes": [".cs"],
-    "yields": True,
     "tool": "dotnet",
     "commands": ["dotnet"],
     "readable": ["{bin}/host", "{bin}/shared", "{bin}/sdk", "{bin}/packs"],

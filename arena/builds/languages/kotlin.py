@@ -14,7 +14,6 @@ KOTLIN = {
     "aliases": ["kt"],
     "suffixes": [".kt"],
     "companions": [".java"],
-    "yields": True,
     "tool": "kotlinc",
     "commands": ["kotlinc"],
     "needs": ["java"],

@@ -17,7 +17,6 @@ _INSTALL = "Install TypeScript (npm install -g typescript; Debian: apt install n
 TYPESCRIPT = {
     "aliases": ["ts"],
     "suffixes": [".ts", ".mts", ".cts"],
-    "yields": True,
     "tool": ["tsc", "node", "nodejs"],  # Node.js 22.13 and later can strip types
     "commands": [],
     "needs": ["javascript"],

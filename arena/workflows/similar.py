@@ -176,6 +176,8 @@ def _read_sources(
         sources.append(reader.read(bot.read_files()))
         step.advance()
     for bot, source in zip(bots, sources, strict=True):
+        if bot.source.parent == reference_bots_folder():  # which no user can mend
+            continue
         if source.unread:
             files = listed(source.unread)
             reporter.warn(f"too large or too slow to compare, in {bot.name}: {files}.")

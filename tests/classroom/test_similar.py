@@ -205,3 +205,9 @@ def test_a_bot_that_changed_after_grading_has_no_play(graded, tmp_path, monkeypa
 def test_a_zero_byte_in_a_comment_hides_nothing(bots):
     (bots / "sly.c").write_bytes(b"/* \0 */" + (BOTS / "lowest.c").read_bytes())
     assert names(pairs()) == [("sly", "lowest")]
+
+
+def test_only_a_hand_in_is_warned_of_for_its_size(bots):
+    (bots / "ann.py").write_text(own_code(1))
+    (bots / "bo.py").write_text("x = 1\n" * 40_000)
+    assert re.findall(r"too slow to compare, in (\w+)", similar().output) == ["bo"]

@@ -28,16 +28,16 @@ class TomlFile:
         return self.label
 
 
-def read_toml(path: Path, label: str | None = None) -> TomlFile:
+def read_toml(path: Path, label: str | None = None, max_bytes: int = MAX_BYTES) -> TomlFile:
     """Raises UsageError naming the file (as `label`, if given) and the line."""
     label = label or str(path)
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise UsageError(f"Cannot read {label}: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{label} is over {MAX_BYTES // 1024} KiB. Shorten it.")
+    if len(data) > max_bytes:
+        raise UsageError(f"{label} is over {max_bytes // 1024} KiB. Shorten it.")
     text = without_fence(decode(data)).replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\u00a0", " ")  # no-break spaces come with text pasted from a web page
     try:

@@ -5,16 +5,13 @@ from arena.builds.building import Build, build, is_intact
 from arena.builds.languages import Languages
 from arena.builds.launch import Program
 from arena.builds.tables import load_languages
-from arena.builds.toolchains import ToolchainReport, probe_toolchains
 
 __all__ = [
     "Build",
     "Languages",
     "Program",
-    "ToolchainReport",
     "build",
     "is_intact",
     "load_languages",
-    "probe_toolchains",
     "tidy_up",
 ]

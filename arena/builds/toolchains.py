@@ -54,6 +54,16 @@ def toolchain_of(language: Language, *, instead: str = "", fresh: bool = False) 
         raise _missing(language, str(error)) from None
 
 
+def whole_toolchain(language: Language, languages: Languages, *, fresh: bool = False) -> Toolchain:
+    """As `toolchain_of`, but the other programs that the language calls must be there too."""
+    toolchain = toolchain_of(language, fresh=fresh)
+    for name in language.needs:
+        toolchain_of(languages[name])
+    if language.version and language.version[0].startswith("{bin}"):
+        check_program(fill(language.version, toolchain.value_of)[0], language)
+    return toolchain
+
+
 def check_program(path: str, language: Language) -> None:
     """For a program that should lie beside the tool, as javac does beside java."""
     if not which(path, ()):
@@ -172,37 +182,6 @@ def _stamp(tool: str) -> str:
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"
-
-
-class ToolchainReport(msgspec.Struct, frozen=True):
-    language: str
-    found: bool
-    version: str | None = None  # in the tool's own words
-    path: str | None = None
-    remedy: str | None = None
-
-
-def probe_toolchains(languages: Languages, *, quickly: bool = False) -> list[ToolchainReport]:
-    """Asks every tool afresh, and so also notices a version manager's new default.
-
-    `quickly` only finds them, and asks none for its version.
-    """
-    return [_probe(language, languages, quickly) for language in languages if language.tool]
-
-
-def _probe(language: Language, languages: Languages, quickly: bool) -> ToolchainReport:
-    try:
-        toolchain = toolchain_of(language, fresh=not quickly)
-        for name in language.needs:
-            toolchain_of(languages[name])
-        command = fill(language.version, toolchain.value_of)
-        if command and language.version[0].startswith("{bin}"):
-            check_program(command[0], language)
-    except (MissingTool, HostError) as error:
-        return ToolchainReport(language.name, found=False, remedy=str(error))
-    return ToolchainReport(
-        language.name, True, None if quickly else version_line(command), toolchain.tool
-    )
 
 
 def version_line(command: Command) -> str | None:

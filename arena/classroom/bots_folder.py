@@ -13,8 +13,8 @@ from pathlib import Path
 
 from arena.submissions import read_submission
 from arena.submissions.filetypes import clean_name, is_clutter, is_set_aside, stem_of
-from arena.submissions.install import ARCHIVE, put_in_place
 from arena.submissions.register import Register, Student
+from arena.submissions.swap import ARCHIVE, put_in_place
 from arena.submissions.tree import Tree, Unreadable, version_of
 from arena.submissions.unpacking import read_folder, write_tree
 from arena.text import name_key

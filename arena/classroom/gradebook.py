@@ -1,7 +1,7 @@
 """Writes each student's mark into their row of a gradebook, and says what it could not write."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from arena.classroom import marks
@@ -91,18 +91,6 @@ def other_ids(marking: Marking, roster: Roster, matches: Sequence[Match]) -> dic
     return found
 
 
-class _Cell(NamedTuple):
-    """What became of one."""
-
-    text: str
-    is_written: bool = False
-
-    def __str__(self) -> str:
-        if self.is_written:
-            return f"has {self.text}"
-        return f"keeps {self.text}" if self.text else "left blank"
-
-
 class Filler:
     """`matches` are for the owners of `earned`. `gone` bots give way to those still there."""
 
@@ -119,6 +107,7 @@ class Filler:
         self._earned, self._gone, self._written = earned, gone, dict(written)
         self._notes: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
         self._scored = 0
+        self._filled: set[int] = set()  # the rows' numbers
 
     def fill(self, matches: Sequence[Match]) -> Filled:
         roster, column = self._roster, self._column
@@ -159,7 +148,8 @@ class Filler:
         return [match for match in matches if standing(match) == max(map(standing, matches))]
 
     def _fill_row(self, row: Row, matches: list[Match], doubtful: list[Match]) -> None:
-        own = self._marking.own_mark(self._ids(row, matches))
+        ids = [id for match in matches if len(match.rows) == 1 for id in match.student.ids]
+        own = self._marking.own_mark([*self._roster.student_in(row).ids, *ids])
         if own is not None:
             instead = "".join(f"; {self._working(row, match, 'else')}" for match in matches)
             self._note(OWN, row, f"{self._put(row, own)}{instead}")
@@ -171,13 +161,7 @@ class Filler:
             self._undecided(row, doubtful, "Put its id in the right row")
         else:
             missing = self._marking.cases.get("missing")
-            self._note(MISSING, row, str(self._put_share(row, missing, is_missing=True)))
-
-    def _ids(self, row: Row, matches: list[Match]) -> Iterator[str]:
-        yield from self._roster.student_in(row).ids
-        for match in matches:
-            if len(match.rows) == 1:
-                yield from match.student.ids
+            self._note(MISSING, row, self._put_share(row, missing, is_missing=True))
 
     def _mark(self, row: Row, match: Match) -> None:
         mark = self._earned[match.hand_in]
@@ -195,7 +179,7 @@ class Filler:
             self._note(_UNSCORED[mark.case], row, f"{cell}; {self._result(match)}")
         elif grade.faults:
             self._note(FAULTY, row, f"{grade.name}, {grade.faults:,} of {grade.games:,}")
-        if isinstance(mark.share, int | float) and cell.is_written:
+        if isinstance(mark.share, int | float) and row.number in self._filled:
             self._scored += mark.case == marks.SCORED
             self._note(MARKS, row, self._working(row, match))
 
@@ -207,7 +191,7 @@ class Filler:
         bots = " or ".join(map(self._result, matches))
         self._note(DOUBTFUL, row, f"{self._leave(row)}; {bots}. {remedy}")
 
-    def _put_share(self, row: Row, share: float | str | None, is_missing: bool) -> _Cell:
+    def _put_share(self, row: Row, share: float | str | None, is_missing: bool) -> str:
         """A mark that the teacher gave with no hand-in stays."""
         if share is None or (is_missing and row[self._column.index] and not self._is_ours(row)):
             return self._leave(row)
@@ -215,12 +199,13 @@ class Filler:
             row, share if isinstance(share, str) else share * self._column.maximum(row)
         )
 
-    def _put(self, row: Row, mark: float | str) -> _Cell:
+    def _put(self, row: Row, mark: float | str) -> str:
+        """Returns what became of the cell, in words."""
         column, id = self._column, self._roster.student_in(row).id
         before = row[column.index]
         if before.upper() == EXCUSED and not self._is_ours(row):
             self._note(CHANGED, row, "is excused, and stays so")
-            return _Cell(before)
+            return f"keeps {before}"
         if reason := column.put(row, mark):
             self._note(REFUSED, row, reason)
             if row[column.index] == before:
@@ -229,9 +214,10 @@ class Filler:
             self._written[id] = [*self._written.get(id, ()), text]
         if before not in ("", "-", text):
             self._note(CHANGED, row, f"{before} became {text}")
-        return _Cell(text, is_written=True)
+        self._filled.add(row.number)
+        return f"has {text}"
 
-    def _leave(self, row: Row) -> _Cell:
+    def _leave(self, row: Row) -> str:
         """A mark that arena wrote earlier, and would not write now, is taken out again."""
         before = row[self._column.index]
         if self._is_ours(row):
@@ -239,7 +225,7 @@ class Filler:
             self._note(
                 CHANGED, row, f"{before} no longer holds. Remove it in the course system too"
             )
-        return _Cell(row[self._column.index])
+        return f"keeps {kept}" if (kept := row[self._column.index]) else "left blank"
 
     def _is_ours(self, row: Row) -> bool:
         written = self._written.get(self._roster.student_in(row).id, ())

@@ -5,13 +5,19 @@ It names each setting that it shows, so the seed, the cluster and the teacher's 
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from hashlib import sha256
+from itertools import chain, count
 from pathlib import Path
 
-from arena.builds import load_languages, probe_toolchains
-from arena.classroom.lateness import read_late_policy
+from arena.builds import load_languages
+from arena.builds.toolchains import MissingTool, whole_toolchain
 from arena.classroom.marks import read_marking
+from arena.decoding import decode
+from arena.errors import HostError
+from arena.files import replace_file
 from arena.settings import FILE_NAME, Settings
 from arena.submissions.tree import MAX_BYTES
 from arena.templates import MAIN_FILES
@@ -43,7 +49,7 @@ def handout_files(
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    marking = read_marking(settings, read_late_policy(settings, settings.due))
+    marking = read_marking(settings)
     page = template.render(
         server=server,
         due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
@@ -51,7 +57,7 @@ def handout_files(
         version=VERSION,
         opponent=next(filter(None, baselines), "rank_order"),
         baselines=[f"`{name}`" if name else "a bot of your teacher's" for name in baselines],
-        languages=buildable_languages(settings),
+        languages=list(_buildable_languages(settings)),
         limits=settings.limits,
         mebibytes=MAX_BYTES >> 20,
         deals=f"as many as {deals:,}" if settings.finish_in else f"{deals:,}",
@@ -64,14 +70,35 @@ def handout_files(
     return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": protocol_page()}
 
 
-def buildable_languages(settings: Settings) -> list[str]:
+def _buildable_languages(settings: Settings) -> Iterator[str]:
     """Those with a starter whose tools this machine has."""
     languages = load_languages(settings.languages, settings.file and settings.file.parent)
-    missing = {one.language for one in probe_toolchains(languages, quickly=True) if not one.found}
-    return [name for name in MAIN_FILES if name not in missing]
+    for name in MAIN_FILES:
+        with suppress(MissingTool, HostError):
+            if (language := languages.by_name.get(name)) and language.tool:
+                whole_toolchain(language, languages)
+            yield name
 
 
-def refreshed(name: str, old: str | None, text: str) -> str | None:
+def write_handout(folder: Path, files: dict[str, str]) -> Iterator[tuple[Path, str]]:
+    """Yields each path and what became of it. Nothing that the teacher wrote is replaced."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        first = folder / name
+        spares = (first.with_suffix(f".new{n if n > 1 else ''}{first.suffix}") for n in count(1))
+        for path in chain([first], spares):
+            old = decode(path.read_bytes()) if path.exists() else None
+            new = _refreshed(name, old, text)
+            if new is None:
+                yield path, "Edited"
+                continue
+            if new != old:
+                replace_file(path, new)
+            yield path, "Made" if old is None else "Kept" if new == old else "Updated"
+            break
+
+
+def _refreshed(name: str, old: str | None, text: str) -> str | None:
     """The file with `text` between its marks. None if the teacher has written between them."""
     comment = "# {}\n" if name.endswith(".toml") else "<!-- {} -->\n"
     text = f"\n{text}\n"

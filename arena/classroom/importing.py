@@ -4,9 +4,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from arena.classroom.bots_folder import BotsFolder
-from arena.classroom.download import Download
-from arena.classroom.systems import Contents
-from arena.classroom.systems.attempt import Attempt
+from arena.classroom.systems.attempt import Attempt, Reading
 from arena.classroom.systems.canvas import undo_numbering
 from arena.classroom.words import squash
 from arena.errors import ArenaError
@@ -26,19 +24,15 @@ class Arrival(NamedTuple):
 
 
 def take_in(
-    download: Download,
-    contents: Contents,
-    bots: BotsFolder,
-    register: Register,
-    suffixes: Container[str],
+    reading: Reading, bots: BotsFolder, register: Register, suffixes: Container[str]
 ) -> Iterator[Arrival]:
     """Keeps the files of each attempt. The caller writes the register."""
-    source, size = contents.source, 0
+    source, size = reading.source, 0
     senders = {frozenset(one.named): one for one in register.senders if one.source == source}
     seen = 1 + max((kept.seen for one in register.senders for kept in one.attempts), default=0)
-    downloaded = download.date
-    for attempt in contents.attempts:
-        tree, problem = _read(attempt, download, suffixes if source == "canvas" else None)
+    downloaded = reading.download.date
+    for attempt in reading.attempts.values():
+        tree, problem = _read(attempt, reading, suffixes)
         if (size := size + sum(map(len, tree.values()))) > MAX_BYTES:
             raise ArenaError(
                 f"The hand-ins come to over {MAX_BYTES >> 30} GiB. Download the class in parts."
@@ -96,22 +90,17 @@ def _merge(new: KeptAttempt, attempts: list[KeptAttempt]) -> KeptAttempt:
     return new
 
 
-def _read(
-    attempt: Attempt, download: Download, numbered: Container[str] | None
-) -> tuple[Tree, str | None]:
-    """The files as they were handed in, and why a tournament cannot use them, if it cannot.
-
-    `numbered` has the suffixes of source files, if the course system numbers them.
-    """
+def _read(attempt: Attempt, reading: Reading, suffixes: Container[str]) -> tuple[Tree, str | None]:
+    """The files as they were handed in, and why a tournament cannot use them, if it cannot."""
     tree: Tree = {}
     try:
         if attempt.folder:
-            tree = download.read_folder(attempt.folder)
+            tree = reading.download.read_folder(attempt.folder.path)
         else:
-            tree = download.read_files(attempt.files)
-        if numbered is not None:
-            tree = undo_numbering(tree, numbered)
-            tree = {path: data for path, data in tree.items() if not is_litter(path, tree)}
+            tree = reading.download.read_files(attempt.files)
+        if reading.source == "canvas":
+            tree = undo_numbering(tree, suffixes)
+            tree = {path: tree[path] for path in tree if not is_litter(path, tree.__contains__)}
         unwrap(tree)
     except Unreadable as error:
         return _unreadable(tree, error)

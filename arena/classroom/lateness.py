@@ -28,18 +28,14 @@ class LatePolicy:
     def has_effect(self) -> bool:
         return self.due is not None and (self.penalty > 0 or self.days is not None)
 
-    def extension_for(self, students: Iterable[Student]) -> str | None:
-        """One member's extension holds for the group. Of several, the latest does."""
-        ids = {name_key(id) for student in students for id in student.ids}
-        granted = [until for id, until in self.extensions.items() if name_key(id) in ids]
-        return max(granted, key=lambda until: self._read(until).timestamp(), default=None)
-
     def days_late(self, students: Iterable[Student], submitted: datetime | None) -> int:
         """The days begun since their deadline. 0 if there is none, or the time is not known."""
-        deadlines = filter(None, (self.due, self.extension_for(students)))
         if submitted is None or self.due is None:
             return 0
-        return min(_days_after(self._read(deadline), submitted) for deadline in deadlines)
+        # One member's extension holds for the group.
+        ids = {name_key(id) for student in students for id in student.ids}
+        granted = [until for id, until in self.extensions.items() if name_key(id) in ids]
+        return min(_days_after(self._read(time), submitted) for time in (self.due, *granted))
 
     def accepts(self, students: Iterable[Student], submitted: datetime | None) -> bool:
         return self.days is None or self.days_late(students, submitted) <= self.days

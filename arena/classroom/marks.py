@@ -153,7 +153,8 @@ def _out_of(share: float, points: float | None) -> str:
     return f"{share * points:.2f} of {points:g} points ({share:.1%})"
 
 
-def read_marking(settings: Settings, late: LatePolicy) -> Marking:
+def read_marking(settings: Settings, late: LatePolicy | None = None) -> Marking:
+    late = late or lateness.read_late_policy(settings, settings.due)
     table, where = grading_table(settings)
     if strange := [key for key in table if key not in _KEYS]:
         raise UsageError(

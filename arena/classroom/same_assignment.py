@@ -4,24 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.classroom.systems import Contents
+from arena.classroom.systems.attempt import Reading
 from arena.classroom.words import fold
 from arena.errors import UsageError
 from arena.submissions.register import Register, Sender, Student
 from arena.text import shell_word
 
 
-def require_same_assignment(contents: Contents, register: Register, folder: Path) -> None:
+def require_same_assignment(reading: Reading, register: Register, folder: Path) -> None:
     """Also notes in the register what the download calls it."""
-    senders = [sender for sender in register.senders if sender.source == contents.source]
-    before = register.assignment.get(contents.source, [])
-    if why := _renumbered(contents, senders) or _named_otherwise(contents, senders, before):
+    senders = [sender for sender in register.senders if sender.source == reading.source]
+    before = register.assignment.get(reading.source, [])
+    if why := _renumbered(reading, senders) or _named_otherwise(reading, senders, before):
         raise UsageError(
             f"This download is of another assignment than the hand-ins in {folder}: {why}.\n"
             + next_assignment()
         )
-    if contents.assignment:
-        register.assignment[contents.source] = sorted({*before, *contents.assignment})
+    if reading.assignment:
+        register.assignment[reading.source] = sorted({*before, *reading.assignment})
 
 
 def next_assignment(name: str = "hw2") -> str:
@@ -32,32 +32,30 @@ def next_assignment(name: str = "hw2") -> str:
     )
 
 
-def _named_otherwise(contents: Contents, senders: list[Sender], before: list[str]) -> str | None:
-    now = contents.assignment
+def _named_otherwise(reading: Reading, senders: list[Sender], before: list[str]) -> str | None:
+    now, attempts = reading.assignment, reading.attempts.values()
     if not (now and before) or now.intersection(before):
         return None
-    if contents.source == "blackboard":
+    if reading.source == "blackboard":
         # An assignment that was renamed still has its earlier attempts.
         times = {(*s.named, time) for s in senders for kept in s.attempts for time in kept.times}
-        if any(
-            a.submitted and (*a.keys, a.submitted.isoformat()) in times for a in contents.attempts
-        ):
+        if any(a.submitted and (*a.keys, a.submitted.isoformat()) in times for a in attempts):
             return None
-    if contents.source in ("blackboard", "repositories"):
+    if reading.source in ("blackboard", "repositories"):
         # Part of a username may have been taken for the assignment's name, unless it comes again.
         ids = {student.id for sender in senders for student in sender.named.values()}
         overlap = any(new.startswith(old) or old.startswith(new) for new in now for old in before)
-        if overlap and ids.isdisjoint(attempt.students[0].id for attempt in contents.attempts):
+        if overlap and ids.isdisjoint(attempt.students[0].id for attempt in attempts):
             return None
     return f"its names have {min(now).strip('-_')!r}, and theirs had {before[0].strip('-_')!r}"
 
 
-def _renumbered(contents: Contents, senders: list[Sender]) -> str | None:
+def _renumbered(reading: Reading, senders: list[Sender]) -> str | None:
     """Moodle numbers the participants afresh for each assignment."""
-    if contents.source != "moodle":
+    if reading.source != "moodle":
         return None
     before = _numbers(pair for sender in senders for pair in sender.named.items())
-    now = _numbers((attempt.keys[0], attempt.students[0]) for attempt in contents.attempts)
+    now = _numbers((one.keys[0], one.students[0]) for one in reading.attempts.values())
     both = before.keys() & now.keys()
     shared = set().union(*before.values()) & set().union(*now.values())
     # One name alone may be a namesake's, which a number that stays shows.

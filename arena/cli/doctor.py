@@ -32,8 +32,8 @@ def command() -> None:
 
 def _show_languages(doctor: "Doctor") -> None:
     click.secho("Toolchains, each tried with a small bot:", bold=True)
-    for report in doctor.languages():
-        _line(report.verdict, f"{report.language:10}  {report.detail}")
+    for language, verdict, detail in doctor.languages():
+        _line(verdict, f"{language:10}  {detail}")
 
 
 def _show_python_packages(doctor: "Doctor") -> None:

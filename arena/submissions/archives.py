@@ -64,7 +64,8 @@ def zip_members(archive: zipfile.ZipFile, code_page: str = _CODE_PAGES[0]) -> li
     """Lists the files and links. `code_page` is for names that are not in Unicode."""
     members = []
     for info in archive.infolist():
-        path = _zip_path(info, code_page)
+        name = info.filename if info.flag_bits & _UTF_8_NAMES else _reread(info.filename, code_page)
+        path = name.replace("\\", "/")
         if path.endswith("/"):
             continue
         if stat.S_ISLNK(info.external_attr >> 16):
@@ -79,14 +80,16 @@ def zip_members(archive: zipfile.ZipFile, code_page: str = _CODE_PAGES[0]) -> li
     return members
 
 
-def _zip_path(info: zipfile.ZipInfo, code_page: str) -> str:
-    path = info.filename
-    if not info.flag_bits & _UTF_8_NAMES:
-        for encoding in ("utf-8", code_page):  # macOS writes UTF-8 without saying so
-            with suppress(UnicodeError):
-                path = info.filename.encode("cp437").decode(encoding)
-                break
-    return path.replace("\\", "/")
+def unmarked_names(archive: zipfile.ZipFile) -> list[str]:
+    """Those that are not marked as Unicode, which zipfile has read as cp437."""
+    return [info.filename for info in archive.infolist() if not info.flag_bits & _UTF_8_NAMES]
+
+
+def _reread(name: str, code_page: str) -> str:
+    for encoding in ("utf-8", code_page):  # macOS writes UTF-8 without saying so
+        with suppress(UnicodeError):
+            return name.encode("cp437").decode(encoding)
+    return name
 
 
 def _code_page(archive: zipfile.ZipFile, tree: Tree) -> str:
@@ -95,15 +98,14 @@ def _code_page(archive: zipfile.ZipFile, tree: Tree) -> str:
     Windows writes names in the machine's own code page, and does not say which that is. A name
     that no source uses does no harm, so the standard reading stands, and with it the bot's hash.
     """
-    unmarked = [info for info in archive.infolist() if not info.flag_bits & _UTF_8_NAMES]
-    foreign = [info for info in unmarked if not info.filename.isascii()][:_NAMES_SAMPLED]
+    foreign = [name for name in unmarked_names(archive) if not name.isascii()][:_NAMES_SAMPLED]
     if not foreign:
         return _CODE_PAGES[0]
     code = b"\n".join(repair(path, data) for path, data in tree.items() if is_source(path))
     words = set(re.findall(_NAME_PART, clean_name(decode(code))))
 
     def names_used(code_page: str) -> int:
-        paths = "/".join(clean_name(_zip_path(info, code_page)) for info in foreign)
+        paths = "/".join(clean_name(_reread(name, code_page)) for name in foreign)
         return sum(not word.isascii() for word in words.intersection(re.findall(_NAME_PART, paths)))
 
     return max(_CODE_PAGES, key=names_used)

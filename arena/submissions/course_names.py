@@ -13,3 +13,12 @@ BRIGHTSPACE = (
     r"(?: - (?P<file>.+))?"
 )
 GRADESCOPE = r"submission_(?:(?P<id>\d+)(?:\.[\w.]+)?|metadata\.yml)"
+
+# If two fit as many names of a download, it is taken for the earlier system's.
+PATTERNS = {
+    "moodle": MOODLE,
+    "blackboard": BLACKBOARD,
+    "brightspace": BRIGHTSPACE,
+    "gradescope": GRADESCOPE,
+    "canvas": CANVAS,
+}

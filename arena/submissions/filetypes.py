@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Container
+from collections.abc import Callable
 
 MANIFEST = "bot.toml"
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz", ".rar", ".7z")
@@ -85,16 +85,16 @@ def _is_notice(name: str) -> bool:
     return stem_of(name).lower() in _NOTICES and suffix_of(name) in _PROSE
 
 
-def is_litter(path: str, listing: Container[str]) -> bool:
-    """Whether a tool left the file or folder `path`, among the other paths of `listing`."""
+def is_litter(path: str, exists: Callable[[str], bool] = lambda _: False) -> bool:
+    """Whether a tool left the file or folder `path`. Some are known by what else `exists`."""
     folder, slash, name = path.rpartition("/")
     lower = name.lower()
     return (
         lower in _LITTER
         or lower.startswith(("._", ".#"))
         or lower.endswith(":zone.identifier")
-        or f"{path}/pyvenv.cfg" in listing
-        or (name == "target" and f"{folder}{slash}Cargo.toml" in listing)
+        or exists(f"{path}/pyvenv.cfg")
+        or (name == "target" and exists(f"{folder}{slash}Cargo.toml"))
     )
 
 

@@ -3,24 +3,21 @@
 import os
 import shutil
 import tempfile
-import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError, UsageError
 from arena.files import file_stem, locked, replace_file
 from arena.submissions import Submission, filetypes, find_submissions, read_entries, settle_names
-from arena.submissions.swap import is_same, settle, swap_in
+from arena.submissions.swap import is_same, put_in_place, settle
 from arena.submissions.tree import Unreadable
 from arena.submissions.unpacking import read_file, write_tree
 from arena.text import name_key
 
-ARCHIVE = "_replaced"  # a tournament skips names that start with _
 _HANDED_IN = ".handed-in-as"  # the file name of each bot that was installed under another
 
 
@@ -140,19 +137,6 @@ def _hand_in_record(bots: Path, bot: Submission) -> Path:
 
 def _signature(bot: Submission) -> bytes:
     return name_key(bot.handed_in_as or bot.stem).encode()
-
-
-def put_in_place(
-    make: Callable[[Path], object], target: Path, old: list[Path], name: str
-) -> Path | None:
-    """What `make` writes becomes `target`, whose folder is locked. Returns where `old` is kept."""
-    settle(target.parent)
-    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-    names = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
-    archive = target.parent / ARCHIVE / file_stem(name)
-    backup = next(archive / one for one in names if not (archive / one).exists())
-    swap_in(make, target, old, backup)
-    return backup if old else None
 
 
 def _entry_name(bot: Submission) -> str:

@@ -10,7 +10,7 @@ from arena.submissions.tree import Unreadable
 from arena.text import printable, unknown
 
 KEYS = ("name", "author", "build", "run")
-MAX_BYTES = 8 * 1024  # tomllib's memory grows with the square of a dotted key's length
+MAX_BYTES = 8 * 1024
 MAX_NAME = 100
 MAX_AUTHOR = 200
 
@@ -28,10 +28,8 @@ def read_manifest(path: Path) -> Manifest:
     """Raises Unreadable, naming the line."""
     from arena.tomlfile import plain_key, read_toml
 
-    if path.stat().st_size > MAX_BYTES:
-        raise Unreadable(f"{MANIFEST} is over {MAX_BYTES // 1024} KiB. Shorten it.")
     try:
-        file = read_toml(path, MANIFEST)
+        file = read_toml(path, MANIFEST, MAX_BYTES)
     except UsageError as error:
         raise Unreadable(str(error)) from error
     table = file.table

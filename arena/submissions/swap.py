@@ -7,14 +7,17 @@ settles it: forwards if the new version is in place, and backwards if not.
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import msgspec
 
-from arena.files import flush_to_disk, flush_tree, replace_file
+from arena.files import file_stem, flush_to_disk, flush_tree, replace_file
 
+ARCHIVE = "_replaced"  # a tournament skips names that start with _
 _INCOMING = ".incoming"  # on the same disk, from where one rename installs a draft
 _PLAN = ".plan"
 _AT_CURRENT_FOLDER = -100  # AT_FDCWD
@@ -27,9 +30,16 @@ class _Plan(msgspec.Struct):
     backup: str  # like the others, relative to the bots folder
 
 
-def swap_in(make: Callable[[Path], object], target: Path, old: list[Path], backup: Path) -> None:
-    """What `make` writes becomes `target`, and `old` goes to `backup`. The folder is settled."""
+def put_in_place(
+    make: Callable[[Path], object], target: Path, old: list[Path], name: str
+) -> Path | None:
+    """What `make` writes becomes `target`, whose folder is locked. Returns where `old` is kept."""
     bots = target.parent
+    settle(bots)
+    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+    stamps = (f"{stamp}-{number}" if number > 1 else stamp for number in count(1))
+    archive = bots / ARCHIVE / file_stem(name)
+    backup = next(archive / one for one in stamps if not (archive / one).exists())
     folder = bots / _INCOMING
     draft = folder / target.name
     folder.mkdir()
@@ -44,13 +54,14 @@ def swap_in(make: Callable[[Path], object], target: Path, old: list[Path], backu
             if in_the_way.name == target.name:
                 waiting = draft.rename(backup / target.name)
                 if _exchange(waiting, target):
-                    return
+                    return backup
                 waiting.rename(draft)
             in_the_way.rename(backup / in_the_way.name)
         draft.rename(target)
     finally:
         settle(bots)
         flush_to_disk(bots)
+    return backup if old else None
 
 
 def settle(bots: Path) -> None:

@@ -72,7 +72,7 @@ def collect(members: Sequence[Member]) -> Tree:
     listed = {safe_path(member.path): member for member in members}
     kept: dict[str, Member] = {}
     for path, member in listed.items():
-        if not any(is_litter(step, listed) for step in steps_of(path)):
+        if not any(is_litter(step, listed.__contains__) for step in steps_of(path)):
             kept[path] = member
             check_count(len(kept), paths=kept)
     largest = max(kept, key=lambda path: kept[path].size, default="")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena.files import is_possible_name
 from arena.submissions import filetypes
-from arena.submissions.filetypes import is_litter, repair
+from arena.submissions.filetypes import is_clutter, is_litter, is_manifest, repair
 from arena.submissions.tree import (
     MAX_LISTED,
     Member,
@@ -20,13 +20,13 @@ from arena.submissions.tree import (
     safe_path,
 )
 
+MAX_NESTED_ARCHIVES = 3
 # Windows has only the last of these, and other systems only the first two.
 _CAREFULLY = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def read_folder(folder: Path) -> Tree:
     top = os.path.realpath(folder)
-    on_disk = _OnDisk(top)
     members: list[Member] = []
     pending = [""]
     listed = 0
@@ -37,7 +37,7 @@ def read_folder(folder: Path) -> Tree:
                 listed += 1
                 check_count(listed, MAX_LISTED)
                 path = prefix + entry.name
-                if is_litter(path, on_disk):
+                if is_litter(path, lambda other: os.access(f"{top}/{other}", os.F_OK)):
                     continue
                 if is_link(entry):
                     members.append(Member(path, link=_link_target(entry.path, top)))
@@ -95,17 +95,6 @@ def write_tree(tree: Tree, folder: Path) -> None:
                 ) from None
 
 
-class _OnDisk:
-    def __init__(self, top: str) -> None:
-        self._top = top
-
-    def __contains__(self, path: object) -> bool:
-        return os.access(f"{self._top}/{path}", os.F_OK)
-
-
-MAX_NESTED_ARCHIVES = 3
-
-
 def unwrap(tree: Tree) -> Tree:
     """Peels off wrapper folders and archives, down to the bot's own files, and repairs those."""
     for _ in range(MAX_NESTED_ARCHIVES + 1):
@@ -115,11 +104,7 @@ def unwrap(tree: Tree) -> Tree:
             }
         if not tree:
             raise Unreadable("It holds no files. Hand in the bot's source.")
-        rest = [
-            p
-            for p in tree
-            if filetypes.is_manifest(p) or not (_is_extra(p) or filetypes.is_clutter(p))
-        ]
+        rest = [p for p in tree if is_manifest(p) or not (_is_extra(p) or is_clutter(p))]
         if len(rest) != 1 or not filetypes.is_archive(rest[0]):
             return {path: repair(path, data) for path, data in tree.items()}
         from arena.submissions.archives import read_archive
@@ -132,11 +117,11 @@ def _wrapper(tree: Tree) -> str | None:
     """The folder at the top that holds the whole bot, if there is one."""
     folders = {path.partition("/")[0] for path in tree if "/" in path}
     beside = [path for path in tree if "/" not in path and not _is_extra(path)]
-    if len(folders) != 1 or any(map(filetypes.is_manifest, beside)):
+    if len(folders) != 1 or any(map(is_manifest, beside)):
         return None
     (folder,) = folders
     if f"{folder}/{filetypes.MANIFEST}" in tree:
-        return folder if all(map(filetypes.is_clutter, beside)) else None
+        return folder if all(map(is_clutter, beside)) else None
     # The modules of a Python package may import each other by its name, so it has to stay.
     return None if beside or f"{folder}/__init__.py" in tree else folder
 

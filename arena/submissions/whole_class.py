@@ -9,20 +9,13 @@ from arena.submissions.filetypes import is_archive, is_document, is_source, stem
 from arena.text import listed, name_key, printable
 
 USE_IMPORT = "`arena import` makes a bot of each hand-in in it"
-# With whether a hand-in must be a file or a folder, where a bot's own could have such a name.
-_EXPORTS = {
-    "Canvas": (course_names.CANVAS, "file"),
-    "Moodle": (course_names.MOODLE, None),
-    "Blackboard": (course_names.BLACKBOARD, None),
-    "Brightspace": (course_names.BRIGHTSPACE, None),
-    "Gradescope": (course_names.GRADESCOPE, "folder"),
-}
+# A bot's own folders could be named as Canvas's files are, and its files as Gradescope's folders.
+_NEVER = {"canvas": "folder", "gradescope": "file"}
 _BESIDE_HAND_INS = (".txt", ".csv", ".xlsx", ".html", ".yml")
 _PROJECT_FOLDER = (
     r"(?i)src|source|lib|app|cmd|(?:my_?)?bots?|(?:test|tool|script|example|opponent)s?"
     r"|sparring|old|v\d+"
 )
-_LEAST_FOLDERS = 3  # two may well be a bot and its opponent
 _SCANNED_BYTES = 64 << 10
 
 
@@ -41,11 +34,11 @@ def _course_export(files: Sequence[str]) -> str | None:
     # Data files may have any name, so it takes programs to make a class.
     work = [path for path in files if is_source(path) or is_archive(path)] or files
     tops = {path.partition("/")[0]: "folder" if "/" in path else "file" for path in work}
-    for system, (pattern, kind) in _EXPORTS.items():
-        named = [re.fullmatch(pattern, top) for top in tops if kind in (None, tops[top])]
+    for system, pattern in course_names.PATTERNS.items():
+        named = [re.fullmatch(pattern, top) for top in tops if tops[top] != _NEVER.get(system)]
         parts = [match.groupdict() for match in named if match]
         if len(parts) == len(tops) and len({(one.get("who"), one.get("id")) for one in parts}) > 1:
-            return f"a download from {system}"
+            return f"a download from {system.capitalize()}"
     return None
 
 
@@ -67,15 +60,11 @@ def _many_hand_ins(folder: Path, files: Sequence[str], own_name: str) -> str | N
         re.fullmatch(_PROJECT_FOLDER, top) or name_key(top) == name_key(own_name) for top in folders
     ):
         return None
-    least = _LEAST_FOLDERS if folders else 2
-    if len(archives) + len(folders) < least:
-        return None
     bots = [top for top, paths in folders.items() if _is_a_hand_in(folder, paths)]
-    found = sorted(archives + bots)
-    # One bot's folder beside archives of its data or older versions is no class.
-    if len(found) < least or 2 * len(bots) < len(folders) or (len(bots) == 1 and len(archives) < 4):
-        return None
-    return listed(found, 3)
+    # Two folders may be a bot and its opponent, and archives beside one its older versions.
+    least = 2 if not folders else 5 if len(bots) == 1 else 3
+    is_a_class = len(archives) + len(bots) >= least and 2 * len(bots) >= len(folders)
+    return listed(sorted(archives + bots), 3) if is_a_class else None
 
 
 def _is_a_hand_in(folder: Path, paths: Sequence[str]) -> bool:

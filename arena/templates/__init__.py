@@ -26,7 +26,8 @@ def create_bot(folder: Path, language: str) -> Path:
     if language not in MAIN_FILES:
         raise UsageError(unknown("language", language, MAIN_FILES))
     existed = folder.is_symlink() or folder.exists()
-    if existed and not (folder.is_dir() and all(_is_hidden(path) for path in folder.iterdir())):
+    # A fresh clone, which holds only .git, counts as empty.
+    if existed and not (folder.is_dir() and all(p.name.startswith(".") for p in folder.iterdir())):
         raise UsageError(f"{folder} is already there. Give the path of a new or empty folder.")
 
     files = starter_files(language)
@@ -50,8 +51,3 @@ def starter_files(language: str) -> dict[str, Path]:
     if language == "python":
         paths.append(here.parent / "bot" / "protocol.py")
     return {path.name: path for path in paths}
-
-
-def _is_hidden(path: Path) -> bool:
-    """A fresh clone, which holds only .git, counts as empty."""
-    return path.name.startswith(".")

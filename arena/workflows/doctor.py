@@ -4,18 +4,20 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
 from arena import builds
 from arena.builds.entry.tryout import Tryout
 from arena.builds.languages import Language, lore, shipped_name
+from arena.builds.toolchains import MissingTool, version_line, whole_toolchain
 from arena.errors import HostError
 from arena.sandbox import other_system
 from arena.scheduling.prepare import greet
 from arena.settings import Settings
 from arena.submissions import read_submission
+from arena.submissions.commands import fill
 from arena.templates import MAIN_FILES, starter_files
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, languages_of
@@ -26,13 +28,6 @@ import pkgutil, sys
 folders = [folder for folder in sys.path if folder.endswith("-packages")]
 print(*sorted({one.name for one in pkgutil.iter_modules(folders) if one.name[0] != "_"}))
 """
-
-
-@dataclass(frozen=True)
-class LanguageReport:
-    language: str
-    verdict: str  # ok, found (but no bot was tried), missing or broken
-    detail: str
 
 
 class Doctor:
@@ -48,14 +43,13 @@ class Doctor:
         except HostError:  # the self-test says why; the toolchains can still be listed
             self._setup = None
 
-    def languages(self) -> Iterator[LanguageReport]:
+    def languages(self) -> Iterator[tuple[str, str, str]]:
+        """The name of each, a verdict (ok, found but not tried, missing, broken) and details."""
         threads = ThreadPoolExecutor(self._jobs)
         try:
-            yield from threads.map(self._report, builds.probe_toolchains(self._languages))
-        except BaseException:
-            self._cancel.set()  # after Ctrl-C, do not sit out a long build
-            raise
+            yield from threads.map(self._report, [one for one in self._languages if one.tool])
         finally:
+            self._cancel.set()  # after Ctrl-C, do not sit out a long build
             threads.shutdown(cancel_futures=True)
 
     def python_packages(self) -> list[str] | None:
@@ -72,22 +66,25 @@ class Doctor:
         done = sandbox.run(argv, policy, _LISTING_SECONDS, None)
         return done.output.decode(errors="replace").split() if done.status == 0 else None
 
-    def _report(self, toolchain: builds.ToolchainReport) -> LanguageReport:
-        name = toolchain.language
-        if not toolchain.found:
-            return LanguageReport(name, "missing", toolchain.remedy or "")
-        tool = f"{toolchain.version} ({toolchain.path})" if toolchain.version else toolchain.path
+    def _report(self, language: Language) -> tuple[str, str, str]:
+        name = language.name
+        try:  # afresh, which also notices a version manager's new default
+            toolchain = whole_toolchain(language, self._languages, fresh=True)
+        except (MissingTool, HostError) as error:
+            return name, "missing", str(error)
+        version = version_line(fill(language.version, toolchain.value_of))
+        tool = f"{version} ({toolchain.tool})" if version else toolchain.tool
         try:
-            tryout = self._try(self._languages[name])
+            tryout = self._try(language)
         except HostError as error:
-            return LanguageReport(name, "broken", f"{tool}: {error}")
+            return name, "broken", f"{tool}: {error}"
         if tryout is None:
-            return LanguageReport(name, "found", f"{tool}; no bot was tried")
+            return name, "found", f"{tool}; no bot was tried"
         if tryout.build.status == "toolchain_missing":
-            return LanguageReport(name, "missing", tryout.why_not())
+            return name, "missing", tryout.why_not()
         if not tryout.answered:
-            return LanguageReport(name, "broken", f"{tool}: {tryout.why_not()}")
-        return LanguageReport(name, "ok", f"{tool}")
+            return name, "broken", f"{tool}: {tryout.why_not()}"
+        return name, "ok", tool
 
     def _try(self, language: Language) -> Tryout | None:
         if self._setup is None:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace as revised
 
 from arena.classroom.attempts import out_of_date
 from arena.classroom.column import Column
@@ -56,16 +56,17 @@ def fill_gradebook(
         column = Column(roster, heading, points)
         matches = match_students(roster, list(map(owner_of, grades)))
 
-        now = before if closed and before.marking else _as_set(before, settings, closed)
-        marking = now.marking or Marking()
+        marking = (closed and before.marking) or assignments.current_marking(settings, before)
+        known_as, submitted = before.known_as, before.submitted
         if not closed:
+            submitted = assignments.current_times(settings, before)
             known_as = before.known_as | other_ids(marking, roster, matches)
             marking = marking.also_by(known_as)
-            now = msgspec.structs.replace(now, marking=marking, known_as=known_as)
+        now = revised(before, marking=marking, known_as=known_as, submitted=submitted)
         waiting = [] if closed or on_a_server else sorted({*_waiting(stage, settings, marking)})
         marks = assignments.marks_of(stage, now, grades)
     if waiting:
-        _remember(stage, msgspec.structs.replace(before, known_as=now.known_as), before, reporter)
+        _remember(stage, revised(before, known_as=now.known_as), before, reporter)
         raise UsageError(
             f"The hand-in that counts has not been graded yet for: {listed(waiting)}. Run "
             f"`arena grade --stage {shell_word(stage.stage.name)}` first, if it is for this "
@@ -77,15 +78,8 @@ def fill_gradebook(
         reporter.warn(advice)
     if not on_a_server:
         told = {"column": column.heading, "points": filled.points, "written": filled.written}
-        _remember(stage, msgspec.structs.replace(now, **told), before, reporter)
+        _remember(stage, revised(now, **told), before, reporter)
     return filled
-
-
-def _as_set(before: Assignment, settings: Settings, closed: bool) -> Assignment:
-    """With the marking of arena.toml and the times of the register."""
-    submitted = before.submitted if closed else assignments.current_times(settings, before)
-    marking = assignments.current_marking(settings, before)
-    return msgspec.structs.replace(before, marking=marking, submitted=submitted)
 
 
 def _waiting(stage: Results, settings: Settings, marking: Marking) -> Iterator[str]:
@@ -140,7 +134,7 @@ def _remember(stage: Results, now: Assignment, before: Assignment, reporter: Rep
                 raise ArenaError("They were graded again meanwhile. Fill in the gradebook again.")
             with store.transaction():
                 store.revise_stage(assignments.with_assignment(store.stage, now))
-            if msgspec.structs.replace(now, column=before.column, written=before.written) != before:
+            if revised(now, column=before.column, written=before.written) != before:
                 assignments.leave_feedback(store, reporter)
     except (ArenaError, OSError) as error:
         reporter.warn(f"the results and the feedback pages do not have these marks yet. {error}")

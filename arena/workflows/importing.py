@@ -78,18 +78,18 @@ def import_download(
     roster = read_roster(settings.roster) if settings.roster else None
 
     with open_download(export) as download:
-        contents = read_download(download, stem_of(export.resolve().name), _known(roster, register))
+        reading = read_download(download, stem_of(export.resolve().name), _known(roster, register))
         bots.mkdir(parents=True, exist_ok=True)
         with locked(bots):
             swap.settle(bots)
             register, folder = open_register(bots), BotsFolder(bots)
-            require_same_assignment(contents, register, bots)
+            require_same_assignment(reading, register, bots)
             policy = remember_due(register, settings, due)
-            step, arrivals = Step(reporter, "Importing", len(contents.attempts), "hand-ins"), []
-            for arrival in take_in(download, contents, folder, register, suffixes):
+            step, arrivals = Step(reporter, "Importing", len(reading.attempts), "hand-ins"), []
+            for arrival in take_in(reading, folder, register, suffixes):
                 arrivals.append(arrival)
                 step.advance()
-            warnings, enrolment = list(contents.warnings), None
+            warnings, enrolment = list(reading.warnings), None
             if roster:
                 enrolment = Enrolment(roster, register, arrivals)
                 warnings += [doubt for one in arrivals for doubt in enrolment.doubts(one.sender)]
@@ -104,9 +104,9 @@ def import_download(
     if policy.due:
         _explain_lateness(arrivals, read_due(policy.due), reporter)
     return Imported(
-        contents.source,
+        reading.source,
         entries,
-        sorted(Skipped(clean_name(path), reason) for path, reason in contents.skipped + skipped),
+        sorted(Skipped(clean_name(path), reason) for path, reason in reading.skipped + skipped),
         enrolment.missing() if enrolment else None,
         [bot for bot in register.bots if bot.name not in current],
     )

@@ -19,6 +19,7 @@ from arena.templates import create_bot
 from arena.text import name_key
 from arena.trust import trust
 from arena.workflows.event import class_list, settings_like
+from arena.workflows.setup import shipped_bots
 
 _TEMPLATES = Path(__file__).parent.parent / "templates" / "club"
 WORKFLOW_PATH = Path(".github/workflows/arena.yml")
@@ -61,12 +62,10 @@ def start_like(folder: Path, other: Settings) -> Iterator[tuple[Path, str]]:
     _require_room([folder], [file])
     for path, source in copies.items():
         if source == other.roster and source.is_file():
-            yield _provide(
-                path, _namesake(path), partial(Path.write_bytes, data=class_list(source))
-            )
+            yield _provide(path, class_list(source))
         elif source.exists():
-            yield _provide(path, _namesake(path), partial(_copy, source))
-    yield _provide(file, None, partial(_write, text))  # last, so that a second run can finish
+            yield _provide(path, partial(_copy, source))
+    yield _provide(file, text.encode())  # last, so that a second run can finish
 
 
 def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple[Path, str]]:
@@ -81,30 +80,30 @@ def set_up_club(folder: Path, arena_source: str | None = None) -> Iterator[tuple
     # A club that only wants the workflow may have removed the reference bots on purpose.
     wants_bots = arena_source is None or not (bots.is_dir() and _namesake(folder / FILE_NAME))
     for path, text in files.items():
-        yield _provide(path, _namesake(path), partial(_write, text))
+        yield _provide(path, text.encode())
     for bot in sorted(reference_bots_folder().iterdir()) if wants_bots else ():
         if not is_set_aside(bot.name):
-            path = bots / bot.name
-            yield _provide(path, _namesake(path, stem_of), partial(_copy, bot))
+            yield _provide(bots / bot.name, partial(_copy, bot), stem_of)
 
 
 def set_up_class(folder: Path) -> Iterator[tuple[Path, str]]:
     """As `set_up_club`, with no bots. The handout follows the settings that are there by then."""
-    from arena.classroom.handout import TEMPLATES
-    from arena.workflows.handout import make_handout, write_handout
+    from arena.classroom.handout import TEMPLATES, handout_files, write_handout
+    from arena.workflows.grade import DEALS
 
     file, bots, handout = folder / FILE_NAME, folder / "bots", folder / "handout"
     _require_room([bots, handout], [file])
-    file, change = _provide(file, _namesake(file), partial(_copy, TEMPLATES / FILE_NAME))
+    file, change = _provide(file, partial(_copy, TEMPLATES / FILE_NAME))
     yield file, change
     settings = load_settings({}, path=file)
-    files = make_handout(settings, own_source())
+    shipped = shipped_bots()
+    baselines = [name if name in shipped else None for name in map(name_key, settings.against)]
+    files = handout_files(settings, own_source(), baselines, settings.deals or DEALS)
     _require_room([], [handout / name for name in files])
     if settings.bots == bots:
-        yield _provide(bots, _namesake(bots), Path.mkdir)
+        yield _provide(bots, Path.mkdir)
     yield from write_handout(handout, files)
-    starter = handout / "starter"
-    yield _provide(starter, _namesake(starter), partial(create_bot, language="python"))
+    yield _provide(handout / "starter", partial(create_bot, language="python"))
 
 
 def _require_room(folders: list[Path], files: list[Path]) -> None:
@@ -124,20 +123,21 @@ def _namesake(path: Path, part: Callable[[str], str] = str) -> Path | None:
     return next((entry for entry in entries if name_key(part(entry.name)) == wanted), None)
 
 
-def _provide(path: Path, existing: Path | None, make: Callable[[Path], object]) -> tuple[Path, str]:
-    if existing:
+def _provide(
+    path: Path, content: bytes | Callable[[Path], object], part: Callable[[str], str] = str
+) -> tuple[Path, str]:
+    if existing := _namesake(path, part):
         return existing, "Kept"
     path.parent.mkdir(parents=True, exist_ok=True)
     with drafted(path) as draft:  # or the next run would keep half of it
-        make(draft)
+        if callable(content):
+            content(draft)
+        else:
+            draft.write_bytes(content)
     if path.name == FILE_NAME:  # it is the user's own, so its settings may run programs
         with suppress(OSError):
             trust(path.parent)
     return path, "Made"
-
-
-def _write(text: str, target: Path) -> None:
-    target.write_bytes(text.encode())
 
 
 def _copy(source: Path, target: Path) -> None:

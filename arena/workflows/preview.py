@@ -8,7 +8,6 @@ from typing import NamedTuple
 import msgspec
 
 from arena import cache
-from arena.classroom.lateness import read_late_policy
 from arena.classroom.marks import read_marking
 from arena.settings import Settings
 from arena.standings.grades import Grade
@@ -36,7 +35,7 @@ class Earning(NamedTuple):
 
 def earnings(settings: Settings) -> list[Earning]:
     """Lowest first, by really grading them. A bot that this machine cannot build is left out."""
-    marking = read_marking(settings, read_late_policy(settings, settings.due))
+    marking = read_marking(settings)
     with tempfile.TemporaryDirectory(prefix="arena-preview-") as scratch:
         starter = create_bot(Path(scratch, STARTER), "python").parent
         bots = [read_submission(path) for path in (starter, *shipped_bots().values())]

@@ -20,7 +20,7 @@ from arena.standings.grades import check_grades
 from arena.store import COMPARED, GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
 from arena.store.audit import audit
 from arena.submissions import Submission, read_entries
-from arena.submissions.install import ARCHIVE
+from arena.submissions.swap import ARCHIVE
 from arena.text import name_key
 from arena.workflows.baselines import kept_copy
 from arena.workflows.progress import Reporter, Step

@@ -8,8 +8,10 @@ import sys
 
 import pytest
 
-from arena.builds import load_languages, probe_toolchains
+from arena.builds import load_languages
 from arena.errors import HostError, UsageError
+from arena.settings import load_settings
+from arena.workflows.doctor import Doctor
 from tests.submissions.handins import LANGUAGES, SAYS_OK, built, says, write
 from tests.support import needs
 
@@ -129,16 +131,18 @@ def test_a_tool_that_fails_under_a_ulimit_is_the_hosts_trouble(tmp_path, monkeyp
 
 
 @pytest.mark.slow
-def test_a_runtime_without_its_compiler_is_missing_too(tmp_path):
+def test_a_runtime_without_its_compiler_is_missing_too(tmp_path, monkeypatch):
     java = write(tmp_path / "jre/bin/java", "#!/bin/sh\necho jre 99\n", 0o755)
     languages = load_languages({"java": {"tool": str(java)}})
     result = built(write(tmp_path / "Bot.java", SAYS_OK["java"]), languages)
     assert result.status == "toolchain_missing"
     assert "javac was not found" in result.reason
-    reports = {report.language: report for report in probe_toolchains(languages)}
-    assert (reports["java"].found, reports["java"].remedy) == (False, result.reason)
-    assert (reports["jar"].found, reports["jar"].version) == (True, "jre 99")
-    assert reports["python"].version == f"Python {sys.version.split()[0]}"
+    settings = load_settings({"languages": {"java": {"tool": str(java)}}})
+    monkeypatch.setattr(Doctor, "_try", lambda *_: None)
+    reports = {name: rest for name, *rest in Doctor(settings).languages()}
+    assert reports["java"] == ["missing", result.reason]
+    assert reports["jar"] == ["found", f"jre 99 ({java}); no bot was tried"]
+    assert reports["python"][1].startswith(f"Python {sys.version.split()[0]} (")
     assert list(reports) == [language.name for language in LANGUAGES]
 
 

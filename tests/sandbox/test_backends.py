@@ -109,7 +109,7 @@ def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_p
 def test_doctor_fails_a_sandbox_that_leaks(linux, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("arena.sandbox.linux.backends.first_working", lambda _: open_sandbox("off"))
-    monkeypatch.setattr("arena.builds.probe_toolchains", lambda languages: [])
+    monkeypatch.setattr("arena.workflows.doctor.Doctor.languages", lambda doctor: [])
     done = arena("doctor", status=1)
     assert done.stdout.count("FAILED") == 8
     assert "does not hold" in done.stderr

@@ -1,71 +1,26 @@
-"""Tells which course system a download is from, and finds the attempts in it."""
+"""Tells which course system a download is from, and finds the attempts in it.
+
+Each system has a module here, whose `read` fills in a `Reading`.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+from importlib import import_module
 
 from arena.classroom.download import Download, Item
-from arena.classroom.systems import (
-    blackboard,
-    brightspace,
-    canvas,
-    gradescope,
-    moodle,
-    repositories,
-)
-from arena.classroom.systems.attempt import Attempt, Known, Reading, Skipped
+from arena.classroom.systems.attempt import Attempt, Known, Reading
 from arena.classroom.words import squash
 from arena.errors import UsageError
-from arena.submissions import course_names
+from arena.submissions.course_names import PATTERNS
 from arena.submissions.filetypes import is_clutter, is_document, is_set_aside
 from arena.submissions.register import Student
 
 MAX_ATTEMPTS = 20_000
 _MOST_WRAPPERS = 8
+_REPOSITORIES = "repositories"
 
 
-class System(NamedTuple):
-    name: str
-    claims: Callable[[list[Item]], list[Item]]  # picks those that look like its own
-    read: Callable[[Reading], None]
-
-
-def _named(pattern: str, items: list[Item]) -> list[Item]:
-    return [item for item in items if len(item.name) <= 1000 and re.fullmatch(pattern, item.name)]
-
-
-def _from_canvas(items: list[Item]) -> list[Item]:
-    """Any folder's name may have two numbers in it, and Canvas itself makes only files."""
-    named = _named(course_names.CANVAS, items)
-    return [] if all(item.is_folder for item in named) else named
-
-
-def _folders(items: list[Item]) -> list[Item]:
-    return [item for item in items if item.is_folder and not is_set_aside(item.name)]
-
-
-# The system that claims most of the items wins, and the earlier one if two claim as many.
-_COURSE_SYSTEMS = (
-    System("moodle", partial(_named, course_names.MOODLE), moodle.read),
-    System("blackboard", partial(_named, course_names.BLACKBOARD), blackboard.read),
-    System("brightspace", partial(_named, course_names.BRIGHTSPACE), brightspace.read),
-    System("gradescope", partial(_named, course_names.GRADESCOPE), gradescope.read),
-    System("canvas", _from_canvas, canvas.read),
-)
-_REPOSITORIES = System("repositories", _folders, repositories.read)
-
-
-class Contents(NamedTuple):
-    source: str
-    attempts: list[Attempt]
-    assignment: set[str]
-    skipped: list[Skipped]
-    warnings: list[str]
-
-
-def read_download(download: Download, name: str, known: Known) -> Contents:
+def read_download(download: Download, name: str, known: Known) -> Reading:
     """`name` is the download's own."""
     items, outside = download.items(), list[Item]()
     for _ in range(_MOST_WRAPPERS):
@@ -74,26 +29,34 @@ def read_download(download: Download, name: str, known: Known) -> Contents:
         outside += [item for item in items if item != wrapper]
         name, items = wrapper.name, download.items(wrapper.path)
 
-    system = max((*_COURSE_SYSTEMS, _REPOSITORIES), key=lambda system: len(system.claims(items)))
-    claimed = system.claims(items)
-    if not claimed or (system is _REPOSITORIES and len(_programs(items)) >= len(claimed)):
+    system = max((*PATTERNS, _REPOSITORIES), key=lambda system: len(_claimed_by(system, items)))
+    claimed = _claimed_by(system, items)
+    if not claimed or (system == _REPOSITORIES and len(_programs(items)) >= len(claimed)):
         raise UsageError(
             f"{name} is not a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope, "
             "nor a folder of cloned repositories. Give it as it was downloaded, with no file "
             "renamed. For one bot, use `arena submit`."
         )
-    if system is _REPOSITORIES and all(_hand_ins(download.items(f.path)) for f in claimed):
+    if system == _REPOSITORIES and all(_hand_ins(download.items(f.path)) for f in claimed):
         raise UsageError(f"{name} holds several downloads. Import them one after the other.")
-    reading = Reading(download, name, claimed, known)
+    reading = Reading(system, download, name, claimed, known)
     for item in {*outside, *items}.difference(claimed):
         reading.skip(item, "Its name does not say whose it is.")
-    system.read(reading)
+    import_module(f"{__name__}.{system}").read(reading)
     if len(reading.attempts) > MAX_ATTEMPTS:
         raise UsageError(f"{name} holds over {MAX_ATTEMPTS:,} attempts. Download it in parts.")
-    attempts = list(reading.attempts.values())
-    if system.name in ("canvas", "moodle", "brightspace"):
-        _tell_apart(attempts, system.name, known)
-    return Contents(system.name, attempts, reading.assignment, reading.skipped, reading.warnings)
+    if system in ("canvas", "moodle", "brightspace"):
+        _tell_apart(list(reading.attempts.values()), system, known)
+    return reading
+
+
+def _claimed_by(system: str, items: list[Item]) -> list[Item]:
+    """Those that look like its own."""
+    if system == _REPOSITORIES:
+        return [item for item in items if item.is_folder and not is_set_aside(item.name)]
+    named = [it for it in items if len(it.name) <= 1000 and re.fullmatch(PATTERNS[system], it.name)]
+    # Any folder's name may have two numbers in it, and Canvas itself makes only files.
+    return [] if system == "canvas" and all(item.is_folder for item in named) else named
 
 
 def _programs(items: list[Item]) -> list[Item]:
@@ -108,18 +71,19 @@ def _programs(items: list[Item]) -> list[Item]:
 
 def _wrapper(download: Download, items: list[Item]) -> Item | None:
     """The one folder that holds the hand-ins, unless it is a hand-in itself."""
-    folders, hand_ins = _folders(items), _hand_ins(items)
+    folders, hand_ins = _claimed_by(_REPOSITORIES, items), _hand_ins(items)
     if len(folders) != 1 or folders[0] in hand_ins:
         return None
     inner = download.items(folders[0].path)
     if hand_ins or _hand_ins(inner):
         return folders[0] if len(_hand_ins(inner)) > len(hand_ins) else None
     is_clone = ".git" in download.listing(folders[0].path)
-    return None if is_clone or len(_programs(inner)) >= len(_folders(inner)) else folders[0]
+    is_a_bot = len(_programs(inner)) >= len(_claimed_by(_REPOSITORIES, inner))
+    return None if is_clone or is_a_bot else folders[0]
 
 
 def _hand_ins(items: list[Item]) -> list[Item]:
-    return max((system.claims(items) for system in _COURSE_SYSTEMS), key=len)
+    return max((_claimed_by(system, items) for system in PATTERNS), key=len)
 
 
 def _tell_apart(attempts: list[Attempt], source: str, known: Known) -> None:

@@ -48,6 +48,7 @@ class Known(NamedTuple):
 class Reading:
     """A reader takes the `items`, and adds each to an attempt or skips it."""
 
+    source: str  # the course system
     download: Download
     folder: str  # the name of the folder that holds the items
     items: list[Item]
@@ -56,6 +57,11 @@ class Reading:
     attempts: dict[object, Attempt] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def earlier_assignment(self) -> list[str]:
+        """What this system's earlier downloads called it."""
+        return self.known.register.assignment.get(self.source, [])
 
     def skip(self, item: Item, reason: str) -> None:
         self.skipped.append(Skipped(item.path, reason))

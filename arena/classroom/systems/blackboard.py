@@ -62,11 +62,10 @@ def _students(heads: set[str], signed: dict[str, str], reading: Reading) -> dict
     certain = {who: m[2] for who, m in receipts.items() if who.endswith(f"_{m[2]}")}
     starts = [who.removesuffix(certain.get(who, "")) for who in heads]
     prefixes = list(accumulate(f"{part}_" for part in shared_start(starts, "_")))
-    earlier = reading.known.register.assignment.get("blackboard", [])
 
     def likelihood(prefix: str) -> tuple[int, bool, int]:
         known = sum(who.removeprefix(prefix).lower() in reading.known.names for who in heads)
-        return known, prefix in earlier, len(prefix)
+        return known, prefix in reading.earlier_assignment, len(prefix)
 
     assignment = max(prefixes[-1:] if certain else prefixes, key=likelihood, default="")
     reading.assignment.update(filter(None, [assignment]))

@@ -14,8 +14,7 @@ def read(reading: Reading) -> None:
     }
     ids, folders = ({parts[key] for parts in named.values()} for key in ("id", "folder"))
     # Where a site puts the numbers the other way round, the first is the one that all share.
-    earlier = reading.known.register.assignment.get("brightspace", [])
-    is_swapped = len(ids) == 1 and (len(folders) > 1 or ids.issubset(earlier))
+    is_swapped = len(ids) == 1 and (len(folders) > 1 or ids.issubset(reading.earlier_assignment))
     if is_swapped or len(folders) == 1:
         reading.assignment |= ids if is_swapped else folders
     for item, parts in named.items():

@@ -17,7 +17,7 @@ def read(reading: Reading) -> None:
     prefix = _shared_prefix([item.name for item in reading.items], reading)
     for item in reading.items:
         username = item.name.removeprefix(prefix) or item.name
-        committed = _last_commit(reading.download.on_disk(item))
+        committed = _last_commit(top / item.path) if (top := reading.download.top) else None
         reading.add(item, None, Attempt([item.name], [Student(username, username)], committed))
 
 
@@ -28,13 +28,12 @@ def _shared_prefix(names: list[str], reading: Reading) -> str:
         names = [name for name in names if name.startswith(f"{start}-")]
     prefixes = accumulate((f"{part}-" for part in shared_start(names, "-")), initial="")
 
-    earlier = reading.known.register.assignment.get("repositories", [])
-
     def likelihood(prefix: str) -> tuple[int, bool, bool, int]:
         """Usernames may begin alike too, so the longest prefix is only the last resort."""
         known = sum(name.removeprefix(prefix).lower() in reading.known.names for name in names)
         names_the_folder = reading.folder in (f"{prefix}submissions", prefix[:-1])
-        return known, bool(prefix) and names_the_folder, prefix in earlier, len(prefix)
+        is_earlier = prefix in reading.earlier_assignment
+        return known, bool(prefix) and names_the_folder, is_earlier, len(prefix)
 
     prefix = max(prefixes, key=likelihood)
     if prefix and (len(names) > 1 or any(likelihood(prefix)[:2])):  # one name alone shows none
@@ -42,8 +41,8 @@ def _shared_prefix(names: list[str], reading: Reading) -> str:
     return prefix
 
 
-def _last_commit(clone: Path | None) -> datetime | None:
-    if clone is None or clone.is_symlink() or not (clone / ".git").is_dir():
+def _last_commit(clone: Path) -> datetime | None:
+    if clone.is_symlink() or not (clone / ".git").is_dir():
         return None
     # Unlike `git log`, this runs no program that the clone's settings name, and fetches nothing.
     command = ["git", f"--git-dir={clone / '.git'}", "cat-file", "commit", "HEAD"]

@@ -8,8 +8,8 @@ from pathlib import Path
 from arena.classroom.owners import Owner
 from arena.files import drafted, locked, remove_drafts
 from arena.submissions.filetypes import stem_of
-from arena.submissions.install import put_in_place
 from arena.submissions.register import ImportedBot, Student, read_register, write_register
+from arena.submissions.swap import put_in_place
 from arena.text import name_key
 from arena.web.models import Team
 from arena.web.worker.tasks import upload_folder, upload_stem

@@ -7,15 +7,12 @@ through `link`. On that worker, `relay` passes each of the `tasks` to a referee 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
+from arena.builds import Languages
 from arena.errors import UsageError
-
-if TYPE_CHECKING:
-    from arena.builds import Languages
-    from arena.cluster.dispatch import Cluster
-    from arena.referee.table import Conditions
-    from arena.submissions import Submission
+from arena.referee.table import Conditions
+from arena.scheduling.batches import Runner
+from arena.submissions import Submission
 
 
 def check(address: str) -> None:
@@ -30,23 +27,22 @@ def check(address: str) -> None:
 @contextmanager
 def connect(
     address: str,
-    bots: "Mapping[str, Submission]",
-    languages: "Languages",
-    conditions: "Conditions",
+    bots: Mapping[str, Submission],
+    languages: Languages,
+    conditions: Conditions,
     warn: Callable[[str], None],
-) -> "Iterator[Cluster]":
-    """A `Runner`. Raises on entry if the cluster has workers and none of them can play.
+) -> Iterator[Runner]:
+    """Raises on entry if the cluster has workers and none of them can play.
 
     `bots` go by the keys of `Batch.keys_in`, and more may be added while it plays.
     """
     _require_dask()
-    from arena.cluster.dispatch import Cluster, Dispatcher
+    from arena.cluster.dispatch import Cluster
     from arena.cluster.link import open_link
     from arena.cluster.remote_worker import Job
 
-    job = Job(bots, languages, conditions)
     with open_link(address) as link:
-        yield Cluster(link, Dispatcher(link, job, warn))
+        yield Cluster(link, Job(bots, languages, conditions), warn)
 
 
 def _require_dask() -> None:

@@ -35,33 +35,88 @@ class Unplayable(ArenaError):
     """No worker can play these bots, though some can play others. Its text lists the reasons."""
 
 
-class Dispatcher:
+class Cluster:
+    """A `Runner`. Its private methods run on the link's event loop, and the others outside it."""
+
     def __init__(self, link: Link, job: Job, warn: Callable[[str], None]) -> None:
-        self.threads = 0  # of the workers that are not left out; other threads may read it
+        self._threads = 0  # of the workers that are not left out
         self._link, self._job, self._warn = link, job, warn
         self._workers: dict[str, RemoteWorker] = {}
         self._last_change = monotonic()
         self._news = asyncio.Event()
         self._said_waiting = False
+        self._watching = link.start(self._watch())
+        link.start(self._open()).result()
 
-    async def open(self) -> None:
+    @property
+    def cores(self) -> int:
+        """How many batches it can play at once, as things stand. At least 1."""
+        return max(1, self._threads)
+
+    def play(
+        self, batches: Iterable[Batch], watch: Watcher = lambda _: None
+    ) -> Generator[StoredBatch, None, None]:
+        """Plays all that some worker can play, and then raises if anything is left."""
+        waiting = iter(batches)
+        in_flight: dict[Future[StoredBatch], Batch] = {}
+        finished: SimpleQueue[Future[StoredBatch]] = SimpleQueue()
+        unplayed, reasons = 0, ""
+        asking, asked = self._link.start(self._progress()), monotonic()
+        running: list[BatchProgress] = []
+        try:
+            while True:
+                while len(in_flight) < BATCHES_A_THREAD * self.cores and (
+                    batch := next(waiting, None)
+                ):
+                    future = self._link.start(self._play(batch))
+                    in_flight[future] = batch
+                    future.add_done_callback(finished.put)
+                if not in_flight:
+                    break
+                if self._watching.done() and finished.empty():
+                    self._watching.result()
+                if monotonic() - asked >= POLL_SECONDS:
+                    if asking.done():
+                        running = asking.result()
+                        asking = self._link.start(self._progress())
+                    asked, unfinished = monotonic(), set(in_flight.values())
+                    watch([news for news in running if news.batch in unfinished])
+                with suppress(Empty):  # to see whether workers have joined
+                    future = finished.get(timeout=POLL_SECONDS)
+                    deals = in_flight.pop(future).deals
+                    if isinstance(error := future.exception(), Unplayable):
+                        unplayed, reasons = unplayed + len(deals), reasons or str(error)
+                    else:
+                        yield future.result()
+        finally:
+            asking.cancel()
+            for future in in_flight:
+                future.cancel()
+        if unplayed:
+            raise ArenaError(
+                f"No worker can play {plural(unplayed, 'game')}. The others are stored.\n"
+                f"{reasons}\n"
+                "Put that right and run the same command again, or finish without --cluster."
+            )
+
+    async def _open(self) -> None:
         """Waits a little for a worker that can play, and raises if it is clear that none can."""
         self._update(await self._link.workers())
         if self._workers:
             with suppress(TimeoutError):  # its threads may be busy with other people's work
                 await asyncio.wait_for(self._somewhere((), RemoteWorker.greet), GREETING_SECONDS)
 
-    async def watch(self) -> NoReturn:
+    async def _watch(self) -> NoReturn:
         """Follows the workers as they come and go. Raises when the scheduler is lost."""
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self._update(await self._link.workers())
 
-    async def progress(self) -> list[BatchProgress]:
+    async def _progress(self) -> list[BatchProgress]:
         busy = [address for address, worker in self._workers.items() if worker.load]
         return await self._link.progress(busy) if busy else []
 
-    async def play(self, batch: Batch) -> StoredBatch:
+    async def _play(self, batch: Batch) -> StoredBatch:
         bots = batch.keys_in(self._job.submissions)
         return await self._somewhere(bots, lambda worker: worker.play(batch, bots))
 
@@ -108,7 +163,7 @@ class Dispatcher:
         elif waited >= SETTLE_SECONDS:
             listed = list(self._workers.values())[:REASONS_LISTED]
             reasons = "\n".join(f"  {w.address}: {w.objection(bots)}" for w in listed)
-            if self.threads:
+            if self._threads:
                 raise Unplayable(reasons)
             raise ArenaError(f"No worker can play.\n{reasons}")
 
@@ -117,7 +172,7 @@ class Dispatcher:
             self._last_change, self._said_waiting = monotonic(), False
         for address in self._workers.keys() - present.keys():
             worker = self._workers.pop(address)
-            worker.leave()
+            worker.gone.set_result(None)
             if worker.load:
                 self._warn(f"worker {address} has left. Its batches will be played again.")
         for address in sorted(present.keys() - self._workers.keys()):
@@ -126,64 +181,6 @@ class Dispatcher:
         self._announce()
 
     def _announce(self) -> None:
-        self.threads = sum(w.threads for w in self._workers.values() if not w.left_out)
+        self._threads = sum(w.threads for w in self._workers.values() if not w.left_out)
         self._news.set()
         self._news.clear()
-
-
-class Cluster:
-    def __init__(self, link: Link, dispatcher: Dispatcher) -> None:
-        self._link, self._dispatcher = link, dispatcher
-        self._watching = link.start(dispatcher.watch())
-        link.start(dispatcher.open()).result()
-
-    @property
-    def cores(self) -> int:
-        """How many batches it can play at once, as things stand. At least 1."""
-        return max(1, self._dispatcher.threads)
-
-    def play(
-        self, batches: Iterable[Batch], watch: Watcher = lambda _: None
-    ) -> Generator[StoredBatch, None, None]:
-        """Plays all that some worker can play, and then raises if anything is left."""
-        waiting = iter(batches)
-        in_flight: dict[Future[StoredBatch], Batch] = {}
-        finished: SimpleQueue[Future[StoredBatch]] = SimpleQueue()
-        unplayed, reasons = 0, ""
-        asking, asked = self._link.start(self._dispatcher.progress()), monotonic()
-        running: list[BatchProgress] = []
-        try:
-            while True:
-                while len(in_flight) < BATCHES_A_THREAD * self.cores and (
-                    batch := next(waiting, None)
-                ):
-                    future = self._link.start(self._dispatcher.play(batch))
-                    in_flight[future] = batch
-                    future.add_done_callback(finished.put)
-                if not in_flight:
-                    break
-                if self._watching.done() and finished.empty():
-                    self._watching.result()
-                if monotonic() - asked >= POLL_SECONDS:
-                    if asking.done():
-                        running = asking.result()
-                        asking = self._link.start(self._dispatcher.progress())
-                    asked, unfinished = monotonic(), set(in_flight.values())
-                    watch([news for news in running if news.batch in unfinished])
-                with suppress(Empty):  # to see whether workers have joined
-                    future = finished.get(timeout=POLL_SECONDS)
-                    deals = in_flight.pop(future).deals
-                    if isinstance(error := future.exception(), Unplayable):
-                        unplayed, reasons = unplayed + len(deals), reasons or str(error)
-                    else:
-                        yield future.result()
-        finally:
-            asking.cancel()
-            for future in in_flight:
-                future.cancel()
-        if unplayed:
-            raise ArenaError(
-                f"No worker can play {plural(unplayed, 'game')}. The others are stored.\n"
-                f"{reasons}\n"
-                "Put that right and run the same command again, or finish without --cluster."
-            )

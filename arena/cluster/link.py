@@ -2,22 +2,19 @@
 
 import asyncio
 import concurrent.futures
-import itertools
 import logging
 import os
 import pickle
 import socket
-import ssl
-import threading
 import warnings
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from collections.abc import Coroutine, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar, cast
 
 import distributed
 from distributed.comm.addressing import get_address_host_port
 from distributed.comm.core import connect
+from distributed.utils import LoopRunner
 
 from arena.cluster import versions
 from arena.cluster.relay import progress, relay
@@ -29,6 +26,15 @@ ANSWER_SECONDS = 60  # for a scheduler that has been reached, and may be busy
 CLOSE_SECONDS = 2
 SAME_VERSIONS = "Install the same arena, Python and Dask on every machine, and restart Dask there."
 
+# Why a scheduler is out of reach, by the first of these words that its errors have.
+_CAUSES = {
+    "SSL": "TLS failed, so check that one authority signed both certificates",
+    "ConnectionRefusedError": "nothing is listening there",
+    "gaierror": "no machine has that name",
+    "TimeoutError": f"no answer came in {CONNECT_SECONDS} s",
+    "CommClosedError": "it hung up",
+}
+
 T = TypeVar("T")
 
 
@@ -39,22 +45,27 @@ class Link:
         self._client: Any = None
         self._versions = versions.installed()
         self._session = os.urandom(8).hex()
-        self._numbers = itertools.count()
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
         """For the main thread."""
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop)
 
     async def open(self) -> None:
-        security = _security(self.address)
+        security, client = _security(self.address), cast(Any, distributed.Client)
         try:
             # The client would keep trying for half a minute, and then not say what went wrong.
             await asyncio.wait_for(self._knock(security), CONNECT_SECONDS + 1)
-            self._client = _new_client(self.address, security)
+            self._client = client(
+                self.address,
+                security=security,
+                asynchronous=True,
+                set_as_default=False,
+                name="arena",
+            )
             await asyncio.wait_for(self._client, ANSWER_SECONDS)
         except Exception as error:
             raise ArenaError(_unreachable(self.address, error)) from error
-        if problem := await self._mismatch(self._client.run_on_scheduler(versions.installed)):
+        if problem := await self.mismatch_of(None):
             raise ArenaError(f"The scheduler at {self.address} cannot be used. {problem}")
 
     async def close(self) -> None:
@@ -67,15 +78,25 @@ class Link:
         with suppress(OSError):
             if self._client.status == "running":
                 return dict(await asyncio.wait_for(self._client.nthreads(), ANSWER_SECONDS))
-        raise self._lost()
+        raise ArenaError(
+            f"The scheduler at {self.address} has stopped answering. What was stored is safe: "
+            "start it again and run the same command to finish."
+        )
 
-    async def mismatch_of(self, worker: str) -> str | None:
-        """Ask before any task, since a task that a worker cannot import would bring it down."""
-
-        async def ask() -> Any:
-            return (await self._client.run(versions.installed, workers=[worker]))[worker]
-
-        return await self._mismatch(ask())
+    async def mismatch_of(self, worker: str | None) -> str | None:
+        """None is the scheduler. Ask first: a task that a worker cannot import brings it down."""
+        try:
+            if worker is None:
+                theirs = await self._client.run_on_scheduler(versions.installed)
+            else:
+                theirs = (await self._client.run(versions.installed, workers=[worker]))[worker]
+            problem = versions.mismatch(self._versions, theirs)
+        except Exception as error:
+            # A worker's error comes through the scheduler as mere text.
+            if "ModuleNotFoundError" not in repr(error):
+                raise HostError(f"Dask could not tell its versions: {error!r}.") from error
+            problem = "It has no arena, or another release."
+        return problem and f"{problem} {SAME_VERSIONS}"
 
     async def require_a_matching_worker(self) -> None:
         """Passes if there is none yet, or if one is slow to say."""
@@ -92,7 +113,7 @@ class Link:
 
     async def send(self, worker: str, request: bytes) -> bytes:
         """Never returns if the worker leaves. Cancelling this stops the request."""
-        key = f"arena-{self._session}{next(self._numbers):016x}"
+        key = f"arena-{os.urandom(16).hex()}"
         try:
             task = self._client.submit(relay, self._session, request, key=key, workers=[worker])
             try:
@@ -112,8 +133,8 @@ class Link:
             return [news for answer in answers.values() for news in pickle.loads(answer)]
         return []
 
-    async def _knock(self, security: distributed.Security) -> None:
-        arguments = _connection_arguments(security)
+    async def _knock(self, security: Any) -> None:
+        arguments = security.get_connection_args("client")
         connection = await connect(self.address, CONNECT_SECONDS, **arguments)  # type: ignore[no-untyped-call]
         try:
             await connection.write({"op": "identity"})
@@ -123,33 +144,20 @@ class Link:
         if "Worker" in kind or "Nanny" in kind:
             raise OSError("that is a worker's address")
 
-    async def _mismatch(self, answer: Awaitable[dict[str, str]]) -> str | None:
-        try:
-            problem = versions.mismatch(self._versions, await answer)
-        except Exception as error:
-            # A worker's error comes through the scheduler as mere text.
-            if "ModuleNotFoundError" not in repr(error):
-                raise HostError(f"Dask could not tell its versions: {error!r}.") from error
-            problem = "It has no arena, or another release."
-        return problem and f"{problem} {SAME_VERSIONS}"
-
-    def _lost(self) -> ArenaError:
-        return ArenaError(
-            f"The scheduler at {self.address} has stopped answering. What was stored is safe: "
-            "start it again and run the same command to finish."
-        )
-
 
 @contextmanager
 def open_link(address: str) -> Iterator[Link]:
-    address = _checked(address)
-    with _dask_silenced(), _loop_in_a_thread() as loop:
-        link = Link(address, loop)
+    address, thread = _checked(address), cast(Any, LoopRunner())
+    with _dask_silenced():
+        thread.start()
+        link = Link(address, thread.loop.asyncio_loop)
         try:
             link.start(link.open()).result()
             yield link
         finally:
             link.start(link.close()).result()
+            with suppress(TimeoutError):
+                thread.stop(CLOSE_SECONDS)  # which cancels what is left
 
 
 def _checked(typed: str) -> str:
@@ -166,11 +174,11 @@ def _checked(typed: str) -> str:
     )
 
 
-def _security(address: str) -> distributed.Security:
+def _security(address: str) -> Any:
     """From Dask's own configuration."""
     try:
-        security = distributed.Security()  # type: ignore[no-untyped-call]
-        has_certificate = _connection_arguments(security)["ssl_context"] is not None
+        security: Any = distributed.Security()  # type: ignore[no-untyped-call]
+        has_certificate = security.get_connection_args("client")["ssl_context"] is not None
     except (OSError, ValueError) as error:
         raise UsageError(
             f"Dask's TLS settings cannot be used: {error}. Check the files that "
@@ -184,44 +192,16 @@ def _security(address: str) -> distributed.Security:
     return security
 
 
-def _connection_arguments(security: Any) -> dict[str, Any]:
-    return dict(security.get_connection_args("client"))
-
-
-def _new_client(address: str, security: distributed.Security) -> Any:
-    client: Callable[..., Any] = distributed.Client
-    return client(address, security=security, asynchronous=True, set_as_default=False, name="arena")
-
-
-def _plain_failure(address: str) -> OSError | None:
-    """Why a plain connection fails. Dask retries, and its last try may just run out of time."""
-    try:
-        place = urlsplit(address)
-        socket.create_connection((place.hostname, place.port or 0), timeout=0.5).close()
-    except OSError as error:
-        return error
-    except ValueError:
-        pass
-    return None
-
-
 def _unreachable(address: str, error: BaseException) -> str:
     causes = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
         causes.append(cause)
-    text = " ".join(map(repr, [*causes, _plain_failure(address)]))
-    if any(isinstance(cause, ssl.SSLError) for cause in causes) or "SSL" in text:
-        why = "TLS failed, so check that one authority signed both certificates"
-    elif "ConnectionRefusedError" in text:
-        why = "nothing is listening there"
-    elif "gaierror" in text:
-        why = "no machine has that name"
-    elif isinstance(error, TimeoutError) or isinstance(error.__cause__, TimeoutError):
-        why = f"no answer came in {CONNECT_SECONDS} s"
-    elif "CommClosedError" in text:
-        why = "it hung up"
-    else:
-        why = str(error).rstrip(".") or repr(error)
+    try:  # a plain connection too, since Dask retries, and its last try may just run out of time
+        socket.create_connection(get_address_host_port(address), timeout=0.5).close()
+    except (OSError, ValueError) as plain:
+        causes.append(plain)
+    known = (why for word, why in _CAUSES.items() if word in repr(causes))
+    why = next(known, str(error).rstrip(".") or repr(error))
     return (
         f"Cannot reach a Dask scheduler at {address}: {why}. Start one as in docs/cluster.md, "
         "and give the address that it prints, with its tls:// or tcp://."
@@ -231,31 +211,9 @@ def _unreachable(address: str, error: BaseException) -> str:
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
     """Dask logs a traceback for each lost connection, which arena reports in its own words."""
-    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado")]
-    levels = [logger.level for logger in loggers]
-    try:
-        for logger in loggers:
+    with warnings.catch_warnings(), ExitStack() as restoring:
+        warnings.filterwarnings("ignore", module="distributed")
+        for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado")):
+            restoring.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="distributed")
-            yield
-    finally:
-        for logger, level in zip(loggers, levels, strict=True):
-            logger.setLevel(level)
-
-
-@contextmanager
-def _loop_in_a_thread() -> Iterator[asyncio.AbstractEventLoop]:
-    loop = asyncio.new_event_loop()
-
-    def run() -> None:
-        with asyncio.Runner(loop_factory=lambda: loop):  # which cancels what is left at the end
-            loop.run_forever()
-
-    thread = threading.Thread(target=run, name="cluster", daemon=True)
-    thread.start()
-    try:
-        yield loop
-    finally:
-        loop.call_soon_threadsafe(loop.stop)
-        thread.join(CLOSE_SECONDS)
+        yield

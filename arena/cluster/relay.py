@@ -10,7 +10,7 @@ from typing import Any
 
 from arena.errors import HostError
 from arena.scheduling.batches import BatchProgress
-from arena.scheduling.worker import WorkerProcess
+from arena.scheduling.worker import Died, WorkerProcess
 
 CHECK_SECONDS = 0.25
 IDLE_SECONDS = 10
@@ -70,6 +70,8 @@ class _Referee:
         while True:
             if self._process.connection.poll(CHECK_SECONDS):
                 answer = self._process.receive()
+                if isinstance(answer, Died):
+                    raise EOFError
                 if not isinstance(answer, BatchProgress):
                     return pickle.dumps(answer)
             # Dask cannot stop a thread. It marks the task when its client cancels it or is gone.

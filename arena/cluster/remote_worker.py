@@ -44,11 +44,10 @@ class RemoteWorker:
         self.threads = threads
         self.load = 0  # batches in its hands
         self.left_out: str | None = None  # why it gets no batch at all
+        self.gone = asyncio.get_running_loop().create_future()  # done once it has left
         self._link, self._job, self._warn = link, job, warn
         self._refused: dict[str, str] = {}  # why it cannot play a bot, by name
         self._failures = 0
-        self._gone = False
-        self._waits: set[asyncio.Future[Any]] = set()
         self._deliveries: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         # Steps that batches share, made when first needed: each bot's, and under None the greeting.
         self._steps: dict[str | None, asyncio.Task[Any]] = {}
@@ -57,11 +56,6 @@ class RemoteWorker:
         """Why it cannot play these bots, as far as is known."""
         refusals = (f"{name}: {self._refused[name]}" for name in bots if name in self._refused)
         return self.left_out or next(refusals, None)
-
-    def leave(self) -> None:
-        self._gone = True
-        for wait in self._waits:
-            wait.cancel()
 
     async def attempt(self, action: Callable[["RemoteWorker"], Awaitable[T]]) -> T:
         """Raises Unfit, Gone or another HostError, having said what there is to say."""
@@ -130,18 +124,14 @@ class RemoteWorker:
         return answer
 
     async def _unless_gone(self, coroutine: Coroutine[Any, Any, T]) -> T:
-        wait = asyncio.create_task(coroutine)
-        self._waits.add(wait)
-        if self._gone:
-            wait.cancel()
+        task = asyncio.create_task(coroutine)
         try:
-            return await wait
-        except asyncio.CancelledError:
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise
-            raise Gone(f"Worker {self.address} left the cluster.") from None
+            await asyncio.wait([task, self.gone], return_when=asyncio.FIRST_COMPLETED)
+            if not task.done() or task.cancelled():
+                raise Gone(f"Worker {self.address} left the cluster.")
+            return task.result()
         finally:
-            self._waits.discard(wait)
+            task.cancel()
 
     def _note_failure(self, error: HostError) -> None:
         self._steps = {}  # it may have been restarted, or have lost its cache

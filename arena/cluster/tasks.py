@@ -1,10 +1,9 @@
 """What a worker is asked to do before it plays, and how a submission travels to it."""
 
+import pickle
 import zlib
 from dataclasses import replace
 from pathlib import Path
-
-import msgspec
 
 from arena import cache
 from arena.builds import Languages, Program
@@ -12,7 +11,7 @@ from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.sandbox import Sandbox, open_sandbox
 from arena.scheduling.prepare import prepare
-from arena.submissions import Submission, filetypes
+from arena.submissions import Submission
 from arena.submissions.submission import store
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 
@@ -46,26 +45,20 @@ def make_program(submission: Submission, languages: Languages, conditions: Condi
     raise Unfit(f"{bot.entrant.status}: {bot.entrant.reason}")
 
 
-class _Parcel(msgspec.Struct):
-    submission: Submission
-    tree: Tree
-
-
 def pack(submission: Submission) -> bytes:
     """The submission with its files, for a machine that shares none with this one."""
-    parcel = _Parcel(submission, submission.read_files())
-    data = msgspec.msgpack.encode(parcel, enc_hook=lambda path: filetypes.clean_name(path.name))
-    return zlib.compress(data, level=1)
+    parcel = replace(submission, source=Path(submission.source.name)), submission.read_files()
+    return zlib.compress(pickle.dumps(parcel), level=1)
 
 
 def unpack(data: bytes) -> Submission:
     """The reverse of `pack`. Puts the files in this machine's cache."""
     try:
-        data = zlib.decompress(data)
-        parcel = msgspec.msgpack.decode(data, type=_Parcel, dec_hook=lambda _, name: Path(name))
-        tree = {safe_path(path): content for path, content in parcel.tree.items()}
-        if tree and version_of(tree) != parcel.submission.version:
+        parcel: tuple[Submission, Tree] = pickle.loads(zlib.decompress(data))
+        submission, files = parcel
+        tree = {safe_path(path): content for path, content in files.items()}
+        if tree and version_of(tree) != submission.version:
             raise Unreadable("its files do not match its hash")
-    except (zlib.error, ValueError, Unreadable) as error:
+    except (zlib.error, Unreadable) as error:
         raise HostError(f"A submission was damaged on its way here: {error}.") from error
-    return replace(parcel.submission, files=store(tree)[1] if tree else ())
+    return replace(submission, files=store(tree)[1] if tree else ())

@@ -101,7 +101,7 @@ class BatchQueue(Iterator[Batch]):
         self._slow_in_hand.discard(key)
 
     def _hand_out(self, batch: Batch) -> Batch:
-        batch = self.in_hand[_key(batch)] = batch._replace(seconds=self._pace.batch_seconds(batch))
+        self.in_hand[_key(batch)] = batch
         return batch
 
     def _sort_upcoming(self) -> None:
@@ -196,8 +196,9 @@ class BatchQueue(Iterator[Batch]):
         return None
 
     def _charge(self, line: _Line, batch: Batch) -> Batch:
-        self._lead[line.slow] += batch.seconds * (1 if line.newcomer else -_FIRST_DEALS_WEIGHT)
-        line.seconds += batch.seconds
+        seconds = self._pace.batch_seconds(batch)
+        self._lead[line.slow] += seconds * (1 if line.newcomer else -_FIRST_DEALS_WEIGHT)
+        line.seconds += seconds
         if line.slow:
             self._slow_in_hand.add(_key(batch))
         return batch

@@ -1,7 +1,6 @@
 """A batch: the unit that is played, stored and resumed. Its description alone fixes its games."""
 
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
-from math import inf
 from typing import NamedTuple, Protocol
 
 from arena.builds import Program
@@ -21,7 +20,6 @@ class Batch(NamedTuple):
     secret: bytes
     rotation: int
     deals: range
-    seconds: float = inf  # that it is expected to take, if that is known
 
     def keys_in(self, known: Container[str]) -> list[str]:
         """What a runner knows its bots by: their `version_key`, or else their names."""

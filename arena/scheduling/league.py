@@ -1,6 +1,6 @@
 """The league: a round robin that is played, resumed and extended in a results folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from arena.errors import ArenaError, UsageError
@@ -13,7 +13,14 @@ from arena.text import name_key
 
 
 def require_same_config(store: Results, wanted: TournamentConfig) -> None:
-    if differences := list(_differences(store.config, wanted)):
+    before, now = _named_values(store.config), _named_values(wanted)
+    differences = ["the seed is another"] if store.config.seed != wanted.seed else []  # and secret
+    differences += [
+        f"{name} was {before.get(name, 'none')} and is now {now.get(name, 'none')}"
+        for name in before | now
+        if before.get(name) != now.get(name)
+    ]
+    if differences:
         raise UsageError(
             f"{store.folder} holds a tournament with other settings: {'; '.join(differences)}. "
             "Use the stored settings, or another --results folder."
@@ -45,15 +52,6 @@ def league_schedule(store: ResultsWriter, bots: Sequence[PreparedBot], limit: in
     if sides > 2:
         store.plan_lineups(lineups)
     return Schedule(lineups, versions)
-
-
-def _differences(stored: TournamentConfig, wanted: TournamentConfig) -> Iterator[str]:
-    if stored.seed != wanted.seed:
-        yield "the seed is another"  # and secret
-    before, now = _named_values(stored), _named_values(wanted)
-    for name in before | now:
-        if before.get(name) != now.get(name):
-            yield f"{name} was {before.get(name, 'none')} and is now {now.get(name, 'none')}"
 
 
 def _named_values(config: TournamentConfig) -> dict[str, object]:

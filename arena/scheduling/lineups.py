@@ -45,10 +45,7 @@ class _Pairs(Collection[Names]):
         return comb(len(self._names), 2)
 
     def __contains__(self, lineup: object) -> bool:
-        match lineup:
-            case (str(first), str(second)):
-                return first < second and first in self._names and second in self._names
-        return False
+        return any(pair == lineup for pair in self)
 
     def __iter__(self) -> Iterator[Names]:
         # The circle method: an odd number of bots stand in a ring and pair off across it. The

@@ -1,10 +1,9 @@
 """Plays batches on this machine, in worker processes that may die at any time."""
 
-import pickle
 from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from time import monotonic
 from typing import Any, Self
 
@@ -22,24 +21,34 @@ GROUP_SECONDS = 0.1
 
 
 class _Groups:
-    """Batches that are over in a moment go out together: a request costs as much as a game."""
+    """Batches that are over in a moment go out together: a request costs as much as a game.
+
+    A bot is taken to be slow until it has played, so no batch waits behind a long one.
+    """
 
     def __init__(self, batches: Iterable[Batch], seconds: float) -> None:
         self._waiting, self._seconds = iter(batches), seconds
         self._next: Batch | None = None  # one that did not fit in the last group
+        self._deal_seconds: dict[str, float] = {}  # by bot, in its latest group
 
-    def take(self) -> list[Batch]:
+    def take(self, alone: bool = False) -> list[Batch]:
         group: list[Batch] = []
-        room = self._seconds
+        room = 0 if alone else self._seconds
         while batch := self._next or next(self._waiting, None):
-            if group and batch.seconds > room:
+            slowest = max(self._deal_seconds.get(bot, inf) for bot in batch.lineup.bots)
+            seconds = slowest * len(batch.deals)
+            if group and seconds > room:
                 self._next = batch
                 break
             self._next = None
             group.append(batch)
-            if (room := room - batch.seconds) < batch.seconds:
+            if (room := room - seconds) < seconds:
                 break
         return group
+
+    def note_played(self, group: list[Batch], seconds: float) -> None:
+        each = seconds / sum(len(batch.deals) for batch in group)
+        self._deal_seconds |= {bot: each for batch in group for bot in batch.lineup.bots}
 
 
 @dataclass(frozen=True)
@@ -53,7 +62,6 @@ class LocalPool:
     conditions: Conditions
     cores: int
     warn: Callable[[str], None] = lambda _: None
-    group_seconds: float = GROUP_SECONDS
     _workers: dict[int, WorkerProcess] = field(default_factory=dict, init=False)
 
     def __enter__(self) -> Self:
@@ -65,44 +73,43 @@ class LocalPool:
     def play(
         self, batches: Iterable[Batch], watch: Watcher = lambda _: None
     ) -> Generator[StoredBatch, None, None]:
-        groups, watched, workers = _Groups(batches, self.group_seconds), monotonic(), self._workers
+        groups, watched, workers = _Groups(batches, GROUP_SECONDS), monotonic(), self._workers
         self._dismiss(number for number, worker in workers.items() if not worker.alive)
         conditions = Reused(self.conditions)
         program = cache(lambda key: Reused(self.programs[key]))
-        busy: dict[int, tuple[list[Batch], int]] = {}  # by worker: its group, and which attempt
+        busy: dict[int, tuple[list[Batch], int, float]] = {}  # its group, attempt and start
 
         def assign(number: int, group: list[Batch], attempt: int = 1) -> None:
             if number not in workers:
                 workers[number] = WorkerProcess(number, self.cores)
-            busy[number] = group, attempt
+            busy[number] = group, attempt, monotonic()
             programs = {
                 name: program(key)
                 for batch in group
                 for name, key in zip(batch.lineup.bots, batch.keys_in(self.programs), strict=True)
             }
-            request = pickle.dumps((play_batches, group, programs, conditions))
-            with suppress(OSError):  # `_answer_of` will find the worker dead
-                workers[number].connection.send_bytes(request)
+            workers[number].send(play_batches, group, programs, conditions)
 
         def fill() -> dict[Any, int]:
+            """Only the last idle worker gets a group, so no batch waits while a worker is free."""
             idle = [number for number in range(self.cores) if number not in busy]
-            for number, group in zip(idle, iter(groups.take, []), strict=False):
-                assign(number, group)
+            while idle and (group := groups.take(alone=len(idle) > 1)):
+                assign(idle.pop(0), group)
             return {workers[number].connection: number for number in busy}
 
         try:
             while numbers := fill():
                 for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
-                    if isinstance(answer := _answer_of(workers[number]), BatchProgress):
+                    if isinstance(answer := workers[number].receive(), BatchProgress):
                         continue
-                    group, attempt = busy.pop(number)
+                    group, attempt, sent = busy.pop(number)
                     if isinstance(answer, ArenaError):
                         self._note_failure(answer, attempt)
                         self._dismiss([number])
                         assign(number, group, attempt + 1)
                         continue
-                    if following := groups.take():
-                        assign(number, following)
+                    groups.note_played(group, monotonic() - sent)
+                    fill()  # first, as the caller may take long over the answer
                     yield from answer
                 if monotonic() - watched >= WATCH_SECONDS:
                     watched = monotonic()
@@ -124,11 +131,3 @@ class LocalPool:
                 "Run `arena doctor`, or lower --jobs, and run the same command again."
             )
         self.warn(f"{error} No bot is charged, and its batch will be played again.")
-
-
-def _answer_of(worker: WorkerProcess) -> list[StoredBatch] | BatchProgress | ArenaError:
-    try:
-        answer: list[StoredBatch] | BatchProgress | ArenaError = worker.receive()
-    except (EOFError, OSError):
-        return HostError("A worker process died.")
-    return answer

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from queue import SimpleQueue
@@ -26,8 +26,12 @@ _BOOT = "import gc, sys; gc.disable(); sys.path[:] = {!r}; from {} import serve;
 _spares: list[tuple[Any, Any]] = []  # each a connection and a process
 
 
+class Died(HostError):
+    """In place of the answer of a process that has gone."""
+
+
 class WorkerProcess:
-    """Send it a pickled function and arguments, and it sends back the result or an ArenaError.
+    """Send it a function and arguments, and it sends back the result or an ArenaError.
 
     While it plays a batch, it also sends a `BatchProgress` now and then.
 
@@ -45,22 +49,23 @@ class WorkerProcess:
         self.connection, far_end = connection.Pipe()
         with far_end:
             boot = _BOOT.format(sys.path, __name__, (far_end.fileno(), number, workers))
-            label = "arena", "tournament", "worker"  # for whoever reads `ps`
-            self._process = subprocess.Popen(
-                [sys.executable, "-X", f"utf8={sys.flags.utf8_mode}", "-c", boot, *label],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                **_handing_over(far_end.fileno()),
-            )
+            self._process = start_python(boot, "tournament", far_end.fileno())
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    def send(self, function: Callable[..., Any], *arguments: Any) -> None:
+        with suppress(OSError):  # `receive` will find it dead
+            self.connection.send_bytes(pickle.dumps((function, *arguments)))
+
     def receive(self) -> Any:
         """Waits for a message. A `BatchProgress` means that the answer is still to come."""
         self.progress = None
-        message = pickle.loads(self.connection.recv_bytes())
+        try:
+            message = pickle.loads(self.connection.recv_bytes())
+        except (EOFError, OSError):
+            return Died("A worker process died.")
         if isinstance(message, BatchProgress):
             self.progress = message
         return message
@@ -68,10 +73,7 @@ class WorkerProcess:
     def stop(self) -> None:
         """Hanging up tells it to end its bots and leave."""
         self.connection.close()
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(STOP_SECONDS)
-        self._process.kill()
-        self._process.wait()
+        end_process(self._process, STOP_SECONDS)
 
 
 @contextmanager
@@ -115,15 +117,28 @@ def spare_worker() -> Iterator[None]:
             WorkerProcess(0, 1).stop()
 
 
-def _handing_over(pipe: int) -> dict[str, Any]:
-    """Options for a child that gets this pipe, and not Ctrl-C, which is for its owner to act on."""
+def start_python(code: str, command: str, pipe: int) -> subprocess.Popen[bytes]:
+    """It gets this pipe, and not Ctrl-C, which is for its owner to act on."""
+    options: dict[str, Any] = {"pass_fds": [pipe], "start_new_session": True}
     if sys.platform == "win32":
         from arena.sandbox.portable.job import creation_flags
 
         os.set_handle_inheritable(pipe, True)
         startup = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [pipe]})
-        return {"startupinfo": startup, "creationflags": creation_flags()}
-    return {"pass_fds": [pipe], "start_new_session": True}
+        options = {"startupinfo": startup, "creationflags": creation_flags()}
+    label = "arena", command, "worker"  # for whoever reads `ps`
+    arguments = sys.executable, "-X", f"utf8={sys.flags.utf8_mode}", "-c", code, *label
+    return subprocess.Popen(
+        arguments, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, **options
+    )
+
+
+def end_process(process: subprocess.Popen[bytes], seconds: float) -> int:
+    """Gives it so long to leave by itself. Returns its status."""
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    process.kill()
+    return process.wait()
 
 
 class Reused:

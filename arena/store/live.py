@@ -2,15 +2,28 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import groupby
 from pathlib import Path
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from arena.store.journal import connect_to_read
 from arena.store.model import Lineup
-from arena.store.reader import Results
+from arena.store.reader import Results, lineup_of
 from arena.store.schema import FILE_NAME, FORMAT_VERSION, explaining_failures, format_of
+
+Deals = NDArray[np.int64]
+
+
+def showable_deals(first_deals: Deals, lengths: Deals, sides: int) -> NDArray[np.bool_]:
+    """Whether each deal, up to the last of these batches, has been played in every rotation.
+
+    A game of any other would give its deal away. The batches of one rotation never overlap.
+    """
+    ended = np.bincount(first_deals + lengths)
+    begun = np.bincount(first_deals, minlength=len(ended))
+    return np.asarray((begun - ended).cumsum()[:-1] == sides)
 
 
 class LiveResults(Results):
@@ -25,34 +38,25 @@ class LiveResults(Results):
     def last_batch(self) -> int:
         return int(self._all("SELECT coalesce(max(id), 0) FROM batches")[0][0])
 
-    def finished_deals(self, lineup_id: str, last_batch: int) -> list[range]:
-        """Those played in every rotation. A game of any other would give its deal away."""
+    def finished_deals(self, lineup_id: str, last_batch: int) -> Deals:
+        """Those that may be shown, in order."""
         query = (
-            "SELECT rotation, first_deal, deals FROM batches JOIN lineups ON lineups.id = lineup "
+            "SELECT first_deal, deals FROM batches JOIN lineups ON lineups.id = lineup "
             "WHERE stage = ? AND lineup = ? AND +batches.id <= ?"
         )
         rows = self._all(query, self.stage.name, lineup_id, last_batch)
-        return _in_all_rotations(rows, self._sides)
+        first_deals, lengths = np.array(rows, np.int64).reshape(-1, 2).T
+        return np.flatnonzero(showable_deals(first_deals, lengths, self.config.rules.sides))
 
-    def finished_deals_of(self, bot: str, last_batch: int) -> list[tuple[Lineup, list[range]]]:
+    def finished_deals_of(self, bot: str, last_batch: int) -> list[tuple[Lineup, Deals]]:
         """For each lineup of each of a bot's versions, the newest lineup first."""
         query = (
-            "SELECT lineups.id, bots, versions, rotation, first_deal, deals "
-            "FROM lineups CROSS JOIN batches ON lineups.id = lineup "
-            "WHERE stage = ? AND instr(bots, ?) AND +batches.id <= ? ORDER BY lineups.rowid DESC"
+            "SELECT id, bots, versions FROM lineups "
+            "WHERE stage = ? AND instr(bots, ?) ORDER BY rowid DESC"
         )
-        rows = self._all(query, self.stage.name, msgspec.json.encode(bot).decode(), last_batch)
-        found = []
-        for (lineup_id, *names), batches in groupby(rows, lambda row: row[:3]):
-            lineup = Lineup(lineup_id, *(tuple(msgspec.json.decode(text)) for text in names))
-            deals = _in_all_rotations([row[3:] for row in batches], self._sides)
-            if deals and bot in lineup.bots:
-                found.append((lineup, deals))
-        return found
-
-    @property
-    def _sides(self) -> int:
-        return self.config.rules.sides
+        rows = self._all(query, self.stage.name, msgspec.json.encode(bot).decode())
+        own = (lineup for row in rows if bot in (lineup := lineup_of(*row)).bots)
+        return [(lineup, self.finished_deals(lineup.id, last_batch)) for lineup in own]
 
 
 @contextmanager
@@ -67,14 +71,3 @@ def open_live(folder: Path) -> Iterator[LiveResults | None]:
         database.execute("BEGIN")
         is_ready = format_of(database, path) == FORMAT_VERSION
         yield LiveResults(folder, database) if is_ready else None
-
-
-def _in_all_rotations(batches: list[tuple[int, int, int]], sides: int) -> list[range]:
-    """Each batch is its rotation, first deal and length. Those of one rotation never overlap."""
-    changes = sorted(c for _, first, deals in batches for c in ((first, 1), (first + deals, -1)))
-    found, rotations, start = [], 0, 0
-    for deal, change in changes:
-        if rotations == sides and deal > start:
-            found.append(range(start, deal))
-        rotations, start = rotations + change, deal
-    return found

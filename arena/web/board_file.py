@@ -1,13 +1,10 @@
 """A board as the worker leaves it for the web process: a whole site, in one file."""
 
 import zlib
-from datetime import datetime
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-
-from arena.web.folder import ServerFolder
 
 OWN, OPPONENT = "own", "opponent"  # the names under which a match's games are stored
 
@@ -32,7 +29,6 @@ class ShownBot(Struct, frozen=True):
 class Board(Struct):
     """Only `files` are public. Bots go by their real names in the other fields."""
 
-    stamp: str = ""
     last_batch: int = 0  # no later game is part of this board
     files: dict[str, bytes] = {}  # compressed. Replays are made when they are asked for
     replays: frozenset[str] = frozenset()  # the games that anybody may watch
@@ -44,18 +40,9 @@ class Board(Struct):
         return zlib.decompress(self.files[path]) if path in self.files else None
 
 
-def board_path(folder: ServerFolder, anonymous: bool, frozen_at: datetime | None = None) -> Path:
-    moment = f"frozen-{frozen_at.timestamp():.6f}" if frozen_at else "live"
-    return folder.private / "board" / f"{moment}-{'pseudonyms' if anonymous else 'names'}.board"
-
-
-def read_board(path: Path) -> Board | None:
+def read_board(path: Path) -> Board:
+    """An empty one, if there is none that can be read."""
     try:
         return msgspec.msgpack.decode(path.read_bytes(), type=Board)
     except (FileNotFoundError, msgspec.DecodeError):
-        return None
-
-
-def match_folder(folder: ServerFolder, job: int) -> Path:
-    """An ordinary results folder."""
-    return folder.private / "matches" / str(job)
+        return Board()

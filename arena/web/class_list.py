@@ -2,26 +2,20 @@
 
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 from django.db import transaction
 
 from arena.classroom.roster import Roster
 from arena.errors import UsageError
 from arena.text import name_key
-from arena.web.accounts import create_account, create_team, free_name, move_to_team, new_link
+from arena.web.accounts import create_account, create_team, free_name, move_to_team
 from arena.web.models import MAX_NAME, Account, Competition, new_code
 
 MAX_STUDENTS = 2000
 
 
-class Invited(NamedTuple):
-    account: Account
-    link: str
-
-
 @transaction.atomic
-def invite_class(roster: Roster) -> list[Invited]:
+def invite_class(roster: Roster) -> list[Account]:
     """Skips those who have an account, so the links that were sent to them keep working.
 
     The students of one group get one team.
@@ -44,7 +38,7 @@ def invite_class(roster: Roster) -> list[Invited]:
             if name_key(group) not in teams:
                 teams[name_key(group)] = create_team(_name_like(group))
             move_to_team(account, teams[name_key(group)])
-        invited.append(Invited(account, new_link(account)))
+        invited.append(account)
     return invited
 
 

@@ -3,7 +3,7 @@
 import errno
 import sys
 
-from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFilesSent
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -52,11 +52,10 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, TooManyFilesSent | RequestDataTooBig):
         return error_response(request, 413, TOO_LARGE)
+    if isinstance(exception, DisallowedHost):
+        message = "The server does not know this address. Its organiser can give it with --url."
+        return error_response(request, 400, message)
     return error_response(request, 400, "The request could not be read. Send it again.")
-
-
-def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_response(request, 403, str(exception) or "You may not do that.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

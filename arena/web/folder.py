@@ -1,6 +1,7 @@
 """Where a server keeps things. Imports nothing of Django."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from arena.errors import UsageError
@@ -38,6 +39,14 @@ class ServerFolder:
     @property
     def uploads(self) -> Path:
         return self.private / "uploads"
+
+    def board(self, anonymous: bool = False, frozen_at: datetime | None = None) -> Path:
+        moment = f"frozen-{frozen_at.timestamp():.6f}" if frozen_at else "live"
+        return self.private / "board" / f"{moment}-{'pseudonyms' if anonymous else 'names'}.board"
+
+    def match(self, job: int) -> Path:
+        """An ordinary results folder."""
+        return self.private / "matches" / str(job)
 
     @property
     def settings_file(self) -> Path | None:

@@ -7,15 +7,19 @@ has logged in to an account before has a count of its own, so nobody else can lo
 import math
 import secrets
 import threading
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from time import monotonic
+from typing import TypeVar
 
 from django.conf import settings
+from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 
 from arena.text import plural
 from arena.web.accounts import digest
 from arena.web.errors import Refused
+from arena.web.models import Account
+from arena.web.teams import is_join_code
 
 WINDOW = 15 * 60  # seconds, in which these many failures are allowed:
 FOR_AN_ACCOUNT_AT_AN_ADDRESS = 10
@@ -23,45 +27,44 @@ FOR_AN_ACCOUNT = 50
 FOR_AN_ADDRESS = 300
 _COOKIE = "browser"
 
+T = TypeVar("T")
 _failures: dict[Hashable, list[float]] = {}
 _lock = threading.Lock()
 
 
-class Attempt:
-    """Counts as a failure from the start, so that guesses sent together cannot pass the limit."""
-
-    def __init__(self, limits: Mapping[Hashable, int]) -> None:
-        self._keys, self._time = list(limits), monotonic()
-        with _lock:
-            _forget_before(self._time - WINDOW)
-            for key, limit in limits.items():
-                if len(times := _failures.get(key, [])) >= limit:
-                    wait = plural(math.ceil((times[0] + WINDOW - self._time) / 60), "minute")
-                    raise Refused(429, f"There were too many wrong attempts. Try again in {wait}.")
-            for key in limits:
-                _failures.setdefault(key, []).append(self._time)
-
-    def succeeded(self) -> None:
-        with _lock:
-            for key in self._keys:
-                _failures[key].remove(self._time)
-
-
-def password_attempt(request: HttpRequest, account_key: str) -> Attempt:
+def authenticate(request: HttpRequest, account_key: str, password: str) -> Account | None:
     address, account = request.META["REMOTE_ADDR"], digest(account_key)
+    limits: dict[Hashable, int] = {
+        ("account", account, address): FOR_AN_ACCOUNT_AT_AN_ADDRESS,
+        ("account", account): FOR_AN_ACCOUNT,
+        ("address", address): FOR_AN_ADDRESS,
+    }
     if browser := request.get_signed_cookie(_COOKIE, None, salt=account):
-        return Attempt({("browser", browser): FOR_AN_ACCOUNT_AT_AN_ADDRESS})
-    return Attempt(
-        {
-            ("account", account, address): FOR_AN_ACCOUNT_AT_AN_ADDRESS,
-            ("account", account): FOR_AN_ACCOUNT,
-            ("address", address): FOR_AN_ADDRESS,
-        }
-    )
+        limits = {("browser", browser): FOR_AN_ACCOUNT_AT_AN_ADDRESS}
+    return _attempt(limits, lambda: auth.authenticate(username=account_key, password=password))
 
 
-def code_attempt(request: HttpRequest) -> Attempt:
-    return Attempt({("code", request.META["REMOTE_ADDR"]): FOR_AN_ADDRESS})
+def knows_join_code(request: HttpRequest, typed: str) -> bool:
+    address = request.META["REMOTE_ADDR"]
+    return _attempt({("code", address): FOR_AN_ADDRESS}, lambda: is_join_code(typed))
+
+
+def _attempt(limits: Mapping[Hashable, int], guess: Callable[[], T]) -> T:
+    """Counts as a failure from the start, so that guesses sent together cannot pass the limit."""
+    now = monotonic()
+    with _lock:
+        _forget_before(now - WINDOW)
+        for key, limit in limits.items():
+            if len(times := _failures.get(key, [])) >= limit:
+                wait = plural(math.ceil((times[0] + WINDOW - now) / 60), "minute")
+                raise Refused(429, f"There were too many wrong attempts. Try again in {wait}.")
+        for key in limits:
+            _failures.setdefault(key, []).append(now)
+    if answer := guess():
+        with _lock:
+            for key in limits:
+                _failures[key].remove(now)
+    return answer
 
 
 def remember_browser(response: HttpResponse, account_key: str) -> None:

@@ -3,13 +3,12 @@
 import secrets
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models, transaction
 from django.utils import timezone
 
-from arena.text import name_key
 from arena.web.application import current_folder
 
 MAX_NAME = 40
@@ -76,11 +75,6 @@ class Team(models.Model):
     playing = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+")
 
 
-class AccountManager(BaseUserManager["Account"]):
-    def get_by_natural_key(self, username: str | None) -> "Account":
-        return self.get(key=name_key(username or ""))
-
-
 class Account(AbstractBaseUser):
     """Has no usable password until its invitation has been opened."""
 
@@ -91,8 +85,8 @@ class Account(AbstractBaseUser):
     full_name = models.TextField(blank=True)  # from a roster, like the ids
     student_ids = models.JSONField(default=list)
 
-    objects: ClassVar[AccountManager] = AccountManager()
-    USERNAME_FIELD = "name"
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
+    USERNAME_FIELD = "key"
 
 
 class Invitation(models.Model):
@@ -176,6 +170,12 @@ class Job(models.Model):
     upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="matches")
     opponent = models.TextField(blank=True)  # its real name, which an anonymous site hides
     opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
+
+    def move_to(self, status: Status, **fields: Any) -> bool:
+        """Changes its row. False if it has ended meanwhile, as when it is cancelled."""
+        row = Job.objects.filter(pk=self.pk, status__in=self.UNFINISHED)
+        finished = None if status in self.UNFINISHED else timezone.now()
+        return bool(row.update(status=status, finished=finished, **fields))
 
     def __str__(self) -> str:
         if self.kind == self.Kind.FINAL:

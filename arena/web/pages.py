@@ -22,7 +22,7 @@ def environment(loader: BaseLoader, **_: object) -> Environment:
     templates = site.environment()
     templates.loader = loader
     templates.filters["when"] = _when
-    templates.globals.update(url=lambda name, *args: reverse(name, args=args), static=static_url)
+    templates.globals.update(url=lambda name, *args: reverse(name, args=args), static=_static_url)
     return templates
 
 
@@ -46,14 +46,10 @@ def _when(context: Context, moment: datetime) -> str:
 
 
 @cache
-def static_files() -> dict[str, str]:
+def static_files() -> dict[str, Path]:
     """The site's styles and scripts, and the server's own, by name."""
-    own = _OWN_FILES.glob("[a-z]*.*")
-    shared = {Path(name).name: text for name, text in site.assets()}
-    return shared | {path.name: path.read_text("utf-8") for path in own}
+    return site.asset_files() | {path.name: path for path in _OWN_FILES.glob("[a-z]*.*")}
 
 
-@cache
-def static_url(name: str) -> str:
-    is_own = (_OWN_FILES / name).exists()
-    return site.served_url(name, _OWN_FILES) if is_own else site.served_url(name)
+def _static_url(name: str) -> str:
+    return site.served_url(name, static_files()[name].parent)

@@ -1,17 +1,17 @@
-"""Who may call a view. Every view has one of these decorators, and a test sees to that."""
+"""Who may call a view, and with which method. Every route is made here, and a test tries each."""
 
 from collections.abc import Callable
-from functools import wraps
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
-from arena.web.errors import Refused
+from arena.web.errors import Refused, error_response
 from arena.web.models import Account, Competition
 
 View = Callable[..., HttpResponseBase]
@@ -23,38 +23,41 @@ class MemberRequest(HttpRequest):
     user: Account
 
 
-def _role(name: str, allows: Callable[[HttpRequest], bool]) -> Callable[[View], View]:
-    def decorate(view: View) -> View:
-        @wraps(view)
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-            if allows(request):
-                return view(request, **arguments)
-            if request.user.is_authenticated:
-                raise PermissionDenied("This page is for the organiser.")
-            if request.method == "POST":  # which cannot be repeated after the login
-                return redirect("login")
-            return redirect_to_login(request.get_full_path())
+@dataclass(frozen=True)
+class Role:
+    allows: Callable[[HttpRequest], bool]
 
-        vars(guarded)["role"] = name
+    def get(self, route: str, view: View, name: str) -> URLPattern:
+        return path(route, self.guard(view, "GET", "HEAD"), name=name)
+
+    def post(self, route: str, view: View, name: str) -> URLPattern:
+        return path(route, self.guard(view, "POST"), name=name)
+
+    def form(self, route: str, view: View, name: str) -> URLPattern:
+        """A page that is sent back to its own address."""
+        return path(route, self.guard(view, "GET", "HEAD", "POST"), name=name)
+
+    def guard(self, view: View, *methods: str) -> View:
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            if not self.allows(request):
+                if request.user.is_authenticated:
+                    raise Refused(403, "This page is for the organiser.")
+                if request.method == "POST":  # which cannot be repeated after the login
+                    return redirect("login")
+                return redirect_to_login(request.get_full_path())
+            if request.method not in methods:
+                response = error_response(request, 405, "Go back, and use the page's own buttons.")
+                response["Allow"] = ", ".join(methods)
+                return response
+            return view(request, **arguments)
+
         return guarded
 
-    return decorate
 
-
-def is_organiser(request: HttpRequest) -> bool:
-    return isinstance(request.user, Account) and request.user.is_organiser
-
-
-def _may_see_board(request: HttpRequest) -> bool:
-    is_open = Competition.get().visibility != Competition.Visibility.MEMBERS
-    return is_open or request.user.is_authenticated
-
-
-def token_holder(view: View) -> View:
+def with_token(method: str, route: str, view: View, name: str) -> URLPattern:
     """For the API. It takes no notice of cookies, and so needs no CSRF token."""
 
     @csrf_exempt
-    @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer":
@@ -62,14 +65,20 @@ def token_holder(view: View) -> View:
         account = Account.objects.filter(tokens__digest=digest(secret.strip())).first()
         if account is None:
             raise Refused(401, "That token is wrong or was revoked. Make one under Account.")
+        if request.method != method:
+            raise Refused(400, f"This address takes {method}, not {request.method}.")
         request.user = account
         return view(request, **arguments)
 
-    vars(guarded)["role"] = "token_holder"
-    return guarded
+    return path(route, guarded, name=name)
 
 
-anyone = _role("anyone", lambda request: True)
-spectator = _role("spectator", _may_see_board)
-member = _role("member", lambda request: request.user.is_authenticated)
-organiser = _role("organiser", is_organiser)
+def _may_see_board(request: HttpRequest) -> bool:
+    is_open = Competition.get().visibility != Competition.Visibility.MEMBERS
+    return is_open or request.user.is_authenticated
+
+
+anyone = Role(lambda request: True)
+spectator = Role(_may_see_board)
+member = Role(lambda request: request.user.is_authenticated)
+organiser = Role(lambda request: isinstance(request.user, Account) and request.user.is_organiser)

@@ -4,9 +4,8 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -72,7 +71,9 @@ def receive(account: Account, files: Sequence[UploadedFile], arrived: datetime) 
     try:
         folder.mkdir()
         for name, file in named.items():
-            _write(folder / name, file.chunks())
+            with (folder / name).open("xb") as copy:
+                copy.writelines(file.chunks())
+            flush_to_disk(folder / name)
         flush_to_disk(folder)
         flush_to_disk(folder.parent)
         with transaction.atomic():
@@ -101,7 +102,7 @@ def go_back_to(upload: Upload) -> None:
 
 def _by_name(files: Sequence[UploadedFile]) -> dict[str, UploadedFile]:
     if not files:
-        raise UsageError('No file came. Send one or more, in a multipart field named "file".')
+        raise UsageError('Choose a file to upload. The API takes it in a multipart field "file".')
     named: dict[str, UploadedFile] = {}
     for file in files:
         try:
@@ -112,9 +113,3 @@ def _by_name(files: Sequence[UploadedFile]) -> dict[str, UploadedFile]:
             raise UsageError(f"Two files are named {name}. To keep folders, upload a zip file.")
         named[name] = file
     return named
-
-
-def _write(path: Path, chunks: Iterable[bytes]) -> None:
-    with path.open("xb") as file:
-        file.writelines(chunks)
-    flush_to_disk(path)

@@ -1,45 +1,47 @@
-"""Every route of the server."""
+"""Every route of the server, and who may use it."""
 
 from django.urls import include, path, re_path
 
 from arena.web import errors
+from arena.web.roles import anyone, member, spectator, with_token
 from arena.web.views import account, api, games, handout, joining, public, versions
 
+_SITE_FILE = r"^(?!api/)(?P<path>.+\.\w+)$"
+
 urlpatterns = [
-    path("static/<name>", public.static, name="static"),
-    path("healthz", public.health, name="health"),
-    path("login", joining.login, name="login"),
-    path("logout", joining.logout, name="logout"),
-    path("join", joining.join, name="join"),
-    path("invitation/<secret>", joining.invitation, name="invitation"),
-    path("handout/", handout.handout, name="handout"),
-    path("handout/<name>", handout.handout, name="handout-file"),
-    path("starters/<language>.zip", handout.starter, name="starter"),
-    path("account/", account.overview, name="account"),
-    path("account/password", account.password, name="password"),
-    path("account/team", account.team, name="team"),
-    path("account/team/code", account.renew_team_code, name="renew-team-code"),
-    path("account/tokens", account.make_token, name="make-token"),
-    path("account/tokens/<int:token_id>/revoke", account.revoke_token, name="revoke-token"),
-    path("my/", versions.overview, name="my-bot"),
-    path("my/upload", versions.upload, name="upload"),
-    path("my/versions/<int:number>", versions.version, name="version"),
-    path("my/versions/<int:number>/source", versions.source, name="source"),
-    path("my/versions/<int:number>/play", versions.go_back, name="go-back"),
-    path("my/games", games.games, name="games"),
-    path("my/matches", games.matches, name="matches"),
-    path("my/matches/new", games.ask_for_match, name="ask-for-match"),
-    path("my/matches/<int:job_id>", games.match, name="match"),
-    path("my/report", games.report, name="report"),
-    path("api/v1/leaderboard", api.leaderboard, name="api-leaderboard"),
-    path("api/v1/submissions", api.submissions, name="api-submissions"),
-    path("api/v1/submissions/<int:upload_id>", api.submission, name="api-submission"),
+    anyone.get("static/<name>", public.static, "static"),
+    anyone.get("healthz", public.health, "health"),
+    anyone.form("login", joining.login, "login"),
+    anyone.post("logout", joining.logout, "logout"),
+    anyone.form("join", joining.join, "join"),
+    anyone.form("invitation/<secret>", joining.invitation, "invitation"),
+    spectator.get("handout/", handout.handout, "handout"),
+    spectator.get("handout/<name>", handout.handout, "handout-file"),
+    spectator.get("starters/<language>.zip", handout.starter, "starter"),
+    member.get("account/", account.overview, "account"),
+    member.post("account/password", account.password, "password"),
+    member.post("account/team", account.team, "team"),
+    member.post("account/team/code", account.renew_team_code, "renew-team-code"),
+    member.post("account/tokens", account.make_token, "make-token"),
+    member.post("account/tokens/<int:token_id>/revoke", account.revoke_token, "revoke-token"),
+    member.get("my/", versions.overview, "my-bot"),
+    member.post("my/upload", versions.upload, "upload"),
+    member.get("my/versions/<int:number>", versions.version, "version"),
+    member.get("my/versions/<int:number>/source", versions.source, "source"),
+    member.post("my/versions/<int:number>/play", versions.go_back, "go-back"),
+    member.get("my/games", games.games, "games"),
+    member.get("my/matches", games.matches, "matches"),
+    member.post("my/matches/new", games.ask_for_match, "ask-for-match"),
+    member.get("my/matches/<int:job_id>", games.match, "match"),
+    member.get("my/report", games.report, "report"),
+    with_token("GET", "api/v1/leaderboard", api.leaderboard, "api-leaderboard"),
+    with_token("POST", "api/v1/submissions", api.submissions, "api-submissions"),
+    with_token("GET", "api/v1/submissions/<int:upload_id>", api.submission, "api-submission"),
     path("organiser/", include("arena.web.views.organiser")),
-    path("", public.site, name="site"),
-    re_path(r"^(?!api/)(?P<path>.+\.\w+)$", public.site, name="site-file"),
+    spectator.get("", public.site, "site"),
+    re_path(_SITE_FILE, spectator.guard(public.site, "GET", "HEAD"), name="site-file"),
 ]
 
 handler400 = errors.bad_request
-handler403 = errors.forbidden
 handler404 = errors.not_found
 handler500 = errors.server_error

@@ -4,9 +4,9 @@ import os
 import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,13 +16,17 @@ from arena.catalogue import DEFAULT_RULES
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
+from arena.publish.saved import save_leaderboard
 from arena.scheduling.compare import A, B, Match, compare, games_a_deal, tables
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
+from arena.standings import compute_standings
+from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.sequential import Verdict
 from arena.store import (
     COMPARED,
+    Entrant,
     Incident,
     ResultsWriter,
     StoredBatch,
@@ -33,7 +37,6 @@ from arena.store.seeds import compared_lineup, deal_key
 from arena.store.transcripts import transcript
 from arena.submissions import Submission
 from arena.text import name_key, plural, printable, shell_word
-from arena.workflows.kept_games import comparison_run, keep_batch
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, config_for
 from arena.workflows.variants import BotName, as_variant, read_bot
@@ -81,41 +84,19 @@ class _Entry(NamedTuple):
 
 
 def compare_bots(
-    bot: BotName,
-    opponents: Sequence[BotName],
+    bot: BotName | Submission,
+    opponents: Sequence[BotName | Submission],
     settings: Settings,
     reporter: Reporter,
     margin: float,
     max_games: int,
     keep: Path | None = None,
 ) -> Comparisons:
-    """For bots as an author names them."""
-    first, *others = bots = [read_bot(given) for given in (bot, *opponents)]
-    labels = [os.fspath(given) for given in (bot, *opponents)]
-    for label, variant in zip(labels, bots, strict=True):
-        if variant.arguments:
-            words = shlex.join(variant.arguments)
-            reporter.note(f"There is no path {label}, so {variant.name} is started with: {words}")
-    results = compare_submissions(
-        first, others, settings, reporter, margin, max_games, keep, labels
-    )
-    return Comparisons(labels[1:], results)
-
-
-def compare_submissions(
-    bot: Submission,
-    opponents: Sequence[Submission],
-    settings: Settings,
-    reporter: Reporter,
-    margin: float,
-    max_games: int,
-    keep: Path | None = None,
-    labels: Sequence[str] = (),
-) -> list[Comparison]:
     """`margin` is the least edge that matters, in points: 2 means a score of 52%.
 
-    `keep` is a results folder for the games. Messages use the `labels`, or else the bots' names.
+    `keep` is a results folder for the games.
     """
+    bots, labels = zip(*(_read(given, reporter) for given in (bot, *opponents)), strict=True)
     if not (isinstance(margin, int | float) and 0 < margin < 50):
         raise UsageError(f"--margin must be above 0 and under 50 (2 means 52%), not {margin!r}.")
     if not opponents:
@@ -124,7 +105,6 @@ def compare_submissions(
     most_deals = max_games // games_a_deal(rules.sides)
     if most_deals < 1:
         raise UsageError(f"One deal takes {games_a_deal(rules.sides)} games. Raise --max-games.")
-    bots = [bot, *opponents]
     for one in bots:
         if keep is not None and keep.resolve().is_relative_to(one.source.resolve()):
             raise UsageError(
@@ -136,7 +116,7 @@ def compare_submissions(
         config = config_for(settings, store)
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, bots, reporter)
-        first, *others = entries = _prepare(setup, labels or [one.name for one in bots])
+        first, *others = entries = _prepare(setup, labels)
         reporter.plan(
             {
                 "A": first.label,
@@ -155,11 +135,19 @@ def compare_submissions(
                 for name in entry.names
             }
             lineups = len(others) * len(tables(rules.sides))
-            leaving.enter_context(comparison_run(store, config, logs, lineups))
-        return [
-            _Pairing(setup, config, store, first, other).play(margin, most_deals)
-            for other in others
-        ]
+            leaving.enter_context(_stored_run(store, config, logs, lineups))
+        pairings = (_Pairing(setup, config, store, {A: first, B: other}) for other in others)
+        return Comparisons(list(labels[1:]), [one.play(margin, most_deals) for one in pairings])
+
+
+def _read(given: BotName | Submission, reporter: Reporter) -> tuple[Submission, str]:
+    """With what messages are to call it."""
+    if isinstance(given, Submission):
+        return given, given.name
+    bot, label = read_bot(given), os.fspath(given)
+    if words := shlex.join(bot.arguments):
+        reporter.note(f"There is no path {label}, so {bot.name} is started with: {words}")
+    return bot, label
 
 
 def _prepare(setup: Setup, labels: Sequence[str]) -> list[_Entry]:
@@ -179,20 +167,36 @@ def _prepare(setup: Setup, labels: Sequence[str]) -> list[_Entry]:
     return entries
 
 
+@contextmanager
+def _stored_run(
+    store: ResultsWriter, config: TournamentConfig, build_logs: Mapping[Entrant, str], lineups: int
+) -> Iterator[None]:
+    """Comparing into the folder again adds another run, as a tournament does."""
+    keep_unfinished_standings(store)
+    with store.transaction():
+        if store.blank:
+            store.create(config)
+        store.set_entrants(build_logs)
+        run = store.add_run(0, lineups, 0)  # how many games it takes is not known yet
+    store.begin_playing()
+    yield
+    batches = [batch for _, batches in store.counting_deals() for batch in batches]
+    most_deals = max((first + deals for first, deals in batches), default=0)
+    store.revise_plan(most_deals, sum(deals for _, deals in batches))
+    standings = compute_standings(store)
+    keep_standings(store, run, standings)
+    save_leaderboard(store.folder, standings)
+
+
+@dataclass
 class _Pairing:
     """One bot against one opponent."""
 
-    def __init__(
-        self,
-        setup: Setup,
-        config: TournamentConfig,
-        store: ResultsWriter | None,
-        a: _Entry,
-        b: _Entry,
-    ) -> None:
-        self._setup, self._config, self._store = setup, config, store
-        self._entries = {A: a, B: b}
-        self._first_faults: dict[str, dict[str, Any]] = {}
+    _setup: Setup
+    _config: TournamentConfig
+    _store: ResultsWriter | None
+    _entries: dict[str, _Entry]  # by A and B
+    _first_faults: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def play(self, margin: float, most_deals: int) -> Comparison:
         sides, seed, entries = self._config.rules.sides, self._config.seed, self._entries
@@ -235,8 +239,11 @@ class _Pairing:
         names = [self._entries[x].names[table[:at].count(x)] for at, x in enumerate(table)]
         lineup, secret = compared_lineup(self._config.seed, names, batch.lineup.versions)
         batch = batch._replace(lineup=lineup)
-        if self._store is not None:
-            keep_batch(self._store, batch)
+        if self._store is not None:  # less the deals that an earlier run has stored
+            stored = self._store.stored_deals(lineup.id)
+            known = max((deals.stop for turn, deals in stored if turn == batch.rotation), default=0)
+            if known < (end := batch.first_deal + batch.deals):
+                self._store.add_batch(batch.only(range(known, end)))
         for incident in batch.incidents():
             if (side := table[incident.bot]) not in self._first_faults:
                 self._first_faults[side] = self._report_fault(side, batch, secret, incident)

@@ -5,7 +5,6 @@ from itertools import chain, count
 
 import msgspec
 
-from arena import cluster
 from arena.errors import ArenaError, UsageError
 from arena.scheduling.backlog import Backlog, Schedule
 from arena.scheduling.final_rounds import rounds
@@ -21,12 +20,12 @@ from arena.standings.podium import (
     read_final,
     stored_config,
 )
-from arena.store import Results, ResultsWriter, Run, Stage, claim_results
+from arena.store import Results, ResultsWriter, Run, Stage
 from arena.store.model import Placing
 from arena.submissions import Submission
 from arena.text import listed, name_key, plural
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup, as_stored, folder_bots
+from arena.workflows.setup import Setup, as_stored, claim_for_play, folder_bots
 from arena.workflows.stage import StagePlay, open_stage
 
 _NAMES_LISTED = 8
@@ -40,9 +39,7 @@ def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
         raise UsageError(
             f"--margin: give from {least} to {most} points (2 means 52%), not {margin:g}."
         )
-    if settings.cluster:
-        cluster.check(settings.cluster)
-    with claim_results(settings.results) as store:
+    with claim_for_play(settings) as store:
         config = _config_from_league(store, settings.top, margin / 100, reporter)
         submissions = _finalists(config, store, settings, reporter)
         earlier = finals(store)
@@ -67,7 +64,15 @@ def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
             with store.transaction():
                 store.set_entrants({bot.entrant: bot.log for bot in bots})
                 run = store.add_run(deals=0, lineups=0, planned_games=0)
-            reporter.plan(_describe(config, store, setup, stage))
+            names = [bot.name for bot in config.finalists]
+            rows = {
+                "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
+                "Finalists": f"{len(names)}: {listed(names, _NAMES_LISTED)}",
+                **setup.describe(),
+                "Workers": stage.runner.cores,
+                "Results": store.folder,
+            }
+            reporter.plan(rows)
             settled = _play(config, store, stage, reporter)
         _keep_standings(store, run, settled=settled)
         return read_final(store)
@@ -140,19 +145,6 @@ def _require_working(bots: Sequence[PreparedBot]) -> None:
             "was played. Put that right, or leave the bot out with `arena exclude`."
         )
         raise ArenaError("\n".join([*problems, remedy]))
-
-
-def _describe(
-    config: FinalConfig, store: Results, setup: Setup, stage: StagePlay
-) -> dict[str, object]:
-    names = [bot.name for bot in config.finalists]
-    return {
-        "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
-        "Finalists": f"{len(names)}: {listed(names, _NAMES_LISTED)}",
-        **setup.describe(),
-        "Workers": stage.runner.cores,
-        "Results": store.folder,
-    }
 
 
 def _play(config: FinalConfig, store: ResultsWriter, stage: StagePlay, reporter: Reporter) -> bool:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import msgspec
 
-from arena import cluster
 from arena.classroom.attempts import bring_up_to_date
 from arena.classroom.marks import Mark
 from arena.classroom.same_assignment import next_assignment
@@ -17,14 +16,14 @@ from arena.scheduling.grading import Intake, apart_from, find_stage, grading_sch
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
-from arena.store import Entrant, ResultsWriter, TournamentConfig, claim_results
+from arena.store import Entrant, ResultsWriter, TournamentConfig
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed, name_key, plural
 from arena.workflows import assignment as assignments
 from arena.workflows.assignment import Assignment
 from arena.workflows.baselines import choose_baselines, keep_copy, kept_copy
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup, as_stored, config_for
+from arena.workflows.setup import Setup, as_stored, claim_for_play, config_for
 from arena.workflows.stage import StagePlay, open_stage
 
 DEALS = 1000
@@ -45,9 +44,7 @@ def run_grading(
 
     Once there are grades, `settings.deals` adds to their deals only with `more_deals`.
     """
-    if settings.cluster:
-        cluster.check(settings.cluster)
-    with claim_results(settings.results) as store:
+    with claim_for_play(settings) as store:
         store.stage = find_stage(store, settings.stage)
         settings = as_stored(settings, store, reporter, keep=settings.given)
         before = assignments.assignment_of(store.stage)

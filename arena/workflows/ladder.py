@@ -1,17 +1,16 @@
 """A league that goes on while its bots change: it plays whatever the bots folder holds."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from time import monotonic
 
-from arena import cache, cluster
+from arena import cache
 from arena.builds import Program
 from arena.scheduling.backlog import Backlog
 from arena.scheduling.batch_queue import Plan
-from arena.scheduling.batches import Runner, version_key
+from arena.scheduling.batches import version_key
 from arena.scheduling.league import league_schedule
 from arena.scheduling.pace import Pace
-from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot
 from arena.scheduling.scheduler import Scheduler
 from arena.settings import Settings
@@ -111,7 +110,8 @@ class Ladder:
             on_pause()
             share_cores()
 
-        with self._runner() as runner:
+        # The spare workers are started only if batches turn out to be far slower than expected.
+        with self._setup.runner_for(self._submissions, self._programs, 2 * jobs + 2) as runner:
             share_cores()
             self._scheduler.play(runner, pause)
 
@@ -121,17 +121,6 @@ class Ladder:
             sources = {bot.entrant.name: bot.submission.source for bot in self._bots}
             finished = None if self.games_left else self._run
             conclude(self._store, finished, sources, self._setup.reporter)
-
-    def _runner(self) -> AbstractContextManager[Runner]:
-        setup, address, warn = self._setup, self._settings.cluster, self._setup.reporter.warn
-        if address:
-            return cluster.connect(
-                address, self._submissions, setup.languages, setup.conditions, warn
-            )
-        # The spare workers are started only if batches turn out to be far slower than expected.
-        # The queue counts each batch that it hands out as a busy core, so none are grouped.
-        workers = 2 * self._settings.jobs + 2
-        return LocalPool(self._programs, setup.conditions, workers, warn, group_seconds=0)
 
     def _make_rulings(self) -> bool:
         wanted, self._rulings, made = self._rulings, {}, False

@@ -1,13 +1,13 @@
 """From settings to what it takes to play: languages, a sandbox, built bots and workers."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from arena import cluster
-from arena.builds import Languages, load_languages
+from arena.builds import Languages, Program, load_languages
 from arena.cache import cache_folder
 from arena.errors import UsageError
 from arena.referee.table import Conditions
@@ -18,7 +18,7 @@ from arena.scheduling.league import require_same_config
 from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot, prepare_all
 from arena.settings import Settings
-from arena.store import Results, TournamentConfig, open_results
+from arena.store import Results, ResultsWriter, TournamentConfig, claim_results, open_results
 from arena.store.seeds import commitment, random_seed
 from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
@@ -94,6 +94,13 @@ def as_stored(
     return replace(settings, rules=rules, limits=replace(stored.limits, **kept))
 
 
+def claim_for_play(settings: Settings) -> AbstractContextManager[ResultsWriter]:
+    """Refuses a cluster that cannot be used first, before anything is built."""
+    if settings.cluster:
+        cluster.check(settings.cluster)
+    return claim_results(settings.results)
+
+
 def config_for(settings: Settings, results: Results | None) -> TournamentConfig:
     """What to play under. Refuses settings that differ from those of the stored games."""
     stored = results if results and not results.blank else None
@@ -146,9 +153,14 @@ class Setup:
 
     def runner(self, bots: Sequence[PreparedBot]) -> AbstractContextManager[Runner]:
         """One that knows each bot by its entrant's name."""
+        submissions = {bot.entrant.name: bot.submission for bot in bots}
+        programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
+        return self.runner_for(submissions, programs, self.settings.jobs)
+
+    def runner_for(
+        self, submissions: Mapping[str, Submission], programs: Mapping[str, Program], workers: int
+    ) -> AbstractContextManager[Runner]:
         address, warn = self.settings.cluster, self.reporter.warn
         if address:
-            named = {bot.entrant.name: bot.submission for bot in bots}
-            return cluster.connect(address, named, self.languages, self.conditions, warn)
-        programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
-        return LocalPool(programs, self.conditions, self.settings.jobs, warn)
+            return cluster.connect(address, submissions, self.languages, self.conditions, warn)
+        return LocalPool(programs, self.conditions, workers, warn)

@@ -29,7 +29,7 @@ from arena.store.seeds import graded_lineup
 from arena.submissions import Submission, find_submissions, read_entries, read_submission
 from arena.text import listed, name_key, unknown
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, folder_bots, languages_of
+from arena.workflows.setup import Setup, as_stored, folder_bots, languages_of
 
 LISTED_FROM = 0.3  # by either measure
 _SHIPPED_DEALS = 20  # that each shipped bot plays now, to be compared with
@@ -223,16 +223,15 @@ def _play_shipped(
 ) -> defaultdict[str, list[StoredBatch]]:
     """The shipped bots were not graded, so they play the first deals now. Nothing is stored."""
     played: defaultdict[str, list[StoredBatch]] = defaultdict(list)
-    rules, limits = stage.config.rules, stage.config.limits
+    rules = stage.config.rules
     graded_against = {baseline.version for baseline in stage.baselines}
     baseline = next((bot for bot in shipped if bot.version in graded_against), None)
     if baseline is None:
         reporter.note("No baseline is a shipped bot, so play is compared among the hand-ins only.")
         return played
+    settings = replace(as_stored(settings, stage, reporter), cluster=None)
     try:
-        setup = Setup(
-            replace(settings, rules=rules, limits=limits, cluster=None), shipped, reporter
-        )
+        setup = Setup(settings, shipped, reporter)
         bots = setup.prepare()
         for bot in bots:
             if bot.program is None and bot.submission != baseline:

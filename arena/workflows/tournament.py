@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from arena import cluster
 from arena.feedback.reports import Reports
 from arena.publish.saved import save_leaderboard
 from arena.scheduling.backlog import Backlog
@@ -12,12 +11,12 @@ from arena.settings import Settings
 from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.standings.leaderboard import rate_lineups
-from arena.store import Entrant, ResultsWriter, Run, claim_results
+from arena.store import Entrant, ResultsWriter, Run
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup, config_for
+from arena.workflows.setup import Setup, claim_for_play, config_for
 from arena.workflows.stage import open_stage
 
 NAMES_LISTED = 12
@@ -29,9 +28,7 @@ def run_tournament(
 ) -> Standings:
     require_distinct_names(submissions)
     submissions = sorted(submissions, key=lambda bot: bot.name)
-    if settings.cluster:
-        cluster.check(settings.cluster)
-    with claim_results(settings.results) as store:
+    with claim_for_play(settings) as store:
         config = config_for(settings, store)
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()

@@ -113,9 +113,7 @@ def _stamps(folder: Path) -> dict[str, tuple[int, ...]]:
     stamps: dict[str, tuple[int, ...]] = {}
     with os.scandir(folder) as entries:
         for entry in entries:
-            try:
+            with suppress(FileNotFoundError):  # it has just been moved
                 status = entry.stat(follow_symlinks=False)
-            except FileNotFoundError:  # it has just been moved
-                continue
-            stamps[entry.name] = status.st_ino, status.st_ctime_ns, status.st_size
+                stamps[entry.name] = status.st_ino, status.st_ctime_ns, status.st_size
     return stamps

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.store import Tally
+from arena.store.live import showable_deals
 from arena.store.model import game_id
 from arena.store.seeds import seating
 
@@ -84,8 +85,8 @@ class GameTable:
         self.stalled, self.faulted = np.zeros((2, len(self.places)), np.bool_)
         self.stalled[stored] = np.frombuffer(log.stalled, np.bool_)
         self.faulted[stored] = np.frombuffer(log.faulted, np.bool_).reshape(-1, sides).any(axis=1)
-        # A replay would give away a deal that has yet to be played in some rotation.
-        self.showable: Mask = self.places.reshape(-1, sides * sides).all(axis=1).repeat(sides)
+        first_of_all = self.starts[lineup] // sides + first_deal  # with the lineups end to end
+        self.showable: Mask = showable_deals(first_of_all, length, sides).repeat(sides)
 
         by_bot = np.argsort(self.members, axis=None, kind="stable")
         counts = np.bincount(self.members.ravel(), minlength=len(ranks))

@@ -3,7 +3,6 @@
 from django.contrib import auth, messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
 
 from arena.errors import UsageError
 from arena.text import printable
@@ -11,13 +10,13 @@ from arena.web import lockouts
 from arena.web.accounts import new_token
 from arena.web.forms import ChangePasswordForm, TeamForm
 from arena.web.models import Competition, Team, new_code
-from arena.web.roles import MemberRequest, member
+from arena.web.roles import MemberRequest
 from arena.web.views.joining import change_team, refusals_shown
 
 MAX_TOKENS = 20
 
 
-def _page(request: MemberRequest, **given: object) -> HttpResponse:
+def overview(request: MemberRequest, **given: object) -> HttpResponse:
     account = request.user
     context = {
         "team": account.team,
@@ -31,20 +30,10 @@ def _page(request: MemberRequest, **given: object) -> HttpResponse:
     return render(request, "account.html", context | given)
 
 
-@member
-@require_safe
-def overview(request: MemberRequest) -> HttpResponse:
-    return _page(request)
-
-
-@member
-@require_POST
 def password(request: MemberRequest) -> HttpResponse:
     account, form = request.user, ChangePasswordForm(request.POST)
     if form.is_valid():
-        attempt = lockouts.password_attempt(request, account.key)
-        if account.check_password(form.cleaned_data["current"]):
-            attempt.succeeded()
+        if lockouts.authenticate(request, account.key, form.cleaned_data["current"]):
             account.set_password(form.cleaned_data["password"])
             account.save(update_fields=["password"])
             account.invitations.all().delete()
@@ -54,11 +43,9 @@ def password(request: MemberRequest) -> HttpResponse:
             )
             return redirect("account")
         form.add_error("current", "That is not your password.")
-    return _page(request, password_form=form)
+    return overview(request, password_form=form)
 
 
-@member
-@require_POST
 def team(request: MemberRequest) -> HttpResponse:
     form = TeamForm(request.POST)
     if Competition.get().team_size == 1:
@@ -66,33 +53,26 @@ def team(request: MemberRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown(form):
             change_team(request.user, form)
-    if form.errors:
-        return _page(request, team_form=form)
-    messages.success(request, f"Your bot is named {request.user.team.name}.")
-    return redirect("account")
+            messages.success(request, f"Your bot is named {request.user.team.name}.")
+            return redirect("account")
+    return overview(request, team_form=form)
 
 
-@member
-@require_POST
 def renew_team_code(request: MemberRequest) -> HttpResponse:
     Team.objects.filter(members=request.user).update(code=new_code())
     messages.success(request, "Your team has a new code. The old one no longer works.")
     return redirect("account")
 
 
-@member
-@require_POST
 def make_token(request: MemberRequest) -> HttpResponse:
     if request.user.tokens.count() >= MAX_TOKENS:
         raise UsageError(f"You have {MAX_TOKENS} tokens. Revoke one first.")
     label = printable(request.POST.get("label", "").strip())[:60] or "Token"
-    response = _page(request, new_token=new_token(request.user, label))
+    response = overview(request, new_token=new_token(request.user, label))
     response["Cache-Control"] = "no-store"
     return response
 
 
-@member
-@require_POST
 def revoke_token(request: MemberRequest, token_id: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=token_id).delete()
     messages.success(request, "The token no longer works.")

@@ -4,23 +4,18 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
 from arena.web import board, uploads
-from arena.web.errors import Refused
 from arena.web.listener import arrival
 from arena.web.models import Upload
-from arena.web.roles import MemberRequest, token_holder
+from arena.web.roles import MemberRequest
 from arena.web.worker.queue import queue_position
 
 
-@token_holder
 def submissions(request: MemberRequest) -> HttpResponse:
-    _require_method(request, "POST")
     upload = uploads.receive(request.user, request.FILES.getlist("file"), arrival(request))
     return JsonResponse({"id": upload.pk, "status": upload.status}, status=202)
 
 
-@token_holder
 def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
-    _require_method(request, "GET")
     upload = get_object_or_404(Upload, pk=upload_id, team=request.user.team_id)
     return JsonResponse(
         {
@@ -36,12 +31,5 @@ def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
     )
 
 
-@token_holder
 def leaderboard(request: MemberRequest) -> HttpResponse:
-    _require_method(request, "GET")
     return HttpResponse(board.view(request.user).leaderboard(), content_type="application/json")
-
-
-def _require_method(request: MemberRequest, method: str) -> None:
-    if request.method != method:
-        raise Refused(400, f"This address takes {method}, not {request.method}.")

@@ -6,13 +6,12 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
 
 from arena.errors import UsageError
 from arena.web import board
 from arena.web.errors import Refused
 from arena.web.models import Job, Team, Upload
-from arena.web.roles import MemberRequest, member
+from arena.web.roles import MemberRequest
 from arena.web.uploads import QUOTA_PERIOD, require_qualified
 from arena.web.views.versions import own_page
 from arena.workflows.setup import shipped_bots
@@ -21,8 +20,6 @@ MATCHES_A_DAY = 100
 LISTED_MATCHES = 15
 
 
-@member
-@require_safe
 def games(request: MemberRequest) -> HttpResponse:
     view, versions = board.view(request.user), _versions(request.user.team)
     version = versions.get(request.GET.get("version", ""))
@@ -40,14 +37,10 @@ def games(request: MemberRequest) -> HttpResponse:
     )
 
 
-@member
-@require_safe
 def report(request: MemberRequest) -> HttpResponse:
     return own_page(request, "report", board.view(request.user))
 
 
-@member
-@require_safe
 def matches(request: MemberRequest) -> HttpResponse:
     view, team = board.view(request.user), request.user.team
     listed = _matches(team).select_related("upload", "opponent_upload").order_by("-pk")
@@ -61,8 +54,6 @@ def matches(request: MemberRequest) -> HttpResponse:
     )
 
 
-@member
-@require_POST
 def ask_for_match(request: MemberRequest) -> HttpResponse:
     require_qualified(team := request.user.team)
     versions = _versions(team)
@@ -84,8 +75,6 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
     return redirect("match", job.pk)
 
 
-@member
-@require_safe
 def match(request: MemberRequest, job_id: int) -> HttpResponse:
     job, view = get_object_or_404(_matches(request.user.team), pk=job_id), board.view(request.user)
     return own_page(request, "match", view, job=job, match=view.match(job))

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
@@ -17,7 +16,6 @@ from arena.templates import MAIN_FILES, create_bot
 from arena.web.application import current_settings
 from arena.web.downloads import download, zipped
 from arena.web.models import Competition
-from arena.web.roles import spectator
 from arena.workflows.init import own_source
 
 _SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
@@ -25,8 +23,6 @@ _LANGUAGES = {name: _SPELLINGS.get(name, name.title()) for name in MAIN_FILES}
 _PAGES = {"": (HANDOUT, "Handout"), "protocol.md": ("protocol.md", "Protocol")}
 
 
-@spectator
-@require_safe
 def handout(request: HttpRequest, name: str = "") -> HttpResponse:
     files = _files(Competition.get().address)
     if name == "arena.toml":
@@ -42,8 +38,6 @@ def handout(request: HttpRequest, name: str = "") -> HttpResponse:
     return render(request, "handout.html", context)
 
 
-@spectator
-@require_safe
 def starter(request: HttpRequest, language: str) -> HttpResponse:
     if language not in MAIN_FILES:
         raise Http404

@@ -11,7 +11,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
 
 from arena.errors import UsageError
 from arena.web import lockouts, teams
@@ -19,7 +18,6 @@ from arena.web.accounts import account_key, create_account, digest
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
 from arena.web.models import Account, Competition, Invitation
-from arena.web.roles import anyone
 
 
 @contextmanager
@@ -33,10 +31,6 @@ def refusals_shown(form: forms.Form) -> Iterator[None]:
         form.add_error(None, str(error))
 
 
-def posted(request: HttpRequest) -> dict[str, str] | None:
-    return request.POST.dict() if request.method == "POST" else None
-
-
 def change_team(account: Account, form: TeamForm) -> None:
     if code := form.cleaned_data["team_code"]:
         teams.join_team(account, code)
@@ -44,15 +38,11 @@ def change_team(account: Account, form: TeamForm) -> None:
         teams.start_team(account, name)
 
 
-@anyone
 def login(request: HttpRequest) -> HttpResponse:
-    form = LoginForm(posted(request))
+    form = LoginForm(request.POST or None)
     if form.is_valid():
         key = account_key(form.cleaned_data["name"])
-        attempt = lockouts.password_attempt(request, key)
-        account = auth.authenticate(request, username=key, password=form.cleaned_data["password"])
-        if account:
-            attempt.succeeded()
+        if account := lockouts.authenticate(request, key, form.cleaned_data["password"]):
             wanted = request.GET.get("next", "")
             is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
             return _enter(request, account, wanted if is_here else None)
@@ -60,21 +50,16 @@ def login(request: HttpRequest) -> HttpResponse:
     return render(request, "login.html", {"form": form})
 
 
-@anyone
-@require_POST
 def logout(request: HttpRequest) -> HttpResponse:
     auth.logout(request)
     return redirect("login")
 
 
-@anyone
 def join(request: HttpRequest) -> HttpResponse:
-    form = JoinForm(posted(request), initial={"code": request.GET.get("code")})
-    team_form = TeamForm(posted(request))
+    form = JoinForm(request.POST or None, initial={"code": request.GET.get("code")})
+    team_form = TeamForm(request.POST or None)
     if form.is_valid() and team_form.is_valid():
-        attempt = lockouts.code_attempt(request)
-        if teams.is_join_code(form.cleaned_data["code"]):
-            attempt.succeeded()
+        if lockouts.knows_join_code(request, form.cleaned_data["code"]):
             password = make_password(form.cleaned_data["password"])  # slow, so before the lock
             with refusals_shown(form), transaction.atomic():
                 account = create_account(form.cleaned_data["name"])
@@ -86,15 +71,14 @@ def join(request: HttpRequest) -> HttpResponse:
     return render(request, "join.html", {"form": form, "team_form": team_form})
 
 
-@anyone
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, since mail programs open links to look at them."""
     invited = _open_invitation(secret).account
     is_reset = invited is not None and invited.has_usable_password()
-    form = (PasswordForm if invited else NewAccountForm)(posted(request))
+    form = (PasswordForm if invited else NewAccountForm)(request.POST or None)
     is_alone = invited and invited.team.key == invited.key  # or else a roster has made its team
     may_team_up = invited and is_alone and not (is_reset or invited.team.uploads.exists())
-    team_form = TeamForm(posted(request)) if may_team_up else None
+    team_form = TeamForm(request.POST or None) if may_team_up else None
     if form.is_valid() and (team_form is None or team_form.is_valid()):
         password = make_password(form.cleaned_data["password"])
         with refusals_shown(form), transaction.atomic():

@@ -6,37 +6,29 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.html import format_html
-from django.views.decorators.http import require_safe
 
 from arena.web import board, worker
 from arena.web.models import Account, Competition
 from arena.web.pages import static_files, time_text
-from arena.web.roles import anyone, spectator
 
 _LINK = '<a href="{}">{}</a>'
 _FROZEN = '<p class="notice"><strong>The board is frozen</strong> as of {}. {}.</p>'
 
 
-@anyone
-@require_safe
 def static(request: HttpRequest, name: str) -> HttpResponse:
     if name not in static_files():
         raise Http404
     kind = f"{mimetypes.guess_type(name)[0]}; charset=utf-8"
     forever = {"Cache-Control": "public, max-age=31536000, immutable"}
-    return HttpResponse(static_files()[name], content_type=kind, headers=forever)
+    return HttpResponse(static_files()[name].read_bytes(), content_type=kind, headers=forever)
 
 
-@anyone
-@require_safe
 def health(request: HttpRequest) -> HttpResponse:
     alive = worker.health().alive
     state = {"status": "ok"} if alive else {"error": "The worker is not running."}
     return JsonResponse(state, status=200 if alive else 503)
 
 
-@spectator
-@require_safe
 def site(request: HttpRequest, path: str = "index.html") -> HttpResponse:
     """The pages that `arena publish` makes."""
     view = board.view(request.user if isinstance(request.user, Account) else None)

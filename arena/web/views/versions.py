@@ -4,16 +4,14 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
 
-from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES
 from arena.web import board, uploads
 from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.listener import arrival
 from arena.web.models import Competition, Upload
-from arena.web.roles import MemberRequest, member
+from arena.web.roles import MemberRequest
 from arena.web.worker.queue import queue_position
 
 LISTED_VERSIONS = 15
@@ -33,8 +31,6 @@ def own_page(
     return render(request, f"my/{template}.html", shared | context)
 
 
-@member
-@require_safe
 def overview(request: MemberRequest) -> HttpResponse:
     team, closed = request.user.team, None
     try:
@@ -54,31 +50,20 @@ def overview(request: MemberRequest) -> HttpResponse:
     )
 
 
-@member
-@require_POST
 def upload(request: MemberRequest) -> HttpResponse:
-    files = request.FILES.getlist("file")
-    if not files:
-        raise UsageError("Choose a file to upload.")
-    received = uploads.receive(request.user, files, arrival(request))
+    received = uploads.receive(request.user, request.FILES.getlist("file"), arrival(request))
     return redirect("version", received.number)
 
 
-@member
-@require_safe
 def version(request: MemberRequest, number: int) -> HttpResponse:
     found, view = own_upload(request, number), board.view(request.user)
     return own_page(request, "version", view, upload=found, position=queue_position(found))
 
 
-@member
-@require_safe
 def source(request: MemberRequest, number: int) -> HttpResponseBase:
     return download_source(own_upload(request, number))
 
 
-@member
-@require_POST
 def go_back(request: MemberRequest, number: int) -> HttpResponse:
     uploads.go_back_to(own_upload(request, number))
     messages.success(request, f"Version {number} plays from now on.")

@@ -4,7 +4,6 @@
 `queue`), `league` and `boards`.
 """
 
-from arena.web.worker.status import Health
 from arena.web.worker.supervisor import health, supervised
 
-__all__ = ["Health", "health", "supervised"]
+__all__ = ["health", "supervised"]

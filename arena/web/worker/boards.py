@@ -3,7 +3,6 @@
 import zlib
 from datetime import datetime
 from functools import cache, partial
-from hashlib import sha256
 from pathlib import Path
 from time import monotonic, thread_time
 
@@ -15,8 +14,7 @@ from arena.files import flush_to_disk, replace_file
 from arena.publish.site import Options, SiteMemory, build_site
 from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults, open_live
-from arena.version import VERSION
-from arena.web.board_file import Board, ShownBot, VersionRating, board_path, read_board
+from arena.web.board_file import Board, ShownBot, VersionRating, read_board
 from arena.web.folder import ServerFolder
 from arena.web.models import Competition
 from arena.web.worker.queue import Changes
@@ -53,9 +51,9 @@ def run(folder: ServerFolder, status: Status) -> None:
 class _Boards:
     def __init__(self, folder: ServerFolder) -> None:
         self._folder, self._memory = folder, SiteMemory()
-        self._place = board_path(folder, anonymous=False).parent
+        self._place = folder.board().parent
         self._place.mkdir(exist_ok=True)
-        last = read_board(board_path(folder, anonymous=False)) or Board()
+        last = read_board(folder.board())
         self._ratings, self._replays = last.ratings, last.replays
 
     def draw(
@@ -66,7 +64,7 @@ class _Boards:
         # It has pseudonyms too, in case the site is made anonymous later.
         frozen = [(False, frozen_at), (True, frozen_at)] if frozen_at else []
         for pseudonyms, moment in [*frozen, (False, None), *[(True, None)] * anonymous]:
-            kept.add(path := board_path(self._folder, pseudonyms, moment))
+            kept.add(path := self._folder.board(pseudonyms, moment))
             if moment is None or not path.exists():
                 if pseudonyms not in drawn:
                     options = Options(title, anonymous=pseudonyms, served=True, key_in=key_folder)
@@ -105,14 +103,12 @@ class _Boards:
             name: ShownBot(bot.name, bot.slug, bot.standing.status == "ok")
             for name, bot in bots.items()
         }
-        state = VERSION, results.revision, options.title, options.anonymous
-        stamp = sha256(repr(state).encode()).hexdigest()[:16]
-        return Board(stamp, results.last_batch, files, replays, shown, self._ratings, reports)
+        return Board(results.last_batch, files, replays, shown, self._ratings, reports)
 
 
 def _reports(results: LiveResults) -> dict[str, str]:
     finished = cache(partial(results.finished_deals, last_batch=results.last_batch))
-    reports = Reports(results, lambda lineup, deal: any(deal in one for one in finished(lineup)))
+    reports = Reports(results, lambda lineup, deal: deal in finished(lineup))
     for _ in reports.noting(results.lineup_tallies()):
         pass
     return {bot.name: reports.text(bot, None) for bot in results.entrants}

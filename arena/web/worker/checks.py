@@ -1,21 +1,19 @@
 """Runs checks and matches side by side, so that neither waits for the league or a slow bot."""
 
-import pickle
 from collections import Counter
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from multiprocess.connection import wait
 
-from arena.errors import ArenaError, HostError, UsageError
-from arena.scheduling.worker import WorkerProcess
-from arena.web.board_file import match_folder
+from arena.errors import ArenaError, UsageError
+from arena.scheduling.worker import Died, WorkerProcess
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
 from arena.web.worker.queue import POLL_SECONDS, Changes, unfinished_uploads
@@ -74,16 +72,17 @@ class Checker:
         ready = wait(connections, POLL_SECONDS) if connections else []
         self._status.pause(0 if connections else POLL_SECONDS)
         for task in [task for task in self._tasks if task.process.connection in ready]:
-            try:
-                answer = task.process.receive()
-            except (EOFError, OSError):
-                answer = self._after_a_crash(task.subject)
+            answer = task.process.receive()
+            if isinstance(answer, Died) and isinstance(task.subject, Upload):
+                self._crashes[task.subject.pk] += 1
+                if self._crashes[task.subject.pk] >= MOST_CRASHES:
+                    answer = Verdict(False, _GIVEN_UP, server_failed=True)
             self._end(task, answer)
         if self._changes.found() or ready:
             self._uploads = unfinished_uploads()
             self._matches = list(_matches().filter(status__in=Job.UNFINISHED).order_by("pk"))
         for task in self._running(Job):
-            if task.subject not in self._matches or monotonic() - task.started > _LONGEST_MATCH:
+            if monotonic() - task.started > _LONGEST_MATCH:
                 self._end(task, UsageError("The match took too long, and was stopped."))
         self._make_way()
         self._start_checks()
@@ -96,13 +95,6 @@ class Checker:
         for task in list(self._tasks):
             self._drop(task)
         self._status.busy_cores = 0
-
-    def _after_a_crash(self, subject: Upload | Job) -> Verdict | HostError:
-        if isinstance(subject, Upload):
-            self._crashes[subject.pk] += 1
-            if self._crashes[subject.pk] >= MOST_CRASHES:
-                return Verdict(False, _GIVEN_UP, server_failed=True)
-        return HostError("The process of a check or a match died.")
 
     def _running(self, kind: type[Upload | Job]) -> list[_Task]:
         return [task for task in self._tasks if isinstance(task.subject, kind)]
@@ -134,8 +126,7 @@ class Checker:
     def _start_checks(self) -> None:
         for upload in self._ready_uploads():
             if self._has_place(upload.pk in self._known_slow):
-                upload.status, upload.attempts = Upload.Status.CHECKING, upload.attempts + 1
-                upload.save(update_fields=["status", "attempts"])
+                upload.status = Upload.Status.CHECKING
                 doing = f"Checking upload {upload.number} of {upload.team.name}"
                 self._start(upload, upload, doing, check_upload)
 
@@ -147,24 +138,22 @@ class Checker:
                 task.is_slow = monotonic() - task.started > 2 * MATCH_SECONDS
             others_allow = all(one.is_slow and one.team != job.upload.team_id for one in running)
             if job.status == Job.Status.QUEUED and others_allow and len(running) < _MOST_MATCHES:
-                job.status, job.attempts = Job.Status.RUNNING, job.attempts + 1
-                queued = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED)
-                if queued.update(status=job.status, attempts=F("attempts") + 1):
-                    opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
-                    keep = match_folder(self._folder, job.pk)
-                    doing = f"Playing a match for {job.upload.team.name}"
-                    self._start(job, job.upload, doing, play_match, opponent, keep)
+                job.status = Job.Status.RUNNING
+                opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
+                doing = f"Playing a match for {job.upload.team.name}"
+                keep = self._folder.match(job.pk)
+                self._start(job, job.upload, doing, play_match, opponent, keep)
 
     def _start(
         self, subject: Upload | Job, bot: Upload, doing: str, work: Callable[..., Any], *more: Any
     ) -> None:
+        subject.attempts += 1
+        subject.save(update_fields=["status", "attempts"])
         is_slow = subject is bot and bot.pk in self._known_slow
         task = _Task(subject, bot.team_id, WorkerProcess(0, 1), is_slow)
         self._tasks.append(task)
         self._status.doing[repr(subject)] = doing
-        request = work, self._settings, bot.source, bot.team.name, *more
-        with suppress(OSError):  # the next step will find the process dead
-            task.process.connection.send_bytes(pickle.dumps(request))
+        task.process.send(work, self._settings, bot.source, bot.team.name, *more)
 
     def _drop(self, task: _Task) -> None:
         self._tasks.remove(task)
@@ -186,18 +175,17 @@ class Checker:
             _queue_again(subject.pk, _DELAYED, server_failed=True)
 
     def _end_match(self, job: Job, answer: object) -> None:
-        running, now = Job.objects.filter(pk=job.pk, status=Job.Status.RUNNING), timezone.now()
         if not isinstance(answer, ArenaError):
-            running.update(status=Job.Status.DONE, result=answer, finished=now)
+            job.move_to(Job.Status.DONE, result=answer)
         elif type(answer) is UsageError and "/" not in str(answer):
-            running.update(status=Job.Status.FAILED, error=str(answer), finished=now)
+            job.move_to(Job.Status.FAILED, error=str(answer))
         else:
             self._status.note_trouble(answer)
             if job.attempts < MATCH_ATTEMPTS:
-                running.update(status=Job.Status.QUEUED)
+                job.move_to(Job.Status.QUEUED)
             else:
                 error = "The server failed to play this match. Ask for it again later."
-                running.update(status=Job.Status.FAILED, error=error, finished=now)
+                job.move_to(Job.Status.FAILED, error=error)
 
 
 def record_verdict(upload: Upload, verdict: Verdict) -> None:

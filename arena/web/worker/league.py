@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F
 from django.utils import timezone
 
 from arena.errors import ArenaError, UsageError
@@ -55,18 +54,15 @@ class _League:
         self._awaits_checks = False
 
     def play_until_a_job(self) -> Job:
-        try:
-            with suppress(_Interrupted):
-                while True:
-                    self._catch_up()
-                    if self._ladder.games_left:
-                        self._ladder.play(self._catch_up)
-                    else:
-                        self._status.pause(POLL_SECONDS)
-        except Stopping:
-            self._ladder.conclude()
-            raise
+        with suppress(_Interrupted, Stopping):
+            while True:
+                self._catch_up()
+                if self._ladder.games_left:
+                    self._ladder.play(self._catch_up)
+                else:
+                    self._status.pause(POLL_SECONDS)
         self._ladder.conclude()
+        self._status.pause()  # which raises Stopping again
         assert self._job is not None
         return self._job
 
@@ -120,25 +116,23 @@ def _run_job(job: Job, settings: Settings, status: Status) -> None:
             if changes.found() and (not unfinished.exists() or _disqualified() != rulings):
                 raise _Interrupted
 
-    def end(outcome: Job.Status, **fields: Any) -> None:
-        unfinished.update(status=outcome, finished=timezone.now(), **fields)
-
     if job.attempts >= ATTEMPTS:
         last = job.error or "The worker died."
-        return end(Job.Status.FAILED, error=f"It was given up after {ATTEMPTS} tries. {last}")
-    unfinished.update(status=Job.Status.RUNNING, attempts=F("attempts") + 1)
+        job.move_to(Job.Status.FAILED, error=f"It was given up after {ATTEMPTS} tries. {last}")
+        return
+    job.move_to(Job.Status.RUNNING, attempts=job.attempts + 1)
     try:
         result = _play_stage(job, settings, Reporter(follow))
     except (_Interrupted, Stopping):
-        unfinished.update(status=Job.Status.QUEUED, attempts=job.attempts)
+        job.move_to(Job.Status.QUEUED, attempts=job.attempts)
     except UsageError as error:
-        end(Job.Status.FAILED, error=str(error))
+        job.move_to(Job.Status.FAILED, error=str(error))
     except (ArenaError, OSError) as error:
-        unfinished.update(status=Job.Status.QUEUED, error=str(error))
+        job.move_to(Job.Status.QUEUED, error=str(error))
         raise
     else:
-        end(Job.Status.DONE, result=result | {"warnings": warnings}, error="")
-    return status.pause()
+        job.move_to(Job.Status.DONE, result=result | {"warnings": warnings}, error="")
+    status.pause()
 
 
 def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any]:

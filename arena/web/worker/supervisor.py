@@ -2,7 +2,6 @@
 
 import os
 import socket
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,8 +12,8 @@ from time import monotonic
 import msgspec
 from msgspec.structs import replace
 
+from arena.scheduling.worker import end_process, start_python
 from arena.store.live import open_live
-from arena.web.board_file import board_path
 from arena.web.folder import ServerFolder
 from arena.web.worker.status import Health
 from arena.workflows.setup import config_for
@@ -46,7 +45,7 @@ def supervised(folder: ServerFolder) -> Iterator[None]:
     try:
         patience = monotonic() + _FIRST_BOARD_SECONDS
         while monotonic() < patience and not supervisor.stop.wait(0.05):
-            if health().alive and board_path(folder, anonymous=False).exists():
+            if health().alive and folder.board().exists():
                 break
         yield
     finally:
@@ -93,21 +92,11 @@ class _Supervisor:
         with line:
             with far_end:
                 boot = _BOOT.format(sys.path, (os.fspath(self._folder.root), far_end.fileno()))
-                label = "arena", "serve", "worker"  # for whoever reads `ps`
-                process = subprocess.Popen(
-                    [sys.executable, "-X", f"utf8={sys.flags.utf8_mode}", "-c", boot, *label],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    pass_fds=[far_end.fileno()],
-                    start_new_session=True,  # Ctrl-C is for the server to act on
-                )
+                process = start_python(boot, "serve", far_end.fileno())
             self._line = line
             self._listen(line)
         self._latest = replace(self._latest, alive=False)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(STOP_SECONDS)
-        process.kill()
-        return process.wait()
+        return end_process(process, STOP_SECONDS)
 
     def _listen(self, line: socket.socket) -> None:
         line.settimeout(_SILENT_SECONDS)

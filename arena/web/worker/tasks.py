@@ -19,7 +19,7 @@ from arena.text import printable
 from arena.web.board_file import OPPONENT, OWN
 from arena.web.folder import ServerFolder
 from arena.workflows.check import check_bot
-from arena.workflows.compare import compare_submissions
+from arena.workflows.compare import compare_bots
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, folder_bots
 
@@ -94,7 +94,7 @@ def play_match(
     deal_seconds = games_a_deal(sides) * pace.game_seconds([OWN, OPPONENT]) * sides / 2
     games = min(max(int(MATCH_SECONDS / deal_seconds), 1), MATCH_DEALS) * games_a_deal(sides)
     shutil.rmtree(keep, ignore_errors=True)  # what an attempt that was killed has left
-    (result,) = compare_submissions(own, [other], settings, reporter, MARGIN, games, keep)
+    (result,) = compare_bots(own, [other], settings, reporter, MARGIN, games, keep).comparisons
     faults = [fault["explanation"] for fault in result.first_faults if fault["bot"] == "a"]
     names = "verdict", "score", "low", "high", "games", "faults"
     return {name: getattr(result, name) for name in names} | {

@@ -91,7 +91,7 @@ def settled(folder):
             entered = {(e.name, e.version, e.status == "ok") for e in results.entrants}
             games = sum(tally.deals for tally in results.tallies())
             shown = board.View(folder, _LIVE, None)._board
-            is_drawn = shown.stamp and {n for n, *_ in entered} == shown.bots.keys()
+            is_drawn = shown.files and {n for n, *_ in entered} == shown.bots.keys()
             figures = json.loads(shown.file("leaderboard.json") or "{}")
             return (
                 wanted <= entered

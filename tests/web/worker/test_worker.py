@@ -155,12 +155,12 @@ def test_a_match_is_private_and_unrated(club):
 
 
 def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, competition):
-    before, stamp, own_games = settled(club), view().stamp, view("bob").games().total
+    before, frozen, own_games = settled(club), view()._board, view("bob").games().total
     competition.update(frozen_at=timezone.now() - timedelta(seconds=1))
     late = checked(upload("dave", bot("# dave")))
     assert settled(club) == leaderboard("organiser") != before
     assert leaderboard() == leaderboard("dave") == before
-    assert view().stamp == stamp != view("organiser").stamp
+    assert view()._board.last_batch == frozen.last_batch != view("organiser")._board.last_batch
     assert view("dave").rating(late) is None
     assert view("bob").games().total == own_games
     exported = arena("export", "--bot", "dave", cwd=club.root).stdout.splitlines()

@@ -10,11 +10,10 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST
 
 from arena.web.models import Competition, new_code
 from arena.web.pages import time_text
-from arena.web.roles import MemberRequest, organiser
+from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page, record, time_field
 
 Visibility = Competition.Visibility
@@ -94,8 +93,6 @@ def _page(request: MemberRequest, **given: object) -> HttpResponse:
     return page(request, "settings", **(blank | given), now=timezone.now())
 
 
-@organiser
-@require_http_methods(["GET", "HEAD", "POST"])
 def settings(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
@@ -117,8 +114,6 @@ def settings(request: MemberRequest) -> HttpResponse:
     return redirect("settings")
 
 
-@organiser
-@require_POST
 @transaction.atomic
 def freeze(request: MemberRequest) -> HttpResponse:
     competition, form = Competition.get(), FreezeForm(request.POST)
@@ -134,8 +129,6 @@ def freeze(request: MemberRequest) -> HttpResponse:
     return redirect("settings")
 
 
-@organiser
-@require_POST
 @transaction.atomic
 def join_code(request: MemberRequest) -> HttpResponse:
     closing = "close" in request.POST

@@ -4,20 +4,17 @@ import shutil
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.views.decorators.http import require_safe
 
 from arena.web import worker
 from arena.web.application import current_folder
 from arena.web.models import Action, Job, Team, Upload
-from arena.web.roles import MemberRequest, organiser
+from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page
 from arena.web.worker.queue import waiting_uploads
 
 LISTED = 100
 
 
-@organiser
-@require_safe
 def overview(request: MemberRequest) -> HttpResponse:
     uploads = Upload.objects.select_related("team")
     unfinished = Job.objects.filter(status__in=Job.UNFINISHED)
@@ -35,8 +32,6 @@ def overview(request: MemberRequest) -> HttpResponse:
     )
 
 
-@organiser
-@require_safe
 def log(request: MemberRequest) -> HttpResponse:
     pages = Paginator(Action.objects.order_by("-pk"), LISTED)
     return page(request, "log", actions=pages.get_page(request.GET.get("page")))

@@ -6,18 +6,17 @@ from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from arena.classroom.roster import read_roster
 from arena.errors import UsageError
 from arena.publish.data_tables import csv_text
 from arena.text import listed, plural
 from arena.web.accounts import create_account, new_link
-from arena.web.class_list import Invited, invite_class
+from arena.web.class_list import invite_class
 from arena.web.downloads import download_source
 from arena.web.models import Account, Competition, Team, Upload
 from arena.web.pages import time_text
-from arena.web.roles import MemberRequest, organiser
+from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record, time_field
 from arena.workflows.exclude import LONGEST_REASON, tidy_reason
@@ -49,38 +48,35 @@ class RulingForm(forms.Form):
     )
 
 
-@organiser
-@require_http_methods(["GET", "HEAD", "POST"])
 def people(request: MemberRequest) -> HttpResponse:
-    form = InviteForm(request.POST, request.FILES) if request.method == "POST" else InviteForm()
+    form = InviteForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_shown(form), transaction.atomic():
             invited = _invite(form)
-            names = listed([one.account.name for one in invited], most=8)
+            names = listed([account.name for account in invited], most=8)
             record(request, f"Made {plural(len(invited), 'invitation')}: {names}.")
-            return _links(request, invited)
+            return _new_links(request, invited)
     teams = Team.objects.annotate(uploaded=Count("uploads")).prefetch_related("members")
     return page(request, "people", form=form, teams=teams.select_related("playing").order_by("key"))
 
 
-def _invite(form: InviteForm) -> list[Invited]:
+def _invite(form: InviteForm) -> list[Account]:
     invited = []
     if file := form.cleaned_data["roster"]:
         with on_disk(file) as path:
             invited += invite_class(read_roster(path))
     for name in filter(str.strip, form.cleaned_data["names"].splitlines()):
         try:
-            account = create_account(name)
+            invited.append(create_account(name))
         except UsageError as error:
             raise UsageError(f"{error} Nobody was invited.") from error
-        invited.append(Invited(account, new_link(account)))
     if not invited:
         everybody = "Everybody in that roster has an account already."
         raise UsageError(everybody if file else "Choose a roster, or type some names.")
     return invited
 
 
-def _links(request: MemberRequest, invited: list[Invited]) -> HttpResponse:
+def _new_links(request: MemberRequest, invited: list[Account]) -> HttpResponse:
     rows = [
         {
             "name": account.name,
@@ -88,40 +84,31 @@ def _links(request: MemberRequest, invited: list[Invited]) -> HttpResponse:
             "full_name": account.full_name,
             "id": next(iter(account.student_ids), ""),
             "email": next((id for id in account.student_ids if "@" in id), ""),
-            "link": link,
+            "link": new_link(account),
         }
-        for account, link in invited
+        for account in invited
     ]
     sheet = csv_text(list(rows[0]), rows).encode()
-    response = page(request, "links", invited=invited, sheet=csv_link(sheet))
+    response = page(request, "links", invited=rows, sheet=csv_link(sheet))
     response["Cache-Control"] = "no-store"
     return response
 
 
-@organiser
-@require_POST
 @transaction.atomic
 def link(request: MemberRequest, account_id: int) -> HttpResponse:
     account = get_object_or_404(Account, pk=account_id)
     kind = "password reset" if account.has_usable_password() else "new invitation"
     record(request, f"Made a {kind} for {account.name}.")
-    return _links(request, [Invited(account, new_link(account))])
+    return _new_links(request, [account])
 
 
-def _team_page(request: MemberRequest, team: Team, **given: object) -> HttpResponse:
+def team_page(request: MemberRequest, team_id: int, **given: object) -> HttpResponse:
+    team = get_object_or_404(Team, pk=team_id)
     blank = {"extension_form": ExtensionForm(initial=vars(team)), "ruling_form": RulingForm()}
     uploads = team.uploads.select_related("account").order_by("-number")
     return page(request, "team", team=team, uploads=uploads, **(blank | given))
 
 
-@organiser
-@require_safe
-def team(request: MemberRequest, team_id: int) -> HttpResponse:
-    return _team_page(request, get_object_or_404(Team, pk=team_id))
-
-
-@organiser
-@require_POST
 @transaction.atomic
 def extend(request: MemberRequest, team_id: int) -> HttpResponse:
     team, competition = get_object_or_404(Team, pk=team_id), Competition.get()
@@ -131,7 +118,7 @@ def extend(request: MemberRequest, team_id: int) -> HttpResponse:
     if until and not (competition.deadline and until > competition.deadline):
         form.add_error("extension", "Give a time after the deadline, which is under Settings.")
     if form.errors:
-        return _team_page(request, team, extension_form=form)
+        return team_page(request, team_id, extension_form=form)
     team.extension = until
     team.save(update_fields=["extension"])
     if until:
@@ -141,8 +128,6 @@ def extend(request: MemberRequest, team_id: int) -> HttpResponse:
     return redirect("manage-team", team.pk)
 
 
-@organiser
-@require_POST
 @transaction.atomic
 def rule(request: MemberRequest, team_id: int) -> HttpResponse:
     team, form = get_object_or_404(Team, pk=team_id), RulingForm(request.POST)
@@ -153,18 +138,14 @@ def rule(request: MemberRequest, team_id: int) -> HttpResponse:
         team.disqualified = tidy_reason(form.cleaned_data["reason"])[:LONGEST_REASON]
         record(request, f"Disqualified {team.name}: {team.disqualified}")
     else:
-        return _team_page(request, team, ruling_form=form)
+        return team_page(request, team_id, ruling_form=form)
     team.save(update_fields=["disqualified"])
     return redirect("manage-team", team.pk)
 
 
-@organiser
-@require_safe
 def upload(request: MemberRequest, upload_id: int) -> HttpResponse:
     return page(request, "upload", upload=get_object_or_404(Upload, pk=upload_id))
 
 
-@organiser
-@require_safe
 def source(request: MemberRequest, upload_id: int) -> HttpResponseBase:
     return download_source(get_object_or_404(Upload, pk=upload_id))

@@ -3,17 +3,14 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
-from django.views.decorators.http import require_POST, require_safe
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import UsageError
 from arena.feedback.grade_pages import FOLDER_NAME
 from arena.files import file_stem
 from arena.publish.grades import grade_sheet
@@ -22,10 +19,11 @@ from arena.standings.grades import grading_stage
 from arena.store import GRADE, open_results
 from arena.submissions.manifest import MAX_NAME
 from arena.web import worker
-from arena.web.application import current_folder
+from arena.web.application import current_folder, current_settings
 from arena.web.downloads import download, zipped
 from arena.web.models import Job
-from arena.web.roles import MemberRequest, organiser
+from arena.web.roles import MemberRequest
+from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record
 from arena.workflows.gradebook import fill_gradebook
 from arena.workflows.progress import Progress, Reporter
@@ -99,108 +97,73 @@ class GradebookForm(forms.Form):
     )
 
 
+_FORMS: dict[str, type[_RoundForm]] = {"final": FinalForm, "grade": GradingForm}
+
+
 def _rounds() -> QuerySet[Job]:
     return Job.objects.exclude(kind=Job.Kind.MATCH).order_by("-pk")
 
 
-def _page(request: MemberRequest, **given: object) -> HttpResponse:
-    blank = {"final": FinalForm(prefix="final"), "grade": GradingForm(prefix="grade")}
+def rounds(request: MemberRequest, **given: object) -> HttpResponse:
+    blank = {kind: form(prefix=kind) for kind, form in _FORMS.items()}
     return page(request, "rounds", jobs=_rounds(), **(blank | given))
 
 
-@organiser
-@require_safe
-def rounds(request: MemberRequest) -> HttpResponse:
-    return _page(request)
-
-
-@organiser
-@require_POST
-def start_final(request: MemberRequest) -> HttpResponse:
-    return _start(request, Job.Kind.FINAL, FinalForm(request.POST, prefix="final"))
-
-
-@organiser
-@require_POST
-def start_grading(request: MemberRequest) -> HttpResponse:
-    return _start(request, Job.Kind.GRADE, GradingForm(request.POST, prefix="grade"))
-
-
 @transaction.atomic
-def _start(request: MemberRequest, kind: Job.Kind, form: _RoundForm) -> HttpResponse:
+def start(request: MemberRequest, kind: str) -> HttpResponse:
+    form = _FORMS[kind](request.POST, prefix=kind)
     if form.is_valid() and Job.objects.filter(kind=kind, status__in=Job.UNFINISHED).exists():
         form.add_error(None, "One is under way. Wait for it, or cancel it.")
     if form.errors:
-        return _page(request, **{kind.value: form})
+        return rounds(request, **{kind: form})
     job = Job.objects.create(kind=kind, options={k: v for k, v in form.cleaned_data.items() if v})
     record(request, f"Started the {job}.")
     return redirect("round", job.pk)
 
 
-def _result_page(request: MemberRequest, job: Job, **given: object) -> HttpResponse:
-    blank = {"form": GradebookForm(), "doing": worker.health().doing}
-    return page(request, "round", job=job, **(blank | given))
+def result(request: MemberRequest, job_id: int, form: GradebookForm | None = None) -> HttpResponse:
+    job, doing = get_object_or_404(_rounds(), pk=job_id), worker.health().doing
+    return page(request, "round", job=job, form=form or GradebookForm(), doing=doing)
 
 
-@organiser
-@require_safe
-def result(request: MemberRequest, job_id: int) -> HttpResponse:
-    return _result_page(request, get_object_or_404(_rounds(), pk=job_id))
-
-
-@organiser
-@require_POST
 @transaction.atomic
 def cancel(request: MemberRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(_rounds(), pk=job_id)
-    if job.status in Job.UNFINISHED:
-        job.status, job.finished = Job.Status.FAILED, timezone.now()
-        job.error = "It was cancelled. Start it again to go on from the games that it has played."
-        job.save()
+    why = "It was cancelled. Start it again to go on from the games that it has played."
+    if job.move_to(Job.Status.FAILED, error=why):
         record(request, f"Cancelled the {job}.")
     return redirect("round", job.pk)
 
 
 def _graded(job_id: int) -> tuple[Job, str]:
     job = get_object_or_404(Job, pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE)
-    result: dict[str, Any] = job.result or {}
-    return job, result["stage"]
+    return job, (job.result or {})["stage"]
 
 
-@organiser
-@require_safe
 def grades(request: MemberRequest, job_id: int) -> HttpResponse:
     _, stage = _graded(job_id)
-    with open_results(current_folder().settings().results) as results:
+    with open_results(current_settings().results) as results:
         text = grade_sheet(grading_stage(results, stage)).render("csv")
     return download(text.encode(), f"{file_stem(stage)}.csv")
 
 
-@organiser
-@require_safe
 def feedback(request: MemberRequest, job_id: int) -> HttpResponse:
     name = file_stem(_graded(job_id)[1])
-    folder = current_folder().settings().results / FOLDER_NAME / name
+    folder = current_settings().results / FOLDER_NAME / name
     if not folder.is_dir():
         raise Http404
     return download(zipped(folder, name), f"{name}-feedback.zip")
 
 
-@organiser
-@require_POST
 def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
     (job, stage), form = _graded(job_id), GradebookForm(request.POST, request.FILES)
-    if not form.is_valid():
-        return _result_page(request, job, form=form)
-    settings, news = current_folder().settings(), list[Progress]()
-    typed = {name: value for name, value in form.cleaned_data.items() if value and name != "file"}
-    settings, reporter = replace(settings, stage=stage, **typed), Reporter(news.append)
-    try:
-        with on_disk(form.cleaned_data["file"]) as path:
-            filled = fill_gradebook(path, settings, reporter, typed, on_a_server=True)
-    except ArenaError as error:
-        form.add_error(None, str(error))
-        return _result_page(request, job, form=form)
-    record(request, f"Filled in {path.name} from the {job}.")
-    name, sheet = f"{path.stem}-filled.csv", csv_link(filled.content)
-    return page(request, "gradebook", job=job, filled=filled, news=news, name=name, sheet=sheet)
+    if form.is_valid():
+        file, news = form.cleaned_data.pop("file"), list[Progress]()
+        typed = {name: value for name, value in form.cleaned_data.items() if value}
+        settings = replace(current_folder().settings(), stage=stage, **typed)
+        with refusals_shown(form), on_disk(file) as path:
+            filled = fill_gradebook(path, settings, Reporter(news.append), typed, on_a_server=True)
+            record(request, f"Filled in {path.name} from the {job}.")
+            saved = {"name": f"{path.stem}-filled.csv", "sheet": csv_link(filled.content)}
+            return page(request, "gradebook", job=job, filled=filled, news=news, **saved)
+    return result(request, job_id, form)

@@ -20,6 +20,8 @@ from tests.quick import QuickTier
 from tests.support import ROOT
 from tests.warm_workers import warm_workers
 
+WEB = ROOT / "tests" / "web"
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,6 +66,9 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
     items[:] = filterfalse(is_left_out, items)
+    # An idle worker takes tests from the end of another's queue, and makes their fixtures again.
+    # The servers are the costliest of those.
+    items.sort(key=lambda item: WEB not in item.path.parents)
 
 
 @pytest.fixture(scope="session", autouse=True)

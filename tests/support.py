@@ -107,10 +107,17 @@ def needs(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")
 
 
+def slow(*values):
+    """A case that only --slow runs: the long form of a test whose short form is beside it."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
+    deadline, began = time.monotonic() + seconds, time.thread_time()
     while not (result := condition()):
         assert not STOPPED.is_set(), "--quick stopped the process that this waits for"
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        # A costly question is asked less often.
+        time.sleep(min(0.02 + 10 * (time.thread_time() - began), 0.2))
+        began = time.thread_time()
     return result

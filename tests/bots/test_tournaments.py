@@ -7,7 +7,16 @@ import pytest
 
 from arena.palace.rules import flat_settings
 from tests.palace.mixes import random_rules
-from tests.support import add_shipped, exported, leaderboard, needs, tournament
+from tests.support import (
+    add_shipped,
+    arena,
+    arena_process,
+    exported,
+    leaderboard,
+    needs,
+    slow,
+    tournament,
+)
 
 SHIPPED = ("champion", "tactician.py", "rank_order.py", "lowest.c", "random.py")
 FLAT_MONTE_CARLO = "../benchmarks/flat_mc.cpp"
@@ -28,12 +37,13 @@ def assert_beats(folder, stronger, weaker, floor=0.5):
     [
         ("lowest.c", "random.py", "standard", 25, 0.7),
         ("rank_order.py", "lowest.c", "standard", 100, 0.7),
-        ("tactician.py", "rank_order.py", "standard", 200, 0.52),
-        ("champion", "tactician.py", "standard", 20, 0.5),
+        ("tactician.py", "lowest.c", "standard", 25, 0.6),
+        slow("tactician.py", "rank_order.py", "standard", 200, 0.52),
+        slow("champion", "tactician.py", "standard", 20, 0.5),
         ("champion", "rank_order.py", "standard", 12, 0.7),
-        ("champion", FLAT_MONTE_CARLO, "standard", 12, 0.5),
+        slow("champion", FLAT_MONTE_CARLO, "standard", 12, 0.5),
         # The champion's network is not used under these rules.
-        ("champion", "tactician.py", "pressure", 20, 0.5),
+        slow("champion", "tactician.py", "pressure", 20, 0.5),
     ],
 )
 def test_the_order_of_strength(tmp_path, stronger, weaker, rules, deals, floor):
@@ -43,6 +53,7 @@ def test_the_order_of_strength(tmp_path, stronger, weaker, rules, deals, floor):
 
 
 @compiled
+@pytest.mark.slow
 def test_the_champion_plays_well_at_three_seats(tmp_path):
     # Its lead over the tactician takes hundreds of games to show: see benchmarks/strength.py.
     add_shipped(tmp_path, "champion", "rank_order.py", "lowest.c")
@@ -53,14 +64,14 @@ def test_the_champion_plays_well_at_three_seats(tmp_path):
 
 @compiled
 def test_games_repeat(tmp_path):
-    for jobs in (1, 2):
+    for jobs, run in (1, arena), (2, arena_process):  # with another order of hashes
         add_shipped(tmp_path / str(jobs), "champion", "tactician.py", "random.py")
-        tournament(tmp_path / str(jobs), "--jobs", jobs, deals=2)
+        tournament(tmp_path / str(jobs), "--jobs", jobs, deals=1, run=run)
     assert exported(tmp_path / "1") == exported(tmp_path / "2")
 
 
 @compiled
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [slow(0), 1, 2, slow(3), slow(4)])
 def test_no_fault_under_a_random_mix_of_settings(tmp_path, seed):
     rules = random_rules(random.Random(seed), seats=2 + seed % 5)
     settings = [f"--rule={name}={value}" for name, value in flat_settings(rules).items()]

@@ -59,7 +59,7 @@ def upload(system, *marks):
 @pytest.mark.parametrize("system", GRADEBOOKS)
 def test_from_download_to_gradebook(tmp_path, system):
     import_files(tmp_path, class_download(system, ("bot.py", BOT), ("bot.zip", b"PK damaged")))
-    flags = {"results": tmp_path / "results", "deals": 10, "seed": SEED, "jobs": 1}
+    flags = {"results": tmp_path / "results", "deals": 3, "seed": SEED, "jobs": 1}
     settings = load_settings(flags, tmp_path / "bots")
     score = run_grading(settings, folder_bots(settings), Reporter()).bots[0].score
     file = tmp_path / "gradebook.csv"

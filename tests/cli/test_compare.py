@@ -6,9 +6,10 @@ import pytest
 
 from arena import api
 from arena.workflows.variants import read_bot
-from tests.support import BOTS, SEED, add_python_bot, arena, exported
+from tests.support import BOTS, SEED, add_python_bot, arena, arena_process, exported
 
 STRONG = BOTS / "rank_order.py"
+FEW_MOVES = "--rule=stall_limit=4"
 
 
 @pytest.fixture
@@ -16,8 +17,8 @@ def weak(tmp_path):
     return add_python_bot(tmp_path, "weak")
 
 
-def compare(a, b, *flags):
-    return json.loads(arena("compare", a, b, "--seed", SEED, "--format", "json", *flags).stdout)
+def compare(a, b, *flags, run=arena):
+    return json.loads(run("compare", a, b, "--seed", SEED, "--format", "json", *flags).stdout)
 
 
 def test_two_versions_with_one_file_name_give_one_result_with_any_jobs(tmp_path, weak):
@@ -26,19 +27,19 @@ def test_two_versions_with_one_file_name_give_one_result_with_any_jobs(tmp_path,
     assert result["verdict"] == "a"
     assert 0.5 < result["low"] < result["score"] < result["high"] <= 1
     assert 100 <= result["games"] <= 300
-    mirrored = compare(weak, new, "--jobs", 3)
+    mirrored = compare(weak, new, "--jobs", 3, run=arena_process)
     assert (mirrored["verdict"], mirrored["games"]) == ("b", result["games"])
     assert mirrored["score"] == pytest.approx(1 - result["score"])
 
 
 def test_a_bot_equals_itself(weak):
-    result = compare(weak, weak, "--margin", "10%")
+    result = compare(weak, weak, "--margin", "10%", FEW_MOVES)
     assert (result["verdict"], result["score"]) == ("equal", 0.5)
 
 
 @pytest.mark.parametrize(("flags", "games"), [(["--seats", 3], 18), (["--rules", "teams"], 20)])
 def test_it_is_undecided_when_the_games_run_out(weak, flags, games):
-    result = compare(weak, weak, "--max-games", 21, *flags)
+    result = compare(weak, weak, "--max-games", 21, FEW_MOVES, *flags)
     assert (result["verdict"], result["games"], result["score"]) == ("undecided", games, 0.5)
 
 

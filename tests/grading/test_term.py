@@ -12,7 +12,7 @@ import pytest
 
 from tests.classroom.downloads import BOT, zipped
 from tests.grading.course import CRASHER
-from tests.support import arena
+from tests.support import arena, slow
 
 # The baseline plays move 0. So does TWIN, which therefore scores exactly a half.
 TWIN = BOT
@@ -148,7 +148,7 @@ def test_the_calculation_has_every_kind_of_mark():
     ]
 
 
-@pytest.mark.parametrize("order", range(3))
+@pytest.mark.parametrize("order", [slow(0), 1, slow(2)])
 def test_every_mark_is_right_in_any_order_of_commands(tmp_path, monkeypatch, order):
     monkeypatch.setattr("arena.workflows.preview.earnings", lambda settings: [])
     book = tmp_path / "book.csv"

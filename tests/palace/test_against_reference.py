@@ -16,6 +16,7 @@ from arena.palace.settings import POWERS, PRESETS
 from tests.palace.lockstep import assert_same_position
 from tests.palace.mixes import VALUES, pick_move, random_rules
 from tests.palace.reference import FORFEIT, ReferenceGame, ReferenceRound
+from tests.support import slow
 
 MIXES = [random_rules(random.Random(seed)) for seed in range(600)]
 PARTS = 3
@@ -53,7 +54,7 @@ def compare_game(rules, rng):
 
 
 @pytest.mark.not_quick
-@pytest.mark.parametrize("part", range(PARTS))
+@pytest.mark.parametrize("part", [0, *map(slow, range(1, PARTS))])
 def test_engines_agree_on_random_mixes(part):
     seen = set()
     for seed in range(part, len(MIXES), PARTS):

@@ -8,7 +8,7 @@ import pytest
 
 from arena.referee.clock import LONGEST_CHARGED_GAP, STUCK_SECONDS, MoveClock
 from arena.sandbox import Usage
-from tests.support import add_python_bot, exported, tournament
+from tests.support import add_python_bot, exported, slow, tournament
 
 ZOO = Path(__file__).parent / "zoo"
 LIMIT = 0.1
@@ -68,12 +68,14 @@ def one_core():
 
 
 @pytest.mark.usefixtures("one_core")
-def test_half_the_time_is_never_late_with_four_jobs_a_core(tmp_path):
+@pytest.mark.parametrize("lineups", [5, slow(15)])
+def test_half_the_time_is_never_late_with_four_jobs_a_core(tmp_path, lineups):
     ways = ["think", "in_threads", "in_child", "logging", "sleep"]
     for how in ways:
         add_thinker(tmp_path, how, LIMIT / 2)
     shutil.copy(ZOO / f"{SPINNER}.py", tmp_path / "bots")
-    tournament(tmp_path, "--jobs", 4, "--move-time", LIMIT, "--rule", "stall_limit=4", deals=1)
+    flags = "--lineups", lineups, "--rule", "stall_limit=4"
+    tournament(tmp_path, "--jobs", 4, "--move-time", LIMIT, *flags, deals=1)
     kinds = kinds_by_bot(tmp_path)
     assert kinds.pop(SPINNER) <= {"timeout"}
     assert kinds == {how: set() for how in ways}

@@ -17,28 +17,26 @@ from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
 from tests.palace.games import palace
-from tests.support import exported, leaderboard, needs, tournament
+from tests.support import arena_process, exported, leaderboard, needs, tournament
 
 ZOO = Path(__file__).parent / "zoo"
 # Honest bots are charged CPU time only, so short limits are safe however busy the machine is.
 SHORT = ("--move-time", 0.15)
+FEW_MOVES = ("--rule", "stall_limit=4")
 FINE = None
 
 # For each tournament its flags, and for each bot its kind of fault and words from its report.
 # The groups are small, since every pair of bots meets.
 GROUPS = {
     "odd but fine": (
-        (),
+        FEW_MOVES,
         {"floods_stderr": FINE, "odd_output": FINE, "longest_line": FINE, "byte_by_byte": FINE},
     ),
     "unusual but fine": (
-        SHORT,
-        {
-            "forbidden_call": FINE,
-            "closes_stderr": FINE,
-            "starts_slowly_enough": FINE,
-        },
+        (*SHORT, *FEW_MOVES),
+        {"forbidden_call": FINE, "closes_stderr": FINE},
     ),
+    "slow to start": ((*SHORT, *FEW_MOVES), {"starts_slowly_enough": FINE}),
     "lines": (
         (),
         {
@@ -101,14 +99,10 @@ GROUPS = {
             "answers_late": ("timeout", "asleep or blocked"),
         },
     ),
-    "work": (
-        SHORT,
-        {
-            "spins": ("timeout", "took over 0.15 s of CPU time"),
-            "thinks_in_child": ("timeout", "took over 0.15 s of CPU time"),
-            "thinks_off_turn": ("timeout", "took over 0.15 s of CPU time"),
-        },
-    ),
+    **{
+        bot: (SHORT, {bot: ("timeout", "took over 0.15 s of CPU time")})
+        for bot in ("spins", "thinks_in_child", "thinks_off_turn")
+    },
     "blank lines": (
         SHORT,
         {
@@ -253,7 +247,8 @@ def test_one_seat_forfeits_for_its_whole_team(tmp_path):
 
 def test_faults_are_the_same_in_every_run_and_with_any_jobs(tmp_path):
     bots = ["exits_mid_game", "answers_twice", "spins"]
-    serial, parallel = (play(tmp_path / n, bots, *SHORT, "--jobs", n) for n in ("1", "5"))
+    serial = play(tmp_path / "1", bots, *SHORT, "--jobs", 1)
+    parallel = play(tmp_path / "5", bots, *SHORT, "--jobs", 5, run=arena_process)
     assert serial == parallel
     assert len({fault["kind"] for game in serial for fault in game["faults"]}) == 3
 
@@ -264,7 +259,7 @@ def test_nothing_is_left_running_or_on_disk(tmp_path, backend):
     scratch.mkdir()
     env = {"TMPDIR": str(scratch), "ARENA_SANDBOX_BACKEND": backend}
     bots = ["detached_child", "ignores_end_of_input", "exits_leaving_child"]
-    games = play(tmp_path, bots, env=env)
+    games = play(tmp_path, bots, *FEW_MOVES, env=env, run=arena_process)
     assert {game["bots"][f["seat"]] for game in games for f in game["faults"]} == {bots[2]}
     # Every process of that run has the scratch folder in its environment.
     survivors = []

@@ -16,6 +16,7 @@ from tests.support import (
     arena,
     exported,
     leaderboard,
+    slow,
     tournament,
 )
 
@@ -38,7 +39,7 @@ def assert_sound(game):
     assert game["places"] == board.places
 
 
-@pytest.mark.parametrize("mix", range(5))
+@pytest.mark.parametrize("mix", [0, 1, 2, slow(3), slow(4)])
 def test_any_mix_works_from_flags_to_ratings(tmp_path, mix):
     rules = random_rules(random.Random(mix), seats=mix + 2)
     add_shipped(tmp_path, "random.py")

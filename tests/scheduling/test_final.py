@@ -15,7 +15,7 @@ from arena.standings.podium import latest_final
 from arena.store import ResultsWriter, claim_results, open_results
 from arena.workflows.final import run_final
 from arena.workflows.progress import Reporter
-from tests.support import SEED, add_python_bot, add_shipped, arena, exported, leaderboard
+from tests.support import SEED, add_python_bot, add_shipped, arena, exported, leaderboard, slow
 
 MARGIN = 0.2
 # Its play depends on how long its process has lived, so other bounds of a batch would show.
@@ -118,7 +118,7 @@ def test_an_interrupted_final_ends_with_the_same_games(unsettled, after_final, m
 
 
 def test_a_deadline_leaves_it_unsettled(unsettled):
-    answer = final(unsettled, margin=0.001, top=2, finish_in="3s")
+    answer = final(unsettled, margin=0.001, top=2, finish_in="2s")
     assert (answer.settled, answer.games) == (False, len(games(unsettled, "final")))
 
 
@@ -186,7 +186,7 @@ def test_without_a_league_nothing_is_made(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("table", [{"seats": 3}, {"rules": "teams"}])
+@pytest.mark.parametrize("table", [{"seats": 3}, slow({"rules": "teams"})])
 def test_other_tables_take_their_rules_from_the_league(tmp_path, table):
     add_shipped(tmp_path, "tactician.py", "random.py")
     add_python_bot(tmp_path, "plain")

@@ -16,7 +16,7 @@ from tests.support import ARENA, SEED, add_python_bot, arena, tournament, wait_u
 
 DEALS = 101
 TOTAL = 3 * DEALS * 2
-FLAGS = ["--rule", "stall_limit=4"]  # short games
+FLAGS = ["--rule", "stall_limit=2"]  # short games
 # Its play depends on how long its process has lived, so other bounds of a batch would show.
 MOODY = "move = message.get('id', 0) % 2 if message.get('phase') == 'arrange' else 0"
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from arena.scheduling.batches import spans
-from tests.support import add_python_bot, arena, exported, leaderboard, tournament
+from tests.support import add_python_bot, arena, arena_process, exported, leaderboard, tournament
 
 
 def by_id(folder, *flags):
@@ -64,7 +64,7 @@ def test_more_deals_extend_and_fewer_drop_nothing(tmp_path):
     grown, fresh = tmp_path / "grown", tmp_path / "fresh"
     add_field(grown, "ab")
     add_field(fresh, "ab")
-    short = "--rule=stall_limit=5"
+    short = "--rule=stall_limit=2"
     tournament(grown, short, deals=7)
     assert "96 to play, 14 stored" in tournament(grown, short, deals=55).stderr
     assert "0 to play, 110 stored" in tournament(grown, short, deals=2).stderr
@@ -74,13 +74,13 @@ def test_more_deals_extend_and_fewer_drop_nothing(tmp_path):
 
 
 def test_a_sample_keeps_its_lineups_and_gives_a_newcomer_its_share(tmp_path):
-    flags = ("--seats", 3, "--lineups", 6)
+    flags = ("--seats", 3, "--lineups", 6, "--rule=stall_limit=2")
     add_field(tmp_path, "abcdef")
     tournament(tmp_path, *flags, deals=1)
     before = by_id(tmp_path)
     assert len(before) == 6 * 3
     add_field(tmp_path, "g")
-    tournament(tmp_path, *flags, deals=1)
+    tournament(tmp_path, *flags, deals=1, run=arena_process)  # with another order of hashes
     after = by_id(tmp_path)
     assert before.items() <= after.items()
     assert Counter(bot for game in after.values() for bot in game["bots"])["g"] >= 3 * 3

@@ -11,6 +11,7 @@ from arena.scheduling.final_rounds import rounds, seat_pairs
 from arena.standings.podium import FinalConfig, Finalist, Place, Verdict, choose_finalists, judge
 from benchmarks.final import Case, Games, is_wrong, leaders, league_and_final, normal
 from benchmarks.ratings_fields import entrant, modelled, rate, tally
+from tests.support import slow
 
 
 def config_of(ratings, top, error=2.0, margin=0.02):
@@ -102,7 +103,7 @@ def test_the_simulation_knows_a_wrong_podium(second, level_with, wrong):
 
 
 @pytest.mark.not_quick
-@pytest.mark.parametrize("case", [Case("", normal, sides=4), Case("", leaders(2, 0), top=1)])
+@pytest.mark.parametrize("case", [slow(Case("", normal, sides=4)), Case("", leaders(2, 0), top=1)])
 def test_a_podium_of_sixty_bots_is_seldom_wrong(case):
     outcomes = [league_and_final(case, run) for run in range(20)]
     assert sum(outcome.wrong for outcome in outcomes) <= 1

@@ -19,6 +19,7 @@ from benchmarks.ratings_fields import (
     tallies,
     tally,
 )
+from tests.support import slow
 
 WIN, LOSS, TIE = [1, 2], [2, 1], [1, 1]
 
@@ -54,7 +55,7 @@ def test_the_fit_is_where_trueskills_own_gradient_vanishes():
 
 
 @pytest.mark.not_quick
-@pytest.mark.parametrize(("sides", "deals", "stall_rate"), [(2, 500, 0), (2, 500, 0.1)])
+@pytest.mark.parametrize(("sides", "deals", "stall_rate"), [slow(2, 500, 0), (2, 500, 0.1)])
 def test_the_fit_agrees_with_a_pass_of_trueskill_rate(sides, deals, stall_rate):
     assert distance_from_rate_pass(simulated(4, sides, deals, 4, stall_rate)) < 0.05
 

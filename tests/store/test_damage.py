@@ -14,7 +14,7 @@ from arena import api
 from arena.store import claim_results, open_results
 from tests.publish.site.stores import make_results, stored_games
 from tests.store.damage import forge
-from tests.support import arena
+from tests.support import arena, slow
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 FORMAT_2 = Path(__file__).with_name("format_2")
@@ -34,13 +34,14 @@ def all_that_shows(folder, free_text):
 
 @pytest.mark.not_quick
 @pytest.mark.parametrize("sample", [FORMAT_1, FORMAT_2], ids=lambda path: path.name)
-def test_a_flipped_bit_is_noticed_or_changes_nothing(tmp_path, sample):
+@pytest.mark.parametrize("flips", [60, slow(400)])
+def test_a_flipped_bit_is_noticed_or_changes_nothing(tmp_path, sample, flips):
     sound = (sample / "results" / "arena.sqlite").read_bytes()
     path = tmp_path / "arena.sqlite"
     path.write_bytes(sound)
     expected = all_that_shows(tmp_path, sample is FORMAT_2)
     dice, noticed = random.Random(0), 0
-    for place in dice.sample([place for place, byte in enumerate(sound) if byte], 400):
+    for place in dice.sample([place for place, byte in enumerate(sound) if byte], flips):
         damaged = bytearray(sound)
         damaged[place] ^= 1 << dice.randrange(8)
         path.write_bytes(damaged)
@@ -51,7 +52,7 @@ def test_a_flipped_bit_is_noticed_or_changes_nothing(tmp_path, sample):
             with pytest.raises(api.ArenaError), claim_results(tmp_path):
                 pass
         assert path.read_bytes() == damaged
-    assert noticed > 200
+    assert noticed > flips / 2
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pytest
 from arena import api
 from arena.store import claim_results
 from arena.store.schema import FORMAT_VERSION
-from tests.support import arena, arena_process, exported, leaderboard
+from tests.support import arena, arena_process, exported, leaderboard, slow
 
 HERE = Path(__file__).parent
 STORE = Path("results", "arena.sqlite")
@@ -90,11 +90,12 @@ def test_a_refused_run_does_not_migrate(tmp_path):
     assert (tmp_path / STORE).read_bytes() == (HERE / "format_1" / STORE).read_bytes()
 
 
-def test_a_migration_survives_kill_9_at_every_statement(tmp_path):
+@pytest.mark.parametrize("stride", [7, slow(1)], ids=["some", "all"])
+def test_a_migration_survives_kill_9_at_any_statement(tmp_path, stride):
     results, formats = tmp_path / "results", set()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", KILLED_MIGRATION], cwd=tmp_path, **pipes) as run:
-        for statement in count():
+        for statement in count(step=stride):
             copy_sample(1, tmp_path)
             print(statement, file=run.stdin, flush=True)
             if (status := int(run.stdout.readline())) != -signal.SIGKILL:
@@ -104,7 +105,9 @@ def test_a_migration_survives_kill_9_at_every_statement(tmp_path):
             with claim_results(results) as store, store.transaction():
                 pass
             assert list(api.Results(results).games()) == expected_games(tmp_path)
-    assert (status, formats) == (0, {1, FORMAT_VERSION})
+    assert status == 0
+    assert 1 in formats
+    assert formats == {1, FORMAT_VERSION} or stride > 1  # which may step over the last few
 
 
 def test_a_reader_goes_on_through_a_migration_and_a_run(tmp_path):

@@ -14,7 +14,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import BOTS, ROOT, add_shipped, arena, arena_process, exported, needs, wait_until
+from tests.support import (
+    BOTS,
+    ROOT,
+    add_python_bot,
+    add_shipped,
+    arena,
+    arena_process,
+    exported,
+    needs,
+    wait_until,
+)
 from tests.web.clients import PASSWORD
 from tests.web.running import direct_session, serving
 
@@ -32,7 +42,9 @@ def documented(language):
 
 
 def small_club(root, deals):
-    add_shipped(root, "rank_order.py", "random.py")
+    """Its bots are weak, so that a few games settle a final."""
+    add_shipped(root, "random.py")
+    add_python_bot(root, "plain")
     (root / "arena.toml").write_text(f"deals = {deals}\njobs = 1\n")
     return root
 
@@ -145,11 +157,11 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
     wait_until(lambda: "Zoë Müller" in board())
 
     press("Rounds", "link")
-    page.get_by_label("Deals", exact=True).fill("20")
+    page.get_by_label("Deals", exact=True).fill("6")
     press("Start grading")
     page.get_by_label("Your gradebook").set_input_files(gradebook)  # which waits for the grades
     (score,) = rows(save("All scores as CSV"))
-    assert (score["name"], score["games"]) == ("Zoë Müller", "40")
+    assert (score["name"], score["games"]) == ("Zoë Müller", "12")
     assert "Zoë Müller.html".encode() in save("Feedback pages").read_bytes()
     press("Fill it in")
     expect(page.get_by_text("Ned Nobody").or_(page.get_by_text("Nobody, Ned"))).to_be_visible()
@@ -166,7 +178,7 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
     press("Zoë Müller", "link")
     page.get_by_label("Reason").fill("copied a shipped bot")
     press("Disqualify")
-    wait_until(lambda: board() == {"rank_order", "random"})
+    wait_until(lambda: board() == {"plain", "random"})
     press("Reinstate")
     wait_until(lambda: "Zoë Müller" in board())
     press("Log", "link")

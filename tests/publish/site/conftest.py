@@ -10,6 +10,15 @@ from tests.publish.site.stores import COURSE_NAMES, HOSTILE_NAMES, add_final, ma
 
 AXE_VERSION = "4.14.1"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first two lines spare each new page most of a second on a toolbar that nobody sees. This
+# list replaces Playwright's own, so the rest are those of its that matter here.
+FEATURES_OFF = [
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "InitialWebUI", "WebUIReloadButton"),
+    *("WebUIOmniboxFullPopup", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "MediaRouter", "OptimizationHints"),
+    *("DestroyProfileOnBrowserClose", "PaintHolding", "SuppressFullscreenFromUnfocusedView"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "LensOverlay", "RenderDocument", "Translate"),
+]
 PATIENCE_MS = 120_000  # for a machine that is busy with other tests
 
 
@@ -54,9 +63,8 @@ def browser():
         pytest.skip("not installed: chromium")
     playwright.expect.set_options(timeout=PATIENCE_MS)
     with playwright.sync_playwright() as driver:
-        launched = driver.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--disable-quic"], timeout=PATIENCE_MS
-        )
+        flags = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(FEATURES_OFF)}"]
+        launched = driver.chromium.launch(executable_path=program, args=flags, timeout=PATIENCE_MS)
         yield launched
         launched.close()
 

@@ -12,6 +12,7 @@ from arena.palace import make_rules
 from arena.publish.site import picks, stats
 from arena.publish.site.earlier import NAMES_FILE, REPLAYS_FILE
 from tests.publish.site.stores import make_results, publish, replay_ids, stored_games
+from tests.support import slow
 
 pytestmark = pytest.mark.not_quick
 
@@ -128,8 +129,15 @@ def test_by_default_long_games_get_fewer_replays(tmp_path, monkeypatch):
     assert len(replay_ids(publish(results, tmp_path / "all"))) == 36
 
 
-@pytest.mark.parametrize("cap", [None, 20])
-@pytest.mark.parametrize("left", ["the site alone", "the results alone"])
+@pytest.mark.parametrize(
+    ("cap", "left"),
+    [
+        (None, "the site alone"),
+        (20, "the results alone"),
+        slow(20, "the site alone"),
+        slow(None, "the results alone"),
+    ],
+)
 def test_links_between_untouched_bots_outlast_a_change(tmp_path, monkeypatch, cap, left):
     monkeypatch.setattr(picks, "DEFAULT_REPLAYS", 20)
     results = make_results(tmp_path / "results", FIELD, deals=1)

@@ -17,7 +17,7 @@ from arena.store import open_results
 from arena.store.seeds import commitment
 from arena.submissions.register import Student
 from tests.publish.site.stores import all_text, files_of, make_results, publish, replay_ids
-from tests.support import SEED, add_python_bot, arena, exported, tournament
+from tests.support import SEED, add_python_bot, arena, arena_process, exported, tournament
 
 FLAGS = ["--rules", "pressure", "--rule", "powers.7=lower", "--move-time", "20", "--sandbox", "off"]
 
@@ -91,7 +91,7 @@ def test_abouts_commands_hold_for_a_ladder_that_grew(tmp_path):
     commands = about_commands(publish(ladder / "results", ladder / "site", reveal_seed=True))
     assert [command[2:4] for command in commands] == [["--deals", "1"], ["--deals", "4"]]
     for command in commands:
-        arena(*command, cwd=again)
+        arena_process(*command, cwd=again)  # with another order of hashes
     assert exported(again) == exported(ladder)
 
     add_python_bot(ladder, "late")

@@ -8,6 +8,7 @@ import pytest
 from arena.palace import make_rules
 from tests.publish.site.firefox import open_firefox
 from tests.publish.site.stores import make_results, publish, replay_ids
+from tests.support import slow
 
 pytestmark = pytest.mark.not_quick
 
@@ -88,7 +89,7 @@ def open_crowded(page, site, width, height):
     page.evaluate(OPEN_CROWDED, [min(replay_ids(site)), HANDS])
 
 
-@pytest.mark.parametrize("seats", TABLES)
+@pytest.mark.parametrize("seats", [2, slow(3), slow(4), slow(5), 6])
 def test_nothing_overlaps_or_is_cut_off(page, sites, seats):
     open_crowded(page, sites[seats], *SCREENS[0])
     in_sight = page.evaluate(IN_SIGHT, ["table", "play", "scrub"])

@@ -19,7 +19,7 @@ from arena.web.worker import supervisor
 from tests.support import BOTS, SEED, wait_until
 from tests.web.conftest import use_folder
 
-DEALS = 6
+DEALS = 4
 USUAL_BOOT = supervisor._BOOT
 _HURRIED_BOOT = USUAL_BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
 _LIVE = Competition()  # public, and not frozen

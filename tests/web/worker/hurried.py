@@ -1,9 +1,10 @@
-"""Starts the real worker, but with short checks and at the usual priority.
+"""Starts the real worker, but with short checks and matches, and at the usual priority.
 
 At its own low priority it gets almost no time beside other tests.
 """
 
 import os
+import sys
 
 from arena.scheduling import worker as processes
 
@@ -20,4 +21,6 @@ def serve(*arguments):
     from arena.feedback import trial
 
     trial.WALL_SECONDS = trial.CPU_SECONDS = 0.05
+    if tasks := sys.modules.get("arena.web.worker.tasks"):
+        tasks.MATCH_DEALS = 4
     processes.serve(*arguments)

@@ -1,5 +1,7 @@
 """What the rest of arena needs of a back end. Nothing here depends on the system."""
 
+import os
+import select
 import time
 from collections.abc import Sequence
 from concurrent.futures import CancelledError
@@ -30,6 +32,15 @@ class Pipes(Protocol):
     def poll(self, milliseconds: float, /) -> list[tuple[int, int]]: ...
 
 
+class PosixPipes:
+    """The system's own functions, so that a turn pays nothing for the interface."""
+
+    def __init__(self) -> None:
+        poller = select.poll()
+        self.read, self.write = os.read, os.write
+        self.register, self.unregister, self.poll = poller.register, poller.unregister, poller.poll
+
+
 class Process(Protocol):
     """A running program, with all the processes that it starts. For one thread at a time."""
 
@@ -49,7 +60,8 @@ class Process(Protocol):
         """The first process's status, negative for a signal; None if it is not known to be over."""
 
     def waiting_for_input(self) -> bool:
-        """Whether the program seems to be blocked on reading its stdin."""
+        """Whether the program seems to be blocked on reading its stdin, if the system can tell."""
+        return False
 
     def caller_waited(self) -> float:
         """The seconds that the calling thread has waited for a core, if the system can tell."""

@@ -38,6 +38,11 @@ chmod 700 "$1" own 2>/dev/null || true
 _ENTER = 'unset PWD; exec <&{0} >&{1} 2>&{2} {0}<&- {1}>&- {2}>&-; exec "$@"'.format(
     *PASSED_STREAMS
 )
+_REMEDY = (
+    "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
+    "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger following "
+    f"arena's children. ARENA_CACHE and TMPDIR must be on a local disk with room.\n{TRUSTED_BOTS}"
+)
 _STREAM_LINKS = {"fd": "", "stdin": "/0", "stdout": "/1", "stderr": "/2"}
 
 
@@ -190,7 +195,8 @@ def first_working(private: Sequence[Path]) -> LinuxSandbox:
             return open_backend(name, private, cache_folder())
         except (HostError, OSError) as error:
             failures.append(f"  {name}: {error}")
-    raise ArenaError("\n".join(["No sandbox works here, so no bot was run.", *failures, remedy()]))
+    remedy = f"Unset {FORCE} to try every back end. {_REMEDY}" if forced else _REMEDY
+    raise ArenaError("\n".join(["No sandbox works here, so no bot was run.", *failures, remedy]))
 
 
 def open_backend(name: str, private: Sequence[Path] = (), home: Path | None = None) -> LinuxSandbox:
@@ -229,14 +235,3 @@ def try_canary(sandbox: Sandbox, home: Path | None = None) -> None:
         if complaints or finished.status:
             detail = "; ".join(complaints) or f"exit status {finished.status}"
             raise HostError(f"a test program failed: {detail}")
-
-
-def remedy() -> str:
-    fix = (
-        "Use Linux 5.13 or later with Landlock enabled, or install bubblewrap and allow user "
-        "namespaces. Both need ptrace: kernel.yama.ptrace_scope at most 1, and no debugger "
-        "following arena's children. ARENA_CACHE and TMPDIR must be on a local disk with room."
-    )
-    if os.environ.get(FORCE):
-        fix = f"Unset {FORCE} to try every back end. {fix}"
-    return f"{fix}\n{TRUSTED_BOTS}"

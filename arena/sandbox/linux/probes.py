@@ -124,16 +124,12 @@ def _be_victim() -> None:
     sys.stdin.read()
 
 
-def _attack(canaries: dict[str, Any]) -> None:
-    outcome = {
-        promise: {name: _works(probe) for name, probe in group.items()}
-        for promise, group in probes(canaries).items()
-    }
-    print(json.dumps(outcome))
-
-
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        _attack(json.loads(sys.argv[1]))
+        outcome = {
+            promise: {name: _works(probe) for name, probe in group.items()}
+            for promise, group in probes(json.loads(sys.argv[1])).items()
+        }
+        print(json.dumps(outcome))
     else:
         _be_victim()

@@ -11,7 +11,7 @@ from contextlib import suppress
 from arena.cores import pass_on_niceness
 from arena.errors import HostError
 from arena.limits import Limits
-from arena.sandbox.interface import Process
+from arena.sandbox.interface import PosixPipes, Process
 from arena.sandbox.linux import host
 from arena.sandbox.linux.keeper import wire
 from arena.sandbox.linux.keeper.cleanup import remove_tree
@@ -126,20 +126,11 @@ def _forget_all() -> None:
 os.register_at_fork(after_in_child=_forget_all)
 
 
-class _Pipes:
-    """The system's own functions, so that a turn pays nothing for the interface."""
-
-    def __init__(self) -> None:
-        poller = select.poll()
-        self.read, self.write = os.read, os.write
-        self.register, self.unregister, self.poll = poller.register, poller.unregister, poller.poll
-
-
 class LinuxProcess(Process):
     def __init__(self, order: StartOrder, limits: Limits, merge_output: bool) -> None:
-        self.pipes = _Pipes()
+        self.pipes = PosixPipes()
         self._order, self._limits = order, limits
-        self._descriptors: list[int] = []
+        self._descriptors: set[int] = set()  # those that are open
         keeper = _idle_keeper()
         self._keeper: Keeper | None = keeper
         self.keeper_pid = keeper.process.pid
@@ -154,12 +145,11 @@ class LinuxProcess(Process):
             if keeper.report.error:
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
             pass_on_niceness(keeper.report.group)
-            for descriptor in (theirs_in, theirs_out, theirs_err):
-                self._close_pipe(descriptor)
+            self._close(theirs_in, theirs_out, theirs_err)
             self._meter = Meter(order, limits, self.keeper_pid, keeper.threads)
         except BaseException:
             keeper.stop()
-            self._close_pipes()
+            self._close(*self._descriptors)
             raise
         self._report = keeper.report
 
@@ -187,7 +177,7 @@ class LinuxProcess(Process):
             return None if self._order.backend == "off" else f"A bot's folder is lost: {error}."
 
     def close_stdin(self) -> None:
-        self._close_pipe(self.stdin)
+        self._close(self.stdin)
 
     def exit_status(self) -> int | None:
         return self._latest().status
@@ -219,21 +209,17 @@ class LinuxProcess(Process):
             _idle.append(keeper)
         finally:
             self._meter.close()
-            self._close_pipes()
+            self._close(*self._descriptors)
 
     def _latest(self) -> Report:
         return self._report if self._keeper is None else self._keeper.catch_up()
 
     def _pipe(self) -> tuple[int, int]:
         ends = os.pipe()
-        self._descriptors += ends
+        self._descriptors.update(ends)
         return ends
 
-    def _close_pipe(self, descriptor: int) -> None:
-        if descriptor in self._descriptors:
+    def _close(self, *descriptors: int) -> None:
+        for descriptor in self._descriptors.intersection(descriptors):
             self._descriptors.remove(descriptor)
             os.close(descriptor)
-
-    def _close_pipes(self) -> None:
-        while self._descriptors:
-            os.close(self._descriptors.pop())

@@ -5,14 +5,13 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from arena.errors import HostError
 from arena.limits import Limits
@@ -67,6 +66,7 @@ def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
     python = [os.path.realpath(sys.executable), "-I", "-S", script]
 
     with ExitStack() as stack:
+        victim, _ = _start(stack, python, {})
         canaries = {
             "name": root.name,
             "writable": writable,
@@ -74,7 +74,7 @@ def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
             "outside": str(outside),
             "rival": str(rival),
             "results": str(results),
-            "victim": stack.enter_context(_victim(python)),
+            "victim": victim.pid,
             **_listen(stack, root),
         }
         guarded = replace(sandbox, private=(str(rival.parent), str(results.parent)))
@@ -93,15 +93,12 @@ def python_paths() -> tuple[Path, ...]:
     return Path(sys.executable).resolve(), *libraries
 
 
-@contextmanager
-def _victim(command: list[str]) -> Iterator[int]:
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env={}) as victim:
-        try:
-            assert victim.stdout is not None
-            victim.stdout.readline()
-            yield victim.pid
-        finally:
-            victim.kill()
+def _start(stack: ExitStack, argv: list[str], env: dict[str, str]) -> tuple[Popen[bytes], bytes]:
+    """A process that ends with the stack, and the first line that it prints."""
+    process = stack.enter_context(Popen(argv, stdin=PIPE, stdout=PIPE, env=env))
+    stack.callback(process.kill)
+    assert process.stdout is not None
+    return process, process.stdout.readline()
 
 
 def _listen(stack: ExitStack, root: Path) -> dict[str, str | int]:
@@ -123,18 +120,11 @@ def _survives_referee(sandbox: LinuxSandbox, root: Path) -> bool:
     source = str(Path(__file__).parents[3])
     script = _REFEREE.format(source=source, sandbox=sandbox, folder=str(root / "bot"))
     with ExitStack() as stack:
-        referee = stack.enter_context(
-            subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", script],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**os.environ, "TMPDIR": str(root)},
-            )
-        )
-        assert referee.stdout is not None
-        if not (started := referee.stdout.readline().split()):
+        argv = [sys.executable, "-I", "-S", "-c", script]
+        referee, started = _start(stack, argv, {**os.environ, "TMPDIR": str(root)})
+        if not started.strip():
             raise HostError("The self-test could not start a referee. Reinstall arena.")
-        keeper, stdin, stdout = map(int, started)
+        keeper, stdin, stdout = map(int, started.split())
         question = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdin}", "r+b", 0))
         answer = stack.enter_context(open(f"/proc/{referee.pid}/fd/{stdout}", "rb"))
         os.kill(keeper, signal.SIGKILL)

@@ -7,7 +7,7 @@ from time import monotonic, sleep
 
 import psutil
 
-from arena.sandbox.portable.child import GONE, Totals
+from arena.sandbox.portable.process import GONE, Totals
 
 assert sys.platform != "win32"
 
@@ -49,13 +49,14 @@ class Descendants:
                         del self._living[pid]
             except GONE:
                 del self._living[pid]
-        return Totals(sum(self._cpu.values()), memory, len(self._living))
+        return sum(self._cpu.values()), memory, len(self._living)
 
     def kill(self) -> None:
         deadline = monotonic() + _KILL_SECONDS
         while not self._killed:
             self._search_due = 0.0  # one may have forked since
-            self._killed = not self.measure().processes or monotonic() > deadline
+            self.measure()
+            self._killed = not self._living or monotonic() > deadline
             for process in self._living.values():
                 with suppress(*GONE):
                     process.kill()  # psutil makes sure that the id has not passed to another

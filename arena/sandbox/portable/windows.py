@@ -16,8 +16,8 @@ import psutil
 from arena.files import find_program
 from arena.sandbox.interface import KILLED_STATUS, Pipes
 from arena.sandbox.policy import Policy
-from arena.sandbox.portable.child import GONE, Totals, complaint
 from arena.sandbox.portable.job import Job, program_of
+from arena.sandbox.portable.process import GONE, PortableProcess, Totals, complaint
 from arena.sandbox.portable.windows_pipes import STDERR, STDIN, STDOUT, WindowsPipes
 
 # Programs and compilers find the system's own parts by these.
@@ -40,27 +40,26 @@ _HOST_ERRORS = (8, 14, 1450, 1455)  # out of memory, of resources or of swap
 _KILL_SECONDS = 5
 
 
-class WindowsChild:
+class WindowsProcess(PortableProcess):
     stdin, stdout, stderr = STDIN, STDOUT, STDERR
 
-    def __init__(self, argv: list[str], policy: Policy, tmpdir: str, merge_output: bool) -> None:
-        self._pipes = pipes = WindowsPipes()
-        self.pipes: Pipes = pipes
+    def _start(self, argv: list[str], policy: Policy, tmpdir: str, merge_output: bool) -> Pipes:
+        pipes = WindowsPipes()
         self._known: dict[int, psutil.Process | None] = {}
         self._first: int | None = None
         self._status: int | None = None
-        self._cpu, self._killed = 0.0, False
+        self._last_cpu, self._killed = 0.0, False
         env = {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ}
         env |= dict.fromkeys(_HOME_VARIABLES, tmpdir) | {"PATH": os.environ.get("PATH", "")}
         chosen = policy.environment(tmpdir)
         env |= {k.upper(): v for k, v in chosen.items() if k != "PATH" or k in policy.env}
         folder = os.path.abspath(policy.folder)
-        with ExitStack() as ours, ExitStack() as theirs:
+        with ExitStack() as theirs:
             self._job = Job()
-            ours.callback(self._job.close)
+            self._ours.callback(self._job.close)
             streams = []
             for stream in (STDIN, STDOUT, STDERR):
-                ours.callback(pipes.close, stream)
+                (self._input if stream == STDIN else self._ours).callback(pipes.close, stream)
                 streams.append(pipes.open(stream))
                 theirs.callback(_winapi.CloseHandle, streams[-1])
             if merge_output:
@@ -70,17 +69,17 @@ class WindowsChild:
                 words = [word.replace("$TMPDIR", tmpdir) for word in argv[1:]]
                 program = _full_path(argv[0], folder, env["PATH"])
                 self._first = self._job.start([program, *words], folder, env, streams)
-                ours.callback(_winapi.CloseHandle, self._first)
+                self._ours.callback(_winapi.CloseHandle, self._first)
             except OSError as error:
                 if error.winerror in _HOST_ERRORS:
                     raise
                 self._status, said = complaint(argv[0][:200], error)
                 _winapi.WriteFile(streams[STDERR], said)
-            self._ours = ours.pop_all()
+        return pipes
 
-    def measure(self) -> Totals:
+    def _measure(self) -> Totals:
         if self._killed:
-            return Totals(self._cpu, 0, 0)
+            return self._last_cpu, 0, 0
         known, self._known = self._known, {}
         for pid in self._job.process_ids():
             with suppress(*GONE):
@@ -90,7 +89,7 @@ class WindowsChild:
             with suppress(*GONE):
                 memory += process.memory_info().rss
                 processes += 1
-        return Totals(self._job.cpu_seconds(), memory, processes)
+        return self._job.cpu_seconds(), memory, processes
 
     def exit_status(self) -> int | None:
         if self._status is None and self._first and self._has_exited(self._first, 0):
@@ -98,24 +97,18 @@ class WindowsChild:
             self._status = _STATUSES.get(status, status)
         return self._status
 
-    def close_stdin(self) -> None:
-        self._pipes.close(STDIN)
-
     def kill(self) -> None:
         """Waits for the end, since a file cannot be removed while a process has it open."""
         if self._killed:
             return
         self._job.terminate(_KILLED)
-        self._cpu, self._killed = self._job.cpu_seconds(), True
+        self._last_cpu, self._killed = self._job.cpu_seconds(), True
         if self._first and not self._has_exited(self._first, _KILL_SECONDS):
             self._status = KILLED_STATUS
         deadline = monotonic() + _KILL_SECONDS
         while self._job.process_ids() and monotonic() < deadline:
             sleep(0.001)
         self.exit_status()
-
-    def close(self) -> None:
-        self._ours.close()
 
     @staticmethod
     def _has_exited(process: int, seconds: int) -> bool:

@@ -32,6 +32,7 @@ class Broker:
         self._writable = tuple(folder + "/" for folder in order.writable)
         self._guards_signals = 0 < order.landlock_abi < landlock.SIGNAL_ABI
         self._threads = threads  # by process; the tracer keeps it up to date
+        self._opened: list[int] = []  # for the call that is being decided
 
     def decide(self, tid: int, name: str, arguments: list[int]) -> int | None:
         """The call's result, or None to let the thread make the call itself."""
@@ -41,7 +42,7 @@ class Broker:
             if name == "sched_setaffinity":
                 return _judge_affinity(tid, *arguments[1:3])
             if name in ("flock", "fcntl"):
-                os.close(self._open_own(tid, as_int(arguments[0]), b""))
+                self._open_own(tid, as_int(arguments[0]), b"")
                 return None
             # These name a file through memory that another thread could change once it is
             # checked, so the keeper opens the file and makes the change itself.
@@ -65,6 +66,9 @@ class Broker:
             return -(error.errno or errno.EPERM)
         except (OverflowError, ValueError):
             return -errno.EINVAL
+        finally:
+            while self._opened:
+                os.close(self._opened.pop())
         return 0
 
     def _judge_signal(self, target: int) -> int | None:
@@ -80,25 +84,19 @@ class Broker:
 
     def _set_mode(self, tid: int, folder: int, path: int, mode: int, flags: int = 0) -> None:
         target = self._open_own(tid, as_int(folder), _read_path(tid, path), flags)
-        try:
-            # The owner keeps the access that measuring and removing need.
-            kept = 0o700 if stat.S_ISDIR(os.fstat(target).st_mode) else 0o400
-            os.chmod(f"/proc/self/fd/{target}", mode & 0o777 | kept)
-        finally:
-            os.close(target)
+        # The owner keeps the access that measuring and removing need.
+        kept = 0o700 if stat.S_ISDIR(os.fstat(target).st_mode) else 0o400
+        os.chmod(f"/proc/self/fd/{target}", mode & 0o777 | kept)
 
     def _set_times(self, tid: int, folder: int, path: int, times: int, flags: int) -> None:
         target = self._open_own(tid, as_int(folder), _read_path(tid, path), flags)
-        try:
-            old = os.fstat(target)
-            given = _read_memory(tid, times, 32) if times else struct.pack("qq", 0, _TIME_NOW) * 2
-            if len(given) < 32:
-                raise OSError(errno.EFAULT, "bad address")
-            accessed = _nanoseconds(given[:16], old.st_atime_ns)
-            modified = _nanoseconds(given[16:], old.st_mtime_ns)
-            os.utime(f"/proc/self/fd/{target}", ns=(accessed, modified))
-        finally:
-            os.close(target)
+        old = os.fstat(target)
+        given = _read_memory(tid, times, 32) if times else struct.pack("qq", 0, _TIME_NOW) * 2
+        if len(given) < 32:
+            raise OSError(errno.EFAULT, "bad address")
+        accessed = _nanoseconds(given[:16], old.st_atime_ns)
+        modified = _nanoseconds(given[16:], old.st_mtime_ns)
+        os.utime(f"/proc/self/fd/{target}", ns=(accessed, modified))
 
     def _rename(
         self, tid: int, old_folder: int, old: int, new_folder: int, new: int, flags: int = 0
@@ -106,16 +104,10 @@ class Broker:
         if flags & ~_PLAIN_RENAME_FLAGS:
             raise ValueError(flags)
         places: list[int | bytes] = []
-        opened = []
-        try:
-            for folder, address in ((old_folder, old), (new_folder, new)):
-                parent, name = os.path.split(_read_path(tid, address).rstrip(b"/"))
-                opened.append(self._open_own(tid, as_int(folder), parent))
-                places += [opened[-1], name]
-            call("renameat2", *places, flags)
-        finally:
-            for descriptor in opened:
-                os.close(descriptor)
+        for folder, address in ((old_folder, old), (new_folder, new)):
+            parent, name = os.path.split(_read_path(tid, address).rstrip(b"/"))
+            places += [self._open_own(tid, as_int(folder), parent), name]
+        call("renameat2", *places, flags)
 
     def _open_own(self, tid: int, folder: int, path: bytes, flags: int = 0) -> int:
         """Open what the thread means by a descriptor and a path, if it may write there."""
@@ -125,12 +117,9 @@ class Broker:
             path = path.replace(b"self", b"%d" % tid, 1)
         whole = os.path.join(os.fsencode(base), path) if path else base
         target = os.open(whole, os.O_PATH | no_follow)
-        try:
-            if not (os.readlink(f"/proc/self/fd/{target}") + "/").startswith(self._writable):
-                raise PermissionError(errno.EPERM, "not one of the program's files")
-        except OSError:
-            os.close(target)
-            raise
+        self._opened.append(target)
+        if not (os.readlink(f"/proc/self/fd/{target}") + "/").startswith(self._writable):
+            raise PermissionError(errno.EPERM, "not one of the program's files")
         return target
 
 

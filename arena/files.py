@@ -135,12 +135,11 @@ def replace_own_files(
     """
     folder, listing = root / within, _listing_file(root, within)
     ours, written, in_the_way = _own_files(listing), {}, []
+    in_any_case = {(digest, name_key(name)) for digest, name in ours}
     for name, content in files:
         path, data = folder / name, content.encode() if isinstance(content, str) else content
         found, digest = _digest(path), sha256(data).hexdigest()
-        if found not in (None, digest) and name_key(name) not in map(
-            name_key, ours.get(found or "", ())
-        ):
+        if found not in (None, digest) and (found, name_key(name)) not in in_any_case:
             in_the_way.append(path)
             continue
         written[name] = digest
@@ -148,10 +147,10 @@ def replace_own_files(
             _append(listing, name, digest)  # first, in case we are killed
             replace_file(path, data, mode)
     kept = {(folder / name).stat().st_ino for name in written}  # a disk may respell a name
-    for digest, names in ours.items():
-        for path in (folder / name for name in names - written.keys()):
-            if _digest(path) == digest and path.stat().st_ino not in kept:
-                path.unlink()
+    for digest, name in ours:
+        path = folder / name
+        if name not in written and _digest(path) == digest and path.stat().st_ino not in kept:
+            path.unlink()
     if ours or written:
         replace_file(listing, _listing(written))
     return in_the_way
@@ -173,15 +172,11 @@ def _listing_file(root: Path, within: str) -> Path:
     return root / OWN_FILES / f"in-{within.replace('/', '-')}"
 
 
-def _own_files(listing: Path) -> dict[str, set[str]]:
-    """Their names, by their hashes."""
-    names: dict[str, set[str]] = {}
-    with suppress(FileNotFoundError):
-        for line in listing.read_bytes().split(b"\n"):
-            digest, _, name = os.fsdecode(line).partition(" ")
-            if name and name == os.path.basename(name):
-                names.setdefault(digest, set()).add(name)
-    return names
+def _own_files(listing: Path) -> set[tuple[str, str]]:
+    """Their hashes and names."""
+    lines = os.fsdecode(listing.read_bytes()).split("\n") if listing.exists() else []
+    parts = (line.partition(" ") for line in lines)
+    return {(digest, name) for digest, _, name in parts if name and name == os.path.basename(name)}
 
 
 def _listing(digests: Mapping[str, str | None]) -> bytes:

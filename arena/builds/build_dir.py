@@ -86,10 +86,8 @@ def tidy_up() -> None:
     for top in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*{_SUFFIX}"):
         with suppress(OSError, Busy):
             # A build locks its folder before it puts anything there.
-            is_own = (
-                stat.S_ISDIR((found := top.lstat()).st_mode) and found.st_uid == cache.user_id()
-            )
-            if is_own and os.listdir(top):
+            found = top.lstat()
+            if stat.S_ISDIR(found.st_mode) and found.st_uid == cache.user_id() and os.listdir(top):
                 with locked(top, wait=False):
                     _remove(top)
 

@@ -21,8 +21,8 @@ from arena.builds.toolchains import MissingTool
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.sandbox import Finished, Sandbox, other_system
+from arena.submissions import Start, Submission
 from arena.submissions.manifest import KEYS
-from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable
 from arena.text import listed, printable
 from arena.version import VERSION
@@ -32,6 +32,7 @@ BUILD_LIMITS = Limits(memory=2048, processes=64, disk=1024)
 # With such a line, a script of arena's own that runs in a build warns the author.
 _WARNING = r"(?m)^arena: warning: (.{1,500}).*\n?"
 _MAX_WARNINGS = 20
+_STATUS = {Unreadable: "unreadable", MissingTool: "toolchain_missing", NothingBuilt: "build_failed"}
 _UNDEFINED = (
     r"(?i)undefined(?: reference| symbol|:)|cannot find symbol|unresolved reference|CS0103|CS0246"
 )
@@ -106,12 +107,8 @@ def _follow(
         if status == "ok":
             launch = recipe.run(folder, outcome.made)
             program = Program(folder, launch.extended(submission.arguments, submission.variables))
-    except Unreadable as error:
-        status, reason = "unreadable", printable(str(error))
-    except MissingTool as error:
-        status, reason = "toolchain_missing", printable(str(error))
-    except NothingBuilt as error:
-        status, reason = "build_failed", printable(str(error))
+    except (Unreadable, MissingTool, NothingBuilt) as error:
+        status, reason = _STATUS[type(error)], printable(str(error))
     language, entry = recipe.language, recipe.entry
     if entry in submission.files and is_untouched_starter(submission.snapshot / entry):
         warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")

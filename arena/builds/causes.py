@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from arena.builds.languages import hook, lore, shipped
 from arena.builds.launch import Launch, Program
@@ -71,63 +70,51 @@ def _causes(output: str, folder: Path, launch: Launch) -> Iterator[str]:
                 "Letter case matters on this machine: make the two agree."
             )
     used = {name: command for name, command in launch.versions if name in shipped()}
-    toolchains = [_Toolchain(shipped()[name].get("like", name), used[name]) for name in used]
-    for toolchain in toolchains:
-        yield from toolchain.too_old_by(output)
+    toolchains = [(shipped()[name].get("like", name), used[name]) for name in used]
+    for language, version_command in toolchains:
+        yield from _too_old_by(output, language, version_command)
     if any(one.no_library and re.search(one.no_library, output) for one in known):
         yield from _ignored_libraries(folder, files)
     if re.search("|".join([_OFFLINE, *(one.offline for one in known if one.offline)]), output):
         yield f"{_NO_NETWORK}: hand in the libraries too (cargo vendor, go mod vendor)."
     for one in known:
         yield from (text for sign, text in one.hints.items() if re.search(sign, output))
-    for toolchain in toolchains:
-        yield from toolchain.too_old_for(folder, files)
+    for language, version_command in toolchains:
+        yield from _too_old_for(folder, files, language, version_command)
 
 
-class _Toolchain(NamedTuple):
-    """Recognises source that is written for a newer one than this machine has."""
-
-    language: str
-    version_command: Command
-
-    def too_old_by(self, output: str) -> Iterator[str]:
-        for wanted, sign in lore()[self.language].newer.items():
-            if not (found := re.search(sign, output)):
-                continue
-            wanted = self._release(found[1]) if wanted == "named" else wanted
-            if wanted == "next" and (has := self._installed()):
-                yield f"That may need a newer {self._title} than this machine's {has}. {_ADVICE}"
-            elif has := self._older_than(wanted):
-                needed = f"{self._title} {wanted}"
-                yield f"That needs {needed}; this machine has the older {has}. {_ADVICE}"
-
-    def too_old_for(self, folder: Path, files: list[str]) -> Iterator[str]:
-        for project in lore()[self.language].projects:
-            for path, versions in _said_in(project.file, project.version, folder, files):
-                if has := self._older_than(versions[0]):
-                    yield (
-                        f"{path} asks for {self._title} {versions[0]}, and this machine has the "
-                        f"older {has}. If the code works on yours, that is the cause. {_ADVICE}"
-                    )
-
-    @property
-    def _title(self) -> str:
-        return lore()[self.language].title or self.language.capitalize()
-
-    def _installed(self) -> str | None:
-        said = _version_line(self.version_command) or ""
-        version = re.search(r"\d+(?:\.\d+)+|\d+$", re.sub(r"\(.*?\)", "", said))
-        return self._release(version[0]) if version and "clang" not in said else None  # not GCC's
-
-    def _older_than(self, wanted: str) -> str | None:
-        has = self._installed()
-        return has if has and _numbers(has) < _numbers(wanted) else None
-
-    def _release(self, number: str) -> str:
-        return str((hook(self.language, "release") or str)(number))
+def _too_old_by(output: str, language: str, version_command: Command) -> Iterator[str]:
+    """Recognises source that is written for a newer toolchain than this machine has."""
+    title = lore()[language].title or language.capitalize()
+    for wanted, sign in lore()[language].newer.items():
+        if (found := re.search(sign, output)) and (has := _installed(language, version_command)):
+            wanted = _release(language, found[1]) if wanted == "named" else wanted
+            if wanted == "next":
+                yield f"That may need a newer {title} than this machine's {has}. {_ADVICE}"
+            elif _numbers(has) < _numbers(wanted):
+                yield f"That needs {title} {wanted}; this machine has the older {has}. {_ADVICE}"
 
 
-_version_line = cache(version_line)
+def _too_old_for(folder: Path, files: list[str], language: str, command: Command) -> Iterator[str]:
+    title = lore()[language].title or language.capitalize()
+    for project in lore()[language].projects:
+        for path, (wanted, *_) in _said_in(project.file, project.version, folder, files):
+            if (has := _installed(language, command)) and _numbers(has) < _numbers(wanted):
+                yield (
+                    f"{path} asks for {title} {wanted}, and this machine has the "
+                    f"older {has}. If the code works on yours, that is the cause. {_ADVICE}"
+                )
+
+
+@cache
+def _installed(language: str, version_command: Command) -> str | None:
+    said = version_line(version_command) or ""
+    version = re.search(r"\d+(?:\.\d+)+|\d+$", re.sub(r"\(.*?\)", "", said))
+    return _release(language, version[0]) if version and "clang" not in said else None  # not GCC's
+
+
+def _release(language: str, number: str) -> str:
+    return str((hook(language, "release") or str)(number))
 
 
 def _numbers(version: str) -> list[int]:

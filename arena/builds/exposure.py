@@ -35,10 +35,8 @@ def conda_parts(tool: str) -> list[str]:
 
 def parts_of(root: str) -> list[str]:
     """What a tool that is installed under `root` may need of it."""
-    if is_system(root) or os.path.realpath(root) in (
-        "/",
-        os.path.realpath(os.path.expanduser("~")),
-    ):
+    home = os.path.realpath(os.path.expanduser("~"))
+    if is_system(root) or os.path.realpath(root) in ("/", home):
         return []
     try:
         # conda keeps its compilers' headers in a folder named after the target.

@@ -3,23 +3,23 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.builds.entry.candidates import Candidates, own_names
-from arena.builds.languages import Language, Languages
+from arena.builds.languages import Language, Languages, c, java
 from arena.builds.languages.python import import_check
 from arena.builds.launch import Launch, Launcher
-from arena.builds.placeholders import OUTPUT, Placeholders
-from arena.builds.sources import SAY_HOW, Sources
+from arena.builds.sources import SAY_HOW, Sources, main_class
 from arena.builds.toolchains import MissingTool
+from arena.submissions import Start, Submission
 from arena.submissions.commands import Command
 from arena.submissions.filetypes import MANIFEST
-from arena.submissions.submission import Start, Submission
 from arena.submissions.tree import Tree, Unreadable, steps_of
 from arena.text import listed, printable
 
@@ -159,7 +159,7 @@ class Recipe:
             if self._language:
                 launcher.require(self._language, scripted=True)
             launcher.offer_for(builder.markers, self.sources)
-        return launcher.from_language(builder, builder.build, self._placeholders())
+        return launcher.from_language(builder, builder.build, self._value)
 
     def run(self, folder: Path, made: Sequence[str]) -> Launch:
         """The command for the bot in `folder`, where the build added or changed `made`."""
@@ -234,7 +234,7 @@ class Recipe:
         return _Command(entry, words[1:at], words[at + 1 :]) if fits else None
 
     def _run_as_listed(self, language: Language) -> Launch:
-        return Launcher(self._languages).from_language(language, language.run, self._placeholders())
+        return Launcher(self._languages).from_language(language, language.run, self._value)
 
     def _run_as_told(self, built: Sources) -> Launch:
         command = self._manifest.run
@@ -285,14 +285,38 @@ class Recipe:
             with suppress(MissingTool):  # then the suffix is the better guide
                 return launcher.from_author(itself, built)
             shebang = []
-        placeholders = replace(
-            self._placeholders(), entries=[entry], flags=(*shebang[1:], *start.flags)
-        )
-        launch = launcher.from_language(language, language.run, placeholders)
+        start = start._replace(flags=(*shebang[1:], *start.flags))
+        launch = launcher.from_language(language, language.run, partial(self._value, start=start))
         return replace(launch, argv=(*launch.argv, *start.arguments))
 
-    def _placeholders(self) -> Placeholders:
-        # With run = ["./greedy"] and no build command, the compiler is to make `greedy`.
-        first = self._manifest.run[0] if self._manifest.run else ""
-        output = first if posixpath.dirname(first) == "." else OUTPUT
-        return Placeholders(self.sources, self._entries, self.proper_names, output)
+    def _value(self, placeholder: str, start: _Command | None = None) -> Sequence[str] | None:
+        """Of one that depends on the bot's files. It is worked out only when a command asks."""
+        sources, entries = self.sources, [start.entry] if start else self._entries
+        match placeholder:
+            case "flags":
+                return start.flags if start else ()
+            case "output":
+                # With run = ["./greedy"] and no build command, the compiler is to make `greedy`.
+                first = self._manifest.run[0] if self._manifest.run else ""
+                return [first if posixpath.dirname(first) == "." else "./arena-bot"]
+            case "entry":
+                return self._paths([sources.only(entries)])
+            case "entry_folder":
+                return self._paths([posixpath.dirname(sources.only(entries))])
+            case "sources":
+                return self._paths(sources.compiled_with(sources.only(entries), other_mains=False))
+            case "all_sources":
+                return self._paths(sources.compiled_with(sources.only(entries), other_mains=True))
+            case "classpath":
+                return [os.pathsep.join([".", *self._paths(java.class_path(sources.files))])]
+            case "includes":
+                folders = self._paths(c.include_folders(sources.files, sources.text))
+                return [word for folder in folders for word in ("-idirafter", folder)]
+            case "main_class":
+                entry = sources.only(entries)
+                return [main_class(entry, sources.text(entry))]
+        return None
+
+    def _paths(self, files: Iterable[str]) -> list[str]:
+        """With ./ in front, so that no file's name can pass for a flag."""
+        return [*dict.fromkeys(f"./{self.proper_names.get(path, path)}" for path in files)]

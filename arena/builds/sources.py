@@ -4,9 +4,10 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
-from arena.builds.languages import Language, Languages, hook, shipped_name
+from arena.builds.languages import Language, Languages, hook, java, lore, shipped_name
 from arena.builds.languages._shared import bare_code
 from arena.decoding import decode
 from arena.submissions.filetypes import (
@@ -79,24 +80,14 @@ class Sources:
         self._by_content = by_content  # see `compiled_with`
         self._folder = folder
         self._languages = languages
-        self._heads: dict[str, bytes] = {}
-        self._texts: dict[str, str] = {}
+        self.head = cache(lambda path: _read(folder, path, 256))
+        # Decoded here, since not every language's files are repaired.
+        self.text = cache(lambda path: decode(_read(folder, path, _SCANNED_BYTES)))
 
     def has(self, path: str) -> bool:
         """Whether a path that an author wrote leads to a file in here."""
         outside = posixpath.normpath(path).partition("/")[0] in ("", "..")
         return not outside and os.path.isfile(f"{self._folder}/{posixpath.normpath(path)}")
-
-    def head(self, path: str) -> bytes:
-        if path not in self._heads:
-            self._heads[path] = self._read(path, 256)
-        return self._heads[path]
-
-    def text(self, path: str) -> str:
-        if path not in self._texts:
-            data = self._read(path, _SCANNED_BYTES)  # not every language's files are repaired
-            self._texts[path] = decode(data)
-        return self._texts[path]
 
     def code(self, path: str) -> str:
         return bare_code(self.text(path))
@@ -257,9 +248,17 @@ class Sources:
             "a script that starts with #!, or a folder whose bot.toml says what to run."
         )
 
-    def _read(self, path: str, size: int) -> bytes:
-        with open(f"{self._folder}/{path}", "rb") as file:
-            return file.read(size)
+
+def _read(folder: Path, path: str, size: int) -> bytes:
+    with open(f"{folder}/{path}", "rb") as file:
+        return file.read(size)
+
+
+def main_class(path: str, text: str) -> str:
+    language = shipped_name(path)
+    if pattern := language and lore()[language].module:
+        return found[1] if (found := re.search(pattern, text)) else "Main"
+    return str((hook(language, "main_class") or java.main_class)(path, text))
 
 
 def is_test(path: str) -> bool:

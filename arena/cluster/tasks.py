@@ -11,8 +11,7 @@ from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.sandbox import Sandbox, open_sandbox
 from arena.scheduling.prepare import prepare
-from arena.submissions import Submission
-from arena.submissions.submission import store
+from arena.submissions import Submission, store
 from arena.submissions.tree import Tree, Unreadable, safe_path, version_of
 
 # The bot has started once for the organiser. One that only sometimes does must still get to play.

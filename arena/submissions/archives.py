@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import IO, cast
 
 from arena.submissions.filetypes import clean_name, decode, is_source, repair
@@ -26,6 +27,7 @@ from arena.submissions.tree import (
 
 _MAX_TAR_STREAM = 4 * MAX_BYTES  # litter is skipped, but has to be decompressed to get past it
 _MAX_TAR_HEADER = 8 * 1024
+_COMPRESSIONS = {"gzip": b"\x1f\x8b", "bz2": b"BZh.1AY&SY", "lzma": b"\xfd7zXZ"}
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _UTF_8_NAMES = 0x800
 _ENCRYPTED = 0x1
@@ -142,20 +144,10 @@ def _read_tar(data: bytes) -> Tree:
 
 
 def _decompress(data: bytes) -> io.BufferedIOBase:
-    raw = io.BytesIO(data)
-    if data.startswith(b"\x1f\x8b"):
-        import gzip
-
-        return gzip.GzipFile(fileobj=raw)
-    if data.startswith(b"BZh") and data[4:10] == b"1AY&SY":
-        import bz2
-
-        return bz2.BZ2File(raw)
-    if data.startswith(b"\xfd7zXZ"):
-        import lzma
-
-        return lzma.LZMAFile(raw)
-    return raw
+    for module, magic in _COMPRESSIONS.items():  # a Python may have been built without one
+        if re.match(magic, data, re.DOTALL):
+            return cast(io.BufferedIOBase, import_module(module).open(io.BytesIO(data)))
+    return io.BytesIO(data)
 
 
 def _beside(path: str, target: str) -> str:

@@ -32,10 +32,8 @@ def read_manifest(path: Path) -> Manifest:
         file = read_toml(path, MANIFEST, MAX_BYTES)
     except UsageError as error:
         raise Unreadable(str(error)) from error
-    table = file.table
-    if [*map(plain_key, table)] == ["bot"] and isinstance(
-        inner := next(iter(table.values())), dict
-    ):
+    table, inner = file.table, next(iter(file.table.values()), None)
+    if [*map(plain_key, table)] == ["bot"] and isinstance(inner, dict):
         table = inner  # the keys stand under a [bot] heading
 
     values: dict[str, object] = {}

@@ -68,9 +68,8 @@ def _many_hand_ins(folder: Path, files: Sequence[str], own_name: str) -> str | N
 
 
 def _is_a_hand_in(folder: Path, paths: Sequence[str]) -> bool:
-    if any(stem_of(path).lower() in ("main", "bot") for path in paths) or all(
-        map(is_archive, paths)
-    ):
+    has_main = any(stem_of(path).lower() in ("main", "bot") for path in paths)
+    if has_main or all(map(is_archive, paths)):
         return True
     texts = []
     for path in paths:

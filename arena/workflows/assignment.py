@@ -171,17 +171,13 @@ def require_own_hand_ins(stage: Results) -> None:
 
 
 def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) -> list[Mark]:
-    return [
-        Mark(
-            assignment.marking or Marking(),
-            grade,
-            datetime.fromisoformat(time)
-            if (time := assignment.submitted.get(grade.name))
-            else None,
-            any(map(is_untouched_starter, kept_entry(stage.folder, grade.version, grade.entry))),
-        )
-        for grade in grades
-    ]
+    marking, marks = assignment.marking or Marking(), []
+    times = {name: datetime.fromisoformat(time) for name, time in assignment.submitted.items()}
+    for grade in grades:
+        entry = kept_entry(stage.folder, grade.version, grade.entry)
+        is_starter = any(map(is_untouched_starter, entry))
+        marks.append(Mark(marking, grade, times.get(grade.name), is_starter))
+    return marks
 
 
 def leave_feedback(

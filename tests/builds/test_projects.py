@@ -9,7 +9,7 @@ import pytest
 
 from arena.builds import load_languages
 from arena.builds.causes import explain_start
-from arena.builds.placeholders import main_class
+from arena.builds.sources import main_class
 from arena.limits import Limits
 from tests.submissions.handins import LANGUAGES, SAYS_OK, built, converse, marks_for, says, write
 from tests.support import needs

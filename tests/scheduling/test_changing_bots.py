@@ -16,7 +16,7 @@ from tests.support import SEED, add_python_bot, arena, exported, tournament, wai
 
 _PRUNE = """
 from arena import cache
-from arena.submissions.submission import store
+from arena.submissions import store
 store({"new.py": b""})
 cache.prune()
 """

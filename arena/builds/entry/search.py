@@ -16,7 +16,7 @@ from arena.builds.entry.verdict import Contender, Verdict, decide, how_to_choose
 from arena.builds.sources import Sources
 from arena.builds.toolchains import MissingTool, toolchain_of
 from arena.errors import HostError
-from arena.submissions.submission import Start, Submission
+from arena.submissions import Start, Submission
 from arena.text import listed, printable
 
 MAX_TRIES = 16

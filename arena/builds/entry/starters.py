@@ -9,8 +9,8 @@ from typing import NamedTuple
 from arena.builds.entry.candidates import Candidates
 from arena.builds.languages import Languages
 from arena.builds.sources import Sources
+from arena.submissions import Submission, store, with_manifest
 from arena.submissions.filetypes import repair, suffix_of
-from arena.submissions.submission import Submission, store, with_manifest
 from arena.templates import MAIN_FILES, starter_files
 
 _LARGEST = 32 << 10  # bytes, well above any starter's

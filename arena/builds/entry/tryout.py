@@ -17,7 +17,7 @@ from arena.builds.logs import gist
 from arena.builds.sources import Sources
 from arena.records import FaultDiagnostics
 from arena.sandbox import Sandbox
-from arena.submissions.submission import Start, Submission
+from arena.submissions import Start, Submission
 from arena.text import printable
 
 

@@ -9,7 +9,7 @@ import msgspec
 from arena.builds.causes import is_a_lack
 from arena.builds.entry.candidates import SET_ASIDE, Candidates, Rank
 from arena.builds.entry.tryout import Tryout
-from arena.submissions.submission import Start
+from arena.submissions import Start
 from arena.submissions.whole_class import USE_IMPORT
 from arena.text import listed
 

@@ -85,9 +85,8 @@ def class_path(files: Sequence[str]) -> list[str]:
     """The jars, and the folders whose data files Maven, Gradle or an IDE would put there."""
     data = (path for path in files if suffix_of(path) not in (".java", ".kt", ".jar"))
     folders = dict.fromkeys(found[1] for path in data if (found := re.match(_RESOURCES, path)))
-    return [path for path in files if suffix_of(path) == ".jar"] + [*folders][
-        :_MAX_RESOURCE_FOLDERS
-    ]
+    jars = [path for path in files if suffix_of(path) == ".jar"]
+    return jars + [*folders][:_MAX_RESOURCE_FOLDERS]
 
 
 def release(number: str) -> str:

@@ -8,9 +8,9 @@ from dataclasses import replace
 from arena.builds.languages import Languages, own_python
 from arena.builds.launch import Launch, Launcher, words_of
 from arena.builds.sources import Sources
+from arena.submissions import Start, Submission, store
 from arena.submissions.commands import Command
 from arena.submissions.filetypes import stem_of, suffix_of
-from arena.submissions.submission import Start, Submission, store
 
 _ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _PIP = {

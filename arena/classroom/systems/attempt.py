@@ -1,5 +1,6 @@
 """What each course system's reader makes of a download."""
 
+import re
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 from arena.classroom.download import Download, Item
 from arena.classroom.words import squash
+from arena.submissions.course_names import PATTERNS
 from arena.submissions.register import Register, Student
 
 TEXT_ENTRY = "It is text or a link typed into the course system, and not a file."
@@ -62,6 +64,10 @@ class Reading:
     def earlier_assignment(self) -> list[str]:
         """What this system's earlier downloads called it."""
         return self.known.register.assignment.get(self.source, [])
+
+    def parts_of_names(self) -> dict[Item, re.Match[str]]:
+        pattern = PATTERNS[self.source]
+        return {item: parts for item in self.items if (parts := re.fullmatch(pattern, item.name))}
 
     def skip(self, item: Item, reason: str) -> None:
         self.skipped.append(Skipped(item.path, reason))

@@ -8,7 +8,6 @@ from itertools import accumulate, pairwise
 from arena.classroom.download import Item
 from arena.classroom.systems.attempt import Attempt, Reading, shared_start
 from arena.decoding import decode
-from arena.submissions.course_names import BLACKBOARD
 from arena.submissions.filetypes import clean_name
 from arena.submissions.register import Student
 from arena.submissions.tree import Unreadable
@@ -18,9 +17,7 @@ _LONGEST_RECEIPT = 1 << 20
 
 
 def read(reading: Reading) -> None:
-    named = {
-        item: parts for item in reading.items if (parts := re.fullmatch(BLACKBOARD, item.name))
-    }
+    named = reading.parts_of_names()
     with_files = {parts.group("who", "time") for parts in named.values() if parts["file"]}
     signed: dict[str, str] = {}  # each receipt's first line
     own_names: dict[tuple[str, str], str] = {}

@@ -1,17 +1,12 @@
 """Brightspace: `{user id}-{folder} - {name} - {time}`, a folder or followed by ` - {file}`."""
 
-import re
-
 from arena.classroom.systems.attempt import Attempt, Reading
 from arena.classroom.times import read_written_time
-from arena.submissions.course_names import BRIGHTSPACE
 from arena.submissions.register import Student
 
 
 def read(reading: Reading) -> None:
-    named = {
-        item: parts for item in reading.items if (parts := re.fullmatch(BRIGHTSPACE, item.name))
-    }
+    named = reading.parts_of_names()
     ids, folders = ({parts[key] for parts in named.values()} for key in ("id", "folder"))
     # Where a site puts the numbers the other way round, the first is the one that all share.
     is_swapped = len(ids) == 1 and (len(folders) > 1 or ids.issubset(reading.earlier_assignment))

@@ -1,16 +1,11 @@
 """Moodle: `{name}_{participant or group id}_assignsubmission_file`, a folder or a name's start."""
 
-import re
-
 from arena.classroom.systems.attempt import TEXT_ENTRY, Attempt, Reading
-from arena.submissions.course_names import MOODLE
 from arena.submissions.register import Student
 
 
 def read(reading: Reading) -> None:
-    for item in reading.items:
-        parts = re.fullmatch(MOODLE, item.name)
-        assert parts
+    for item, parts in reading.parts_of_names().items():
         if parts["kind"] == "file":
             key = parts["id"] or parts["name"]
             # Moodle takes underscores out of a name, so further parts are ids that a site adds.

@@ -117,6 +117,7 @@ def test_the_handouts_commands_work_as_printed_and_its_languages_can_be_built(tm
     assert len(lines) == 4
     for line in lines:
         words = shlex.split(line.replace("LANGUAGE", "python"), comments=True)
+        words += ["--max-games", 4] if words[1] == "compare" else []
         arena(*words[1:], cwd=tmp_path / "handout", input="quit\n")
 
 

@@ -22,16 +22,17 @@ from types import SimpleNamespace
 
 from arena.scheduling import worker
 
-BOOT = "import sys; sys.path[:] = {!r}; from tests.warm_workers import serve; serve()"
+BOOT = "import sys; sys.path[:] = {!r}; import {}; from tests.warm_workers import serve; serve()"
 
 
 @contextmanager
-def warm_workers():
+def warm_workers(module="arena.sandbox.linux.backends"):
+    """`module` is what the first request to each worker would import."""
     from unittest import mock
 
-    forker = Forker()
-    module = SimpleNamespace(**vars(subprocess) | {"Popen": forker.popen})
-    with mock.patch.object(worker, "subprocess", module):
+    forker = Forker(module)
+    stand_in = SimpleNamespace(**vars(subprocess) | {"Popen": forker.popen})
+    with mock.patch.object(worker, "subprocess", stand_in):
         yield
     forker.stop()
 
@@ -43,16 +44,17 @@ def environment():
 class Forker:
     """The tests' end of the process that forks."""
 
-    def __init__(self):
+    def __init__(self, module):
+        self.boot = BOOT.format(sys.path, module)
         self.env, self.process, self.lock = environment(), None, threading.Lock()
         self.line, self.far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
 
     def popen(self, argv, **options):
-        if environment() != self.env:
+        if environment() != self.env or "tournament" not in argv:  # a server's own worker
             return subprocess.Popen(argv, **options)
         with self.lock:
             self.process = self.process or subprocess.Popen(
-                [sys.executable, "-c", BOOT.format(sys.path)],
+                [sys.executable, "-c", self.boot],
                 stdin=self.far_end,
                 stdout=subprocess.DEVNULL,
                 start_new_session=True,
@@ -97,8 +99,6 @@ class Forked:
 
 
 def serve():
-    import arena.sandbox.linux.backends  # noqa: F401 (which the first request would import)
-
     gc.freeze()
     signal.signal(signal.SIGCHLD, reap)
     line = socket.socket(fileno=os.dup(0))

@@ -61,6 +61,7 @@ def snapshot(folder):
 
 @pytest.mark.parametrize("days", [(1, 2, 5), (5, 2, 1), (2, 5, 1, 2)])
 @pytest.mark.parametrize("system", ["moodle", "blackboard", "brightspace", "gradescope"])
+@pytest.mark.not_quick
 def test_the_policy_chooses_among_all_attempts_in_any_order(tmp_path, system, days):
     hand_in(tmp_path, system, *days)
     bots, (name,) = tmp_path / "bots", [bot.name for bot in read_register(tmp_path / "bots").bots]
@@ -173,6 +174,7 @@ def test_the_flag_is_the_deadline_until_the_files_is_changed(tmp_path):
     assert in_force(DUE) == DUE
 
 
+@pytest.mark.not_quick
 def test_an_import_that_is_cut_short_at_any_write_is_mended_by_the_next(tmp_path, monkeypatch):
     def version(number):
         return {f"s{n}_100{n}_50{number}{n}_bot.py": b"# %d %d" % (n, number) for n in (1, 2)}

@@ -81,6 +81,7 @@ def test_macros_hide_no_copy():
     ],
     ids=["doubling", "pasting", "nesting", "chain"],
 )
+@pytest.mark.not_quick
 def test_a_macro_bomb_is_named_and_its_file_compared_as_it_stands(bomb):
     found, unread = code_files({"bot.c": (C + bomb).encode()})
     assert unread == ["bot.c"]

@@ -65,6 +65,7 @@ def test_a_deadline(iso, text):
         ("is a Monday", ["Friday 1 March 2027"]),
     ],
 )
+@pytest.mark.not_quick
 def test_an_unclear_deadline_is_refused_with_its_cause(cause, texts):
     for text in texts:
         with pytest.raises(UsageError, match=f"--due must be.*{cause}"):

@@ -95,6 +95,7 @@ def test_each_version_counts(name):
 
 
 @pytest.mark.parametrize("module", ["limits.py", "builds/launch.py", "sandbox/policy.py"])
+@pytest.mark.not_quick
 def test_the_code_hash_covers_whatever_is_pickled(tmp_path, monkeypatch, module):
     copy = shutil.copytree(ROOT / "arena", tmp_path / "arena")
     ours = installed()

@@ -6,6 +6,7 @@ import random
 from collections import Counter, deque
 
 import numpy as np
+import pytest
 
 from arena import env
 from arena.bot import Memory
@@ -56,6 +57,7 @@ class Follower:
         self.conversation.end(state)
 
 
+@pytest.mark.not_quick
 def test_a_bot_works_out_the_same_numbers_from_its_messages():
     met = set()
     for seed, rules in mixes(50):
@@ -87,6 +89,7 @@ def shuffle_hidden_cards(state, viewer, rng):
     state.face_down, state.draw = [*map(take, state.face_down)], take(state.draw)
 
 
+@pytest.mark.not_quick
 def test_shuffling_the_hidden_cards_changes_nothing():
     rng, shuffled = random.Random(0), Counter()
     for seed, rules in mixes(40):
@@ -118,6 +121,7 @@ def test_a_waiting_seat_cannot_tell_that_another_has_an_offer():
     assert compared > 20
 
 
+@pytest.mark.not_quick
 def test_each_field_means_what_its_name_says():
     remembered = 0
     for seed, rules in mixes(12):

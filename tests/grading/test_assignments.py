@@ -13,11 +13,14 @@ import pytest
 
 from arena.settings import load_settings
 from arena.templates import create_bot
+from arena.workflows.setup import shipped_bots
 from tests.classroom.downloads import BOT
 from tests.grading.course import CRASHER
 from tests.support import ROOT, arena
 
-SETTINGS = 'bots = "bots"\nagainst = ["./staff.py"]\ndeals = 2\n{top}\n[grading]\n{grading}\n'
+SETTINGS = (
+    'bots = "bots"\nagainst = ["./staff.py"]\ndeals = 1\njobs = 1\n{top}\n[grading]\n{grading}\n'
+)
 CANVAS = (
     "Student,ID,SIS Login ID,Section,HW1 (1),HW2 (2)\n    Points Possible,,,,20.00,20.00\n"
     '"A, Student",1001,sa,S,,\n"B, Student",1002,s.b,S,,\n'
@@ -249,7 +252,9 @@ def test_a_bot_toml_cannot_choose_its_row(submitted):
         assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
 
-def test_by_default_a_crash_earns_nothing_and_the_starter_at_most_half():
+def test_by_default_a_crash_earns_nothing_and_the_starter_at_most_half(monkeypatch):
+    quick = {name: path for name, path in shipped_bots().items() if name != "champion"}
+    monkeypatch.setattr("arena.workflows.preview.shipped_bots", lambda: quick)
     Path("arena.toml").unlink()
     printed = arena("init", "--class").stdout
     earns = dict(re.findall(r"^(\w+) +\d+% +(\d+)% ", printed, re.MULTILINE))

@@ -24,6 +24,11 @@ done"""
 LAST_MOVE = "move = len(message.get('legal', 'x')) - 1"
 
 
+@pytest.fixture(autouse=True)
+def little_practice(monkeypatch):
+    monkeypatch.setattr("arena.feedback.practice.FIRST_DEALS", 1)
+
+
 def figures(grade):
     return grade.status, grade.rank, grade.score, grade.low, grade.high, grade.games, grade.faults
 

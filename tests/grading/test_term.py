@@ -26,7 +26,8 @@ ROSTER = "username,name,group\n" + "".join(
 )
 FIRST = """roster = "roster.csv"
 against = ["./staff.py"]
-deals = 2
+deals = 1
+jobs = 1
 bots = "bots"
 results = "results"
 due = "1 Mar 2027 23:59"

@@ -68,17 +68,19 @@ def one_core():
 
 
 @pytest.mark.usefixtures("one_core")
-@pytest.mark.parametrize("lineups", [5, slow(15)])
-def test_half_the_time_is_never_late_with_four_jobs_a_core(tmp_path, lineups):
-    ways = ["think", "in_threads", "in_child", "logging", "sleep"]
-    for how in ways:
-        add_thinker(tmp_path, how, LIMIT / 2)
+@pytest.mark.parametrize("thinkers", [2, slow(4)])
+def test_half_the_time_is_never_late_with_four_jobs_a_core(tmp_path, thinkers):
+    names = [f"thinker{number}" for number in range(thinkers)]
+    for name in names:  # each of its first five moves takes its time in another way
+        ways = "ways = [think, in_threads, in_child, logging, sleep]"
+        on_message = f"if message['type'] == 'turn' and ways: ways.pop()({LIMIT / 2})"
+        add_python_bot(tmp_path, name, on_message, setup=THINK + ways)
     shutil.copy(ZOO / f"{SPINNER}.py", tmp_path / "bots")
-    flags = "--lineups", lineups, "--rule", "stall_limit=4"
-    tournament(tmp_path, "--jobs", 4, "--move-time", LIMIT, *flags, deals=1)
+    tournament(tmp_path, "--jobs", 4, "--move-time", LIMIT, "--rule", "stall_limit=4", deals=1)
     kinds = kinds_by_bot(tmp_path)
     assert kinds.pop(SPINNER) <= {"timeout"}
-    assert kinds == {how: set() for how in ways}
+    assert kinds == {name: set() for name in names}
+    assert max(len(game["rounds"][0]["moves"]) for game in exported(tmp_path)) >= 12
 
 
 @pytest.mark.usefixtures("one_core")

@@ -108,6 +108,7 @@ def near_answer(due, rng):
     return rng.choice(BLANKS) + line + rng.choice(BLANKS) + rng.choice([b"\n"] * 9 + [b""])
 
 
+@pytest.mark.not_quick
 def test_near_answers():
     rng, endings = random.Random(1), set()
     for _ in range(4000):

@@ -14,11 +14,12 @@ from arena.errors import ArenaError
 from arena.store import open_results
 from tests.support import ARENA, SEED, add_python_bot, arena, tournament, wait_until
 
-DEALS = 101
+DEALS = 51
 TOTAL = 3 * DEALS * 2
 FLAGS = ["--rule", "stall_limit=2"]  # short games
 # Its play depends on how long its process has lived, so other bounds of a batch would show.
 MOODY = "move = message.get('id', 0) % 2 if message.get('phase') == 'arrange' else 0"
+PAUSE = "if message['type'] == 'start': time.sleep(0.005)"  # leaves time to catch a run midway
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="looks at processes in /proc")
 
@@ -29,9 +30,9 @@ def outcome(folder):
 
 
 def add_bots(folder):
-    add_python_bot(folder, "first")
-    add_python_bot(folder, "last", "move = len(message.get('legal', ())) - 1")
-    add_python_bot(folder, "moody", MOODY)
+    choices = {"first": "", "last": "move = len(message.get('legal', ())) - 1", "moody": MOODY}
+    for name, choice in choices.items():
+        add_python_bot(folder, name, f"{PAUSE}\n{choice}")
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """The ladder's order of play, on a simulated clock."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -26,6 +27,7 @@ def first_games(opponents):
         st.tuples(st.sampled_from("abcd"), st.sampled_from("12"), st.floats(0, 3)), max_size=9
     ),
 )
+@pytest.mark.not_quick
 def test_every_game_is_played_once_however_versions_come_and_go(sides, cores, deals, changes):
     ladder = Simulation(deals, cores, sides)
     schedule = ladder.enter(x=QUICK, y=0.1)
@@ -52,6 +54,7 @@ def test_a_newcomer_meets_everybody_before_the_backlog_is_played():
     assert ladder.scheduler.unstored.games > 0.5 * ladder.planned_games
 
 
+@pytest.mark.not_quick
 def test_slow_bots_hold_up_neither_a_newcomer_nor_the_others_and_still_get_games():
     alone = Simulation()
     alone.enter(**field(10))
@@ -94,6 +97,7 @@ def test_a_slow_bots_opponents_take_turns():
     assert max(batches) - min(batches) <= 4
 
 
+@pytest.mark.not_quick
 def test_an_eager_uploader_leaves_time_for_the_rest():
     alone = Simulation()
     alone.enter(**field(12))

@@ -18,6 +18,7 @@ FICKLE = "move = os.urandom(1)[0] % len(message['legal']) if 'legal' in message 
 
 @pytest.fixture
 def club(tmp_path):
+    (tmp_path / "arena.toml").write_text("[rule]\nstall_limit = 4")  # short games
     add_python_bot(tmp_path, "plain")
     add_python_bot(tmp_path, "remembers", **REMEMBERS)
     return tmp_path

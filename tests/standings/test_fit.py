@@ -19,6 +19,7 @@ CHAIN = 1_000_000 * np.eye(6, k=1, dtype=np.int64)
 @given(COUNTS, COUNTS)
 @example(CHAIN, 0 * CHAIN)
 @example(CHAIN + np.eye(6, k=-5, dtype=np.int64), 0 * CHAIN)  # an upset across a vast gap
+@pytest.mark.not_quick
 def test_the_fit_settles_whatever_the_results(wins, ties):
     wins, ties = wins * (1 - np.eye(6, dtype=np.int64)), np.triu(ties, 1) + np.triu(ties, 1).T
     fit = fit_skills(wins, ties)

@@ -16,6 +16,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("lineups_a_query", [1, 7, 900])
+@pytest.mark.not_quick
 def test_tallies_are_those_of_the_batches_that_count(folder, monkeypatch, lineups_a_query):
     monkeypatch.setattr(reader, "_LINEUPS_A_QUERY", lineups_a_query)
     with open_results(folder) as results:

@@ -204,6 +204,7 @@ MEMBERS = st.one_of(
 
 @settings(max_examples=200)
 @given(st.dictionaries(PATHS, MEMBERS, max_size=5))
+@pytest.mark.not_quick
 def test_fuzzed_paths_and_links(members):
     check_reads_safely(tarred(members, ""))
     check_reads_safely(zipped({f"z/{path}".replace("\udce9", "e"): "" for path in members}))

@@ -41,10 +41,10 @@ def documented(language):
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
-def small_club(root, deals):
+def small_club(root, deals, on_message="pass"):
     """Its bots are weak, so that a few games settle a final."""
     add_shipped(root, "random.py")
-    add_python_bot(root, "plain")
+    add_python_bot(root, "plain", on_message)
     (root / "arena.toml").write_text(f"deals = {deals}\njobs = 1\n")
     return root
 
@@ -188,7 +188,9 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
 
 
 def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):
-    source, acknowledged = (BOTS / "rank_order.py").read_bytes(), []
+    unhurried = "time.sleep(0.001)"  # so that games are always under way, at little cost
+    source, acknowledged = add_python_bot(tmp_path, "own", unhurried).read_bytes(), []
+    club = small_club(tmp_path / "club", 100_000, unhurried)
 
     def send():
         files = {"file": ("bot.py", source + b"# %d\n" % len(acknowledged))}
@@ -201,7 +203,7 @@ def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):
         answer = ada.get(f"{server.url}/api/v1/leaderboard")
         return answer.json()["games"] if answer.ok else 0
 
-    with serving(small_club(tmp_path / "club", 100_000)) as server, ThreadPoolExecutor() as threads:
+    with serving(club) as server, ThreadPoolExecutor() as threads:
         ada = server.api("ada")
         played = wait_until(games)
         send()

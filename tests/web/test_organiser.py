@@ -112,6 +112,7 @@ def test_a_deadline_is_read_in_the_zone_that_comes_with_it(boss):
         {"visibility": "secret"},
     ],
 )
+@pytest.mark.not_quick
 def test_wrong_settings_change_nothing(boss, wrong):
     assert errors(post(boss, "settings", **SETTINGS | wrong))
     assert (Competition.get().title, logged()) == ("Palace", [])

@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 
+import pytest
+
 from arena.publish.site import history
 from arena.publish.site.bots import KEY_FILE, slug
 from arena.standings.history import history as stored_history
@@ -56,6 +58,7 @@ def test_the_podium_is_the_finals(course):
     assert "has changed" not in note
 
 
+@pytest.mark.not_quick
 def test_pseudonyms_hide_the_past_and_the_podium_too(course, tmp_path):
     results = shutil.copytree(course / "results", tmp_path / "results")
     site = publish(results, tmp_path / "site", anonymous=True, replays=0)

@@ -152,6 +152,7 @@ def test_an_anonymous_site_holds_nothing_that_names_a_bot(tmp_path):
     assert dict(shown) == {key[name]: wins for name, wins in real}
 
 
+@pytest.mark.not_quick
 def test_real_names_are_refused_after_pseudonyms_until_they_are_meant(tmp_path):
     results = make_results(tmp_path / "results", NAMES, deals=1)
     public, staff = tmp_path / "public", tmp_path / "staff"

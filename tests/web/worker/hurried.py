@@ -8,8 +8,19 @@ import sys
 
 from arena.scheduling import worker as processes
 
+TASKS = "arena.web.worker.tasks"
+
 
 def main(*arguments):
+    """Its own workers are forked, and so have neither its limits nor its names for them."""
+    from tests import warm_workers
+
+    warm_workers.environment = dict  # only Django changes it, which they do not use
+    with warm_workers.warm_workers(f"{TASKS}, arena.sandbox.linux.backends"):
+        cold_main(*arguments)
+
+
+def cold_main(*arguments):
     from arena.web.worker.main import main
 
     os.nice = lambda _: 0
@@ -21,6 +32,6 @@ def serve(*arguments):
     from arena.feedback import trial
 
     trial.WALL_SECONDS = trial.CPU_SECONDS = 0.05
-    if tasks := sys.modules.get("arena.web.worker.tasks"):
-        tasks.MATCH_DEALS = 4
+    if TASKS in sys.modules:
+        sys.modules[TASKS].MATCH_DEALS = 4
     processes.serve(*arguments)

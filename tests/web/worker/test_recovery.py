@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -50,8 +51,11 @@ with worker.supervised(ServerFolder(Path(sys.argv[1]))):
 
 @pytest.fixture
 def club(empty_folder, tmp_path):
+    """Its worker starts its processes as it does for users."""
     with new_club(empty_folder, tmp_path / "club") as folder:
-        yield folder
+        boot = supervisor._BOOT.replace("import main", "import cold_main as main")
+        with mock.patch.object(supervisor, "_BOOT", boot):
+            yield folder
 
 
 def children_named(process, word):
@@ -110,11 +114,9 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
 
 
 @pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
-def test_the_worker_gives_way_to_the_pages(club, monkeypatch):
-    monkeypatch.setattr(supervisor, "_BOOT", USUAL_BOOT)
-    monkeypatch.setattr(supervisor, "_FIRST_BOARD_SECONDS", 0)
-    monkeypatch.setattr(supervisor, "STOP_SECONDS", 0)
-    with worker.supervised(club):
+def test_the_worker_gives_way_to_the_pages(club):
+    usual = {"_BOOT": USUAL_BOOT, "_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}
+    with mock.patch.multiple(supervisor, **usual), worker.supervised(club):
         process = worker_process()
         assert process.nice() >= 10
         if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked

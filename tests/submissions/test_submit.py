@@ -16,7 +16,7 @@ from arena.builds import load_languages
 from arena.errors import ArenaError
 from arena.submissions import find_submissions, read_submission, swap
 from arena.submissions.install import install, private_copy
-from tests.support import ROOT, arena
+from tests.support import ROOT, arena, slow
 
 ZOO = ROOT / "tests" / "referee" / "zoo"
 GOOD = (ZOO / "steady.py").read_text()
@@ -208,7 +208,8 @@ def put_but_die(source, bots, step):
 
 @pytest.mark.parametrize("can_exchange", [True, False])
 @pytest.mark.parametrize(
-    ("old", "new"), [("mine.py", "mine"), ("mine", "mine.zip"), ("mine", "mine"), ("mine.py",) * 2]
+    ("old", "new"),
+    [("mine.py", "mine"), slow("mine", "mine.zip"), ("mine", "mine"), slow("mine.py", "mine.py")],
 )
 def test_a_kill_at_any_step_leaves_one_version(tmp_path, monkeypatch, old, new, can_exchange):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))

@@ -13,8 +13,7 @@ from typing import Any, SupportsIndex, cast, overload
 from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
-from arena.publish.decisions import decisions
-from arena.publish.export import export_lines
+from arena.publish.export import decisions, export_lines
 from arena.publish.tables import render
 from arena.settings import checked_keywords, exact_rules, load_settings, with_own_default
 from arena.standings import Standings, compute_standings
@@ -23,7 +22,7 @@ from arena.store import open_results
 from arena.submissions import Submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
 from arena.workflows.compare import Comparison, Comparisons, compare_bots
-from arena.workflows.play import play_one_game
+from arena.workflows.players import play_one_game
 from arena.workflows.positions import Positions
 from arena.workflows.progress import OnProgress, Progress, Reporter
 from arena.workflows.setup import folder_bots, require_trust
@@ -97,7 +96,7 @@ class Results:
         """The rows of `arena export --format csv`."""
         with open_results(self._folder, stage) as results:
             name = None if bot is None else results.require_bot(bot)
-            yield from decisions(results, name, everything=False)
+            yield from decisions(results, name)
 
     def history(self) -> dict[str, Any]:
         """What `arena history --format json` prints."""

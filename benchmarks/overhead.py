@@ -51,7 +51,8 @@ def overhead(scratch: Path, repeats: int = 5) -> Rows:
                 floors.append(floor(scratch / "lowest"))
                 spent = tournament(bots, results, "--deals", GAMES // 2, "--jobs", 1, env=env)
                 with open_results(results) as stored:
-                    turns.append(spent.seconds / sum(sum(t.turns) for t in stored.tallies()))
+                    usage = (used for tally in stored.tallies() for used in tally.usage)
+                    turns.append(spent.seconds / sum(used.turns for used in usage))
         ratios = sorted(turn / least for turn, least in zip(turns, floors, strict=True))
         yield (
             f"Time a turn over the floor, {build}",

@@ -84,7 +84,8 @@ def _arena(folder: Path) -> Played:
         tallies = list(results.tallies())
     if any(any(tally.faulted) for tally in tallies):
         raise RuntimeError("A bot faulted under arena.")
-    return Played(sum(t.deals for t in tallies), sum(sum(t.turns) for t in tallies), seconds)
+    turns = sum(used.turns for tally in tallies for used in tally.usage)
+    return Played(sum(t.deals for t in tallies), turns, seconds)
 
 
 def _psyleague(folder: Path) -> Played:

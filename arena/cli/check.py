@@ -18,32 +18,32 @@ from arena.errors import UsageError
     default=None,
     help="Show what the bot writes to stderr, each line beside its move.",
 )
-@click.option(
+@options.option(
     "--opponent",
-    metavar="BOT",
+    "BOT",
+    "A path or a shipped bot. Repeat it for a larger table.",
+    "built in",
     multiple=True,
-    help="A path or a shipped bot. Repeat it for a larger table.  [default: built in]",
 )
-@click.option("--games", metavar="N", help="Games to play.  [default: 100; fewer for a slow bot]")
-@click.option("--seed", metavar="TEXT", help="Play other deals than the usual ones.")
-@click.option(
+@options.option("--games", "N", "Games to play.", "100; fewer for a slow bot")
+@options.option("--seed", "TEXT", "Play other deals than the usual ones.")
+@options.option(
     "--save-transcript",
-    metavar="FILE",
+    "FILE",
+    "Write the lines that the bot was sent, to pipe into it under a debugger.",
     type=click.Path(path_type=Path, dir_okay=False, writable=True),
-    help="Write the lines that the bot was sent, to pipe into it under a debugger.",
 )
-@click.option(
+@options.option(
     "--game",
-    metavar="GAME_ID",
-    help="Send the bot what it was sent in this stored game, under the stored limits.",
+    "GAME_ID",
+    "Send the bot what it was sent in this stored game, under the stored limits.",
 )
-@click.option(
+@options.path(
     "--transcript",
-    metavar="FILE",
-    type=options.PATH,
-    help="Send the bot the lines of this transcript, under the rules and clocks that it gives.",
+    "FILE",
+    "Send the bot the lines of this transcript, under the rules and clocks that it gives.",
 )
-@click.option("--results", metavar="DIR", help="The folder that holds --game.  [default: results]")
+@options.option("--results", "DIR", "The folder that holds --game.", "results")
 @options.format_option
 @options.rule_options
 @options.limit_options

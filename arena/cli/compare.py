@@ -13,13 +13,8 @@ from arena.cli.output import reporting, show_as
 @click.argument("bot_a")
 @click.argument("opponents", metavar="BOT_B...", nargs=-1, required=True)
 @options.margin_option
-@click.option(
-    "--max-games",
-    metavar="N",
-    type=click.IntRange(1, 10**9),
-    default=20_000,
-    show_default=True,
-    help="Give up, undecided, after this many games.",
+@options.count(
+    "--max-games", "Give up, undecided, after this many games.", 20_000, click.IntRange(1, 10**9)
 )
 @click.option(
     "--keep",

@@ -9,7 +9,7 @@ from arena.cli.output import show
 
 
 @click.command("config")
-@click.option("--sandbox", metavar="auto|off", help="Use off only if you run no one else's bot.")
+@options.option("--sandbox", "auto|off", "Use off only if you run no one else's bot.")
 @click.option(
     "--trust",
     "folder",

@@ -1,14 +1,10 @@
 import textwrap
-from typing import TYPE_CHECKING
 
 import click
 
 from arena.cli.output import warn
 from arena.errors import ArenaError, HostError
 from arena.text import printable
-
-if TYPE_CHECKING:
-    from arena.workflows.doctor import Doctor
 
 
 @click.command("doctor")
@@ -25,23 +21,14 @@ def command() -> None:
     if settings.distrust:
         warn(settings.distrust)
     doctor = Doctor(settings)
-    _show_languages(doctor)
-    _show_python_packages(doctor)
-    _show_self_test()  # even if arena.toml turns it off
-
-
-def _show_languages(doctor: "Doctor") -> None:
     click.secho("Toolchains, each tried with a small bot:", bold=True)
     for language, verdict, detail in doctor.languages():
         _line(verdict, f"{language:10}  {detail}")
-
-
-def _show_python_packages(doctor: "Doctor") -> None:
-
     if (packages := doctor.python_packages()) is not None:
         click.secho("\nBeside the standard library, Python bots can import:", bold=True)
         names = printable(", ".join(["arena.bot", "arena.palace", *packages]))
         click.echo(textwrap.indent(textwrap.fill(names, 96), "  "))
+    _show_self_test()  # even if arena.toml turns it off
 
 
 def _show_self_test() -> None:

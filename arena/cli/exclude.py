@@ -12,12 +12,10 @@ from arena.tables import table
 
 @click.command("exclude")
 @click.argument("bot", required=False)
-@click.option("--reason", metavar="TEXT", help="Why. The bot's author sees it; the site does not.")
+@options.option("--reason", "TEXT", "Why. The bot's author sees it; the site does not.")
 @click.option("--disqualify", is_flag=True, help="Mark it as disqualified, not merely excluded.")
 @click.option("--undo", is_flag=True, help="Let the bot back in, with the games that it had.")
-@click.option(
-    "--stage", metavar="NAME", help="Only in this stage, such as league or grade.  [default: all]"
-)
+@options.option("--stage", "NAME", "Only in this stage, such as league or grade.", "all")
 @options.results_option
 @options.format_option
 def command(

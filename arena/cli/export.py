@@ -11,20 +11,15 @@ from arena.cli.output import deliver
 @click.command("export")
 @options.results_option
 @options.stage_option
-@click.option("--bot", metavar="NAME", help="Only this bot's games.")
+@options.option("--bot", "NAME", "Only this bot's games.")
 @click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
-@click.option(
-    "--format",
-    type=click.Choice(["json", "csv"], case_sensitive=False),
-    default="json",
-    show_default=True,
-    help="csv is a flat table with a row for each decision.",
-)
-@click.option(
+@options.formats("json", "csv", text="csv is a flat table with a row for each decision.")
+@options.option(
     "--output",
-    metavar="FILE",
+    "FILE",
+    "Write this file, whole or not at all.",
+    "stdout",
     type=click.Path(path_type=Path, readable=False),
-    help="Write this file, whole or not at all.  [default: stdout]",
 )
 def command(
     results: Path,
@@ -35,8 +30,7 @@ def command(
     output: Path | None,
 ) -> None:
     """Write every game, with its deal and moves, as one line of JSON."""
-    from arena.publish.decisions import decisions_csv
-    from arena.publish.export import export_lines
+    from arena.publish.export import decisions_csv, export_lines
     from arena.store import open_results
 
     with open_results(results, stage) as stored:

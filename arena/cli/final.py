@@ -1,7 +1,7 @@
 """`arena final`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,15 +10,12 @@ from arena.cli.output import reporting, show_as
 from arena.tables import paragraph, span, table
 from arena.text import plural
 
-if TYPE_CHECKING:
-    from arena.standings.podium import Final
-
 
 @click.command("final")
 @click.argument("bots", type=options.PATH, required=False)
-@click.option("--top", metavar="K", help="How many places to settle.  [default: 3]")
+@options.option("--top", "K", "How many places to settle.", 3)
 @options.margin_option
-@click.option("--results", metavar="DIR", help="The league's results.  [default: results]")
+@options.option("--results", "DIR", "The league's results.", "results")
 @options.finish_option
 @options.format_option
 @options.jobs_option
@@ -35,11 +32,6 @@ def command(bots: Path | None, margin: float, format: str, **flags: Any) -> None
 
     with reporting() as reporter:
         final = run_final(load_settings(flags, bots), margin, reporter)
-    show_as(format, final.to_dict(), _in_words(final))
-
-
-def _in_words(final: "Final") -> str:
-
     rows = [
         (
             bot.rank,
@@ -68,4 +60,4 @@ def _in_words(final: "Final") -> str:
             f" Bots are level if neither would take {50 + 100 * final.config.margin:g}% of the "
             "points from the other. Their order means nothing: let them share the place."
         )
-    return f"{ranking}\n\n{paragraph(text)}"
+    show_as(format, final.to_dict(), f"{ranking}\n\n{paragraph(text)}")

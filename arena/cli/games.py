@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 @click.command("games")
 @options.results_option
 @options.stage_option
-@click.option("--bot", metavar="NAME", help="Games of this bot.")
-@click.option("--opponent", metavar="NAME", help="Games that also have this bot.")
+@options.option("--bot", "NAME", "Games of this bot.")
+@options.option("--opponent", "NAME", "Games that also have this bot.")
 @click.option(
     "--result",
     type=click.Choice(["win", "loss", "tie"], case_sensitive=False),
@@ -39,14 +39,7 @@ if TYPE_CHECKING:
 )
 @click.option("--stalled", is_flag=True, help="Games with a round that stalled.")
 @click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
-@click.option(
-    "--limit",
-    metavar="N",
-    type=click.IntRange(min=0),
-    default=50,
-    show_default=True,
-    help="List this many at most; 0 for no limit.",
-)
+@options.count("--limit", "List this many at most; 0 for no limit.", 50, click.IntRange(min=0))
 @options.format_option
 def command(results: Path, stage: str | None, limit: int, format: str, **wanted: Any) -> None:
     """List stored games: the id for `arena replay`, then each seat's bot and place."""

@@ -12,23 +12,20 @@ from arena.errors import UsageError
 
 @click.command("grade")
 @click.argument("bots", type=options.PATH, required=False)
-@click.option(
+@options.option(
     "--against",
-    metavar="BOT",
+    "BOT",
+    "A baseline: a shipped bot's name, or a path. May be repeated.",
+    "rank_order",
     multiple=True,
-    help="A baseline: a shipped bot's name, or a path. May be repeated.  [default: rank_order]",
 )
-@click.option(
-    "--deals", metavar="N", help="Deals for each bot, each played in every seat.  [default: 1000]"
-)
-@click.option(
-    "--stage", metavar="NAME", help="A fresh set of deals, by its name.  [default: grade]"
-)
-@click.option(
+@options.option("--deals", "N", "Deals for each bot, each played in every seat.", 1000)
+@options.option("--stage", "NAME", "A fresh set of deals, by its name.", "grade")
+@options.option(
     "--regrade",
-    metavar="NAME",
+    "NAME",
+    "Take this bot's new version into a stage that a later one has closed. May be repeated.",
     multiple=True,
-    help="Take this bot's new version into a stage that a later one has closed. May be repeated.",
 )
 @click.option(
     "--same-assignment",
@@ -36,7 +33,7 @@ from arena.errors import UsageError
     help="Say that the hand-ins and arena.toml are still those of this stage's assignment.",
 )
 @click.option("--anonymous", is_flag=True, help="Tell each student their pseudonym for the site.")
-@click.option("--results", metavar="DIR", help="Where games are stored.  [default: results]")
+@options.option("--results", "DIR", "Where games are stored.", "results")
 @options.format_option
 @options.finish_option
 @options.seed_option

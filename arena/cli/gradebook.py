@@ -6,22 +6,19 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.cli.output import deliver, reporting, say
+from arena.cli.output import deliver, headed, reporting, say
 from arena.text import printable
 
 
 @click.command("gradebook")
 @click.argument("file", type=options.PATH)
-@click.option(
-    "--output",
-    metavar="FILE",
-    type=options.PATH,
-    help="Write here, whole or not at all. It may be FILE itself.  [default: stdout]",
+@options.path(
+    "--output", "FILE", "Write here, whole or not at all. It may be FILE itself.", "stdout"
 )
-@click.option("--column", metavar="TEXT", help="The heading of the column to fill, or part of it.")
-@click.option("--points", metavar="N", help="The maximum, for a file that does not state it.")
-@click.option("--results", metavar="DIR", help="The results folder.  [default: results]")
-@click.option("--stage", metavar="NAME", help="The grading stage.  [default: grade]")
+@options.option("--column", "TEXT", "The heading of the column to fill, or part of it.")
+@options.option("--points", "N", "The maximum, for a file that does not state it.")
+@options.option("--results", "DIR", "The results folder.", "results")
+@options.option("--stage", "NAME", "The grading stage.", "grade")
 def command(file: Path, output: Path | None, **flags: Any) -> None:
     """Fill the marks into the CSV gradebook FILE, ready to upload.
 
@@ -36,5 +33,5 @@ def command(file: Path, output: Path | None, **flags: Any) -> None:
         filled = fill_gradebook(file, settings, reporter, [k for k in flags if flags[k]])
     deliver(filled.content, output)
     for heading, lines in filled.notes.items():
-        say("\n  ".join([f"\n{heading}:", *map(printable, lines)]))
+        say(f"\n{headed(heading, lines)}")
     say(f"\n{printable(filled.summary)}")

@@ -27,19 +27,17 @@ def command(results: Path, stage: str | None, format: str) -> None:
 
 
 def _in_words(run: dict[str, Any]) -> str:
-    heading = (
-        f"Run {run['run']}, {run['started']}: {run['games']:,} of {run['planned_games']:,} games"
-    )
+    heading = f"Run {run['run']}, {run['started']}"
     if not run["bots"]:
         why = "an earlier release kept no standings" if run["stage"] == "league" else "cut short"
-        return f"Run {run['run']}, {run['started']}: {why}."
+        return f"{heading}: {why}."
     rows = [
         (bot["rank"], bot["name"], bot["version"][:12], _figure(bot), bot["entry"], bot["owner"])
         for bot in run["bots"]
     ]
     figure = "Score" if "score" in run["bots"][0] else "Rating"
     headers = "Rank", "Bot", "Version", figure, "Entry", "Owner"
-    return f"{heading}\n{table(headers, rows)}"
+    return f"{heading}: {run['games']:,} of {run['planned_games']:,} games\n{table(headers, rows)}"
 
 
 def _figure(bot: dict[str, Any]) -> str:

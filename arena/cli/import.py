@@ -2,51 +2,38 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from arena.cli import options
-from arena.cli.output import reporting, show_as
+from arena.cli.output import headed, reporting, show_as
 from arena.tables import table
-from arena.text import plural, printable
-
-if TYPE_CHECKING:
-    from arena.workflows.importing import Imported
+from arena.text import plural
 
 
 @click.command("import")
 @click.argument("export", type=options.PATH)
-@click.option(
-    "--to",
-    "bots",
-    metavar="BOTS",
-    type=options.PATH,
-    help="The folder of bots.  [default: bots in arena.toml]",
-)
-@click.option("--roster", metavar="CSV", help="A class list or gradebook: adds ids and partners.")
-@click.option("--due", metavar="TIME", help="The deadline, as in '2027-03-01 23:59 Europe/Paris'.")
+@options.path("--to", "BOTS", "The folder of bots.", "bots in arena.toml")
+@options.option("--roster", "CSV", "A class list or gradebook: adds ids and partners.")
+@options.option("--due", "TIME", "The deadline, as in '2027-03-01 23:59 Europe/Paris'.")
 @options.format_option
-def command(export: Path, bots: Path | None, format: str, **flags: Any) -> None:
+def command(export: Path, to: Path | None, format: str, **flags: Any) -> None:
     """Make a bot in BOTS for each student or group in the download EXPORT.
 
     EXPORT is a zip or folder from Canvas, Moodle, Blackboard, Brightspace or Gradescope, or a
     folder of cloned repositories. Downloads may be imported again, in any order: every attempt
     is kept, and the one that counts is put in place.
     """
+    from arena.classroom.owners import describe
     from arena.workflows.event import event_settings
     from arena.workflows.importing import import_download
 
-    settings = event_settings(flags, bots)
+    settings = event_settings(flags, to)
     if settings.bots is None:
         raise click.UsageError("Name the folder of bots, as in: --to bots")
     with reporting() as reporter:
         imported = import_download(export, settings.bots, settings, reporter, flags["due"])
-    show_as(format, imported.to_dict(), _in_words(imported, settings.bots))
-
-
-def _in_words(imported: "Imported", bots: Path) -> str:
-    from arena.classroom.owners import describe
 
     entries = imported.entries
     rows = [
@@ -67,14 +54,9 @@ def _in_words(imported: "Imported", bots: Path) -> str:
     }
     counts = Counter(entry.change for entry in entries)
     changes = "".join(f", {number:,} {change}" for change, number in counts.items())
-    return "\n\n".join(
-        [
-            table(("Bot", "Change", "Students", "Handed in", ""), rows),
-            *(
-                "\n  ".join([f"{title}:", *map(printable, lines)])
-                for title, lines in lists.items()
-                if lines
-            ),
-            f"{plural(len(entries), 'hand-in')} from {imported.source} in {bots}{changes}.",
-        ]
-    )
+    blocks = [
+        table(("Bot", "Change", "Students", "Handed in", ""), rows),
+        *(headed(title, lines) for title, lines in lists.items() if lines),
+        f"{plural(len(entries), 'hand-in')} from {imported.source} in {settings.bots}{changes}.",
+    ]
+    show_as(format, imported.to_dict(), "\n\n".join(blocks))

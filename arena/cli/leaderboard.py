@@ -10,15 +10,15 @@ from arena.errors import UsageError
 
 @click.command("leaderboard")
 @options.results_option
-@click.option("--stage", metavar="NAME", help="Print this grading round's grades instead.")
-@click.option(
-    "--format",
-    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="csv opens in a spreadsheet; markdown pastes into a README.",
+@options.option("--stage", "NAME", "Print this grading round's grades instead.")
+@options.formats(
+    "table",
+    "json",
+    "csv",
+    "markdown",
+    text="csv opens in a spreadsheet; markdown pastes into a README.",
 )
-@click.option("--baseline", metavar="NAME", help="Add each bot's score against this bot.")
+@options.option("--baseline", "NAME", "Add each bot's score against this bot.")
 @click.option("--head-to-head", is_flag=True, help="Add the score of every pair of bots.")
 def command(
     results: Path, stage: str | None, format: str, baseline: str | None, head_to_head: bool

@@ -1,7 +1,7 @@
 """Flags that several commands share. They pass on text: `arena.settings` gives it meaning."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +17,23 @@ def _together(*options: Decorator) -> Decorator:
     return lambda command: reduce(lambda it, add: add(it), reversed(options), command)
 
 
-def option(flag: str, metavar: str, text: str, default: object = None, **more: Any) -> Decorator:
-    """The default is shown but not set, so that arena.toml can tell a default from a flag."""
-    shown = "" if default is None else f"  [default: {default}]"
+def option(flag: str, metavar: str, text: str, usual: object = None, /, **more: Any) -> Decorator:
+    """The `usual` value is shown but not set, so that arena.toml can tell a default from a flag."""
+    shown = "" if usual is None else f"  [default: {usual}]"
     return click.option(flag, metavar=metavar, help=text + shown, **more)
+
+
+path = partial(option, type=PATH)
+
+
+def formats(*names: str, text: str | None = None) -> Decorator:
+    """The first is the default."""
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", type=choice, default=names[0], show_default=True, help=text)
+
+
+def count(flag: str, text: str, default: int, allowed: click.IntRange) -> Decorator:
+    return option(flag, "N", text, type=allowed, default=default, show_default=True)
 
 
 def _results_folder(_: click.Context, __: click.Parameter, typed: str | None) -> Path:
@@ -76,12 +89,7 @@ margin_option = click.option(
     callback=_points,
     help="The least edge that matters: 2 means a score of 52%.",
 )
-format_option = click.option(
-    "--format",
-    type=click.Choice(["table", "json"], case_sensitive=False),
-    default="table",
-    show_default=True,
-)
+format_option = formats("table", "json")
 # For commands that only read results. It hands them a Path, from arena.toml if need be.
 results_option = option(
     "--results", "DIR", "The results folder.", "results", callback=_results_folder

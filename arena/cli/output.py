@@ -27,6 +27,10 @@ def show_as(format: str, document: object, text: str) -> None:
     show(json.dumps(document) if format == "json" else text)
 
 
+def headed(heading: str, lines: Iterable[str]) -> str:
+    return "\n  ".join([f"{heading}:", *map(printable, lines)])
+
+
 def deliver(content: bytes | Iterable[bytes], output: Path | None) -> None:
     """To the file of `--output`, whole or not at all. Without one, or for `-`, to stdout."""
     chunks = [content] if isinstance(content, bytes) else content

@@ -16,7 +16,7 @@ from arena.text import plural
 @click.command("play")
 @click.argument("bots", metavar="[BOT]...", nargs=-1)
 @click.option("--seat", metavar="N", default=0, help="Your seat. Seat 0 leads.  [default: 0]")
-@click.option("--seed", metavar="TEXT", help="Fixes the deal.  [default: random]")
+@options.option("--seed", "TEXT", "Fixes the deal.", "random")
 @options.rule_options
 @options.limit_options
 def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:

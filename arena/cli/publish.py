@@ -16,11 +16,12 @@ TITLE = "Palace tournament"
 @click.argument("site", metavar="SITE_DIR", type=options.PATH)
 @options.results_option
 @click.option("--title", metavar="TEXT", default=TITLE, show_default=True, help="The heading.")
-@click.option(
+@options.option(
     "--replays",
-    metavar="N",
+    "N",
+    "Publish at most this many games' moves.",
+    "about 2000; fewer if they are long",
     type=click.IntRange(0, 1_000_000),
-    help="Publish at most this many games' moves.  [default: about 2000; fewer if they are long]",
 )
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
@@ -32,15 +33,17 @@ def command(site: Path, results: Path, title: str, **flags: Any) -> None:
     A class, from an import or a roster, goes by pseudonyms unless you give --real-names.
     """
     from arena.publish.site import Options, publish_site
-    from arena.store import open_results
-    from arena.store.model import GRADE
+    from arena.publish.site.bots import KEY_FILE
+    from arena.store import GRADE, open_results
     from arena.store.seeds import GUESSABLE_BELOW
 
     with open_results(results) as stored:
         asked = Options(title.strip() or TITLE, **flags)
-        standings, picks, size, key = publish_site(stored, site, asked)
+        published, size = publish_site(stored, site, asked)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
         graded = any(stage.kind == GRADE for stage in stored.stages)
+    standings, picks = published.bots.standings, published.picks
+    key = results / KEY_FILE if published.bots.anonymous else None
     contents = (
         f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
         f"{plural(len(picks.games), 'replay')}, {size / 1e6:.1f} MB"

@@ -13,12 +13,12 @@ from arena.errors import UsageError
 @click.command("replay")
 @click.argument("game_id")
 @options.results_option
-@click.option("--seat", metavar="N", type=int, help="Show only what this seat could see.")
-@click.option(
+@options.option("--seat", "N", "Show only what this seat could see.", type=int)
+@options.option(
     "--transcript",
-    metavar="SEAT",
+    "SEAT",
+    "Print the exact lines that this seat's process was sent, to pipe into a bot.",
     type=int,
-    help="Print the exact lines that this seat's process was sent, to pipe into a bot.",
 )
 @options.format_option
 def command(

@@ -24,31 +24,17 @@ _COLUMN = 58  # characters for each bot's side
 
 @click.command("similar")
 @click.argument("bots", type=options.PATH, required=False)
-@click.option("--results", metavar="DIR", help="Where `arena grade` played.  [default: results]")
-@click.option("--stage", metavar="NAME", help="The grading round to compare.  [default: grade]")
-@click.option(
-    "--ignore",
-    metavar="PATH",
-    type=options.PATH,
-    multiple=True,
-    help="Code that everybody was given. May be repeated.",
-)
-@click.option(
+@options.option("--results", "DIR", "Where `arena grade` played.", "results")
+@options.option("--stage", "NAME", "The grading round to compare.", "grade")
+@options.path("--ignore", "PATH", "Code that everybody was given. May be repeated.", multiple=True)
+@options.path(
     "--also",
-    metavar="BOTS",
-    type=options.PATH,
+    "BOTS",
+    "Another folder to compare with, such as last year's. May be repeated.",
     multiple=True,
-    help="Another folder to compare with, such as last year's. May be repeated.",
 )
-@click.option("--bot", metavar="NAME", help="Only this bot's pairs, with all the matching lines.")
-@click.option(
-    "--limit",
-    metavar="N",
-    type=click.IntRange(1),
-    default=200,
-    show_default=True,
-    help="The most pairs to list.",
-)
+@options.option("--bot", "NAME", "Only this bot's pairs, with all the matching lines.")
+@options.count("--limit", "The most pairs to list.", 200, click.IntRange(1))
 @options.format_option
 @options.jobs_option
 @options.sandbox_option

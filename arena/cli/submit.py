@@ -13,17 +13,18 @@ from arena.errors import ArenaError, UsageError
 
 @click.command("submit")
 @click.argument("source", type=options.PATH)
-@click.option(
+@options.option(
     "--to",
-    metavar="BOTS|URL",
+    "BOTS|URL",
+    "The tournament's folder of bots, or the address of a server.",
     required=True,
-    help="The tournament's folder of bots, or the address of a server.",
 )
-@click.option(
+@options.option(
     "--token",
-    metavar="TEXT",
+    "TEXT",
+    "From your account on the server.",
+    "the variable ARENA_TOKEN, or else it asks",
     envvar="ARENA_TOKEN",
-    help="From your account on the server.  [default: the variable ARENA_TOKEN, or else it asks]",
 )
 @click.option(
     "--replace", is_flag=True, help="Take the place of a bot of that name, whoever it belongs to."

@@ -28,17 +28,13 @@ def command(bots: Path | None, **flags: Any) -> None:
     """
     from arena.scheduling.worker import spare_worker
 
-    with spare_worker():
-        _run(bots, flags)
+    with spare_worker():  # which gets ready while the rest is imported
+        from arena.publish.tables import render
+        from arena.settings import load_settings
+        from arena.workflows.setup import folder_bots
+        from arena.workflows.tournament import run_tournament
 
-
-def _run(bots: Path | None, flags: dict[str, Any]) -> None:
-    from arena.publish.tables import render
-    from arena.settings import load_settings
-    from arena.workflows.setup import folder_bots
-    from arena.workflows.tournament import run_tournament
-
-    settings = load_settings(flags, bots)
-    with reporting() as reporter:
-        standings = run_tournament(settings, folder_bots(settings), reporter)
-    click.echo(render(standings, "table").encode(), nl=False)
+        settings = load_settings(flags, bots)
+        with reporting() as reporter:
+            standings = run_tournament(settings, folder_bots(settings), reporter)
+        click.echo(render(standings, "table").encode(), nl=False)

@@ -13,13 +13,10 @@ from arena.text import plural
 
 @click.command("verify")
 @options.results_option
-@click.option(
-    "--rerun",
-    metavar="BOTS",
-    type=options.PATH,
-    help="Also have the bots of this folder play the games that count again.",
+@options.path(
+    "--rerun", "BOTS", "Also have the bots of this folder play the games that count again."
 )
-@click.option("--bot", metavar="NAME", help="With --rerun, play only this bot's games.")
+@options.option("--bot", "NAME", "With --rerun, play only this bot's games.")
 @options.jobs_option
 @options.cluster_option
 @options.sandbox_option

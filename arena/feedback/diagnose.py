@@ -71,9 +71,8 @@ def diagnose(diagnostics: FaultDiagnostics, limits: Limits) -> str:
     if diagnostics.cause == "game_time" and limits.game_time is not None:
         return _slow_round(diagnostics, limits.game_time)
     if kind == "timeout":
-        return _lateness(
-            diagnostics, limits.move_time if diagnostics.message_id else limits.start_time
-        )
+        limit = limits.move_time if diagnostics.message_id else limits.start_time
+        return _lateness(diagnostics, limit)
     if kind == "crash":
         return _ending(diagnostics)
     if kind == "resource":
@@ -130,12 +129,10 @@ def _ending(diagnostics: FaultDiagnostics) -> str:
         advice = "its stderr should say why" if diagnostics.stderr.strip() else "stderr is empty"
         return f"the bot exited with status {status}: {advice}"
     try:
-        number = signal.Signals(-status)
+        name = signal.Signals(-status).name
     except ValueError:
-        return f"the bot was killed by signal {-status}"
-    return ": ".join(
-        filter(None, [f"the bot was killed by {number.name}", _SIGNALS.get(number.name)])
-    )
+        name = f"signal {-status}"
+    return f"the bot was killed by {name}" + (f": {_SIGNALS[name]}" if name in _SIGNALS else "")
 
 
 def _excess(resource: str, limits: Limits) -> str:

@@ -14,7 +14,7 @@ from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import explain, short_log
-from arena.feedback.practice import FIRST_DEALS, Occurrence, Practice, practice_of
+from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, practice_of
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
@@ -23,8 +23,7 @@ from arena.publish.site.scripts import replay_script
 from arena.records import UsageTotals
 from arena.settings import as_flags
 from arena.standings.grades import Grade
-from arena.store import Lineup, Results, StoredGame
-from arena.store.model import game_id
+from arena.store import Incident, Lineup, Results, StoredGame
 from arena.store.transcripts import game_transcript
 from arena.text import name_key, printable
 
@@ -32,17 +31,6 @@ FOLDER_NAME = "feedback"
 GAMES_SHOWN = 3
 
 Steps = Sequence[tuple[str, str]]  # from a score to a mark: a title and a text for each
-
-
-class Feedback(NamedTuple):
-    folder: Path
-    in_the_way: list[Path]  # files that somebody else wrote or edited, and so pages not written
-
-
-class _Fault(NamedTuple):
-    example: Occurrence
-    words: str
-    transcript: str  # in base64
 
 
 class _LostGame(NamedTuple):
@@ -54,14 +42,17 @@ class _LostGame(NamedTuple):
 
 def write_feedback(
     stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool = False
-) -> Feedback:
-    """With `anonymous`, or once the site has been published so, a page has its bot's pseudonym."""
+) -> tuple[Path, list[Path]]:
+    """Returns the pages' folder, and the files of other people that were in the way.
+
+    With `anonymous`, or once the site has been published so, a page has its bot's pseudonym.
+    """
     within = f"{FOLDER_NAME}/{file_stem(stage.stage.name)}"
     folder = stage.folder / within
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     pages = _Pages(stage, grades, marks, anonymous or (stage.folder / KEY_FILE).exists())
-    return Feedback(folder, replace_own_files(stage.folder, pages.render(), 0o600, within))
+    return folder, replace_own_files(stage.folder, pages.render(), 0o600, within)
 
 
 class _Pages:
@@ -72,9 +63,7 @@ class _Pages:
         self._grades, self._marks, self._practice = grades, marks, practice_of(stage, grades)
         names = [grade.name for grade in self._grades]
         self._pseudonyms = pseudonyms_for(names, stage.folder) if anonymous else {}
-        self._lineups: dict[str, list[Lineup]] = {name: [] for name in names}
-        for lineup in stage.lineups():
-            self._lineups[lineup.bots[0]].append(lineup)
+        self._lineups = lineups_by_bot(stage)
         # A baseline that was given by its path may be a rival's bot.
         rivals = {text for bot in stage.versions() for text in (name_key(bot.name), bot.version)}
         self._labels = {
@@ -124,29 +113,24 @@ class _Pages:
             "usage": usage_table(spent, limits),
             "close_calls": close_calls(spent, limits),
             "kinds": shown.kinds,
-            "faults": list(map(self._fault, shown.examples)),
+            "faults": [self._fault(*example) for example in shown.examples],
             "unseen": shown.unseen,
             "practised": shown.deals,
             "games": self._lost_games(shown.lineups, min(shown.deals, FIRST_DEALS)),
         }
 
-    def _fault(self, fault: Occurrence) -> _Fault:
-        limits, where = self._config.limits, (fault.deal, fault.seat)
-        incidents = self._stage.find(fault.game)[0].incidents()
-        why = next(one for one in incidents if (one.deal, one.fault.seat) == where).diagnostics
+    def _fault(self, game: str, incident: Incident) -> tuple[str, str, str, str]:
+        """Its game, kind, explanation, and transcript in base64."""
+        limits, why = self._config.limits, incident.diagnostics
         words = f"{explain(why, limits, self._tidy)}\n{spent_at_fault(why, limits)}"
-        lines = game_transcript(self._stage, fault.game, fault.seat)
-        return _Fault(fault, words, b64encode(b"".join(lines)).decode())
+        lines = game_transcript(self._stage, game, incident.fault.seat)
+        return game, incident.fault.kind, words, b64encode(b"".join(lines)).decode()
 
     def _lost_games(self, lineups: list[Lineup], deals: int) -> list[_LostGame]:
         """Played to the end, where there are such. The earliest come first."""
-        lost: list[StoredGame] = []
-        for lineup in lineups:
-            for rotation in range(self._config.rules.sides):
-                games: list[StoredGame] = []
-                while len(games) < deals:
-                    games += self._stage.find(game_id(lineup.id, len(games), rotation))[0].games()
-                lost += [game for game in games[:deals] if _own_place(game) > 1]
+        batches = (batch for lineup in lineups for batch in self._stage.batches_of(lineup))
+        games = (game for batch in batches if batch.first_deal < deals for game in batch.games())
+        lost = [game for game in games if game.deal < deals and _own_place(game) > 1]
         lost.sort(key=lambda game: (bool(game.faults), game.record.stalled, game.deal))
         return [self._packed(game) for game in lost[:GAMES_SHOWN]]
 

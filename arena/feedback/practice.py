@@ -8,26 +8,14 @@ plays on until its faults have come again.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from arena.records import Fault
 from arena.scheduling.batches import STAGE_BATCH_DEALS
 from arena.standings.grades import Grade
-from arena.store import Lineup, Results
-from arena.store.model import game_id
+from arena.store import Incident, Lineup, Results
 
 CAUSES_SHOWN = 3  # for each bot
 FIRST_DEALS = 8  # which every bot plays. Lost games are looked for in these
-
-
-class Occurrence(NamedTuple):
-    """One fault of a graded bot."""
-
-    deal: int
-    game: str
-    seat: int
-    kind: str
-    cause: str
-    detail: str
 
 
 @dataclass
@@ -37,8 +25,8 @@ class Practice:
     deals: int  # that it has played in every seat, against every baseline
     lineups: list[Lineup]
     kinds: Counter[str]  # of all the faults that count
-    examples: list[Occurrence]  # from the practice deals: one for each main cause that came again
-    unseen: list[Occurrence]  # from those that count, so only its kind and detail are told
+    examples: list[tuple[str, Incident]]  # from practice games: each main cause that came again
+    unseen: list[Fault]  # from games that count, so only the kind and detail are told
 
     def deals_wanted(self, graded: int) -> int:
         """After the first come whole batches, since a fault may need a long-lived process."""
@@ -53,27 +41,28 @@ class Practice:
 def practice_of(stage: Results, grades: list[Grade]) -> dict[str, Practice]:
     """By the name of each bot that has a score."""
     apart = stage.practice
-    counting, practising = _lineups_by_bot(stage), _lineups_by_bot(apart)
+    counting, practising = lineups_by_bot(stage), lineups_by_bot(apart)
     found = {}
     for grade in (grade for grade in grades if grade.score is not None):
         lineups = practising[grade.name]
-        faults = _faults(stage, counting[grade.name]) if grade.faults else []
-        faults = [fault for fault in faults if fault.deal < grade.deals]
+        stored = _faults(stage, counting[grade.name]) if grade.faults else []
+        faults = [one for _, one in stored if one.deal < grade.deals]
         again = _faults(apart, lineups) if faults else []
-        causes = Counter(fault.cause for fault in faults if fault.cause != "benched")
+        causes = Counter(one.diagnostics.cause for one in faults)
+        del causes["benched"]
         examples, unseen = [], []
         for cause, _ in causes.most_common(CAUSES_SHOWN):
-            if example := next((fault for fault in again if fault.cause == cause), None):
-                examples.append(example)
+            if repeats := [(game, one) for game, one in again if one.diagnostics.cause == cause]:
+                examples.append(repeats[0])
             else:
-                unseen.append(next(fault for fault in faults if fault.cause == cause))
+                unseen.append(next(one.fault for one in faults if one.diagnostics.cause == cause))
         deals = min(_levels(apart, lineups)) if len(lineups) == len(stage.baselines) else 0
-        kinds = Counter(fault.kind for fault in faults)
+        kinds = Counter(one.fault.kind for one in faults)
         found[grade.name] = Practice(deals, lineups, kinds, examples, unseen)
     return found
 
 
-def _lineups_by_bot(stage: Results) -> defaultdict[str, list[Lineup]]:
+def lineups_by_bot(stage: Results) -> defaultdict[str, list[Lineup]]:
     lineups = defaultdict(list)
     for lineup in stage.lineups():
         lineups[lineup.bots[0]].append(lineup)
@@ -90,19 +79,7 @@ def _levels(stage: Results, lineups: list[Lineup]) -> Iterator[int]:
         yield from reached
 
 
-def _faults(stage: Results, lineups: list[Lineup]) -> list[Occurrence]:
-    """The graded bot's own, earliest first."""
-    return sorted(
-        Occurrence(
-            incident.deal,
-            game_id(lineup.id, incident.deal, batch.rotation),
-            incident.fault.seat,
-            incident.fault.kind,
-            incident.diagnostics.cause,
-            incident.fault.detail,
-        )
-        for lineup in lineups
-        for batch in stage.batches_of(lineup, faults_only=True)
-        for incident in batch.incidents()
-        if incident.bot == 0
-    )
+def _faults(stage: Results, lineups: list[Lineup]) -> list[tuple[str, Incident]]:
+    """The graded bot's own, earliest first, each with the id of its game."""
+    own = (pair for lineup in lineups for pair in stage.incidents(lineup) if pair[1].bot == 0)
+    return sorted(own, key=lambda pair: (pair[1].deal, pair[0], pair[1].fault.seat))

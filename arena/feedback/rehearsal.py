@@ -27,9 +27,8 @@ class Rehearsal(Sandbox):
 
     def start(self, argv: Sequence[str], policy: Policy, *, merge_output: bool = False) -> Process:
         if not policy.writable:
-            policy = replace(
-                policy, env={**policy.env, _VARIABLE: str(self._notes_of(policy.folder))}
-            )
+            notes = {_VARIABLE: str(self._notes_of(policy.folder))}
+            policy = replace(policy, env={**policy.env, **notes})
         return self.inner.start(argv, policy, merge_output=merge_output)
 
     def warnings(self, program: Program) -> list[str]:

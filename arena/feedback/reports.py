@@ -11,12 +11,11 @@ from pathlib import Path
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.feedback.diagnose import diagnose, explain, short_log
-from arena.feedback.usage import close_calls, spent_at_fault, usage_table
+from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
 from arena.settings import as_flags
 from arena.store import Entrant, Incident, LineupTally, Results, TournamentConfig
-from arena.store.model import game_id
 from arena.store.schema import REPORTS_FOLDER
 from arena.text import name_key, printable, shell_word
 
@@ -59,7 +58,9 @@ class Reports:
                 games.count += tally.games
                 games.spent.add(used)
             if any(tally.faults):
-                self._note_faults(tally.lineup)
+                for game, incident in self._results.incidents(self._results.lineup(tally.lineup)):
+                    if self._may_tell(tally.lineup, incident.deal):
+                        self._bots[tally.bots[incident.bot]].add_fault(game, incident)
             yield tally
 
     def write(self, sources: Mapping[str, Path]) -> list[Path]:
@@ -80,14 +81,6 @@ class Reports:
         parts = _report(self._results, bot, self._bots[bot.name], source)
         return printable("\n\n".join(parts), multiline=True) + "\n"
 
-    def _note_faults(self, lineup_id: str) -> None:
-        lineup = self._results.lineup(lineup_id)
-        for batch in self._results.batches_of(lineup, faults_only=True):
-            for incident in batch.incidents():
-                if self._may_tell(lineup.id, incident.deal):
-                    game = game_id(lineup.id, incident.deal, batch.rotation)
-                    self._bots[lineup.bots[incident.bot]].add_fault(game, incident)
-
 
 def _report(
     results: Results, entrant: Entrant, games: _Games, source: Path | None
@@ -106,20 +99,15 @@ def _report(
         "Games": f"{games.count:,}",
         "Faults": counts or "none",
     }
-    yield "\n".join(f"{title:<14} {printable(text)}" for title, text in rows.items() if text)
+    yield labelled(rows)
     if name_key(entrant.name) in results.barred():
         yield _section("Why it did not play", entrant.reason or "")
     elif entrant.status != "ok":
-        yield _section(
-            "Why it did not play",
-            f"{entrant.reason}\nTo see it again:\n    {check_under(source or _YOUR_BOT, config)}",
-        )
+        again = f"To see it again:\n    {check_under(source or _YOUR_BOT, config)}"
+        yield _section("Why it did not play", str(entrant.reason), again)
     if games.count:
-        used = [
-            usage_table(games.spent, config.limits),
-            *close_calls(games.spent, config.limits),
-        ]
-        yield _section("What it used", "\n".join(used))
+        used = usage_table(games.spent, config.limits)
+        yield _section("What it used", used, *close_calls(games.spent, config.limits))
     if games.told:
         yield from _faults(results, games, source)
     yield _section("Build log", short_log(results.build_log(entrant.name)) or "(empty)")
@@ -138,10 +126,9 @@ def _faults(results: Results, games: _Games, source: Path | None) -> Iterator[st
             else f"To see it again, download /transcripts/{game}.jsonl from this site, and run:\n"
             f"    arena check {_YOUR_BOT} --transcript {game}.jsonl"
         )
-        yield _section(
-            f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}",
-            f"{explain(diagnostics, limits, tidy)}\n{spent_at_fault(diagnostics, limits)}\n{again}",
-        )
+        title = f"Fault {number}: {fault.kind}, at seat {fault.seat} of game {game}"
+        why = explain(diagnostics, limits, tidy)
+        yield _section(title, why, spent_at_fault(diagnostics, limits), again)
     benched = games.kinds["benched"]
     if untold := games.kinds.total() - benched - len(games.told):
         yield f"Not shown: {untold:,} more, each with one of the causes above."
@@ -149,8 +136,8 @@ def _faults(results: Results, games: _Games, source: Path | None) -> Iterator[st
         yield f"Benched: {benched:,}. Each time, {diagnose(FaultDiagnostics('benched'), limits)}."
 
 
-def _section(title: str, body: str) -> str:
-    return f"{title}\n{textwrap.indent(body, '    ')}"
+def _section(title: str, *parts: str) -> str:
+    return "\n".join([title, *(textwrap.indent(part, "    ") for part in parts)])
 
 
 def check_game(bot: Path | str, game_id: str, results: Results) -> str:

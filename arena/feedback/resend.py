@@ -1,5 +1,6 @@
 """Reads a saved transcript, and sends a bot its lines again."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +9,18 @@ from typing import NamedTuple
 import msgspec
 
 from arena.builds import Program
+from arena.catalogue import stored_rules
 from arena.decoding import decode
+from arena.errors import UsageError
 from arena.feedback.log import Listener, Log, Moment
 from arena.feedback.trial import Trial
+from arena.games import Ruleset
+from arena.limits import Limits
 from arena.referee.faults import BotFault
 from arena.referee.messages import Hello
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.table import Conditions
+from arena.text import printable
 
 MAX_BYTES = 128 << 20  # 100 continuous games at five seats take about 30 MB
 
@@ -28,13 +34,29 @@ class _Message(msgspec.Struct):
 
 
 class Transcript(NamedTuple):
-    hello: Hello
+    """What one seat was sent, and what its game was played under."""
+
+    title: str  # such as "game 3f-1-0"
     seat: int  # in its last game
     lines: list[bytes]
+    rules: Ruleset
+    limits: Limits
 
 
-def read_transcript(path: Path) -> Transcript:
-    """As a user has saved it. Raises ValueError with the line that is wrong."""
+def read_transcript(path: Path, limits: Limits) -> Transcript:
+    """As a user has saved it. The clocks of its hello take the place of those in `limits`."""
+    try:
+        return _read(path, limits)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise UsageError(
+            f"{path} is no transcript: {str(error).rstrip('.')}. Give a file that "
+            "--save-transcript or `arena replay --transcript` wrote."
+        ) from error
+
+
+def _read(path: Path, limits: Limits) -> Transcript:
     with path.open("rb") as file:
         data = file.read(4096)
         if data.strip() and b"hello" not in data.replace(b"\0", b""):  # as in UTF-16 too
@@ -57,25 +79,27 @@ def read_transcript(path: Path) -> Transcript:
             lines.append(f"{line}\n".encode())
     if hello is None:
         raise ValueError("it is empty")
-    return Transcript(hello, seat, lines)
+    rules = stored_rules(hello.rules, hello.seats)
+    if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
+        raise ValueError("its hello gives no time to think")
+    limits = replace(limits, move_time=hello.move_time, game_time=hello.game_time)
+    return Transcript(printable(path.name), seat, lines, rules, limits)
 
 
-def resend(
-    program: Program, conditions: Conditions, lines: list[bytes], seat: int, log: Log | None = None
-) -> Trial:
-    """Send a bot the `lines` of a stored transcript, whatever it answers along the way.
+def resend(program: Program, conditions: Conditions, sent: Transcript, log: Log | None) -> Trial:
+    """Send a bot the lines of a transcript, whatever it answers along the way.
 
     The `log` gets its start-up and the last game that it is sent, which is the one in question.
     """
     limits = conditions.limits
-    trial, monitor = Trial(seat=seat, transcript=lambda: lines), LimitMonitor(limits)
+    trial, monitor = Trial(seat=sent.seat, transcript=lambda: sent.lines), LimitMonitor(limits)
     process = BotProcess(program.start(conditions.sandbox, limits), limits, monitor, trial.spent)
     listener, where = Listener(log or Log()), Moment("start")
     process.streams.on_log = listener.hear if log else None
     try:
         with suppress(BotFault):
             unsent = b""
-            for line in lines:
+            for line in sent.lines:
                 message = msgspec.json.decode(line, type=_Message)
                 unsent += line
                 if message.type == "start":

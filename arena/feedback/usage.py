@@ -1,10 +1,12 @@
 """What a bot used, set against what it may use."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from arena.limits import Limits
 from arena.records import FaultDiagnostics, UsageTotals
 from arena.sandbox.policy import MIB
+from arena.text import printable
 
 # A slower machine or a longer run can easily take the rest.
 CLOSE_SHARE = 0.7
@@ -42,11 +44,14 @@ def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
     ]
 
 
+def labelled(rows: Mapping[str, str | None]) -> str:
+    """A line for each title that has a text."""
+    return "\n".join(f"{title:<14} {printable(text)}" for title, text in rows.items() if text)
+
+
 def usage_table(spent: UsageTotals, limits: Limits) -> str:
-    rows = [(gauge.title, gauge.reading) for gauge in gauges(spent, limits)]
-    if spent.turns:
-        rows.insert(0, ("Mean move", _mean_move(spent)))
-    return "\n".join(f"{title:<14} {text}" for title, text in rows)
+    mean = {"Mean move": _mean_move(spent) if spent.turns else None}
+    return labelled(mean | {gauge.title: gauge.reading for gauge in gauges(spent, limits)})
 
 
 def _mean_move(spent: UsageTotals) -> str:
@@ -65,15 +70,12 @@ def close_calls(spent: UsageTotals, limits: Limits) -> list[str]:
 
 
 def spent_at_fault(diagnostics: FaultDiagnostics, limits: Limits) -> str:
-    step, limit = (
-        ("move", limits.move_time) if diagnostics.message_id else ("start", limits.start_time)
-    )
+    step, limit, a_round = "start", limits.start_time, ""
+    if diagnostics.message_id:
+        step, limit = "move", limits.move_time
+        if limits.game_time is not None:
+            a_round = f" In that round: {diagnostics.round_time:.3f} s of {limits.game_time:g} s."
     memory = Gauge("", diagnostics.memory / MIB, limits.memory, " MiB")
-    a_round = ""
-    if limits.game_time is not None and diagnostics.message_id:
-        a_round = (
-            f" In that round: {Gauge('', diagnostics.round_time, limits.game_time, ' s').reading}."
-        )
     return (
         f"Time used on that {step}: {diagnostics.cpu:.3f} s of CPU and {diagnostics.blocked:.3f} s "
         f"asleep, of {limit:g} s.{a_round} Memory: {memory.reading}."

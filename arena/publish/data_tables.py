@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 
 from arena.standings import Score, Standing, Standings
 from arena.standings.leaderboard import DIGITS
@@ -40,7 +41,11 @@ def as_json(
             record["baseline"] = _score_record(score) if score else None
     document["bots"] = bots
     if head_to_head:
-        document["head_to_head"] = list(_pair_records(standings))
+        document["head_to_head"] = [
+            {"name": bot.name, "opponent": opponent.name, **_score_record(score)}
+            for bot, opponent in product(standings.bots, repeat=2)
+            if (score := standings.score(bot.name, opponent.name))
+        ]
     return json.dumps(document, indent=2) + "\n"
 
 
@@ -102,13 +107,6 @@ def _rates(bot: Standing) -> Record:
 
 def _score_record(score: Score) -> Record:
     return {field: round(getattr(score, field), DIGITS) for field in _SCORE_FIELDS}
-
-
-def _pair_records(standings: Standings) -> Iterator[Record]:
-    for bot in standings.bots:
-        for opponent in standings.bots:
-            if score := standings.score(bot.name, opponent.name):
-                yield {"name": bot.name, "opponent": opponent.name, **_score_record(score)}
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Record]) -> str:

@@ -1,6 +1,8 @@
-"""Stored games as JSON."""
+"""Stored games as JSON, and as a flat table with a row for each decision."""
 
-from collections.abc import Iterator
+import csv
+import io
+from collections.abc import Iterable, Iterator
 from operator import or_
 from typing import Any
 
@@ -10,6 +12,7 @@ from arena.games import Presenter, Ruleset
 from arena.games.course import replay
 from arena.games.words import result_text, seat_names
 from arena.store import Results, StoredGame
+from arena.tables import spreadsheet_cell
 
 
 def export_lines(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
@@ -20,6 +23,21 @@ def export_lines(results: Results, bot: str | None, everything: bool) -> Iterato
         rounds = _rounds(rules, presenter, game)
         line = {"id": game.id, "rules": rules_json, **summary(game), "rounds": rounds}
         yield msgspec.json.encode(line) + b"\n"
+
+
+def decisions(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
+    rules = results.config.rules
+    columns = _columns(presenter := rules.presenter())
+    for game in results.games(bot):
+        yield from (dict(zip(columns, row, strict=True)) for row in _rows(rules, presenter, game))
+
+
+def decisions_csv(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
+    rules = results.config.rules
+    yield _csv([_columns(presenter := rules.presenter())])
+    for game in results.games(bot, everything):
+        safe = game._replace(bots=list(map(spreadsheet_cell, game.bots)))
+        yield _csv(_rows(rules, presenter, safe))
 
 
 def summary(game: StoredGame) -> dict[str, Any]:
@@ -58,3 +76,25 @@ def _rounds(rules: Ruleset, presenter: Presenter[Any], game: StoredGame) -> list
         }
         for record, moves in replay(state, game.record, game.id)
     ]
+
+
+def _columns(presenter: Presenter[Any]) -> tuple[str, ...]:
+    """`round` and `move` count from 0."""
+    return "game", "round", "move", "seat", "bot", *presenter.columns, "round_place", "place"
+
+
+def _rows(
+    rules: Ruleset, presenter: Presenter[Any], game: StoredGame
+) -> Iterator[tuple[object, ...]]:
+    state = rules.new_game()
+    for round, (record, moves) in enumerate(replay(state, game.record, game.id)):
+        for number, (seat, move) in enumerate(moves):
+            where = game.id, round, number, seat, game.bots[seat]
+            places = record.places[seat], game.places[seat]
+            yield where + presenter.row(state, move, record.moves[number]) + places
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode()

@@ -67,13 +67,8 @@ class GradeSheet:
                 f"same {plural(self.deals, 'deal')} for every bot."
             )
             blocks.append(paragraph(note, markdown))
-        if (others := [bot for bot in self.bots if bot.score is None]) and markdown:
-            blocks.append(
-                f"No score: {', '.join(f'{escape(b.name)} ({b.status})' for b in others)}."
-            )
-        elif others:
-            listed = (without_games(bot.name, bot.status, bot.reason) for bot in others)
-            blocks.append("\n".join(["No score:", *listed]))
+        if others := [bot for bot in self.bots if bot.score is None]:
+            blocks.append(without_games("No score:", others, markdown))
         return "\n\n".join(blocks)
 
     def _row(self, bot: Grade) -> dict[str, str]:

@@ -2,11 +2,9 @@
 
 from arena.errors import UsageError
 from arena.publish.data_tables import as_csv, as_json
-from arena.publish.text_tables import as_markdown, as_table
+from arena.publish.text_tables import as_text
 from arena.standings import Standings
 from arena.text import name_key, unknown
-
-_RENDERERS = {"table": as_table, "json": as_json, "csv": as_csv, "markdown": as_markdown}
 
 
 def render(
@@ -15,7 +13,9 @@ def render(
     """The whole text, with its last line end. Save it as UTF-8, line ends untouched."""
     if baseline is not None:
         baseline = _find_baseline(standings, baseline)
-    return _RENDERERS[format](standings, baseline, head_to_head)
+    if format in ("table", "markdown"):
+        return as_text(standings, baseline, head_to_head, markdown=format == "markdown")
+    return {"json": as_json, "csv": as_csv}[format](standings, baseline, head_to_head)
 
 
 def _find_baseline(standings: Standings, typed: str) -> str:

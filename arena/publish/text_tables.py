@@ -1,10 +1,11 @@
 """The leaderboard for people: a table for the terminal, and the same in Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from textwrap import indent
 
-from arena.standings import Rating, Score, Standings
+from arena.standings import Rating, Score, Standing, Standings
+from arena.standings.grades import Grade
 from arena.tables import markdown_cell, paragraph, span, table
 from arena.text import plural, printable
 
@@ -17,32 +18,15 @@ _HEAD_TO_HEAD = (
 )
 
 
-def as_table(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
-    blocks = list(_blocks(standings, baseline, head_to_head, markdown=False))
-    absent = [without_games(b.name, b.status, b.reason) for b in standings.bots if not b.rating]
-    if absent:
-        blocks.append("\n".join(["Did not play:", *absent]))
-    return "\n\n".join(blocks) + "\n"
-
-
-def as_markdown(standings: Standings, baseline: str | None, head_to_head: bool) -> str:
-    """Without the reasons, which quote build logs: this text is meant to be published."""
-    blocks = list(_blocks(standings, baseline, head_to_head, markdown=True))
-    absent = [f"{markdown_cell(b.name)} ({b.status})" for b in standings.bots if not b.rating]
-    if absent:
-        blocks.append(f"Did not play: {', '.join(absent)}.")
-    return "\n\n".join(blocks) + "\n"
-
-
-def _blocks(
-    standings: Standings, baseline: str | None, head_to_head: bool, markdown: bool
-) -> Iterator[str]:
-    if standings.rated:
-        yield _ratings(standings, baseline, markdown)
-    yield paragraph(" ".join(_notes(standings, baseline, markdown)), markdown)
+def as_text(standings: Standings, baseline: str | None, head_to_head: bool, markdown: bool) -> str:
+    blocks = [_ratings(standings, baseline, markdown)] if standings.rated else []
+    blocks.append(paragraph(" ".join(_notes(standings, baseline, markdown)), markdown))
     if head_to_head and standings.games:
-        yield paragraph(_HEAD_TO_HEAD, markdown)
-        yield (_grid if len(standings.rated) <= _WIDEST_GRID else _pairs)(standings, markdown)
+        scores = _grid if len(standings.rated) <= _WIDEST_GRID else _pairs
+        blocks += [paragraph(_HEAD_TO_HEAD, markdown), scores(standings, markdown)]
+    if absent := [bot for bot in standings.bots if not bot.rating]:
+        blocks.append(without_games("Did not play:", absent, markdown))
+    return "\n\n".join(blocks) + "\n"
 
 
 def _ratings(standings: Standings, baseline: str | None, markdown: bool) -> str:
@@ -105,19 +89,13 @@ def _grid(standings: Standings, markdown: bool) -> str:
 
 
 def _pairs(standings: Standings, markdown: bool) -> str:
+    headers = "Bot", "Opponent", "Score", "Wins", "Ties", "Losses"
     rows = [
-        [
-            name,
-            other,
-            _score(score),
-            *(f"{count:,}" for count in (score.wins, score.ties, score.losses)),
-        ]
+        (name, other, _score(score), f"{score.wins:,}", f"{score.ties:,}", f"{score.losses:,}")
         for name, other in combinations([bot.name for bot, _ in standings.rated], 2)
         if (score := standings.score(name, other))
     ]
-    return table(
-        ["Bot", "Opponent", "Score", "Wins", "Ties", "Losses"], rows, _LEFT_ALIGNED, markdown
-    )
+    return table(headers, rows, _LEFT_ALIGNED, markdown)
 
 
 def _lead(rating: Rating) -> str:
@@ -137,9 +115,14 @@ def _score(score: Score | None) -> str:
     return f"{score.score:.1%} ({score.low * 100:.1f}-{score.high * 100:.1f})" if score else "-"
 
 
-def without_games(name: str, status: str, reason: str | None) -> str:
-    """An item of the list of bots that did not play."""
-    lines = printable(reason or "", multiline=True).strip().splitlines()
-    if len(lines) > _REASON_LINES:
-        lines[_REASON_LINES - 1 :] = ["... (--format json has the rest)"]
-    return "\n".join([f"  {printable(name)}: {status}", *(indent(line, "    ") for line in lines)])
+def without_games(heading: str, bots: Iterable[Standing | Grade], markdown: bool) -> str:
+    """Markdown is meant to be published, so it lacks the reasons, which quote build logs."""
+    if markdown:
+        return f"{heading} {', '.join(f'{markdown_cell(b.name)} ({b.status})' for b in bots)}."
+    lines = [heading]
+    for bot in bots:
+        reason = printable(bot.reason or "", multiline=True).strip().splitlines()
+        if len(reason) > _REASON_LINES:
+            reason[_REASON_LINES - 1 :] = ["... (--format json has the rest)"]
+        lines += [f"  {printable(bot.name)}: {bot.status}", *(indent(r, "    ") for r in reason)]
+    return "\n".join(lines)

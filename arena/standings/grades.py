@@ -61,26 +61,19 @@ def compute_grades(results: Results, just_played: Mapping[str, int] | None = Non
         for bot in results.entrants
         if (verdict := verdicts.get(bot.name)) and verdict.version == bot.version
     } | dict(just_played or {})
-    tallies: defaultdict[str, list[Tally]] = defaultdict(list)
-    for tally in results.tallies():
-        tallies[tally.bots[0]].append(tally)
-    baselines = {baseline.version: baseline.name for baseline in results.baselines}
+    baselines = {baseline.version: number for number, baseline in enumerate(results.baselines)}
     opponents = {lineup.id: baselines[lineup.versions[1]] for lineup in results.lineups()}
-    names, sides = list(baselines.values()), results.config.rules.sides
+    tallies: defaultdict[str, list[tuple[int, Tally]]] = defaultdict(list)
+    for tally in results.tallies():
+        tallies[tally.bots[0]].append((opponents[tally.lineup], tally))
     grades = [
-        _grade(bot, deals.get(bot.name, 0), tallies[bot.name], opponents, names, sides)
-        for bot in results.entrants
+        _grade(results, bot, deals.get(bot.name, 0), tallies[bot.name]) for bot in results.entrants
     ]
     scores = [grade.score for grade in grades if grade.score is not None]
-    return sorted(
-        (
-            grade
-            if grade.score is None
-            else replace(grade, rank=1 + sum(score > grade.score for score in scores))
-            for grade in grades
-        ),
-        key=lambda grade: (grade.rank is None, grade.rank or 0, grade.name),
-    )
+    for at, grade in enumerate(grades):
+        if grade.score is not None:
+            grades[at] = replace(grade, rank=1 + sum(score > grade.score for score in scores))
+    return sorted(grades, key=lambda grade: (grade.rank is None, grade.rank or 0, grade.name))
 
 
 def games_a_deal(results: Results) -> int:
@@ -121,23 +114,18 @@ def as_placings(grades: list[Grade]) -> list[Placing]:
     ]
 
 
-def _grade(
-    bot: Entrant,
-    deals: int,
-    tallies: list[Tally],
-    opponents: Mapping[str, str],
-    baselines: list[str],
-    sides: int,
-) -> Grade:
+def _grade(stage: Results, bot: Entrant, deals: int, tallies: list[tuple[int, Tally]]) -> Grade:
+    """Each tally comes with the number of its baseline."""
+    baselines, sides = [baseline.name for baseline in stage.baselines], stage.config.rules.sides
     grade = Grade(bot.name, bot.owner, bot.author, bot.version, bot.entry, bot.status, bot.reason)
     if bot.status != "ok":
         return grade
     # Baseline x rotation x deal x side, with the graded bot as side 0.
     places, faulted = np.zeros((2, len(baselines), sides, deals, sides), np.uint8)
-    for tally in tallies:
+    for baseline, tally in tallies:
         span = slice(tally.first_deal, tally.first_deal + tally.deals)
         for table, packed in (places, tally.places), (faulted, tally.faulted):
-            rows = table[baselines.index(opponents[tally.lineup]), tally.rotation, span]
+            rows = table[baseline, tally.rotation, span]
             rows[:] = np.frombuffer(packed, np.uint8).reshape(-1, sides)[: len(rows)]
     if not deals or not places.all():
         return replace(grade, status=UNFINISHED, reason=WHY_UNFINISHED)

@@ -21,16 +21,8 @@ class Score(msgspec.Struct, frozen=True):
     losses: int
 
 
-def score_between(totals: Totals, bot: int, opponent: int) -> Score | None:
-    return score_of(*(sums.item(bot, opponent) for sums in _sums(totals)))
-
-
-def scores_of(totals: Totals, bot: int) -> list[Score | None]:
-    """Against every bot, by number. Far quicker than asking for them one by one."""
-    return list(map(score_of, *(sums[bot].tolist() for sums in _sums(totals))))
-
-
-def _sums(totals: Totals) -> tuple[Counts, ...]:
+def sums_for_scores(totals: Totals) -> tuple[Counts, ...]:
+    """The arguments of `score_of`, each as a matrix of bots x bots."""
     products = totals.points_by_points, totals.points_by_games, totals.games_by_games
     return totals.wins, totals.ties, totals.wins.T, totals.deals, *products
 

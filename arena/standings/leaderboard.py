@@ -7,8 +7,8 @@ import msgspec
 import numpy as np
 
 from arena.standings.fit import fit_skills
-from arena.standings.head_to_head import Score, score_between, scores_of
-from arena.standings.outcomes import Outcomes, Totals
+from arena.standings.head_to_head import Score, score_of, sums_for_scores
+from arena.standings.outcomes import Counts, Outcomes, Totals
 from arena.standings.quantiles import rank_errors
 from arena.standings.uncertainty import assess
 from arena.store import Entrant, LineupTally, Results, Tally, by_lineup
@@ -55,7 +55,7 @@ class Standings(msgspec.Struct, frozen=True):
     games: int
     planned_games: int
     bots: tuple[Standing, ...]  # best first, then those that cannot play
-    _totals: Totals
+    _sums: tuple[Counts, ...]
     _numbers: dict[str, int]
 
     @property
@@ -70,11 +70,13 @@ class Standings(msgspec.Struct, frozen=True):
         """How `name` did against `opponent`; None if they never met."""
         if name not in self._numbers or opponent not in self._numbers:
             return None
-        return score_between(self._totals, self._numbers[name], self._numbers[opponent])
+        pair = self._numbers[name], self._numbers[opponent]
+        return score_of(*(sums.item(pair) for sums in self._sums))
 
     def scores(self, name: str) -> list[Score | None]:
-        """How a rated bot did against each rated bot, best first."""
-        row, numbers = scores_of(self._totals, self._numbers[name]), self._numbers
+        """How a rated bot did against each rated bot, best first. Far quicker than one by one."""
+        numbers = self._numbers
+        row = list(map(score_of, *(sums[numbers[name]].tolist() for sums in self._sums)))
         return [row[numbers[bot.name]] for bot in self.bots[: len(numbers)]]
 
 
@@ -117,7 +119,7 @@ def rate_lineups(
         )
     rows += [Standing(e.name, e.author, e.status, e.reason) for e in by_name if e.status != "ok"]
     numbers = {name: number for number, name in enumerate(names)}
-    return Standings(outcomes.games, planned_games, tuple(rows), totals, numbers)
+    return Standings(outcomes.games, planned_games, tuple(rows), sums_for_scores(totals), numbers)
 
 
 def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:

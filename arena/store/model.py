@@ -123,19 +123,6 @@ class Tally(NamedTuple):
     faulted: bytes  # deals x sides
     usage: Sequence[UsageTotals]
 
-    @property
-    def turns(self) -> list[int]:
-        return [used.turns for used in self.usage]
-
-    @property
-    def seconds(self) -> list[float]:
-        """On those turns, at work or asleep."""
-        return [used.cpu + used.asleep for used in self.usage]
-
-    @property
-    def slowest_moves(self) -> list[float]:
-        return [used.slowest_move for used in self.usage]
-
 
 class Incident(Struct, array_like=True):
     """A fault with its private diagnostics."""

@@ -22,6 +22,7 @@ from arena.store.model import (
     REINSTATED,
     Baseline,
     Entrant,
+    Incident,
     Lineup,
     Placing,
     Ruling,
@@ -32,6 +33,7 @@ from arena.store.model import (
     StoredGame,
     Tally,
     TournamentConfig,
+    game_id,
     unpack_usage,
 )
 from arena.store.schema import FILE_NAME, Damage, format_of
@@ -81,11 +83,11 @@ class Results:
     @property
     def blank(self) -> bool:
         """Only a writer's file can be."""
-        return not format_of(self._database, self.folder / FILE_NAME)
+        return not self.format_version
 
     @property
     def format_version(self) -> int:
-        return int(self._all("PRAGMA user_version")[0][0])
+        return format_of(self._database, self.folder / FILE_NAME)
 
     @property
     def seed(self) -> str:
@@ -284,17 +286,19 @@ class Results:
                 names, usage = bots[lineup], unpack_usage(spending)
                 yield Tally(lineup, names, rotation, first, deals, places, stalled, faulted, usage)
 
-    def batches(
-        self, bot: str | None = None, everything: bool = False, faults_only: bool = False
-    ) -> Iterator[StoredBatch]:
-        for lineup in self.lineups(bot, everything):
-            yield from self.batches_of(lineup, faults_only)
+    def batches(self, bot: str | None = None, everything: bool = False) -> Iterator[StoredBatch]:
+        return chain.from_iterable(map(self.batches_of, self.lineups(bot, everything)))
 
     def batches_of(self, lineup: Lineup, faults_only: bool = False) -> Iterator[StoredBatch]:
         condition = f"lineup = ? {'AND length(incidents) > 0' if faults_only else ''}"
         key, rest = "rotation, first_deal", f"{_BATCH} FROM batches"
         for row in self._paged(key, rest, condition, lineup.id, rows=16):
             yield StoredBatch(lineup, *row)
+
+    def incidents(self, lineup: Lineup) -> Iterator[tuple[str, Incident]]:
+        """Each with the id of its game."""
+        for batch in self.batches_of(lineup, faults_only=True):
+            yield from ((game_id(lineup.id, i.deal, batch.rotation), i) for i in batch.incidents())
 
     def games(self, bot: str | None = None, everything: bool = False) -> Iterator[StoredGame]:
         for batch in self.batches(bot, everything):

@@ -35,12 +35,21 @@ def transcript(
     next_fault = next(filter(None, faults[game:]), None)
     if next_fault and next_fault.kind != "benched" and not next_fault.greeted:
         return
+
+    def lines_of(at: int) -> Iterator[bytes]:
+        (key, record), own, state = batch[at], seats[at], rules.new_game()
+        for _, moves in replay(state, record, ids[at] if ids else str(at + 1)):
+            conversation.start(state, own, dice_seeds(key, state.round_number, rules.seats)[own])
+            for mover, move in moves:
+                if mover == own and len(state.legal) > 1:
+                    yield conversation.turn(state)
+                    if move is state.forfeit_move:
+                        return
+            conversation.end(state)
+
     started = max((at + 1 for at in range(game) if faults[at]), default=0)
     for at in range(started, game + 1):
-        key, record = batch[at]
-        yield from _game_lines(
-            conversation, rules, key, record, ids[at] if ids else str(at + 1), seats[at]
-        )
+        yield from lines_of(at)
     yield conversation.unsent
 
 
@@ -54,25 +63,6 @@ def _benched(earlier: Sequence[GameRecord], bot: int, sides: int) -> bool:
         faulted = any(record.seating[fault.seat % sides] == bot for fault in record.faults)
         in_a_row = faults_in_a_row(in_a_row, faulted)
     return in_a_row >= BENCH_AFTER
-
-
-def _game_lines(
-    conversation: Conversation,
-    rules: Ruleset,
-    key: bytes,
-    game: GameRecord,
-    game_id: str,
-    seat: int,
-) -> Iterator[bytes]:
-    state = rules.new_game()
-    for _, moves in replay(state, game, game_id):
-        conversation.start(state, seat, dice_seeds(key, state.round_number, rules.seats)[seat])
-        for mover, move in moves:
-            if mover == seat and len(state.legal) > 1:
-                yield conversation.turn(state)
-                if move is state.forfeit_move:
-                    return
-        conversation.end(state)
 
 
 def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes]:

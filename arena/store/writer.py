@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -25,13 +26,7 @@ from arena.store.model import (
     TournamentConfig,
 )
 from arena.store.reader import Results, lineup_of
-from arena.store.schema import (
-    FILE_NAME,
-    create_tables,
-    delete,
-    format_of,
-    insert,
-)
+from arena.store.schema import FILE_NAME, create_tables, delete, insert
 from arena.store.summary import MOST_LINEUPS, Summary
 from arena.version import VERSION
 
@@ -47,6 +42,7 @@ class ResultsWriter(Results):
     ) -> None:
         super().__init__(folder, database, stage)
         self._summary = summary
+        self._insert = partial(insert, database)
         self._path = folder / FILE_NAME
         self._file = self._path.stat()
         self._run = 0
@@ -58,7 +54,7 @@ class ResultsWriter(Results):
             self._writing = True
             for kind, name in self._all("SELECT type, name FROM sqlite_temp_master"):
                 self._database.execute(f"DROP {kind} temp.{name}")
-            if format_of(self._database, self._path) == 1:
+            if self.format_version == 1:
                 format_1.adopt_files(self.folder)
                 format_1.migrate(self._database)
         self._database.execute("BEGIN IMMEDIATE")
@@ -189,9 +185,6 @@ class ResultsWriter(Results):
     def _put_entrant(self, *row: object) -> None:
         delete(self._database, "entrants", "(stage, name, version) = (?, ?, ?)", *row[:3])
         self._insert("entrants", *row)
-
-    def _insert(self, table: str, *row: object) -> None:
-        insert(self._database, table, *row)
 
     def _next_id(self, table: str) -> int:
         return int(self._all(f"SELECT coalesce(max(id), 0) + 1 FROM {table}")[0][0])

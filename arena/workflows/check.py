@@ -1,27 +1,23 @@
 """Builds one bot, plays it, and says whether it would fault in a tournament."""
 
-import math
 import os
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from arena.builds import Build, Program, tidy_up
 from arena.builds.entry.tryout import Tryout
-from arena.catalogue import stored_rules
 from arena.cores import on_one_core
 from arena.errors import UsageError
 from arena.feedback.diagnose import diagnose, explain, short_log
 from arena.feedback.log import Log, Moment, log_text
 from arena.feedback.rehearsal import Rehearsal, rehearsing, undo_changes
-from arena.feedback.resend import read_transcript, resend
+from arena.feedback.resend import Transcript, read_transcript, resend
 from arena.feedback.trial import Trial, spar
-from arena.feedback.usage import close_calls, spent_at_fault, usage_table
-from arena.games import Ruleset
-from arena.limits import Limits
+from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
 from arena.referee.faults import classify
 from arena.referee.protocol import Conversation
 from arena.scheduling.prepare import prepare, start_bot
@@ -50,21 +46,11 @@ class Check:
     entry: str | None  # the file that was started
     warnings: list[str]
     log: list[dict[str, Any]] | None  # the lines of its stderr, if they were asked for
+    text: str
+    reason: str | None  # why it is not `ok`
     _omitted: int  # from the middle of the log
-    _move_text: Callable[[Any], str] = field(repr=False, compare=False)
-    _verdict: str
     _version: str  # the hash of its files
     _build: Build = field(repr=False, compare=False)
-
-    @property
-    def text(self) -> str:
-        if self.log is None:
-            return self._verdict
-        return f"{log_text(self.log, self._omitted, self._move_text)}\n\n{self._verdict}"
-
-    @property
-    def reason(self) -> str | None:
-        return None if self.ok else self._verdict
 
     def to_dict(self) -> dict[str, Any]:
         names = "ok", "language", "entry", "warnings", "reason"
@@ -73,24 +59,6 @@ class Check:
 
     def __str__(self) -> str:
         return self.text
-
-
-class _Wishes(NamedTuple):
-    """What an author may ask of a check. A hand-in gets the usual one."""
-
-    opponents: Sequence[Submission] = ()
-    games: int | None = None
-    seed: str | None = None
-    log: bool = False
-
-
-_USUAL = _Wishes()
-
-
-class _StoredSeat(NamedTuple):
-    title: str  # such as "game 3f-1-0"
-    seat: int
-    lines: list[bytes]  # that it was sent
 
 
 def check_path(
@@ -108,130 +76,147 @@ def check_path(
         raise UsageError("That game has been played. Leave out --opponent, --games and --seed.")
     if save_transcript is not None:
         _require_room(save_transcript)
-    bot, stored = read_bot(given), None
-    path = bot.source
-    # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
-    typed = flags.get("opponent") or ()
+    bot, typed = read_bot(given), flags.get("opponent") or ()
     named = paths_of([given, *(typed if isinstance(typed, list | tuple) else [typed])])
-    settings = replace(load_settings(flags, named=named, near=path.parent), bots=None)
-    if game is not None:
-        settings, stored = _stored_seat(settings, flags, game, bot, reporter)
-    elif transcript is not None:
-        settings, stored = _saved_seat(settings, flags, transcript)
-    opponents = [] if stored else [read_bot(name) for name in settings.opponent]
-    if len(opponents) >= settings.rules.sides:
-        room = plural(settings.rules.sides - 1, "opponent")
-        raise UsageError(f"This table has room for {room}. Name fewer, or raise --seats.")
+    # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
+    settings = load_settings(flags, named=named, near=bot.source.parent)
     # A seed in arena.toml is the tournament's secret, and no reason to check on other deals.
     seed = None if flags.get("seed") is None else settings.seed
-    wishes = _Wishes(opponents, settings.games, seed, settings.log)
-    check = check_bot(bot, settings, reporter, stored, save_transcript, path, wishes)
-    if is_set_aside(os.path.basename(os.path.abspath(path))):
+    settings, sent = replace(settings, bots=None, seed=seed), None
+    if game is not None:
+        sent = _stored_seat(settings.results, game, bot, reporter)
+    elif transcript is not None:
+        sent = read_transcript(transcript, settings.limits)
+    if sent:
+        flagged = {key: value for key, value in asdict(settings.limits).items() if flags.get(key)}
+        limits = replace(sent.limits, **flagged)
+        settings = replace(settings, rules=sent.rules, limits=limits, opponent=())
+    check = _Checker(bot, settings, reporter, bot.source, sent).run(save_transcript)
+    if is_set_aside(os.path.basename(os.path.abspath(bot.source))):
         check.warnings.append("a tournament skips names that start with . or _")
     return check
 
 
 def check_bot(
-    bot: Submission,
-    settings: Settings,
-    reporter: Reporter,
-    stored: _StoredSeat | None = None,
-    save_transcript: Path | None = None,
-    handed_in: Path | None = None,
-    wishes: _Wishes = _USUAL,
+    bot: Submission, settings: Settings, reporter: Reporter, handed_in: Path | None = None
 ) -> Check:
-    """`handed_in` is the path that the author gave."""
-    setup = Setup(settings, [bot, *wishes.opponents], reporter)
-    with rehearsing(setup.conditions) as setup.conditions:
-        return _check(bot, setup, stored, save_transcript, handed_in, wishes)
+    """A hand-in gets the usual check, whatever the settings ask of an author's."""
+    usual = replace(settings, opponent=(), games=None, seed=None, log=False)
+    return _Checker(bot, usual, reporter, handed_in).run()
 
 
-def _check(
-    bot: Submission,
-    setup: Setup,
-    stored: _StoredSeat | None,
-    save_transcript: Path | None,
-    handed_in: Path | None,
-    wishes: _Wishes,
-) -> Check:
-    settings, reporter, sandbox = setup.settings, setup.reporter, setup.conditions.sandbox
-    rivals = [as_variant(one, one.name) for one in wishes.opponents]
-    plan = {"Bot": as_variant(bot, bot.name), "Against": ", ".join(rivals), **setup.describe()}
-    reporter.plan(plan | {"Seed": wishes.seed})
-    log = Log() if wishes.log else None
-    tryout = start_bot(bot, setup.languages, setup.conditions)
-    if isinstance(sandbox, Rehearsal) and undo_changes(tryout.build.program):
-        tryout = start_bot(bot, setup.languages, setup.conditions)  # they may be an earlier run's
-    tidy_up()
-    built, warnings = tryout.build, [*tryout.build.warnings]
-    rows = {"Language": built.language, "Entry": built.entry}
-    about = "".join(f"{title:<14} {printable(text)}\n" for title, text in rows.items() if text)
-    about += f"Hash: {bot.version}"
+class _Checker:
+    """`handed_in` is the path that the author gave. With `sent`, those lines stand for a game."""
 
-    def result(ok: bool, heading: str, *bodies: str) -> Check:
-        advice = "" if tryout.answered or ok else _folder_advice(handed_in, tryout)
-        text = _blocks(heading, *bodies, advice, about)
-        lines = log.entries(built.program.without_paths if built.program else str) if log else None
-        told = lines, log.omitted if log else 0, settings.rules.presenter().move_text, text
-        return Check(ok, built.language, built.entry, warnings, *told, bot.version, built)
+    def __init__(
+        self,
+        bot: Submission,
+        settings: Settings,
+        reporter: Reporter,
+        handed_in: Path | None,
+        sent: Transcript | None = None,
+    ) -> None:
+        self._bot, self._handed_in, self._sent = bot, handed_in, sent
+        self._settings, self._reporter = settings, reporter
+        self._opponents = [read_bot(name) for name in settings.opponent]
+        if len(self._opponents) >= settings.rules.sides:
+            room = plural(settings.rules.sides - 1, "opponent")
+            raise UsageError(f"This table has room for {room}. Name fewer, or raise --seats.")
+        self._rivals = [as_variant(one, one.name) for one in self._opponents]
+        self._setup = Setup(settings, [bot, *self._opponents], reporter)
+        self._log = Log() if settings.log else None
 
-    if built.program is None:
-        heading = f"FAILED: {bot.name} would not play ({built.status})."
-        return result(False, heading, built.reason or "", short_log(built.log))
-    if said := short_log(built.log):
-        reporter.note(f"The build said:\n{said}")
-    opponents = [
-        prepare(one, setup.languages, setup.conditions).require_program(f"The opponent {one.name}")
-        for one in wishes.opponents
-    ]
-    with on_one_core():
-        if stored is not None:
-            trial = resend(built.program, setup.conditions, stored.lines, stored.seat, log)
-        elif tryout.failure:
-            hello = Conversation().hello(settings.rules, settings.limits)
-            trial = Trial(fault=tryout.failure, transcript=lambda: [hello])
-            if log:
-                log.add(Moment("startup"), tryout.stderr.encode().splitlines())
-        else:
-            trial = spar(built.program, setup.conditions, opponents, wishes.games, wishes.seed, log)
-    if save_transcript is not None:
-        save_transcript.write_bytes(b"".join(trial.transcript()))
-        reporter.note(f"What the bot was sent is in {save_transcript}.")
+    def run(self, save_transcript: Path | None = None) -> Check:
+        setup, name = self._setup, self._bot.name
+        with rehearsing(setup.conditions) as setup.conditions:
+            tryout = self._start()
+            built, sandbox = tryout.build, setup.conditions.sandbox
+            if built.program is None:
+                heading = f"FAILED: {name} would not play ({built.status})."
+                why = built.reason or "", short_log(built.log)
+                return self._result(False, tryout, [], heading, *why)
+            if said := short_log(built.log):
+                self._reporter.note(f"The build said:\n{said}")
+            trial = self._play(built.program, tryout)
+            if save_transcript is not None:
+                save_transcript.write_bytes(b"".join(trial.transcript()))
+                self._reporter.note(f"What the bot was sent is in {save_transcript}.")
+            warnings = self._warnings(trial)
+            if isinstance(sandbox, Rehearsal):
+                warnings += sandbox.warnings(built.program)
+                if (changes := undo_changes(built.program)) and not trial.fault:
+                    heading = f"FAILED: {name} writes in its own folder."
+                    return self._result(False, tryout, warnings, heading, changes)
+            verdict = self._verdict(built.program, trial)
+            hints = tryout.hints if tryout.failure and trial.fault else ""
+            return self._result(trial.fault is None, tryout, warnings, *verdict, hints)
 
-    warnings += [] if trial.fault else close_calls(trial.spent, settings.limits)
-    for number, fault in trial.opponents_faults.items():
-        why = diagnose(fault, settings.limits)
-        warnings.append(f"the opponent {rivals[number]} faulted, which cut a game short: {why}.")
-    unmet = [name for name in settings.rules.analyst().decisions() if not trial.met[name]]
-    if unmet and not (trial.fault or stored):
-        warnings.append(f"these decisions never came up, so they are untested: {', '.join(unmet)}.")
-    if isinstance(sandbox, Rehearsal):
-        warnings += sandbox.warnings(built.program)
-        if (changes := undo_changes(built.program)) and not trial.fault:
-            return result(False, f"FAILED: {bot.name} writes in its own folder.", changes)
-    verdict = _verdict(bot.name, built.program, trial, settings, stored.title if stored else None)
-    hints = tryout.hints if tryout.failure and trial.fault else ""
-    return result(trial.fault is None, *verdict, hints)
+    def _start(self) -> Tryout:
+        bot, setup = self._bot, self._setup
+        players = {"Bot": as_variant(bot, bot.name), "Against": ", ".join(self._rivals)}
+        self._reporter.plan({**players, **setup.describe(), "Seed": self._settings.seed})
+        tryout = start_bot(bot, setup.languages, setup.conditions)
+        if isinstance(setup.conditions.sandbox, Rehearsal) and undo_changes(tryout.build.program):
+            tryout = start_bot(bot, setup.languages, setup.conditions)  # maybe an earlier run's
+        tidy_up()
+        return tryout
 
+    def _play(self, program: Program, tryout: Tryout) -> Trial:
+        settings, conditions, log = self._settings, self._setup.conditions, self._log
+        prepared = (prepare(one, self._setup.languages, conditions) for one in self._opponents)
+        opponents = [one.require_program(f"The opponent {one.submission.name}") for one in prepared]
+        with on_one_core():
+            if self._sent:
+                return resend(program, conditions, self._sent, log)
+            if not tryout.failure:
+                return spar(program, conditions, opponents, settings.games, settings.seed, log)
+        if log:
+            log.add(Moment("startup"), tryout.stderr.encode().splitlines())
+        hello = Conversation().hello(settings.rules, settings.limits)
+        return Trial(fault=tryout.failure, transcript=lambda: [hello])
 
-def _verdict(
-    name: str, program: Program, trial: Trial, settings: Settings, stored_game: str | None
-) -> tuple[str, ...]:
-    """A heading, and the paragraphs under it."""
-    limits, fault = settings.limits, trial.fault
-    used = usage_table(trial.spent, limits)
-    if fault is None and stored_game:
-        return f"OK: {name} answered every message of {stored_game}.", used
-    if fault is None:
+    def _warnings(self, trial: Trial) -> list[str]:
+        rules, limits = self._settings.rules, self._settings.limits
+        warnings = [] if trial.fault else close_calls(trial.spent, limits)
+        for number, fault in trial.opponents_faults.items():
+            rival, why = self._rivals[number], diagnose(fault, limits)
+            warnings.append(f"the opponent {rival} faulted, which cut a game short: {why}.")
+        unmet = ", ".join(name for name in rules.analyst().decisions() if not trial.met[name])
+        if unmet and not (trial.fault or self._sent):
+            warnings.append(f"these decisions never came up, so they are untested: {unmet}.")
+        return warnings
+
+    def _verdict(self, program: Program, trial: Trial) -> tuple[str, ...]:
+        """A heading, and the paragraphs under it."""
+        name, limits = self._bot.name, self._settings.limits
+        if fault := trial.fault:
+            game = self._sent.title if self._sent else f"game {trial.games}"
+            turn = f"message {fault.message_id}, at seat {trial.seat} of {game}"
+            where = turn if fault.message_id else "hello"
+            why = explain(fault, limits, program.without_paths), spent_at_fault(fault, limits)
+            return f"FAILED: {name} faulted ({classify(fault)[0]}) on {where}.", *why
+        used = usage_table(trial.spent, limits)
+        if self._sent:
+            return f"OK: {name} answered every message of {self._sent.title}.", used
         heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
-        decisions = (f"{trial.met[d]:,} {d}" for d in settings.rules.analyst().decisions())
-        return heading, f"{'Decisions':<14} {', '.join(decisions)}\n{used}"
-    where = "hello"
-    if fault.message_id:
-        game = stored_game or f"game {trial.games}"
-        where = f"message {fault.message_id}, at seat {trial.seat} of {game}"
-    heading = f"FAILED: {name} faulted ({classify(fault)[0]}) on {where}."
-    return heading, explain(fault, limits, program.without_paths), spent_at_fault(fault, limits)
+        decisions = (f"{trial.met[d]:,} {d}" for d in self._settings.rules.analyst().decisions())
+        return heading, f"{labelled({'Decisions': ', '.join(decisions)})}\n{used}"
+
+    def _result(
+        self, ok: bool, tryout: Tryout, warnings: list[str], heading: str, *bodies: str
+    ) -> Check:
+        built, log, version = tryout.build, self._log, self._bot.version
+        advice = "" if tryout.answered or ok else _folder_advice(self._handed_in, tryout)
+        rows = labelled({"Language": built.language, "Entry": built.entry})
+        bodies += advice, f"{rows}\nHash: {version}".lstrip()
+        verdict = "\n\n".join([heading, *(textwrap.indent(body, "  ") for body in bodies if body)])
+        text, entries, omitted = verdict, None, 0
+        if log:
+            entries = log.entries(built.program.without_paths if built.program else str)
+            omitted, move_text = log.omitted, self._settings.rules.presenter().move_text
+            text = f"{log_text(entries, omitted, move_text)}\n\n{verdict}"
+        facts = ok, built.language, built.entry, [*built.warnings, *warnings]
+        return Check(*facts, entries, text, None if ok else verdict, omitted, version, built)
 
 
 def _folder_advice(path: Path | None, tryout: Tryout) -> str:
@@ -258,15 +243,8 @@ def _folder_advice(path: Path | None, tryout: Tryout) -> str:
     )
 
 
-def _blocks(heading: str, *bodies: str) -> str:
-    return "\n\n".join([heading, *(textwrap.indent(body, "  ") for body in bodies if body)])
-
-
-def _stored_seat(
-    settings: Settings, flags: Mapping[str, Any], game_id: str, bot: Submission, reporter: Reporter
-) -> tuple[Settings, _StoredSeat]:
-    """With the settings of that game, but for any limit that a flag gives."""
-    with open_results(settings.results) as results:
+def _stored_seat(folder: Path, game_id: str, bot: Submission, reporter: Reporter) -> Transcript:
+    with open_results(folder) as results:
         config, game = results.config, results.game(game_id)
         seat = _seat_of(game, bot)
         lines = b"".join(game_transcript(results, game.id, seat)).splitlines(keepends=True)
@@ -277,35 +255,7 @@ def _stored_seat(
         )
     if game.versions[seat] != bot.version:
         reporter.note(f"This is not the version that played game {game.id}.")
-    settings = _under(settings, flags, config.rules, config.limits)
-    return settings, _StoredSeat(f"game {game.id}", seat, lines)
-
-
-def _saved_seat(
-    settings: Settings, flags: Mapping[str, Any], path: Path
-) -> tuple[Settings, _StoredSeat]:
-    """With the rules and the clocks of the transcript's hello."""
-    try:
-        hello, seat, lines = read_transcript(path)
-        rules = stored_rules(hello.rules, hello.seats)
-        if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
-            raise ValueError("its hello gives no time to think")
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise UsageError(
-            f"{path} is no transcript: {str(error).rstrip('.')}. Give a file that "
-            "--save-transcript or `arena replay --transcript` wrote."
-        ) from error
-    limits = replace(settings.limits, move_time=hello.move_time, game_time=hello.game_time)
-    return _under(settings, flags, rules, limits), _StoredSeat(printable(path.name), seat, lines)
-
-
-def _under(
-    settings: Settings, flags: Mapping[str, Any], rules: Ruleset, limits: Limits
-) -> Settings:
-    typed = {name: value for name, value in asdict(settings.limits).items() if flags.get(name)}
-    return replace(settings, rules=rules, limits=replace(limits, **typed))
+    return Transcript(f"game {game.id}", seat, lines, config.rules, config.limits)
 
 
 def _seat_of(game: StoredGame, bot: Submission) -> int:

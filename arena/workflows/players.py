@@ -12,8 +12,10 @@ from typing import Any, Self
 from arena.bot.protocol import Choose, Session
 from arena.builds import Program, is_intact
 from arena.cache import cache_folder
+from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.games import GameState, Ruleset
+from arena.games.course import play_game
 from arena.games.state import Player
 from arena.limits import Limits
 from arena.records import UsageTotals
@@ -24,7 +26,7 @@ from arena.referee.table import BotPlayer
 from arena.scheduling.batches import BATCH_DEALS
 from arena.settings import load_settings
 from arena.submissions import Submission
-from arena.text import name_key
+from arena.text import name_key, plural
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 from arena.workflows.shipped_players import SHIPPED_IN_PYTHON, ShippedPlayer
@@ -77,6 +79,32 @@ class Players:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def play_one_game(
+    entries: Sequence[Entry],
+    rules: Ruleset | None,
+    seed: object,
+    flags: Mapping[str, Any],
+    reporter: Reporter,
+) -> Any:
+    """One entry a seat, or one a team. Without `rules`, they come from the flags and arena.toml."""
+    if not isinstance(entries, list | tuple) or not 2 <= len(entries) <= 6:
+        raise UsageError('Give a list of 2 to 6 players, as in: play([choose, "tactician"]).')
+    if rules is None:
+        rules = load_settings(flags, named=paths_of(entries)).rules
+        if len(entries) not in (rules.seats, rules.sides) and not flags.get("seats"):
+            rules = load_settings({**flags, "seats": len(entries)}, named=paths_of(entries)).rules
+    if len(entries) not in (rules.seats, rules.sides):
+        raise UsageError(
+            f"The rules have {rules.seats} seats, and there are {plural(len(entries), 'player')}. "
+            "Give one for each seat, or change seats."
+        )
+    key = str(seed).encode()  # as in `Game`, so that both deal the same cards
+    seated = [*entries] * (rules.seats // len(entries))
+    with Players(seated, rules, flags, reporter) as players:
+        _, ending = play_game(rules, key, players.for_next_game())
+    return ending.for_scripts(key)
 
 
 def _is_bare_name(entry: object) -> bool:

@@ -9,14 +9,13 @@ from arena.palace.adapter.state import PalaceState
 from arena.palace.cards import JOKER, LOWEST, rank_label
 from arena.palace.deal import deal_out
 from arena.palace.moves import MAX_ALIKE, Move
-from arena.palace.narration.games import told_rounds
+from arena.palace.narration.endings import LAST_PROGRESS
 from arena.palace.narration.sheet import rule_sheet, special_ranks
-from arena.palace.narration.steps import Step, seen_by
-from arena.palace.narration.words import cards_text
+from arena.palace.narration.steps import Step, last_progress, seen_by, told_rounds
+from arena.palace.narration.words import asked_text, cards_text
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
-from arena.palace.site.frames import round_frames
-from arena.palace.view import HIDDEN
+from arena.palace.view import HIDDEN, Scene
 from arena.records import Fault, GameRecord
 from arena.text import printable
 
@@ -77,7 +76,17 @@ class PalacePresenter(Presenter[PalaceState]):
         ]
 
     def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
-        return list(map(round_frames, told_rounds(self.rules, game, game_id, names)))
+        """As site/frames.js reads them. The viewer knows no rule, so the words are made here."""
+        return [
+            {
+                "frames": list(map(_frame, told.steps)),
+                "places": told.places,
+                "scores": told.scores,
+                "points": told.points,
+                "stall": (last_progress(told.steps), LAST_PROGRESS) if told.stalled else None,
+            }
+            for told in told_rounds(self.rules, game, game_id, names)
+        ]
 
     def deal(self, state: PalaceState) -> dict[str, Any]:
         deal = deal_out(self.rules, state.deck, state.round.first)
@@ -102,6 +111,18 @@ class PalacePresenter(Presenter[PalaceState]):
 
 def _ranks(cards: Iterable[int]) -> str:
     return " ".join(map(str, cards))
+
+
+def _frame(step: Step) -> tuple[object, ...]:
+    """Read by position, as is a turn."""
+    scene, public = step.scene, step.public_scene
+    cards = scene.hands, scene.face_up, scene.face_down, scene.draw_count, scene.pile
+    turns = _turn(scene), public and _turn(public)
+    return step.line, step.seat_lines, step.events, step.flipped, scene.status, *cards, *turns
+
+
+def _turn(scene: Scene) -> tuple[object, ...]:
+    return scene.seat, scene.phase, asked_text(scene), scene.direction, scene.descending
 
 
 def _step(step: Step) -> dict[str, object]:

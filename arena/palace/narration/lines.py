@@ -43,14 +43,11 @@ class Narrator:
         self._private = private
 
     def opening_line(self, state: Round) -> str:
-        turned = [_top_card(event, state) for event in state.events]
-        return " ".join(["The cards were dealt.", *self._partners(state), *turned])
-
-    def _partners(self, state: Round) -> Iterator[str]:
-        rules = state.rules
+        rules, sentences = state.rules, ["The cards were dealt."]
         for side in range(rules.sides if rules.teams else 0):
             partners = listing(self._names[side : rules.seats : rules.sides])
-            yield f"{partners} are partners in {team_name(side)}."
+            sentences.append(f"{partners} are partners in {team_name(side)}.")
+        return " ".join([*sentences, *(_top_card(event, state) for event in state.events)])
 
     def line(self, made: Decision, after: Round) -> str:
         events = after.events[made.events_before :]

@@ -7,11 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from arena.games.course import replay
+from arena.palace.adapter.state import PalaceState
 from arena.palace.moves import Event, Move
+from arena.palace.narration.endings import points_text
 from arena.palace.narration.lines import Decision, Narrator
 from arena.palace.round import Round
+from arena.palace.rules import Rules
 from arena.palace.view import OFFER_PHASES, Scene, is_secret, scene_of, without_offers
-from arena.records import Fault
+from arena.records import Fault, GameRecord
 
 
 class Step(NamedTuple):
@@ -27,6 +31,26 @@ class Step(NamedTuple):
     flipped: int | None = None  # which face-down card
     # What the other seats take the table to be while one has an offer, which it will not decline.
     public_scene: Scene | None = None
+
+
+class ToldRound(NamedTuple):
+    steps: list[Step]
+    stalled: bool
+    places: list[int]
+    scores: list[int]  # after the round
+    points: str  # how they came about; empty unless the game is continuous
+
+
+def told_rounds(
+    rules: Rules, game: GameRecord, game_id: str, names: Sequence[str]
+) -> list[ToldRound]:
+    state, rounds = PalaceState(rules), []
+    for record, moves in replay(state, game, game_id):
+        before = state.board.copy()
+        steps = list(round_steps(state.round, moves, names, game.faults))
+        points = points_text(state.round, before, names)
+        rounds.append(ToldRound(steps, record.stalled, record.places, state.board.scores, points))
+    return rounds
 
 
 def round_steps(

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from arena.palace.narration.endings import LAST_PROGRESS
-from arena.palace.narration.games import ToldRound
-from arena.palace.narration.steps import Step, last_progress, seen_by
+from arena.palace.narration.steps import Step, ToldRound, last_progress, seen_by
 from arena.palace.rules import Rules
 from arena.palace.terminal.screen import CardScreen
 

@@ -8,13 +8,13 @@ from gymnasium.spaces import Dict, Space
 from pettingzoo import AECEnv
 
 from arena.errors import UsageError
-from arena.palace import Game, Rules
+from arena.palace import Rules
 from arena.palace.training import spaces
+from arena.palace.training.environment import RENDER_MODES, Environment
 from arena.palace.training.episode import NOT_RUNNING, Episode
-from arena.palace.training.options import RENDER_MODES, checked_render_mode, is_strict, render
 
 
-class PalaceEnv(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish its types
+class PalaceEnv(Environment, AECEnv):  # type: ignore[misc]  # PettingZoo publishes no types
     """It checks the order of calls and the actions itself, as wrappers would halve its speed."""
 
     metadata = {  # noqa: RUF012
@@ -24,9 +24,7 @@ class PalaceEnv(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish it
     }
 
     def __init__(self, rules: Rules, render_mode: str | None, on_illegal: str) -> None:
-        super().__init__()
-        self.rules = rules
-        self.render_mode = checked_render_mode(render_mode)
+        super().__init__(rules, render_mode, on_illegal)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
         self.agents: list[str] = []
         self.action_spaces = {agent: spaces.action_space() for agent in self.possible_agents}
@@ -35,9 +33,7 @@ class PalaceEnv(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish it
             for agent in self.possible_agents
         }
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._strict = is_strict(on_illegal)
         self._seeds = Random()
-        self._episode: Episode | None = None
 
     def observation_space(self, agent: str) -> Dict:
         return self.observation_spaces[agent]
@@ -88,21 +84,8 @@ class PalaceEnv(AECEnv):  # type: ignore[misc]  # PettingZoo does not publish it
             "action_mask": spaces.mask_array(episode.actions if seat == episode.state.seat else []),
         }
 
-    def legal_actions(self) -> list[int]:
-        """Those of the agent that is to move, in the order of `game().legal`."""
-        return self._started().actions[:]
-
-    def game(self) -> Game:
-        """A copy of the game as it stands, hidden cards included."""
-        return self._started().game()
-
     def render(self) -> str | None:
-        return render(self._started(), self.possible_agents, self.render_mode)
+        return self._draw(self.possible_agents)
 
     def close(self) -> None:
         """There is nothing to release."""
-
-    def _started(self) -> Episode:
-        if self._episode is None:
-            raise UsageError(NOT_RUNNING)
-        return self._episode

@@ -7,14 +7,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError
 from arena.games.state import Player
 from arena.games.words import seat_names
-from arena.palace.game import Game
 from arena.palace.rules import Rules
 from arena.palace.training import spaces
-from arena.palace.training.episode import NOT_RUNNING, Episode
-from arena.palace.training.options import RENDER_MODES, checked_render_mode, is_strict, render
+from arena.palace.training.environment import RENDER_MODES, Environment
+from arena.palace.training.episode import Episode
 from arena.palace.training.spaces import Observation
 
 _MOST_DEALS = 100  # in a row that end before the learner has a choice
@@ -26,7 +25,7 @@ class Opponents(Protocol):
     def close(self) -> None: ...
 
 
-class OneLearner(gymnasium.Env[Observation, SupportsIndex]):
+class OneLearner(Environment, gymnasium.Env[Observation, SupportsIndex]):
     """The opponents, and their `names`, are in order after the learner."""
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
@@ -40,14 +39,11 @@ class OneLearner(gymnasium.Env[Observation, SupportsIndex]):
         render_mode: str | None,
         on_illegal: str,
     ) -> None:
-        self.rules = rules
-        self.render_mode = checked_render_mode(render_mode)
+        super().__init__(rules, render_mode, on_illegal)
         self.observation_space = spaces.observation_space()
         self.action_space = spaces.action_space()
         self._names = ["learner", *names]
         self._fixed_seat, self._seat = seat, 0
-        self._strict = is_strict(on_illegal)
-        self._episode: Episode | None = None
         self._open_players = open_opponents
         self._players: Opponents | None = open_opponents()
 
@@ -85,28 +81,15 @@ class OneLearner(gymnasium.Env[Observation, SupportsIndex]):
         """Whether each action is legal. sb3-contrib's MaskablePPO looks for this name."""
         return spaces.mask_array(self._started().actions).view(np.bool_)
 
-    def legal_actions(self) -> list[int]:
-        """In the order of `game().legal`."""
-        return self._started().actions[:]
-
-    def game(self) -> Game:
-        """A copy of the game as it stands, hidden cards included."""
-        return self._started().game()
-
     def render(self) -> str | None:
         by_seat = self._names[-self._seat :] + self._names[: -self._seat]
-        return render(self._started(), seat_names(by_seat), self.render_mode)
+        return self._draw(seat_names(by_seat))
 
     def close(self) -> None:
         """Stops the opponents' processes. A later `reset` starts them again."""
         players, self._players, self._episode = self._players, None, None
         if players:
             players.close()
-
-    def _started(self) -> Episode:
-        if self._episode is None:
-            raise UsageError(NOT_RUNNING)
-        return self._episode
 
     def _report(self, episode: Episode) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":

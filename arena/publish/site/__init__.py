@@ -1,6 +1,6 @@
 """The results as a static web site. See docs/publishing.md."""
 
-from arena.publish.site.build import Options, Published, Site, build_site, publish_site
-from arena.publish.site.memory import SiteMemory
+from arena.publish.site.build import Options, Site, publish_site
+from arena.publish.site.stats import SiteMemory
 
-__all__ = ["Options", "Published", "Site", "SiteMemory", "build_site", "publish_site"]
+__all__ = ["Options", "Site", "SiteMemory", "publish_site"]

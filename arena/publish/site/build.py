@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.publish.data_tables import as_json, head_to_head_csv
-from arena.publish.site.bots import KEY_FILE, PublicBots, pseudonyms_for
+from arena.publish.site import again, figures
+from arena.publish.site.bots import Bot, PublicBots, pseudonyms_for
 from arena.publish.site.earlier import (
     NAMES_FILE,
     Names,
@@ -19,14 +21,15 @@ from arena.publish.site.earlier import (
 )
 from arena.publish.site.folder import Files, replacing_site
 from arena.publish.site.games import GameTable, TallyLog
-from arena.publish.site.memory import SiteMemory
-from arena.publish.site.pages import assets, cache_key, pages
-from arena.publish.site.picks import Picks, pick_replays
+from arena.publish.site.history import podium, timelines
+from arena.publish.site.pages import assets, environment
+from arena.publish.site.picks import pick_replays
 from arena.publish.site.scripts import match_scripts, replay_scripts
-from arena.publish.site.stats import SiteStats
+from arena.publish.site.stats import SiteMemory, SiteStats
 from arena.publish.tables import render
-from arena.standings import Standings
 from arena.store import Results
+from arena.text import printable
+from arena.version import VERSION
 
 
 class Options(NamedTuple):
@@ -39,55 +42,88 @@ class Options(NamedTuple):
     key_in: Path | None = None  # the folder of the pseudonyms' key, if not the results
 
 
-class Site(NamedTuple):
-    standings: Standings
-    bots: PublicBots
-    picks: Picks
-    files: Files  # each is made when it is asked for, which needs the results to be open still
+class Site:
+    """`earlier` are the ids of the replays that links may lead to."""
+
+    def __init__(
+        self, results: Results, options: Options, earlier: Iterable[str], memory: SiteMemory
+    ) -> None:
+        self._results, self._options = results, options
+        names = (entrant.name for entrant in results.entrants)
+        key_folder = options.key_in or results.folder
+        pseudonyms = pseudonyms_for(names, key_folder) if options.anonymous else None
+        log = TallyLog()
+        bots = PublicBots(results, pseudonyms, log.copying(results.tallies()), options.served)
+        table = GameTable(log, list(bots.by_stored_name), results.config.rules.sides)
+        del log  # as large as the table
+        stats = SiteStats(results, table, len(bots.playing), memory)
+        self.picks = pick_replays(bots, stats, options.replays, earlier)
+        self.bots, self._table, self._stats = bots, table, stats
+        # It goes into URLs, so that a browser does not mix a new page with data that it has cached.
+        content = [VERSION, bots.standings.games, *self.picks.games, *(b.slug for b in bots.bots)]
+        self._stamp = sha256(repr([content, bots.standings.bots]).encode()).hexdigest()[:8]
+
+    def files(self) -> Files:
+        """Each is made when it is asked for, which needs the results to be open still."""
+        standings = self.bots.standings
+        return {
+            ".nojekyll": str,  # an empty file, or GitHub Pages would run the site through Jekyll
+            **{path: partial(str, text) for path, text in assets()},
+            "leaderboard.csv": partial(render, standings, "csv"),
+            "leaderboard.md": partial(render, standings, "markdown"),
+            "leaderboard.json": partial(as_json, standings, None, False, self.bots.provisional),
+            "head-to-head.csv": partial(head_to_head_csv, standings),
+            **replay_scripts(self._results, self.bots, self.picks),
+            **match_scripts(self.bots, self._table, self.picks, self._stamp),
+            **self._pages(),
+        }
+
+    def _pages(self) -> Files:
+        """Templates never get the store, nor the seed unless it is to be revealed."""
+        results, public_bots, config = self._results, self.bots, self._results.config
+        seed = config.seed if self._options.reveal_seed else None
+        preset, changes = config.rules.as_typed()
+        templates = environment()
+        templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
+        templates.globals.update(
+            title=printable(self._options.title),
+            anonymous=public_bots.anonymous,
+            seed=seed and printable(seed),
+            public_bots=public_bots,
+            standings=public_bots.standings,
+            stats=self._stats,
+            picks=self.picks,
+            rules=config.rules,
+            rules_name=f"{preset}{', with changes' if changes else ''}",
+            presenter=config.rules.presenter(),
+            limits=config.limits,
+            sandboxed=config.sandbox != "off",
+            sandboxes=results.sandboxes,
+            commitment=config.commitment,
+            runs=results.runs,
+            commands=again.commands(results, public_bots, self._table, seed),
+            timelines=timelines(results, public_bots),
+            podium=podium(results, public_bots),
+            cache_key=self._stamp,
+            served=self._options.served,
+        )
+
+        def page(template: str, root: str = "", bot: Bot | None = None) -> str:
+            badge = bot and figures.badge_text(bot, len(public_bots.playing))
+            return templates.get_template(template).render(root=root, bot=bot, badge=badge)
+
+        files: Files = {}
+        for bot in public_bots.bots:
+            files[f"badges/{bot.slug}.svg"] = partial(page, "badge.svg", "../", bot)
+            files[f"bot/{bot.slug}.html"] = partial(page, "bot.html", "../", bot)
+        # The front page comes last, so that it never links to what is not there yet.
+        for name in ("about", "replay", "match", "head-to-head", "index"):
+            files[f"{name}.html"] = partial(page, f"{name}.html")
+        return files
 
 
-class Published(NamedTuple):
-    standings: Standings
-    picks: Picks
-    size: int  # bytes
-    key: Path | None  # to the pseudonyms
-
-
-def build_site(
-    results: Results,
-    options: Options,
-    earlier: Iterable[str] = (),
-    memory: SiteMemory | None = None,
-) -> Site:
-    """Writes no page. `earlier` are the ids of the replays that links may lead to."""
-    names = (entrant.name for entrant in results.entrants)
-    key_folder = options.key_in or results.folder
-    pseudonyms = pseudonyms_for(names, key_folder) if options.anonymous else None
-    log, memory = TallyLog(), memory or SiteMemory()
-    public_bots = PublicBots(results, pseudonyms, log.copying(results.tallies()), options.served)
-    table = GameTable(log, list(public_bots.by_stored_name), results.config.rules.sides)
-    del log  # as large as the table
-    stats = SiteStats(results, table, len(public_bots.playing), memory)
-    picks = pick_replays(results, public_bots, table, stats, options.replays, earlier, memory)
-    standings, stamp = public_bots.standings, cache_key(public_bots, picks)
-    seed = results.config.seed if options.reveal_seed else None
-    files: Files = {
-        ".nojekyll": str,  # an empty file, or GitHub Pages would run the site through Jekyll
-        **{path: partial(str, text) for path, text in assets()},
-        "leaderboard.csv": partial(render, standings, "csv"),
-        "leaderboard.md": partial(render, standings, "markdown"),
-        "leaderboard.json": partial(as_json, standings, None, False, public_bots.provisional),
-        "head-to-head.csv": partial(head_to_head_csv, standings),
-        **replay_scripts(results, public_bots, picks),
-        **match_scripts(public_bots, table, picks, stamp),
-        **pages(
-            results, public_bots, table, stats, picks, options.title, seed, stamp, options.served
-        ),
-    }
-    return Site(standings, public_bots, picks, files)
-
-
-def publish_site(results: Results, folder: Path, options: Options) -> Published:
+def publish_site(results: Results, folder: Path, options: Options) -> tuple[Site, int]:
+    """Returns the site, and its size in bytes."""
     results.require_league()
     if results.folder.resolve().is_relative_to(folder.resolve()):
         raise UsageError(
@@ -99,9 +135,8 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
         options = options._replace(anonymous=names.anonymous)
         draft.write(NAMES_FILE, msgspec.json.encode(names).decode())
         earlier = earlier_replays(results, draft.earlier, options.replays)
-        site = build_site(results, options, earlier)
-        for path, make in site.files.items():
+        site = Site(results, options, earlier, SiteMemory())
+        for path, make in site.files().items():
             draft.write(path, make())
     remember_replays(results, options.replays, (game.id for game in site.picks.games.values()))
-    key = results.folder / KEY_FILE if options.anonymous else None
-    return Published(site.standings, site.picks, draft.size, key)
+    return site, draft.size

@@ -39,7 +39,7 @@ class TallyLog:
                 lineups.append(tally.lineup)
                 self.members.extend([names.setdefault(name, len(names)) for name in tally.bots])
             self.batches.extend((len(lineups) - 1, tally.rotation, tally.first_deal, tally.deals))
-            self.slowest_moves.extend(tally.slowest_moves)
+            self.slowest_moves.extend([used.slowest_move for used in tally.usage])
             self.places += tally.places
             self.stalled += tally.stalled
             self.faulted += tally.faulted

@@ -26,13 +26,8 @@ class Point(NamedTuple):
     version: int | None  # 1 for the first that it handed in; None under a pseudonym
 
 
-class Timeline(NamedTuple):
-    points: list[Point]  # oldest first
-    runs: int  # that the bot took part in
-
-
-def timelines(results: Results, public_bots: PublicBots) -> dict[str, Timeline]:
-    """By slug, for the bots of the leaderboard. Empty until the league has had a second run."""
+def timelines(results: Results, public_bots: PublicBots) -> dict[str, tuple[list[Point], int]]:
+    """By slug: points, oldest first, and the number of runs. Empty until there is a second run."""
     runs = results.runs
     slugs = {name_key(name): bot.slug for name, bot in public_bots.by_stored_name.items()}
     slugs = {key: slugs[key] for key in slugs.keys() - results.barred()}
@@ -50,7 +45,7 @@ def timelines(results: Results, public_bots: PublicBots) -> dict[str, Timeline]:
                 if public_bots.anonymous:
                     placing.version, point = "", point._replace(version=None)
                 points[slug].append(point)
-    return {slug: Timeline(_thinned(own), len(own)) for slug, own in points.items()}
+    return {slug: (_thinned(own), len(own)) for slug, own in points.items()}
 
 
 def _now(public_bots: PublicBots) -> list[Placing]:

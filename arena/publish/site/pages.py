@@ -1,7 +1,7 @@
-"""The pages, badges and assets, from their templates."""
+"""The templates and assets, which the server and the feedback pages use too."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -9,16 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena.catalogue import PAGE_FOLDERS
 from arena.games.words import ordinal
-from arena.publish.site import again, figures
-from arena.publish.site.bots import Bot, PublicBots
-from arena.publish.site.folder import Files
-from arena.publish.site.games import GameTable
-from arena.publish.site.history import podium, timelines
-from arena.publish.site.picks import Picks
-from arena.publish.site.stats import SiteStats
+from arena.publish.site import figures
 from arena.publish.text_tables import rate_text
-from arena.store import Results
-from arena.text import plural, printable
+from arena.text import plural
 from arena.version import VERSION
 
 # Beyond these the pages grow too heavy. A bot's page then loads its other opponents on demand.
@@ -43,59 +36,6 @@ def served_url(name: str, folder: Path | None = None) -> str:
     """Where `arena serve` has an asset. It changes with the file, so a browser may keep it."""
     path = folder / name if folder else asset_files()[name]
     return f"/static/{name}?{sha256(path.read_bytes()).hexdigest()[:8]}"
-
-
-def pages(
-    results: Results,
-    public_bots: PublicBots,
-    table: GameTable,
-    stats: SiteStats,
-    picks: Picks,
-    title: str,
-    seed: str | None,
-    stamp: str,
-    served: bool,
-) -> Files:
-    """Templates never get the store, nor the seed unless it is to be revealed."""
-    config, standings = results.config, public_bots.standings
-    preset, changes = config.rules.as_typed()
-    templates = environment()
-    templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
-    templates.globals.update(
-        title=printable(title),
-        anonymous=public_bots.anonymous,
-        seed=seed and printable(seed),
-        public_bots=public_bots,
-        standings=standings,
-        stats=stats,
-        picks=picks,
-        rules=config.rules,
-        rules_name=f"{preset}{', with changes' if changes else ''}",
-        presenter=config.rules.presenter(),
-        limits=config.limits,
-        sandboxed=config.sandbox != "off",
-        sandboxes=results.sandboxes,
-        commitment=config.commitment,
-        runs=results.runs,
-        commands=again.commands(results, public_bots, table, seed),
-        timelines=timelines(results, public_bots),
-        podium=podium(results, public_bots),
-        cache_key=stamp,
-        served=served,
-    )
-
-    def render(template: str, root: str = "", bot: Bot | None = None) -> str:
-        badge = bot and figures.badge_text(bot, len(public_bots.playing))
-        return templates.get_template(template).render(root=root, bot=bot, badge=badge)
-
-    files: Files = {}
-    for bot in public_bots.bots:
-        files[f"badges/{bot.slug}.svg"] = partial(render, "badge.svg", "../", bot)
-        files[f"bot/{bot.slug}.html"] = partial(render, "bot.html", "../", bot)
-    # The front page comes last, so that it never links to what is not there yet.
-    for name in ("about", "replay", "match", "head-to-head", "index"):
-        files[f"{name}.html"] = partial(render, f"{name}.html")
-    return files
 
 
 def environment() -> Environment:
@@ -132,10 +72,3 @@ def environment() -> Environment:
         served_url=served_url,
     )
     return templates
-
-
-def cache_key(public_bots: PublicBots, picks: Picks) -> str:
-    """Goes into URLs, so that a browser does not mix a new page with data that it has cached."""
-    standings, slugs = public_bots.standings, [bot.slug for bot in public_bots.bots]
-    content = [VERSION, standings.games, *picks.games, *slugs]
-    return sha256(repr([content, standings.bots]).encode()).hexdigest()[:8]

@@ -5,8 +5,8 @@ examples: "a quick win".
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain, takewhile, zip_longest
 from statistics import median
 from typing import NamedTuple, TypeVar
@@ -15,10 +15,8 @@ import numpy as np
 
 from arena.publish.site.bots import Bot, PublicBots
 from arena.publish.site.games import GameTable, Numbers
-from arena.publish.site.memory import SiteMemory
 from arena.publish.site.stats import Profile, SideSummary, SiteStats
 from arena.standings import Score
-from arena.store import Results
 from arena.text import plural
 
 DEFAULT_REPLAYS = 2000  # one for each pair of 60 bots, and a few more for each bot
@@ -68,29 +66,29 @@ def usual_leads(score: Score) -> set[int]:
 
 
 def pick_replays(
-    results: Results,
-    public_bots: PublicBots,
-    table: GameTable,
-    stats: SiteStats,
-    cap: int | None,
-    earlier: Iterable[str],
-    memory: SiteMemory,
+    public_bots: PublicBots, stats: SiteStats, cap: int | None, earlier: Iterable[str]
 ) -> Picks:
     """`earlier` are the ids of games that links may lead to. Those that still count are kept."""
-
-    def count_moves(game_id: str) -> int:
-        return sum(len(played.moves) for played in results.game(game_id).rounds)
+    table = stats.table
 
     @cache
     def load(game: int) -> Replay:
         game_id, ranks = table.id_of(game), table.members[table.lineup_of(game)].tolist()
-        moves = memory.get(("moves", game_id), partial(count_moves, game_id))
-        return Replay(game_id, [public_bots.playing[rank] for rank in ranks], moves)
+        bots = [public_bots.playing[rank] for rank in ranks]
+        return Replay(game_id, bots, stats.moves_in(game_id))
 
     def within(share: float, games: Iterable[int]) -> dict[int, Replay]:
-        if cap is not None:
-            return _first(games, load, cap, np.inf)
-        return _first(games, load, DEFAULT_REPLAYS * share, DEFAULT_MOVES * share)
+        """The first of `games` that fit in the cap, or else in a share of the default room."""
+        most = DEFAULT_REPLAYS * share if cap is None else cap
+        moves_left = DEFAULT_MOVES * share if cap is None else np.inf
+        taken: dict[int, Replay] = {}
+        for game in games:
+            if len(taken) >= most or moves_left <= 0:
+                break
+            if game not in taken:
+                taken[game] = load(game)
+                moves_left -= taken[game].moves
+        return taken
 
     kept = sorted({game for game in map(table.find, earlier) if game is not None})
     finder = _Finder(public_bots, table, kept)
@@ -124,20 +122,6 @@ def pick_replays(
     ]
     left_out = sum(loss.game not in picked for loss in losses if loss)
     return Picks(dict(sorted(picked.items())), highlights, left_out)
-
-
-def _first(
-    games: Iterable[int], load: Callable[[int], Replay], most: float, most_moves: float
-) -> dict[int, Replay]:
-    taken: dict[int, Replay] = {}
-    moves = 0
-    for game in games:
-        if len(taken) >= most or moves >= most_moves:
-            break
-        if game not in taken:
-            taken[game] = load(game)
-            moves += taken[game].moves
-    return taken
 
 
 class _Finder:

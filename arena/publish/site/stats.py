@@ -5,20 +5,40 @@ replay in full, so it comes from a sample: the first finished deals of each line
 """
 
 from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from arena.games.analyst import Analyst, Feat
 from arena.publish.site.games import GameTable
-from arena.publish.site.memory import SiteMemory
 from arena.store import Lineup, Results, StoredGame
 
 SAMPLE_MOVES = 650_000  # about two seconds of the engine
 LEAST_SAMPLE = 10  # games for each bot, however large the field
+
+T = TypeVar("T")
+
+
+class SiteMemory:
+    """What one site passes on to the next, so that a server reads each stored game only once."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[Hashable, Any] = {}
+        self._used: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self._used:
+            self._used[key] = self._earlier[key] if key in self._earlier else make()
+        value: T = self._used[key]
+        return value
+
+    def forget_unused(self) -> None:
+        """Drops what nothing has asked for since the last call."""
+        self._earlier, self._used = self._used, {}
 
 
 @dataclass(slots=True)
@@ -32,14 +52,18 @@ class SideSummary:
     feat: Feat | None
 
 
-def summarise(analyst: Analyst[Any], game: StoredGame) -> list[SideSummary]:
-    """What a quick replay shows of each side: enough to count a style and to judge the game."""
+def _moves(game: StoredGame) -> int:
+    return sum(len(played.moves) for played in game.rounds)
+
+
+def _summarise(analyst: Analyst[Any], game: StoredGame) -> dict[int, SideSummary]:
+    """By column of the lineup: enough to count a style and to judge the game."""
     styles = analyst.style(game.record, game.id)
-    places, length = game.places[: len(styles)], sum(len(one.moves) for one in game.rounds)
-    return [
-        SideSummary(0, length, place == 1 == places.count(1), *style)
-        for place, style in zip(places, styles, strict=True)
-    ]
+    places, length = game.places[: len(styles)], _moves(game)
+    return {
+        column: SideSummary(0, length, place == 1 == places.count(1), *style)
+        for column, place, style in zip(game.record.seating, places, styles, strict=True)
+    }
 
 
 @dataclass
@@ -70,7 +94,7 @@ class Profile:
 
 class SiteStats:
     def __init__(self, results: Results, table: GameTable, bots: int, memory: SiteMemory) -> None:
-        self._results, self._table, self._memory = results, table, memory
+        self._results, self.table, self._memory = results, table, memory
         self.analyst = results.config.rules.analyst()
         self.profiles = [self._profile(bot) for bot in range(bots)]  # by rank
         faulty = table.starts.searchsorted(np.flatnonzero(table.faulted), side="right") - 1
@@ -92,21 +116,24 @@ class SiteStats:
             else:
                 self.every_lineup_sampled = False
 
+    def moves_in(self, game_id: str) -> int:
+        return self._memory.get(("moves", game_id), lambda: _moves(self._results.game(game_id)))
+
     def _profile(self, bot: int) -> Profile:
-        games, sides = self._table.games_of(bot), self._table.sides
+        games, sides = self.table.games_of(bot), self.table.sides
         return Profile(
             np.bincount(games.seat, minlength=sides).tolist(),
             np.bincount(games.seat[games.won], minlength=sides).tolist(),
-            self._table.slowest_moves.item(bot),
+            self.table.slowest_moves.item(bot),
         )
 
     def _stored(self, lineup: int) -> Lineup:
         """Enough of it to read its batches."""
-        blanks = ("",) * self._table.sides
-        return Lineup(self._table.lineups[lineup], blanks, blanks)
+        blanks = ("",) * self.table.sides
+        return Lineup(self.table.lineups[lineup], blanks, blanks)
 
     def _count_faults(self, lineup: int) -> None:
-        table = self._table
+        table = self.table
 
         def read() -> list[tuple[int, str, int, int]]:
             return [
@@ -125,7 +152,7 @@ class SiteStats:
                 profile.fault_games.setdefault(kind, game)
 
     def _sample(self, lineup: int) -> None:
-        table = self._table
+        table = self.table
         finished = table.showable[table.starts[lineup] : table.starts[lineup + 1] : table.sides]
         deals = frozenset(np.flatnonzero(finished)[: self.sample_deals].tolist())
 
@@ -138,18 +165,14 @@ class SiteStats:
                 for game in batch.games()
             }
 
-        def replayed(place: tuple[int, int]) -> list[tuple[int, SideSummary]]:
-            game = read()[place]
-            sides = summarise(self.analyst, game)
-            return list(zip(game.record.seating, sides, strict=True))
+        def replayed(deal: int, rotation: int) -> dict[int, SideSummary]:
+            return _summarise(self.analyst, read()[deal, rotation])
 
         for rotation, deal in product(range(table.sides), sorted(deals)):
             self.sampled_games += 1
-            key, number = (
-                (table.lineups[lineup], deal, rotation),
-                table.number(lineup, deal, rotation),
-            )
-            for column, side in self._memory.get(key, partial(replayed, key[1:])):
+            key = table.lineups[lineup], deal, rotation
+            number = table.number(lineup, deal, rotation)
+            for column, side in self._memory.get(key, partial(replayed, deal, rotation)).items():
                 side.game = number  # which changes from one site to the next
                 profile = self.profiles[table.members.item(lineup, column)]
                 profile.sample.append(side)

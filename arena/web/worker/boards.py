@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arena.feedback.reports import Reports
 from arena.files import flush_to_disk, replace_file
-from arena.publish.site import Options, SiteMemory, build_site
+from arena.publish.site import Options, Site, SiteMemory
 from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults, open_live
 from arena.web.board_file import Board, ShownBot, VersionRating, read_board
@@ -84,9 +84,9 @@ class _Boards:
         return results if anonymous or key.exists() else self._place
 
     def _board(self, results: LiveResults, options: Options) -> Board:
-        site = build_site(results, options, self._replays, self._memory)
+        site = Site(results, options, self._replays, self._memory)
         files = {}
-        for path, make in site.files.items():
+        for path, make in site.files().items():
             if not path.startswith(("replays/", ".")):
                 text = make()
                 whole = text if isinstance(text, str) else "".join(text)

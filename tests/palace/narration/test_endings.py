@@ -6,7 +6,7 @@ from arena.games.course import play_game
 from arena.games.words import ordinal, result_text
 from arena.palace import make_rules
 from arena.palace.adapter.ruleset import Palace
-from arena.palace.narration.games import told_rounds
+from arena.palace.narration.steps import told_rounds
 from arena.records import Fault, GameRecord
 from tests.palace.lockstep import Example
 from tests.palace.narration.test_steps import NAMES, lines

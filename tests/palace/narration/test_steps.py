@@ -4,8 +4,7 @@ import pytest
 
 from arena.games.words import places_text, seat_names
 from arena.palace.adapter.ruleset import Palace
-from arena.palace.narration.games import told_rounds
-from arena.palace.narration.steps import last_progress, round_steps, seen_by
+from arena.palace.narration.steps import last_progress, round_steps, seen_by, told_rounds
 from arena.palace.narration.words import asked_text
 from arena.palace.round import Round
 from arena.palace.view import HIDDEN

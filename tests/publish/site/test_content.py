@@ -20,7 +20,7 @@ from arena.publish.site import stats
 from arena.publish.site.bots import PublicBots, slug
 from arena.publish.site.figures import short_labels
 from arena.publish.site.games import GameTable, TallyLog
-from arena.publish.site.memory import SiteMemory
+from arena.publish.site.stats import SiteMemory
 from arena.store import open_results
 from arena.text import printable
 from tests.palace.narration.test_steps import game_steps

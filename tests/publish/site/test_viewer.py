@@ -10,8 +10,7 @@ import pytest
 
 from arena.games.words import ordinal, seat_names
 from arena.palace import make_rules
-from arena.palace.narration.games import told_rounds
-from arena.palace.narration.steps import last_progress, seen_by
+from arena.palace.narration.steps import last_progress, seen_by, told_rounds
 from arena.palace.narration.words import asked_text
 from arena.palace.settings import POWERS
 from tests.publish.site import stores

@@ -1,4 +1,4 @@
-// Unpacks a replay, as frames.py wrote it, and picks out what one seat saw of it.
+// Unpacks a replay, as presenter.py wrote it, and picks out what one seat saw of it.
 "use strict";
 
 {

@@ -163,6 +163,7 @@ def test_a_pull_request_that_would_trouble_the_ladder_fails(club, name, add, wor
 
 
 @needs("git", "openssl", "gpg")
+@pytest.mark.slow
 def test_the_ladder_grows_and_its_seed_stays_secret(club):
     passed, log = club.run("ladder")
     assert passed, log

@@ -1,8 +1,11 @@
 import shutil
 
+import pytest
+
 from tests.support import add_python_bot, add_shipped, arena, exported, tournament
 
 
+@pytest.mark.slow
 def test_a_final_on_a_cluster_plays_the_games_of_a_local_one(dask, tmp_path):
     add_shipped(tmp_path, "tactician.py")
     add_python_bot(tmp_path, "plain")

@@ -252,6 +252,7 @@ def test_a_bot_toml_cannot_choose_its_row(submitted):
         assert fill(BLACKBOARD)[0] == ["10.00", ""]
 
 
+@pytest.mark.slow
 def test_by_default_a_crash_earns_nothing_and_the_starter_at_most_half(monkeypatch):
     quick = {name: path for name, path in shipped_bots().items() if name != "champion"}
     monkeypatch.setattr("arena.workflows.preview.shipped_bots", lambda: quick)

@@ -51,6 +51,7 @@ def open_club(club):
     configure(visibility="public", frozen_at=None)
 
 
+@pytest.mark.slow
 def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
     from playwright.sync_api import expect
 

@@ -94,6 +94,7 @@ def test_the_service_file_is_sound(tmp_path):
 
 
 @needs("caddy")
+@pytest.mark.slow
 def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_path):
     """One test, since each part needs the earlier ones and a server takes seconds to start."""
     from playwright.sync_api import expect
@@ -187,6 +188,7 @@ def test_a_competition_from_the_first_link_to_the_gradebook(hosted, visit, tmp_p
     arena("verify", "--rerun", "bots", cwd=hosted.root)
 
 
+@pytest.mark.slow
 def test_a_backup_taken_under_load_restores_every_upload_and_game(tmp_path):
     unhurried = "time.sleep(0.001)"  # so that games are always under way, at little cost
     source, acknowledged = add_python_bot(tmp_path, "own", unhurried).read_bytes(), []

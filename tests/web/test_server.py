@@ -151,6 +151,7 @@ def test_uploads_that_come_together_get_a_number_each(server, ada):
         assert len(set(pool.map(send, range(8)))) == 8
 
 
+@pytest.mark.slow
 def test_the_first_start_and_restarts_behind_a_proxy(tmp_path):
     root = tmp_path / "a new club"
     with serving(root) as first:

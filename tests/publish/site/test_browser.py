@@ -23,6 +23,7 @@ from tests.publish.site.stores import (
     replay_ids,
     stored_games,
 )
+from tests.support import slow
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.not_quick
@@ -292,7 +293,9 @@ def test_hostile_names_stay_text_and_fit_a_phone(hostile_site, visit):
 
 
 @pytest.mark.parametrize(
-    "options", [{"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}], ids=str
+    "options",
+    [{"color_scheme": "light"}, slow({"color_scheme": "dark", "viewport": PHONE})],
+    ids=str,
 )
 def test_axe_finds_no_violation(course, visit, axe_source, options):
     page = visit(course / "site", **options)

@@ -66,6 +66,7 @@ def children_named(process, word):
     return found
 
 
+@pytest.mark.slow
 def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
     unhurried = 'time.sleep(0.02 if message["type"] == "start" else 0)'
     sent = upload("alice", bot("# first", unhurried))
@@ -123,6 +124,7 @@ def test_the_worker_gives_way_to_the_pages(club):
             assert not Path(f"/proc/{process.pid}/autogroup").read_text().endswith(" nice 0\n")
 
 
+@pytest.mark.slow
 def test_a_full_disk_delays_an_upload_and_rejects_none(club):
     """No file of the worker's, or of a process that it starts, may grow."""
     with worker.supervised(club):
@@ -177,6 +179,7 @@ def test_no_bot_or_build_can_read_the_servers_files(empty_folder, tmp_path):
                 assert not spy["faults"]
 
 
+@pytest.mark.slow
 def test_the_games_move_to_a_cluster(empty_folder, tmp_path, dask):  # noqa: F811
     dask.start_scheduler()
     settings = f'cluster = "{dask.address}"'

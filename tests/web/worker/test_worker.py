@@ -223,6 +223,7 @@ def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_
     assert len(history["runs"]) <= 3  # one, unless this machine is very slow
 
 
+@pytest.mark.slow
 def test_only_the_latest_round_takes_a_newer_upload(club):
     def version_in(stage, **options):
         options |= {"stage": stage, "deals": 1, "against": ["random"]}

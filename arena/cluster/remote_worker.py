@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from arena.builds import Languages, Program
 from arena.cluster import tasks
 from arena.cluster.link import Link
-from arena.cluster.tasks import Unfit, pack
+from arena.cluster.tasks import Unfit
 from arena.errors import ArenaError, HostError
 from arena.referee.table import Conditions
 from arena.scheduling.batches import Batch, play_batches
@@ -103,7 +103,7 @@ class RemoteWorker:
         submission = replace(ours, source=Path(ours.source.name))
         async with self._deliveries[submission.version]:  # two bots may be copies of each other
             if not await self._run(tasks.has_files, submission):
-                await self._run(tasks.unpack, await asyncio.to_thread(_packed, ours))
+                await self._run(tasks.unpack, await asyncio.to_thread(tasks.pack, ours))
         try:
             return await self._run(tasks.make_program, submission, self._job.languages, conditions)
         except Unfit as error:
@@ -150,10 +150,3 @@ class RemoteWorker:
             self._warn(
                 f"worker {self.address} is left out. No bot is charged.\n    {self.left_out}"
             )
-
-
-def _packed(submission: Submission) -> bytes:
-    try:
-        return pack(submission)
-    except HostError as error:  # this machine's trouble, so no other worker would do better
-        raise ArenaError(str(error)) from error

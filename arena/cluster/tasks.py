@@ -46,7 +46,10 @@ def make_program(submission: Submission, languages: Languages, conditions: Condi
 
 def pack(submission: Submission) -> bytes:
     """The submission with its files, for a machine that shares none with this one."""
-    parcel = replace(submission, source=Path(submission.source.name)), submission.read_files()
+    try:
+        parcel = replace(submission, source=Path(submission.source.name)), submission.read_files()
+    except HostError as error:  # this machine's trouble, so no other worker would do better
+        raise ArenaError(str(error)) from error
     return zlib.compress(pickle.dumps(parcel), level=1)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, cycle, islice
@@ -17,7 +16,7 @@ from arena.games.course import play_game
 from arena.games.state import Player
 from arena.records import FORFEITED, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.process import LimitMonitor
-from arena.referee.table import BotPlayer, Conditions, faults_of
+from arena.referee.table import BotPlayer, Conditions, Table, faults_of
 from arena.scheduling.batches import BATCH_DEALS
 from arena.store.transcripts import transcript
 
@@ -110,20 +109,12 @@ def spar(
     The `opponents` take the other sides, over again if there are too few. Without any, a built-in
     one does.
     """
-    rules, trial, monitor = conditions.rules, Trial(), LimitMonitor(conditions.limits)
-    team = range(rules.seats // rules.sides)
-    bots = [BotPlayer(program, conditions, monitor, trial.spent) for _ in team]
-    checked = [_CheckedPlayer(bot, trial, log, rules.analyst()) for bot in bots]
-    rivals = [
-        [BotPlayer(opponent, conditions, monitor, UsageTotals()) for _ in team]
-        for opponent in islice(cycle(opponents), rules.sides - 1)
-    ]
+    rules = conditions.rules
     played: list[tuple[bytes, GameRecord]] = []  # by the bot's present process
-    with ExitStack() as leaving:
-        for rival in chain(*rivals):
-            leaving.callback(rival.leave, gracefully=False)
-        for player in checked:
-            leaving.callback(player.bot.leave, gracefully=False)
+    with Table([program, *islice(cycle(opponents), rules.sides - 1)], conditions) as table:
+        bots, *rivals = table.bot_players
+        trial = Trial(table.spending[0])
+        checked = [_CheckedPlayer(bot, trial, log, rules.analyst()) for bot in bots]
         for game in _games_wanted(rules, trial) if games is None else range(games):
             if games is not None and len(played) == BATCH_DEALS:  # as in a tournament
                 played = []
@@ -132,7 +123,7 @@ def spar(
                 for rival in chain(*rivals):
                     rival.leave()
             key = (f"check {game}" if seed is None else f"check {game} {seed}").encode()
-            played.append((key, _play(rules, game, key, checked, rivals, monitor)))
+            played.append((key, _play(rules, game, key, checked, rivals, table.monitor)))
             for number, side in enumerate(rivals):
                 for fault in filter(None, (rival.forfeit for rival in side)):
                     trial.opponents_faults.setdefault(number % len(opponents), fault)

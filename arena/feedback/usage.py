@@ -24,10 +24,6 @@ class Gauge(NamedTuple):
         digits = {" s": 3, " MiB": 1}.get(self.unit, 0)
         return f"{self.used:.{digits}f}{self.unit} of {self.limit:g}{self.unit}"
 
-    @property
-    def close(self) -> bool:
-        return CLOSE_SHARE * self.limit < self.used <= self.limit
-
 
 def gauges(spent: UsageTotals, limits: Limits) -> list[Gauge]:
     # Prompt answers are not timed one by one, but none can be slower than the slowest.
@@ -65,7 +61,8 @@ def close_calls(spent: UsageTotals, limits: Limits) -> list[str]:
     return [
         f"{gauge.title} is close to the limit: {gauge.reading}. Leave more room."
         for gauge in gauges(spent, limits)
-        if gauge.close and gauge.title != "Processes"  # which do not vary with the machine
+        if CLOSE_SHARE * gauge.limit < gauge.used <= gauge.limit
+        if gauge.title != "Processes"  # which do not vary with the machine
     ]
 
 

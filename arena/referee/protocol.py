@@ -22,7 +22,7 @@ _decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
 
 @lru_cache(maxsize=8)
-def _hello(rules: Ruleset, limits: Limits) -> bytes:
+def hello_line(rules: Ruleset, limits: Limits) -> bytes:
     message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
     if limits.game_time is not None:
         message.game_time = float(limits.game_time)
@@ -40,9 +40,6 @@ class Conversation:
         self.last_id = 0
         self.unsent = b""
         self.seat = 0
-
-    def hello(self, rules: Ruleset, limits: Limits) -> bytes:
-        return _hello(rules, limits)
 
     def start(self, state: GameState, seat: int, seed: int) -> None:
         self.seat = seat

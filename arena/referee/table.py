@@ -13,7 +13,7 @@ from arena.limits import Limits
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
 from arena.referee.process import BotProcess, LimitMonitor
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import Conversation, hello_line
 from arena.sandbox import Sandbox
 
 
@@ -57,7 +57,7 @@ class BotPlayer:
             self._process = BotProcess(started, limits, self._monitor, self._spending)
             self._process.streams.on_log = self.on_log
             try:
-                self._process.ask(self._conversation.hello(rules, limits), 0)
+                self._process.ask(hello_line(rules, limits), 0)
             except BotFault:
                 self._require_intact()
 

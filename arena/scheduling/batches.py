@@ -1,6 +1,8 @@
 """A batch: the unit that is played, stored and resumed. Its description alone fixes its games."""
 
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import tee
 from typing import NamedTuple, Protocol
 
 from arena.builds import Program
@@ -54,6 +56,18 @@ class Runner(Protocol):
         Every WATCH_SECONDS it calls `watch` with the batches that are under way. While any is,
         an iterator that has had no batch for an idle worker is asked again.
         """
+
+
+def play_in_order(runner: Runner, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
+    """So that what is made of them is the same for any number of workers."""
+    to_play, in_order = tee(batches)
+    early: dict[tuple[Lineup, int, int], StoredBatch] = {}
+    with closing(runner.play(to_play)) as played:
+        for batch in in_order:
+            while (key := (batch.lineup, batch.rotation, batch.deals.start)) not in early:
+                done = next(played)
+                early[done.lineup, done.rotation, done.first_deal] = done
+            yield early.pop(key)
 
 
 def version_key(name: str, version: str) -> str:

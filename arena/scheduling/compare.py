@@ -1,11 +1,11 @@
 """Plays two bots against each other until a sequential test knows which is stronger."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import NamedTuple
 
-from arena.scheduling.batches import Batch, Runner, spans
+from arena.scheduling.batches import Batch, Runner, play_in_order, spans
 from arena.standings.sequential import Comparison, SequentialTest
 from arena.store import Lineup, StoredBatch
 from arena.store.seeds import compared_lineup
@@ -50,8 +50,8 @@ def compare(
     test = SequentialTest(margin)
     faults = {A: 0, B: 0}
     match = Match(test.result(), 0, faults)
-    with closing(runner.play(batches)) as played:
-        for span in _whole_spans(played, games_a_deal(sides)):
+    with closing(play_in_order(runner, batches)) as played:
+        while span := list(islice(played, games_a_deal(sides))):
             for deal in range(span[0].deals):
                 game = slice(deal * sides, (deal + 1) * sides)
                 test.add(_score_of_a([(b.lineup.bots, b.places[game]) for b in span]))
@@ -62,7 +62,7 @@ def compare(
                 if match.comparison.verdict != "undecided":
                     break
             if on_batch:
-                for batch in sorted(span, key=lambda batch: (batch.lineup.bots, batch.rotation)):
+                for batch in span:
                     on_batch(batch.only(range(test.deals)))
             if match.comparison.verdict != "undecided":
                 break
@@ -74,18 +74,6 @@ def tables(sides: int) -> list[tuple[str, ...]]:
     """Copies of each bot fill half the table. An odd table is played both ways round."""
     alternating = (A, B) * sides
     return [alternating[start : start + sides] for start in range(1 + sides % 2)]
-
-
-def _whole_spans(played: Iterator[StoredBatch], size: int) -> Iterator[list[StoredBatch]]:
-    """The `size` batches of each run of deals, in the order of the deals."""
-    waiting: defaultdict[int, list[StoredBatch]] = defaultdict(list)
-    next_deal = 0
-    for batch in played:
-        waiting[batch.first_deal].append(batch)
-        while len(waiting[next_deal]) == size:
-            span = waiting.pop(next_deal)
-            next_deal += span[0].deals
-            yield span
 
 
 def _score_of_a(games: Sequence[tuple[tuple[str, ...], bytes]]) -> float:

@@ -14,6 +14,7 @@ from arena.builds import Build, Languages, Program, tidy_up
 from arena.builds.entry.search import find_entry
 from arena.builds.entry.tryout import Tester, Tryout
 from arena.errors import ArenaError
+from arena.records import UsageTotals
 from arena.referee.faults import CAUSES
 from arena.referee.table import Conditions, try_starting
 from arena.store import Entrant
@@ -29,6 +30,7 @@ class PreparedBot(NamedTuple):
     log: str
     program: Program | None  # None unless its status is ok
     warnings: tuple[str, ...] = ()  # the log starts with them too
+    sample: UsageTotals | None = None  # of its moves, if one was taken
 
     def why_not(self, label: object = None) -> str:
         """For one with no program. `label` stands in for its name."""

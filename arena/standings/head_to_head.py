@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 
 from arena.standings.outcomes import Counts, Totals
-from arena.standings.quantiles import UNSEEN_DEALS, interval_errors
+from arena.standings.uncertainty import UNSEEN_DEALS, interval_errors
 
 
 class Score(msgspec.Struct, frozen=True):

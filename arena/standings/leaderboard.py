@@ -9,8 +9,7 @@ import numpy as np
 from arena.standings.fit import fit_skills
 from arena.standings.head_to_head import Score, score_of, sums_for_scores
 from arena.standings.outcomes import Counts, Outcomes, Totals
-from arena.standings.quantiles import rank_errors
-from arena.standings.uncertainty import assess
+from arena.standings.uncertainty import assess, rank_errors
 from arena.store import Entrant, LineupTally, Results, Tally, by_lineup
 from arena.store.model import Placing
 

@@ -31,10 +31,6 @@ class Deals(NamedTuple):
     wins: Counts  # games in which the one side finished ahead of the other
     ties: Counts
 
-    @property
-    def losses(self) -> Counts:
-        return self.wins.swapaxes(1, 2)
-
 
 class Outcomes:
     """The stored games among `names`. Bots are numbered by their position there."""
@@ -147,7 +143,7 @@ class Totals:
             np.add.at(by_bot, deals.bots.ravel(), taken.ravel())
 
         points = 2 * deals.wins + deals.ties
-        games = deals.wins + deals.ties + deals.losses
+        games = deals.wins + deals.ties + deals.wins.swapaxes(1, 2)  # won, tied and lost
         for total, of_one_deal in (
             (self.wins, deals.wins),
             (self.ties, deals.ties),

@@ -9,8 +9,7 @@ import numpy as np
 from arena.standings.fit import MODEL, Prior, fit_skills, gap_for
 from arena.standings.leaderboard import DIGITS, Standings, standings_of
 from arena.standings.outcomes import Outcomes, Totals
-from arena.standings.quantiles import interval_errors
-from arena.standings.uncertainty import assess
+from arena.standings.uncertainty import assess, interval_errors
 from arena.store import Entrant, Results, Tally, by_lineup
 from arena.text import name_key
 

@@ -7,7 +7,7 @@ from arena.games.course import dice_seeds, replay
 from arena.limits import Limits
 from arena.records import Fault, GameRecord
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import Conversation, hello_line
 from arena.store.reader import Results
 from arena.store.seeds import deal_key
 
@@ -31,7 +31,7 @@ def transcript(
     if _benched([record for _, record in batch[:game]], bot, rules.sides):
         return
     conversation = Conversation()
-    yield conversation.hello(rules, limits)
+    yield hello_line(rules, limits)
     next_fault = next(filter(None, faults[game:]), None)
     if next_fault and next_fault.kind != "benched" and not next_fault.greeted:
         return

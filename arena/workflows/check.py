@@ -19,7 +19,7 @@ from arena.feedback.resend import Transcript, read_transcript, resend
 from arena.feedback.trial import Trial, spar
 from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
 from arena.referee.faults import classify
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import hello_line
 from arena.scheduling.prepare import prepare, start_bot
 from arena.settings import Settings, load_settings
 from arena.store import StoredGame, open_results
@@ -172,7 +172,7 @@ class _Checker:
                 return spar(program, conditions, opponents, settings.games, settings.seed, log)
         if log:
             log.add(Moment("startup"), tryout.stderr.encode().splitlines())
-        hello = Conversation().hello(settings.rules, settings.limits)
+        hello = hello_line(settings.rules, settings.limits)
         return Trial(fault=tryout.failure, transcript=lambda: [hello])
 
     def _warnings(self, trial: Trial) -> list[str]:

@@ -80,9 +80,9 @@ class Ladder:
         """Enters the bots that have changed, once they are built. It waits for none."""
         if (found := self.watched.changes()) is not None:
             entered = {bot.entrant for bot in self._bots or ()}
-            new = [(bot.entrant, sample) for bot, sample in found if bot.entrant not in entered]
-            self._scheduler.pace.add_samples({bot.name: sample for bot, sample in new if sample})
-            self._enter([bot for bot, _ in found])
+            new = [bot for bot in found if bot.entrant not in entered]
+            self._scheduler.pace.add_samples({b.entrant.name: b.sample for b in new if b.sample})
+            self._enter(found)
         if self._bots is not None and self._make_rulings():
             self._enter(self._bots, changed=True)
         longest = LONGEST_RUN_SECONDS if self.games_left else SHORTEST_RUN_SECONDS

@@ -7,7 +7,8 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, Self
+from itertools import count
+from typing import Any
 
 from arena.bot.protocol import Choose, Session
 from arena.builds import Program, is_intact
@@ -21,7 +22,7 @@ from arena.limits import Limits
 from arena.records import UsageTotals
 from arena.referee.faults import classify
 from arena.referee.process import LimitMonitor
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import hello_line
 from arena.referee.table import BotPlayer
 from arena.scheduling.batches import BATCH_DEALS
 from arena.settings import load_settings
@@ -35,7 +36,7 @@ from arena.workflows.variants import BotName, paths_of, read_bot
 Entry = Choose | BotName
 
 
-class Players:
+class Players(ExitStack):
     """One player for each entry, good for any number of games. Close it, or use it in a `with`.
 
     `flags` are the settings for those that run in the sandbox. Their faults go to the `reporter`.
@@ -48,6 +49,7 @@ class Players:
         flags: Mapping[str, Any] | None = None,
         reporter: Reporter | None = None,
     ) -> None:
+        super().__init__()
         settings = replace(load_settings(flags or {}, named=paths_of(entries)), rules=rules)
         self._confined: list[_ConfinedPlayer] = []
         self._players: list[Player] = []
@@ -62,23 +64,13 @@ class Players:
                 setup = Setup(settings, [bot], reporter or Reporter())
                 self._confined.append(_ConfinedPlayer(os.fspath(entry), bot, setup, monitor))
                 self._players.append(self._confined[-1])
+                self.callback(self._confined[-1].leave)
 
     def for_next_game(self) -> list[Player]:
         """In the order of the entries. The game before may have been left unfinished."""
         for player in self._confined:
             player.get_ready()
         return self._players[:]
-
-    def close(self) -> None:
-        with ExitStack() as leaving:
-            for player in self._confined:
-                leaving.callback(player.leave)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def play_one_game(
@@ -115,12 +107,12 @@ class FunctionPlayer:
     """Gives `choose` the very lines that a process would get, so it plays as it would there."""
 
     def __init__(self, choose: Choose, rules: Ruleset, limits: Limits) -> None:
-        self._session, self._conversation = Session(choose), Conversation()
-        self._session.read(self._conversation.hello(rules, limits))
+        self._session, self._message_ids = Session(choose), count(1)
+        self._session.read(hello_line(rules, limits))
 
     def start_round(self, state: GameState, seat: int, seed: int) -> None:
-        self._conversation.start(state, seat, seed)
-        self._read_unsent()
+        self._seat = seat
+        self._session.read(state.start_line(seat, seed))
 
     def choose(self, state: GameState) -> int:
         move = self._session.answer(self.read_turn(state))
@@ -128,15 +120,10 @@ class FunctionPlayer:
         return move
 
     def read_turn(self, state: GameState) -> dict[str, Any]:
-        return self._session.read(self._conversation.turn(state))
+        return self._session.read(state.turn_line(next(self._message_ids)))
 
     def end_round(self, state: GameState) -> None:
-        self._conversation.end(state)
-        self._read_unsent()
-
-    def _read_unsent(self) -> None:
-        self._session.read(self._conversation.unsent)
-        self._conversation.unsent = b""
+        self._session.read(state.end_line(self._seat))
 
 
 class _ConfinedPlayer:

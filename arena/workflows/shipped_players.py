@@ -13,7 +13,7 @@ import msgspec
 
 from arena.games import GameState, Ruleset
 from arena.limits import Limits
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import hello_line
 from arena.reference_bots import reference_bots_folder
 
 SHIPPED_IN_PYTHON = "random", "rank_order", "tactician"
@@ -38,7 +38,7 @@ class ShippedPlayer:
         self._variables: dict[str, Any] = {"__name__": name}
         exec(file, self._variables)
         self._variables.update(json=_JSON, print=lambda *_, flush: None)
-        self._send(Conversation().hello(rules, limits))
+        self._send(hello_line(rules, limits))
 
     def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self._send(state.start_line(seat, seed))

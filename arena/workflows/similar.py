@@ -20,7 +20,7 @@ from arena.classroom.similar_source import Match, Source, SourceComparison, Sour
 from arena.errors import ArenaError, UsageError
 from arena.games import Ruleset
 from arena.reference_bots import reference_bots_folder
-from arena.scheduling.batches import Batch
+from arena.scheduling.batches import Batch, play_in_order
 from arena.settings import Settings, settings_file_in
 from arena.standings.grades import grading_stage
 from arena.store import GRADE, Results, StoredBatch, open_results
@@ -243,13 +243,11 @@ def _play_shipped(
             formed = graded_lineup(stage.seed, [b.name for b in table], [b.version for b in table])
             batches += [Batch(*formed, turn, range(_SHIPPED_DEALS)) for turn in range(rules.sides)]
         step = Step(reporter, "Playing the shipped bots", len(batches) * _SHIPPED_DEALS, "games")
-        with setup.runner(bots) as runner, closing(runner.play(batches)) as done:
+        with setup.runner(bots) as runner, closing(play_in_order(runner, batches)) as done:
             for batch in done:
                 played[batch.lineup.bots[0]].append(batch)
                 step.advance(batch.deals)
     except ArenaError as error:
         reporter.warn(f"play is compared among the hand-ins only. {error}")
         played.clear()
-    for own in played.values():
-        own.sort(key=lambda batch: batch.rotation)
     return played

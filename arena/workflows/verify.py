@@ -13,11 +13,11 @@ from arena.games import Ruleset
 from arena.games.course import replay
 from arena.publish.saved import check_saved_leaderboard
 from arena.reference_bots import reference_bots_folder
-from arena.scheduling.batches import Batch
+from arena.scheduling.batches import Batch, play_in_order
 from arena.settings import Settings
 from arena.standings import compute_standings, podium
 from arena.standings.grades import check_grades
-from arena.store import COMPARED, GRADE, Lineup, Results, StoredBatch, StoredGame, open_results
+from arena.store import COMPARED, GRADE, Lineup, Results, StoredGame, open_results
 from arena.store.audit import audit
 from arena.submissions import Submission, read_entries
 from arena.submissions.swap import ARCHIVE
@@ -100,8 +100,8 @@ def _rerun(
         for rotation, deals in results.stored_deals(lineup.id)
     ]
     step = Step(reporter, "Playing again", sum(len(batch.deals) for batch in batches), "games")
-    with setup.runner(bots) as runner, closing(runner.play(batches)) as played:
-        for again in _in_order(batches, played):
+    with setup.runner(bots) as runner, closing(play_in_order(runner, batches)) as played:
+        for again in played:
             games = again.games()
             for stored, game in zip(results.find(games[0].id)[0].games(), games, strict=True):
                 if difference := _difference(results.config.rules, stored, game):
@@ -147,16 +147,6 @@ def _find_versions(
     if COMPARED in stage.stages:
         found = {name: bot and as_compared(bot, name) for name, bot in found.items()}
     return [replace(bot, name=name) for name, bot in found.items() if bot]
-
-
-def _in_order(batches: list[Batch], played: Iterator[StoredBatch]) -> Iterator[StoredBatch]:
-    """So that the first difference is the same one for any number of workers."""
-    early: dict[tuple[str, int, int], StoredBatch] = {}
-    for batch in batches:
-        while (key := (batch.lineup.id, batch.rotation, batch.deals.start)) not in early:
-            done = next(played)
-            early[done.lineup.id, done.rotation, done.first_deal] = done
-        yield early.pop(key)
 
 
 def _difference(rules: Ruleset, stored: StoredGame, again: StoredGame) -> str | None:

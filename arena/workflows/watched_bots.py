@@ -5,11 +5,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple
 
 from arena.builds import tidy_up
 from arena.files import locked
-from arena.records import UsageTotals
 from arena.scheduling.prepare import PreparedBot, prepare
 from arena.scheduling.timing import sample_moves
 from arena.submissions import Submission, read_entries, require_distinct_names, settle_names
@@ -17,11 +15,6 @@ from arena.submissions.register import REGISTER, ImportedBot, read_register
 from arena.submissions.swap import settle
 from arena.text import name_key
 from arena.workflows.setup import Setup
-
-
-class TimedBot(NamedTuple):
-    bot: PreparedBot
-    sample: UsageTotals | None  # of its moves, if one was taken
 
 
 class WatchedBots:
@@ -35,8 +28,8 @@ class WatchedBots:
         self._stamps: dict[str, tuple[int, ...]] | None = None
         self._records: dict[str, ImportedBot] = {}
         self._read: dict[Path, Submission] = {}
-        self._wanted: dict[Path, tuple[Submission, Future[TimedBot]]] = {}
-        self._ready: dict[Path, TimedBot] | None = None
+        self._wanted: dict[Path, tuple[Submission, Future[PreparedBot]]] = {}
+        self._ready: dict[Path, PreparedBot] | None = None
 
     @property
     def preparing(self) -> bool:
@@ -46,24 +39,24 @@ class WatchedBots:
             for path, (_, future) in self._wanted.items()
         )
 
-    def changes(self) -> list[TimedBot] | None:
+    def changes(self) -> list[PreparedBot] | None:
         """All the bots, if any has changed. A version stays until the next one has been built."""
         self._look()
         done = {path: it.result() for path, (_, it) in self._wanted.items() if it.done()}
         if self._ready is None and len(done) < len(self._wanted):
             return None
-        names = {name_key(one.bot.entrant.name) for one in done.values()}
+        names = {name_key(one.entrant.name) for one in done.values()}
         ready = done | {
             path: one
             for path, one in (self._ready or {}).items()
             if path in self._wanted and path not in done
-            if name_key(one.bot.entrant.name) not in names
+            if name_key(one.entrant.name) not in names
         }
         before, self._ready = self._ready, ready
         if before is not None and set(map(id, before.values())) == set(map(id, ready.values())):
             return None
         tidy_up()
-        return sorted(ready.values(), key=lambda one: one.bot.entrant.name)
+        return sorted(ready.values(), key=lambda one: one.entrant.name)
 
     def close(self) -> None:
         self._cancel.set()
@@ -87,7 +80,7 @@ class WatchedBots:
         same = stamps.keys() - changed
         self._read = {path: bot for path, bot in self._read.items() if path.name in same}
         self._read |= {bot.source: bot for bot in found}
-        earlier = [one.bot.entrant for one in (self._ready or {}).values()]
+        earlier = [one.entrant for one in (self._ready or {}).values()]
         bots = settle_names(list(self._read.values()), earlier)
         require_distinct_names(bots)
         wanted, self._wanted, self._stamps = self._wanted, {}, stamps
@@ -99,14 +92,14 @@ class WatchedBots:
                 self._wanted[bot.source] = bot, self._threads.submit(self._prepare, bot, sample)
         self._timed = set()
 
-    def _prepare(self, submission: Submission, sample: bool) -> TimedBot:
+    def _prepare(self, submission: Submission, sample: bool) -> PreparedBot:
         conditions = self._setup.conditions
         bot = prepare(submission, self._setup.languages, conditions, self._cancel)
         if bot.program is None:
             self._setup.reporter.warn(bot.why_not())
         elif sample:
-            return TimedBot(bot, sample_moves(bot.program, conditions, self._cancel))
-        return TimedBot(bot, None)
+            return bot._replace(sample=sample_moves(bot.program, conditions, self._cancel))
+        return bot
 
 
 def _stamps(folder: Path) -> dict[str, tuple[int, ...]]:

@@ -14,7 +14,7 @@ from arena.palace.adapter.ruleset import Palace
 from arena.palace.cards import full_deck
 from arena.palace.counting import spread
 from arena.records import FORFEITED
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import Conversation, hello_line
 from tests.palace.mixes import pick_move, random_rules
 
 
@@ -24,7 +24,7 @@ class Guesser:
     def __init__(self, rules, rng, check, risk):
         self.rng, self.check, self.risk = rng, check, risk
         self.memory, self.conversation = Memory(), Conversation()
-        self.hear(self.conversation.hello(Palace(rules), Limits()))
+        self.hear(hello_line(Palace(rules), Limits()))
 
     def hear(self, lines):
         for line in lines.splitlines():

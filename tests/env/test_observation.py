@@ -16,7 +16,7 @@ from arena.palace import make_rules
 from arena.palace.adapter.ruleset import Palace
 from arena.palace.cards import RANKS, full_deck, in_order
 from arena.records import FORFEITED
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import Conversation, hello_line
 from tests.env.driving import decisions, mixes
 
 PHASES = ["arrange", "play", "wait", "again", "jump"]
@@ -36,7 +36,7 @@ class Follower:
 
     def __init__(self, rules, steps):
         self.steps, self.memory, self.conversation = steps, Memory(), Conversation()
-        self.hear(self.conversation.hello(Palace(rules), Limits()))
+        self.hear(hello_line(Palace(rules), Limits()))
 
     def hear(self, lines):
         for line in lines.splitlines():

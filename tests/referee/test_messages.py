@@ -12,7 +12,7 @@ from arena.palace.adapter.state import BUILT_IN_C
 from arena.palace.cards import in_order
 from arena.palace.view import seat_view
 from arena.records import FORFEITED
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import Conversation, hello_line
 from tests.palace.games import palace
 from tests.palace.mixes import pick_move, random_rules
 
@@ -31,7 +31,7 @@ class Listener:
     def __init__(self, rules, rng, inspect):
         self.rng, self.inspect = rng, inspect
         self.conversation = Conversation()
-        self.received = self.conversation.hello(Palace(rules), Limits())
+        self.received = hello_line(Palace(rules), Limits())
         self.public_events = []
 
     def start_round(self, state, seat, seed):

@@ -9,7 +9,7 @@ from arena.feedback.diagnose import diagnose
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.limits import Limits
 from arena.records import UsageTotals
-from arena.referee.protocol import Conversation
+from arena.referee.protocol import hello_line
 from arena.referee.table import Conditions, Table
 from arena.sandbox import open_sandbox
 from arena.submissions import read_submission
@@ -80,10 +80,10 @@ def test_a_missing_flush_is_still_named_when_the_round_runs_out_first(table_of):
 
 
 def test_hello_ends_with_the_game_time_only_when_there_is_one():
-    without = Conversation().hello(RULES, Limits())
+    without = hello_line(RULES, Limits())
     assert "game_time" not in json.loads(without)
     expected = without.replace(b"}\n", b',"game_time":30.0}\n')
-    assert Conversation().hello(RULES, Limits(game_time=30)) == expected
+    assert hello_line(RULES, Limits(game_time=30)) == expected
 
 
 def test_a_round_close_to_the_limit_is_warned_of():

@@ -30,7 +30,7 @@ def test_the_fit_settles_whatever_the_results(wins, ties):
     assert abs(fit.mu.mean() - 25) < 1e-5
 
 
-@pytest.mark.parametrize("module", ["fit", "quantiles"])
+@pytest.mark.parametrize("module", ["fit", "uncertainty"])
 def test_trueskill_without_its_bytecode_gives_no_warning(tmp_path, module):
     no_bytecode = shutil.ignore_patterns("__pycache__")
     shutil.copytree(trueskill.__path__[0], tmp_path / "trueskill", ignore=no_bytecode)

@@ -8,7 +8,7 @@ import trueskill
 from arena.records import UsageTotals
 from arena.standings import outcomes
 from arena.standings.leaderboard import standings_of
-from arena.standings.quantiles import interval_errors, rank_errors
+from arena.standings.uncertainty import interval_errors, rank_errors
 from benchmarks.ratings import distance_from_rate_pass, extremes, shuffling_changes_nothing
 from benchmarks.ratings_fields import (
     entrant,

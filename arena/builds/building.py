@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
@@ -78,12 +79,11 @@ def build(
             built = build(with_package_at_top(submission, start), languages, sandbox, cancel)
             return replace(built, entry=start.entry, start=start)
         recipe = Recipe(submission, languages, start)
-        built = _follow(recipe, start, submission, sandbox, cancel)
+        built = _follow(recipe, sandbox, cancel)
         if built.status != "ok" and not start.by_content:
-            start = start._replace(by_content=True)
-            other = Recipe(submission, languages, start)
+            other = Recipe(submission, languages, start._replace(by_content=True))
             if other.left_out() != recipe.left_out():
-                second = _follow(other, start, submission, sandbox, cancel)
+                second = _follow(other, sandbox, cancel)
                 # With a broken test out of the way, the second failure is the telling one.
                 if second.status == "ok" or set(other.left_out()) - set(recipe.left_out()):
                     built, recipe = second, other
@@ -93,14 +93,13 @@ def build(
     return replace(built, reason=f"{built.reason} {hints}".rstrip())
 
 
-def _follow(
-    recipe: Recipe, start: Start, submission: Submission, sandbox: Sandbox, cancel: Event | None
-) -> Build:
+def _follow(recipe: Recipe, sandbox: Sandbox, cancel: Event | None) -> Build:
+    submission = recipe.submission
     program, log, warnings = None, "", []
     if ignored := submission.manifest.ignored:
         log = f"bot.toml: ignored {printable(listed(ignored))}. The keys are {', '.join(KEYS)}.\n"
     try:
-        folder, outcome = _cached(submission, recipe, sandbox, cancel)
+        folder, outcome = _cached(recipe, sandbox, cancel)
         status, reason = outcome.status, outcome.reason
         warnings = re.findall(_WARNING, outcome.log)[:_MAX_WARNINGS]
         log += re.sub(_WARNING, "", outcome.log)
@@ -113,7 +112,7 @@ def _follow(
     if entry in submission.files and is_untouched_starter(submission.snapshot / entry):
         warnings.append(f"{printable(entry)} is the starter bot, untouched. Edit its `choose`.")
     built = Build(status, reason, log, language, program, entry, tuple(warnings))
-    return replace(built, start=start, products=recipe.products)
+    return replace(built, start=recipe.chosen, products=recipe.products)
 
 
 def _hints(recipe: Recipe, built: Build) -> Iterator[str]:
@@ -131,28 +130,23 @@ def is_intact(program: Program) -> bool:
     return entry.parent != cache.cache_folder() / "builds" or cache.is_whole(entry)
 
 
-def _cached(
-    submission: Submission, recipe: Recipe, sandbox: Sandbox, cancel: Event | None
-) -> tuple[Path, _Outcome]:
+def _cached(recipe: Recipe, sandbox: Sandbox, cancel: Event | None) -> tuple[Path, _Outcome]:
     launch = recipe.build()
     adapted = recipe.proper_names, recipe.mended_for
-    key = cache.key_of(VERSION, submission.version, launch, adapted, sandbox.name)
+    key = cache.key_of(VERSION, recipe.submission.version, launch, adapted, sandbox.name)
     target = cache.cache_folder() / "builds" / key
     if not (outcome := _read_outcome(target)):
         with cache.entry_lock(target):
-            if not (outcome := _read_outcome(target)):
-                tree = recipe.adapted(submission.read_files())
-                outcome = _make(tree, launch, sandbox, target, cancel)
+            outcome = _read_outcome(target)  # another run may have made it meanwhile
+            outcome = outcome or _make(recipe.adapted(), launch, sandbox, target, cancel)
     return target / "bot", outcome
 
 
 def _read_outcome(target: Path) -> _Outcome | None:
-    if not cache.use(target):
-        return None
-    try:
-        return msgspec.json.decode((target / "outcome.json").read_bytes(), type=_Outcome)
-    except (FileNotFoundError, msgspec.DecodeError):
-        return None
+    if cache.use(target):
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            return msgspec.json.decode((target / "outcome.json").read_bytes(), type=_Outcome)
+    return None
 
 
 def _make(

@@ -183,9 +183,14 @@ def _matches(pattern: str) -> list[str]:
     return sorted(glob(escape(path).replace("[*]", "*"))) if "*" in path else [path]
 
 
+def paths_in(command: Command) -> list[str]:
+    """Whatever in it could name a file, within a line for the shell too."""
+    return [posixpath.normpath(part) for word in command for part in (word, *word.split())]
+
+
 def words_of(command: Command, sources: Sources) -> set[str]:
     """Those of an author's command, and of the scripts that it may call."""
-    named = {posixpath.normpath(part) for word in command for part in (word, *word.split())}
+    named = set(paths_in(command))
     scripts = [path for path in sources.files if path in named or _is_script(path)]
     text = " ".join([*command, *(sources.text(p) for p in scripts if not sources.is_program(p))])
     return set(re.findall(r"[\w+.]+", text))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from arena.builds.entry.candidates import Candidates, own_names
 from arena.builds.languages import Language, Languages, c, java
 from arena.builds.languages.python import import_check
-from arena.builds.launch import Launch, Launcher
+from arena.builds.launch import Launch, Launcher, paths_in
 from arena.builds.sources import SAY_HOW, Sources, main_class
 from arena.builds.toolchains import MissingTool
 from arena.submissions import Start, Submission
@@ -42,39 +42,40 @@ class Recipe:
     """Its methods raise Unreadable if the files hold no program, and MissingTool."""
 
     def __init__(self, submission: Submission, languages: Languages, start: Start) -> None:
-        self._languages, self._chosen = languages, start
-        self._manifest = submission.manifest
+        self.submission, self._languages, self.chosen = submission, languages, start
+        self._build, self._run = submission.manifest.build, submission.manifest.run
         self.sources = sources = Sources(
             submission.snapshot, submission.files, languages, by_content=start.by_content
         )
         self._own_names = own_names(submission, sources)
         self._entries = self._find_entries()
-        manifest = self._manifest  # which `_find_entries` may have changed
         self._named = self._named_start(sources)
         self._unsupported = ""
         if self._entries and sources.unsupported(self._entries[0]):
             self._unsupported, self._entries = self._entries[0], []  # a Makefile may yet build it
         self._language = language = sources.language(self._entries[0]) if self._entries else None
-        self._builder = None if manifest.build else self._find_builder()
-        detected = not manifest.build and self._builder in (None, language)
+        self._builder = None if self._build else self._find_builder()
+        detected = not self._build and self._builder in (None, language)
         self.proper_names = sources.proper_names(language) if language and detected else {}
+        # What decides how `adapted` mends the files: a script, or a compiled language.
+        self.mended_for = language and (self._entries[0] if language.is_direct else language.name)
         self.products: dict[str, tuple[int, ...]] = {}  # of the build, each with its rank
 
     def _find_entries(self) -> list[str]:
-        sources, run = self.sources, self._manifest.run
+        sources, run = self.sources, self._run
         first = posixpath.normpath(run[0]) if run else ""
         if len(run) == 1 and first in sources.files and sources.is_compiled(first):
-            self._manifest = replace(self._manifest, run=())  # it names the source to compile
+            self._run = ()  # it names the source to compile
             return [first]
         if named := self._named_start(sources):
             return [named.entry]
-        if self._chosen.entry and not run:
-            return [self._chosen.entry]
+        if self.chosen.entry and not run:
+            return [self.chosen.entry]
         candidates = Candidates(sources, sources.candidates(), self._own_names)
         paths = list(candidates.ranks)
         if run and run[0].startswith("./") and first not in sources.files:  # it is to be compiled
             paths = [p for p in paths if sources.is_compiled(p) and sources.has_main(p)] or paths
-        elif run and not self._manifest.build:
+        elif run and not self._build:
             paths = [path for path in paths if not sources.needs_launcher(path)]
         return candidates.likeliest(paths)
 
@@ -86,7 +87,7 @@ class Recipe:
             return (self.sources.unsupported(self._unsupported) or "").lower()
         if self._entries:
             return "executable"
-        if self._builder or not (self._manifest.run or self._manifest.build):
+        if self._builder or not (self._run or self._build):
             return self._builder.name if self._builder else None
         entry = self.entry or ""
         named = self.sources.language(entry) if entry in self.sources.files else None
@@ -95,25 +96,15 @@ class Recipe:
     @property
     def entry(self) -> str | None:
         """What people are told has started the bot."""
-        if self._chosen.product:
-            return self._chosen.product
-        run = self._manifest.run
-        if not self._builder:
-            words = (posixpath.normpath(part) for word in run for part in (word, *word.split()))
-            if named := next((word for word in words if word in self.sources.files), None):
-                return named
+        if self.chosen.product:
+            return self.chosen.product
+        named = [path for path in paths_in(self._run) if path in self.sources.files]
+        if named and not self._builder:
+            return named[0]
         if len(self._entries) == 1:
             return self._entries[0]
-        command = shlex.join(run).removeprefix("./")
+        command = shlex.join(self._run).removeprefix("./")
         return self._unsupported or next(iter(self.products), None) or command or None
-
-    @property
-    def mended_for(self) -> str | None:
-        """What decides how `adapted` mends the files: a script, or a compiled language."""
-        language = self._language
-        if language is None:
-            return None
-        return self._entries[0] if language.is_direct else language.name
 
     def left_out(self) -> list[str]:
         """The sources that the compiler is not given."""
@@ -129,17 +120,16 @@ class Recipe:
     def names_in_another_case(self) -> Iterator[str]:
         """A sentence for each file that bot.toml names as only Windows and macOS would allow."""
         files = {path.casefold(): path for path in self.sources.files}
-        words = (*self._manifest.build, *self._manifest.run)
-        parts = (posixpath.normpath(part) for word in words for part in (word, *word.split()))
-        for name in dict.fromkeys(parts):
+        for name in dict.fromkeys(paths_in(self._build + self._run)):
             if name not in self.sources.files and (path := files.get(name.casefold())):
                 yield printable(
                     f"{MANIFEST} names {name}, but the file is called {path}. "
                     "Letter case matters on this machine: make the two agree."
                 )
 
-    def adapted(self, tree: Tree) -> Tree:
+    def adapted(self) -> Tree:
         """The submission's files, with any that its toolchain needs beside them."""
+        tree = self.submission.read_files()
         if self._entries:
             tree = self.sources.mended(tree, self._entries[0])
         added = {name: tree[path] for path, name in self.proper_names.items()}
@@ -148,13 +138,13 @@ class Recipe:
 
     def build(self) -> Launch | None:
         launcher, builder = Launcher(self._languages), self._builder
-        if not (self._manifest.build or self._manifest.run or (builder and builder.markers)):
+        if not (self._build or self._run or (builder and builder.markers)):
             self._require_entry()
-        if self._manifest.build:
-            launcher.offer_for(self._manifest.build, self.sources)
-            return launcher.from_author(self._manifest.build, self.sources)
+        if self._build:
+            launcher.offer_for(self._build, self.sources)
+            return launcher.from_author(self._build, self.sources)
         if builder is None:
-            return import_check(self._manifest.run, self.sources, self._languages)
+            return import_check(self._run, self.sources, self._languages)
         if builder.markers and not builder.like:  # make, which calls whatever it is told to
             if self._language:
                 launcher.require(self._language, scripted=True)
@@ -165,16 +155,16 @@ class Recipe:
         """The command for the bot in `folder`, where the build added or changed `made`."""
         left = [path for path in self.sources.files if os.path.isfile(f"{folder}/{path}")]
         built = Sources(folder, [*dict.fromkeys([*left, *made])], self._languages)
-        builder, run = self._builder, self._manifest.run
+        builder, run = self._builder, self._run
         if run and not built.has(run[0]) and built.has(f"{run[0]}.exe"):  # as Windows names it
-            self._manifest = replace(self._manifest, run=(f"{run[0]}.exe", *run[1:]))
+            self._run = f"{run[0]}.exe", *run[1:]
         if start := self._named_start(built):
             return self._start(start, built)
-        if self._manifest.run:
+        if self._run:
             return self._run_as_told(built)
         if builder and builder.run and not builder.is_direct:
             return self._run_as_listed(builder)
-        if self._manifest.build or (builder and not builder.run):
+        if self._build or (builder and not builder.run):
             return self._run_product(built, made)
         if not built.has(self._entries[0]):
             raise NothingBuilt(f"The build removed {self._entries[0]}, which starts the bot.")
@@ -204,7 +194,7 @@ class Recipe:
         if language is None or not language.build:
             return None
         # An author's command may start what a compiler makes, but needs no stray script checked.
-        stray = self._manifest.run and not self._named
+        stray = self._run and not self._named
         return None if stray and (language.is_direct or len(self._entries) > 1) else language
 
     def _is_built_by(self, project: Language) -> bool:
@@ -213,14 +203,14 @@ class Recipe:
         if not self._entries or (language and language.name in project.builds):
             return True
         started_by_script = language is not None and language.name == "shell"
-        if not self._manifest.run or (self._named and not started_by_script):
+        if not self._run or (self._named and not started_by_script):
             return False
         compiled = filter(self.sources.is_compiled, self.sources.files)
         return not all(map(self.sources.needs_launcher, compiled))
 
     def _named_start(self, sources: Sources) -> _Command | None:
         """Recognises `python3 -u bot.py` and `./bot.py`, to start them like any detected bot."""
-        words = self._manifest.run
+        words = self._run
         if not words:
             return None
         if (first := posixpath.normpath(words[0])) in sources.files and sources.is_startable(first):
@@ -237,17 +227,16 @@ class Recipe:
         return Launcher(self._languages).from_language(language, language.run, self._value)
 
     def _run_as_told(self, built: Sources) -> Launch:
-        command = self._manifest.run
-        first = command[0]
+        first = self._run[0]
         is_own = "/" in first and not os.path.isabs(first) and not first.startswith("../")
         if is_own and not self._languages.for_command(first) and not built.has(first):
             problem = f"{MANIFEST} says to run {first[:80]}, but there is no such file"
-            if self._manifest.build or self._builder:
+            if self._build or self._builder:
                 raise NothingBuilt(f"{problem} after the build. Make the two agree.")
             raise Unreadable(f"{problem}. Correct the name, or add a build command.")
         launcher = Launcher(self._languages)
-        launcher.offer_for(command, built)
-        return launcher.from_author(command, built)
+        launcher.offer_for(self._run, built)
+        return launcher.from_author(self._run, built)
 
     def _run_product(self, built: Sources, made: Sequence[str]) -> Launch:
         """Finds what a build such as `make` has left to run."""
@@ -264,7 +253,7 @@ class Recipe:
             products = [path for path in self._entries if built.has(path)]
         candidates = Candidates(built, products, self._own_names)
         self.products = dict(sorted(candidates.ranks.items(), key=itemgetter(1), reverse=True))
-        chosen = self._chosen.product
+        chosen = self.chosen.product
         products = [chosen] if chosen in self.products else candidates.likeliest(candidates.ranks)
         if len(products) != 1:
             result = f"several programs ({listed(products)})" if products else "no program"
@@ -297,7 +286,7 @@ class Recipe:
                 return start.flags if start else ()
             case "output":
                 # With run = ["./greedy"] and no build command, the compiler is to make `greedy`.
-                first = self._manifest.run[0] if self._manifest.run else ""
+                first = self._run[0] if self._run else ""
                 return [first if posixpath.dirname(first) == "." else "./arena-bot"]
             case "entry":
                 return self._paths([sources.only(entries)])

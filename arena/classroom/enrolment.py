@@ -1,7 +1,7 @@
 """What a roster adds to the downloads: partners, further ids, and who handed in nothing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -43,12 +43,27 @@ class Enrolment:
             self._find_members(sender)
         self._add_ids(senders)
 
-    def row_of(self, sender: Sender) -> Row | None:
-        return next(iter(self._first_match(sender).rows), None)
+    def first_match(self, sender: Sender) -> Match:
+        return self._matches[next(iter(sender.named))]
 
-    def doubts(self, sender: Sender) -> list[str]:
-        matches = [self._matches[key] for key in sender.named if not sender.is_group]
-        return [doubt for match in matches if (doubt := self._doubt(match))]
+    def doubts(self, sender: Sender) -> Iterator[str]:
+        if sender.is_group:
+            return
+        for match in (self._matches[key] for key in sender.named):
+            who, roster = describe(match.student), self._roster
+            if match.doubtful:
+                rows = ", ".join(str(row.number) for row in match.doubtful)
+                yield (
+                    f"{who} cannot be told from others in {roster.path} (row {rows}). "
+                    "Add its id there."
+                )
+            elif not match.rows:
+                yield f"{who} handed in, but is not in {roster.path}."
+            elif may_be_a_group(match, roster) and not roster.columns("group"):
+                yield (
+                    f"{who} has the id of {roster.name_in(match.rows[0])}. If it is a group, "
+                    "its other members need a Group column in the roster."
+                )
 
     def missing(self) -> list[Student]:
         """A late hand-in may be downloaded alone, and the rest of the class is not missing then."""
@@ -57,11 +72,8 @@ class Enrolment:
         rows = [row for row in self._roster.rows if row.number not in seen]
         return list(dict.fromkeys(map(self._roster.student_in, rows)))
 
-    def _first_match(self, sender: Sender) -> Match:
-        return self._matches[next(iter(sender.named))]
-
     def _group_of(self, sender: Sender) -> tuple[str, list[Row]] | None:
-        match = self._first_match(sender)
+        match = self.first_match(sender)
         if match.group:
             return match.group, match.rows
         # Gradescope names partners itself.
@@ -69,7 +81,7 @@ class Enrolment:
         return self._groups.get(match.rows[0].number) if is_known else None
 
     def _find_members(self, sender: Sender) -> None:
-        match, roster = self._first_match(sender), self._roster
+        match, roster = self.first_match(sender), self._roster
         group = self._group_of(sender)
         if group is None:
             if sender.group and not sender.is_group and match.rows and roster.columns("group"):
@@ -122,19 +134,3 @@ class Enrolment:
                 )
                 ids = tuple(dict.fromkeys((student.id, *given, *stay, *there)))
                 sender.members[key] = Student(ids[0], name if is_better else student.name, ids[1:])
-
-    def _doubt(self, match: Match) -> str | None:
-        who, roster = describe(match.student), self._roster
-        if match.doubtful:
-            rows = ", ".join(str(row.number) for row in match.doubtful)
-            return (
-                f"{who} cannot be told from others in {roster.path} (row {rows}). Add its id there."
-            )
-        if not match.rows:
-            return f"{who} handed in, but is not in {roster.path}."
-        if may_be_a_group(match, roster) and not roster.columns("group"):
-            return (
-                f"{who} has the id of {roster.name_in(match.rows[0])}. If it is a group, "
-                "its other members need a Group column in the roster."
-            )
-        return None

@@ -66,56 +66,39 @@ class Marking:
         return replace(self, own=widened(self.own), late=late)
 
 
-@dataclass(frozen=True)
 class Mark:
     """What one hand-in earns, before any mark of the teacher's own."""
 
-    marking: Marking
-    grade: Grade
-    submitted: datetime | None
-    is_starter: bool
+    def __init__(
+        self, marking: Marking, grade: Grade, submitted: datetime | None, is_starter: bool
+    ) -> None:
+        self.grade, self.owner, self.is_starter = grade, owner_of(grade), is_starter
+        late = marking.late
+        self.days_late = late.days_late(self.owner.students, submitted)
+        self.is_late = self.days_late > 0 if submitted and late.due else self.owner.late
+        self.case = self._case(late, submitted)
+        self.penalty = self.days_late * late.penalty if self.case in (SCORED, "failed") else 0
 
-    @property
-    def owner(self) -> Owner:
-        return owner_of(self.grade)
+        # Before the penalty: a share of the points, a word, or None for the teacher to decide.
+        self.earned = marking.cases.get(self.case)
+        if self.case == SCORED and grade.score is not None:
+            self.earned = marking.share(grade.score, is_starter)
+        self.share = self.earned
+        if isinstance(self.earned, int | float):
+            self.share = max(self.earned - self.penalty, 0)
 
-    @property
-    def days_late(self) -> int:
-        return self.marking.late.days_late(self.owner.students, self.submitted)
-
-    @property
-    def is_late(self) -> bool:
-        return bool(self.days_late) if self.submitted and self.marking.late.due else self.owner.late
-
-    @property
-    def case(self) -> str:
-        status, late = self.grade.status, self.marking.late
+    def _case(self, late: LatePolicy, submitted: datetime | None) -> str:
+        status = self.grade.status
         if status in ("excluded", "disqualified"):
             return status
-        if not late.accepts(self.owner.students, self.submitted):
+        if not late.accepts(self.owner.students, submitted):
             return "missing"
         if status in (UNFINISHED, "toolchain_missing"):
             return UNGRADED
         # Canvas applies a policy of its own, and a bot that was copied in by hand has no time.
-        if late.has_effect and not self.submitted and self.owner.source not in ("", "canvas"):
+        if late.has_effect and not submitted and self.owner.source not in ("", "canvas"):
             return UNTIMED
         return "failed" if self.grade.score is None else SCORED
-
-    @property
-    def earned(self) -> float | str | None:
-        """Before the penalty: a share of the points, a word, or None for the teacher to decide."""
-        if self.case == SCORED and self.grade.score is not None:
-            return self.marking.share(self.grade.score, self.is_starter)
-        return self.marking.cases.get(self.case)
-
-    @property
-    def penalty(self) -> float:
-        return self.days_late * self.marking.late.penalty if self.case in (SCORED, "failed") else 0
-
-    @property
-    def share(self) -> float | str | None:
-        earned = self.earned
-        return max(earned - self.penalty, 0) if isinstance(earned, int | float) else earned
 
     def steps(self, points: float | None) -> list[tuple[str, str]]:
         """Score, scale, penalty and mark, in words. The gradebook and the student get the same."""

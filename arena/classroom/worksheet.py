@@ -17,7 +17,9 @@ _DRAFT = re.compile(
 
 
 class Worksheet:
-    def __init__(self, roster: Roster) -> None:
+    def __init__(self, roster: Roster, downloaded: int) -> None:
+        """`downloaded` is the date of the download that it came with."""
+        self.path, self._downloaded = roster.path, downloaded
         times, statuses = roster.columns("submitted"), list[int]()
         if roster.system == "moodle":  # its headings may be in a language that is not known here
             # "Last modified (submission)" comes before "Last modified (grade)".
@@ -31,9 +33,7 @@ class Worksheet:
             ]
         self.time_column, self._status = next(iter(times), None), next(iter(statuses), None)
 
-    def apply(
-        self, row: Row, attempt: KeptAttempt, attempts: list[KeptAttempt], downloaded: int
-    ) -> KeptAttempt:
+    def apply(self, row: Row, attempt: KeptAttempt, attempts: list[KeptAttempt]) -> KeptAttempt:
         """Returns the one of `attempts` that the row is about, which may be new.
 
         What was once handed in stays so, since this worksheet may be the older one.
@@ -44,22 +44,20 @@ class Worksheet:
             return attempt
         written = "" if self.time_column is None else row[self.time_column].strip("- ")
         if time := read_written_time(written):
-            attempt = _at(time.isoformat(), attempt, attempts, downloaded)
+            attempt = self._at(time.isoformat(), attempt, attempts)
             attempt.times = sorted({*attempt.times, time.isoformat()})
         if self._status is not None and (written or self.time_column is None):
             attempt.draft = False
         return attempt
 
-
-def _at(
-    time: str, attempt: KeptAttempt, attempts: list[KeptAttempt], downloaded: int
-) -> KeptAttempt:
-    """Earlier files that come back in the newest download, with the newest time, count afresh."""
-    for same in attempts:
-        if same.digest == attempt.digest and time in same.times:
-            return same
-    was_replaced = attempt.times and any(one.times[:1] > attempt.times[:1] for one in attempts)
-    is_newest = all([time] > one.times[-1:] and downloaded >= one.downloaded for one in attempts)
-    if was_replaced and is_newest:
-        attempts.append(attempt := replace(attempt, downloaded=downloaded, times=[]))
-    return attempt
+    def _at(self, time: str, attempt: KeptAttempt, attempts: list[KeptAttempt]) -> KeptAttempt:
+        """Old files that come back in the newest download, with the newest time, count afresh."""
+        for same in attempts:
+            if same.digest == attempt.digest and time in same.times:
+                return same
+        was_replaced = attempt.times and any(one.times[:1] > attempt.times[:1] for one in attempts)
+        date = self._downloaded
+        is_newest = all([time] > one.times[-1:] and date >= one.downloaded for one in attempts)
+        if was_replaced and is_newest:
+            attempts.append(attempt := replace(attempt, downloaded=date, times=[]))
+        return attempt

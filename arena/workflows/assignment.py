@@ -186,9 +186,7 @@ def leave_feedback(
     """`grades` spares computing them again, if the caller has just done so."""
     assignment, grades = assignment_of(stage.stage), grades or compute_grades(stage)
     marks = marks_of(stage, assignment, grades)
-    steps = {mark.grade.name: _steps(mark, assignment.points) for mark in marks}
-    if assignment.marking is None:  # the scale that it was graded by is not known
-        steps = {name: own[:1] for name, own in steps.items()}
+    steps = {mark.grade.name: _steps(mark, assignment) for mark in marks}
     folder, in_the_way = write_feedback(stage, grades, steps, anonymous)
     for path in in_the_way:
         reporter.warn(f"{path} is not arena's, so it stays. Move it and run again for a new page.")
@@ -196,10 +194,13 @@ def leave_feedback(
     return marks
 
 
-def _steps(mark: Mark, points: float | None) -> Steps:
+def _steps(mark: Mark, assignment: Assignment) -> Steps:
     """A group shares its page, so that says nothing of one member's own mark."""
-    steps, students = mark.steps(points), mark.owner.students
-    own = {mark.marking.own_mark(student.ids) for student in students}
+    marking, points = assignment.marking, assignment.points
+    steps = mark.steps(points)
+    if marking is None:  # the scale that it was graded by is not known
+        return steps[:1]
+    own = {marking.own_mark(student.ids) for student in mark.owner.students}
     if own <= {None}:
         return steps
     if len(own) > 1:

@@ -93,7 +93,8 @@ def import_download(
             if roster:
                 enrolment = Enrolment(roster, register, arrivals)
                 warnings += [doubt for one in arrivals for doubt in enrolment.doubts(one.sender)]
-                warnings += _read_worksheet(roster, enrolment, arrivals, download.date, policy)
+                sheet = Worksheet(roster, download.date)
+                warnings += _read_worksheet(sheet, enrolment, arrivals, policy)
             outcomes = settle(folder, register, policy)
             write_register(bots, register)
 
@@ -126,20 +127,16 @@ def _known(roster: Roster | None, register: Register) -> Known:
 
 
 def _read_worksheet(
-    roster: Roster,
-    enrolment: Enrolment,
-    arrivals: list[Arrival],
-    downloaded: int,
-    policy: LatePolicy,
+    sheet: Worksheet, enrolment: Enrolment, arrivals: list[Arrival], policy: LatePolicy
 ) -> Iterator[str]:
     """Gives Moodle's attempts their time and status. Yields warnings."""
-    sheet, untimed = Worksheet(roster), []
+    untimed = []
     for index, (attempt, sender, kept) in enumerate(arrivals):
         if sender.source != "moodle":
             continue
-        row, who = enrolment.row_of(sender), describe(next(iter(sender.named.values())))
-        if row:
-            kept = sheet.apply(row, kept, sender.attempts, downloaded)
+        who = describe(next(iter(sender.named.values())))
+        if row := next(iter(enrolment.first_match(sender).rows), None):
+            kept = sheet.apply(row, kept, sender.attempts)
             arrivals[index] = Arrival(attempt, sender, kept)
         if sheet.time_column is not None and not (kept.times or kept.draft):
             cell = f"row {row.number} has {row[sheet.time_column]!r}" if row else "no row"
@@ -152,7 +149,7 @@ def _read_worksheet(
             )
     if untimed:
         problem = (
-            f"{roster.path} has no time that can be read for {listed(untimed, 5)}, so lateness "
+            f"{sheet.path} has no time that can be read for {listed(untimed, 5)}, so lateness "
             "cannot be told. Download this assignment's worksheet again, and do not save it from "
             "a spreadsheet, or type the time there as 2027-03-01 14:05."
         )

@@ -61,7 +61,12 @@ def _parts(given: object) -> tuple[Path, list[str], list[str]]:
 
 
 def _variables_and_rest(line: str) -> tuple[list[str], list[str]]:
-    words = _split(line)
+    if "\0" in line:
+        raise ValueError("It holds a NUL character")
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = ""  # on Windows a backslash is part of a path
+    words = list(lexer)
     variables = list(takewhile(_VARIABLE.match, words[:-1]))
     return variables, words[len(variables) :]
 
@@ -75,12 +80,3 @@ def as_variant(bot: Submission, name: str) -> str:
     """`name`, with the bot's variables before it and its arguments after it."""
     variables = (f"{variable}={shlex.quote(value)}" for variable, value in bot.variables)
     return " ".join([*variables, name, *map(shlex.quote, bot.arguments)])
-
-
-def _split(line: str) -> list[str]:
-    if "\0" in line:
-        raise ValueError("It holds a NUL character")
-    words = shlex.shlex(line, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    words.escape = ""  # on Windows a backslash is part of a path
-    return list(words)

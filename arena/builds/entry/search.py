@@ -132,7 +132,7 @@ class _Search:
             self._tries_left -= 1
             self._add(self._tester.try_out(self._bot, start), rank, place)
 
-    def _add(self, tryout: Tryout, rank: Rank, place: tuple[int, ...] = ()) -> None:
+    def _add(self, tryout: Tryout, rank: Rank, place: tuple[int, ...]) -> None:
         """A Makefile builds the same whichever file is tried, and may make several programs."""
         built, known = tryout.build, [one.tryout.build for one in self._tried]
         if len(built.products) > 1 and not built.start.product:
@@ -140,4 +140,4 @@ class _Search:
                 for product, place in built.products.items():
                     self._try(built.start._replace(product=product), rank, place)
         elif built.program is None or all(built.program != other.program for other in known):
-            self._tried.append(Contender(rank, place, tryout))
+            self._tried.append(Contender(tryout, rank, place))

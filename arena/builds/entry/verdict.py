@@ -2,7 +2,6 @@
 
 import json
 import re
-from typing import NamedTuple
 
 import msgspec
 
@@ -23,22 +22,17 @@ class Verdict(msgspec.Struct):
     refusal: str | None = None
 
 
-class Contender(NamedTuple):
-    rank: Rank
-    place: tuple[int, ...]  # among the programs of one build
-    tryout: Tryout
-
-    @property
-    def file(self) -> str:
-        return self.tryout.build.start.entry or ""
-
-    @property
-    def name(self) -> str:
-        return self.tryout.build.entry or self.file
-
-    @property
-    def order(self) -> tuple[Rank, tuple[int, ...]]:
-        return self.rank, self.place
+class Contender:
+    def __init__(self, tryout: Tryout, rank: Rank, place: tuple[int, ...]) -> None:
+        """`place` is among the programs of one build."""
+        self.tryout, self.rank, self.place = tryout, rank, place
+        self.order = rank, place
+        built, failure = tryout.build, tryout.failure
+        self.file = built.start.entry or ""
+        self.name, self.language = built.entry or self.file, built.language
+        self.crashed = built.program is None or bool(failure and failure.exit_status)
+        # As a file does that only defines functions.
+        self.did_nothing = bool(failure and failure.exit_status == 0 and not failure.line)
 
 
 def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[str], str | None]:
@@ -97,47 +91,45 @@ def _refusal(tied: list[str]) -> str:
 
 def _likeness_of_failure(one: Contender, files: Candidates) -> tuple[bool, ...]:
     """Of files that all failed, which has the failure that the author needs to hear of."""
-    built = one.tryout.build
     is_bot = one.file and (files.is_named_as_the_bot(one.file) or files.looks_like_a_bot(one.file))
     return (
         one.rank.tier != SET_ASIDE,
-        bool(is_bot) and not one.tryout.did_nothing,
-        built.language == "notebook" or built.status == "toolchain_missing",
-        built.language not in _HELPERS,
+        bool(is_bot) and not one.did_nothing,
+        one.language == "notebook" or one.tryout.build.status == "toolchain_missing",
+        one.language not in _HELPERS,
     )
 
 
 def _is_the_bot(failed: Contender, other: Contender, files: Candidates) -> bool:
     """Whether `failed` is a bot with a mistake, which `other` must not play in place of."""
-    tryout, why = failed.tryout, failed.tryout.failure
-    if failed.order == other.order or tryout.build.language == "notebook":
+    why = failed.tryout.failure
+    if failed.order == other.order or failed.language == "notebook":
         return False
     if may_stand_in(other.file, failed, files):
         return False
     if failed.rank == other.rank:  # two programs of one build, with no source to go by
         return bool(why and ((why.exit_status or 0) < 0 or why.waiting_for_input))
     is_above, is_used = failed.rank.is_above(other.rank), failed.file in files.uses(other.file)
-    is_a_library = is_used and not tryout.crashed if is_above else is_used or tryout.did_nothing
+    is_a_library = is_used and not failed.crashed if is_above else is_used or failed.did_nothing
     if is_a_library:
         return False
-    is_named = files.is_named_as_the_bot(failed.file) and not tryout.did_nothing
+    is_named = files.is_named_as_the_bot(failed.file) and not failed.did_nothing
     if other.file in files.uses(failed.file):  # as a script does that trains or tests it
         return is_named and (is_above or files.speaks_itself(failed.file))
-    if files.speaks_itself(failed.file) or (is_named and is_above and tryout.crashed):
+    if files.speaks_itself(failed.file) or (is_named and is_above and failed.crashed):
         return True
     # All that is left to go by is that it uses a kit, as a helper script may do too.
     is_at_home = "/" in other.file and files.is_named_as_the_bot(other.file.partition("/")[0])
-    is_likely = is_named or not (tryout.did_nothing or is_at_home)
+    is_likely = is_named or not (failed.did_nothing or is_at_home)
     return is_likely and files.looks_like_a_bot(failed.file)
 
 
 def _is_news(failed: Contender, best: Contender, files: Candidates) -> bool:
     """A library or a helper script that does not answer is not."""
-    tryout = failed.tryout
     if failed.rank == best.rank and failed.place:
-        return tryout.crashed
+        return failed.crashed
     if failed.file in files.uses(best.file):
         return False
-    is_unexpected = tryout.crashed and tryout.build.language not in _HELPERS
+    is_unexpected = failed.crashed and failed.language not in _HELPERS
     is_above = failed.rank.is_above(best.rank)
     return (is_above and is_unexpected) or files.looks_like_a_bot(failed.file)

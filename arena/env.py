@@ -1,7 +1,7 @@
 """Palace for reinforcement learning, in PettingZoo's form and Gymnasium's. See docs/training.md.
 
-The names in `__all__` are public and stay. Here they get their rules and opponents;
-the environments themselves are in `arena/palace/training/`.
+The names in `__all__` are public and stay. What needs neither arena's settings nor its sandbox
+is in `arena/palace/training/`.
 """
 
 import os
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 if not (find_spec("gymnasium") and find_spec("pettingzoo")):
     raise ModuleNotFoundError(
@@ -19,19 +19,25 @@ if not (find_spec("gymnasium") and find_spec("pettingzoo")):
     )
 
 import gymnasium
+import numpy as np
+from numpy.typing import NDArray
 
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
+from arena.games.words import seat_names
 from arena.palace import Rules
 from arena.palace.adapter.ruleset import Palace
+from arena.palace.training import spaces
+from arena.palace.training.environment import RENDER_MODES, Environment
+from arena.palace.training.episode import Episode
 from arena.palace.training.multi import PalaceEnv
-from arena.palace.training.solo import OneLearner
-from arena.palace.training.spaces import FIELDS
+from arena.palace.training.spaces import FIELDS, Observation
 from arena.settings import checked_keywords, exact_rules, load_settings
 from arena.text import plural
 from arena.workflows.players import Entry, Players
 from arena.workflows.progress import Progress, Reporter
 
 __all__ = ["FIELDS", "SoloEnv", "env"]
+_MOST_DEALS = 100  # in a row that end before the learner has a choice
 
 gymnasium.register("arena/Palace-v0", entry_point="arena.env:SoloEnv")
 
@@ -47,12 +53,14 @@ def env(
     return PalaceEnv(_chosen(rules, settings).rules, render_mode, on_illegal)
 
 
-class SoloEnv(OneLearner):
+class SoloEnv(Environment, gymnasium.Env[Observation, SupportsIndex]):
     """`opponents` sit in order after the learner, and a single one fills every other seat.
 
     Each is a shipped bot's name, a path or a `choose` function. The learner's seat is drawn anew
     for each game unless `seat` is given. `settings` are those of arena.toml.
     """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
         self,
@@ -73,23 +81,72 @@ class SoloEnv(OneLearner):
                 f"A table of {game.seats} seats takes {plural(others, 'opponent')}, not "
                 f"{len(given)}. Give one for each other seat, or one for them all."
             )
+        super().__init__(game.rules, render_mode, on_illegal)
+        self.observation_space = spaces.observation_space()
+        self.action_space = spaces.action_space()
         self._opponents = given * (others // len(given))
-        seat = seat if seat is None else int(game.require_seat(seat))
+        self._fixed_seat = seat if seat is None else int(game.require_seat(seat))
+        self._seat = 0
         settings = {k: v for k, v in settings.items() if k not in ("rule", "seats")}
-        self._keywords: dict[str, Any] = settings | {
-            "seat": seat,
-            "render_mode": render_mode,
-            "on_illegal": on_illegal,
-        }
-        seated = partial(
-            Players, self._opponents, game, checked_keywords(settings), Reporter(_warn)
-        )
-        names = list(map(_name, self._opponents))
-        super().__init__(game.rules, seated, names, seat, render_mode, on_illegal)
+        named = {"seat": self._fixed_seat, "render_mode": render_mode, "on_illegal": on_illegal}
+        self._keywords: dict[str, Any] = settings | named
+        flags = checked_keywords(settings)
+        self._open_players = partial(Players, self._opponents, game, flags, Reporter(_warn))
+        self._players: Players | None = self._open_players()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is a new environment with the same arguments, as processes cannot be copied."""
         return partial(type(self), **self._keywords), (self._opponents, self.rules)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._episode = None
+        self._players = self._players or self._open_players()
+        seats = self.rules.seats
+        for _ in range(_MOST_DEALS):
+            drawn, seat = divmod(int(self.np_random.integers(2**63)), seats)
+            self._seat = seat if self._fixed_seat is None else self._fixed_seat
+            bots = enumerate(self._players.for_next_game(), self._seat + 1)
+            seated = {place % seats: bot for place, bot in bots}
+            episode = Episode(self.rules, drawn if seed is None else seed, seated)
+            if episode.actions:
+                self._episode = episode
+                return self._report(episode)
+            seed = None
+        raise ArenaError(
+            f"{_MOST_DEALS} games in a row ended before the learner had a choice. "
+            "Try the opponents with `arena check`, or raise stall_limit."
+        )
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        episode = self._started()
+        episode.act(action, self._strict)
+        observation, info = self._report(episode)
+        if episode.actions:
+            return observation, 0.0, False, False, info
+        return observation, episode.reward(self._seat), True, False, info | episode.outcome()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Whether each action is legal. sb3-contrib's MaskablePPO looks for this name."""
+        return spaces.mask_array(self._started().actions).view(np.bool_)
+
+    def render(self) -> str | None:
+        names = ["learner", *map(_name, self._opponents)]
+        return self._draw(seat_names(names[-self._seat :] + names[: -self._seat]))
+
+    def close(self) -> None:
+        """Stops the opponents' processes. A later `reset` starts them again."""
+        players, self._players, self._episode = self._players, None, None
+        if players:
+            players.close()
+
+    def _report(self, episode: Episode) -> tuple[Observation, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": spaces.mask_array(episode.actions), "seat": self._seat}
+        return spaces.observation_array(episode.observation(self._seat)), info
 
 
 def _chosen(rules: Rules | str | None, settings: Mapping[str, Any]) -> Palace:

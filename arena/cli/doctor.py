@@ -33,10 +33,9 @@ def command() -> None:
 
 def _show_self_test() -> None:
     from arena.sandbox import FORCE, NO_SANDBOX_ADVICE, other_system
+    from arena.settings import own_sandbox
 
     if system := other_system():
-        from arena.settings import own_sandbox
-
         click.secho(f"\nSandbox: none on {system}.", bold=True)
         _line("note", "Arena's own small bots, above, ran without one.")
         if own_sandbox() == "off":
@@ -65,6 +64,5 @@ def _show_self_test() -> None:
 
 
 def _line(verdict: str, text: str) -> None:
-
     colour = {"ok": "green", "broken": "red", "FAILED": "red"}.get(verdict, "yellow")
     click.echo(f"  {click.style(verdict.ljust(7), fg=colour)}  {printable(text)}")

@@ -25,11 +25,10 @@ from arena.text import shell_word
     help="Write a course's settings and the students' handout. Run it again to bring the handout "
     "up to date. DIR defaults to here.",
 )
-@click.option(
+@options.path(
     "--like",
-    metavar="OTHER",
-    type=options.PATH,
-    help="Begin with that event's settings and roster, but not its seed, deadline, column, "
+    "OTHER",
+    "Begin with that event's settings and roster, but not its seed, deadline, column, "
     "extensions, marks, bots or results.",
 )
 def command(folder: Path | None, github: bool, course: bool, like: Path | None) -> None:
@@ -63,17 +62,16 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
             f"Next: edit {folder / 'arena.toml'}, and run `arena init --class` there. "
             f"Then give the students {folder / 'handout'}{wheel}."
         )
-        return
-    if not github:
+    elif github:
+        click.echo(
+            "Next, in the repository's settings on GitHub (see docs/github.md):\n"
+            "  Pages: choose GitHub Actions as the source.\n"
+            "  Secret ARENA_RESULTS_KEY: the output of `openssl rand -hex 32`. Keep a copy."
+        )
+        if not source:
+            show("  Variable ARENA_SOURCE: where pip finds arena, as git+https://HOST/arena.git")
+    else:
         show(f"Next: arena tournament {shell_word(folder / 'bots')}")
-        return
-    click.echo(
-        "Next, in the repository's settings on GitHub (see docs/github.md):\n"
-        "  Pages: choose GitHub Actions as the source.\n"
-        "  Secret ARENA_RESULTS_KEY: the output of `openssl rand -hex 32`. Keep a copy."
-    )
-    if not source:
-        click.echo("  Variable ARENA_SOURCE: where pip finds arena, as git+https://HOST/arena.git")
 
 
 def _show_earnings(folder: Path) -> None:

@@ -25,36 +25,26 @@ def command(
     game_id: str, results: Path, seat: int | None, transcript: int | None, format: str
 ) -> None:
     """Tell a stored game move by move. `arena games` lists the ids. Seats count from 0."""
-    if transcript is None:
-        _tell(results, game_id, seat, format)
-    elif format == "json":
-        raise UsageError("A transcript is lines of JSON already. Leave out --format.")
-    elif seat is None:
-        _print_transcript(results, game_id, transcript)
-    else:
-        raise UsageError("--transcript names its own seat. Leave out --seat.")
-
-
-def _tell(results: Path, game_id: str, seat: int | None, format: str) -> None:
     from arena.publish.export import told_game
     from arena.store import open_results
-    from arena.terminal import show_game
+    from arena.store.transcripts import game_transcript
 
+    if transcript is not None and format == "json":
+        raise UsageError("A transcript is lines of JSON already. Leave out --format.")
+    if transcript is not None and seat is not None:
+        raise UsageError("--transcript names its own seat. Leave out --seat.")
     with open_results(results) as stored:
+        if transcript is not None:
+            lines = b"".join(game_transcript(stored, game_id, transcript))
+            if not lines:
+                say(f"Seat {transcript} was sent nothing: its bot had been benched.")
+            deliver(lines, None)
+            return
         rules, game = stored.config.rules, stored.game(game_id)
     viewer = None if seat is None else rules.require_seat(seat)
     if format == "json":
         show(json.dumps(told_game(rules, game, viewer)))
     else:
+        from arena.terminal import show_game  # which takes long to load
+
         show_game(rules, game, viewer)
-
-
-def _print_transcript(results: Path, game_id: str, seat: int) -> None:
-    from arena.store import open_results
-    from arena.store.transcripts import game_transcript
-
-    with open_results(results) as stored:
-        lines = b"".join(game_transcript(stored, game_id, seat))
-    if not lines:
-        say(f"Seat {seat} was sent nothing: its bot had been benched.")
-    deliver(lines, None)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.cli.output import say, show, warn
+from arena.cli.output import say, show
 
 
 @click.command("serve")
@@ -28,12 +28,7 @@ def command(folder: Path, **flags: Any) -> None:
 
     require_linux("arena serve")
     require_extra()
-    from arena.web.server import open_server
+    from arena.web.server import run_server
 
-    with suppress(KeyboardInterrupt), open_server(folder, flags, warn) as server:
-        behind = "" if server.address == server.listening else f", from {server.listening}"
-        show(f"Serving {folder.resolve()} at {server.address}{behind}")
-        if server.organiser_link:
-            show(f"Open this link to become the organiser. It works once:\n{server.organiser_link}")
-        say("Press Ctrl-C to stop.")
-        server.run()
+    with suppress(KeyboardInterrupt):
+        run_server(folder, flags, show, say)

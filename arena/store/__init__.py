@@ -1,7 +1,6 @@
 """The results folder's SQLite store: games batch by batch, and what they were played under."""
 
 from arena.store.access import claim_results, open_results
-from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     COMPARED,
     GRADE,
@@ -10,6 +9,7 @@ from arena.store.model import (
     Entrant,
     Incident,
     Lineup,
+    LineupTally,
     Ruling,
     Run,
     Stage,
@@ -17,6 +17,7 @@ from arena.store.model import (
     StoredGame,
     Tally,
     TournamentConfig,
+    by_lineup,
 )
 from arena.store.reader import Results
 from arena.store.writer import ResultsWriter

@@ -15,7 +15,6 @@ import msgspec
 from arena.catalogue import stored_rules
 from arena.errors import UsageError
 from arena.limits import Limits
-from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     GRADE,
     LEAGUE,
@@ -24,6 +23,7 @@ from arena.store.model import (
     Entrant,
     Incident,
     Lineup,
+    LineupTally,
     Placing,
     Ruling,
     Run,
@@ -33,6 +33,7 @@ from arena.store.model import (
     StoredGame,
     Tally,
     TournamentConfig,
+    by_lineup,
     game_id,
     unpack_usage,
 )

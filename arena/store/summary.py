@@ -11,7 +11,7 @@ import msgspec
 from arena import cache
 from arena.errors import HostError
 from arena.store.journal import log_size
-from arena.store.lineup_tally import LineupTally
+from arena.store.model import LineupTally
 from arena.version import VERSION
 
 FEWEST_BATCHES = 2000  # a smaller store is read whole in a moment

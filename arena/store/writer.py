@@ -14,16 +14,17 @@ from arena.errors import ArenaError
 from arena.files import replace_own_files
 from arena.store import format_1
 from arena.store.journal import start_log
-from arena.store.lineup_tally import LineupTally, by_lineup
 from arena.store.model import (
     LEAGUE,
     Entrant,
+    LineupTally,
     Placing,
     Ruling,
     Run,
     Stage,
     StoredBatch,
     TournamentConfig,
+    by_lineup,
 )
 from arena.store.reader import Results, lineup_of
 from arena.store.schema import FILE_NAME, create_tables, delete, insert

@@ -8,8 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.core.paginator import Page, Paginator
 from django.utils import timezone
 
 from arena.errors import UsageError
@@ -19,8 +20,7 @@ from arena.store.live import Deals, LiveResults, open_live
 from arena.store.model import game_id
 from arena.store.transcripts import game_transcript
 from arena.web.application import current_folder, current_settings
-from arena.web.board_file import OWN, Board, VersionRating, read_board
-from arena.web.folder import ServerFolder
+from arena.web.board_file import OWN, Board, ShownBot, VersionRating, read_board
 from arena.web.models import Account, Competition, Job, Upload
 
 GAMES_A_PAGE = 25
@@ -37,27 +37,11 @@ class Game(NamedTuple):
     fault: bool  # of its own
 
 
-class GamePage(NamedTuple):
-    games: list[Game]
-    page: int
-    pages: int
-    total: int
-
-
-class MatchView(NamedTuple):
-    opponent: str
-    games: list[Game]  # none until it has been played
-
-
-def view(account: Account | None) -> "View":
-    """Organisers see the live board, with real names. Who may see any board is not decided here."""
-    return View(current_folder(), Competition.get(), account)
-
-
 class View:
-    def __init__(
-        self, folder: ServerFolder, competition: Competition, account: Account | None
-    ) -> None:
+    """Organisers see the live board, with real names. Who may see any board is not decided here."""
+
+    def __init__(self, account: Account | None) -> None:
+        folder, competition = current_folder(), Competition.get()
         self._folder, self._account = folder, account
         self._sees_all = bool(account and account.is_organiser)
         frozen_at = None if self._sees_all else competition.frozen_at
@@ -92,15 +76,9 @@ class View:
         )
 
     @property
-    def shown_name(self) -> str | None:
-        """None until its bot is on the board."""
-        bot = self._board.bots.get(self._own)
-        return bot.name if bot else None
-
-    @property
-    def bot_page(self) -> str | None:
-        bot = self._board.bots.get(self._own)
-        return f"bot/{bot.slug}.html" if bot else None
+    def own_bot(self) -> ShownBot | None:
+        """None until it is on the board."""
+        return self._board.bots.get(self._own)
 
     def rating(self, upload: Upload) -> VersionRating | None:
         if not self._may_follow(upload):
@@ -112,8 +90,8 @@ class View:
         return _board(self._folder.board()).reports.get(self._own)
 
     def games(
-        self, page: int = 1, upload: Upload | None = None, opponent: str | None = None
-    ) -> GamePage:
+        self, number: int | str = 1, upload: Upload | None = None, opponent: str | None = None
+    ) -> Page[Game]:
         """Of all its versions, the latest opponent's first. `opponent` is a name as it is shown."""
         folder = current_settings().results
         lineups = [
@@ -123,35 +101,34 @@ class View:
             if opponent is None or opponent in map(self._shown, set(lineup.bots) - {self._own})
         ]
         total = sum(len(lineup.bots) * len(deals) for lineup, deals in lineups)
-        pages = max(-(-total // GAMES_A_PAGE), 1)
-        page = min(max(page, 1), pages)
+        page: Page[Any] = Paginator(range(total), GAMES_A_PAGE).get_page(number)
         every_game = (
             (lineup, deal, rotation)
             for lineup, deals in lineups
             for deal in map(int, deals)
             for rotation in range(len(lineup.bots))
         )
-        games, last = [], page * GAMES_A_PAGE
+        games, last = [], page.number * GAMES_A_PAGE
         with open_live(folder) as results:
             for lineup, deal, rotation in islice(every_game, last - GAMES_A_PAGE, last):
                 assert results is not None
                 batch, _ = results.find(game_id(lineup.id, deal, rotation))
                 names = [(name == self._own, self._shown(name)) for name in lineup.bots]
                 games.append(self._game(batch, deal, names))
-        return GamePage(games, page, pages, total)
+        return Page(games, page.number, page.paginator)
 
-    def match(self, job: Job) -> MatchView:
-        opponent = self.match_opponent(job)
+    def match_games(self, job: Job) -> list[Game]:
+        """Empty until it has been played."""
         if job.status != Job.Status.DONE or not self._may_follow(job.upload):
-            return MatchView(opponent, [])
-        games = []
+            return []
+        opponent, games = self.match_opponent(job), []
         with open_live(self._folder.match(job.pk)) as results:
             for batch in results.batches() if results else ():
                 names = [(name.startswith(OWN), opponent) for name in batch.lineup.bots]
                 for deal in range(batch.first_deal, batch.first_deal + batch.deals):
                     game = self._game(batch, deal, names)
                     games.append((deal, game._replace(id=f"match{job.pk}_{game.id}")))
-        return MatchView(opponent, [game for _, game in sorted(games)])
+        return [game for _, game in sorted(games)]
 
     @property
     def _own(self) -> str:

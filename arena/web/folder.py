@@ -1,6 +1,5 @@
 """Where a server keeps things. Imports nothing of Django."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -8,9 +7,13 @@ from arena.errors import UsageError
 from arena.settings import Settings, load_settings, settings_file_in
 
 
-@dataclass(frozen=True)
 class ServerFolder:
-    root: Path  # absolute
+    def __init__(self, root: Path) -> None:
+        self.root = root  # absolute
+        self.private = root / "server"  # only the server's own user may enter it
+        self.database = self.private / "accounts.sqlite3"
+        self.key = self.private / "key"  # signs the sessions
+        self.uploads = self.private / "uploads"
 
     @classmethod
     def existing(cls, path: Path) -> "ServerFolder":
@@ -21,24 +24,6 @@ class ServerFolder:
                 "`arena serve`, or run `arena serve` here first."
             )
         return folder
-
-    @property
-    def private(self) -> Path:
-        """Only the server's own user may enter it."""
-        return self.root / "server"
-
-    @property
-    def database(self) -> Path:
-        return self.private / "accounts.sqlite3"
-
-    @property
-    def key(self) -> Path:
-        """Signs the sessions."""
-        return self.private / "key"
-
-    @property
-    def uploads(self) -> Path:
-        return self.private / "uploads"
 
     def board(self, anonymous: bool = False, frozen_at: datetime | None = None) -> Path:
         moment = f"frozen-{frozen_at.timestamp():.6f}" if frozen_at else "live"

@@ -22,7 +22,8 @@ def environment(loader: BaseLoader, **_: object) -> Environment:
     templates = site.environment()
     templates.loader = loader
     templates.filters["when"] = _when
-    templates.globals.update(url=lambda name, *args: reverse(name, args=args), static=_static_url)
+    templates.globals["url"] = lambda name, *args: reverse(name, args=args)
+    templates.globals["static"] = lambda name: site.served_url(static_files()[name])
     return templates
 
 
@@ -49,7 +50,3 @@ def _when(context: Context, moment: datetime) -> str:
 def static_files() -> dict[str, Path]:
     """The site's styles and scripts, and the server's own, by name."""
     return site.asset_files() | {path.name: path for path in _OWN_FILES.glob("[a-z]*.*")}
-
-
-def _static_url(name: str) -> str:
-    return site.served_url(name, static_files()[name].parent)

@@ -4,10 +4,10 @@ import errno
 import ipaddress
 import os
 import socket
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
 from arena.errors import ArenaError, UsageError
@@ -22,20 +22,12 @@ from arena.web.folder import ServerFolder
 from arena.workflows.init import set_up_club
 
 _NEEDS_SANDBOX = "A server runs strangers' programs, so it does not start without the sandbox."
+_NO_HTTPS = "without HTTPS, passwords cross the network as they are. See docs/hosting.md."
 _LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
+Print = Callable[[str], None]
 
 
-class Server(NamedTuple):
-    address: str  # which people open
-    listening: str
-    organiser_link: str | None  # until there is an organiser
-    run: Callable[[], None]  # until Ctrl-C
-
-
-@contextmanager
-def open_server(
-    path: Path, flags: Mapping[str, Any], warn: Callable[[str], None]
-) -> Iterator[Server]:
+def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) -> None:
     """Nothing is written until the settings, the sandbox and the port have proved usable."""
     folder = ServerFolder(path.resolve())
     settings = load_settings(flags, path=folder.settings_file or Path(os.devnull))
@@ -58,7 +50,7 @@ def open_server(
         listening = _http(str(ip), port)
         address = url or (_http(socket.gethostname(), port) if ip.is_unspecified else listening)
         if not (ip.is_loopback or address.startswith("https:")):
-            warn("without HTTPS, passwords cross the network as they are. See docs/hosting.md.")
+            say(f"Warning: {_NO_HTTPS}")
         any_host = not (ip.is_loopback or url)
         start_django(folder, **_address_settings(address, listening, any_host))
         current_settings()  # which keeps them as they are now
@@ -73,7 +65,12 @@ def open_server(
         _allow_many_files()
         listener = make_listener(get_wsgi_application(), bound, proxy)
         stack.enter_context(worker.supervised(folder))
-        yield Server(address, listening, link, listener.run)
+        behind = "" if address == listening else f", from {listening}"
+        show(f"Serving {folder.root} at {address}{behind}")
+        if link:
+            show(f"Open this link to become the organiser. It works once:\n{link}")
+        say("Press Ctrl-C to stop.")
+        listener.run()
 
 
 def _has_bots(folder: ServerFolder) -> bool:

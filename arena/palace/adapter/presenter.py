@@ -58,9 +58,9 @@ class PalacePresenter(Presenter[PalaceState]):
     def show(
         self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
     ) -> None:
-        from arena.palace.terminal.replay import show_rounds
+        from arena.palace.terminal.screen import CardScreen
 
-        show_rounds(self.rules, told_rounds(self.rules, game, game_id, names), names, viewer)
+        CardScreen(self.rules, names).rounds(told_rounds(self.rules, game, game_id, names), viewer)
 
     def steps(
         self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None

@@ -1,4 +1,4 @@
-"""Draws cards and the table."""
+"""Draws cards, the table and stored rounds."""
 
 from collections.abc import Sequence
 from typing import TextIO
@@ -9,7 +9,8 @@ from rich.text import Text
 from arena.games.screen import Screen
 from arena.games.words import team_name
 from arena.palace.cards import rank_label
-from arena.palace.narration.steps import Step
+from arena.palace.narration.endings import LAST_PROGRESS
+from arena.palace.narration.steps import Step, ToldRound, last_progress, seen_by
 from arena.palace.narration.words import asked_text
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
@@ -18,6 +19,8 @@ from arena.text import plural
 
 PILE_SHOWN = 10  # cards from the top
 BACKS_SHOWN = 6  # more hidden cards than this are given as a number
+NUMBER_WIDTH = 4
+_INDENT = " " * (NUMBER_WIDTH + 2)
 _EVENT_STYLES = {"forfeit": "bold red", "out": "bold green", "burn": "red", "pickup": "yellow"}
 
 
@@ -50,8 +53,7 @@ class CardScreen(Screen):
         for heading in ("", "Hand", "Face up", "Face down"):
             seats.add_column(heading, overflow="fold")
         for seat, status in enumerate(scene.status):
-            rows = scene.hands[seat], scene.face_up[seat], scene.face_down[seat]
-            cells = map(self.cards, rows) if status == "in" else [Text(status, "italic")]
+            cells = self._rows(scene, seat) if status == "in" else [Text(status, "italic")]
             seats.add_row(self._seat_label(scene, seat), *cells)
         self.say()
         self.console.print(seats)
@@ -64,6 +66,35 @@ class CardScreen(Screen):
         if asked := asked_text(scene):
             facts.append(f"To play: {asked}.")
         self.say(f"  {' '.join(facts)}\n")
+
+    def rounds(self, rounds: list[ToldRound], viewer: int | None) -> None:
+        whose = "All cards are shown" if viewer is None else f"As {self._names[viewer]} saw it"
+        self.say(f"{whose}.\n")
+        for number, told in enumerate(rounds, start=1):
+            if self._rules.lose_at:
+                self.say(f"Round {number}", "bold")
+            self._round(list(seen_by(told.steps, viewer)), stalled=told.stalled)
+            if told.points:
+                self.say(f"{told.points}\n")
+
+    def _round(self, steps: list[Step], *, stalled: bool) -> None:
+        stalled_from = last_progress(steps) if stalled else None
+        phase = "deal"
+        for number, step in enumerate(steps):
+            scene, mover = step.scene, step.mover
+            self.step(step, f"{number:>{NUMBER_WIDTH}}  ")
+            if number == stalled_from:
+                self.say(f"{_INDENT}{LAST_PROGRESS}", "magenta")
+            if mover is None or scene.phase == "over" or phase == "arrange" != scene.phase:
+                self.table(scene)
+            elif phase != "arrange":
+                held = Text(" | ").join(self._rows(scene, mover))
+                labels = (f"{_INDENT}  {self._names[mover]}: ", "dim"), ("    pile: ", "dim")
+                self.say(Text.assemble(labels[0], held, labels[1], self.pile(scene)))
+            phase = scene.phase
+
+    def _rows(self, scene: Scene, seat: int) -> list[Text]:
+        return [self.cards(row[seat]) for row in (scene.hands, scene.face_up, scene.face_down)]
 
     def _seat_label(self, scene: Scene, seat: int) -> Text:
         team = f", {team_name(seat % self._rules.sides)}" if self._rules.teams else ""

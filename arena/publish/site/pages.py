@@ -32,10 +32,9 @@ def assets() -> Iterator[tuple[str, str]]:
 
 
 @cache
-def served_url(name: str, folder: Path | None = None) -> str:
+def served_url(path: Path) -> str:
     """Where `arena serve` has an asset. It changes with the file, so a browser may keep it."""
-    path = folder / name if folder else asset_files()[name]
-    return f"/static/{name}?{sha256(path.read_bytes()).hexdigest()[:8]}"
+    return f"/static/{path.name}?{sha256(path.read_bytes()).hexdigest()[:8]}"
 
 
 def environment() -> Environment:
@@ -69,6 +68,6 @@ def environment() -> Environment:
         listed_opponents=LISTED_OPPONENTS,
         version=VERSION,
         served=False,
-        served_url=served_url,
+        served_url=lambda name: served_url(asset_files()[name]),
     )
     return templates

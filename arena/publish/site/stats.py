@@ -15,7 +15,7 @@ import numpy as np
 
 from arena.games.analyst import Analyst, Feat
 from arena.publish.site.games import GameTable
-from arena.store import Lineup, Results, StoredGame
+from arena.store import Results, StoredGame
 
 SAMPLE_MOVES = 650_000  # about two seconds of the engine
 LEAST_SAMPLE = 10  # games for each bot, however large the field
@@ -127,32 +127,26 @@ class SiteStats:
             self.table.slowest_moves.item(bot),
         )
 
-    def _stored(self, lineup: int) -> Lineup:
-        """Enough of it to read its batches."""
-        blanks = ("",) * self.table.sides
-        return Lineup(self.table.lineups[lineup], blanks, blanks)
-
     def _count_faults(self, lineup: int) -> None:
-        table = self.table
+        table, results = self.table, self._results
+        lineup_id = table.lineups[lineup]
 
         def read() -> list[tuple[int, str, int, int]]:
             return [
                 (incident.bot, incident.fault.kind, incident.deal, batch.rotation)
-                for batch in self._results.batches_of(self._stored(lineup), faults_only=True)
+                for batch in results.batches_of(results.lineup(lineup_id), faults_only=True)
                 for incident in batch.incidents()
             ]
 
         games = int(table.faulted[table.starts[lineup] : table.starts[lineup + 1]].sum())
-        for column, kind, *place in self._memory.get(
-            ("faults", table.lineups[lineup], games), read
-        ):
+        for column, kind, *place in self._memory.get(("faults", lineup_id, games), read):
             profile = self.profiles[table.members.item(lineup, column)]
             profile.faults[kind] += 1
             if kind != "benched" and table.showable[game := table.number(lineup, *place)]:
                 profile.fault_games.setdefault(kind, game)
 
     def _sample(self, lineup: int) -> None:
-        table = self.table
+        table, results = self.table, self._results
         finished = table.showable[table.starts[lineup] : table.starts[lineup + 1] : table.sides]
         deals = frozenset(np.flatnonzero(finished)[: self.sample_deals].tolist())
 
@@ -160,7 +154,7 @@ class SiteStats:
         def read() -> dict[tuple[int, int], StoredGame]:
             return {
                 (game.deal, game.rotation): game
-                for batch in self._results.batches_of(self._stored(lineup))
+                for batch in results.batches_of(results.lineup(table.lineups[lineup]))
                 if not deals.isdisjoint(range(batch.first_deal, batch.first_deal + batch.deals))
                 for game in batch.games()
             }

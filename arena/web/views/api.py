@@ -32,4 +32,4 @@ def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
 
 
 def leaderboard(request: MemberRequest) -> HttpResponse:
-    return HttpResponse(board.view(request.user).leaderboard(), content_type="application/json")
+    return HttpResponse(board.View(request.user).leaderboard(), content_type="application/json")

@@ -21,15 +21,14 @@ LISTED_MATCHES = 15
 
 
 def games(request: MemberRequest) -> HttpResponse:
-    view, versions = board.view(request.user), _versions(request.user.team)
+    view, versions = board.View(request.user), _versions(request.user.team)
     version = versions.get(request.GET.get("version", ""))
-    opponent, typed = request.GET.get("opponent") or None, request.GET.get("page", "")
-    page = int(typed) if typed.isdecimal() and len(typed) < 10 else 1
+    opponent = request.GET.get("opponent") or None
     return own_page(
         request,
         "games",
         view,
-        found=view.games(page, version, opponent),
+        page=view.games(request.GET.get("page", 1), version, opponent),
         versions=versions,
         version=version,
         opponent=opponent,
@@ -38,11 +37,11 @@ def games(request: MemberRequest) -> HttpResponse:
 
 
 def report(request: MemberRequest) -> HttpResponse:
-    return own_page(request, "report", board.view(request.user))
+    return own_page(request, "report", board.View(request.user))
 
 
 def matches(request: MemberRequest) -> HttpResponse:
-    view, team = board.view(request.user), request.user.team
+    view, team = board.View(request.user), request.user.team
     listed = _matches(team).select_related("upload", "opponent_upload").order_by("-pk")
     return own_page(
         request,
@@ -60,7 +59,7 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
     own = versions.get(request.POST.get("version", ""))
     kind, _, which = request.POST.get("opponent", "").partition(":")
     earlier = versions.get(which) if kind == "version" else None
-    other = _opponents(board.view(request.user)).get(which, "") if kind == "bot" else ""
+    other = _opponents(board.View(request.user)).get(which, "") if kind == "bot" else ""
     if own is None or not (earlier or other):
         raise UsageError("Choose one of your versions and an opponent from the lists.")
     with transaction.atomic():
@@ -76,8 +75,8 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
 
 
 def match(request: MemberRequest, job_id: int) -> HttpResponse:
-    job, view = get_object_or_404(_matches(request.user.team), pk=job_id), board.view(request.user)
-    return own_page(request, "match", view, job=job, match=view.match(job))
+    job, view = get_object_or_404(_matches(request.user.team), pk=job_id), board.View(request.user)
+    return own_page(request, "match", view, job=job, games=view.match_games(job))
 
 
 def _matches(team: Team) -> QuerySet[Job]:

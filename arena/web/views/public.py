@@ -31,7 +31,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 def site(request: HttpRequest, path: str = "index.html") -> HttpResponse:
     """The pages that `arena publish` makes."""
-    view = board.view(request.user if isinstance(request.user, Account) else None)
+    view = board.View(request.user if isinstance(request.user, Account) else None)
     found = view.file(path)
     if found is None and path == "index.html":
         return render(request, "no_board.html")

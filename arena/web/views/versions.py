@@ -10,7 +10,7 @@ from arena.web import board, uploads
 from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.listener import arrival
-from arena.web.models import Competition, Upload
+from arena.web.models import Upload
 from arena.web.roles import MemberRequest
 from arena.web.worker.queue import queue_position
 
@@ -21,13 +21,7 @@ def own_page(
     request: MemberRequest, template: str, view: board.View, **context: object
 ) -> HttpResponse:
     """One of the pages under /my/, which share their heading."""
-    team = request.user.team
-    shared = {
-        "team": team,
-        "view": view,
-        "tab": template,
-        "deadline": Competition.get().deadline_of(team),
-    }
+    shared = {"team": request.user.team, "view": view, "tab": template}
     return render(request, f"my/{template}.html", shared | context)
 
 
@@ -41,7 +35,7 @@ def overview(request: MemberRequest) -> HttpResponse:
     return own_page(
         request,
         "versions",
-        board.view(request.user),
+        board.View(request.user),
         page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
         closed=closed,
         used=uploads.counted_uploads(team).count(),
@@ -56,7 +50,7 @@ def upload(request: MemberRequest) -> HttpResponse:
 
 
 def version(request: MemberRequest, number: int) -> HttpResponse:
-    found, view = own_upload(request, number), board.view(request.user)
+    found, view = own_upload(request, number), board.View(request.user)
     return own_page(request, "version", view, upload=found, position=queue_position(found))
 
 

@@ -14,7 +14,7 @@ from arena.store.live import open_live
 from arena.web import board, uploads, worker
 from arena.web.accounts import create_account, find_account
 from arena.web.folder import ServerFolder
-from arena.web.models import Competition, Job, Team, Upload
+from arena.web.models import Job, Team, Upload
 from arena.web.worker import supervisor
 from tests.support import BOTS, SEED, wait_until
 from tests.web.conftest import use_folder
@@ -22,7 +22,6 @@ from tests.web.conftest import use_folder
 DEALS = 4
 USUAL_BOOT = supervisor._BOOT
 _HURRIED_BOOT = USUAL_BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
-_LIVE = Competition()  # public, and not frozen
 _BOT = """\
 import json, os, sys, time
 {setup}
@@ -76,7 +75,7 @@ def finished(job):
 
 
 def leaderboard(name=None):
-    return json.loads(board.view(name and account(name)).leaderboard())
+    return json.loads(board.View(name and account(name)).leaderboard())
 
 
 def settled(folder):
@@ -90,7 +89,7 @@ def settled(folder):
                 return False
             entered = {(e.name, e.version, e.status == "ok") for e in results.entrants}
             games = sum(tally.deals for tally in results.tallies())
-            shown = board.View(folder, _LIVE, None)._board
+            shown = board._board(folder.board())
             is_drawn = shown.files and {n for n, *_ in entered} == shown.bots.keys()
             figures = json.loads(shown.file("leaderboard.json") or "{}")
             return (

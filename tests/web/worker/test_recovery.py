@@ -188,6 +188,6 @@ def test_the_games_move_to_a_cluster(empty_folder, tmp_path, dask):  # noqa: F81
         wait_until(lambda: len(leaderboard()["bots"]) == 3)
         assert stored_games(club) == 0
         assert all(one["provisional"] for one in leaderboard()["bots"])
-        assert board.view(None).file("index.html")[0].count(b">provisional<") == 3
+        assert board.View(None).file("index.html")[0].count(b">provisional<") == 3
         dask.start_worker()
         assert not any("provisional" in one for one in settled(club)["bots"])

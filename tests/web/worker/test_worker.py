@@ -50,7 +50,7 @@ def competition(club):
 
 
 def view(name=None):
-    return board.view(name and account(name))
+    return board.View(name and account(name))
 
 
 def replay(viewer, game):
@@ -60,8 +60,8 @@ def replay(viewer, game):
 
 
 def all_games(viewer, **filters):
-    pages = range(1, viewer.games(**filters).pages + 1)
-    return [game for page in pages for game in viewer.games(page, **filters).games]
+    pages = range(1, viewer.games(**filters).paginator.num_pages + 1)
+    return [game for page in pages for game in viewer.games(page, **filters)]
 
 
 def test_a_bot_has_its_teams_name_and_the_board_is_the_commands(club):
@@ -104,7 +104,7 @@ def test_going_back_to_a_version_reuses_its_games(club):
     assert len({game.id for game in listed}) == rated["games"]
     assert {game.own_version for game in listed} == {second.version}
     assert sum(game.result == "win" for game in all_games(own, upload=first)) == rated["wins"]
-    assert own.games(opponent="random").total == 2 * 2 * DEALS
+    assert own.games(opponent="random").paginator.count == 2 * 2 * DEALS
 
     old = next(game.id for game in listed if game.opponents[0][0] == "random")
     assert sorted(name for _, name in replay(own, old)["bots"]) == ["alice", "random"]
@@ -139,15 +139,15 @@ def test_a_match_is_private_and_unrated(club):
     settled(club)
     games, own = stored_games(club), account("bob").team.playing
     job = finished(Job.objects.create(kind="match", upload=own, opponent="rank_order"))
-    match = view("bob").match(job)
-    assert match.opponent == "rank_order"
-    assert len(match.games) == job.result["games"] > 0
-    points = sum({"win": 1, "tie": 0.5, "loss": 0}[game.result] for game in match.games)
-    assert points / len(match.games) == pytest.approx(job.result["score"], abs=1e-4)
-    names = sorted(name for _, name in replay(view("bob"), match.games[0].id)["bots"])
+    played = view("bob").match_games(job)
+    assert view("bob").match_opponent(job) == "rank_order"
+    assert len(played) == job.result["games"] > 0
+    points = sum({"win": 1, "tie": 0.5, "loss": 0}[game.result] for game in played)
+    assert points / len(played) == pytest.approx(job.result["score"], abs=1e-4)
+    names = sorted(name for _, name in replay(view("bob"), played[0].id)["bots"])
     assert names == ["rank_order", "version 1"]
-    assert replay(view("alice"), match.games[0].id) is None
-    assert view("alice").match(job).games == []
+    assert replay(view("alice"), played[0].id) is None
+    assert view("alice").match_games(job) == []
     assert stored_games(club) == games
 
     gone = finished(Job.objects.create(kind="match", upload=own, opponent="nobody"))
@@ -155,14 +155,14 @@ def test_a_match_is_private_and_unrated(club):
 
 
 def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, competition):
-    before, frozen, own_games = settled(club), view()._board, view("bob").games().total
+    before, frozen, own_games = settled(club), view()._board, view("bob").games().paginator.count
     competition.update(frozen_at=timezone.now() - timedelta(seconds=1))
     late = checked(upload("dave", bot("# dave")))
     assert settled(club) == leaderboard("organiser") != before
     assert leaderboard() == leaderboard("dave") == before
     assert view()._board.last_batch == frozen.last_batch != view("organiser")._board.last_batch
     assert view("dave").rating(late) is None
-    assert view("bob").games().total == own_games
+    assert view("bob").games().paginator.count == own_games
     exported = arena("export", "--bot", "dave", cwd=club.root).stdout.splitlines()
     hidden = json.loads(exported[0])["id"]
     assert replay(view("dave"), hidden) is None
@@ -172,10 +172,10 @@ def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, compe
     competition.update(visibility="anonymous")
     frozen = leaderboard()
     assert sorted(one["mu"] for one in frozen["bots"]) == sorted(b["mu"] for b in before["bots"])
-    pseudonym = view("bob").shown_name
+    pseudonym = view("bob").own_bot.name
     competition.update(frozen_at=None)
     wait_until(lambda: len(leaderboard()["bots"]) > len(frozen["bots"]))
-    assert view("bob").shown_name == pseudonym != "bob"
+    assert view("bob").own_bot.name == pseudonym != "bob"
 
     own = view("bob")
     versions = [one.version for one in Upload.objects.exclude(team__name="bob")]

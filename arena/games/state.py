@@ -57,6 +57,10 @@ class GameState:
     def end_line(self, seat: int) -> bytes: ...
 
     @abstractmethod
+    def turn_message(self, message_id: int) -> dict[str, Any]:
+        """What `turn_line` says. It may share its parts with the game, so read it and let it go."""
+
+    @abstractmethod
     def for_scripts(self, key: bytes) -> Any:
         """A copy as `arena.api` hands it out. Any later rounds are dealt from `key`."""
 

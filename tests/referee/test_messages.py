@@ -3,6 +3,7 @@
 import json
 import random
 
+import msgspec
 import pytest
 
 from arena.games.course import play_game
@@ -92,10 +93,14 @@ def test_a_turn_is_the_seats_view():
     assert list(play_mixes(25, inspect))
 
 
+def plain_line(state, message_id):
+    return msgspec.json.encode(state.turn_message(message_id)) + b"\n"
+
+
 @pytest.mark.skipif(not BUILT_IN_C, reason="arena was installed without a C compiler")
 def test_the_c_writer_and_the_python_one_agree():
     def inspect(state, told, line):
-        assert state.turn_line_in_python(json.loads(line)["id"]) == line + b"\n"
+        assert plain_line(state, json.loads(line)["id"]) == line + b"\n"
 
     assert list(play_mixes(60, inspect))
 
@@ -107,9 +112,9 @@ def test_a_line_that_is_kept_outlasts_later_ones_of_any_length():
     for events in [*range(150), *range(150, 0, -7)]:  # up to some 4 KB
         state.round.events = [{"action": "pass", "seat": events % 2}] * events
         kept.append(state.turn_line(events))
-        expected.append(state.turn_line_in_python(events))
+        expected.append(plain_line(state, events))
         # This one is dropped, and written over.
-        assert state.turn_line(999) == state.turn_line_in_python(999)
+        assert state.turn_line(999) == plain_line(state, 999)
     assert kept == expected
 
 

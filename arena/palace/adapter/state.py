@@ -5,7 +5,6 @@ from typing import Any, Final
 import msgspec
 
 from arena.games.state import GameState
-from arena.palace.adapter.messages import End, Start, Turn
 from arena.palace.cards import full_deck, in_order
 from arena.palace.deal import deal_out
 from arena.palace.game import Game, resume_game
@@ -78,12 +77,13 @@ class PalaceState(GameState):
     def start_line(self, seat: int, seed: int) -> bytes:
         round, scores = self.round, self.board.scores
         hand, players = list(round.hands[seat]), public_cards(round)
-        message = Start(seat, seed, self.round_number, scores, round.first, hand, players)
-        return _encode(message) + b"\n"
+        place = {"seat": seat, "seed": seed, "round": self.round_number, "scores": scores}
+        cards = {"first": round.first, "hand": hand, "players": players}
+        return _line({"type": "start", **place, **cards})
 
     def turn_line(self, message_id: int) -> bytes:
         if self._turn_line_in_c is None:
-            return self.turn_line_in_python(message_id)
+            return _line(self.turn_message(message_id))
         round = self.round
         return self._turn_line_in_c(
             _encode, message_id, round.phase, round.seat, round.hands[round.seat], round.hands,
@@ -92,7 +92,7 @@ class PalaceState(GameState):
             self._told[round.seat],
         )  # fmt: skip
 
-    def turn_line_in_python(self, message_id: int) -> bytes:
+    def turn_message(self, message_id: int) -> dict[str, Any]:
         round = self.round
         # Table cards seldom change, so mostly the last turn's `players` only need their counts.
         if round.face_up != self._face_up or round.face_down != self._face_down:
@@ -100,17 +100,31 @@ class PalaceState(GameState):
             self._face_up, self._face_down = round.face_up[:], round.face_down[:]
         for seat, player in enumerate(self._players):
             player["hand_count"] = len(round.hands[seat])
-        message = Turn(
-            message_id, round.phase, round.seat, list(round.hands[round.seat]), self._players,
-            list(round.pile), round.need.shown, len(round.draw), round.direction,
-            round.descending, round.quiet, round.legal, round.events[self._told[round.seat] :],
-        )  # fmt: skip
-        return _encode(message) + b"\n"
+        return {
+            "type": "turn",
+            "id": message_id,
+            "phase": round.phase,
+            "seat": round.seat,
+            "hand": list(round.hands[round.seat]),
+            "players": self._players,
+            "pile": list(round.pile),
+            "need": round.need.shown,
+            "draw_count": len(round.draw),
+            "direction": round.direction,
+            "descending": round.descending,
+            "quiet": round.quiet,
+            "legal": round.legal,
+            "events": round.events[self._told[round.seat] :],
+        }
 
     def end_line(self, seat: int) -> bytes:
         round, events = self.round, self.round.events[self._told[seat] :]
-        message = End(round.places, round.stalled, self.board.scores, bool(self.places), events)
-        return _encode(message) + b"\n"
+        result = {"places": round.places, "stalled": round.stalled, "scores": self.board.scores}
+        return _line({"type": "end", **result, "last": bool(self.places), "events": events})
 
     def for_scripts(self, key: bytes) -> Game:
         return resume_game(self.round.copy(), self.board.copy(), key, self._told[:])
+
+
+def _line(message: dict[str, Any]) -> bytes:
+    return _encode(message) + b"\n"

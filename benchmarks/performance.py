@@ -1,4 +1,4 @@
-"""Every figure of docs/performance.md, in one run. Needs Linux, two idle cores and a C compiler.
+"""The main figures of docs/performance.md. Needs Linux, two idle cores and a C compiler.
 
 Usage: python -m benchmarks.performance [NAME ...]
 """

@@ -5,9 +5,10 @@ too, but only the players' decisions are counted, and in `SoloEnv` only the lear
 contenders take short turns in one process, and each figure is the median of its turns. Games
 have two seats unless they say otherwise.
 
-Run it as a script, so that it times the installed arena:
+Run it as a script, so that it times the installed arena. Give it an environment without
+kaggle-environments, which needs an older and slower OpenSpiel:
 
-    pip install -r benchmarks/requirements.txt && python benchmarks/training.py
+    pip install '.[train]' open_spiel==2.0.2 rlcard==1.2.0 && python benchmarks/training.py
 """
 
 import random

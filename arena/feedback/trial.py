@@ -164,9 +164,8 @@ def _play(
 ) -> GameRecord:
     lap, side = divmod(game, rules.sides)
     pause = monitor.wait_until_idle if game < SLOW_GAMES else monitor.look_at_others
-    players: list[Player] = [
-        SparringPartner(rules.analyst(), (lap + side) % 2 == 0, pause)
-    ] * rules.seats
+    partner = SparringPartner(rules.analyst(), (lap + side) % 2 == 0, pause)
+    players: list[Player] = [partner] * rules.seats
     players[side :: rules.sides] = checked
     for other, team in enumerate(rivals, start=side + 1):
         players[other % rules.sides :: rules.sides] = [_Opponent(bot, pause) for bot in team]

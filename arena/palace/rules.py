@@ -10,7 +10,8 @@ from arena.palace.settings import NO_POWER, POWERS, PRESETS, SETTINGS, Setting
 from arena.text import unknown
 
 STANDARD_POWERS = ((2, "reset"), (10, "burn"))
-_SEATS = Setting("How many seats the table has", least=2, most=6)
+SOLO_SEATS, TEAM_SEATS = range(2, 6), (4, 6)
+_SEATS = Setting("How many seats the table has", least=min(SOLO_SEATS), most=max(TEAM_SEATS))
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -137,9 +138,9 @@ def _powers(changes: object) -> tuple[tuple[int, str], ...]:
 
 
 def _check_mix(rules: Rules) -> None:
-    if rules.teams and rules.seats not in (4, 6):
+    if rules.teams and rules.seats not in TEAM_SEATS:
         raise RuleError("seats", f"teams needs 4 or 6 seats, not {rules.seats}. Change seats.")
-    if not rules.teams and rules.seats not in range(2, 6):
+    if not rules.teams and rules.seats not in SOLO_SEATS:
         raise RuleError("seats", f"seats must be 2 to 5 (4 or 6 with teams), not {rules.seats}.")
     if rules.draw_to > rules.hand_size:
         raise RuleError(

@@ -7,7 +7,7 @@ from typing import Any
 from arena.games import Analyst, Presenter, Ruleset
 from arena.palace.adapter.state import PalaceState
 from arena.palace.deal import shuffled_deck
-from arena.palace.rules import Rules, flat_settings, make_rules
+from arena.palace.rules import SOLO_SEATS, TEAM_SEATS, Rules, flat_settings, make_rules
 from arena.palace.scoring import LOSER_POINTS
 
 _MOVES_A_SEAT_A_ROUND = 72  # pairs of the shipped bots make from 40 to 105
@@ -19,7 +19,7 @@ class Palace(Ruleset):
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.seats, self.sides = rules, rules.seats, rules.sides
-        self.most_seats = 6 if rules.teams else 5
+        self.most_seats = max(TEAM_SEATS if rules.teams else SOLO_SEATS)
         # Somebody loses each round of a continuous game, and at worst they all take turns at it.
         self.most_rounds = max(ceil(rules.lose_at / LOSER_POINTS) - 1, 0) * rules.sides + 1
         rounds = max(rules.lose_at // _POINTS_A_ROUND, 1)

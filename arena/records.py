@@ -28,6 +28,7 @@ class RoundRecord(Struct, array_like=True):
     moves: list[int]  # an index into the legal moves for every decision, forced ones too
     places: list[int]
     stalled: bool
+    checksum: int = 0  # of all its moves and how it ended: equal in a repeat. Palace has none
 
 
 class GameRecord(Struct, array_like=True):

@@ -1,6 +1,7 @@
 """A game with all of its settings chosen."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
@@ -18,6 +19,12 @@ class Ruleset(ABC):
     most_seats: int  # that the other settings allow
     most_rounds: int  # in a game
     usual_moves: int  # choices in a game, of all seats: a guess, until games have been played
+    baseline: str  # the shipped bot that a class is graded against, unless another is named
+    opponent: str  # and the one that a person plays
+    generic = False  # its bots get a `view` and `legal`, so those written for Palace cannot play
+    chance = True  # without it, bots can play the very same game again
+    opening = 0  # moves that are made at random before the bots take over
+    file: Path | None = None  # that holds its code
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def pytest_configure(config):
     if "PYTEST_XDIST_WORKER" not in os.environ:
         # Where PYTHONDONTWRITEBYTECODE is set, as in many containers, each of the thousands of
         # commands that the tests run would otherwise compile arena's source again.
-        starter_bots = re.compile(r"templates[/\\]python")
+        starter_bots = re.compile(r"templates[/\\](generic[/\\])?python")
         compileall.compile_dir(ROOT / "arena", rx=starter_bots, quiet=2)
 
 

@@ -3,7 +3,8 @@
 `arena.bot` and the Python starter share this file, so a `choose` works with either. It needs only
 the standard library until the bot asks for more than a message says, as `turn.guess()` does.
 
-A card is its rank: 2 to 10, jack 11, queen 12, king 13, ace 14, joker 15.
+In Palace a card is its rank: 2 to 10, jack 11, queen 12, king 13, ace 14, joker 15.
+For any other game, read `Hello` and `GenericTurn`.
 """
 
 import json
@@ -13,11 +14,12 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
+from functools import partial
 from importlib import import_module
 from inspect import signature
 from random import Random
 from time import monotonic, process_time
-from typing import TYPE_CHECKING, Any, SupportsIndex, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
     from arena import palace
@@ -101,8 +103,9 @@ class Event(Data):
 
 class Hello(Data):
     protocol: int
+    game: str | None  # its name, or None for Palace
     seats: int
-    rules: Rules
+    rules: Rules  # a plain dict in another game
     move_time: float  # seconds
     game_time: float | None  # seconds for all your moves in a round, if that is limited
 
@@ -179,6 +182,31 @@ class Turn(Data):
         return self._session.memory().action_mask()
 
 
+class GenericTurn(Turn):
+    """A `turn` of another game than Palace. It has `rng` and the clocks too."""
+
+    seat: int
+    view: Any  # all that this seat may know
+    legal: list[Any]
+
+    def __init__(self, message: Mapping[str, Any], session: "Session") -> None:
+        super().__init__(message, session)
+        self.legal = message["legal"]  # not made into Palace's moves
+
+    @property
+    def rules(self) -> Any:
+        return self._session.game.hello.rules
+
+    def __getattr__(self, name: str) -> Any:
+        if name in Turn.__annotations__ and name not in self:
+            raise AttributeError(self._session.palace_only(f"turn.{name} is"))
+        return super().__getattr__(name)
+
+    def __missing__(self, key: str) -> Any:
+        is_palaces = key in Turn.__annotations__
+        raise KeyError(self._session.palace_only(f'turn["{key}"] is') if is_palaces else key)
+
+
 class End(Data):
     places: list[int]
     stalled: bool
@@ -209,7 +237,7 @@ _NESTED: dict[str, Callable[[Any], Any]] = {
 }
 
 # Takes a Turn, and a GameSoFar if it asks for two arguments. Returns a legal move or its index.
-Choose = Callable[..., SupportsIndex | Mapping[str, Any]]
+Choose = Callable[..., object]
 
 
 class Session:
@@ -219,6 +247,7 @@ class Session:
         self.game, self.rng = GameSoFar(), Random(0)
         self._choose = choose
         self._arguments = (self.game,) if _needs_two_arguments(choose) else ()
+        self._generic = False
         self._memory: Memory | None = None
         self._unremembered: list[bytes] = []  # as lines, since `choose` may change a message
         self._clocks = _clocks()  # when `_spent` was last brought up to date
@@ -232,25 +261,40 @@ class Session:
         kind, game = message["type"], self.game
         if kind == "hello":
             game.hello = Hello(game.hello | message)
+            self._generic = "game" in message
+            if self._generic:
+                game.hello.rules = message["rules"]  # not made into Palace's
         elif kind == "start":
             game.start, game.history, self._spent = Start(message), [], 0.0
             self.rng.seed(message["seed"])
             del self._unremembered[0 if self._memory else 1 :]  # all but hello
-        elif kind == "turn" and self._arguments:
+        elif kind == "turn" and self._arguments and not self._generic:
             game.history += map(Event, message["events"])
         elif kind == "end":
             game.end = End(message)
         if "id" in message and game.hello.game_time:
             _, wall, sleeps = _clocks()
             self._clocks = self._clocks[0], wall, sleeps  # between turns, only CPU time counts
-        self._unremembered.append(line)
+        if not self._generic:
+            self._unremembered.append(line)
         return message
 
     def answer(self, turn: dict[str, Any]) -> int:
         legal = turn["legal"][:]  # `choose` may well sort its own
+        if self._generic:
+            return _generic_index(self._choose(GenericTurn(turn, self), *self._arguments), legal)
         return _index(self._choose(Turn(turn, self), *self._arguments), legal)
 
+    def palace_only(self, what_is: str) -> str:
+        return (
+            f"{what_is} only for Palace, and this game is {self.game.hello.game}. "
+            "Read turn.view and turn.legal instead."
+        )
+
     def memory(self) -> "Memory":
+        if self._generic:
+            methods = "turn.guess(), observation(), legal_actions() and action_mask() are"
+            raise ValueError(self.palace_only(methods))
         from arena.bot import Memory  # always there in the sandbox
 
         self._memory = self._memory or Memory()
@@ -333,4 +377,21 @@ def _index(choice: Any, legal: list[dict[str, Any]]) -> int:
     raise ValueError(
         f'choose returned {choice!r}. Return one of turn["legal"], '
         f"or an index from 0 to {len(legal) - 1}."
+    )
+
+
+def _generic_index(choice: Any, legal: list[Any]) -> int:
+    with suppress(TypeError, ValueError):
+        # As JSON, a tuple is a list and NumPy's integers are plain ones.
+        move = json.loads(json.dumps(choice, default=operator.index))
+        if type(move) is not int:
+            text = partial(json.dumps, sort_keys=True)  # tells True from 1, which == does not
+            for index, other in enumerate(legal):
+                if other == move and text(other) == text(move):
+                    return index
+        elif 0 <= move < len(legal):
+            return move
+    raise ValueError(
+        f"choose returned {choice!r}. Return an index from 0 to {len(legal) - 1}, or one of "
+        "turn.legal. An integer is always an index: for such a move, use turn.legal.index(move)."
     )

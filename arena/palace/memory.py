@@ -38,6 +38,11 @@ class Memory:
     def observe(self, message: Mapping[str, Any]) -> None:
         """Take in one message, as parsed from JSON."""
         match message["type"]:
+            case "hello" if "game" in message:
+                raise ValueError(
+                    f"Memory is only for Palace, and this game is {message['game']}. "
+                    "Read each turn's view and legal instead."
+                )
             case "hello":
                 self._rules = Rules.from_dict(message["rules"], message["seats"])
             case "start":

@@ -1,4 +1,7 @@
-"""Starter bots. There is a folder here for each language, and all of them play alike."""
+"""Starter bots. There is a folder here for each language, and all of them play Palace alike.
+
+`generic` has the files that differ for any other game. Those starters play at random.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +24,7 @@ MAIN_FILES = {
 }
 
 
-def create_bot(folder: Path, language: str) -> Path:
+def create_bot(folder: Path, language: str, generic: bool = False) -> Path:
     """Fills a new or empty folder, and returns the file to edit."""
     if language not in MAIN_FILES:
         raise UsageError(unknown("language", language, MAIN_FILES))
@@ -30,7 +33,7 @@ def create_bot(folder: Path, language: str) -> Path:
     if existed and not (folder.is_dir() and all(p.name.startswith(".") for p in folder.iterdir())):
         raise UsageError(f"{folder} is already there. Give the path of a new or empty folder.")
 
-    files = starter_files(language)
+    files = starter_files(language, generic)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for name, source in files.items():
@@ -45,9 +48,13 @@ def create_bot(folder: Path, language: str) -> Path:
     return folder / MAIN_FILES[language]
 
 
-def starter_files(language: str) -> dict[str, Path]:
+def starter_files(language: str, generic: bool = False) -> dict[str, Path]:
     here = Path(__file__).parent
-    paths = [here / "bot.toml", *(path for path in (here / language).iterdir() if path.is_file())]
+    paths = [here / "bot.toml", *(here / language).iterdir()]
+    if generic:
+        own = list((here / "generic" / language).iterdir())
+        replaced = {path.stem for path in own}
+        paths = own + [path for path in paths if path.stem not in replaced]
     if language == "python":
         paths.append(here.parent / "bot" / "protocol.py")
-    return {path.name: path for path in paths}
+    return {path.name: path for path in paths if path.is_file()}

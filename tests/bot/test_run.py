@@ -1,13 +1,16 @@
 """`arena.bot.run`, in a process of its own."""
 
 import json
+import pickle
+import random
 import shlex
 import subprocess
 import sys
 
+import numpy
 import pytest
 
-from arena.bot import protocol
+from arena.bot import Memory, protocol
 from arena.palace import Game, Rules
 from arena.templates import create_bot
 from tests.support import ROOT
@@ -118,3 +121,68 @@ def test_the_debuggers_recipe_works_as_printed(tmp_path):
         recipe, shell=True, cwd=tmp_path, input=typed, capture_output=True, text=True, timeout=120
     )
     assert f"(Pdb) {VIEW['hand']}" in done.stdout + done.stderr
+
+
+def in_another_game(choose, legal=(1, 2)):
+    session = protocol.Session(choose)
+    for message in [
+        {"type": "hello", "id": 0, "game": "nim", "seats": 3, "rules": {"powers": ["x"]}},
+        {"type": "end", "places": [2, 1, 3]},
+        {"type": "start", "seat": 2, "seed": 7},
+        {"type": "turn", "id": 1, "seat": 2, "view": {"rules": None}, "legal": legal},
+    ]:
+        read = session.read(json.dumps(message).encode())
+    return session.answer(read), session
+
+
+def test_a_turn_of_another_game_is_plain_json():
+    def choose(turn, game):
+        assert (turn.seat, turn.view, turn.legal) == (2, {"rules": None}, ["ab", {"a": 1}, 3])
+        assert type(turn.legal[1]) is type(turn.rules) is type(game.hello.rules) is dict
+        assert (game.hello.game, game.hello.rules) == ("nim", {"powers": ["x"]})
+        assert (game.end.places, game.history) == ([2, 1, 3], [])
+        assert (turn.move_time, turn.game_time_left()) == (1.0, None)
+        assert turn.rng.random() == random.Random(7).random()
+        assert pickle.loads(pickle.dumps(turn)).view == turn.view
+        return 1
+
+    move, session = in_another_game(choose, ["ab", {"a": 1}, 3])
+    assert (move, session._unremembered) == (1, [])
+
+
+MOVES = [1, 0, True, None, "é", 1.0, [1, [0]], [True, [0]], {"a": [1], "b": 2}, 99]
+
+
+@pytest.mark.parametrize(
+    ("choice", "index"),
+    [
+        (0, 0),
+        (1, 1),
+        (numpy.int64(1), 1),
+        *((move, index) for index, move in enumerate(MOVES) if type(move) is not int),
+        ((numpy.int8(1), (0,)), 6),
+        ({"b": 2, "a": (1,)}, 8),
+    ],
+)
+def test_in_another_game_an_integer_is_an_index_and_all_else_is_a_move(choice, index):
+    assert in_another_game(lambda turn: turn.legal.reverse() or choice, MOVES)[0] == index
+
+
+@pytest.mark.parametrize("choice", [99, -1, False, 0.0, "e", [1, [False]], {1, 2}, numpy.True_])
+def test_in_another_game_a_wrong_choice_is_explained(choice):
+    with pytest.raises(ValueError, match=r"from 0 to 9, .* An integer is always an index"):
+        in_another_game(lambda turn: choice, MOVES)
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [".guess()", ".observation()", ".legal_actions()", ".action_mask()", ".hand", "['hand']"],
+)
+def test_what_only_palace_has_says_so(asked):
+    with pytest.raises(Exception, match=r"only for Palace, and this game is nim\. Read turn.view"):
+        in_another_game(eval(f"lambda turn: turn{asked}"))
+
+
+def test_memory_refuses_another_game():
+    with pytest.raises(ValueError, match="only for Palace, and this game is nim"):
+        Memory().observe({"type": "hello", "game": "nim", "seats": 2, "rules": {}})

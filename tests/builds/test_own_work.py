@@ -89,3 +89,34 @@ def test_the_edited_one_of_two_starters_plays_and_either_if_none_is(tmp_path):
     assert started(tmp_path / "a") == ("mybot/main.py", True)
     edit(tmp_path / "a/starter/main.py")
     assert started(tmp_path / "a") == ("starter/main.py", True)
+
+
+GAME = """class Game:
+    def __init__(self, rules, seed):
+        self.seat, self.legal = 0, [1, 2]
+
+    def apply(self, index):
+        move = self.legal[index]
+"""
+LOOKS_AHEAD = "import nim, protocol\nprotocol.run(lambda turn: nim.Game({}, '').seat)\n"
+
+
+@pytest.mark.parametrize("name", ["ann", "nim"])
+@pytest.mark.parametrize(
+    ("files", "entry", "answers"),
+    [
+        ({}, "starter/main.py", True),
+        ({"starter/nim.py": GAME}, "starter/main.py", True),
+        ({"starter/main.py": LOOKS_AHEAD}, "starter/main.py", True),
+        ({"starter/main.py": LOOKS_AHEAD, "starter/nim.py": GAME}, "starter/main.py", True),
+        ({"starter/main.py": "def ("}, "starter/main.py", False),
+        ({"starter/mine.py": LOOKS_AHEAD, "starter/nim.py": GAME}, "starter/mine.py", True),
+        ({"w/mine.py": f"import nim\n{BOT}", "w/nim.py": GAME}, "w/mine.py", True),
+        ({"w/nim.py": GAME + BOT}, "w/nim.py", True),
+        pytest.param({"w/clever.c": C_ALONE}, "w/clever.c", True, marks=marks_for("gcc")),
+    ],
+)
+def test_the_games_file_is_never_taken_for_the_bot(tmp_path, name, files, entry, answers):
+    create_bot(tmp_path / name / "starter", "python", generic=True)
+    folder = write(tmp_path / name, {"arena.toml": 'rules = "nim.py"', "nim.py": GAME} | files)
+    assert started(folder) == (entry, answers)

@@ -1,6 +1,7 @@
 """Knows an untouched starter, and finds its author's own bot beside it, as in a zipped handout."""
 
 import posixpath
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from arena.submissions.filetypes import repair, suffix_of
 from arena.templates import MAIN_FILES, starter_files
 
 _LARGEST = 32 << 10  # bytes, well above any starter's
+_GAME = r"(?m)^class Game\b"  # a handout has the game's file, and a hand-in may be named after it
 
 
 class OwnWork(NamedTuple):
@@ -28,7 +30,11 @@ def is_untouched_starter(entry: Path) -> bool:
 
 @cache
 def _starters() -> list[list[bytes]]:
-    return [_words(starter_files(language)[main]) for language, main in MAIN_FILES.items()]
+    return [
+        _words(starter_files(language, generic)[main])
+        for language, main in MAIN_FILES.items()
+        for generic in (False, True)
+    ]
 
 
 def _words(path: Path) -> list[bytes]:
@@ -85,7 +91,11 @@ def _own_bots(bot: Submission, mains: list[str], languages: Languages) -> list[s
         and (
             candidates.looks_like_a_bot(path)
             or sources.is_prebuilt(path)
-            or (suffix_of(path) != ".sh" and candidates.has_a_likely_name(path))
+            or (
+                suffix_of(path) != ".sh"
+                and candidates.has_a_likely_name(path)
+                and not re.search(_GAME, sources.text(path))
+            )
             or (sources.is_compiled(path) and sources.has_main(path))
         )
     ]

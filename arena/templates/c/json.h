@@ -40,9 +40,43 @@ static inline Json json_next(Json item) {
     return *item == ',' || *item == ':' ? json_skip_space(item + 1) : NULL;
 }
 
+static inline unsigned long json_hex(Json *at) {
+    char digits[5] = "";
+    memcpy(digits, *at + 2, 4);
+    *at += 6;
+    return strtoul(digits, NULL, 16);
+}
+
+// Moves past one byte or escape of a string, and writes it to `out` as UTF-8. Returns its size.
+static inline size_t json_char(Json *at, char out[4]) {
+    if (**at != '\\') {
+        out[0] = *(*at)++;
+        return 1;
+    }
+    if ((*at)[1] != 'u') {
+        const char *escape = strchr("b\bf\fn\nr\rt\t", (*at)[1]);
+        out[0] = escape ? escape[1] : (*at)[1];
+        *at += 2;
+        return 1;
+    }
+    unsigned long code = json_hex(at);
+    if (code >> 10 == 0x36 && !strncmp(*at, "\\ud", 3)) {  // two halves of one character
+        code = 0x10000 + ((code & 0x3ff) << 10) + (json_hex(at) & 0x3ff);
+    }
+    size_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (size_t i = size - 1; i > 0; i--, code >>= 6) out[i] = (char)(0x80 | (code & 0x3f));
+    out[0] = (char)(size == 1 ? code : (0xff00 >> size) | code);
+    return size;
+}
+
 static inline bool json_is(Json value, const char *text) {
-    size_t size = strlen(text);
-    return value && *value == '"' && !strncmp(value + 1, text, size) && value[size + 1] == '"';
+    if (!value || *value++ != '"') return false;
+    for (char bytes[4]; *value && *value != '"';) {
+        for (size_t i = 0, size = json_char(&value, bytes); i < size; i++) {
+            if (!*text || *text++ != bytes[i]) return false;
+        }
+    }
+    return !*text;
 }
 
 static inline Json json_get(Json object, const char *name) {
@@ -50,6 +84,12 @@ static inline Json json_get(Json object, const char *name) {
         if (json_is(key, name)) return json_next(key);
     }
     return NULL;
+}
+
+static inline Json json_at(Json array, int index) {
+    Json item = json_first(array, '[');
+    while (item && index-- > 0) item = json_next(item);
+    return item;
 }
 
 static inline int json_length(Json array) {
@@ -61,12 +101,18 @@ static inline int json_length(Json array) {
 static inline int json_int(Json value) { return value ? (int)strtol(value, NULL, 10) : 0; }
 static inline double json_double(Json value) { return value ? strtod(value, NULL) : 0; }
 static inline bool json_bool(Json value) { return value && *value == 't'; }
+static inline bool json_is_null(Json value) { return !value || *value == 'n'; }
 
-// The referee's words need no escapes, so none are undone.
+// Copies a string as UTF-8, or as much of it as fits.
 static inline void json_text(Json value, char *out, size_t capacity) {
     size_t size = 0;
-    if (value && *value == '"') {
-        for (value++; *value && *value != '"' && size + 1 < capacity; value++) out[size++] = *value;
+    if (value && *value++ == '"') {
+        for (char bytes[4]; *value && *value != '"';) {
+            size_t count = json_char(&value, bytes);
+            if (size + count >= capacity) break;
+            memcpy(out + size, bytes, count);
+            size += count;
+        }
     }
     out[size] = '\0';
 }

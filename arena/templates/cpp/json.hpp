@@ -23,6 +23,18 @@ public:
         return Json();
     }
 
+    Json operator[](size_t index) const {
+        return starts_with('[') && index < parts_.size() ? Json(parts_[index]) : Json();
+    }
+
+    std::vector<std::string> keys() const {
+        std::vector<std::string> keys;
+        for (size_t i = 0; starts_with('{') && i < parts_.size(); i += 2) {
+            keys.push_back(Json(parts_[i]).text());
+        }
+        return keys;
+    }
+
     // The items of an array, each made into a T.
     template <class T>
     std::vector<T> list() const {
@@ -32,18 +44,40 @@ public:
         return items;
     }
 
+    std::string_view source() const { return source_; }  // as the referee wrote it, such as null
     bool exists() const { return !source_.empty(); }
     bool boolean() const { return source_ == "true"; }
     double real() const { return std::strtod(std::string(source_).c_str(), nullptr); }
     int integer() const { return std::atoi(std::string(source_).c_str()); }
     explicit operator int() const { return integer(); }
 
-    // The referee's words need no escapes, so none are undone.
+    // A string, as UTF-8.
     std::string text() const {
-        return starts_with('"') ? std::string(source_.substr(1, source_.size() - 2)) : "";
+        std::string text;
+        for (size_t i = 1; starts_with('"') && i + 1 < source_.size(); i++) {
+            if (source_[i] != '\\') {
+                text += source_[i];
+            } else if (source_[++i] != 'u') {
+                const size_t escape = std::string_view("bfnrt").find(source_[i]);
+                text += escape == source_.npos ? source_[i] : "\b\f\n\r\t"[escape];
+            } else {
+                unsigned long code = hex(i += 4);
+                if (code >> 10 == 0x36 && source_.substr(i + 1, 3) == "\\ud") {  // two halves
+                    code = 0x10000 + ((code & 0x3ff) << 10) + (hex(i += 6) & 0x3ff);
+                }
+                int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+                text += char(more ? (0xff80 >> more) | (code >> 6 * more) : code);
+                while (more--) text += char(0x80 | ((code >> 6 * more) & 0x3f));
+            }
+        }
+        return text;
     }
 
 private:
+    unsigned long hex(size_t last) const {
+        return std::stoul(std::string(source_.substr(last - 3, 4)), nullptr, 16);
+    }
+
     bool starts_with(char opener) const { return exists() && source_[0] == opener; }
 
     // Finds the items of an array, or the keys and values of an object in turn.

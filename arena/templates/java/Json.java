@@ -16,12 +16,21 @@ final class Json {
 
     Json get(String name) {
         for (int i = 0; source.startsWith("{") && i + 1 < parts.size(); i += 2) {
-            String key = parts.get(i);
-            if (key.length() == name.length() + 2 && key.startsWith(name, 1)) {
-                return new Json(parts.get(i + 1));
-            }
+            if (unquote(parts.get(i)).equals(name)) return new Json(parts.get(i + 1));
         }
         return new Json("");
+    }
+
+    Json get(int index) {
+        return new Json(source.startsWith("[") && index < parts.size() ? parts.get(index) : "");
+    }
+
+    List<String> keys() {
+        List<String> keys = new ArrayList<>();
+        for (int i = 0; source.startsWith("{") && i < parts.size(); i += 2) {
+            keys.add(unquote(parts.get(i)));
+        }
+        return keys;
     }
 
     <T> List<T> list(Function<Json, T> parse) {
@@ -54,9 +63,33 @@ final class Json {
         return (int) real();
     }
 
-    /** The referee's words need no escapes, so none are undone. */
     String text() {
-        return source.startsWith("\"") ? source.substring(1, source.length() - 1) : "";
+        return source.startsWith("\"") ? unquote(source) : "";
+    }
+
+    /** As the referee wrote it, such as null. */
+    @Override
+    public String toString() {
+        return source;
+    }
+
+    private static String unquote(String quoted) {
+        if (quoted.indexOf('\\') < 0) return quoted.substring(1, quoted.length() - 1);
+        StringBuilder text = new StringBuilder();
+        for (int i = 1; i < quoted.length() - 1; i++) {
+            char c = quoted.charAt(i);
+            if (c == '\\') {
+                c = quoted.charAt(++i);
+                int escape = "bfnrt".indexOf(c);
+                if (c == 'u') {
+                    c = (char) Integer.parseInt(quoted.substring(i + 1, i + 5), 16);
+                    i += 4;
+                }
+                if (escape >= 0) c = "\b\f\n\r\t".charAt(escape);
+            }
+            text.append(c);
+        }
+        return text.toString();
     }
 
     private void split() {

@@ -1,8 +1,10 @@
 // Just enough JSON for the referee's messages. No need to edit this.
 
 /** One value. A missing value, or one of another type, reads as empty. */
-class Json(private val value: Any?) {
+class Json(val value: Any?) {
     operator fun get(name: String) = members()[name] ?: Json(null)
+
+    operator fun get(index: Int) = (value as? List<*>)?.getOrNull(index) as? Json ?: Json(null)
 
     @Suppress("UNCHECKED_CAST")
     fun members() = value as? Map<String, Json> ?: emptyMap()
@@ -16,6 +18,8 @@ class Json(private val value: Any?) {
     fun bool() = value == true
 
     fun text() = value as? String ?: ""
+
+    override fun toString() = value.toString()
 }
 
 class JsonReader(private val source: String) {
@@ -26,7 +30,7 @@ class JsonReader(private val source: String) {
         val start = at++
         when (first) {
             '{' -> {
-                val members = HashMap<String, Json>()
+                val members = LinkedHashMap<String, Json>()
                 while (peek() != '}') members[value().text()] = value()
                 at++
                 return Json(members)
@@ -37,9 +41,12 @@ class JsonReader(private val source: String) {
                 at++
                 return Json(items)
             }
-            '"' -> { // the referee's words need no escapes, so none are undone
-                while (source[at] != '"') at += if (source[at] == '\\') 2 else 1
-                return Json(source.substring(start + 1, at++))
+            '"' -> {
+                val text = StringBuilder()
+                while (source[at++] != '"') {
+                    text.append(if (source[at - 1] == '\\') escaped() else source[at - 1])
+                }
+                return Json(text.toString())
             }
         }
         while (source[at] !in ",]} ") at++
@@ -48,6 +55,13 @@ class JsonReader(private val source: String) {
             "null" -> Json(null)
             else -> Json(word.toDouble())
         }
+    }
+
+    private fun escaped(): Char {
+        val letter = source[at++]
+        if (letter != 'u') return "\b\u000C\n\r\t".getOrElse("bfnrt".indexOf(letter)) { letter }
+        at += 4
+        return source.substring(at - 4, at).toInt(16).toChar()
     }
 
     /** The next character that starts or ends a value. */

@@ -1,11 +1,13 @@
 //! Just enough JSON for the referee's messages. No need to edit this.
+#![allow(dead_code)] // most bots use only some of it
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap, str::FromStr};
 
 /// A view of one value in a line. A missing value, or one of another type, reads as empty.
 #[derive(Default)]
 pub struct Json<'a> {
-    source: &'a str,
+    /// As the referee wrote it, such as null.
+    pub source: &'a str,
     /// The items of an array, or the keys and values of an object in turn.
     parts: Vec<&'a str>,
 }
@@ -38,15 +40,54 @@ impl<'a> Json<'a> {
 
     /// The member `name` of an object, as whatever type is asked for.
     pub fn get<T: FromJson>(&self, name: &str) -> T {
-        let found = self.members().find(|(key, _)| *key == name);
-        T::from_json(&Json::new(found.map_or("", |(_, value)| value)))
+        self.member(name).read()
     }
 
-    fn members(&self) -> impl Iterator<Item = (&'a str, &'a str)> + '_ {
+    pub fn read<T: FromJson>(&self) -> T {
+        T::from_json(self)
+    }
+
+    pub fn member(&self, name: &str) -> Json<'a> {
+        let found = self.members().find(|(key, _)| key == name);
+        Json::new(found.map_or("", |(_, value)| value))
+    }
+
+    pub fn items(&self) -> Vec<Json<'a>> {
+        let items = self.parts.iter().filter(|_| self.source.starts_with('['));
+        items.map(|item| Json::new(item)).collect()
+    }
+
+    /// The keys of an object, each with the source of its value.
+    pub fn members(&self) -> impl Iterator<Item = (Cow<'a, str>, &'a str)> + '_ {
         let pairs = self.parts.chunks_exact(2);
         let pairs = pairs.filter(|_| self.source.starts_with('{'));
-        pairs.map(|pair| (pair[0].trim_matches('"'), pair[1]))
+        pairs.map(|pair| (unquote(pair[0]), pair[1]))
     }
+}
+
+fn unquote(source: &str) -> Cow<'_, str> {
+    let inner = source.strip_prefix('"').unwrap_or("");
+    let inner = inner.strip_suffix('"').unwrap_or("");
+    if !inner.contains('\\') {
+        return inner.into();
+    }
+    let (mut units, mut text) = (inner.encode_utf16(), Vec::new());
+    while let Some(mut unit) = units.next() {
+        if unit == u16::from(b'\\') {
+            unit = match units.next().unwrap_or(0) as u8 {
+                b'u' => {
+                    let digits: String = units.by_ref().take(4).map(|d| d as u8 as char).collect();
+                    u16::from_str_radix(&digits, 16).unwrap_or(0)
+                }
+                letter => {
+                    let escape = "bfnrt".find(letter as char);
+                    escape.map_or(letter, |at| b"\x08\x0c\n\r\t"[at]).into()
+                }
+            };
+        }
+        text.push(unit);
+    }
+    String::from_utf16_lossy(&text).into()
 }
 
 pub trait FromJson {
@@ -63,35 +104,30 @@ macro_rules! parsed_from_text {
     )*};
 }
 
-parsed_from_text!(bool, u8, i32, u64, usize, f64);
+parsed_from_text!(bool, u8, i32, i64, u64, usize, f64);
 
 impl FromJson for String {
-    /// The referee's words need no escapes, so none are undone.
     fn from_json(json: &Json) -> Self {
-        let inner = json.source.strip_prefix('"').unwrap_or("");
-        inner.strip_suffix('"').unwrap_or("").to_string()
+        unquote(json.source).into_owned()
     }
 }
 
 impl<T: FromJson> FromJson for Option<T> {
     fn from_json(json: &Json) -> Self {
-        (!json.source.is_empty()).then(|| T::from_json(json))
+        (!matches!(json.source, "" | "null")).then(|| T::from_json(json))
     }
 }
 
 impl<T: FromJson> FromJson for Vec<T> {
     fn from_json(json: &Json) -> Self {
-        let items = json.parts.iter().filter(|_| json.source.starts_with('['));
-        items.map(|item| T::from_json(&Json::new(item))).collect()
+        json.items().iter().map(T::from_json).collect()
     }
 }
 
-impl<K: FromJson + Ord, V: FromJson> FromJson for BTreeMap<K, V> {
+impl<K: FromStr + Ord, V: FromJson> FromJson for BTreeMap<K, V> {
     fn from_json(json: &Json) -> Self {
-        let entry = |(key, value)| {
-            let key = K::from_json(&Json::new(key));
-            (key, V::from_json(&Json::new(value)))
-        };
-        json.members().map(entry).collect()
+        json.members()
+            .filter_map(|(key, value)| Some((key.parse().ok()?, Json::new(value).read())))
+            .collect()
     }
 }

@@ -17,6 +17,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 HOT_MODULES = [
     "arena/games/course.py",
     "arena/games/state.py",
+    "arena/other_games/state.py",
     "arena/palace/actions.py",
     "arena/palace/adapter/state.py",
     "arena/palace/cards.py",

@@ -7,6 +7,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, SupportsIndex, cast, overload
 
@@ -15,7 +16,13 @@ from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
 from arena.publish.export import decisions, export_lines
 from arena.publish.tables import render
-from arena.settings import checked_keywords, exact_rules, load_settings, with_own_default
+from arena.settings import (
+    checked_keywords,
+    exact_rules,
+    load_settings,
+    named_game_file,
+    with_own_default,
+)
 from arena.standings import Standings, compute_standings
 from arena.standings.history import history
 from arena.store import open_results
@@ -68,25 +75,31 @@ class Leaderboard:
 
 
 class Results:
-    """A results folder. Each call reads it as it is then, even while a tournament is running."""
+    """A results folder. Each call reads it as it is then, even while a tournament is running.
 
-    def __init__(self, folder: _Path = "results") -> None:
-        self._folder = Path(folder).absolute()
+    `rules` is the game's file, if it has one and arena.toml does not name it.
+    """
+
+    def __init__(self, folder: _Path = "results", *, rules: _Path | None = None) -> None:
+        game_file = named_game_file(rules)
+        self._open = partial(
+            open_results, Path(folder).absolute(), game_file=game_file and game_file.absolute()
+        )
         self._latest: tuple[str, Positions] | None = None
-        with open_results(self._folder):
+        with self._open():
             pass
 
     def leaderboard(
         self, *, baseline: str | None = None, head_to_head: bool = False
     ) -> Leaderboard:
-        with open_results(self._folder) as results:
+        with self._open() as results:
             return Leaderboard(compute_standings(results), baseline, head_to_head)
 
     def games(
         self, *, bot: str | None = None, stage: str | None = None
     ) -> Iterator[dict[str, Any]]:
         """The games of `arena export`."""
-        with open_results(self._folder, stage) as results:
+        with self._open(stage) as results:
             name = None if bot is None else results.require_bot(bot)
             yield from map(json.loads, export_lines(results, name, everything=False))
 
@@ -94,13 +107,13 @@ class Results:
         self, *, bot: str | None = None, stage: str | None = None
     ) -> Iterator[dict[str, Any]]:
         """The rows of `arena export --format csv`."""
-        with open_results(self._folder, stage) as results:
+        with self._open(stage) as results:
             name = None if bot is None else results.require_bot(bot)
             yield from decisions(results, name)
 
     def history(self) -> dict[str, Any]:
         """What `arena history --format json` prints."""
-        with open_results(self._folder) as results:
+        with self._open() as results:
             return history(results)
 
     def position(self, game_id: str, move: SupportsIndex, round: SupportsIndex = 0) -> Game:
@@ -117,7 +130,7 @@ class Results:
         """The latest game is kept, since opening the folder checks all of it."""
         latest = self._latest
         if latest is None or latest[0] != game_id:
-            with open_results(self._folder) as results:
+            with self._open() as results:
                 latest = self._latest = game_id, Positions(results, str(game_id))
         return latest[1]
 
@@ -187,7 +200,7 @@ def compare(
 
 def play(
     players: Sequence[Choose | _Path],
-    rules: Rules | str | None = None,
+    rules: Rules | _Path | None = None,
     seed: SupportsIndex | str = 0,
     *,
     on_progress: OnProgress | None = None,

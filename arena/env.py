@@ -154,7 +154,8 @@ def _chosen(rules: Rules | str | None, settings: Mapping[str, Any]) -> Palace:
         raise UsageError(f"rules must be a preset's name or come from make_rules, not {rules!r}.")
     flags = checked_keywords({**settings, "rules": rules})
     game = exact_rules(rules, settings) or load_settings(flags).rules
-    assert isinstance(game, Palace)
+    if not isinstance(game, Palace):
+        raise UsageError(f"The training environments are Palace's alone: {game.title} has none.")
     return game
 
 

@@ -21,5 +21,9 @@ class RuleError(UsageError):
         self.setting = setting
 
 
+class GameError(ArenaError):
+    """The game's own code is broken. Never a bot's fault. Its text may give away a deal."""
+
+
 class HostError(ArenaError):
     """The machine or its sandbox failed. Never a bot's fault."""

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+PLAY_ANY_GAME = ("random",)
+PALACE_ONLY = "It plays only Palace. Of the shipped bots, only random can play another game."
+
 
 def reference_bots_folder() -> Path:
     """Inside the package when it came from a wheel, and beside it in a checkout."""

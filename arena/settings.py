@@ -5,18 +5,20 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from arena.catalogue import DEFAULT_NAME, given_rules, settled_by, typed_rules
+from arena.catalogue import DEFAULT_NAME, given_rules, is_generic, settled_by, typed_rules
 from arena.cores import MOST_WORKERS_ON_WINDOWS, usable_cores
 from arena.errors import RuleError, UsageError
 from arena.files import replace_file
 from arena.games import Ruleset
+from arena.games.ruleset import MOST_SEATS
 from arena.limits import Limits
-from arena.text import unknown
+from arena.text import shell_word, unknown
 from arena.tomlfile import TomlFile, plain_key, read_toml
 from arena.trust import FILE_NAME as FILE_NAME
 from arena.trust import settings_file_in as settings_file_in
@@ -107,6 +109,11 @@ def _path(value: object) -> Path:
     return Path(os.path.expanduser(_text(typed)))
 
 
+def _game(value: object) -> str | Path:
+    is_file = isinstance(value, os.PathLike) or _text(value).strip().lower().endswith(".py")
+    return _path(value) if is_file else _text(value)
+
+
 def _sandbox(value: object) -> str:
     mode = str(value).strip().lower()
     if mode not in ("auto", "off"):
@@ -133,9 +140,9 @@ def _rule_changes(value: object) -> dict[str, object]:
     changes = {}
     for key, setting in value.items():
         if isinstance(setting, Mapping):
-            changes.update({f"{plain_key(key)}.{inner}": one for inner, one in setting.items()})
+            changes.update({f"{key.strip()}.{inner}": one for inner, one in setting.items()})
         else:
-            changes[plain_key(key)] = setting
+            changes[key.strip()] = setting
     return changes
 
 
@@ -143,7 +150,9 @@ def _rule_changes(value: object) -> dict[str, object]:
 class Settings:
     """One that a user can set is annotated with the function that reads it."""
 
-    rules: Ruleset
+    find_rules: Callable[[], Ruleset] = field(compare=False)
+    generic: bool  # the game is not Palace
+    game_file: Path | None
     limits: Limits
     file: Path | None  # the arena.toml that was read
     sandbox: Annotated[str, _sandbox] = "auto"
@@ -159,7 +168,7 @@ class Settings:
     languages: Annotated[Mapping[str, Mapping[str, Any]], _table] = field(default_factory=dict)
     given: frozenset[str] = field(default=frozenset(), compare=False)  # by the file or a flag
     top: Annotated[int, _whole(1, 1000)] = 3
-    against: Annotated[tuple[str, ...], _texts] = ("rank_order",)
+    against: Annotated[tuple[str, ...], _texts] = ()
     stage: Annotated[str | None, _text] = None
     roster: Annotated[Path | None, _path] = None
     due: Annotated[str | None, _time] = None
@@ -176,11 +185,25 @@ class Settings:
     url: Annotated[str | None, _text] = None
     proxy: Annotated[str, _text] = "127.0.0.1"
 
+    @property
+    def rules(self) -> Ruleset:
+        """Only this runs a game's file, so a command that plays nothing never does."""
+        return self.find_rules()
 
+    @property
+    def baselines(self) -> tuple[str, ...]:
+        return self.against or (self.rules.baseline,)
+
+    def under(self, rules: Ruleset) -> "Settings":
+        return replace(self, find_rules=lambda: rules, generic=rules.generic, game_file=rules.file)
+
+
+RULE_KEYS = "rules", "rule", "seats", "opening"
 _CONVERTERS: dict[str, Callable[[object], Any]] = {
-    "rules": _text,
+    "rules": _game,
     "rule": _rule_changes,
-    "seats": _whole(2, 6),
+    "seats": _whole(2, MOST_SEATS),
+    "opening": _whole(0, 10_000),
     **dict.fromkeys(["move_time", "start_time", "game_time"], _seconds),
     "memory": _whole(1, 1 << 20),
     "processes": _whole(1, 4096),
@@ -207,14 +230,24 @@ def load_settings(
         for key, value in flags.items()
         if key in _CONVERTERS and value not in (None, ())
     }
+    game = (written | typed).get("rules", DEFAULT_NAME)
     written, distrust = vetted(path, written, typed, bots, named, is_event)
-    rules = _resolve_rules(written, typed, file)
-    chosen = {k: v for k, v in (written | typed).items() if k not in ("rules", "rule", "seats")}
+    is_refused = isinstance(game, Path) and "rules" not in written | typed
+    find_rules = cache(partial(_resolve_rules, written, typed, file, is_refused and distrust))
+    if not is_generic(game):
+        find_rules()  # which is quick, and shows a mistake at once
+    chosen = {key: value for key, value in (written | typed).items() if key not in RULE_KEYS}
+    chosen["game_file"] = game if isinstance(game, Path) and not is_refused else None
     limits = Limits(**{f.name: chosen.pop(f.name) for f in fields(Limits) if f.name in chosen})
     if bots is not None:
         chosen["bots"] = bots
-    given = frozenset(written | typed)
-    return Settings(rules, limits, path, distrust=distrust, given=given, **chosen)
+    chosen |= {"limits": limits, "distrust": distrust, "given": frozenset(written | typed)}
+    return Settings(find_rules, is_generic(game), file=path, **chosen)
+
+
+def named_game_file(typed: object) -> Path | None:
+    """For replays: from `--rules` or this folder's arena.toml, and never from the results."""
+    return load_settings({"rules": typed}, path=settings_file_in(Path())).game_file
 
 
 def own_sandbox() -> str:
@@ -256,7 +289,7 @@ def checked_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
 
 def exact_rules(rules: object, keywords: Mapping[str, Any]) -> Ruleset | None:
     """A game's own object stands as it is, whatever arena.toml says, unless keywords change it."""
-    return None if {"rule", "seats"} & {*keywords} else given_rules(rules)
+    return None if {"rule", "seats", "opening"} & {*keywords} else given_rules(rules)
 
 
 def as_flags(rules: Ruleset, limits: Limits, sandbox: str, *, defaults: bool = False) -> list[str]:
@@ -264,12 +297,14 @@ def as_flags(rules: Ruleset, limits: Limits, sandbox: str, *, defaults: bool = F
     preset, changes = rules.as_typed()
     usual = {"rules": DEFAULT_NAME, "seats": 2, **asdict(Limits()), "sandbox": "auto"}
     wanted = {"rules": preset, "seats": rules.seats, **asdict(limits), "sandbox": sandbox}
+    if rules.generic:  # whose own defaults may be any
+        usual["seats"], wanted["opening"], wanted["rules"] = None, rules.opening, shell_word(preset)
     flags = [
         f"--{name.replace('_', '-')} {value}".removesuffix(".0")
         for name, value in wanted.items()
-        if value is not None and (defaults or value != usual[name])
+        if value is not None and (defaults or value != usual.get(name))
     ]
-    return flags + [f"--rule {name}={value}" for name, value in changes.items()]
+    return flags + [f"--rule {shell_word(f'{name}={value}')}" for name, value in changes.items()]
 
 
 def _find_file(bots: Path | None) -> Path | None:
@@ -304,15 +339,21 @@ def _from_file(file: TomlFile, folder: Path) -> dict[str, Any]:
 
 
 def _resolve_rules(
-    written: Mapping[str, Any], typed: Mapping[str, Any], file: TomlFile | None
+    written: Mapping[str, Any], typed: Mapping[str, Any], file: TomlFile | None, refusal: object
 ) -> Ruleset:
+    if refusal:  # Palace must not be played in the place of a game that was left out
+        raise UsageError(str(refusal))
     from_file, from_flags = _rule_entries(written), _rule_entries(typed)
     # What a preset on the command line stands for is a flag too, and wins.
     for key in settled_by(typed.get("rules", "")):
         from_file.pop(key, None)
     changes = from_file | from_flags
+    game, opening = changes.pop("rules", DEFAULT_NAME), changes.pop("opening", None)
+    if is_generic(game):  # whose code may look a setting up just as it was spelled
+        spelled = {plain_key(key): key for one in (written, typed) for key in one.get("rule", ())}
+        changes = {k if k == "seats" else spelled[k]: value for k, value in changes.items()}
     try:
-        return typed_rules(changes.pop("rules", DEFAULT_NAME), changes)
+        return typed_rules(game, changes, opening)
     except RuleError as error:
         in_file, in_flags = (
             any(key.partition(".")[0] == error.setting for key in entries)
@@ -321,13 +362,13 @@ def _resolve_rules(
         if file is None or in_flags or not in_file:
             raise
         hint = ""
-        if error.setting in _CONVERTERS and error.setting not in ("rules", "seats"):
+        if error.setting in _CONVERTERS and error.setting not in RULE_KEYS:
             hint = f" Move {error.setting} above the first [heading]."
         raise UsageError(f"{file.locate(error.setting)}: {error}{hint}") from None
 
 
 def _rule_entries(given: Mapping[str, Any]) -> dict[str, Any]:
-    entries = dict(given.get("rule", {}))
-    if "seats" in entries:
-        entries["seats"] = _convert("seats", entries["seats"], "seats")
-    return entries | {key: given[key] for key in ("rules", "seats") if key in given}
+    entries = {plain_key(key): value for key, value in given.get("rule", {}).items()}
+    for key in entries.keys() & {"seats", "opening"}:
+        entries[key] = _convert(key, entries[key], key)
+    return entries | {key: given[key] for key in ("rules", "seats", "opening") if key in given}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
+from arena.store.schema import FILE_NAME as STORE_NAME
 from arena.submissions.filetypes import is_document, is_manifest, stem_of
 from arena.submissions.register import REGISTER
 from arena.text import listed, shell_word
@@ -24,6 +25,7 @@ def _runs_unconfined(bots: Sequence[str], flags: Mapping[str, Any], folder: Path
 # Every setting that can name code or a place to run it, or lift a protection, belongs here. Each
 # has a test of whether its value does so, which also gets the flags and the file's folder.
 GUARDED: dict[str, Callable[[Any, Mapping[str, Any], Path], bool]] = {
+    "rules": lambda game, *_: isinstance(game, Path),
     "languages": lambda tables, *_: bool(tables),
     "sandbox": lambda mode, *_: mode == "off",
     "cluster": lambda *_: True,
@@ -74,8 +76,10 @@ def _is_event(folder: Path, bots: Path | None, named: list[Path]) -> bool:
 
 
 def _is_hand_in(folder: Path) -> bool:
-    """Whether it has a bot's own files, or lies among an event's bots."""
+    """Whether it has a bot's own files, lies among an event's bots, or holds results."""
     names = [path.name for path in folder.glob("*") if not is_document(path.name)]
+    if STORE_NAME in names:
+        return True
     return any(is_manifest(name) or stem_of(name).lower() == "main" for name in names) or any(
         os.path.exists(above / REGISTER) or (above.name == _BOTS and settings_file_in(above.parent))
         for above in folder.resolve().parents

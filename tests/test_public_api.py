@@ -42,7 +42,7 @@ SURFACE = {
         "Comparisons": "to_dict() comparisons opponents",
         "Leaderboard": "to_dict()",
         "Progress": "done finished kind outlook text total unit",
-        "Results": "(folder='results') games(*, bot=None, stage=None) history() "
+        "Results": "(folder='results', *, rules=None) games(*, bot=None, stage=None) history() "
         "leaderboard(*, baseline=None, head_to_head=False) "
         "decisions(*, bot=None, stage=None) "
         "position(game_id, move, round=0) ask(choose, game_id, move, round=0)",

@@ -29,6 +29,7 @@ disk = 1
 sandbox = "off"
 rules = "pressure"
 seats = 3
+opening = 0
 
 [rule]
 play_again = true
@@ -69,7 +70,8 @@ def test_every_flag_can_stand_in_the_file():
     ],
 )
 def test_a_file_as_people_save_it(text, encoding):
-    assert settings_from(text, encoding) == settings_from(EVERYTHING)
+    saved, clean = settings_from(text, encoding), settings_from(EVERYTHING)
+    assert (saved, saved.rules) == (clean, clean.rules)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from arena.tables import table
 @click.option("--undo", is_flag=True, help="Let the bot back in, with the games that it had.")
 @options.option("--stage", "NAME", "Only in this stage, such as league or grade.", "all")
 @options.results_option
+@options.game_file_option
 @options.format_option
 def command(
     bot: str | None,
@@ -25,6 +26,7 @@ def command(
     undo: bool,
     stage: str | None,
     results: Path,
+    rules: str | None,
     format: str,
 ) -> None:
     """Take the bot named BOT out of the league and the grades. Without BOT, list the rulings.
@@ -32,6 +34,7 @@ def command(
     Its games stop counting, and it plays no more, whatever version it hands in. Every ruling is
     recorded, and no game is deleted.
     """
+    from arena.settings import named_game_file
     from arena.store import open_results
     from arena.store.model import DISQUALIFIED, EXCLUDED, REINSTATED
     from arena.workflows.exclude import rule_on
@@ -40,8 +43,9 @@ def command(
         raise UsageError("--undo lifts either kind of ruling. Leave out --disqualify.")
     if bot is not None:
         action = REINSTATED if undo else DISQUALIFIED if disqualify else EXCLUDED
+        game_file = named_game_file(rules)
         with reporting() as reporter:
-            rulings = [rule_on(results, bot, action, reason, stage, reporter)]
+            rulings = [rule_on(results, bot, action, reason, stage, reporter, game_file)]
     elif reason is not None or disqualify or undo:
         raise UsageError('Name the bot, as in: arena exclude greedy --reason "copied"')
     else:

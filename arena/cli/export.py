@@ -10,6 +10,7 @@ from arena.cli.output import deliver
 
 @click.command("export")
 @options.results_option
+@options.game_file_option
 @options.stage_option
 @options.option("--bot", "NAME", "Only this bot's games.")
 @click.option("--all", "everything", is_flag=True, help="Also games of replaced or removed bots.")
@@ -23,6 +24,7 @@ from arena.cli.output import deliver
 )
 def command(
     results: Path,
+    rules: str | None,
     stage: str | None,
     bot: str | None,
     everything: bool,
@@ -31,9 +33,10 @@ def command(
 ) -> None:
     """Write every game, with its deal and moves, as one line of JSON."""
     from arena.publish.export import decisions_csv, export_lines
+    from arena.settings import named_game_file
     from arena.store import open_results
 
-    with open_results(results, stage) as stored:
+    with open_results(results, stage, named_game_file(rules)) as stored:
         name = None if bot is None else stored.require_bot(bot, everything)
         lines = decisions_csv if format == "csv" else export_lines
         deliver(lines(stored, name, everything), output)

@@ -16,6 +16,7 @@ from arena.text import plural
 @options.option("--top", "K", "How many places to settle.", 3)
 @options.margin_option
 @options.option("--results", "DIR", "The league's results.", "results")
+@options.game_file_option
 @options.finish_option
 @options.format_option
 @options.jobs_option

@@ -19,6 +19,7 @@ from arena.text import printable
 @options.option("--points", "N", "The maximum, for a file that does not state it.")
 @options.option("--results", "DIR", "The results folder.", "results")
 @options.option("--stage", "NAME", "The grading stage.", "grade")
+@options.game_file_option
 def command(file: Path, output: Path | None, **flags: Any) -> None:
     """Fill the marks into the CSV gradebook FILE, ready to upload.
 

@@ -60,10 +60,16 @@ def _points(_: click.Context, __: click.Parameter, typed: str) -> float:
         raise click.BadParameter(f"give a number of points (2 means 52%), not {typed!r}.") from None
 
 
+game_option = option(
+    "--rules", "GAME", "A preset, a game's file or openspiel:NAME. See `arena rules`.", "standard"
+)
+# For commands that take the game and its settings from the results.
+game_file_option = option("--rules", "FILE", "The game's file, if it has one.", "from arena.toml")
 rule_options = _together(
-    option("--rules", "PRESET", "The rules to start from: see `arena rules`.", "standard"),
+    game_option,
     option("--rule", "KEY=VALUE", "Change one rule. May be repeated.", multiple=True),
     option("--seats", "N", "Players at a table.", "2; 4 with teams"),
+    option("--opening", "N", "Make the first N moves at random. Not in Palace.", "the game's"),
 )
 sandbox_option = option(
     "--sandbox", "auto|off", "Use off only for bots that you trust.", "auto", callback=_sandbox

@@ -23,15 +23,16 @@ def command(bots: tuple[str, ...], seat: int, **flags: Any) -> None:
     """Play a game against bots.
 
     A BOT is a path, or the name of a reference bot such as random. Without one you play
-    tactician. The table grows to seat them all, and they take more than one seat each if the
-    rules need more players.
+    tactician, or random in another game. The table grows to seat them all, and they take more
+    than one seat each if the rules need more players.
     """
     from arena.store.seeds import random_seed
     from arena.submissions import read_submission
     from arena.terminal import play_against
     from arena.workflows.setup import Setup, find_bot, shipped_bots
 
-    paths = [find_bot(typed) for typed in bots] or [shipped_bots()["tactician"]]
+    paths = [find_bot(typed) for typed in bots]
+    paths = paths or [shipped_bots()[load_settings(flags).rules.opponent]]
     settings = _settings_to_seat(paths, flags)
     settings.rules.require_seat(seat)
     with reporting() as reporter:

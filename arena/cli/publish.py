@@ -15,6 +15,7 @@ TITLE = "Palace tournament"
 @click.command("publish")
 @click.argument("site", metavar="SITE_DIR", type=options.PATH)
 @options.results_option
+@options.game_file_option
 @click.option("--title", metavar="TEXT", default=TITLE, show_default=True, help="The heading.")
 @options.option(
     "--replays",
@@ -26,7 +27,7 @@ TITLE = "Palace tournament"
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
 @click.option("--real-names", is_flag=True, help="Name students, or bots that have had pseudonyms.")
-def command(site: Path, results: Path, title: str, **flags: Any) -> None:
+def command(site: Path, results: Path, rules: str | None, title: str, **flags: Any) -> None:
     """Write the results, finished or not, as a static web site in SITE_DIR.
 
     SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
@@ -34,10 +35,11 @@ def command(site: Path, results: Path, title: str, **flags: Any) -> None:
     """
     from arena.publish.site import Options, publish_site
     from arena.publish.site.bots import KEY_FILE
+    from arena.settings import named_game_file
     from arena.store import GRADE, open_results
     from arena.store.seeds import GUESSABLE_BELOW
 
-    with open_results(results) as stored:
+    with open_results(results, None, named_game_file(rules)) as stored:
         asked = Options(title.strip() or TITLE, **flags)
         published, size = publish_site(stored, site, asked)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW

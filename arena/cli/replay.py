@@ -13,6 +13,7 @@ from arena.errors import UsageError
 @click.command("replay")
 @click.argument("game_id")
 @options.results_option
+@options.game_file_option
 @options.option("--seat", "N", "Show only what this seat could see.", type=int)
 @options.option(
     "--transcript",
@@ -22,10 +23,16 @@ from arena.errors import UsageError
 )
 @options.format_option
 def command(
-    game_id: str, results: Path, seat: int | None, transcript: int | None, format: str
+    game_id: str,
+    results: Path,
+    rules: str | None,
+    seat: int | None,
+    transcript: int | None,
+    format: str,
 ) -> None:
     """Tell a stored game move by move. `arena games` lists the ids. Seats count from 0."""
     from arena.publish.export import told_game
+    from arena.settings import named_game_file
     from arena.store import open_results
     from arena.store.transcripts import game_transcript
 
@@ -33,18 +40,18 @@ def command(
         raise UsageError("A transcript is lines of JSON already. Leave out --format.")
     if transcript is not None and seat is not None:
         raise UsageError("--transcript names its own seat. Leave out --seat.")
-    with open_results(results) as stored:
+    with open_results(results, None, named_game_file(rules)) as stored:
         if transcript is not None:
             lines = b"".join(game_transcript(stored, game_id, transcript))
             if not lines:
                 say(f"Seat {transcript} was sent nothing: its bot had been benched.")
             deliver(lines, None)
             return
-        rules, game = stored.config.rules, stored.game(game_id)
-    viewer = None if seat is None else rules.require_seat(seat)
+        ruleset, game = stored.config.rules, stored.game(game_id)
+    viewer = None if seat is None else ruleset.require_seat(seat)
     if format == "json":
-        show(json.dumps(told_game(rules, game, viewer)))
+        show(json.dumps(told_game(ruleset, game, viewer)))
     else:
         from arena.terminal import show_game  # which takes long to load
 
-        show_game(rules, game, viewer)
+        show_game(ruleset, game, viewer)

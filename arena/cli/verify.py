@@ -1,5 +1,6 @@
 """`arena verify`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from arena.text import plural
 
 @click.command("verify")
 @options.results_option
+@options.game_file_option
 @options.path(
     "--rerun", "BOTS", "Also have the bots of this folder play the games that count again."
 )
@@ -25,13 +27,15 @@ def command(rerun: Path | None, bot: str | None, **flags: Any) -> None:
 
     Names the first thing that differs, and then exits with status 1.
     """
-    from arena.settings import load_settings
+    from arena.settings import load_settings, named_game_file
     from arena.workflows.verify import verify_results
 
     if bot is not None and rerun is None:
         raise UsageError("--bot says whose games to play again. Add --rerun BOTS.")
     with reporting() as reporter:
-        verified = verify_results(load_settings(flags, rerun), reporter, rerun, bot)
+        game_file = named_game_file(flags["rules"])
+        settings = replace(load_settings(flags, rerun), game_file=game_file)
+        verified = verify_results(settings, reporter, rerun, bot)
     show(f"Verified {plural(verified.games, 'game')}: every deal, move and place is sound.")
     if rerun is not None:
         show(f"The bots played {plural(verified.rerun_games, 'game')} again, with the same moves.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.builds import Program
-from arena.catalogue import stored_rules
+from arena.catalogue import greeted_rules
 from arena.decoding import decode
 from arena.errors import UsageError
 from arena.feedback.log import Listener, Log, Moment
@@ -30,7 +30,7 @@ class _Message(msgspec.Struct):
     id: int | None = None
     seat: int = 0
     round: int = 1
-    legal: list[dict[str, object]] = []
+    legal: list[object] = []
 
 
 class Transcript(NamedTuple):
@@ -79,7 +79,7 @@ def _read(path: Path, limits: Limits) -> Transcript:
             lines.append(f"{line}\n".encode())
     if hello is None:
         raise ValueError("it is empty")
-    rules = stored_rules(hello.rules, hello.seats)
+    rules = greeted_rules(hello.game, hello.rules, hello.seats)
     if not all(0 < time < math.inf for time in (hello.move_time, hello.game_time or 1)):
         raise ValueError("its hello gives no time to think")
     limits = replace(limits, move_time=hello.move_time, game_time=hello.game_time)

@@ -3,14 +3,10 @@
 import struct
 from collections.abc import Iterator, Sequence
 from hashlib import shake_256
-from typing import Any
 
 from arena.games.ruleset import Ruleset
-from arena.games.state import GameState, Player
+from arena.games.state import GameState, Moves, Player
 from arena.records import FORFEITED, GameRecord, ReplayError, RoundRecord
-
-# Each seat and its move, just before the move is made.
-Moves = Iterator[tuple[int, Any]]
 
 
 def dice_seeds(key: bytes, round_number: int, seats: int) -> list[int]:
@@ -32,6 +28,7 @@ def play_game(
         rounds.append(state.end_round())
         for player in players:
             player.end_round(state)
+    state.require_repeatable()
     return rounds, state
 
 
@@ -87,6 +84,7 @@ def _replay_round(
     derived = state.end_round()
     _require_same(game_id, f"places of {name}", record.places, derived.places)
     _require_same(game_id, f"stall of {name}", record.stalled, derived.stalled)
+    _require_same(game_id, f"checksum of {name}", record.checksum, derived.checksum)
 
 
 def _require_same(game_id: str, what: str, stored: object, derived: object) -> None:

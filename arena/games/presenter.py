@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from arena.games.state import GameState, Player
+from arena.games.state import GameState, Moves, Player
 from arena.records import Fault, GameRecord
 
 State = TypeVar("State", bound=GameState)
@@ -55,6 +55,10 @@ class Presenter(ABC, Generic[State]):
     @abstractmethod
     def deal(self, state: State) -> dict[str, Any]:
         """How the round began, for an export."""
+
+    def moves(self, moves: Moves) -> list[tuple[int, Any]]:
+        """For an export: as they were when they were made, though the game may change them."""
+        return list(moves)
 
     @abstractmethod
     def row(self, state: State, move: Any, index: int) -> tuple[object, ...]:

@@ -9,6 +9,9 @@ from arena.games.analyst import Analyst
 from arena.games.presenter import Presenter
 from arena.games.state import GameState
 
+MOST_SEATS = 6
+OPENSPIEL = "openspiel:"  # how the name of one of its games begins
+
 
 class Ruleset(ABC):
     """It never changes, is equal to another with the same settings, and is pickled for workers."""
@@ -28,7 +31,11 @@ class Ruleset(ABC):
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """The settings but for the seats, as `hello` sends them and the results store them."""
+        """The settings but for the seats, as the results store them."""
+
+    def for_hello(self) -> tuple[str | None, dict[str, Any]]:
+        """Its `game`, if it has that field, and its `rules`."""
+        return None, self.to_dict()
 
     @abstractmethod
     def settings(self) -> dict[str, str]:
@@ -61,7 +68,8 @@ class Ruleset(ABC):
 
     def describe(self) -> str:
         name, changes = self.as_typed()
-        return ", ".join([name, f"{self.seats} seats", *(f"{k}={v}" for k, v in changes.items())])
+        parts = [name, f"{self.seats} seats", *(f"{k}={v}" for k, v in changes.items())]
+        return ", ".join(parts + [f"opening {self.opening}"] * bool(self.opening))
 
     def require_seat(self, seat: int) -> int:
         if seat not in range(self.seats):

@@ -2,10 +2,13 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
+
+from arena.text import printable
 
 
 class Screen:
@@ -24,3 +27,11 @@ class Screen:
 
     def say(self, text: str | Text = "", style: str = "", end: str = "\n") -> None:
         self.console.print(Text.assemble(text, style=style), end=end, soft_wrap=True)
+
+    def ask(self, question: str, read_line: Callable[[], str]) -> str:
+        self.say(question, "bold cyan")
+        self.say("> ", end="")
+        typed = read_line()
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):  # a terminal has shown it already
+            self.say(printable(typed))
+        return typed

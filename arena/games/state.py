@@ -1,9 +1,13 @@
 """One game under way, and whoever may sit at it."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from arena.records import RoundRecord
+
+# Each seat and its move, just before the move is made.
+Moves = Iterator[tuple[int, Any]]
 
 
 class GameState:
@@ -45,6 +49,9 @@ class GameState:
     @abstractmethod
     def end_round(self) -> RoundRecord:
         """Take in the result of a round that is over."""
+
+    def require_repeatable(self) -> None:
+        """Raises GameError if the game that is over would not go the same way again."""
 
     @abstractmethod
     def start_line(self, seat: int, seed: int) -> bytes:

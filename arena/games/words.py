@@ -58,8 +58,9 @@ def sheet_text(sheet: Sheet) -> str:
     return paragraphs([[sheet.title, "=" * len(sheet.title)], *sections])
 
 
-def wrapped(text: str, label: str) -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=label, subsequent_indent=" " * len(label))
+def wrapped(text: str, label: str, indent: str | None = None) -> str:
+    indent = indent or " " * len(label)
+    return textwrap.fill(text, WIDTH, initial_indent=label, subsequent_indent=indent)
 
 
 def paragraphs(each_as_lines: Iterable[list[str]]) -> str:

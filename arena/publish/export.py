@@ -70,7 +70,7 @@ def _rounds(rules: Ruleset, presenter: Presenter[Any], game: StoredGame) -> list
     return [
         {
             "deal": presenter.deal(state),
-            "moves": list(moves),
+            "moves": presenter.moves(moves),
             "places": record.places,
             "stalled": record.stalled,
         }

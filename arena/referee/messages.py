@@ -5,9 +5,10 @@ from typing import Any
 from msgspec import Struct
 
 
-class Hello(Struct, tag_field="type", tag="hello", omit_defaults=True):
+class Hello(Struct, tag_field="type", tag="hello", omit_defaults=True, kw_only=True):
     id: int
     protocol: int
+    game: str | None = None
     seats: int
     rules: dict[str, Any]
     move_time: float

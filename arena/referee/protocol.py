@@ -23,7 +23,15 @@ _decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
 
 @lru_cache(maxsize=8)
 def hello_line(rules: Ruleset, limits: Limits) -> bytes:
-    message = Hello(0, PROTOCOL_VERSION, rules.seats, rules.to_dict(), float(limits.move_time))
+    game, settings = rules.for_hello()
+    message = Hello(
+        id=0,
+        protocol=PROTOCOL_VERSION,
+        game=game,
+        seats=rules.seats,
+        rules=settings,
+        move_time=float(limits.move_time),
+    )
     if limits.game_time is not None:
         message.game_time = float(limits.game_time)
     return msgspec.json.encode(message) + b"\n"

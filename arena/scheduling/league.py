@@ -14,6 +14,8 @@ from arena.text import name_key
 
 def require_same_config(store: Results, wanted: TournamentConfig) -> None:
     before, now = _named_values(store.config), _named_values(wanted)
+    if (game := store.config.rules.title) != wanted.rules.title:
+        before, now = {"the game": game}, {"the game": wanted.rules.title}
     differences = ["the seed is another"] if store.config.seed != wanted.seed else []  # and secret
     differences += [
         f"{name} was {before.get(name, 'none')} and is now {now.get(name, 'none')}"

@@ -10,7 +10,7 @@ from typing import Any, Self
 from multiprocess.connection import wait
 
 from arena.builds import Program
-from arena.errors import ArenaError, HostError
+from arena.errors import ArenaError, GameError, HostError
 from arena.referee.table import Conditions
 from arena.scheduling.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
 from arena.scheduling.worker import Reused, WorkerProcess
@@ -125,6 +125,8 @@ class LocalPool:
             worker.stop()
 
     def _note_failure(self, error: ArenaError, attempt: int) -> None:
+        if isinstance(error, GameError):  # which would only come again
+            raise error
         if attempt >= ATTEMPTS:
             raise HostError(
                 f"{error} That happened {ATTEMPTS} times with one batch, which was not recorded. "

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from threading import Event
 from typing import NamedTuple
@@ -17,8 +17,9 @@ from arena.errors import ArenaError
 from arena.records import UsageTotals
 from arena.referee.faults import CAUSES
 from arena.referee.table import Conditions, try_starting
+from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME, reference_bots_folder
 from arena.store import Entrant
-from arena.submissions import Submission
+from arena.submissions import Submission, read_entries
 from arena.version import VERSION
 
 _CACHED_SECONDS = 0.03  # more than it takes to find that a bot is ready already
@@ -51,9 +52,18 @@ def greet(conditions: Conditions, built: Build) -> Tryout:
 def start_bot(
     bot: Submission, languages: Languages, conditions: Conditions, cancel: Event | None = None
 ) -> Tryout:
+    if conditions.rules.generic and bot.version in _palace_bots():
+        return Tryout(Build("startup_failed", PALACE_ONLY, "", None, None))
     sandbox = conditions.sandbox
     terms = VERSION, conditions.rules.to_dict(), conditions.limits, sandbox.name
     return find_entry(bot, Tester(languages, sandbox, partial(greet, conditions), terms, cancel))
+
+
+@cache
+def _palace_bots() -> set[str]:
+    """By hash, as a folder that was made for Palace has copies of them."""
+    shipped = read_entries(reference_bots_folder(), ())
+    return {bot.version for bot in shipped if bot.name not in PLAY_ANY_GAME}
 
 
 def prepare(

@@ -27,14 +27,16 @@ _CACHE_KIB, _CACHE_KIB_A_LINEUP, _MOST_CACHE_KIB = 2000, 2, 48_000
 
 
 @contextmanager
-def open_results(folder: Path, stage: str | None = None) -> Iterator[Results]:
+def open_results(
+    folder: Path, stage: str | None = None, game_file: Path | None = None
+) -> Iterator[Results]:
     """The results as they are now, once all of them have been checked for damage."""
     path = folder / FILE_NAME
     if path.is_file():
         with explaining_failures(path), closing(connect_to_read(path)) as database:
             if _take_snapshot(database, path):
                 database.execute("PRAGMA query_only = ON")
-                results = Results(folder, database)
+                results = Results(folder, database, LEAGUE, game_file)
                 yield results if stage is None else results.in_stage(stage)
                 return
     raise UsageError(
@@ -43,7 +45,9 @@ def open_results(folder: Path, stage: str | None = None) -> Iterator[Results]:
 
 
 @contextmanager
-def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter]:
+def claim_results(
+    folder: Path, stage: Stage = LEAGUE, game_file: Path | None = None
+) -> Iterator[ResultsWriter]:
     """Lock a results folder, making it if need be. If nothing gets stored, no trace is left."""
     path = folder / FILE_NAME
     new_folders = [step for step in (folder, *folder.parents) if not step.exists()]
@@ -57,7 +61,7 @@ def claim_results(folder: Path, stage: Stage = LEAGUE) -> Iterator[ResultsWriter
                 if _take_snapshot(database, path, checked=recalled is not None):
                     _require_same_use(Results(folder, database), stage)
                 leaving.callback(end_log, database)
-                store = ResultsWriter(folder, database, stage, summary)
+                store = ResultsWriter(folder, database, stage, game_file, summary)
                 try:
                     yield store
                 except sqlite3.Error:

@@ -60,7 +60,7 @@ class LiveResults(Results):
 
 
 @contextmanager
-def open_live(folder: Path) -> Iterator[LiveResults | None]:
+def open_live(folder: Path, game_file: Path | None = None) -> Iterator[LiveResults | None]:
     """The league as it is now, or None if there is none yet. Keep it open only briefly."""
     path = folder / FILE_NAME
     if not path.is_file():
@@ -70,4 +70,4 @@ def open_live(folder: Path) -> Iterator[LiveResults | None]:
         database.execute("PRAGMA query_only = ON")
         database.execute("BEGIN")
         is_ready = format_of(database, path) == FORMAT_VERSION
-        yield LiveResults(folder, database) if is_ready else None
+        yield LiveResults(folder, database, game_file=game_file) if is_ready else None

@@ -53,8 +53,15 @@ _BATCH = "deals, sandbox, places, stalled, faulted, spending, incidents, games"
 class Results:
     """One stage of a results folder. Everything comes in an order that timing cannot change."""
 
-    def __init__(self, folder: Path, database: sqlite3.Connection, stage: Stage = LEAGUE) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        database: sqlite3.Connection,
+        stage: Stage = LEAGUE,
+        game_file: Path | None = None,
+    ) -> None:
         self.folder = folder
+        self.game_file = game_file  # as the user named it: the results never say what to run
         self.stage = stage
         self._database = database
         self._deals_apart = ""
@@ -75,7 +82,8 @@ class Results:
     def config(self) -> TournamentConfig:
         ((seats, rules, limits, sandbox, seed, commitment, *_),) = self._all("SELECT * FROM config")
         try:
-            known_rules = stored_rules(msgspec.json.decode(rules, type=dict[str, Any]), seats)
+            settings = msgspec.json.decode(rules, type=dict[str, Any])
+            known_rules = stored_rules(settings, seats, self.game_file)
         except (ValueError, KeyError, TypeError) as error:
             raise Damage(f"its rules cannot be read ({error})") from error
         known_limits = msgspec.json.decode(limits, type=Limits)
@@ -105,7 +113,7 @@ class Results:
         stages = {name_key(stage.name): stage for stage in (LEAGUE, *self.stages)}
         if name_key(name) not in stages:
             raise UsageError(unknown("stage", name, (stage.name for stage in stages.values())))
-        return Results(self.folder, self._database, stages[name_key(name)])
+        return Results(self.folder, self._database, stages[name_key(name)], self.game_file)
 
     @property
     def has_league(self) -> bool:

@@ -39,9 +39,14 @@ class ResultsWriter(Results):
     """
 
     def __init__(
-        self, folder: Path, database: sqlite3.Connection, stage: Stage, summary: Summary
+        self,
+        folder: Path,
+        database: sqlite3.Connection,
+        stage: Stage,
+        game_file: Path | None,
+        summary: Summary,
     ) -> None:
-        super().__init__(folder, database, stage)
+        super().__init__(folder, database, stage, game_file)
         self._summary = summary
         self._insert = partial(insert, database)
         self._path = folder / FILE_NAME

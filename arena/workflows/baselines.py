@@ -58,7 +58,7 @@ def choose_baselines(
 
 def read_baselines(settings: Settings) -> dict[Baseline, Submission]:
     shipped, bots = shipped_bots(), {}
-    for typed in settings.against:
+    for typed in settings.baselines:
         # Unlike elsewhere, not even a file of that name in the current folder can stand in.
         if path := shipped.get(name_key(typed)):
             bot = replace(read_submission(path), name=name_key(typed))

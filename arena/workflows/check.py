@@ -21,7 +21,7 @@ from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_ta
 from arena.referee.faults import classify
 from arena.referee.protocol import hello_line
 from arena.scheduling.prepare import prepare, start_bot
-from arena.settings import Settings, load_settings
+from arena.settings import RULE_KEYS, Settings, load_settings
 from arena.store import StoredGame, open_results
 from arena.store.transcripts import game_transcript
 from arena.submissions import Submission
@@ -70,8 +70,6 @@ def check_path(
     transcript: Path | None = None,
 ) -> Check:
     """With `game` or `transcript`, the bot is sent what it was sent in that stored game."""
-    if (game is not None or transcript) and any(map(flags.get, ("rules", "rule", "seats"))):
-        raise UsageError("A stored game has its own rules. Leave out --rules, --rule and --seats.")
     if (game is not None or transcript) and any(map(flags.get, ("opponent", "games", "seed"))):
         raise UsageError("That game has been played. Leave out --opponent, --games and --seed.")
     if save_transcript is not None:
@@ -80,17 +78,22 @@ def check_path(
     named = paths_of([given, *(typed if isinstance(typed, list | tuple) else [typed])])
     # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
     settings = load_settings(flags, named=named, near=bot.source.parent)
+    chosen = [
+        key for key in RULE_KEYS if flags.get(key) and not (key == "rules" and settings.generic)
+    ]
+    if (game is not None or transcript) and chosen:
+        raise UsageError("A stored game has its own rules. Leave out --rules, --rule and --seats.")
     # A seed in arena.toml is the tournament's secret, and no reason to check on other deals.
     seed = None if flags.get("seed") is None else settings.seed
     settings, sent = replace(settings, bots=None, seed=seed), None
     if game is not None:
-        sent = _stored_seat(settings.results, game, bot, reporter)
+        sent = _stored_seat(settings, game, bot, reporter)
     elif transcript is not None:
         sent = read_transcript(transcript, settings.limits)
     if sent:
         flagged = {key: value for key, value in asdict(settings.limits).items() if flags.get(key)}
         limits = replace(sent.limits, **flagged)
-        settings = replace(settings, rules=sent.rules, limits=limits, opponent=())
+        settings = replace(settings.under(sent.rules), limits=limits, opponent=())
     check = _Checker(bot, settings, reporter, bot.source, sent).run(save_transcript)
     if is_set_aside(os.path.basename(os.path.abspath(bot.source))):
         check.warnings.append("a tournament skips names that start with . or _")
@@ -243,8 +246,10 @@ def _folder_advice(path: Path | None, tryout: Tryout) -> str:
     )
 
 
-def _stored_seat(folder: Path, game_id: str, bot: Submission, reporter: Reporter) -> Transcript:
-    with open_results(folder) as results:
+def _stored_seat(
+    settings: Settings, game_id: str, bot: Submission, reporter: Reporter
+) -> Transcript:
+    with open_results(settings.results, game_file=settings.game_file) as results:
         config, game = results.config, results.game(game_id)
         seat = _seat_of(game, bot)
         lines = b"".join(game_transcript(results, game.id, seat)).splitlines(keepends=True)

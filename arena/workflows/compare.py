@@ -112,7 +112,11 @@ def compare_bots(
                 "Keep them in a folder outside it."
             )
     with ExitStack() as leaving:
-        store = None if keep is None else leaving.enter_context(claim_results(keep, COMPARED))
+        store = (
+            None
+            if keep is None
+            else leaving.enter_context(claim_results(keep, COMPARED, settings.game_file))
+        )
         config = config_for(settings, store)
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, bots, reporter)

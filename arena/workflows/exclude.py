@@ -17,7 +17,13 @@ LONGEST_REASON = 1000  # characters
 
 
 def rule_on(
-    folder: Path, bot: str, action: str, reason: str | None, stage: str | None, reporter: Reporter
+    folder: Path,
+    bot: str,
+    action: str,
+    reason: str | None,
+    stage: str | None,
+    reporter: Reporter,
+    game_file: Path | None = None,
 ) -> Ruling:
     """For one stage, or without `stage` for all. No game is removed, so it can be undone."""
     reason = tidy_reason(reason or "") or None
@@ -27,12 +33,14 @@ def rule_on(
         raise UsageError(f"The reason is over {LONGEST_REASON:,} characters. Shorten it.")
     with open_results(folder):  # `claim_results` would take a folder that has none
         pass
-    with claim_results(folder) as store:
+    with claim_results(folder, game_file=game_file) as store:
         everywhere = [store.in_stage(each.name) for each in store.stages]
         stages = everywhere if stage is None else [store.in_stage(stage)]
         name = _stored_name(bot, everywhere)
         if action == REINSTATED and not _is_barred(name, stages, all_stages=stage is None):
             raise UsageError(f"{name} is not barred. `arena exclude` lists the rulings.")
+        if any(changed.stage.kind == GRADE for changed in stages):
+            store.config.rules.new_game()  # which their feedback pages cannot do without
         keep_unfinished_standings(store)
         ruling = store.add_ruling(stage and stages[0].stage.name, name, action, reason)
         for changed in stages:

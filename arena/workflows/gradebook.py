@@ -41,7 +41,7 @@ def fill_gradebook(
             f"{file} is empty. If you sent the output to it with >, the shell has emptied it: "
             "download it again, and use --output."
         )
-    with open_results(settings.results) as results:
+    with open_results(settings.results, game_file=settings.game_file) as results:
         stage = grading_stage(results, settings.stage)
         if not on_a_server:
             assignments.require_own_hand_ins(stage)
@@ -128,7 +128,7 @@ def _remember(stage: Results, now: Assignment, before: Assignment, reporter: Rep
     if now == before:
         return
     try:
-        with claim_results(stage.folder) as store:
+        with claim_results(stage.folder, game_file=stage.game_file) as store:
             store.stage = store.in_stage(stage.stage.name).stage
             if store.stage != stage.stage:
                 raise ArenaError("They were graded again meanwhile. Fill in the gradebook again.")

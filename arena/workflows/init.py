@@ -97,7 +97,7 @@ def set_up_class(folder: Path) -> Iterator[tuple[Path, str]]:
     yield file, change
     settings = load_settings({}, path=file)
     shipped = shipped_bots()
-    baselines = [name if name in shipped else None for name in map(name_key, settings.against)]
+    baselines = [name if name in shipped else None for name in map(name_key, settings.baselines)]
     files = handout_files(settings, own_source(), baselines, settings.deals or DEALS)
     _require_room([], [handout / name for name in files])
     if settings.bots == bots:

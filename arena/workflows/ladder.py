@@ -36,7 +36,7 @@ LONGEST_RUN_SECONDS = 3600
 @contextmanager
 def open_ladder(settings: Settings, reporter: Reporter) -> Iterator["Ladder"]:
     """Holds the results folder's lock. After an exception, open it anew: no stored game is lost."""
-    with claim_results(settings.results) as store:
+    with claim_results(settings.results, game_file=settings.game_file) as store:
         ladder = Ladder(Setup(settings, [], reporter), store)
         with closing(ladder.watched):
             yield ladder

@@ -6,7 +6,6 @@ Functions and the shipped Python bots run right here. All others run in the sand
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -24,6 +23,7 @@ from arena.referee.faults import classify
 from arena.referee.process import LimitMonitor
 from arena.referee.protocol import hello_line
 from arena.referee.table import BotPlayer
+from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME
 from arena.scheduling.batches import BATCH_DEALS
 from arena.settings import load_settings
 from arena.submissions import Submission
@@ -50,7 +50,7 @@ class Players(ExitStack):
         reporter: Reporter | None = None,
     ) -> None:
         super().__init__()
-        settings = replace(load_settings(flags or {}, named=paths_of(entries)), rules=rules)
+        settings = load_settings(flags or {}, named=paths_of(entries)).under(rules)
         self._confined: list[_ConfinedPlayer] = []
         self._players: list[Player] = []
         monitor = LimitMonitor(settings.limits)
@@ -58,6 +58,8 @@ class Players(ExitStack):
             if callable(entry):
                 self._players.append(FunctionPlayer(entry, rules, settings.limits))
             elif _is_bare_name(entry) and (name := name_key(str(entry))) in SHIPPED_IN_PYTHON:
+                if rules.generic and name not in PLAY_ANY_GAME:
+                    raise UsageError(f"{name} cannot play. {PALACE_ONLY}")
                 self._players.append(ShippedPlayer(name, rules, settings.limits))
             else:
                 bot = read_bot(entry)

@@ -38,7 +38,9 @@ def earnings(settings: Settings) -> list[Earning]:
     marking = read_marking(settings)
     with tempfile.TemporaryDirectory(prefix="arena-preview-") as scratch:
         starter = create_bot(Path(scratch, STARTER), "python").parent
-        bots = [read_submission(path) for path in (starter, *shipped_bots().values())]
+        bots = [
+            read_submission(path) for path in (starter, *shipped_bots(settings.generic).values())
+        ]
         close = [bot for bot in bots if bot.name in _CLOSELY]
         rest = [bot for bot in bots if bot not in close]
         grades = _graded(settings, close, _MANY_DEALS, Path(scratch, "close"))

@@ -11,13 +11,13 @@ from arena.builds import Languages, Program, load_languages
 from arena.cache import cache_folder
 from arena.errors import UsageError
 from arena.referee.table import Conditions
-from arena.reference_bots import reference_bots_folder
+from arena.reference_bots import PLAY_ANY_GAME, reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.scheduling.batches import Runner
 from arena.scheduling.league import require_same_config
 from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot, prepare_all
-from arena.settings import Settings
+from arena.settings import RULE_KEYS, Settings
 from arena.store import Results, ResultsWriter, TournamentConfig, claim_results, open_results
 from arena.store.seeds import commitment, random_seed
 from arena.submissions import Submission, find_submissions, settle_names
@@ -48,6 +48,12 @@ def folder_bots(settings: Settings) -> list[Submission]:
             f"The results folder {settings.results} is inside the bots folder, where it would be "
             "taken for a bot. Name another with --results."
         )
+    game = settings.game_file and settings.game_file.resolve()
+    if game and game.is_relative_to(bots) and not is_set_aside(str(game.relative_to(bots))):
+        raise UsageError(
+            f"The game {settings.game_file} is inside the bots folder, where it is a bot's file. "
+            "Move it out, to lie beside that folder."
+        )
     found = find_submissions(settings.bots, languages_of(settings).suffixes)
     if any(bot.claim not in (None, bot.name) for bot in found):  # it stays with whoever had it
         with suppress(UsageError), open_results(settings.results) as stored:
@@ -56,11 +62,13 @@ def folder_bots(settings: Settings) -> list[Submission]:
     return found
 
 
-def shipped_bots() -> dict[str, Path]:
+def shipped_bots(generic: bool = False) -> dict[str, Path]:
+    """With `generic`, only those that can play any game."""
     return {
         stem_of(path.name): path
         for path in sorted(reference_bots_folder().iterdir())
         if not is_set_aside(path.name) and not is_clutter(path.name)
+        if not generic or stem_of(path.name) in PLAY_ANY_GAME
     }
 
 
@@ -89,16 +97,18 @@ def as_stored(
     stored = results.config
     if stored.sandbox != settings.sandbox == "auto":
         reporter.warn("the stored games had no sandbox. Add --sandbox off if the bots need it.")
-    rules = stored.rules if {"rules", "rule", "seats"}.isdisjoint(keep) else settings.rules
+    if set(RULE_KEYS).isdisjoint(keep):
+        settings = settings.under(stored.rules)
+        stored.rules.new_game()  # so that a missing or changed game is refused before any build
     kept = {name: value for name, value in asdict(settings.limits).items() if name in keep}
-    return replace(settings, rules=rules, limits=replace(stored.limits, **kept))
+    return replace(settings, limits=replace(stored.limits, **kept))
 
 
 def claim_for_play(settings: Settings) -> AbstractContextManager[ResultsWriter]:
     """Refuses a cluster that cannot be used first, before anything is built."""
     if settings.cluster:
         cluster.check(settings.cluster)
-    return claim_results(settings.results)
+    return claim_results(settings.results, game_file=settings.game_file)
 
 
 def config_for(settings: Settings, results: Results | None) -> TournamentConfig:
@@ -129,7 +139,7 @@ class Setup:
             )
         sources = [bot.source for bot in bots if bot.source.parent != settings.bots]
         private = [settings.bots, settings.results, settings.file, cache_folder(), *sources]
-        private += settings.private
+        private += [settings.rules.file, *settings.private]
         sandbox = open_sandbox(settings.sandbox, [path for path in private if path is not None])
         self.conditions = Conditions(settings.rules, settings.limits, sandbox)
 

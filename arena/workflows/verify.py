@@ -41,7 +41,7 @@ def verify_results(
     settings: Settings, reporter: Reporter, rerun: Path | None = None, bot: str | None = None
 ) -> Verified:
     """Raises at the first thing that differs. With `rerun`, that folder's bots play again."""
-    with open_results(settings.results) as results:
+    with open_results(settings.results, game_file=settings.game_file) as results:
         stages = [results.in_stage(stage.name) for stage in results.stages]
         step = Step(reporter, "Verifying", results.stored_games, "games")
         for stage in stages:

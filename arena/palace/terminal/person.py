@@ -1,6 +1,5 @@
 """A person who plays Palace at the keyboard."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -17,7 +16,6 @@ from arena.palace.terminal.screen import CardScreen
 from arena.palace.terminal.typed_moves import Hint, parse_move, question, tidy
 from arena.palace.view import scene_of
 from arena.records import FORFEITED, Fault
-from arena.text import printable
 
 HELP = """\
   7, k, joker     play a card
@@ -55,7 +53,7 @@ class Person:
         self._catch_up()
         self._screen.table(scene_of(round).seen_by(round.seat))
         while True:
-            typed = self._ask(question(round))
+            typed = self._screen.ask(question(round), self._read_line)
             match tidy(typed):
                 case "quit" | "exit":
                     raise EOFError
@@ -74,14 +72,6 @@ class Person:
         self._screen.table(scene_of(self._game.round))
         if points := points_text(self._game.round, self._board, self._names):
             self._screen.say(f"{points}\n")
-
-    def _ask(self, text: str) -> str:
-        self._screen.say(text, "bold cyan")
-        self._screen.say("> ", end="")
-        typed = self._read_line()
-        if not (sys.stdin.isatty() and sys.stdout.isatty()):  # a terminal has shown it already
-            self._screen.say(printable(typed))
-        return typed
 
     def _catch_up(self) -> None:
         """Show the moves since the person last looked, by playing the round again on a copy."""

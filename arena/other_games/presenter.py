@@ -1,0 +1,104 @@
+"""Any game for people, from no more than its views and its moves."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from arena.games.course import replay
+from arena.games.presenter import Presenter, Sheet
+from arena.games.state import Moves, Player
+from arena.other_games.narrator import Narrator, Step, json_text
+from arena.other_games.ruleset import OtherGame
+from arena.other_games.state import OtherState
+from arena.records import FORFEITED, Fault, GameRecord
+from arena.text import plural, printable
+
+
+class OtherPresenter(Presenter[OtherState]):
+    template = "other_game.html"
+    columns = "choices", "chosen", "at_random", "played", "view"  # the last two are JSON
+
+    def __init__(self, rules: OtherGame) -> None:
+        self.rules = rules
+
+    def sheet(self) -> Sheet:
+        """The rules are the game's docstring, with a line for each paragraph."""
+        rules, game = self.rules, self.rules.source.game_class
+        in_file = sys.modules[game.__module__].__doc__ if rules.file else None
+        text = "\n\n".join(filter(None, [in_file, game.__doc__]))
+        told = [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]
+        table = [f"There are {rules.seats} seats, and each deal is played from every one of them."]
+        table += [f"The setting {key} is {value}." for key, value in rules.as_typed()[1].items()]
+        if rules.opening:
+            table.append(f"Each game opens with {plural(rules.opening, 'move')} made at random.")
+        table.append("A seat that has only one legal move is not asked for it.")
+        table.append("A bot that faults is placed last.")
+        sections = {"The game": told or [f"Its rules are the code of {rules.as_typed()[0]}."]}
+        sections["At this table"] = table
+        shown = {heading: list(map(printable, lines)) for heading, lines in sections.items()}
+        return Sheet(f"The rules of {printable(rules.title)}", shown)
+
+    def move_text(self, move: Any) -> str:
+        return printable(json_text(move))
+
+    def person(
+        self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]
+    ) -> Player:
+        from arena.other_games.terminal import Person  # which brings in rich
+
+        return Person(self.rules, names, read_line, faults)
+
+    def show(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> None:
+        from arena.other_games.terminal import StepScreen
+
+        screen = StepScreen(names, viewer)
+        for step in self._told(game, game_id, names):
+            screen.step(step)
+
+    def steps(
+        self, game: GameRecord, game_id: str, names: Sequence[str], viewer: int | None
+    ) -> list[dict[str, Any]]:
+        steps = [
+            {
+                "seat": step.mover if line == step.line else None,
+                "text": line,
+                "views": [
+                    json.loads(view) if viewer in (None, seat) else None
+                    for seat, view in enumerate(step.views)
+                ],
+            }
+            for step in self._told(game, game_id, names)
+            if (line := step.line if viewer is None else step.seat_lines[viewer])
+        ]
+        return [{"places": game.places, "stalled": False, "steps": steps}]
+
+    def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
+        """As site/other_game.js reads them."""
+        frames = [
+            (step.line, step.seat_lines, step.pictures, step.mover if step.is_fault else None)
+            for step in self._told(game, game_id, names, for_page=True)
+        ]
+        return [{"frames": frames, "svg": hasattr(self.rules.source.game_class, "draw_svg")}]
+
+    def deal(self, state: OtherState) -> dict[str, Any]:
+        return {"seed": state.deck.hex()}
+
+    def moves(self, moves: Moves) -> list[tuple[int, Any]]:
+        return [(seat, json.loads(json.dumps(move))) for seat, move in moves]
+
+    def row(self, state: OtherState, move: Any, index: int) -> tuple[object, ...]:
+        chosen = index if index == FORFEITED else max(index, state.drawn)
+        played, view = state.as_json(move, "legal"), state.view(state.seat)
+        return state.choices, chosen, int(state.drawn >= 0), played, view
+
+    def _told(
+        self, game: GameRecord, game_id: str, names: Sequence[str], for_page: bool = False
+    ) -> Iterator[Step]:
+        ((record, _),) = replay(self.rules.new_game(), game, game_id)  # which checks all of it
+        narrator = Narrator(self.rules, record.deck, names, lambda: game.faults, for_page)
+        yield narrator.first
+        yield from map(narrator.after, record.moves)

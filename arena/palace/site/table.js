@@ -5,9 +5,7 @@
   const { make, faceUp, faceDown, cardsText } = arena;
   const table = arena.byId("table");
   const LOOSE_HAND = 8; // a larger hand is stacked by rank
-  const NAME_TAIL = 8; // the letters at the end of a long name that are always shown
   const PILE_SHOWN = 5;
-  const PLACES = ["1st", "2nd", "3rd", "4th", "5th"];
   const TURNS = {
     arrange: "choosing",
     play: "to play",
@@ -50,16 +48,7 @@
   const tag = (frame, seat) => {
     const status = frame.status[seat] === "in" ? "" : frame.status[seat];
     if (!frame.places) return frame.seat === seat ? TURNS[frame.phase] : status;
-    return PLACES[frame.places[seat] - 1] + (status === "forfeited" ? ", forfeited" : "");
-  };
-
-  /** A name that does not fit loses its middle, since a class's names tend to begin alike. */
-  const who = (name) => {
-    const letters = Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment);
-    const cut = letters.length > 2 * NAME_TAIL ? -NAME_TAIL : letters.length;
-    const parts = [letters.slice(0, cut), letters.slice(cut)].map((part) => part.join(""));
-    const attributes = { class: "who", dir: "auto", title: name };
-    return make("span", attributes, ...parts.map((part) => make("span", {}, part)));
+    return arena.PLACES[frame.places[seat] - 1] + (status === "forfeited" ? ", forfeited" : "");
   };
 
   const counted = (title, number, kind = null) =>
@@ -67,15 +56,8 @@
 
   const drawSeat = (game, frame, element, seat) => {
     const side = seat % game.bots.length;
-    const words = tag(frame, seat);
-    const number = make("span", { class: "number", title: `Seat ${seat}` }, `${seat}`);
     element.replaceChildren(
-      make(
-        "div",
-        { class: "nameplate" },
-        make("div", { class: "plate" }, number, who(game.bots[side][1])),
-        words ? make("span", { class: "tag" }, words) : null,
-      ),
+      arena.nameplate(seat, game.bots[side][1], tag(frame, seat)),
       make("div", { class: "holder" }, hand(frame.hands[seat])),
       castle(frame.faceUp[seat], frame.faceDown[seat]),
       make(

@@ -11,7 +11,7 @@
   const SETTLE_MS = 320;
 
   let game = null;
-  let seat = null; // whose view it is; null shows all cards
+  let seat = null; // whose view it is; null shows everything
   let frames = [];
   let index = 0;
   let timer = null; // set while playing
@@ -104,7 +104,7 @@
     const names = game.bots.flatMap((bot) => [between(), named(bot)]);
     byId("heading").replaceChildren(...names.slice(1));
     view.replaceChildren(
-      new Option("All cards", ""),
+      view.options[0],
       ...game.names.map((name, number) => new Option(`Seen by ${name}`, number)),
     );
   };

@@ -71,6 +71,7 @@ static inline size_t json_char(Json *at, char out[4]) {
 
 static inline bool json_is(Json value, const char *text) {
     if (!value || *value++ != '"') return false;
+    if (*text && *value != *text && *value != '\\') return false;  // the usual way out, for speed
     for (char bytes[4]; *value && *value != '"';) {
         for (size_t i = 0, size = json_char(&value, bytes); i < size; i++) {
             if (!*text || *text++ != bytes[i]) return false;

@@ -18,6 +18,7 @@ public:
 
     Json operator[](std::string_view name) const {
         for (size_t i = 0; starts_with('{') && i + 1 < parts_.size(); i += 2) {
+            if (parts_[i].size() < name.size() + 2) continue;  // escapes only make a key longer
             if (Json(parts_[i]).text() == name) return Json(parts_[i + 1]);
         }
         return Json();
@@ -53,8 +54,10 @@ public:
 
     // A string, as UTF-8.
     std::string text() const {
+        if (!starts_with('"')) return "";
+        if (source_.find('\\') == source_.npos) return {source_.begin() + 1, source_.end() - 1};
         std::string text;
-        for (size_t i = 1; starts_with('"') && i + 1 < source_.size(); i++) {
+        for (size_t i = 1; i + 1 < source_.size(); i++) {
             if (source_[i] != '\\') {
                 text += source_[i];
             } else if (source_[++i] != 'u') {

@@ -16,7 +16,10 @@ final class Json {
 
     Json get(String name) {
         for (int i = 0; source.startsWith("{") && i + 1 < parts.size(); i += 2) {
-            if (unquote(parts.get(i)).equals(name)) return new Json(parts.get(i + 1));
+            String key = parts.get(i);
+            char first = key.charAt(1); // which rules out most keys quickly
+            if (first != '\\' && !name.isEmpty() && first != name.charAt(0)) continue;
+            if (unquote(key).equals(name)) return new Json(parts.get(i + 1));
         }
         return new Json("");
     }

@@ -66,7 +66,9 @@ def real_field(bots: int, deals: int, preset: str = "standard", **settings: Any)
     return Field(skills, lambda seed: salted_copies(rules, bots, deals, seed), even)
 
 
-def coverage(field: Field, tournaments: int = TOURNAMENTS) -> Coverage:
+def coverage(
+    field: Field, tournaments: int = TOURNAMENTS, rate: Callable[[Tournament], Standings] = rate
+) -> Coverage:
     """How often each kind of range holds the truth. Equal bots have every rank that they share."""
     intervals, ranks, scores = [], [], []
     for seed in range(tournaments):

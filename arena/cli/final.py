@@ -29,6 +29,7 @@ def command(bots: Path | None, margin: float, format: str, **flags: Any) -> None
     league's, and its ratings do not change. The same command again goes on where it stopped.
     """
     from arena.settings import load_settings
+    from arena.store.repeats import REMEDY
     from arena.workflows.final import run_final
 
     with reporting() as reporter:
@@ -50,7 +51,12 @@ def command(bots: Path | None, margin: float, format: str, **flags: Any) -> None
 
     podium, games = final.ranking[: final.config.top], plural(final.games, "game")
     places = "First place is" if len(podium) == 1 else f"The top {len(podium)} are"
-    if not final.settled:
+    if final.repeating:
+        text = (
+            f"{places} not settled after {games}, and new deals only repeat the same games. "
+            f"{REMEDY}, to a league in a new --results folder."
+        )
+    elif not final.settled:
         text = f"{places} not settled after {games}. Run the same command to go on."
     elif final.games:
         text = f"{places} settled, after {games} in the stage {final.stage}."

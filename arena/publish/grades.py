@@ -37,7 +37,8 @@ class GradeSheet:
             "baselines": [baseline._asdict() for baseline in self.baselines],
             "deals": self.deals,
             "bots": [
-                asdict(bot) | {"changed": bot.name in self.changed, "gone": bot.name in self.gone}
+                {name: value for name, value in asdict(bot).items() if name != "weight"}
+                | {"changed": bot.name in self.changed, "gone": bot.name in self.gone}
                 for bot in self.bots
             ],
         }

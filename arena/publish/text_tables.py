@@ -6,6 +6,7 @@ from textwrap import indent
 
 from arena.standings import Rating, Score, Standing, Standings
 from arena.standings.grades import Grade
+from arena.store.repeats import counted_as
 from arena.tables import markdown_cell, paragraph, span, table
 from arena.text import plural, printable
 
@@ -61,15 +62,19 @@ def _notes(standings: Standings, baseline: str | None, markdown: bool) -> Iterat
         yield f"{plural(standings.games, 'game')}."
     if not standings.games:
         return
+    if repeats := standings.worth < standings.games:
+        yield counted_as(standings.worth)
     if any(rating.level_with for _, rating in standings.rated):
         yield "Range: the ranks that the games leave open, at 95% confidence."
     else:
         yield "Every rank is settled at 95% confidence."
     if any(rating.more_deals != 0 for _, rating in standings.rated[:-1]):
-        yield (
-            "A bot whose lead is too close cannot be told apart from the next. In brackets is "
-            "about how many more deals for each lineup would separate them, if the gap holds."
-        )
+        yield "A bot whose lead is too close cannot be told apart from the next."
+        if not repeats or any(rating.more_deals for _, rating in standings.rated):
+            yield (
+                "In brackets is about how many more deals for each lineup would separate them, "
+                "if the gap holds."
+            )
     if baseline is not None:
         name = markdown_cell(baseline) if markdown else baseline
         yield (

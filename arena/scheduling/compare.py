@@ -8,7 +8,9 @@ from typing import NamedTuple
 from arena.scheduling.batches import Batch, Runner, play_in_order, spans
 from arena.standings.sequential import Comparison, SequentialTest
 from arena.store import Lineup, StoredBatch
-from arena.store.seeds import compared_lineup
+from arena.store.model import checksums_of
+from arena.store.repeats import ONLY_REPEATS, Repeats
+from arena.store.seeds import compared_lineup, seating
 
 A, B = "a", "b"  # what the runner knows the two programs by, since their names may be the same
 
@@ -17,6 +19,11 @@ class Match(NamedTuple):
     comparison: Comparison
     games: int
     faults: dict[str, int]  # by A and B
+    weight: float = 1.0  # of each game as evidence: less if there are repeats
+
+    @property
+    def over(self) -> bool:
+        return self.comparison.verdict != "undecided" or self.weight <= ONLY_REPEATS
 
 
 def games_a_deal(sides: int) -> int:
@@ -32,6 +39,7 @@ def compare(
     most_deals: int,
     report: Callable[[Match], None],
     on_batch: Callable[[StoredBatch], None] | None = None,
+    chance: bool = True,
 ) -> Match:
     """`versions` are the hashes of A and B. `report` hears how things stand along the way, and
     `on_batch` gets the games that count, in order.
@@ -47,24 +55,29 @@ def compare(
         for lineup in lineups
         for rotation in range(sides)
     )
-    test = SequentialTest(margin)
+    test, repeats = SequentialTest(margin), Repeats()
     faults = {A: 0, B: 0}
     match = Match(test.result(), 0, faults)
     with closing(play_in_order(runner, batches)) as played:
         while span := list(islice(played, games_a_deal(sides))):
+            checksums = [] if chance else [checksums_of(b.packed_games) for b in span]
             for deal in range(span[0].deals):
                 game = slice(deal * sides, (deal + 1) * sides)
                 test.add(_score_of_a([(b.lineup.bots, b.places[game]) for b in span]))
                 for batch in span:
                     for bot, faulted in zip(batch.lineup.bots, batch.faulted[game], strict=True):
                         faults[bot] += faulted
-                match = Match(test.result(), test.deals * len(span), dict(faults))
-                if match.comparison.verdict != "undecided":
+                for batch, by_deal in zip(span, checksums, strict=False):
+                    seated = seating(sides, batch.first_deal + deal, batch.rotation)
+                    repeats.add(tuple(batch.lineup.bots[bot] for bot in seated), [by_deal[deal]])
+                weight = repeats.weight
+                match = Match(test.result(weight), test.deals * len(span), dict(faults), weight)
+                if match.over:
                     break
             if on_batch:
                 for batch in span:
                     on_batch(batch.only(range(test.deals)))
-            if match.comparison.verdict != "undecided":
+            if match.over:
                 break
             report(match)
     return match

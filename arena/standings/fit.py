@@ -57,7 +57,7 @@ def gap_for(score: float) -> float:
     return float(MODEL.ppf(score)) * _SPREAD
 
 
-def fit_skills(wins: Counts, ties: Counts, prior: Prior | None = None) -> Fit:
+def fit_skills(wins: Counts | Floats, ties: Counts | Floats, prior: Prior | None = None) -> Fit:
     """Newton's method. `wins[a, b]` is how often a finished ahead of b; `ties` is symmetric."""
     prior = prior or Prior(np.full(len(wins), MODEL.mu), np.full(len(wins), PRIOR_PRECISION))
     win, tie = _curves(tie_rate(wins, ties))
@@ -78,10 +78,10 @@ def fit_skills(wins: Counts, ties: Counts, prior: Prior | None = None) -> Fit:
     return Fit(prior, MODEL.mu + skill, curvature, win_pull, tie_pull)
 
 
-def tie_rate(wins: Counts, ties: Counts) -> float:
-    tied = int(ties.sum()) // 2
+def tie_rate(wins: Counts | Floats, ties: Counts | Floats) -> float:
+    tied = float(ties.sum()) / 2
     lowest, highest = _TIE_RATES
-    return min(max(tied / max(tied + int(wins.sum()), 1), lowest), highest)
+    return min(max(tied / max(tied + float(wins.sum()), 1), lowest), highest)
 
 
 class _Curve:

@@ -11,6 +11,7 @@ from arena.standings.head_to_head import Score, score_of
 from arena.standings.leaderboard import DIGITS
 from arena.store import GRADE, Entrant, Results, Tally
 from arena.store.model import DISQUALIFIED, EXCLUDED, Placing
+from arena.store.repeats import Repeats
 from arena.text import name_key, unknown
 
 UNFINISHED = "unfinished"  # the status of a bot that works, but has yet to play all its deals
@@ -37,6 +38,7 @@ class Grade:
     faults: int = 0
     baseline_faults: int = 0
     against: dict[str, float] = field(default_factory=dict)  # the score against each baseline
+    weight: float = 1.0  # of each game as evidence: less if there are repeats
 
 
 def grading_stage(results: Results, name: str | None = None) -> Results:
@@ -122,16 +124,18 @@ def _grade(stage: Results, bot: Entrant, deals: int, tallies: list[tuple[int, Ta
         return grade
     # Baseline x rotation x deal x side, with the graded bot as side 0.
     places, faulted = np.zeros((2, len(baselines), sides, deals, sides), np.uint8)
+    repeats = Repeats()
     for baseline, tally in tallies:
         span = slice(tally.first_deal, tally.first_deal + tally.deals)
         for table, packed in (places, tally.places), (faulted, tally.faulted):
             rows = table[baseline, tally.rotation, span]
             rows[:] = np.frombuffer(packed, np.uint8).reshape(-1, sides)[: len(rows)]
+        repeats.add((baseline, tally.rotation), tally.checksums[: len(rows)])
     if not deals or not places.all():
         return replace(grade, status=UNFINISHED, reason=WHY_UNFINISHED)
     ahead, level = places[..., :1] < places[..., 1:], places[..., :1] == places[..., 1:]
     wins, ties = (table.sum(axis=(0, 1, 3)).tolist() for table in (ahead, level))
-    total = _score(wins, ties, ahead.size // deals)
+    total = _score(wins, ties, ahead.size // deals, repeats.weight)
     each = (ahead + level / 2).mean(axis=(1, 2, 3)).round(DIGITS).tolist()
     return replace(
         grade,
@@ -143,14 +147,15 @@ def _grade(stage: Results, bot: Entrant, deals: int, tallies: list[tuple[int, Ta
         faults=int(faulted[..., 0].sum()),
         baseline_faults=int(faulted[..., 1:].sum()),
         against=dict(zip(baselines, each, strict=True)),
+        weight=repeats.weight,
     )
 
 
-def _score(wins: list[int], ties: list[int], meetings: int) -> Score:
+def _score(wins: list[int], ties: list[int], meetings: int, weight: float) -> Score:
     """As a head-to-head score, from each deal's results in its `meetings` with a baseline."""
     points = [2 * won + tied for won, tied in zip(wins, ties, strict=True)]
     deals, losses = len(points), len(points) * meetings - sum(wins) - sum(ties)
     products = sum(each * each for each in points), sum(points) * meetings, deals * meetings**2
-    score = score_of(sum(wins), sum(ties), losses, deals, *products)
+    score = score_of(sum(wins), sum(ties), losses, deals, *products, weight)
     assert score is not None
     return score

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import msgspec
 
-from arena.standings.outcomes import Counts, Totals
+from arena.standings.outcomes import Counts, Floats, Outcomes, Totals
 from arena.standings.uncertainty import UNSEEN_DEALS, interval_errors
 
 
@@ -21,10 +21,14 @@ class Score(msgspec.Struct, frozen=True):
     losses: int
 
 
-def sums_for_scores(totals: Totals) -> tuple[Counts, ...]:
+def sums_for_scores(outcomes: Outcomes, totals: Totals) -> tuple[Counts | Floats, ...]:
     """The arguments of `score_of`, each as a matrix of bots x bots."""
     products = totals.points_by_points, totals.points_by_games, totals.games_by_games
-    return totals.wins, totals.ties, totals.wins.T, totals.deals, *products
+    sums = totals.wins, totals.ties, totals.wins.T, totals.deals, *products
+    if not outcomes.has_repeats:
+        return sums
+    # The weight that a pair's games would have if all their lineups were one.
+    return *sums, totals.deals / outcomes.sum_by_pair(lambda deals: 1 / deals.weight).clip(1)
 
 
 @lru_cache(4096)  # a large field plays few deals, so its pairs have few different results
@@ -36,12 +40,14 @@ def score_of(
     points_by_points: int,
     points_by_games: int,
     games_by_games: int,
+    weight: float = 1.0,
 ) -> Score | None:
     games = wins + ties + losses
     if not games:
         return None
     points = 2 * wins + ties
     score = points / (2 * games)
+    different = deals * weight
 
     # Wilson's interval, for as many independent games as would spread the way these deals do.
     if 0 < score < 1:
@@ -50,12 +56,12 @@ def score_of(
             - points_by_games * 2 * points * games
             + games_by_games * points**2
         ) / (2 * games) ** 2
-        variance = squared_residuals / games**2 * deals / max(deals - 1, 1)
+        variance = squared_residuals / games**2 * different / max(different - 1, 1)
         independent = score * (1 - score) / games
-        worth = games / max(variance / independent, min(UNSEEN_DEALS / deals, 1))
+        worth = games * weight / max(variance / independent, min(UNSEEN_DEALS / different, 1))
     else:
-        worth = deals
-    pad = interval_errors(deals - 1) ** 2 / worth
+        worth = different
+    pad = interval_errors(different - 1) ** 2 / worth
     centre = (score + pad / 2) / (1 + pad)
     reach = math.sqrt(pad * score * (1 - score) + pad**2 / 4) / (1 + pad)
     low, high = max(centre - reach, 0.0), min(centre + reach, 1.0)

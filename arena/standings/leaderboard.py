@@ -8,10 +8,11 @@ import numpy as np
 
 from arena.standings.fit import fit_skills
 from arena.standings.head_to_head import Score, score_of, sums_for_scores
-from arena.standings.outcomes import Counts, Outcomes, Totals
+from arena.standings.outcomes import Counts, Floats, Outcomes, Totals
 from arena.standings.uncertainty import assess, rank_errors
 from arena.store import Entrant, LineupTally, Results, Tally, by_lineup
 from arena.store.model import Placing
+from arena.store.repeats import ONLY_REPEATS
 
 DIGITS = 4  # far finer than any interval, far coarser than the differences between machines
 _MOST_DEALS = 1_000_000  # a gap that needs more is no gap
@@ -27,7 +28,7 @@ class Rating(msgspec.Struct, frozen=True):
     rank_high: int
     level_with: tuple[int, ...]  # the ranks of the bots that it cannot be told apart from
     # About how many more deals for each lineup would separate it from the next bot: 0 if they are
-    # apart already, None for the last bot and where the games show no gap to go by.
+    # apart already, None for the last bot, with no gap to go by, or if they would only repeat.
     more_deals: int | None
 
 
@@ -54,7 +55,8 @@ class Standings(msgspec.Struct, frozen=True):
     games: int
     planned_games: int
     bots: tuple[Standing, ...]  # best first, then those that cannot play
-    _sums: tuple[Counts, ...]
+    worth: int  # in different games: fewer than `games` if there are repeats
+    _sums: tuple[Counts | Floats, ...]
     _numbers: dict[str, int]
 
     @property
@@ -118,17 +120,24 @@ def rate_lineups(
         )
     rows += [Standing(e.name, e.author, e.status, e.reason) for e in by_name if e.status != "ok"]
     numbers = {name: number for number, name in enumerate(names)}
-    return Standings(outcomes.games, planned_games, tuple(rows), sums_for_scores(totals), numbers)
+    sums = sums_for_scores(outcomes, totals)
+    return Standings(
+        outcomes.games, planned_games, tuple(rows), round(outcomes.worth), sums, numbers
+    )
 
 
 def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:
     """By the bots' numbers, best first."""
-    fit = fit_skills(totals.wins, totals.ties)
+    fit = fit_skills(totals.evidence.wins, totals.evidence.ties)
     sigma, reach, gap_error, ahead = assess(fit, outcomes, totals)
     mu = [round(exact, DIGITS) for exact in fit.mu.tolist()]
     order = sorted(range(outcomes.bots), key=lambda bot: -mu[bot])
     level = ~(ahead | ahead.T | np.eye(outcomes.bots, dtype=bool))[np.ix_(order, order)]
     deals_each = totals.deals.trace() / outcomes.sides / max(outcomes.lineups, 1)
+    weights = np.ones(outcomes.bots)  # the mean over each bot's evidence
+    if outcomes.has_repeats:
+        squares = outcomes.sum_by_pair(lambda deals: deals.weight**2)
+        weights = squares.diagonal() / totals.evidence.deals.diagonal().clip(1)
 
     def more_deals(bot: int, behind: int) -> int | None:
         if ahead[bot, behind]:
@@ -136,7 +145,12 @@ def _ratings(outcomes: Outcomes, totals: Totals) -> dict[int, Rating]:
         if mu[bot] == mu[behind] or not totals.deals[bot, bot] or not totals.deals[behind, behind]:
             return None
         needed_gap = rank_errors(outcomes.bots) * gap_error[bot, behind]
-        more = deals_each * ((needed_gap / (mu[bot] - mu[behind])) ** 2 - 1)
+        growth = (needed_gap / (mu[bot] - mu[behind])) ** 2
+        # Repeats grow commoner, so no number of deals multiplies the evidence by 1 / (1 - weight).
+        weight = min(weights[bot], weights[behind])
+        if weight <= ONLY_REPEATS or growth * (1 - weight) >= 1:
+            return None
+        more = deals_each * (growth * weight / (1 - growth * (1 - weight)) - 1)
         return _roughly(more) if more <= _MOST_DEALS else None
 
     return {

@@ -1,7 +1,7 @@
 """The places of all games, a byte for each side, arranged by deal."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -27,6 +27,7 @@ class Deals(NamedTuple):
     bots: Counts  # deal x side
     places: Places
     times: Counts  # deal x 1 x 1: how many deals of its lineup it stands for, which went alike
+    weight: Floats  # deal x 1 x 1: what each of those is worth as evidence
     pairs: Counts  # the index of two sides' bots in a flattened bots x bots matrix
     wins: Counts  # games in which the one side finished ahead of the other
     ties: Counts
@@ -39,11 +40,13 @@ class Outcomes:
         self.bots = len(names)
         self.sides = 2
         self.games = 0
+        self.worth = 0.0  # in different games
         self.lineups = 0
         self.stalls, self.faults, self.turns = np.zeros((3, self.bots), np.int64)
         self.seconds = np.zeros(self.bots)
         self._members = array("q")  # lineup x side
         self._deals = array("q")  # of each lineup
+        self._weights = array("d")  # of each lineup
         self._rotations: list[bytearray] = []  # each is deal x side
 
         numbers = {name: number for number, name in enumerate(names)}
@@ -60,6 +63,8 @@ class Outcomes:
         self._members.extend(members)
         self._deals.extend([len(tally.places[0]) // sides for tally in tallies])
         self.games += sum([tally.games for tally in tallies])
+        self._weights.extend([tally.weight for tally in tallies])
+        self.worth += sum([tally.games * tally.weight for tally in tallies])
         self.lineups += len(tallies)
         bots, usage = np.array(members), [used for tally in tallies for used in tally.usage]
         for total, figures in (
@@ -69,6 +74,10 @@ class Outcomes:
             (self.faults, [faults for tally in tallies for faults in tally.faults]),
         ):
             np.add.at(total, bots, np.array(figures, total.dtype))
+
+    @property
+    def has_repeats(self) -> bool:
+        return self.worth < self.games
 
     def deals(self) -> Iterator[Deals]:
         members = np.frombuffer(self._members, np.int64).reshape(-1, self.sides)
@@ -83,10 +92,20 @@ class Outcomes:
                     bots,
                     places,
                     times[some, None, None],
+                    np.frombuffer(self._weights)[lineups[some], None, None],
                     pairs=bots[:, :, None] * self.bots + bots[:, None, :],
                     wins=(mine < theirs).sum(axis=0),
                     ties=((mine == theirs) & (mine != _NOT_PLAYED) & others).sum(axis=0),
                 )
+
+    def sum_by_pair(self, figure: Callable[[Deals], Floats]) -> Floats:
+        """Rounded, so that a thousand thousandths are exactly one."""
+        total = np.zeros((self.bots, self.bots))
+        for deals in self.deals():
+            add_at(
+                total, deals.pairs, np.broadcast_to(deals.times * figure(deals), deals.wins.shape)
+            )
+        return total.round(6)
 
     @cached_property
     def _merged(self) -> list[tuple[Counts, Places, Counts]]:
@@ -116,6 +135,14 @@ def _merge_alike(lineups: Counts, places: Places) -> tuple[Counts, Places, Count
     return keys >> 32, games[..., None].view(np.uint8), times
 
 
+class Evidence(NamedTuple):
+    """Three of the `Totals`, with each game at its weight."""
+
+    wins: Counts | Floats
+    ties: Counts | Floats
+    deals: Counts | Floats
+
+
 class Totals:
     """Whole-number sums over all deals, so the order of the games cannot show in them."""
 
@@ -133,6 +160,13 @@ class Totals:
         self.games_by_games = np.zeros_like(self.wins)
         for deals in outcomes.deals():
             self._add(deals)
+        self.evidence = Evidence(self.wins, self.ties, self.deals)
+        if outcomes.has_repeats:
+            self.evidence = Evidence(
+                outcomes.sum_by_pair(lambda deals: deals.weight * deals.wins),
+                outcomes.sum_by_pair(lambda deals: deals.weight * deals.ties),
+                outcomes.sum_by_pair(lambda deals: deals.weight),
+            )
 
     def _add(self, deals: Deals) -> None:
         first, times = deals.places == 1, deals.times[:, 0]

@@ -1,6 +1,7 @@
 """What a final's games prove about the top places. docs/final.md explains the test."""
 
 from collections.abc import Iterable
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,9 +12,9 @@ from arena.standings.leaderboard import DIGITS, Standings, standings_of
 from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.uncertainty import assess, interval_errors
 from arena.store import Entrant, Results, Tally, by_lineup
+from arena.store.model import FINAL
+from arena.store.repeats import ONLY_REPEATS
 from arena.text import name_key
-
-KIND = "final"  # of its stage
 
 # The chance of a false claim about a close pair, which all the close pairs share. Each figure is
 # below the 5% that is promised, because the test looks again after every round and so has many
@@ -21,6 +22,7 @@ KIND = "final"  # of its stage
 _FALSE_LEAD = 0.0015
 _FALSE_LEVEL = 0.0125
 _CLOSE = 2  # margins
+_FEWEST_DEALS = 20  # of a lineup, before it is given up: a few may be the league's by luck
 
 
 class Finalist(msgspec.Struct, frozen=True):
@@ -54,6 +56,7 @@ class Verdict(NamedTuple):
     ranking: tuple[Place, ...]  # best first
     open_pairs: list[tuple[str, str]]  # neither ordered nor level, and one is in the top
     games: int
+    repeating: bool = False  # other such pairs are given up, as their games only repeat
 
 
 class Final(NamedTuple):
@@ -62,6 +65,7 @@ class Final(NamedTuple):
     settled: bool
     games: int
     ranking: tuple[Place, ...]
+    repeating: bool = False  # it cannot be settled, as more games would only be repeats
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -71,6 +75,7 @@ class Final(NamedTuple):
             "top": self.config.top,
             "margin": self.config.margin,
             "ranking": msgspec.json.decode(msgspec.json.encode(self.ranking)),
+            **({"repeating": True} if self.repeating else {}),
         }
 
     def follows_from(self, league: Results, standings: Standings) -> bool:
@@ -106,10 +111,12 @@ def choose_finalists(
 def judge(config: FinalConfig, tallies: Iterable[Tally]) -> Verdict:
     """Starts from the league's ratings, and adds the final's games to them."""
     names = [bot.name for bot in config.finalists]
-    outcomes = Outcomes(names, by_lineup(tallies))
+    lineups = list(by_lineup(tallies))
+    outcomes = Outcomes(names, lineups)
     totals = Totals(outcomes)
     mu, error = np.array([(bot.mu, bot.error) for bot in config.finalists]).T
-    fit = fit_skills(totals.wins, totals.ties, Prior(mu, np.maximum(error, 10**-DIGITS) ** -2))
+    prior = Prior(mu, np.maximum(error, 10**-DIGITS) ** -2)
+    fit = fit_skills(totals.evidence.wins, totals.evidence.ties, prior)
     # Rounded, so that every machine decides alike.
     mu, error = fit.mu.round(DIGITS), assess(fit, outcomes, totals).gap_error.round(DIGITS)
 
@@ -137,13 +144,20 @@ def judge(config: FinalConfig, tallies: Iterable[Tally]) -> Verdict:
         )
         for bot, name in enumerate(names)
     )
-    open_pairs = [(names[a], names[b]) for a, b in np.argwhere(matters & ~ordered & ~level)]
-    return Verdict(ranking, open_pairs, outcomes.games)
+    in_doubt = [(names[a], names[b]) for a, b in np.argwhere(matters & ~ordered & ~level)]
+    given_up = {
+        pair
+        for lineup in lineups
+        if lineup.weight <= ONLY_REPEATS and lineup.games >= _FEWEST_DEALS * outcomes.sides
+        for pair in permutations(lineup.bots, 2)
+    }
+    open_pairs = [pair for pair in in_doubt if pair not in given_up]
+    return Verdict(ranking, open_pairs, outcomes.games, open_pairs != in_doubt)
 
 
 def finals(results: Results) -> list[Results]:
     """The stages that are finals. The one that was run last comes last."""
-    stages = [results.in_stage(stage.name) for stage in results.stages if stage.kind == KIND]
+    stages = [results.in_stage(stage.name) for stage in results.stages if stage.kind == FINAL]
     return sorted(stages, key=lambda final: final.runs[-1].id)
 
 
@@ -157,7 +171,8 @@ def read_final(stage: Results) -> Final:
     # Games from part of a round may happen to look decisive. Only a run can say that it is over.
     ends = (stage.standings_after(run) for run in stage.runs)
     settled = left == config.finalists and any(end and end.finished for end in ends)
-    return Final(stage.stage.name, config, settled, verdict.games, verdict.ranking)
+    repeating = verdict.repeating and not verdict.open_pairs and left == config.finalists
+    return Final(stage.stage.name, config, settled, verdict.games, verdict.ranking, repeating)
 
 
 def latest_final(results: Results) -> Final | None:

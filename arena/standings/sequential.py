@@ -3,6 +3,8 @@
 import math
 from typing import Literal, NamedTuple
 
+from arena.store.repeats import ONLY_REPEATS
+
 Verdict = Literal["a", "b", "equal", "undecided"]
 
 FEWEST_DEALS = 50  # before that the variance is too rough a guess
@@ -38,29 +40,31 @@ class SequentialTest:
         self._sum += score - 0.5
         self._squares += (score - 0.5) ** 2
 
-    def result(self) -> Comparison:
-        """The verdict is "undecided" for as long as the test should go on."""
+    def result(self, weight: float = 1.0) -> Comparison:
+        """Each deal counts at `weight`. The test ends with a verdict, or at ONLY_REPEATS."""
         if not self.deals:
             return Comparison("undecided", 0.5, 0.0, 1.0)
-        edge = self._sum / self.deals
-        variance = self._variance(edge)
-        reach = _INTERVAL_ERRORS * math.sqrt(variance / self.deals)
+        edge, different = self._sum / self.deals, self.deals * weight
+        variance = self._variance(edge, weight)
+        reach = _INTERVAL_ERRORS * math.sqrt(variance / different)
         score = 0.5 + edge
         low, high = max(score - reach, 0.0), min(score + reach, 1.0)
-        return Comparison(self._verdict(edge, variance), score, low, high)
+        if weight <= ONLY_REPEATS and abs(edge) > reach:  # the last look, so the interval decides
+            return Comparison("a" if edge > 0 else "b", score, low, high)
+        return Comparison(self._verdict(edge, variance, different), score, low, high)
 
-    def _variance(self, edge: float) -> float:
-        if self.deals < FEWEST_DEALS:
+    def _variance(self, edge: float, weight: float) -> float:
+        if self.deals * weight < FEWEST_DEALS:
             return 0.25  # the most that a score can vary
-        observed = (self._squares - self.deals * edge**2) / (self.deals - 1)
+        observed = (self._squares - self.deals * edge**2) / (self.deals - 1 / weight)
         # Bots that play alike split every deal. One could still lead by the margin through rare
         # deals that it wins outright, and the scores would then vary by this much.
         return max(observed, self._margin * (0.5 - self._margin))
 
-    def _verdict(self, edge: float, variance: float) -> Verdict:
+    def _verdict(self, edge: float, variance: float, deals: float) -> Verdict:
         # The log-likelihood ratio of the leader's test. The other's is lower still.
-        evidence = self.deals * self._margin * (2 * abs(edge) - self._margin) / (2 * variance)
-        if self.deals < FEWEST_DEALS or _REJECT < evidence < _ACCEPT:
+        evidence = deals * self._margin * (2 * abs(edge) - self._margin) / (2 * variance)
+        if deals < FEWEST_DEALS or _REJECT < evidence < _ACCEPT:
             return "undecided"
         if evidence <= _REJECT:
             return "equal"

@@ -28,7 +28,7 @@ class Uncertainty(NamedTuple):
 
 def assess(fit: Fit, outcomes: Outcomes, totals: Totals) -> Uncertainty:
     bots, sides = outcomes.bots, outcomes.sides
-    deals = totals.deals.diagonal()
+    wins, deals = totals.evidence.wins, totals.evidence.deals.diagonal()
     played = deals > 0
     field = max(int(played.sum()), 1)
 
@@ -41,7 +41,7 @@ def assess(fit: Fit, outcomes: Outcomes, totals: Totals) -> Uncertainty:
     # The fit has used up this many of each bot's deals, so its residuals are that much too small.
     degrees = deals - (field - 1) / field * sides / (sides - 1)
     inflation = np.maximum(deals, 1) / np.maximum(degrees, 1)
-    rarer = np.minimum(totals.wins.sum(axis=1), totals.wins.sum(axis=0)) / (sides - 1)
+    rarer = np.minimum(wins.sum(axis=1), wins.sum(axis=0)) / (sides - 1)
     floor = np.where(rarer < _FEW_RESULTS, 1, UNSEEN_DEALS / np.maximum(deals, UNSEEN_DEALS))
 
     variance = np.maximum(
@@ -86,7 +86,8 @@ def _spread_of_pulls(fit: Fit, outcomes: Outcomes) -> Floats:
     for deals in outcomes.deals():
         won = deals.wins * fit.win_pull.take(deals.pairs)
         pulls = (won - won.swapaxes(1, 2) + deals.ties * fit.tie_pull.take(deals.pairs)).sum(axis=2)
-        add_at(spread, deals.pairs, deals.times * pulls[:, :, None] * pulls[:, None, :])
+        worth = deals.times * deals.weight
+        add_at(spread, deals.pairs, worth * pulls[:, :, None] * pulls[:, None, :])
     return spread
 
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from arena.games import Ruleset
 from arena.limits import Limits
 from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
+from arena.store.repeats import Repeats
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ LEAGUE = Stage("league", "league", {})
 # What `arena compare` keeps stands in the league's place, so that every command finds it there.
 COMPARED = Stage(LEAGUE.name, "compare", {})
 GRADE = "grade"  # the kind of a grading stage, and the name that it has unless given another
+FINAL = "final"  # likewise
 
 
 class Baseline(NamedTuple):
@@ -124,6 +126,8 @@ class Tally(NamedTuple):
     stalled: bytes  # one a deal
     faulted: bytes  # deals x sides
     usage: Sequence[UsageTotals]
+    checksums: Sequence[int] = ()  # one a deal, in a game without chance
+    known: int = 0  # of a final's games, those that the league had played already
 
 
 class LineupTally(Struct, array_like=True, gc=False):
@@ -137,6 +141,7 @@ class LineupTally(Struct, array_like=True, gc=False):
     stalls: int
     faults: list[int]
     usage: list[UsageTotals]
+    weight: float = 1.0  # of each game as evidence: less if there are repeats
 
 
 def by_lineup(tallies: Iterable[Tally]) -> Iterator[LineupTally]:
@@ -147,7 +152,7 @@ def by_lineup(tallies: Iterable[Tally]) -> Iterator[LineupTally]:
         rotations = [bytearray(max(map(sum, spans)) * sides) for _ in bots]
         total = LineupTally(lineup, bots, 0, spans, [], 0, [0] * sides, [])
         total.usage = [UsageTotals() for _ in bots]
-        for _, _, rotation, first_deal, deals, places, stalled, faulted, usage in batches:
+        for _, _, rotation, first_deal, deals, places, stalled, faulted, usage, _, _ in batches:
             at = first_deal * sides
             rotations[rotation][at : at + len(places)] = places
             total.games += deals
@@ -158,7 +163,16 @@ def by_lineup(tallies: Iterable[Tally]) -> Iterator[LineupTally]:
                 for side in range(sides):
                     total.faults[side] += faulted[side::sides].count(1)
         total.places = list(map(bytes, rotations))
+        if batches[0].checksums:
+            total.weight = _weight(batches)
         yield total
+
+
+def _weight(batches: Sequence[Tally]) -> float:
+    repeats = Repeats()
+    for batch in batches:
+        repeats.add(batch.rotation, batch.checksums)
+    return repeats.weight * (1 - sum(b.known for b in batches) / sum(b.deals for b in batches))
 
 
 class Incident(Struct, array_like=True):
@@ -251,7 +265,7 @@ class StoredBatch(NamedTuple):
         return StoredBatch.pack(*header, records, self.spending(), incidents)
 
     def records(self) -> list[GameRecord]:
-        return msgspec.msgpack.decode(zlib.decompress(self.packed_games), type=list[GameRecord])
+        return _unpack_games(self.packed_games)
 
     def spending(self) -> list[UsageTotals]:
         return unpack_usage(self.packed_usage)
@@ -280,6 +294,14 @@ class StoredBatch(NamedTuple):
                 )
             )
         return games
+
+
+def _unpack_games(packed: bytes) -> list[GameRecord]:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=list[GameRecord])
+
+
+def checksums_of(packed_games: bytes) -> list[int]:
+    return [sum(one.checksum for one in game.rounds) for game in _unpack_games(packed_games)]
 
 
 unpack_usage = msgspec.msgpack.Decoder(list[UsageTotals]).decode

@@ -16,6 +16,7 @@ from arena.catalogue import stored_rules
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.store.model import (
+    FINAL,
     GRADE,
     LEAGUE,
     REINSTATED,
@@ -34,6 +35,7 @@ from arena.store.model import (
     Tally,
     TournamentConfig,
     by_lineup,
+    checksums_of,
     game_id,
     unpack_usage,
 )
@@ -276,7 +278,7 @@ class Results:
                 yield names, decode(stored)
 
     def tallies(self) -> Iterator[Tally]:
-        """The outcomes of every batch that counts, lineup by lineup. Unpacks no game."""
+        """The outcomes of every batch that counts, lineup by lineup."""
         counts = self._counting()
         rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self._deal_set)
         return self._tallies_of((row[0], names) for row in rows if (names := counts(*row[1:])))
@@ -286,14 +288,34 @@ class Results:
 
     def _tallies_of(self, lineups: Iterator[tuple[str, tuple[str, ...]]]) -> Iterator[Tally]:
         """`lineups` are ids, in order, each with its bots."""
-        rest = "deals, places, stalled, faulted, spending FROM batches"
+        league_games = lru_cache(1)(self._league_games)
         while bots := dict(islice(lineups, _LINEUPS_A_QUERY)):
+            wanted = "NULL" if self.config.rules.chance else "games"  # they are slow to unpack
+            rest = f"deals, places, stalled, faulted, spending, {wanted} FROM batches"
             # With the plus, SQLite walks the index once, and reads no batch of another lineup.
             among = f"lineup <= ? AND +lineup IN ({', '.join('?' * len(bots))})"
             for row in self._paged(_BATCH_KEY, rest, among, max(bots), *bots, start=min(bots)):
-                lineup, rotation, first, deals, places, stalled, faulted, spending = row
+                lineup, rotation, first, deals, places, stalled, faulted, spending, games = row
                 names, usage = bots[lineup], unpack_usage(spending)
-                yield Tally(lineup, names, rotation, first, deals, places, stalled, faulted, usage)
+                made = Tally(lineup, names, rotation, first, deals, places, stalled, faulted, usage)
+                if games:
+                    checksums, known = checksums_of(games), league_games(lineup)
+                    made = made._replace(
+                        checksums=checksums, known=sum(one in known for one in checksums)
+                    )
+                yield made
+
+    def _league_games(self, lineup_id: str) -> set[int]:
+        """For a lineup of a final, the checksums of its bots' league games from before it began."""
+        if self.stage.kind != FINAL:
+            return set()
+        in_league, _ = form_again(self.config.seed, LEAGUE.kind, self.lineup(lineup_id))
+        query = (
+            "SELECT games FROM batches "
+            "WHERE lineup = ? AND id < (SELECT min(id) FROM batches WHERE lineup = ?)"
+        )
+        rows = self._all(query, in_league.id, lineup_id)
+        return {checksum for (games,) in rows for checksum in checksums_of(games)}
 
     def batches(self, bot: str | None = None, everything: bool = False) -> Iterator[StoredBatch]:
         return chain.from_iterable(map(self.batches_of, self.lineups(bot, everything)))

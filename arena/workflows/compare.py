@@ -33,6 +33,7 @@ from arena.store import (
     TournamentConfig,
     claim_results,
 )
+from arena.store.repeats import REMEDY, counted_as
 from arena.store.seeds import compared_lineup, deal_key
 from arena.store.transcripts import transcript
 from arena.submissions import Submission
@@ -213,21 +214,28 @@ class _Pairing:
 
         bots = [e.bot._replace(entrant=e.bot.entrant._replace(name=x)) for x, e in entries.items()]
         versions = {bot.entrant.name: bot.entrant.version for bot in bots}
+        chance = self._config.rules.chance
         with self._setup.runner(bots) as runner:
             match = compare(
-                runner, versions, sides, seed, margin / 100, most_deals, report, self._take
+                runner, versions, sides, seed, margin / 100, most_deals, report, self._take, chance
             )
         report(match, finished=True)
 
         verdict, *figures = match.comparison
         a, b = (f"{side.upper()} ({entry.label})" for side, entry in entries.items())
+        advice = "Raise --max-games or --margin."
+        if verdict == "undecided" and match.over:
+            reporter.warn("stopped early, as new deals only repeat the same games.")
+            advice = f"{REMEDY}."
         sentence = {
             "a": f"{a} is stronger than {b}.",
             "b": f"{b} is stronger than {a}.",
             "equal": f"{a} and {b} are equal: any edge is under {_points(margin)}.",
-            "undecided": f"{a} against {b} is undecided. Raise --max-games or --margin.",
+            "undecided": f"{a} against {b} is undecided. {advice}",
         }[verdict]
         lines = [sentence, f"A scored {_score(match)} in {plural(match.games, 'game')}."]
+        if match.weight < 1:
+            lines.append(counted_as(match.games * match.weight))
         faults = [fault for _, fault in sorted(self._first_faults.items())]
         for fault in faults:
             times = plural(match.faults[fault["bot"]], "time")

@@ -12,7 +12,6 @@ from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.podium import (
-    KIND,
     Final,
     FinalConfig,
     final_for,
@@ -21,7 +20,7 @@ from arena.standings.podium import (
     stored_config,
 )
 from arena.store import Results, ResultsWriter, Run, Stage
-from arena.store.model import Placing
+from arena.store.model import FINAL, Placing
 from arena.submissions import Submission
 from arena.text import listed, name_key, plural
 from arena.workflows.progress import Reporter
@@ -134,8 +133,8 @@ def _stage_for(config: FinalConfig, results: Results) -> Stage:
         if stored_config(final) == config:
             return final.stage
     taken = {name_key(stage.name) for stage in results.stages}
-    names: Iterator[str] = chain([KIND], (f"{KIND}-{number}" for number in count(2)))
-    return Stage(next(n for n in names if n not in taken), KIND, msgspec.to_builtins(config))
+    names: Iterator[str] = chain([FINAL], (f"{FINAL}-{number}" for number in count(2)))
+    return Stage(next(n for n in names if n not in taken), FINAL, msgspec.to_builtins(config))
 
 
 def _require_working(bots: Sequence[PreparedBot]) -> None:
@@ -174,4 +173,4 @@ def _keep_standings(store: ResultsWriter, run: Run, *, settled: bool) -> None:
     final = read_final(store)
     versions = {bot.name: bot.version for bot in final.config.finalists}
     bots = [Placing(b.name, versions[b.name], "ok", b.games, b.rank, b.mu) for b in final.ranking]
-    store.add_standings(run, final.games, bots, finished=settled)
+    store.add_standings(run, final.games, bots, finished=settled and not final.repeating)

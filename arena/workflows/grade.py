@@ -17,6 +17,7 @@ from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
 from arena.store import Entrant, ResultsWriter, TournamentConfig
+from arena.store.repeats import MOSTLY_REPEATS, REMEDY
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed, name_key, plural
 from arena.workflows import assignment as assignments
@@ -272,6 +273,8 @@ def _warnings(
         ],
         "won games in which a baseline faulted. If the machine was overloaded, "
         "grade again in another --stage": [grade.name for grade in grades if grade.baseline_faults],
+        f"keep repeating their games, which widens their intervals. {REMEDY}, and a new "
+        "--results folder": [grade.name for grade in grades if grade.weight < MOSTLY_REPEATS],
     }
     for concern, names in concerns.items():
         if names:

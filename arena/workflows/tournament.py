@@ -12,6 +12,7 @@ from arena.standings import Standings
 from arena.standings.history import keep_standings, keep_unfinished_standings
 from arena.standings.leaderboard import rate_lineups
 from arena.store import Entrant, ResultsWriter, Run
+from arena.store.repeats import MOSTLY_REPEATS, REMEDY
 from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
@@ -54,7 +55,10 @@ def run_tournament(
             }
             stage.report_plan(rows, backlog, deals)
             stage.play(backlog, deals)
-        return conclude(store, run, {bot.name: bot.source for bot in submissions}, reporter)
+        standings = conclude(store, run, {bot.name: bot.source for bot in submissions}, reporter)
+    if standings.worth < MOSTLY_REPEATS * standings.games:
+        reporter.warn(f"the bots keep repeating their games. {REMEDY}, and a new --results folder.")
+    return standings
 
 
 def conclude(

@@ -15,10 +15,11 @@ from arena.publish.saved import check_saved_leaderboard
 from arena.reference_bots import reference_bots_folder
 from arena.scheduling.batches import Batch, play_in_order
 from arena.settings import Settings
-from arena.standings import compute_standings, podium
+from arena.standings import compute_standings
 from arena.standings.grades import check_grades
 from arena.store import COMPARED, GRADE, Lineup, Results, StoredGame, open_results
 from arena.store.audit import audit
+from arena.store.model import FINAL
 from arena.submissions import Submission, read_entries
 from arena.submissions.swap import ARCHIVE
 from arena.text import name_key
@@ -70,7 +71,7 @@ def _lineups_to_rerun(
             found[stage] = [
                 one
                 for one in stage.lineups(None if bot is None else stage.require_bot(bot))
-                if stage.stage.kind != podium.KIND
+                if stage.stage.kind != FINAL
                 or current.issuperset(zip(one.bots, one.versions, strict=True))
             ]
     if bot is not None and not found:

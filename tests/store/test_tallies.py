@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.store import Stage, open_results, reader
+from arena.store import Stage, Tally, open_results, reader
 from tests.publish.site.stores import make_results
 
 
@@ -21,7 +21,7 @@ def test_tallies_are_those_of_the_batches_that_count(folder, monkeypatch, lineup
     monkeypatch.setattr(reader, "_LINEUPS_A_QUERY", lineups_a_query)
     with open_results(folder) as results:
         expected = [
-            (*b.lineup[:2], *b[1:4], b.places, b.stalled, b.faulted, b.spending())
+            Tally(*b.lineup[:2], *b[1:4], b.places, b.stalled, b.faulted, b.spending())
             for b in results.batches()
         ]
         assert list(results.tallies()) == expected

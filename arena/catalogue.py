@@ -57,7 +57,7 @@ def stored_rules(settings: Mapping[str, Any], seats: int, file: Path | None = No
 
 def greeted_rules(game: str | None, settings: Mapping[str, Any], seats: int) -> Ruleset:
     """From a `hello`: enough to send a bot its lines again, but not to play."""
-    terms = {"game": f"{game}.py", "version": "", "settings": settings}
+    terms = {"game": game, "version": "", "settings": settings}
     return stored_rules(settings if game is None else terms, seats)
 
 

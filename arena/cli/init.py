@@ -1,12 +1,14 @@
 """`arena init`"""
 
+import os
 from pathlib import Path
+from typing import Any
 
 import click
 
 from arena.cli import options
 from arena.cli.output import say, show, warn
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
 from arena.tables import table
 from arena.text import shell_word
 
@@ -31,8 +33,15 @@ from arena.text import shell_word
     "Begin with that event's settings and roster, but not its seed, deadline, column, "
     "extensions, marks, bots or results.",
 )
-def command(folder: Path | None, github: bool, course: bool, like: Path | None) -> None:
-    """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours."""
+@options.rule_options
+def command(
+    folder: Path | None, github: bool, course: bool, like: Path | None, **flags: Any
+) -> None:
+    """Make DIR/arena.toml, and DIR/bots with the reference bots. Overwrites nothing of yours.
+
+    The rule flags go into arena.toml, and a game's file is copied beside it.
+    """
+    from arena.settings import load_settings
     from arena.workflows.event import settings_of
     from arena.workflows.init import own_source, set_up_class, set_up_club, start_like
 
@@ -41,14 +50,18 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
     if folder is None and not (github or course):
         raise click.UsageError("Name the folder to make, as in: arena init club")
     folder, source = folder or Path(), own_source() if github else None
+    if any(flags.values()) and not flags["rules"] and like:
+        raise UsageError("With --like, give --rules too, or change the new arena.toml afterwards.")
+    rules = load_settings(flags, path=Path(os.devnull)).rules if any(flags.values()) else None
     changes: dict[Path, str] = {}
     if like is not None:
         other = settings_of(like)
         course = course or (not github and (bool(other.grading) or (like / "handout").is_dir()))
-        changes = dict(start_like(folder, other))
+        changes = dict(start_like(folder, other, rules))
         if not changes:
             say(f"{folder} has settings already, so --like changes none.")
-    for path, change in set_up_class(folder) if course else set_up_club(folder, source):
+    made = set_up_class(folder, rules) if course else set_up_club(folder, source, rules)
+    for path, change in made:
         changes.setdefault(path, change)
     for path, change in changes.items():
         if change == "Edited":
@@ -70,6 +83,8 @@ def command(folder: Path | None, github: bool, course: bool, like: Path | None) 
         )
         if not source:
             show("  Variable ARENA_SOURCE: where pip finds arena, as git+https://HOST/arena.git")
+    elif len(list((folder / "bots").iterdir())) < 2:
+        show(f"Next, in {folder}: `arena new bots/mybot`, and then `arena tournament`.")
     else:
         show(f"Next: arena tournament {shell_word(folder / 'bots')}")
 

@@ -142,12 +142,16 @@ def _section(title: str, *parts: str) -> str:
 
 def check_game(bot: Path | str, game_id: str, results: Results) -> str:
     command = f"arena check {_quoted(bot)} --game {game_id} --results {_quoted(results.folder)}"
+    if file := results.config.rules.file:
+        command += f" --rules {_quoted(file)}"
     return f"{command} --sandbox off" if results.config.sandbox == "off" else command
 
 
 def check_under(bot: Path | str, config: TournamentConfig) -> str:
     """With flags for whatever differs from the defaults."""
     flags = as_flags(config.rules, config.limits, config.sandbox)
+    if file := config.rules.file:
+        flags[0] = f"--rules {_quoted(file)}"  # with its folder, which a public page leaves out
     return " ".join(["arena check", _quoted(bot), *flags])
 
 

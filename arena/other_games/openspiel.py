@@ -1,5 +1,6 @@
 """OpenSpiel's games, each as a class like the one that an organiser writes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -7,10 +8,13 @@ from random import Random
 from typing import Any, ClassVar
 
 from arena.errors import UsageError
+from arena.games import words
 from arena.games.ruleset import MOST_SEATS, OPENSPIEL
 from arena.text import unknown
 
 _SEAT_SETTINGS = "players", "numPlayers"
+# These allow fewer than OpenSpiel says.
+_SEATS = {"chinese_checkers": [2, 3, 4, 6], "pathfinding": [], "snake": [2, 4], "tiny_hanabi": [2]}
 
 
 class SpielGame:
@@ -91,21 +95,25 @@ def game_class(label: str) -> type[SpielGame]:
 
 
 def listing() -> Iterator[tuple[str, str]]:
-    """Each game's name, with its seats and settings or the reason why it cannot be played."""
+    """Each game with its seats and settings. Then those that are refused, by the reason."""
+    refused = defaultdict(list)
     for name, kind in _kinds().items():
         if why := _refusal(kind):
-            yield name, f"Refused: {why}."
+            refused[why].append(name)
             continue
-        seats = ", ".join(map(str, sorted(_seats(kind))))
-        tie = " All seats always tie." if kind.utility.name == "IDENTICAL" else ""
+        seats = words.listing(list(map(str, sorted(_seats(kind)))), "or")
+        tie = ", which always tie" if kind.utility.name == "IDENTICAL" else ""
         settings = (f"{key}={value!r}" for key, value in _settings(kind).items())
-        yield name, f"Seats: {seats}.{tie} {' '.join(settings)}"
+        yield name, f"{seats} seats{tie}. {' '.join(settings)}"
+    yield from (
+        ("Refused", f"{', '.join(names)}. For each, {why}.") for why, names in refused.items()
+    )
 
 
 def _refusal(kind: Any) -> str | None:
     if not kind.default_loadable:
         return "it is made from another game or from a file"
-    if kind.max_num_players < 2:
+    if not _seats(kind):
         return "it has only one seat"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it rolls its own dice, so a game cannot be replayed from a seed"
@@ -116,7 +124,7 @@ def _seats(kind: Any) -> list[int]:
     """The usual number comes first."""
     allowed = range(max(kind.min_num_players, 2), min(kind.max_num_players, MOST_SEATS) + 1)
     usual = [kind.parameter_specification.get(key) for key in _SEAT_SETTINGS]
-    return sorted(allowed, key=lambda seats: seats not in usual)
+    return sorted(_SEATS.get(kind.short_name, allowed), key=lambda seats: seats not in usual)
 
 
 def _settings(kind: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The organiser's game or OpenSpiel's, with its settings chosen."""
 
 import json
+import re
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -68,9 +69,7 @@ class OtherGame(Ruleset):
         return msgspec.structs.asdict(self._terms)
 
     def for_hello(self) -> tuple[str | None, dict[str, Any]]:
-        game = self._terms.game
-        name = game.removeprefix(OPENSPIEL) if game.startswith(OPENSPIEL) else Path(game).stem
-        return name, self._terms.settings
+        return re.sub(rf"(?i)^{OPENSPIEL}|\.py$", "", self._terms.game), self._terms.settings
 
     def settings(self) -> dict[str, str]:
         game, settings = self.as_typed()

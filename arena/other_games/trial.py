@@ -1,29 +1,33 @@
-"""Random play, which finds most of a new game's faults before any bot is started."""
+"""Random play, which finds most of a new game's faults before any bot is started.
+
+It is done in new processes. So a crash becomes a message, and it shows if a game depends on the
+order of a set of strings, which differs from one Python to the next.
+"""
 
 import os
 import pickle
 import subprocess
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from hashlib import sha256
-from itertools import islice
 from random import Random
+from time import process_time
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 import msgspec
 
 from arena import cache
-from arena.errors import GameError, UsageError
+from arena.errors import ArenaError, UsageError
 from arena.other_games.source import Source
 from arena.other_games.state import NOT_REPEATABLE, SEED_BYTES, OtherState
 from arena.version import VERSION
 
-# Counted and not timed, so that every machine finds the same.
-_FEWEST_GAMES, _MOST_GAMES, _ENOUGH_MOVES = 4, 200, 3000
-_OTHER_PYTHONS, _GAMES_THERE = 4, 20
+_FEWEST_GAMES, _MOST_GAMES, _ENOUGH_SECONDS = 6, 200, 1.0
+_OTHER_PYTHONS = 4  # which each play the fewest
 _BOOT = "import sys; sys.path[:] = {!r}; from {} import _answer; _answer()"
 
 
@@ -43,10 +47,10 @@ def try_game(source: Source, rules: bytes, seats: int, opening: int) -> Findings
     key = cache.key_of("trial", VERSION, name, source.version, rules, opening)
     if note := cache.read_note(key):
         return msgspec.json.decode(note, type=Findings)
-    new_state = partial(OtherState, source, rules, seats, 0)
-    games = list(_random_games(new_state, seats))
-    checksums = [game.checksum for game in games]
-    if source.code is not None and not _is_same_elsewhere(new_state, seats, checksums):
+    pythons = range(1 if source.code is None else 1 + _OTHER_PYTHONS)
+    with ThreadPoolExecutor() as threads:
+        games, *others = threads.map(partial(_play_apart, source, rules, seats), pythons)
+    if any(other != games[:_FEWEST_GAMES] for other in others):
         raise source.error("apply", NOT_REPEATABLE)
     left = [sum(choices > 1 for choices in game.choices[opening:]) for game in games]
     if opening and left.count(0) > len(left) / 2:
@@ -54,16 +58,42 @@ def try_game(source: Source, rules: bytes, seats: int, opening: int) -> Findings
             f"Most games of {source.label} are over within the opening of {opening} moves, before "
             "a bot has chosen any. Give a smaller --opening."
         )
-    findings = Findings(checksums[::2] != checksums[1::2], max(sum(left) // len(left), 1))
+    findings = Findings(games[::2] != games[1::2], max(sum(left) // len(left), 1))
     cache.write_note(key, msgspec.json.encode(findings))
     return findings
 
 
-def _random_games(new_state: partial[OtherState], seats: int) -> Iterator[_Played]:
+def _play_apart(source: Source, rules: bytes, seats: int, number: int) -> list[_Played]:
+    done = subprocess.run(
+        [sys.executable, "-c", _BOOT.format(sys.path, __name__)],
+        input=pickle.dumps((source, rules, seats, _FEWEST_GAMES if number else _MOST_GAMES)),
+        env=os.environ | {"PYTHONHASHSEED": str(number)},
+        capture_output=True,
+    )
+    if done.returncode or not done.stdout:
+        last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise source.error("apply", f"it ended the Python that ran it. {last_words[:200]}")
+    answer: list[_Played] | ArenaError = pickle.loads(done.stdout)
+    if isinstance(answer, ArenaError):
+        raise answer
+    return answer
+
+
+def _answer() -> None:
+    source, rules, seats, most = pickle.load(sys.stdin.buffer)
+    with os.fdopen(os.dup(1), "wb") as answers:
+        os.dup2(2, 1)  # for whatever the game prints
+        try:
+            games = _random_games(partial(OtherState, source, rules, seats, 0), seats, most)
+            pickle.dump(list(games), answers)
+        except ArenaError as error:
+            pickle.dump(error, answers)
+
+
+def _random_games(new_state: Callable[[], OtherState], seats: int, most: int) -> Iterator[_Played]:
     """In pairs that have the same dice and different seeds. So only chance can part a pair."""
-    moves = 0
-    for number in range(_MOST_GAMES):
-        if moves >= _ENOUGH_MOVES and number >= _FEWEST_GAMES and number % 2 == 0:
+    for number in range(most):
+        if number >= _FEWEST_GAMES and number % 2 == 0 and process_time() > _ENOUGH_SECONDS:
             return
         deck, dice = sha256(b"trial %d" % number).digest()[:SEED_BYTES], number // 2
         # With no views at first, since those of a game that never ends may grow without end.
@@ -75,7 +105,6 @@ def _random_games(new_state: partial[OtherState], seats: int) -> Iterator[_Playe
         played = _side_by_side(one, other, seats, Random(dice), number < _FEWEST_GAMES)
         if one.end_round() != record:
             raise one.error("apply", NOT_REPEATABLE)
-        moves += len(record.moves)
         yield played
 
 
@@ -122,28 +151,3 @@ def _try_drawing(state: OtherState, index: int) -> None:
                 raise ElementTree.ParseError('it must be <svg xmlns="http://www.w3.org/2000/svg">')
         except ElementTree.ParseError as error:
             raise state.error("draw_svg", f"a browser cannot show its picture: {error}.") from None
-
-
-def _is_same_elsewhere(new_state: partial[OtherState], seats: int, checksums: list[int]) -> bool:
-    """Each Python has its own order for a set of strings, so a worker's games could differ."""
-    for number in range(1, _OTHER_PYTHONS + 1):
-        done = subprocess.run(
-            [sys.executable, "-c", _BOOT.format(sys.path, __name__)],
-            input=pickle.dumps((new_state.args, seats)),
-            env=os.environ | {"PYTHONHASHSEED": str(number)},
-            capture_output=True,
-        )
-        if done.returncode:
-            raise GameError(done.stderr.decode(errors="replace").rpartition("\0")[2].strip())
-        if not done.stdout.strip().endswith(msgspec.json.encode(checksums[:_GAMES_THERE])):
-            return False
-    return True
-
-
-def _answer() -> None:
-    arguments, seats = pickle.load(sys.stdin.buffer)
-    try:
-        games = list(islice(_random_games(partial(OtherState, *arguments), seats), _GAMES_THERE))
-    except GameError as error:
-        sys.exit(f"\0{error}")  # after whatever the game has printed
-    print(msgspec.json.encode([game.checksum for game in games]).decode())

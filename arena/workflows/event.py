@@ -1,13 +1,15 @@
 """An event is one folder. This finds its settings, and starts the next event from them."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.settings import Settings, load_settings
+from arena.games import Ruleset
+from arena.settings import RULE_KEYS, Settings, load_settings
 from arena.text import name_key
 from arena.tomlfile import plain_key, read_toml
 from arena.trust import FILE_NAME, settings_file_in
@@ -91,6 +93,9 @@ def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]
         elif name == "roster" and other.roster:
             document[key] = other.roster.name
             copies[folder / other.roster.name] = other.roster
+        elif name == "rules" and other.game_file:
+            document[key] = other.game_file.name
+            copies[folder / other.game_file.name] = other.game_file
         elif name in ("against", "opponent", "also"):
             _rewrite(document, key, pointed_at if name == "also" else baseline)
         elif name == "grading" and isinstance(value, MutableMapping):
@@ -102,6 +107,38 @@ def settings_like(other: Settings, folder: Path) -> tuple[str, dict[Path, Path]]
                     if plain_key(field) in ("tool", "readable", "build", "run"):
                         _rewrite(table, field, pointed_at if field == "readable" else program)
     return tomlkit.dumps(document), copies
+
+
+def with_rules(text: str, rules: Ruleset) -> str:
+    """The text of an arena.toml, with these in place of its rules and of the hints about them."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    for key in [key for key in document if plain_key(key) in RULE_KEYS]:
+        del document[key]
+    text = tomlkit.dumps(document)
+    if rules.generic:
+        text = text.replace('"rank_order"', f'"{rules.baseline}"').replace(
+            '"Palace"  ', '"Homework"'
+        )
+    game, changes = rules.as_typed()
+    lines = {"rules": game, "seats": rules.seats} | (
+        {"opening": rules.opening} if rules.generic else {}
+    )
+    text, hints = re.subn(
+        r"(?m)^# rules = .*\n# seats = .*\n", lambda _: tomlkit.dumps(lines), text
+    )
+    text = text if hints else tomlkit.dumps(lines) + text
+    if changes or rules.generic:
+        text = re.sub(r"(?m)^# House rules.*\n(# .*\n)+\n?", "", text)
+    if changes:
+        plain = {"true": True, "false": False}
+        table = {
+            k: int(v) if re.fullmatch(r"[1-9]\d{0,17}|0", v) else plain.get(v, v)
+            for k, v in changes.items()
+        }
+        text = f"{text.rstrip()}\n\n{tomlkit.dumps({'rule': table})}"
+    return text
 
 
 def _rewrite(table: MutableMapping[str, Any], key: str, change: Callable[[str], str]) -> None:

@@ -37,7 +37,7 @@ def earnings(settings: Settings) -> list[Earning]:
     """Lowest first, by really grading them. A bot that this machine cannot build is left out."""
     marking = read_marking(settings)
     with tempfile.TemporaryDirectory(prefix="arena-preview-") as scratch:
-        starter = create_bot(Path(scratch, STARTER), "python").parent
+        starter = create_bot(Path(scratch, STARTER), "python", settings.generic).parent
         bots = [
             read_submission(path) for path in (starter, *shipped_bots(settings.generic).values())
         ]

@@ -26,6 +26,7 @@ _COLUMN = 58  # characters for each bot's side
 @click.argument("bots", type=options.PATH, required=False)
 @options.option("--results", "DIR", "Where `arena grade` played.", "results")
 @options.option("--stage", "NAME", "The grading round to compare.", "grade")
+@options.option("--rules", "FILE", "The game's file, to leave out its code.", "from arena.toml")
 @options.path("--ignore", "PATH", "Code that everybody was given. May be repeated.", multiple=True)
 @options.path(
     "--also",

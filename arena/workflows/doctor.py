@@ -12,6 +12,7 @@ from arena import builds
 from arena.builds.entry.tryout import Tryout
 from arena.builds.languages import Language, lore, shipped_name
 from arena.builds.toolchains import MissingTool, version_line, whole_toolchain
+from arena.catalogue import DEFAULT_RULES
 from arena.errors import HostError
 from arena.sandbox import other_system
 from arena.scheduling.prepare import greet
@@ -39,7 +40,7 @@ class Doctor:
         if other_system():  # which has no sandbox. The bots that are tried are arena's own
             settings = replace(settings, sandbox="off")
         try:
-            self._setup = Setup(replace(settings, bots=None), [], Reporter())
+            self._setup = Setup(replace(settings.under(DEFAULT_RULES), bots=None), [], Reporter())
         except HostError:  # the self-test says why; the toolchains can still be listed
             self._setup = None
 

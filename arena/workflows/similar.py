@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import arena.bot
-from arena import templates
 from arena.classroom.handout import protocol_page
 from arena.classroom.similar_play import Play, agreement, read_play, simple_rule, stored_batches
 from arena.classroom.similar_source import Match, Source, SourceComparison, SourceReader
 from arena.errors import ArenaError, UsageError
 from arena.games import Ruleset
-from arena.reference_bots import reference_bots_folder
+from arena.reference_bots import PLAY_ANY_GAME, reference_bots_folder
 from arena.scheduling.batches import Batch, play_in_order
 from arena.settings import Settings, settings_file_in
 from arena.standings.grades import grading_stage
@@ -27,12 +26,15 @@ from arena.store import GRADE, Results, StoredBatch, open_results
 from arena.store.schema import FILE_NAME
 from arena.store.seeds import graded_lineup
 from arena.submissions import Submission, find_submissions, read_entries, read_submission
+from arena.templates import MAIN_FILES, starter_files
 from arena.text import listed, name_key, unknown
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, as_stored, folder_bots, languages_of
 
 LISTED_FROM = 0.3  # by either measure
 _SHIPPED_DEALS = 20  # that each shipped bot plays now, to be compared with
+# Nothing tells arena how much there is to invent in another game, so play alone lists no pair.
+_MAY_BE_SOLVED = "play means little: good bots may all play this game alike"
 
 
 class Pair(NamedTuple):
@@ -87,6 +89,7 @@ def find_similar(
     shipped = read_entries(reference_bots_folder(), suffixes)
     # `arena init` puts the shipped bots in the folder, and nobody has handed those in.
     as_shipped = {(bot.name, bot.version, None) for bot in shipped}
+    shipped = [bot for bot in shipped if not settings.generic or bot.name in PLAY_ANY_GAME]
     folders = _other_folders(also, settings.bots)
     hand_ins, *others = (
         [bot for bot in found if (bot.name, bot.version, bot.owner) not in as_shipped]
@@ -101,22 +104,31 @@ def find_similar(
         raise UsageError(unknown("bot", only, sorted(set(names))))
 
     sizes = [len(found) for found in (hand_ins, *others)]
+    ignore = [*ignore, *filter(None, [settings.game_file])]
     source = SourceComparison(_read_sources(bots, ignore, reporter), sizes)
     if source.has_common_code:
         reporter.note("Code that more than half of the hand-ins have is treated as a starter's.")
     plays, rules = _read_plays(hand_ins, shipped, settings, reporter)
+    generic = rules.generic if rules else settings.generic
+    if generic and settings.distrust:
+        reporter.warn(settings.distrust)
+    if rules and not settings.game_file and (game := rules.as_typed()[0]).endswith(".py"):
+        reporter.warn(f"a copy of {game} counts as a bot's own code. Name that file with --rules.")
     plays[len(hand_ins) : len(hand_ins)] = [read_play(())] * sum(sizes[1:])  # they had other deals
     play, games = agreement(plays)
+    plays_alike = (play >= LISTED_FROM) & (not generic)
     # Only the bots that play like some other bot are worth replaying.
-    has_twin = (play >= LISTED_FROM).sum(axis=1) > 1
-    simple = [simple_rule(it, rules) if has_twin[n] else None for n, it in enumerate(plays)]
+    has_twin = plays_alike.sum(axis=1) > 1
+    simple = [
+        simple_rule(it, rules) if rules and has_twin[n] else None for n, it in enumerate(plays)
+    ]
 
     is_simple = np.array([rule is not None for rule in simple])
-    telling_play = np.where(is_simple[:, None] | is_simple, 0, np.nan_to_num(play))
+    telling_play = np.where(is_simple[:, None] | is_simple | generic, 0, np.nan_to_num(play))
     shares = np.nan_to_num(source.shares)
     likeness = np.maximum(shares, telling_play)
     # An untouched starter has no code of its own, and plays as every other one does.
-    listed = (likeness >= LISTED_FROM) | ((play >= LISTED_FROM) & ~np.isnan(source.shares))
+    listed = (likeness >= LISTED_FROM) | (plays_alike & ~np.isnan(source.shares))
     listed[len(hand_ins) :] = False
     if only is not None:
         asked = np.array([name_key(name) == name_key(only) for name in names])
@@ -128,6 +140,8 @@ def find_similar(
     def pair(a: int, b: int) -> Pair:
         rule = (simple[a] or simple[b]) if play[a, b] >= LISTED_FROM else None
         note = rule and f"play means little: such bots nearly always {rule}"
+        if generic and play[a, b] >= LISTED_FROM:
+            note = _MAY_BE_SOLVED
         measures = _share(source.shares.item(a, b)), _share(play.item(a, b)), games.item(a, b)
         is_shipped = b >= len(folder_of)
         folder, matches = None if is_shipped else folder_of[b], source.matches(a, b)
@@ -161,16 +175,18 @@ def _share(value: float) -> float | None:
 def _read_sources(
     bots: Sequence[Submission], ignore: Sequence[Path], reporter: Reporter
 ) -> list[Source]:
-    starters = [Path(templates.__file__).with_name(name) for name in templates.MAIN_FILES]
-    given = [
-        read_submission(path) for path in (*starters, Path(arena.bot.__file__).parent, *ignore)
-    ]
+    starters = (
+        {name: path.read_bytes() for name, path in starter_files(language, generic).items()}
+        for language in MAIN_FILES
+        for generic in (False, True)
+    )
+    given = [read_submission(path) for path in (Path(arena.bot.__file__).parent, *ignore)]
     for code in given:
         if code.problem:
             raise UsageError(f"Cannot read {code.source}. {code.problem}")
     examples = re.findall(r"```python\n(.*?)```", protocol_page(), re.DOTALL)
     from_page = ({"example.py": example.encode()} for example in examples)
-    reader = SourceReader([*from_page, *(code.read_files() for code in given)])
+    reader = SourceReader([*starters, *from_page, *(code.read_files() for code in given)])
     step, sources = Step(reporter, "Reading", len(bots), "bots"), []
     for bot in bots:
         sources.append(reader.read(bot.read_files()))
@@ -191,8 +207,8 @@ def _read_plays(
     shipped: Sequence[Submission],
     settings: Settings,
     reporter: Reporter,
-) -> tuple[list[Play], Ruleset]:
-    """Those of the hand-ins, and then those of the shipped bots."""
+) -> tuple[list[Play], Ruleset | None]:
+    """Those of the hand-ins, and then those of the shipped bots. Also the graded rules."""
     if (settings.results / FILE_NAME).is_file():
         with open_results(settings.results) as results:
             if graded := [stage.name for stage in results.stages if stage.kind == GRADE]:
@@ -202,7 +218,7 @@ def _read_plays(
                 played = _play_shipped(stage, shipped, settings, reporter)
                 return plays + [read_play(played[bot.name]) for bot in shipped], stage.config.rules
     reporter.note(f"Only source is compared: {settings.results} holds no games of `arena grade`.")
-    return [read_play(()) for _ in (*hand_ins, *shipped)], settings.rules
+    return [read_play(()) for _ in (*hand_ins, *shipped)], None
 
 
 def _graded_plays(stage: Results, bots: Sequence[Submission], reporter: Reporter) -> Iterator[Play]:
@@ -224,6 +240,8 @@ def _play_shipped(
     """The shipped bots were not graded, so they play the first deals now. Nothing is stored."""
     played: defaultdict[str, list[StoredBatch]] = defaultdict(list)
     rules = stage.config.rules
+    if rules.generic:  # where play lists no pair, so the game need not be run
+        return played
     graded_against = {baseline.version for baseline in stage.baselines}
     baseline = next((bot for bot in shipped if bot.version in graded_against), None)
     if baseline is None:

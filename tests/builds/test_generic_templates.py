@@ -2,13 +2,18 @@
 
 import json
 import re
+import shlex
 
 import pytest
 
+from arena import api
 from arena.builds.entry.starters import is_untouched_starter
+from arena.settings import load_settings
 from arena.templates import MAIN_FILES, create_bot
+from arena.workflows.doctor import Doctor
 from tests.builds.test_templates import EACH_TEMPLATE, PRINT
-from tests.submissions.handins import built, converse
+from tests.submissions.handins import built, converse, write
+from tests.support import arena
 
 TEXT = 'a"]},:\\n\n\t/é€😀\\'
 VIEW = {
@@ -102,3 +107,81 @@ def test_an_untouched_starter_is_known(tmp_path, language):
     assert is_untouched_starter(main)
     main.write_text(main.read_text().replace("at random", "well"))
     assert not is_untouched_starter(main)
+
+
+AWKWARD = f"""class Game:
+    def __init__(self, rules, seed):
+        self.seat, self.legal, self.made = 0, {LEGAL!r}, []
+
+    def apply(self, index):
+        self.made.append(index)
+        self.seat = 1 - self.seat
+        if len(self.made) == 6:
+            self.legal, self.places = [], [[1, 2], [2, 1]][sum(self.made) % 2]
+
+    def view(self, seat):
+        return {VIEW | {"legal": VIEW["legal"][:9000], "deep": [[[{}]]]}!r}
+"""
+
+
+def follow(said, folder, **expected):
+    """Runs the command that `arena new` printed."""
+    return arena(*shlex.split(said.stdout.splitlines()[-1])[1:], cwd=folder, **expected)
+
+
+@pytest.mark.parametrize("language", EACH_TEMPLATE)
+def test_a_new_bot_passes_the_check_that_it_is_told_to_run(tmp_path, language):
+    write(tmp_path / "odd one.py", AWKWARD)
+    said = arena("new", "bot", "--lang", language, "--rules", "odd one.py", cwd=tmp_path)
+    checked = follow(said, tmp_path)
+    assert "is the starter bot, untouched" in checked.stdout + checked.stderr
+
+
+@pytest.mark.parametrize(("files", "flag"), [({}, " --rules odd.py"), ({"bots": {}}, "")])
+def test_new_takes_the_game_of_a_handout_or_an_event(tmp_path, files, flag):
+    write(tmp_path, {"odd.py": AWKWARD, "arena.toml": 'rules = "odd.py"'} | files)
+    path = "bots/mine" if files else "mine"
+    said = arena("new", path, cwd=tmp_path)
+    assert said.stdout.endswith(f"arena check {path}{flag}\n")
+    follow(said, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rules", "generic"), [("broken.py", True), ("openspiel:hex", True), ("standard", False)]
+)
+def test_new_picks_the_starter_without_running_the_game(tmp_path, rules, generic):
+    write(tmp_path, {"broken.py": "1 / 0", "arena.toml": 'rules = "broken.py"'})
+    said = arena("new", "bot", "--rules", rules, cwd=tmp_path)
+    assert said.stdout.endswith(f"arena check bot --rules {rules}\n")
+    assert ("GenericTurn" in (tmp_path / "bot/main.py").read_text()) == generic
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"), [("absent.py", "There is no file absent.py"), ("nim", "such as nim.py")]
+)
+def test_new_refuses_a_game_that_is_not_there(tmp_path, rules, words):
+    assert words in arena("new", "bot", "--rules", rules, cwd=tmp_path, status=2).stderr
+    assert not (tmp_path / "bot").exists()
+
+
+def test_the_palace_starter_is_told_why_it_cannot_play_another_game(tmp_path):
+    write(tmp_path / "odd.py", AWKWARD)
+    create_bot(tmp_path / "bot", "python")
+    checked = arena("check", "bot", "--rules", "odd.py", cwd=tmp_path, status=1)
+    assert "turn.phase is only for Palace, and this game is odd" in checked.stdout
+
+
+def test_a_function_plays_another_game(tmp_path):
+    seen = []
+
+    def choose(turn, game):
+        seen.append((game.hello.game, turn.view[TEXT], turn.legal))
+        return (1, (), None)
+
+    api.play([choose, "random"], rules=write(tmp_path / "odd.py", AWKWARD))
+    assert seen == [("odd", VIEW[TEXT], LEGAL)] * 3
+
+
+def test_the_doctor_does_not_run_the_game(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path, {"broken.py": "1 / 0"}))
+    assert Doctor(load_settings({"rules": "broken.py"})).python_packages() is not None

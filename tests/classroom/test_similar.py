@@ -211,3 +211,48 @@ def test_only_a_hand_in_is_warned_of_for_its_size(bots):
     (bots / "ann.py").write_text(own_code(1))
     (bots / "bo.py").write_text("x = 1\n" * 40_000)
     assert re.findall(r"too slow to compare, in (\w+)", similar().output) == ["bo"]
+
+
+NIM = """class Game:
+    def __init__(self, rules, seed):
+        self.seat, self.stones, self.legal = 0, 21, [1, 2, 3]
+
+    def apply(self, index):
+        self.stones -= self.legal[index]
+        self.places, self.seat = [1 + self.seat, 2 - self.seat], 1 - self.seat
+        self.legal = [1, 2, 3][: self.stones]
+
+    def view(self, seat):
+        return self.stones
+"""
+
+
+def test_the_starters_and_the_file_of_another_game_make_no_pairs(bots):
+    game = "1 / 0\n" + NIM + own_code("game")  # which is never run
+    (bots.parent / "nim.py").write_text(game)
+    for language in MAIN_FILES:
+        for student in "ab":
+            create_bot(bots / f"{student}_{language}", language, generic=True)
+    for name in ("a_c", "b_go"):
+        (bots / name / "copy.py").write_text(game)
+    assert names(pairs()) == [("a_c", "b_go")]
+    assert pairs("--rules", "nim.py") == []
+    (bots.parent / "arena.toml").write_text('rules = "nim.py"')
+    (bots / "sly.py").write_text(TACTICIAN)
+    assert pairs() == []
+
+
+def test_in_another_game_play_alone_lists_no_pair(bots):
+    (bots.parent / "nim.py").write_text(NIM)
+    for name, seed in ("ann", 1), ("bob", 1), ("cat", 2):
+        main = create_bot(bots / name, "python", generic=True)
+        perfect = main.read_text().replace(
+            "turn.rng.randrange(len(turn.legal))", "max(turn.view % 4 - 1, 0)"
+        )
+        main.write_text(perfect)
+        (bots / name / "more.py").write_text(own_code(seed))
+    arena("grade", "bots", "--rules", "nim.py", "--deals", 6, "--seed", SEED, cwd=bots.parent)
+    (pair,) = pairs("--rules", "nim.py")
+    assert (pair["a"], pair["b"], pair["play"], pair["games"]) == ("ann", "bob", 1, 12)
+    assert "good bots may all play this game alike" in similar("--rules", "nim.py").stdout
+    assert "a copy of nim.py counts as a bot's own code" in similar().stderr

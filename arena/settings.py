@@ -195,7 +195,12 @@ class Settings:
         return self.against or (self.rules.baseline,)
 
     def under(self, rules: Ruleset) -> "Settings":
-        return replace(self, find_rules=lambda: rules, generic=rules.generic, game_file=rules.file)
+        found = partial(_itself, rules)  # which can be pickled, unlike a lambda or a cache
+        return replace(self, find_rules=found, generic=rules.generic, game_file=rules.file)
+
+
+def _itself(rules: Ruleset) -> Ruleset:
+    return rules
 
 
 RULE_KEYS = "rules", "rule", "seats", "opening"

@@ -41,14 +41,16 @@ _ABOVE_MAXIMUM_IN = {
 
 
 class Column:
-    def __init__(self, roster: Roster, wanted: str | None, points: float | None = None) -> None:
-        """`points` is the maximum, for a file that states none."""
+    def __init__(
+        self, roster: Roster, wanted: str | None, points: float | None = None, game: str = "Palace"
+    ) -> None:
+        """`points` is the maximum, for a file that states none. A column may be named `game`."""
         if points is not None and not 0 < points < 1e9:
             raise UsageError(f"--points is {points:g}. Give the assignment's maximum, such as 20.")
         self._roster, self._points = roster, points
         self._system = _system_of(roster)
-        self._assignments = assignments(roster)
-        chosen = choose_column(roster, wanted)
+        self._assignments = assignments(roster, game)
+        chosen = choose_column(roster, wanted, game)
         self.is_new = chosen is None
         self.index = self._add(wanted or "Grade") if chosen is None else chosen
         self.heading = roster.headings[self.index]

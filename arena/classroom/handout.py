@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from hashlib import sha256
+from importlib import metadata
 from itertools import chain, count
 from pathlib import Path
 
@@ -25,7 +26,6 @@ from arena.version import VERSION
 
 TEMPLATES = Path(__file__).parent / "templates"
 HANDOUT = "handout.md"
-_TITLE = "# Write a bot that plays Palace\n\n"
 _BEGIN = "arena init --class writes from here to the end mark. Put your own text outside."
 _END = "End mark"
 _MARKED = re.compile(
@@ -49,13 +49,16 @@ def handout_files(
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
-    marking = read_marking(settings)
+    marking, rules = read_marking(settings), settings.rules
     page = template.render(
+        rules=rules,
+        as_text=_as_text if rules.generic else str,
+        open_spiel=rules.generic and not rules.file and metadata.version("open_spiel"),
         server=server,
         due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
         source=source,
         version=VERSION,
-        opponent=next(filter(None, baselines), "rank_order"),
+        opponent=next(filter(None, baselines), rules.opponent),
         baselines=[f"`{name}`" if name else "a bot of your teacher's" for name in baselines],
         languages=list(_buildable_languages(settings)),
         limits=settings.limits,
@@ -65,9 +68,14 @@ def handout_files(
         starter=marking.starter,
         penalty=marking.late.penalty,
         late_days=marking.late.days,
-        sheet=settings.rules.presenter().sheet(),
+        sheet=rules.presenter().sheet(),
     )
     return {HANDOUT: page, FILE_NAME: _public_settings(settings), "protocol.md": protocol_page()}
+
+
+def _as_text(words: str) -> str:
+    """A game's own words, in which nothing is markup but `code`."""
+    return re.sub(r"(`[^`]+`)|[\\`*_<>&#\[]", lambda found: found[1] or f"\\{found[0]}", words)
 
 
 def _buildable_languages(settings: Settings) -> Iterator[str]:
@@ -101,10 +109,13 @@ def write_handout(folder: Path, files: dict[str, str]) -> Iterator[tuple[Path, s
 def _refreshed(name: str, old: str | None, text: str) -> str | None:
     """The file with `text` between its marks. None if the teacher has written between them."""
     comment = "# {}\n" if name.endswith(".toml") else "<!-- {} -->\n"
+    title = ""
+    if name == HANDOUT:  # which stays outside the marks, for the teacher to change
+        title, text = re.split(r"(?<=\n\n)", text, maxsplit=1)
     text = f"\n{text}\n"
     marked = comment.format(_BEGIN) + text + comment.format(f"{_END} {_digest(text)}")
     if old is None:
-        return _TITLE * (name == HANDOUT) + marked
+        return title + marked
     found = _MARKED.search(old)
     if found is None or _digest(found["text"]) != found["digest"]:
         return None
@@ -122,6 +133,7 @@ def _public_settings(settings: Settings) -> str:
         "rules": preset,
         "seats": settings.rules.seats,
         "rule": [f"{name}={value}" for name, value in changes.items()] or None,
+        "opening": settings.rules.opening if settings.generic else None,
         **asdict(settings.limits),
     }
     lines = [

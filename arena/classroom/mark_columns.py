@@ -42,9 +42,9 @@ _NOT_POINTS = {
 }
 
 
-def choose_column(roster: Roster, wanted: str | None) -> int | None:
+def choose_column(roster: Roster, wanted: str | None, game: str) -> int | None:
     """None if the file has no column for marks, so that one is to be added."""
-    headings, marked = roster.headings, assignments(roster)
+    headings, marked = roster.headings, assignments(roster, game)
     if wanted:
         fixed = {*roster.id_columns, *roster.name_columns, *roster.columns("maximum")}
         if roster.system == "canvas":
@@ -76,7 +76,7 @@ def choose_column(roster: Roster, wanted: str | None) -> int | None:
     return None
 
 
-def assignments(roster: Roster) -> list[int]:
+def assignments(roster: Roster, game: str) -> list[int]:
     """The columns that are meant for marks. That one is empty is no sign of it."""
     headings = [heading[-300:] for heading in roster.headings]
     numbered = [column for column, heading in enumerate(headings) if CANVAS.search(heading)]
@@ -92,7 +92,7 @@ def assignments(roster: Roster) -> list[int]:
         if any(pattern.search(heading) for pattern in (*_DECORATIONS, _OUT_OF))
         or f"{heading} - Max Points" in headings[column + 1 : column + 2]
         or any(row[column][:1].isdigit() for row in roster.points_rows)
-        or fold(heading) == "palace"
+        or fold(heading) == fold(game)
         if not _TOTAL.search(heading)
     ]
 

@@ -9,14 +9,12 @@ from arena.cli import options
 from arena.cli.output import say, show, warn
 from arena.text import plural
 
-TITLE = "Palace tournament"
-
 
 @click.command("publish")
 @click.argument("site", metavar="SITE_DIR", type=options.PATH)
 @options.results_option
 @options.game_file_option
-@click.option("--title", metavar="TEXT", default=TITLE, show_default=True, help="The heading.")
+@options.option("--title", "TEXT", "The heading.", "the game's name, as in Palace tournament")
 @options.option(
     "--replays",
     "N",
@@ -27,7 +25,7 @@ TITLE = "Palace tournament"
 @click.option("--reveal-seed", is_flag=True, help="Show the seed, once the event is over.")
 @click.option("--anonymous", is_flag=True, help="Use pseudonyms. The key stays with the results.")
 @click.option("--real-names", is_flag=True, help="Name students, or bots that have had pseudonyms.")
-def command(site: Path, results: Path, rules: str | None, title: str, **flags: Any) -> None:
+def command(site: Path, results: Path, rules: str | None, title: str | None, **flags: Any) -> None:
     """Write the results, finished or not, as a static web site in SITE_DIR.
 
     SITE_DIR must be new, empty, or a site that arena wrote. Files that you added to it are kept.
@@ -40,7 +38,7 @@ def command(site: Path, results: Path, rules: str | None, title: str, **flags: A
     from arena.store.seeds import GUESSABLE_BELOW
 
     with open_results(results, None, named_game_file(rules)) as stored:
-        asked = Options(title.strip() or TITLE, **flags)
+        asked = Options((title or "").strip() or f"{stored.config.rules.title} tournament", **flags)
         published, size = publish_site(stored, site, asked)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
         graded = any(stage.kind == GRADE for stage in stored.stages)
@@ -62,7 +60,8 @@ def command(site: Path, results: Path, rules: str | None, title: str, **flags: A
         say(f"The key to the pseudonyms is {key}. Keep it private.")
     if asked.reveal_seed:
         games = "the games still to be played" if standings.partial else "any game added later"
-        warn(f"whoever reads the seed can work out the cards of {games} in {results}.")
+        secrets = "deals" if stored.config.rules.generic else "cards"
+        warn(f"whoever reads the seed can work out the {secrets} of {games} in {results}.")
     elif guessable:
         warn("the seed is short enough to be guessed from the commitment that the site shows.")
     if asked.reveal_seed and graded:

@@ -77,11 +77,12 @@ class OtherPresenter(Presenter[OtherState]):
         return [{"places": game.places, "stalled": False, "steps": steps}]
 
     def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
-        """As site/other_game.js reads them."""
-        frames = [
-            (step.line, step.seat_lines, step.pictures, step.mover if step.is_fault else None)
-            for step in self._told(game, game_id, names, for_page=True)
-        ]
+        """As site/other_game.js reads them. A picture that all seats share is sent once."""
+        frames = []
+        for step in self._told(game, game_id, names, for_page=True):
+            pictures = step.pictures if len(set(step.pictures)) > 1 else step.pictures[:1]
+            forfeits = step.mover if step.is_fault else None
+            frames.append((step.line, step.seat_lines, pictures, forfeits))
         return [{"frames": frames, "svg": hasattr(self.rules.source.game_class, "draw_svg")}]
 
     def deal(self, state: OtherState) -> dict[str, Any]:

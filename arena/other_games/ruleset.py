@@ -14,6 +14,7 @@ from arena.games import Analyst, Presenter, Ruleset
 from arena.games.ruleset import MOST_SEATS, OPENSPIEL
 from arena.other_games.source import Source
 from arena.other_games.state import SEED_BYTES, OtherState
+from arena.text import printable
 
 
 class Terms(msgspec.Struct):
@@ -39,7 +40,7 @@ class OtherGame(Ruleset):
     ) -> None:
         self._terms, self._source, self._rules = terms, source, rules_json(terms.settings, seats)
         self.seats = self.sides = seats
-        self.title, self.opening, self.chance = terms.title, terms.opening, terms.chance
+        self.title, self.opening, self.chance = printable(terms.title), terms.opening, terms.chance
         self.usual_moves = terms.usual_moves
         self.file = None if terms.game.startswith(OPENSPIEL) else file
 

@@ -53,7 +53,7 @@ def migrate() -> None:
 
     with locked(current_folder().private / "setup.lock"):
         call_command("migrate", verbosity=0, skip_checks=True)
-        Competition.objects.get_or_create(pk=1)
+        Competition.objects.get_or_create(pk=1, defaults={"title": usual_title})
 
 
 @contextmanager
@@ -75,6 +75,10 @@ def current_folder() -> ServerFolder:
 def current_settings() -> Settings:
     """As they were at the start. A later mistake in arena.toml is no message for an author."""
     return _settings_of(current_folder())
+
+
+def usual_title() -> str:
+    return current_settings().rules.title[:80]  # all that a competition has room for
 
 
 _settings_of = cache(ServerFolder.settings)

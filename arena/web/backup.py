@@ -13,6 +13,7 @@ from arena.store import open_results
 from arena.store.journal import connect_to_read
 from arena.store.schema import FILE_NAME
 from arena.web.folder import ServerFolder
+from arena.web.game import require_same_game
 
 _ARCHIVES = {".tar.gz": "gztar", ".tgz": "gztar", ".tar": "tar", ".zip": "zip"}
 _SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -22,7 +23,9 @@ def back_up(folder: ServerFolder, target: Path) -> None:
     """To a new folder, or to an archive if `target` is named like one. It appears whole or not."""
     settings = folder.settings()
     parts = {"results": settings.results, "bots": settings.bots or folder.root / "bots"}
-    _require_places(folder, parts, target)
+    game = settings.game_file
+    _require_places(folder, parts | ({"rules": game} if game else {}), target)
+    require_same_game(settings)  # or no server would start in the copy
     suffix = next(filter(target.name.lower().endswith, _ARCHIVES), None)
     with tempfile.TemporaryDirectory(prefix=".arena-backup-", dir=target.parent) as scratch:
         copy = Path(scratch, target.name[: -len(suffix)] or "server" if suffix else target.name)
@@ -35,6 +38,10 @@ def back_up(folder: ServerFolder, target: Path) -> None:
                 f"Cannot copy a database: {error}. Check that {target.parent} has room. "
                 "If it has, the database is damaged: restore an earlier backup."
             ) from error
+        if game:
+            place = copy / game.parent.resolve().relative_to(folder.root) / game.name
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(game, place)
         with suppress(UsageError), open_results(copy / results):  # which looks for damage
             pass
         if suffix:

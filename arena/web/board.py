@@ -21,6 +21,7 @@ from arena.store.model import game_id
 from arena.store.transcripts import game_transcript
 from arena.web.application import current_folder, current_settings
 from arena.web.board_file import OWN, Board, ShownBot, VersionRating, read_board
+from arena.web.game import open_with
 from arena.web.models import Account, Competition, Job, Upload
 
 GAMES_A_PAGE = 25
@@ -167,7 +168,7 @@ class View:
         if match and not (job and self._may_follow(job.upload)):
             return None
         folder = self._folder.match(job.pk) if job else current_settings().results
-        with open_live(folder) as results:
+        with open_with(folder, current_settings().rules) as results:
             if results is None:
                 return None
             game, rules = results.game(wanted), results.config.rules
@@ -184,7 +185,7 @@ class View:
 
     def _transcript(self, wanted: str) -> bytes | None:
         """What its bot was sent up to one of its faults, which the report tells of."""
-        with open_live(current_settings().results) as results:
+        with open_with(current_settings().results, current_settings().rules) as results:
             if results is None:
                 return None
             batch, place = results.find(wanted)

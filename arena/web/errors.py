@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 
 from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES, MAX_FILES
+from arena.web.application import usual_title
 from arena.web.models import Competition
 
 API = "/api/"
@@ -45,7 +46,7 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
     if status < 500 and hasattr(request, "user"):
         return HttpResponse(render_to_string("error.html", context, request), status=status)
     # Without the database, which may be what has failed.
-    bare = {"competition": Competition(), "account": None, "messages": ()}
+    bare = {"competition": Competition(title=usual_title()), "account": None, "messages": ()}
     return HttpResponse(render_to_string("error.html", context | bare), status=status)
 
 

@@ -7,8 +7,9 @@ from hashlib import sha256
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.cache import get_conditional_response
 
-from arena.errors import UsageError
+from arena.errors import GameError, UsageError
 from arena.web.errors import DISK_FULL, Refused, error_response, is_disk_full
+from arena.web.models import Action
 
 HEADERS = {
     # The site draws its intervals with style attributes.
@@ -48,4 +49,8 @@ class Everywhere:
         if isinstance(error, UsageError):
             status = error.status if isinstance(error, Refused) else 400
             return error_response(request, status, str(error))
+        if isinstance(error, GameError):  # whose text only the organiser may read
+            if not Action.objects.filter(what=str(error)).exists():
+                Action.objects.create(who="The server", what=str(error))
+            return error_response(request, 500, "The game failed. The organiser's log says why.")
         return error_response(request, 507, DISK_FULL) if is_disk_full(error) else None

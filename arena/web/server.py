@@ -19,6 +19,8 @@ from arena.submissions.register import read_register
 from arena.web import worker
 from arena.web.application import current_settings, database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder
+from arena.web.game import first_content
+from arena.web.worker.tasks import playing_settings
 from arena.workflows.init import set_up_club
 
 _NEEDS_SANDBOX = "A server runs strangers' programs, so it does not start without the sandbox."
@@ -28,12 +30,14 @@ Print = Callable[[str], None]
 
 
 def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) -> None:
-    """Nothing is written until the settings, the sandbox and the port have proved usable."""
+    """Nothing is written until the settings, the game, the sandbox and the port prove usable."""
     folder = ServerFolder(path.resolve())
     settings = load_settings(flags, path=folder.settings_file or Path(os.devnull))
     url = settings.url and _public_url(settings.url)
     proxy = _proxy_address(settings.proxy) if url else None
     _require_sandbox(settings, folder)
+    if settings.generic:
+        playing_settings(folder)  # which tries the game
     with ExitStack() as stack:
         is_new = not folder.private.is_dir()
         if not is_new:  # first, as the likeliest reason for a busy port
@@ -53,7 +57,8 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
             say(f"Warning: {_NO_HTTPS}")
         any_host = not (ip.is_loopback or url)
         start_django(folder, **_address_settings(address, listening, any_host))
-        current_settings()  # which keeps them as they are now
+        if game_file := current_settings().rules.file:  # which keeps them as they are now
+            first_content(game_file)
         with database_errors_explained():
             migrate()
             link = _prepare_database(address)

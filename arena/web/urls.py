@@ -29,6 +29,7 @@ urlpatterns = [
     member.get("my/versions/<int:number>", versions.version, "version"),
     member.get("my/versions/<int:number>/source", versions.source, "source"),
     member.post("my/versions/<int:number>/play", versions.go_back, "go-back"),
+    member.get("my/game", handout.game, "game-file"),
     member.get("my/games", games.games, "games"),
     member.get("my/matches", games.matches, "matches"),
     member.post("my/matches/new", games.ask_for_match, "ask-for-match"),

@@ -53,7 +53,7 @@ def fill_gradebook(
         grades, roster = compute_grades(stage), read_roster(file)
         heading = before.column if closed and "column" not in typed else settings.column
         points = None if closed and "points" not in typed else settings.points
-        column = Column(roster, heading, points)
+        column = Column(roster, heading, points, stage.config.rules.title)
         matches = match_students(roster, list(map(owner_of, grades)))
 
         marking = (closed and before.marking) or assignments.current_marking(settings, before)

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from arena.builds import tidy_up
+from arena.errors import GameError
 from arena.files import locked
 from arena.scheduling.prepare import PreparedBot, prepare
 from arena.scheduling.timing import sample_moves
@@ -98,7 +99,10 @@ class WatchedBots:
         if bot.program is None:
             self._setup.reporter.warn(bot.why_not())
         elif sample:
-            return bot._replace(sample=sample_moves(bot.program, conditions, self._cancel))
+            try:
+                return bot._replace(sample=sample_moves(bot.program, conditions, self._cancel))
+            except GameError as error:  # which must not keep every bot from entering
+                self._setup.reporter.warn(str(error))
         return bot
 
 

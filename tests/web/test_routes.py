@@ -18,13 +18,14 @@ ROUTES = {
     "anyone": "static health login logout join invitation",
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
-    "my-bot upload games matches ask-for-match report",
+    "my-bot upload games matches ask-for-match report game-file",
     "owner": "revoke-token version source go-back match",
     "any token": "api-submissions api-leaderboard",
     "owner's token": "api-submission",
 }
 # The board is drawn by the worker, which is not running here. test_author.py has a real one.
-NOT_THERE = {"site-file"}
+# Palace has no file to download. test_other_games.py has a game that does.
+NOT_THERE = {"site-file", "game-file"}
 
 
 def all_routes(patterns=None):

@@ -5,6 +5,7 @@
   const { make, byId } = arena;
   const [players, pictures] = ["players", "pictures"].map(byId);
   const WIDEST = 90; // letters. A longer line is no row of a board, so it wraps
+  const GAP = 8; // pixels
   const [LETTER, LINE, MARGIN] = [0.61, 1.25, 1.6]; // in ems, as in other_game.css
 
   arena.loadReplay = async (id) => {
@@ -28,13 +29,12 @@
   /** As `seat` saw them, or all if it is null. They are numbered as `arena replay` numbers them. */
   arena.framesFor = (game, seat) => {
     const forfeited = [];
-    const frames = game.frames.flatMap(([line, seatLines, drawn, forfeits], number) => {
+    const frames = game.frames.flatMap(([line, seatLines, shown, forfeits], number) => {
       if (forfeits !== null) forfeited.push(forfeits);
-      if (seat !== null) [line, drawn] = [seatLines[seat], [drawn[seat]]];
+      if (seat !== null) [line, shown] = [seatLines[seat], [shown[seat] ?? shown[0]]];
       if (line === null) return [];
       const title = `A fault by ${game.names[forfeits]}`;
       const marks = forfeits === null ? [] : [{ kind: "fault", title }];
-      const shown = new Set(drawn).size > 1 ? drawn : [drawn[0]];
       return { number, round: 1, line, marks, shown, forfeited: [...forfeited] };
     });
     const last = frames.at(-1);
@@ -49,14 +49,16 @@
   const arrange = () => {
     const count = pictures.children.length;
     const { width, height } = pictures.getBoundingClientRect();
+    const caption = pictures.querySelector("figcaption")?.offsetHeight ?? 0;
+    const rowHeight = (columns) => height / Math.ceil(count / columns) - caption - GAP;
     const scale = (columns) =>
-      Math.min(width / columns / shape[0], height / Math.ceil(count / columns) / shape[1]);
+      Math.min((width / columns - GAP) / shape[0], rowHeight(columns) / shape[1]);
     let best = 1;
     for (let columns = 2; columns <= count; columns++) {
       if (scale(columns) > scale(best)) best = columns;
     }
-    const grid = `--columns:${best};--rows:${Math.ceil(count / best)}`;
-    pictures.style.cssText = `${grid};--wide:${shape[0]};--tall:${shape[1]}`;
+    const grid = `--columns:${best};--row:${rowHeight(best)}px;--gap:${GAP}px`;
+    pictures.style.cssText = `${grid};--scale:${scale(best)}px;--wide:${shape[0]};--tall:${shape[1]}`;
   };
 
   // In an <img>, SVG can run no script and load nothing.
@@ -66,7 +68,7 @@
       shape = [picture.naturalWidth || 1, picture.naturalHeight || 1];
       arrange();
     };
-    return make("figure", {}, make("figcaption"), make("div", {}, picture));
+    return make("figure", {}, make("figcaption"), picture);
   };
 
   const nameplate = (game, frame, seat) => {
@@ -91,7 +93,7 @@
       pictures.replaceChildren(...frame.shown.map(() => emptyPicture(game)));
     }
     frame.shown.forEach((drawn, seat) => {
-      const [caption, { firstChild: picture }] = pictures.children[seat].children;
+      const [caption, picture] = pictures.children[seat].children;
       const label = isShared ? "The position" : `What ${game.names[seat]} sees`;
       caption.replaceChildren(...(isShared ? [] : [plates[seat]]));
       picture.setAttribute(game.svg ? "alt" : "aria-label", label);

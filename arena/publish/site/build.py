@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from arena.errors import UsageError
+from arena.limits import Limits
 from arena.publish.data_tables import as_json, head_to_head_csv
 from arena.publish.site import again, figures
 from arena.publish.site.bots import Bot, PublicBots, pseudonyms_for
@@ -27,6 +28,7 @@ from arena.publish.site.picks import pick_replays
 from arena.publish.site.scripts import match_scripts, replay_scripts
 from arena.publish.site.stats import SiteMemory, SiteStats
 from arena.publish.tables import render
+from arena.settings import as_flags
 from arena.store import Results
 from arena.text import printable
 from arena.version import VERSION
@@ -83,6 +85,7 @@ class Site:
         results, public_bots, config = self._results, self.bots, self._results.config
         seed = config.seed if self._options.reveal_seed else None
         preset, changes = config.rules.as_typed()
+        variant = f"{preset}{', with changes' if changes else ''}"
         templates = environment()
         templates.filters["ranked"] = lambda rank: public_bots.playing[rank - 1]
         templates.globals.update(
@@ -94,7 +97,8 @@ class Site:
             stats=self._stats,
             picks=self.picks,
             rules=config.rules,
-            rules_name=f"{preset}{', with changes' if changes else ''}",
+            rules_name=config.rules.title if config.rules.generic else variant,
+            rule_flags=as_flags(config.rules, Limits(), "auto") if config.rules.generic else [],
             presenter=config.rules.presenter(),
             limits=config.limits,
             sandboxed=config.sandbox != "off",

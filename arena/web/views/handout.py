@@ -1,4 +1,4 @@
-"""What an author needs to begin: the handout, the protocol and the starters."""
+"""What an author needs to begin: the handout, the protocol, the starters and the game."""
 
 import re
 import tempfile
@@ -15,6 +15,7 @@ from arena.classroom.handout import HANDOUT, handout_files
 from arena.templates import MAIN_FILES, create_bot
 from arena.web.application import current_settings
 from arena.web.downloads import download, zipped
+from arena.web.game import first_content
 from arena.web.models import Competition
 from arena.workflows.init import own_source
 
@@ -41,7 +42,13 @@ def handout(request: HttpRequest, name: str = "") -> HttpResponse:
 def starter(request: HttpRequest, language: str) -> HttpResponse:
     if language not in MAIN_FILES:
         raise Http404
-    return download(_starter(language), f"starter-{language}.zip")
+    return download(_starter(language, current_settings().generic), f"starter-{language}.zip")
+
+
+def game(request: HttpRequest) -> HttpResponse:
+    if (file := current_settings().game_file) is None:
+        raise Http404
+    return download(first_content(file), file.name)
 
 
 @cache
@@ -60,7 +67,7 @@ def _html(markdown: str) -> Markup:
 
 
 @cache
-def _starter(language: str) -> bytes:
+def _starter(language: str, generic: bool) -> bytes:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = create_bot(Path(scratch, "starter"), language).parent
+        folder = create_bot(Path(scratch, "starter"), language, generic).parent
         return zipped(folder, "starter")

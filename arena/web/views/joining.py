@@ -15,6 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from arena.errors import UsageError
 from arena.web import lockouts, teams
 from arena.web.accounts import account_key, create_account, digest
+from arena.web.application import current_settings
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
 from arena.web.models import Account, Competition, Invitation
@@ -68,7 +69,8 @@ def join(request: HttpRequest) -> HttpResponse:
                 return _enter(request, account)
         else:
             form.add_error("code", "That is not the join code. Ask your organiser for it.")
-    return render(request, "join.html", {"form": form, "team_form": team_form})
+    context = {"form": form, "team_form": team_form, "game": current_settings().rules.title}
+    return render(request, "join.html", context)
 
 
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:

@@ -13,12 +13,14 @@ from arena.feedback.reports import Reports
 from arena.files import flush_to_disk, replace_file
 from arena.publish.site import Options, Site, SiteMemory
 from arena.publish.site.bots import KEY_FILE, has_students
-from arena.store.live import LiveResults, open_live
+from arena.store.live import LiveResults
 from arena.web.board_file import Board, ShownBot, VersionRating, read_board
 from arena.web.folder import ServerFolder
+from arena.web.game import open_with
 from arena.web.models import Competition
 from arena.web.worker.queue import Changes
 from arena.web.worker.status import Status
+from arena.web.worker.tasks import playing_settings
 
 POLL_SECONDS = 0.5
 REST = 4  # times as long as it took to draw the last board, which leaves the cores to the games
@@ -26,7 +28,7 @@ _LEAST_REST_SECONDS = 1
 
 
 def run(folder: ServerFolder, status: Status) -> None:
-    results_folder, changes = folder.settings().results, Changes()
+    settings, changes = playing_settings(folder), Changes()
     boards, drawn, rested = _Boards(folder), None, 0.0
     while True:
         if changes.found():
@@ -36,7 +38,7 @@ def run(folder: ServerFolder, status: Status) -> None:
         anonymous = competition.visibility == Competition.Visibility.ANONYMOUS
         wanted = competition.title, anonymous, frozen_at
         if drawn is None or wanted != drawn[0] or monotonic() > rested:
-            with open_live(results_folder) as results:
+            with open_with(settings.results, settings.rules) as results:
                 if results and results.runs and (wanted, results.revision) != drawn:
                     began = thread_time()
                     owners = (bot.owner for bot in results.entrants)

@@ -18,13 +18,13 @@ from arena.workflows.setup import shipped_bots
 SOURCE = "server"  # in the register, where an import has the course system
 
 
-def create_bots_folder(bots: Path) -> None:
+def create_bots_folder(bots: Path, generic: bool) -> None:
     """With the reference bots, unless it is there already: the organiser may have removed some."""
     if not bots.exists():
         remove_drafts(bots)
         with drafted(bots) as draft:
             draft.mkdir(parents=True)
-            for path in shipped_bots().values():
+            for path in shipped_bots(generic).values():
                 (shutil.copytree if path.is_dir() else shutil.copy)(path, draft / path.name)
 
 

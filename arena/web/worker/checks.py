@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from multiprocess.connection import wait
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, GameError, UsageError
 from arena.scheduling.worker import Died, WorkerProcess
 from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
@@ -31,8 +32,12 @@ MATCH_ATTEMPTS = 3
 MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
 _MOST_MATCHES = 3  # at once, when all but one are slow
 _LONGEST_MATCH = 1800  # seconds
-_LONGEST_WAIT = 60  # seconds, before a check that the host keeps failing is tried again
+_LONGEST_WAIT = 60.0  # seconds, before a check that the host keeps failing is tried again
 _DELAYED = "The server could not check this just now, through no fault of yours. It will try again."
+_GAME_FAILED = (
+    "The game itself failed during this check, through no fault of yours. The organiser has been "
+    "told. It will be checked again when the server is next started."
+)
 _GIVEN_UP = "The server crashes whenever it checks these files. Tell the organiser."
 _SET_ASIDE = "This bot takes long to check, so it is waiting for another slow check to end."
 
@@ -171,8 +176,11 @@ class Checker:
             record_verdict(subject, answer)
         else:
             self._status.note_trouble(f"Upload {subject.number} of {subject.team.name}: {answer}")
-            self._not_before[subject.pk] = monotonic() + min(subject.attempts**2, _LONGEST_WAIT)
-            _queue_again(subject.pk, _DELAYED, server_failed=True)
+            seconds, why = min(subject.attempts**2, _LONGEST_WAIT), _DELAYED
+            if isinstance(answer, GameError):  # which would only come again
+                seconds, why = inf, _GAME_FAILED
+            self._not_before[subject.pk] = monotonic() + seconds
+            _queue_again(subject.pk, why, server_failed=True)
 
     def _end_match(self, job: Job, answer: object) -> None:
         if not isinstance(answer, ArenaError):

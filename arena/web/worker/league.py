@@ -7,11 +7,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, GameError, UsageError
 from arena.settings import Settings, load_settings
 from arena.store import GRADE, open_results
 from arena.text import plural
 from arena.web.folder import ServerFolder
+from arena.web.game import require_same_game
 from arena.web.models import Job, Team, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
@@ -26,6 +27,7 @@ from arena.workflows.setup import folder_bots
 
 PATIENCE = timedelta(minutes=10)  # for the checks and games that a stage would rather follow
 ATTEMPTS = 5
+_HALTED = "halted"  # among what the worker is doing, once the ladder has met a broken game
 _OPTIONS = "top", "finish_in", "stage", "against", "deals"
 
 
@@ -38,10 +40,13 @@ def run(folder: ServerFolder, status: Status) -> None:
     assert settings.bots is not None
     try:
         while True:
-            create_bots_folder(settings.bots)
+            create_bots_folder(settings.bots, settings.generic)
             with open_ladder(settings, status.reporter) as ladder:
                 job = _League(ladder, settings, status).play_until_a_job()
             _run_job(job, settings, status)
+    except GameError as error:
+        status.doing[_HALTED] = f"The ladder is halted until the server is started again. {error}"
+        raise
     finally:
         status.doing.pop(__name__, None)
 
@@ -53,11 +58,15 @@ class _League:
         self._job: Job | None = None
         self._awaits_checks = False
 
+    @property
+    def _will_play(self) -> bool:
+        return bool(self._ladder.games_left) and _HALTED not in self._status.doing
+
     def play_until_a_job(self) -> Job:
         with suppress(_Interrupted, Stopping):
             while True:
                 self._catch_up()
-                if self._ladder.games_left:
+                if self._will_play:
                     self._ladder.play(self._catch_up)
                 else:
                     self._status.pause(POLL_SECONDS)
@@ -76,7 +85,7 @@ class _League:
         status.games_left = ladder.games_left
         if not ladder.up_to_date:
             status.doing[__name__] = "Getting bots ready for the ladder"
-        elif ladder.games_left:
+        elif self._will_play:
             waiting = f", and then the {self._job.kind}" if self._job else ""
             status.doing[__name__] = f"Playing {plural(ladder.games_left, 'more game')}{waiting}"
         else:
@@ -98,7 +107,7 @@ class _League:
 
     def _is_due(self, job: Job) -> bool:
         """A final starts from the league's ratings, so it lets the league finish if it can."""
-        awaits_games = job.kind == Job.Kind.FINAL and self._ladder.games_left
+        awaits_games = job.kind == Job.Kind.FINAL and self._will_play
         return not (self._awaits_checks or awaits_games) or timezone.now() > job.created + PATIENCE
 
 
@@ -125,7 +134,7 @@ def _run_job(job: Job, settings: Settings, status: Status) -> None:
         result = _play_stage(job, settings, Reporter(follow))
     except (_Interrupted, Stopping):
         job.move_to(Job.Status.QUEUED, attempts=job.attempts)
-    except UsageError as error:
+    except (UsageError, GameError) as error:
         job.move_to(Job.Status.FAILED, error=str(error))
     except (ArenaError, OSError) as error:
         job.move_to(Job.Status.QUEUED, error=str(error))
@@ -136,6 +145,7 @@ def _run_job(job: Job, settings: Settings, status: Status) -> None:
 
 
 def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any]:
+    require_same_game(league)
     flags = {name: job.options.get(name) for name in _OPTIONS}
     flags |= {"bots": league.bots, "results": league.results}
     settings = replace(load_settings(flags, path=league.file), private=league.private)

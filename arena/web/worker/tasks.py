@@ -18,6 +18,7 @@ from arena.submissions.filetypes import stem_of
 from arena.text import printable
 from arena.web.board_file import OPPONENT, OWN
 from arena.web.folder import ServerFolder
+from arena.web.game import require_same_game
 from arena.workflows.check import check_bot
 from arena.workflows.compare import compare_bots
 from arena.workflows.progress import Reporter
@@ -40,9 +41,9 @@ class Verdict(NamedTuple):
 
 def playing_settings(folder: ServerFolder) -> Settings:
     """Under which no bot or build can read anything of the server's."""
-    settings = folder.settings()
+    require_same_game(settings := folder.settings())
     private = folder.root, folder.private, folder.uploads, settings.results
-    return replace(settings, private=private)
+    return replace(settings.under(settings.rules), private=private)
 
 
 def upload_folder(source: Path) -> Path:

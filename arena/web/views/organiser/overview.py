@@ -5,8 +5,10 @@ import shutil
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
+from arena.errors import UsageError
 from arena.web import worker
-from arena.web.application import current_folder
+from arena.web.application import current_folder, current_settings
+from arena.web.game import require_same_game
 from arena.web.models import Action, Job, Team, Upload
 from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page
@@ -16,12 +18,18 @@ LISTED = 100
 
 
 def overview(request: MemberRequest) -> HttpResponse:
+    try:
+        require_same_game(current_settings())
+        refusal = ""
+    except UsageError as error:
+        refusal = str(error)
     uploads = Upload.objects.select_related("team")
     unfinished = Job.objects.filter(status__in=Job.UNFINISHED)
     queue = [*uploads.filter(status=Upload.Status.CHECKING), *waiting_uploads()]
     return page(
         request,
         "overview",
+        refusal=refusal,
         health=worker.health(),
         free_bytes=shutil.disk_usage(current_folder().root).free,
         playing=Team.objects.exclude(playing=None).filter(disqualified="").count(),

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.functional import lazy
 
 from arena.errors import UsageError
 from arena.feedback.grade_pages import FOLDER_NAME
@@ -51,6 +52,11 @@ class FinalForm(_RoundForm):
     field_order = ("top",)
 
 
+def _usual_baselines() -> str:
+    usual = current_settings().rules.baseline
+    return f"With none: those of the earlier round, of arena.toml, or else {usual}."
+
+
 class GradingForm(_RoundForm):
     stage = forms.CharField(
         label="Name",
@@ -61,9 +67,9 @@ class GradingForm(_RoundForm):
     against = forms.MultipleChoiceField(
         label="Baselines",
         required=False,
-        choices=lambda: {name: name for name in shipped_bots()},
+        choices=lambda: {name: name for name in shipped_bots(current_settings().generic)},
         widget=forms.CheckboxSelectMultiple,
-        help_text="With none: those of the earlier round, of arena.toml, or else rank_order.",
+        help_text=lazy(_usual_baselines, str)(),
     )
     regrade = forms.BooleanField(
         label="Take late and changed bots into an earlier round",

@@ -19,7 +19,7 @@ FLOOR_TURNS = 200_000
 LINE = b'{"type":"turn","id":7,"padding":"'.ljust(447, b"x") + b'"}\n'
 
 
-def floor(program: Path) -> float:
+def floor(program: Path, line: bytes = LINE) -> float:
     """Seconds a turn for a bare loop that writes, polls and reads, to two bots in turn."""
     with ExitStack() as running:
         ends = []
@@ -34,7 +34,7 @@ def floor(program: Path) -> float:
         write, read = os.write, os.read
         started = time.perf_counter()
         for stdin, poll, stdout in ends * (FLOOR_TURNS // 2):
-            write(stdin, LINE)
+            write(stdin, line)
             poll(1000)
             read(stdout, 256)
         return (time.perf_counter() - started) / FLOOR_TURNS

@@ -20,7 +20,7 @@ import click
 from tabulate import tabulate
 
 from arena.store import open_results
-from benchmarks import ratings_speed, rivals
+from benchmarks import other_games, ratings_speed, rivals
 from benchmarks.measuring import ARENA, BOTS, CHECKOUT, Rows, builds, cost, field, tournament
 from benchmarks.overhead import batch_start, overhead
 
@@ -158,6 +158,8 @@ MEASURES: dict[str, Callable[[Path], Rows]] = {
     "batches": batch_start,
     "engine": engine,
     "rivals": against_rivals,
+    "own-game": other_games.own_game,
+    "connect-four": other_games.connect_four,
     "scaling": scaling,
     "growth": growth,
     "store": store,

@@ -4,7 +4,7 @@ import ctypes
 import sys
 import traceback
 from collections import Counter
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from threading import Thread
@@ -96,7 +96,7 @@ class Source(NamedTuple):
 def _run(source: Source) -> Any:
     module = ModuleType(_MODULE + source.version[:12])
     sys.modules[module.__name__] = module  # dataclasses and pickle look for it there
-    vars(module).update(__file__=source.label, print=partial(print, file=sys.stderr))
+    vars(module).update(__file__=source.label, print=_print_to_stderr)
     _watch_for_endless_calls()
     try:
         exec(compile(source.code or b"", source.label, "exec", dont_inherit=True), vars(module))
@@ -109,6 +109,11 @@ def _run(source: Source) -> Any:
     if len(games) != 1:
         raise source.error_at(1, "define one class, Game, with the methods apply and view.")
     return games[0]
+
+
+def _print_to_stderr(*values: object, **options: Any) -> None:
+    """Stdout is for results."""
+    print(*values, **{"file": sys.stderr} | options)
 
 
 class _Stuck(Exception):

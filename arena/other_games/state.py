@@ -22,6 +22,8 @@ NOT_REPEATABLE: Final = (
     "all that changes on self."
 )
 _NOT_JSON: Final = "Use only lists, dicts, text, finite numbers, True, False and None."
+# Java's Scanner and Python's splitlines would take these for the end of a message.
+_LINE_ENDS: Final = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _encode: Final = msgspec.json.Encoder().encode
 # Slower, but it refuses sets and NaN, and its spelling of numbers will not change.
 _encode_strictly: Final = json.JSONEncoder(allow_nan=False).encode
@@ -100,10 +102,11 @@ class OtherState(GameState):
     def turn_line(self, message_id: int) -> bytes:
         message = self.turn_message(message_id)
         try:
-            return _encode(message) + b"\n"
+            line = _encode(message) + b"\n"
         except (TypeError, ValueError, RecursionError) as error:
             self.as_json(self.legal, "legal")
             raise self.error("view", f"its view is not JSON: {error}. {_NOT_JSON}") from None
+        return line if line.isascii() else line.decode().translate(_LINE_ENDS).encode()
 
     def turn_message(self, message_id: int) -> dict[str, Any]:
         seat, legal = self.seat, self.legal

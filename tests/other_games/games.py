@@ -23,6 +23,8 @@ class Game:
         pass  # in a view
         return {"stones": self.stones}
 """
+# Only bots that always take one stone get here. Random play all but never does.
+RARELY = "self.n = getattr(self, 'n', 0) + 1\n        if self.n == 20 and self.stones == 1: "
 # Each seat names a number, which the other may never learn. The higher wins.
 SEALED_BIDS = """\
 class Game:

@@ -5,15 +5,13 @@ import shutil
 
 import pytest
 
-from tests.other_games.games import NIM, nim, two_bots
+from tests.other_games.games import NIM, RARELY, nim, two_bots
 from tests.support import add_python_bot, arena, exported, slow, tournament
 
 RULES = "--rules", "nim.py"
 START, MOVE, VIEW = 5, 12, 15  # the lines that `nim` fills in
-DEF_INIT, DEF_APPLY, DEF_VIEW, MORE = 2, 7, 14, 17
+DEF_APPLY, DEF_VIEW, MORE = 7, 14, 17
 DIFFERENTLY = "went differently"
-# Only bots that always take one stone get here. Random play does so once in three thousand million.
-RARELY = "self.n = getattr(self, 'n', 0) + 1\n        if self.n == 20 and self.stones == 1: "
 
 
 @pytest.mark.parametrize(
@@ -32,7 +30,7 @@ RARELY = "self.n = getattr(self, 'n', 0) + 1\n        if self.n == 20 and self.s
         ({"view": "return {1, 2}"}, DEF_VIEW, "its view is not JSON"),
         ({"view": "return float('nan')"}, DEF_VIEW, "its view is not JSON"),
         ({"view": "return {True: 1}"}, DEF_VIEW, "its view is not JSON"),
-        ({"start": "self.legal = [__import__('decimal').Decimal(1)]"}, DEF_APPLY, "legal is not"),
+        ({"start": "self.legal = [1, 2, float('inf')]"}, DEF_APPLY, "its legal is not JSON"),
         ({"move": "self.legal = set(self.legal)"}, DEF_APPLY, "legal must be a list, not set"),
         ({"move": "self.seat = 2"}, DEF_APPLY, "seat must be from 0 to 1, not 2"),
         ({"move": "self.places = [0, 1]"}, DEF_APPLY, "places is [0, 1]"),
@@ -178,7 +176,8 @@ def test_a_hand_in_cannot_bring_a_game_along(here):
     (hand_in / "arena.toml").write_text('rules = "game.py"')
     for command in ["check", "."], ["compare", ".", "random"], ["play"], ["rules"], ["tournament"]:
         assert "Error" in arena(*command, cwd=hand_in, status=2).stderr
-    assert "config --trust" in arena("check", "hand-in/main.py", status=2).stderr
+    assert "config --trust" in arena("check", "main.py", cwd=hand_in, status=2).stderr
+    arena("check", "hand-in", "--games", 1)
     assert not (here / "ran").exists()
 
 
@@ -188,11 +187,11 @@ def test_no_bot_can_read_the_game(here):
     (here / "arena.toml").write_text('[languages.python]\nreadable = ["tools"]')
     spy = f"""
         open({str(game.with_name("open.txt"))!r}).read()
-        move = 9 * os.access({str(game)!r}, os.F_OK) and can_read()
+        move = 9 if can_read() else 0
     """
     setup = f"""
         def can_read():
-            try: return 9 * bool(open({str(game)!r}).read())
+            try: return open({str(game)!r}).read()
             except OSError: return 0
     """
     two_bots(here)

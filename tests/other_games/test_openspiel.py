@@ -66,7 +66,7 @@ def test_a_game_with_nothing_hidden(here):
 def test_a_game_with_secrets_has_no_history(here):
     _, turns = turns_of("kuhn_poker", players=3)
     assert [list(turn["view"]) for turn in turns] == [["observation", "information_state"]] * 3
-    assert [list(turn["view"]) for turn in turns_of("liars_dice")[1]][0] == ["information_state"]
+    assert list(turns_of("liars_dice")[1][0]["view"]) == ["information_state"]
 
 
 @pytest.mark.parametrize("name", ["matrix_rps", "goofspiel", "oshi_zumo", "blotto"])

@@ -11,7 +11,7 @@ import pytest
 from arena import api
 from arena.errors import UsageError
 from arena.settings import load_settings
-from tests.other_games.games import EXAMPLES, SEALED_BIDS, nim, two_bots
+from tests.other_games.games import EXAMPLES, RARELY, SEALED_BIDS, nim, two_bots
 from tests.support import add_python_bot, add_shipped, arena, exported, leaderboard, tournament
 
 RULES = "--rules", "nim.py"
@@ -141,6 +141,14 @@ def test_what_a_game_says_stays_text(here):
     for done in shown:
         assert "\x1b" not in done.stdout
         assert "[bold]\\x1b[31m" in done.stdout
+
+
+def test_a_message_is_one_line_to_any_reader(here):
+    nim(here, view='return "é\\x85\\u2028\\u2029"')
+    two_bots(here)
+    tournament(here, *RULES, deals=1)
+    sent = messages(exported(here, *RULES)[0], 0, *RULES)  # which are cut by splitlines
+    assert sent[2]["view"] == "é\x85\u2028\u2029"
 
 
 def test_a_person_types_a_move_that_is_a_number_as_it_is(here):
@@ -276,11 +284,15 @@ def test_a_cluster_plays_the_same_games_without_the_file(here):
     from benchmarks.loopback import loopback
 
     pytest.importorskip("distributed")
-    nim(here, move="assert self.seed != 'x' and self.rules.get('stones') != self.stones + 30")
+    nim(here)
+    nim(here, move=RARELY + "1 / 0", name="broken.py")
     two_bots(here)
+    add_python_bot(here, "second")
     with loopback(here / "dask") as dask:
         dask.start_scheduler()
-        dask.add_worker()
+        dask.start_worker()
         tournament(here, *RULES, "--cluster", dask.address)
+        flags = "--rules", "broken.py", "--results", "broken", "--cluster", dask.address
+        assert "Error: broken.py, line 13" in tournament(here, *flags, status=1).stderr
     tournament(here, *RULES, "--results", "local")
     assert exported(here, *RULES) == exported(here, *RULES, "--results", "local")

@@ -1,1 +1,1 @@
-"""A tournament runner for bots that play the card game Palace."""
+"""A tournament runner for bots that play the card game Palace, or any turn-based game."""

@@ -56,8 +56,13 @@ def vetted(
     bots = bots or flags.get("bots") or (None if named else written.get("bots"))
     if not _is_hand_in(folder) and (is_event or _is_event(folder, bots, named)):
         return written, None
+    name_it = (
+        f"If you trust the game, add --rules {shell_word(written['rules'])}. "
+        if "rules" in keys
+        else ""
+    )
     return {key: value for key, value in written.items() if key not in keys}, (
-        f"{file} may have come with a bot, so it cannot set {listed(keys)}. "
+        f"{file} may have come with a bot, so it cannot set {listed(keys)}. {name_it}"
         f"If it is your own, run this once: arena config --trust {shell_word(folder)}"
     )
 

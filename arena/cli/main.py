@@ -77,7 +77,7 @@ class LazyGroup(click.Group):
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="arena")
 def cli() -> None:
-    """Run tournaments between bots that play Palace."""
+    """Run tournaments between bots that play Palace, or any turn-based game."""
 
 
 def main() -> NoReturn:

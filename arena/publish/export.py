@@ -18,10 +18,10 @@ from arena.tables import spreadsheet_cell
 def export_lines(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
     rules = results.config.rules
     presenter = rules.presenter()
-    rules_json = msgspec.Raw(msgspec.json.encode(rules.to_dict()))
+    about = {key: msgspec.Raw(msgspec.json.encode(one)) for key, one in _about(rules).items()}
     for game in results.games(bot, everything):
         rounds = _rounds(rules, presenter, game)
-        line = {"id": game.id, "rules": rules_json, **summary(game), "rounds": rounds}
+        line = {"id": game.id, **about, **summary(game), "rounds": rounds}
         yield msgspec.json.encode(line) + b"\n"
 
 
@@ -58,11 +58,19 @@ def told_game(rules: Ruleset, game: StoredGame, viewer: int | None) -> dict[str,
         rounds = list(map(or_, _rounds(rules, presenter, game), rounds))
     result = result_text(rules.sides, names, game.places)
     return summary(game) | {
-        "rules": rules.to_dict(),
+        **_about(rules),
         "seat": viewer,
         "rounds": rounds,
         "result": result,
     }
+
+
+def _about(rules: Ruleset) -> dict[str, Any]:
+    game, settings = rules.for_hello()
+    if game is None:
+        return {"rules": settings}
+    version = rules.to_dict()["version"]
+    return {"game": game, "game_version": version, "rules": settings, "opening": rules.opening}
 
 
 def _rounds(rules: Ruleset, presenter: Presenter[Any], game: StoredGame) -> list[dict[str, object]]:

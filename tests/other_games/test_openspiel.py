@@ -107,7 +107,7 @@ def test_another_version_is_refused(here, monkeypatch):
     two_bots(here)
     tournament(here, "--rules", "openspiel:tic_tac_toe", deals=1)
     real = pyspiel.__version__
-    assert exported(here)[0]["rules"]["version"] == f"OpenSpiel {real}"
+    assert exported(here)[0]["game_version"] == f"OpenSpiel {real}"
     monkeypatch.setattr(pyspiel, "__version__", "9.0")
     assert f"pip install open_spiel=={real}" in arena("verify", status=2).stderr
     monkeypatch.setitem(sys.modules, "pyspiel", None)

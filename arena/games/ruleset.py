@@ -8,6 +8,7 @@ from arena.errors import UsageError
 from arena.games.analyst import Analyst
 from arena.games.presenter import Presenter
 from arena.games.state import GameState
+from arena.text import printable
 
 MOST_SEATS = 6
 OPENSPIEL = "openspiel:"  # how the name of one of its games begins
@@ -69,7 +70,7 @@ class Ruleset(ABC):
     def describe(self) -> str:
         name, changes = self.as_typed()
         parts = [name, f"{self.seats} seats", *(f"{k}={v}" for k, v in changes.items())]
-        return ", ".join(parts + [f"opening {self.opening}"] * bool(self.opening))
+        return printable(", ".join(parts + [f"opening {self.opening}"] * bool(self.opening)))
 
     def require_seat(self, seat: int) -> int:
         if seat not in range(self.seats):

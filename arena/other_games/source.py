@@ -3,12 +3,12 @@
 import ctypes
 import sys
 import traceback
-from collections import Counter
 from functools import cache
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from threading import Thread
-from time import sleep
+from time import process_time, sleep
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from arena.errors import GameError, UsageError
 from arena.other_games import openspiel
 
 MOST_BYTES = 1 << 20
-MOST_SECONDS = 10  # for one call of a game's code
+MOST_SECONDS = 10  # of CPU time, for one call of a game's code
 _MODULE = "arena_game_"  # how the name of a game's module begins
 
 
@@ -113,7 +113,8 @@ def _run(source: Source) -> Any:
 
 def _print_to_stderr(*values: object, **options: Any) -> None:
     """Stdout is for results."""
-    print(*values, **{"file": sys.stderr} | options)
+    options.setdefault("file", sys.stderr)
+    print(*values, **options)
 
 
 class _Stuck(Exception):
@@ -125,14 +126,15 @@ def _watch_for_endless_calls() -> None:
     """From a thread, since a timer around every call would cost more than most moves."""
 
     def watch() -> None:
-        seconds: Counter[FrameType] = Counter()
-        while True:
+        began: dict[FrameType, tuple[float, int]] = {}
+        for second in count():
             sleep(1)
-            calls = {thread: _game_call(top) for thread, top in sys._current_frames().items()}
-            seconds = Counter({call: seconds[call] + 1 for call in calls.values() if call})
-            for thread, call in calls.items():
-                if call and seconds[call] > MOST_SECONDS:
-                    stop = ctypes.c_ulong(thread), ctypes.py_object(_Stuck)
+            calls = {_game_call(top): thread for thread, top in sys._current_frames().items()}
+            began = {call: began.get(call, (process_time(), second)) for call in calls if call}
+            for call, (cpu, first) in began.items():
+                # A busy machine may hold a call up for much longer than it takes.
+                if max(process_time() - cpu, (second - first) / 10) > MOST_SECONDS:
+                    stop = ctypes.c_ulong(calls[call]), ctypes.py_object(_Stuck)
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(*stop)
 
     Thread(target=watch, daemon=True).start()

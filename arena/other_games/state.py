@@ -22,11 +22,10 @@ NOT_REPEATABLE: Final = (
     "all that changes on self."
 )
 _NOT_JSON: Final = "Use only lists, dicts, text, finite numbers, True, False and None."
-# Java's Scanner and Python's splitlines would take these for the end of a message.
-_LINE_ENDS: Final = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-_encode: Final = msgspec.json.Encoder().encode
-# Slower, but it refuses sets and NaN, and its spelling of numbers will not change.
-_encode_strictly: Final = json.JSONEncoder(allow_nan=False).encode
+# Not msgspec, which would take sets and NaN, and leave in characters that end a line for Java.
+_dumps: Final = json.JSONEncoder(
+    allow_nan=False, check_circular=False, separators=(",", ":")
+).encode
 
 
 class OtherState(GameState):
@@ -97,16 +96,16 @@ class OtherState(GameState):
             raise self.error("apply", NOT_REPEATABLE)
 
     def start_line(self, seat: int, seed: int) -> bytes:
-        return _encode({"type": "start", "seat": seat, "seed": seed}) + b"\n"
+        return b'{"type":"start","seat":%d,"seed":%d}\n' % (seat, seed)
 
     def turn_line(self, message_id: int) -> bytes:
         message = self.turn_message(message_id)
         try:
-            line = _encode(message) + b"\n"
-        except (TypeError, ValueError, RecursionError) as error:
-            self.as_json(self.legal, "legal")
-            raise self.error("view", f"its view is not JSON: {error}. {_NOT_JSON}") from None
-        return line if line.isascii() else line.decode().translate(_LINE_ENDS).encode()
+            return f"{_dumps(message)}\n".encode()
+        except (TypeError, ValueError, RecursionError):
+            self.as_json(self.legal, "legal")  # to say which of the two it is
+            self.as_json(message["view"], "view")
+            raise
 
     def turn_message(self, message_id: int) -> dict[str, Any]:
         seat, legal = self.seat, self.legal
@@ -117,7 +116,7 @@ class OtherState(GameState):
         return {"type": "turn", "id": message_id, "seat": seat, "view": view, "legal": legal}
 
     def end_line(self, seat: int) -> bytes:
-        return _encode({"type": "end", "places": self.places}) + b"\n"
+        return msgspec.json.encode({"type": "end", "places": self.places}) + b"\n"
 
     def for_scripts(self, key: bytes) -> Any:
         game = self._new_game()
@@ -142,7 +141,7 @@ class OtherState(GameState):
 
     def as_json(self, value: Any, part: str) -> str:
         try:
-            return _encode_strictly(value)
+            return _dumps(value)
         except (TypeError, ValueError, RecursionError) as error:
             raise self.error(part, f"its {part} is not JSON: {error}. {_NOT_JSON}") from None
 

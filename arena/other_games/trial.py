@@ -47,9 +47,10 @@ def try_game(source: Source, rules: bytes, seats: int, opening: int) -> Findings
     key = cache.key_of("trial", VERSION, name, source.version, rules, opening)
     if note := cache.read_note(key):
         return msgspec.json.decode(note, type=Findings)
-    pythons = range(1 if source.code is None else 1 + _OTHER_PYTHONS)
+    play = partial(_play_apart, source, rules, seats)
+    games = play(0)
     with ThreadPoolExecutor() as threads:
-        games, *others = threads.map(partial(_play_apart, source, rules, seats), pythons)
+        others = list(threads.map(play, range(1, _OTHER_PYTHONS + 1) if source.code else ()))
     if any(other != games[:_FEWEST_GAMES] for other in others):
         raise source.error("apply", NOT_REPEATABLE)
     left = [sum(choices > 1 for choices in game.choices[opening:]) for game in games]
@@ -127,7 +128,6 @@ def _side_by_side(
         if not one.legal:
             one.end_round()
             return _Played(zlib.crc32(bytes(one.places), checksum), choices)
-        one.turn_line(1)
         choices.append(len(one.legal))
         index = dice.randrange(len(one.legal))
         if draw:

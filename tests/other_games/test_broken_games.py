@@ -29,7 +29,7 @@ DIFFERENTLY = "went differently"
         ({"more": "MOST_MOVES = 5"}, DEF_APPLY, "not ended after 5 moves"),
         ({"view": "return {1, 2}"}, DEF_VIEW, "its view is not JSON"),
         ({"view": "return float('nan')"}, DEF_VIEW, "its view is not JSON"),
-        ({"view": "return {True: 1}"}, DEF_VIEW, "its view is not JSON"),
+        ({"view": "return {(1, 2): 3}"}, DEF_VIEW, "its view is not JSON"),
         ({"start": "self.legal = [1, 2, float('inf')]"}, DEF_APPLY, "its legal is not JSON"),
         ({"move": "self.legal = set(self.legal)"}, DEF_APPLY, "legal must be a list, not set"),
         ({"move": "self.seat = 2"}, DEF_APPLY, "seat must be from 0 to 1, not 2"),
@@ -89,6 +89,7 @@ def test_a_game_as_people_write_it(here, source):
     [
         ("1 / 0", f"line {MOVE + 1}: ZeroDivisionError"),
         ("self.legal = [object(), 1]", "legal is not JSON"),
+        ("self.legal, self.stones = [1, 1], float('nan')", "view is not JSON"),
         ("self.stones, self.legal, self.places = -id(self), [], [1, 2]", DIFFERENTLY),
     ],
 )

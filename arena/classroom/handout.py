@@ -137,7 +137,9 @@ def _public_settings(settings: Settings) -> str:
         **asdict(settings.limits),
     }
     lines = [
-        f"{name} = {json.dumps(value)}\n" for name, value in values.items() if value is not None
+        f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
+        for name, value in values.items()
+        if value is not None
     ]
     return "".join(["# The course's rules and limits.\n", *lines])
 

@@ -7,11 +7,13 @@ from contextlib import contextmanager
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
 from arena.store.live import open_live
 from arena.web.accounts import create_account, new_link
 from arena.web.folder import ServerFolder
 from arena.web.models import Action, Competition, Job, Team
+from arena.web.worker.league import PATIENCE
 from tests.publish.site.test_other_games import HOSTILE, HOSTILE_TITLE, PALACE_WORDS
 from tests.support import arena, arena_process, wait_until
 from tests.web.clients import NEW_PASSWORD, PASSWORD, text_of, use_folder
@@ -82,7 +84,8 @@ def test_a_game_that_fails_later_blames_nobody_and_tells_only_the_organiser(tmp_
         (tmp_path / "late.py").write_text(club.bot())
         (tmp_path / "late.py").rename(root / "bots/late.py")
         wait_until(lambda: "The ladder is halted" in boss("/organiser/").text)
-        grading = club.finished(Job.objects.create(kind="grade", options={"deals": 1}))
+        asked = timezone.now() - PATIENCE  # so that it does not wait for that check
+        grading = club.finished(Job.objects.create(kind="grade", created=asked))
         assert (grading.status, grading.attempts, SECRET in grading.error) == ("failed", 1, True)
 
         waiting.refresh_from_db()

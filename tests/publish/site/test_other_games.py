@@ -184,6 +184,6 @@ def test_the_commands_of_about_work_as_typed(board, visit, tmp_path):
     arena(*shlex.split(again.replace("SEED", shlex.quote(SEED)))[1:], cwd=tmp_path)
     assert exported(tmp_path, "--rules", "game.py") == exported(board, "--rules", "game.py")
     bot = "bots/a_bot_with_quite_a_long_name_1.py"
-    checked = arena(*shlex.split(check.replace("YOUR_BOT", bot))[1:], cwd=tmp_path, status=None)
-    assert "Rules    game.py, 2 seats, opening 4" in re.sub(" {4,}", "    ", checked.stderr)
+    checked = arena(*shlex.split(check.replace("YOUR_BOT", bot))[1:], cwd=tmp_path)
+    assert "game.py, 2 seats, opening 4" in checked.stderr
     assert re.search(r"Hash: (\w+)", checked.stdout)[1] in page.content()

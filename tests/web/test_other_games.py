@@ -102,6 +102,7 @@ def test_a_game_that_fails_later_blames_nobody_and_tells_only_the_organiser(tmp_
         assert len(club.settled(ServerFolder(root))["bots"]) == 3
 
 
+@pytest.mark.slow
 def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
     root = new_folder(tmp_path)
     with running(root) as server:
@@ -131,6 +132,13 @@ def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
         assert CHANGED in club.finished(Job.objects.create(kind="final")).error
     assert CHANGED in arena_process("serve", root, "--port", 0, status=2).stderr
     assert not (tmp_path / "ran").exists()
+
+    (root / "games/wild.py").write_text(f"{HOSTILE.read_text()}# mended\n")
+    (root / "results").rename(tmp_path / "old results")
+    with running(root) as server:
+        ada = reader(server, club.account("ada"))
+        wait_until(lambda: ada(first_replay(ada)).ok)
+        assert ada(f"/my/matches/{match.pk}").ok
 
     with tarfile.open(tmp_path / "copy.tar") as archive:
         archive.extractall(tmp_path, filter="data")

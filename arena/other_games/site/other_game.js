@@ -58,7 +58,8 @@
       if (scale(columns) > scale(best)) best = columns;
     }
     const grid = `--columns:${best};--row:${rowHeight(best)}px;--gap:${GAP}px`;
-    pictures.style.cssText = `${grid};--scale:${scale(best)}px;--wide:${shape[0]};--tall:${shape[1]}`;
+    const size = `--scale:${scale(best)}px;--wide:${shape[0]};--tall:${shape[1]}`;
+    pictures.style.cssText = `${grid};${size}`;
   };
 
   // In an <img>, SVG can run no script and load nothing.

@@ -40,12 +40,14 @@ class Launch:
     readable: tuple[str, ...]
     stamps: tuple[str, ...]  # of every toolchain within its reach
     versions: tuple[tuple[str, Command], ...] = ()  # how to ask each of those for its version
+    forkable: bool = False  # as in `Policy`
 
     def extended(self, arguments: Command, variables: Sequence[tuple[str, str]]) -> "Launch":
         argv = self.argv
         if arguments and argv[:-1] == (SHELL, "-c"):
             argv = SHELL, "-c", f'{argv[-1]} "$@"', "sh"
-        return replace(self, argv=(*argv, *arguments), env=self.env | dict(variables))
+        env, forkable = self.env | dict(variables), self.forkable and not variables
+        return replace(self, argv=(*argv, *arguments), env=env, forkable=forkable)
 
     def prepare(self, folder: Path, limits: Limits, *, writable: bool) -> tuple[list[str], Policy]:
         # A virtual machine needs room beside its heap for code, stacks and the collector.
@@ -53,7 +55,7 @@ class Launch:
         argv = [word.replace("{heap}", heap) for word in self.argv]
         env = {name: value.replace("{heap}", heap) for name, value in self.env.items()}
         readable = tuple(map(Path, self.readable))
-        return argv, Policy(folder, limits, readable=readable, env=env, writable=writable)
+        return argv, Policy(folder, limits, readable, env, writable, self.forkable)
 
 
 class Launcher:
@@ -105,7 +107,8 @@ class Launcher:
             first = second_tool.tool
         needed = language, *(self._languages[name] for name in language.needs)
         trusted = *template, *(word for one in needed for word in one.options)
-        return self._launch(_expanding_tmpdir((first, *rest), trusted))
+        launch = self._launch(_expanding_tmpdir((first, *rest), trusted))
+        return replace(launch, forkable=_is_plain_python(language, template, rest))
 
     def from_author(self, command: Command, sources: Sources) -> Launch:
         """For a stranger's command: naming a program opens nothing but a known toolchain."""
@@ -176,6 +179,13 @@ class Launcher:
                 if name in self._languages.by_name
             ),
         )
+
+
+def _is_plain_python(language: Language, template: Command, arguments: Sequence[str]) -> bool:
+    """Whether it is a script of the kit with just an entry, as shipped but for the interpreter."""
+    own = own_python()
+    as_shipped = (language.env, language.needs) == (own.env, own.needs)
+    return as_shipped and template in (own.build, own.run) and len(arguments) == 2
 
 
 def _matches(pattern: str) -> list[str]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from arena.builds.entry.candidates import Candidates, own_names
 from arena.builds.languages import Language, Languages, c, java
-from arena.builds.languages.python import import_check
+from arena.builds.languages.python import import_check, may_shadow
 from arena.builds.launch import Launch, Launcher, paths_in
 from arena.builds.sources import SAY_HOW, Sources, main_class
 from arena.builds.toolchains import MissingTool
@@ -276,7 +276,8 @@ class Recipe:
             shebang = []
         start = start._replace(flags=(*shebang[1:], *start.flags))
         launch = launcher.from_language(language, language.run, partial(self._value, start=start))
-        return replace(launch, argv=(*launch.argv, *start.arguments))
+        forkable = launch.forkable and not may_shadow(built.files, entry)
+        return replace(launch, argv=(*launch.argv, *start.arguments), forkable=forkable)
 
     def _value(self, placeholder: str, start: _Command | None = None) -> Sequence[str] | None:
         """Of one that depends on the bot's files. It is worked out only when a command asks."""

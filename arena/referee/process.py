@@ -137,8 +137,11 @@ class BotProcess:
         self.streams.read_log()
         return lines
 
-    def close(self, last_lines: bytes | None) -> None:
-        """End the process: at once, or after it has had a moment to read `last_lines`."""
+    def close(self, last_lines: bytes | None, confined: bool = False) -> None:
+        """End the process: at once, or after it has had a moment to read `last_lines`.
+
+        If it is `confined` and nobody reads its log, nothing could come of that moment.
+        """
         try:
             if last_lines is not None and self.diagnostics is None:
                 with suppress(BotFault):
@@ -146,7 +149,8 @@ class BotProcess:
                         self._tracker.sample_cpu()
                     else:
                         self._tracker.sample(self._answers)
-                    self._let_finish(last_lines)
+                    if not confined or self.streams.on_log is not None:
+                        self._let_finish(last_lines)
                     if self.streams.on_log is not None:
                         self._await_exit()
                         self.streams.read_log()

@@ -70,7 +70,8 @@ class BotPlayer:
         process, last_lines = self._process, self._conversation.unsent
         self._process, self._conversation, self.forfeit = None, Conversation(), None
         if process is not None:
-            process.close(last_lines if gracefully else None)
+            confined = self._conditions.sandbox.name != "off"
+            process.close(last_lines if gracefully else None, confined)
 
     def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self.seat = seat

@@ -10,6 +10,7 @@ from arena.limits import Limits
 MIB = 1 << 20
 # Threads have no limit of their own, but each takes kernel memory and a process id.
 THREAD_BYTES = 256 << 10
+FORK_SERVER = "ARENA_FORK_SERVER"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Policy:
     readable: tuple[Path, ...] = ()  # toolchain paths beyond the system's
     env: Mapping[str, str] = field(default_factory=dict)  # "$TMPDIR" in a value is expanded
     writable: bool = False  # builds write in `folder`, which then counts toward the disk limit
+    # The command begins with a Python and a script of arena's own, and no stranger had a say in
+    # those or in `env`. If the variable FORK_SERVER is set, the script first runs the code in it.
+    forkable: bool = False
 
     def environment(self, tmpdir: str) -> dict[str, str]:
         return {

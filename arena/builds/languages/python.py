@@ -3,6 +3,7 @@
 import posixpath
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 
 from arena.builds.languages import Languages, own_python
@@ -26,7 +27,7 @@ PYTHON = {
     "commands": ["python", "py"],
     "locate": ["{tool}", "-I", "-c", "import sys; print(sys.prefix); print(sys.base_prefix)"],
     "main": r"__main__|\bstdin\b|\binput\(|\barena\.bot\b",
-    "build": "{tool} -B {kit}/_arena_compile.py {entry}",
+    "build": "{tool} {kit}/_arena_compile.py {entry}",
     "run": "{tool} {options} {kit}/_arena_launch.py {entry}",
     "env": {"PYTHONPATH": "{kit}", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
     | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONNOUSERSITE": "1", **_ONE_THREAD},
@@ -47,6 +48,7 @@ TABLES = {"python": PYTHON}
 _MAX_STARTED = 20
 _IMPORT = r"(?m)^[ \t]*(?:from|import) +(\w{1,100})(?:\.| +import +)(\w+)"
 _OTHERS = {*sys.stdlib_module_names, "arena", "numpy"}  # os.path, arena.bot, numpy.random
+_ARCHIVES = (".zip", ".whl", ".egg", ".pyz")
 
 
 def import_check(command: Command, sources: Sources, languages: Languages) -> Launch | None:
@@ -62,6 +64,16 @@ def import_check(command: Command, sources: Sources, languages: Languages) -> La
     template = "{tool}", "-B", "{kit}/_arena_compile.py", "--only-warn", "{sources}"
     values = {"sources": started[:_MAX_STARTED]}
     return Launcher(languages).from_language(languages["python"], template, values.get)
+
+
+def may_shadow(files: Iterable[str], entry: str) -> bool:
+    """Whether an import could find one of these in place of a module that a fork server has.
+
+    A bot may put any of its folders or archives on its path. The launcher sees to the entry.
+    """
+    others = [path for path in files if path != entry and "__pycache__/" not in path]
+    names = {part.partition(".")[0] for path in others for part in path.split("/")}
+    return not names.isdisjoint(_OTHERS) or any(path.endswith(_ARCHIVES) for path in others)
 
 
 def package_name(sources: Sources, stderr: str) -> str | None:

@@ -89,4 +89,8 @@ def main(*arguments: str) -> None:
 
 
 if __name__ == "__main__":
+    if serve := os.environ.pop("ARENA_FORK_SERVER", ""):
+        exec(serve, {})  # which returns in each build's process
     main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(0)  # taking Python apart costs more than compiling a bot does

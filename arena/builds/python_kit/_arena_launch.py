@@ -7,6 +7,12 @@ import os
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
 
+# What a fork server imports once, for all its bots.
+USUAL = (
+    "bisect collections.abc copy dataclasses enum functools heapq itertools json math operator "
+    "random re time typing arena.bot"
+)
+
 
 def launch() -> None:
     if sys.platform == "win32":  # so that it writes the same bytes as anywhere else
@@ -38,4 +44,8 @@ def launch() -> None:
 
 
 if __name__ == "__main__":
+    if serve := os.environ.pop("ARENA_FORK_SERVER", ""):
+        for name in USUAL.split():
+            __import__(name)
+        exec(serve, {})  # which returns in each bot's process
     launch()

@@ -13,6 +13,7 @@ from arena.limits import Limits
 from arena.sandbox import FORCE, TRUSTED_BOTS
 from arena.sandbox.interface import Sandbox
 from arena.sandbox.linux import host, seccomp
+from arena.sandbox.linux.fork_server import server_for
 from arena.sandbox.linux.keeper import landlock
 from arena.sandbox.linux.keeper.child import PASSED_FILTER, PASSED_STREAMS
 from arena.sandbox.linux.keeper.kernel import can_list_children
@@ -61,7 +62,9 @@ class LinuxSandbox(Sandbox):
                 able = _able_to_read(self, tuple(policy.readable))
                 if able.name != self.name:
                     return able.start(argv, policy, merge_output=merge_output)
-            return LinuxProcess(self._order(argv, policy), policy.limits, merge_output)
+            order = self._order(argv, policy)
+            server = server_for(order, policy)
+            return LinuxProcess(order, policy.limits, merge_output, server.fork if server else None)
         except OSError as error:
             raise HostError(f"The sandbox could not start a program: {error}") from error
 
@@ -96,6 +99,8 @@ def _standing_order(
     order.max_processes = limits.processes
     order.max_threads = limits.memory * MIB // THREAD_BYTES
     order.max_file_size = (limits.disk + 1) * MIB  # past the limit, so that it is noticed
+    # One byte is too small for a core file, and is the only limit that stops a piped dump too.
+    order.max_core_size = 0 if sandbox.name == "off" else 1
     order.max_memory = limits.memory * MIB
     order.short_limits = host.short_limits(order)
     order.landlock_abi = sandbox.landlock_abi

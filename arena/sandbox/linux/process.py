@@ -6,6 +6,7 @@ import os
 import select
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from arena.cores import pass_on_niceness
@@ -127,8 +128,15 @@ os.register_at_fork(after_in_child=_forget_all)
 
 
 class LinuxProcess(Process):
-    def __init__(self, order: StartOrder, limits: Limits, merge_output: bool) -> None:
+    def __init__(
+        self,
+        order: StartOrder,
+        limits: Limits,
+        merge_output: bool,
+        fork: Callable[[list[int]], int] | None,
+    ) -> None:
         self.pipes = PosixPipes()
+        self._fork = fork  # which keeps its server alive
         self._order, self._limits = order, limits
         self._descriptors: set[int] = set()  # those that are open
         keeper = _idle_keeper()
@@ -141,11 +149,13 @@ class LinuxProcess(Process):
             os.set_blocking(self.stdin, False)
             os.set_blocking(self.stderr, False)
             streams = (theirs_in, theirs_out, theirs_out if merge_output else theirs_err)
-            keeper.send(order, wire.RUNNING, streams)
+            copy = [fork(order.cores)] if fork else []
+            self._descriptors.update(copy)
+            keeper.send(order, wire.RUNNING, (*streams, *copy))
             if keeper.report.error:
                 raise HostError(f"The sandbox could not start a program: {keeper.report.error}")
             pass_on_niceness(keeper.report.group)
-            self._close(theirs_in, theirs_out, theirs_err)
+            self._close(theirs_in, theirs_out, theirs_err, *copy)
             self._meter = Meter(order, limits, self.keeper_pid, keeper.threads)
         except BaseException:
             keeper.stop()
@@ -208,6 +218,7 @@ class LinuxProcess(Process):
         else:
             _idle.append(keeper)
         finally:
+            self._fork = None
             self._meter.close()
             self._close(*self._descriptors)
 

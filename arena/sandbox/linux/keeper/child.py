@@ -68,8 +68,7 @@ def wanted_limits(order: StartOrder) -> dict[int, int]:
 
 def limits_of(order: StartOrder) -> dict[int, tuple[int, int]]:
     """Soft and hard, as near to what is wanted as the inherited hard limits allow."""
-    # One byte is too small for a core file, and is the only limit that stops a piped dump too.
-    wanted = wanted_limits(order) | {resource.RLIMIT_CORE: 0 if order.backend == "off" else 1}
+    wanted = wanted_limits(order) | {resource.RLIMIT_CORE: order.max_core_size}
     limits = {}
     for kind, value in wanted.items():
         hard = resource.getrlimit(kind)[1]

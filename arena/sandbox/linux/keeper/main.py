@@ -13,6 +13,7 @@ from .wire import CLOSE, CLOSED, KILLED, RUNNING, STARTING, Channel, Report, Sta
 
 _ADOPT_ORPHANS = 36  # PR_SET_CHILD_SUBREAPER
 _POLL_MS = 1000
+_COPY_MS = 10_000  # after which a fork server is taken to be stuck
 _EVENTS_A_ROUND = 64  # so that a stream of signals cannot keep an order from being heard
 _rulesets = landlock.Rulesets()
 _quick_start = QuickStart()
@@ -100,20 +101,23 @@ class Keeper:
         self._stopping = True
 
 
-def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> ProcessTree:
+def _start(order: StartOrder, received: tuple[int, ...], report: Report) -> ProcessTree:
     """Start the program, or put the host's failure in the report. Raises OSError for some."""
-    spent = list(streams)
+    streams, spent = received[:3], list(received)
     try:
         if order.cores:
             os.sched_setaffinity(0, order.cores)
-        os.mkdir(order.tmpdir, 0o700)
-        os.utime(order.tmpdir, (0, 0))  # so that any use of it shows
+        if order.tmpdir:
+            os.mkdir(order.tmpdir, 0o700)
+            os.utime(order.tmpdir, (0, 0))  # so that any use of it shows
         rules = -1
         if order.backend == "landlock":
             rules = _rulesets.make(
                 order.landlock_abi, order.readable, order.writable, order.listable
             )
             spent.append(rules)
+        if received[3:] and (tracer := _start_copy(order, streams, rules, spent.pop(3), report)):
+            return tracer
         if tree := _start_quickly(order, streams, rules, report):
             return tree
         gate, opener = os.pipe()
@@ -129,6 +133,34 @@ def _start(order: StartOrder, streams: tuple[int, ...], report: Report) -> Proce
     finally:
         for descriptor in spent:
             os.close(descriptor)
+
+
+def _start_copy(
+    order: StartOrder, streams: tuple[int, ...], rules: int, socket: int, report: Report
+) -> Tracer | None:
+    """Have a fork server's copy become the program. None if it has not. Closes `socket`."""
+    copy, answer = Channel(socket), select.poll()
+    answer.register(socket, select.POLLIN)
+    try:
+        own = {name: value for name, value in order.env.items() if order.tmpdir in value}
+        copy.send((os.getpid(), order.folder, order.argv, own), (*streams, rules))
+        if not answer.poll(_COPY_MS) or not (pid := int(os.read(socket, 16) or 0)):
+            return None
+        os.sched_setaffinity(pid, order.cores)
+        ptrace.seize(pid)
+    except OSError:
+        return None
+    else:
+        report.group = pid
+        tracer = Tracer(report, order)
+        tracer.note_running()
+        try:  # noqa: SIM105
+            os.write(socket, b"!")
+        except OSError:
+            pass  # the tracer will hear of its death
+        return tracer
+    finally:
+        copy.close()
 
 
 def _start_quickly(

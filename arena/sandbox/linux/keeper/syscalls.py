@@ -157,6 +157,7 @@ _TABLE = {
     "utimes": (235, None),
     "vfork": (58, None),
     "vmsplice": (278, 75),
+    "wait4": (61, 260),
 }
 
 

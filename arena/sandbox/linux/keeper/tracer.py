@@ -105,6 +105,10 @@ class Tracer(ProcessTree):
         while self.handle_event(flags=0):
             pass
 
+    def note_running(self) -> None:
+        self.report.stage = RUNNING
+        volunteer_for_oom_killer(self.report.pid)  # not sooner, or the keeper would share its fate
+
     def _stopped(self, tid: int, event: int, number: int) -> None:
         report = self.report
         if self._killing:
@@ -122,8 +126,7 @@ class Tracer(ProcessTree):
             if former != tid:
                 self._forget(former)
             if tid == report.pid and report.stage == STARTING:
-                report.stage = RUNNING
-                volunteer_for_oom_killer(tid)  # not sooner, or the keeper would share its fate
+                self.note_running()
         elif event == ptrace.EVENT_SECCOMP:
             call, arguments = ptrace.pending_call(tid)
             result = self._broker.decide(tid, NAMES[call], arguments)

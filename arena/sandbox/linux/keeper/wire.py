@@ -12,17 +12,21 @@ CLOSE = "close"
 STARTING, RUNNING, KILLED, CLOSED = range(4)
 
 _LENGTH = struct.Struct("I")
-_STREAMS = struct.Struct("3i")
+_DESCRIPTOR = struct.Struct("i")
+_ROOM_FOR_DESCRIPTORS = _socket.CMSG_SPACE(4 * _DESCRIPTOR.size)
 
 
 class StartOrder:
-    """An order to start a program. Its stdin, stdout and stderr travel with it."""
+    """An order to start a program. Its stdin, stdout and stderr travel with it.
+
+    A fourth descriptor, if there is one, leads to a fork server's copy that can become the program.
+    """
 
     backend: str
     argv: list[str]
     env: dict[str, str]
     folder: str
-    tmpdir: str
+    tmpdir: str  # or empty, for none
     readable: list[str]
     listable: list[str]  # only for Landlock
     writable: list[str]
@@ -32,6 +36,7 @@ class StartOrder:
     max_processes: int
     max_threads: int
     max_file_size: int
+    max_core_size: int
     max_memory: int
     short_limits: list[int]  # the inherited hard limits that are too low
 
@@ -52,6 +57,9 @@ class Report:
         self.host_failure = ""  # what the host has done to the running program
 
 
+Message = str | tuple[object, ...] | StartOrder | Report
+
+
 class Channel:
     """Messages with a length in front. Both ends run the same Python, so marshal will do."""
 
@@ -67,22 +75,26 @@ class Channel:
     def close(self) -> None:
         self._socket.close()
 
-    def send(self, message: str | StartOrder | Report, streams: tuple[int, ...] = ()) -> None:
-        body = marshal.dumps(message if isinstance(message, str) else vars(message))
+    def send(self, message: Message, streams: tuple[int, ...] = ()) -> None:
+        body = marshal.dumps(message if isinstance(message, str | tuple) else vars(message))
         data = _LENGTH.pack(len(body)) + body
         if streams:
-            rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _STREAMS.pack(*streams))
+            rights = (
+                _socket.SOL_SOCKET,
+                _socket.SCM_RIGHTS,
+                b"".join(map(_DESCRIPTOR.pack, streams)),
+            )
             data = data[self._socket.sendmsg([data], [rights]) :]
         if data:
             self._socket.sendall(data)
 
     def receive(self) -> list[object]:
         """Wait for input, and return the messages that it completes. EOFError at its end."""
-        data, rights, _, _ = self._socket.recvmsg(1 << 16, _socket.CMSG_SPACE(_STREAMS.size))
+        data, rights, _, _ = self._socket.recvmsg(1 << 16, _ROOM_FOR_DESCRIPTORS)
         if not data:
             raise EOFError
         for _, _, packed in rights:
-            self.streams = _STREAMS.unpack(packed)
+            self.streams = tuple(memoryview(packed).cast("i"))
             for descriptor in self.streams:
                 os.set_inheritable(descriptor, False)
         data = self._buffer + data
@@ -96,6 +108,12 @@ class Channel:
             start = end
         self._buffer = data[start:]
         return messages
+
+    def next_message(self) -> object:
+        """For a channel on which only one comes at a time."""
+        while not (messages := self.receive()):
+            pass
+        return messages[0]
 
 
 def fill(record: StartOrder | Report, message: object) -> None:

@@ -1,0 +1,99 @@
+"""The referee's end of a fork server, which keeper/forking.py explains."""
+
+import _socket
+import os
+import sys
+import weakref
+from contextlib import suppress
+from threading import Lock
+
+from arena.cores import pass_on_niceness
+from arena.errors import HostError
+from arena.sandbox.linux.keeper import wire
+from arena.sandbox.linux.keeper.wire import Channel, StartOrder
+from arena.sandbox.linux.process import Keeper
+from arena.sandbox.policy import FORK_SERVER, Policy
+
+_BOOT = (
+    "import sys; sys.path.append({!r}); from keeper.forking import serve; "
+    "del sys.path_importer_cache[sys.path.pop()]; serve({!r})"
+)
+_MOST_SERVERS = 4
+
+
+class ForkServer:
+    """It runs under a keeper of its own, which gives it a program's limits and signals.
+
+    It ends with this object, and so do its copies.
+    """
+
+    def __init__(self, order: StartOrder) -> None:
+        self._keeper = keeper = Keeper()
+        ours, theirs = _socket.socketpair()
+        self._requests = Channel(ours.detach())
+        weakref.finalize(self, self._requests.close)
+        weakref.finalize(self, keeper.stop)
+        try:
+            keeper.send(order, wire.RUNNING, (theirs.fileno(),) * 3)
+        finally:
+            theirs.close()
+        pass_on_niceness(keeper.report.group)
+
+    def fork(self, cores: list[int]) -> int:
+        """A socket that leads to a new copy, or to nothing if the server makes none."""
+        ours, theirs = _socket.socketpair()
+        with suppress(OSError):
+            if self._keeper.report.status is None and self._keeper.report.pid:
+                os.sched_setaffinity(self._keeper.report.pid, cores)  # which saves waking a core
+                self._requests.send("fork", (theirs.fileno(),))
+        theirs.close()
+        return ours.detach()
+
+    def was_killed(self) -> bool:
+        try:
+            return (self._keeper.catch_up().status or 0) < 0
+        except HostError:
+            return True
+
+
+_servers: dict[object, ForkServer] = {}  # the latest to be used is last
+_one_thread = Lock()
+
+
+def server_for(order: StartOrder, policy: Policy) -> ForkServer | None:
+    """None if the program takes an exec."""
+    # Under a short limit the filter refers calls that the server makes to a tracer.
+    if not policy.forkable or order.backend != "landlock" or order.short_limits:
+        return None
+    key = (*order.argv[:2], *policy.env.items(), order.seccomp, order.max_file_size)
+    with _one_thread:
+        server = _servers.pop(key, None)
+        if server is None or server.was_killed():
+            # The server runs the keeper's modules, which are made for this Python.
+            if not os.path.samefile(order.argv[0], sys.executable):
+                return None
+            server = ForkServer(_order_for_server(order, policy))
+        _servers[key] = server
+        if len(_servers) > _MOST_SERVERS:
+            del _servers[next(iter(_servers))]
+    return server
+
+
+def _order_for_server(program: StartOrder, policy: Policy) -> StartOrder:
+    order = StartOrder()
+    order.backend, order.folder, order.tmpdir, order.cores = "off", "/", "", program.cores
+    order.max_file_size, order.max_core_size = program.max_file_size, program.max_core_size
+    order.argv = program.argv[:2]
+    boot = _BOOT.format(os.path.dirname(__file__), program.seccomp)
+    order.env = policy.environment(os.devnull) | {FORK_SERVER: boot}
+    return order
+
+
+def _forget_all() -> None:
+    _one_thread.release()
+    _servers.clear()
+
+
+os.register_at_fork(
+    before=_one_thread.acquire, after_in_parent=_one_thread.release, after_in_child=_forget_all
+)

@@ -32,9 +32,9 @@ HOT_MODULES = [
     "arena/referee/clock.py",
     "arena/referee/process.py",
     "arena/referee/protocol.py",
+    "arena/referee/shipped.py",
     "arena/referee/streams.py",
     "arena/referee/table.py",
-    "arena/workflows/shipped_players.py",
 ]
 # What every turn runs, of ours and of mypyc's. Side by side in memory these take few pages, each of
 # which the processor must find again after the bot has run. A name that is not found does no harm.

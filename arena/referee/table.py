@@ -8,12 +8,13 @@ from arena.builds import Program, is_intact
 from arena.errors import HostError
 from arena.games.course import play_game
 from arena.games.ruleset import Ruleset
-from arena.games.state import GameState
+from arena.games.state import GameState, Player
 from arena.limits import Limits
 from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.protocol import Conversation, hello_line
+from arena.referee.shipped import TimedPlayer
 from arena.sandbox import Sandbox
 
 
@@ -24,6 +25,7 @@ class Conditions:
     rules: Ruleset
     limits: Limits
     sandbox: Sandbox
+    baselines: tuple[str, ...] = ()  # by name. One that is a shipped Python bot needs no process
 
 
 class BotPlayer:
@@ -104,20 +106,26 @@ class BotPlayer:
 
 
 class Table:
-    """One lineup, for one batch. Use it in a `with`, which leaves no process behind."""
+    """One lineup, for one batch. Use it in a `with`, which leaves no process behind.
 
-    def __init__(self, programs: Sequence[Program], conditions: Conditions) -> None:
+    In place of a program may stand the name of a shipped Python bot, which then plays right here.
+    """
+
+    def __init__(self, programs: Sequence[Program | str], conditions: Conditions) -> None:
         rules = self._rules = conditions.rules
         self.monitor = LimitMonitor(conditions.limits)
         self.spending = [UsageTotals() for _ in programs]
         # By bot: one player, or two with teams.
-        self.bot_players = [
+        self._players: list[list[Player]] = [
             [
-                BotPlayer(program, conditions, self.monitor, spent)
+                TimedPlayer(program, rules, conditions.limits, spent)
+                if isinstance(program, str)
+                else BotPlayer(program, conditions, self.monitor, spent)
                 for _ in range(rules.seats // rules.sides)
             ]
             for program, spent in zip(programs, self.spending, strict=True)
         ]
+        self.bot_players = [_in_processes(players) for players in self._players]
         self._streaks = [0] * len(programs)
 
     def __enter__(self) -> "Table":
@@ -140,16 +148,19 @@ class Table:
                 else:
                     player.leave()
         sides = self._rules.sides
-        seated = [
-            self.bot_players[seating[s % sides]][s // sides] for s in range(self._rules.seats)
-        ]
-        rounds, ending = play_game(self._rules, key, seated)
+        players = [self._players[seating[s % sides]][s // sides] for s in range(self._rules.seats)]
+        rounds, ending = play_game(self._rules, key, players)
+        seated = _in_processes(players)
 
         for bot, bot_players in enumerate(self.bot_players):
             faulted = any(player.forfeit for player in bot_players)
             self._streaks[bot] = faults_in_a_row(self._streaks[bot], faulted)
         record = GameRecord(seating, ending.places, faults_of(seated), rounds)
         return record, [player.forfeit for player in seated if player.forfeit]
+
+
+def _in_processes(players: list[Player]) -> list[BotPlayer]:
+    return [player for player in players if isinstance(player, BotPlayer)]
 
 
 def faults_of(players: Iterable[BotPlayer]) -> list[Fault]:

@@ -6,6 +6,7 @@ from itertools import tee
 from typing import NamedTuple, Protocol
 
 from arena.builds import Program
+from arena.referee.shipped import shipped_by_version
 from arena.referee.table import Conditions, Table
 from arena.store import Incident, Lineup, StoredBatch
 from arena.store.seeds import deal_key, seating
@@ -107,7 +108,11 @@ def _play_batch(
     sides = conditions.rules.sides
     records, incidents = [], []
     report(BatchProgress(batch))
-    with Table([programs[name] for name in batch.lineup.bots], conditions) as table:
+    players = [
+        (name in conditions.baselines and shipped_by_version().get(version)) or programs[name]
+        for name, version in zip(batch.lineup.bots, batch.lineup.versions, strict=True)
+    ]
+    with Table(players, conditions) as table:
         for deal in batch.deals:
             seated = seating(sides, deal, batch.rotation)
             record, diagnostics = table.play(deal_key(batch.secret, deal), seated)

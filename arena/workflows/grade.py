@@ -164,6 +164,7 @@ def _play(
         if bot.program is None:
             reporter.warn(bot.why_not())
     playing, against = _versions([bot for bot in bots if bot.program]), _versions(opponents)
+    setup.conditions = replace(setup.conditions, baselines=tuple(against))
 
     with open_stage(setup, prepared) as stage:
         with store.transaction():

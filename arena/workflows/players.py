@@ -22,6 +22,7 @@ from arena.records import UsageTotals
 from arena.referee.faults import classify
 from arena.referee.process import LimitMonitor
 from arena.referee.protocol import hello_line
+from arena.referee.shipped import SHIPPED_IN_PYTHON, ShippedPlayer
 from arena.referee.table import BotPlayer
 from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME
 from arena.scheduling.batches import BATCH_DEALS
@@ -30,7 +31,6 @@ from arena.submissions import Submission
 from arena.text import name_key, plural
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
-from arena.workflows.shipped_players import SHIPPED_IN_PYTHON, ShippedPlayer
 from arena.workflows.variants import BotName, paths_of, read_bot
 
 Entry = Choose | BotName

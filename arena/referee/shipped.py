@@ -7,6 +7,7 @@ bot's logic stands only in its own file.
 
 import ast
 from functools import cache
+from time import thread_time
 from types import CodeType
 from typing import Any
 
@@ -15,10 +16,19 @@ from msgspec.json import decode
 from arena.games.ruleset import Ruleset
 from arena.games.state import GameState
 from arena.limits import Limits
+from arena.records import UsageTotals
 from arena.referee.protocol import hello_line
 from arena.reference_bots import reference_bots_folder
+from arena.submissions.tree import version_of
 
 SHIPPED_IN_PYTHON = "random", "rank_order", "tactician"
+
+
+@cache
+def shipped_by_version() -> dict[str, str]:
+    """Their names. A submission with one of these hashes is arena's own code."""
+    paths = [reference_bots_folder() / f"{name}.py" for name in SHIPPED_IN_PYTHON]
+    return {version_of({path.name: path.read_bytes()}): path.stem for path in paths}
 
 
 @cache
@@ -54,3 +64,20 @@ class ShippedPlayer:
     def _send(self, message: dict[str, Any]) -> None:
         self._variables["message"] = message
         exec(self._work_out_answer, self._variables)
+
+
+class TimedPlayer(ShippedPlayer):
+    """Books its turns and CPU time, as a process's are. No limit is held against it."""
+
+    def __init__(self, name: str, rules: Ruleset, limits: Limits, spending: UsageTotals) -> None:
+        super().__init__(name, rules, limits)
+        self._spending = spending
+
+    def choose(self, state: GameState) -> int:
+        spent, began = self._spending, thread_time()
+        move = super().choose(state)
+        taken = thread_time() - began
+        spent.turns += 1
+        spent.cpu += taken
+        spent.slowest_move = max(spent.slowest_move, taken)
+        return move

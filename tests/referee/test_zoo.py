@@ -157,8 +157,20 @@ def test_every_zoo_bot_is_tested():
     assert [path.stem for path in ZOO.glob("*.py") if f'"{path.stem}"' not in tests] == []
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "fork",
+        pytest.param("exec", marks=pytest.mark.slow),
+        pytest.param("bubblewrap", marks=[pytest.mark.slow, needs("bwrap")]),
+    ],
+)
 @pytest.mark.parametrize("group", GROUPS)
-def test_each_bot_gets_its_fault(tmp_path, group):
+def test_each_bot_gets_its_fault(tmp_path, monkeypatch, group, start):
+    if start == "exec":
+        monkeypatch.setattr("arena.builds.recipe.may_shadow", lambda *_: True)
+    elif start == "bubblewrap":
+        monkeypatch.setenv("ARENA_SANDBOX_BACKEND", start)
     flags, expected = GROUPS[group]
     games = play(tmp_path, expected, *flags)
     for bot, outcome in expected.items():

@@ -32,12 +32,17 @@ def usable(backend):
     return backend
 
 
-@pytest.fixture(params=BACKENDS)
+@pytest.fixture(params=[*BACKENDS, "forked"])
 def backend(request):
     return usable(request.param)
 
 
-@pytest.fixture(params=[*BACKENDS, "off"])
+@pytest.fixture(params=BACKENDS)
+def real_backend(request):
+    return usable(request.param)
+
+
+@pytest.fixture(params=[*BACKENDS, "forked", "off"])
 def any_backend(request):
     return usable(request.param)
 

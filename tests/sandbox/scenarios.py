@@ -3,6 +3,7 @@
 Every program here stays within 200 processes and 2 GiB, even if the limit under test fails.
 """
 
+import atexit
 import functools
 import json
 import os
@@ -11,11 +12,12 @@ import sys
 import tempfile
 import textwrap
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from arena.limits import Limits
 from arena.sandbox import Policy, open_sandbox
-from arena.sandbox.linux.backends import open_backend
+from arena.sandbox.linux.backends import LinuxSandbox, open_backend
 from arena.sandbox.linux.selftest import python_paths, self_test
 
 PRELUDE = """
@@ -29,8 +31,35 @@ def spin(seconds):
 """
 
 
+RUNNER = """
+import os, sys
+exec(os.environ.pop("ARENA_FORK_SERVER"), {})
+exec(compile(sys.argv.pop(1), "<string>", "exec"))
+"""
+
+
+class Forking(LinuxSandbox):
+    """Landlock, with `python(code)` started from a fork server. An exec of it would fail."""
+
+    def start(self, argv, policy, **options):
+        if list(argv[1:4]) == ["-I", "-S", "-c"]:
+            argv, policy = [argv[0], runner(), *argv[4:]], replace(policy, forkable=True)
+        return super().start(argv, policy, **options)
+
+
+@functools.cache
+def runner():
+    descriptor, path = tempfile.mkstemp(".py", dir="/tmp")
+    atexit.register(os.unlink, path)
+    with open(descriptor, "w") as file:
+        file.write(RUNNER)
+    return path
+
+
 @functools.cache
 def sandbox_named(backend):
+    if backend == "forked":
+        return Forking(**vars(sandbox_named("landlock")))
     return open_sandbox("off") if backend == "off" else open_backend(backend)
 
 
@@ -44,7 +73,8 @@ def policy(folder, writable=False, **limits):
 
 
 def attack(backend, writable):
-    return self_test(sandbox_named(backend), writable=writable)
+    sandbox = sandbox_named("landlock" if backend == "forked" else backend)
+    return self_test(sandbox, writable=writable, forkable=backend == "forked")
 
 
 def observe(backend, code, limits=None, writable=False, until_exceeded=False):

@@ -23,9 +23,9 @@ def no_landlock(monkeypatch):
     monkeypatch.delenv(FORCE, raising=False)
 
 
-def test_a_back_end_can_be_forced(backend, monkeypatch):
-    monkeypatch.setenv(FORCE, backend.upper())
-    assert open_sandbox("auto").name == backend
+def test_a_back_end_can_be_forced(real_backend, monkeypatch):
+    monkeypatch.setenv(FORCE, real_backend.upper())
+    assert open_sandbox("auto").name == real_backend
     assert open_sandbox("off").name == "off"
 
 
@@ -60,7 +60,7 @@ def test_the_canary_notices_a_sandbox_that_does_nothing():
         try_canary(open_sandbox("off"))
 
 
-def test_private_paths_are_carved_out_of_a_toolchain(backend, tmp_path):
+def test_private_paths_are_carved_out_of_a_toolchain(real_backend, tmp_path):
     names = ["lib/a", "app/b", "app/cache/mine/c", "app/cache/rival/d", "app/results/e"]
     prefix = tmp_path / "prefix"
     for name in names:
@@ -69,22 +69,22 @@ def test_private_paths_are_carved_out_of_a_toolchain(backend, tmp_path):
     (prefix / "to-results").symlink_to("app/results")
     (prefix / "to-lib").symlink_to("lib")
     (tmp_path / "alias").symlink_to(prefix)
-    sandbox = open_backend(backend, [tmp_path / "alias/app/cache", prefix / "app/results"])
+    sandbox = open_backend(real_backend, [tmp_path / "alias/app/cache", prefix / "app/results"])
     rules = replace(policy(prefix / "app/cache/mine"), readable=(tmp_path / "alias",))
     files = [str(tmp_path / "alias" / name) for name in [*names, "to-results/e", "to-lib/a"]]
     finished = sandbox.run(["sh", "-c", 'cat "$@" 2>/dev/null', "sh", *files], rules, 60)
     assert finished.output == b"abca"
 
 
-def test_a_private_path_is_carved_out_of_the_system(backend, tmp_path):
+def test_a_private_path_is_carved_out_of_the_system(real_backend, tmp_path):
     argv = ["ls", "/usr/share"]
     for private, visible in [([], True), ([Path("/usr/share")], False)]:
-        listing = open_backend(backend, private).run(argv, policy(tmp_path), 60).output
+        listing = open_backend(real_backend, private).run(argv, policy(tmp_path), 60).output
         assert (b"misc" in listing.split()) == visible
 
 
-def test_too_wide_a_view_is_refused(backend, tmp_path):
-    sandbox = open_backend(backend, [tmp_path / "bots"])
+def test_too_wide_a_view_is_refused(real_backend, tmp_path):
+    sandbox = open_backend(real_backend, [tmp_path / "bots"])
     (tmp_path / "own").mkdir()
     for path in (Path("/"), Path.home(), tmp_path / "bots"):
         with pytest.raises(HostError, match="would let bots read all of"):
@@ -93,14 +93,14 @@ def test_too_wide_a_view_is_refused(backend, tmp_path):
         sandbox.start(["true"], policy(tmp_path))
 
 
-def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(backend, tmp_path):
+def test_doctor_passes_and_gives_a_remedy_for_a_missing_toolchain(real_backend, tmp_path):
     # The languages have tests of their own, and building a bot in each is slow.
     absent = [each.name for each in load_languages() if each.tool and each.name != "python"]
     tables = [f'[languages.{name}]\ntool = "no-such-{name}"\n' for name in absent]
     (tmp_path / "arena.toml").write_text("".join(tables))
     (tmp_path / "bots").mkdir()
-    lines = arena("doctor", cwd=tmp_path, env={FORCE: backend}).stdout.splitlines()
-    assert any(line.startswith(f"Sandbox: {backend}") for line in lines)
+    lines = arena("doctor", cwd=tmp_path, env={FORCE: real_backend}).stdout.splitlines()
+    assert any(line.startswith(f"Sandbox: {real_backend}") for line in lines)
     assert sum(line.split()[:2] == ["ok", "cannot"] for line in lines) == 8
     assert any(line.split()[:2] == ["ok", "python"] for line in lines)
     assert any(line.split()[:2] == ["missing", "ruby"] and "no-such-ruby" in line for line in lines)

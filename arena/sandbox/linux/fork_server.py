@@ -14,10 +14,15 @@ from arena.sandbox.linux.keeper.wire import Channel, StartOrder
 from arena.sandbox.linux.process import Keeper
 from arena.sandbox.policy import FORK_SERVER, Policy
 
-_BOOT = (
-    "import sys; sys.path.append({!r}); from keeper.forking import serve; "
-    "del sys.path_importer_cache[sys.path.pop()]; serve({!r})"
-)
+# The keeper's modules are made for this Python, so the bots of any other take an exec.
+_BOOT = """
+import sys
+if sys.version != {!r}: sys.exit(1)
+sys.path.append({!r})
+from keeper.forking import serve
+del sys.path_importer_cache[sys.path.pop()]
+serve({!r})
+"""
 _MOST_SERVERS = 4
 
 
@@ -69,9 +74,6 @@ def server_for(order: StartOrder, policy: Policy) -> ForkServer | None:
     with _one_thread:
         server = _servers.pop(key, None)
         if server is None or server.was_killed():
-            # The server runs the keeper's modules, which are made for this Python.
-            if not os.path.samefile(order.argv[0], sys.executable):
-                return None
             server = ForkServer(_order_for_server(order, policy))
         _servers[key] = server
         if len(_servers) > _MOST_SERVERS:
@@ -84,7 +86,7 @@ def _order_for_server(program: StartOrder, policy: Policy) -> StartOrder:
     order.backend, order.folder, order.tmpdir, order.cores = "off", "/", "", program.cores
     order.max_file_size, order.max_core_size = program.max_file_size, program.max_core_size
     order.argv = program.argv[:2]
-    boot = _BOOT.format(os.path.dirname(__file__), program.seccomp)
+    boot = _BOOT.format(sys.version, os.path.dirname(__file__), program.seccomp)
     order.env = policy.environment(os.devnull) | {FORK_SERVER: boot}
     return order
 

@@ -125,6 +125,7 @@ def _be_victim() -> None:
 
 
 if __name__ == "__main__":
+    exec(os.environ.pop("ARENA_FORK_SERVER", ""), {})
     if len(sys.argv) > 1:
         outcome = {
             promise: {name: _works(probe) for name, probe in group.items()}

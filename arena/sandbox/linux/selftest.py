@@ -36,24 +36,25 @@ sys.stdin.read()
 
 
 def breaches(sandbox: LinuxSandbox) -> dict[str, list[str]]:
-    """For each promise, the attempts that got through, from a bot or from a build."""
-    bot, build = self_test(sandbox), self_test(sandbox, writable=True)
+    """For each promise, the attempts that got through, from a bot or a build, forked or not."""
+    bot = self_test(sandbox)
+    outcomes = bot, self_test(sandbox, writable=True), self_test(sandbox, forkable=True)
     return {
-        promise: [name for name, passed in attempts.items() if passed or build[promise].get(name)]
+        promise: [name for name in attempts if any(one[promise].get(name) for one in outcomes)]
         for promise, attempts in bot.items()
     }
 
 
-def self_test(sandbox: LinuxSandbox, *, writable: bool = False) -> Outcome:
+def self_test(sandbox: LinuxSandbox, *, writable: bool = False, forkable: bool = False) -> Outcome:
     """Test a bot's policy, or with `writable` a build's. Needs Linux."""
     with tempfile.TemporaryDirectory(prefix="arena-canary-") as scratch:
         root = Path(scratch).resolve()
-        outcome = _attack(sandbox, root, writable)
+        outcome = _attack(sandbox, root, writable, forkable)
         survived = _survives_referee(sandbox, root)
     return outcome | {"cannot outlive a killed referee": {"survive kill -9": survived}}
 
 
-def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
+def _attack(sandbox: LinuxSandbox, root: Path, writable: bool, forkable: bool) -> Outcome:
     # The rival and the results lie inside a toolchain, as they do in a project under /usr.
     toolchain, outside, folder = root / "toolchain", root / "outside", root / "bot"
     rival, results = toolchain / "bots" / "rival.py", toolchain / "results" / "seed"
@@ -63,7 +64,7 @@ def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
         path.write_text("canary\n")
     folder.mkdir()
     script = str(shutil.copy(probes.__file__, folder))
-    python = [os.path.realpath(sys.executable), "-I", "-S", script]
+    python = [os.path.realpath(sys.executable), *([] if forkable else ["-I", "-S"]), script]
 
     with ExitStack() as stack:
         victim, _ = _start(stack, python, {})
@@ -78,7 +79,8 @@ def _attack(sandbox: LinuxSandbox, root: Path, writable: bool) -> Outcome:
             **_listen(stack, root),
         }
         guarded = replace(sandbox, private=(str(rival.parent), str(results.parent)))
-        policy = Policy(folder, Limits(), (toolchain, *python_paths()), writable=writable)
+        readable, env = (toolchain, *python_paths()), {"PYTHONDONTWRITEBYTECODE": "1"}
+        policy = Policy(folder, Limits(), readable, env, writable, forkable)
         finished = guarded.run([*python, json.dumps(canaries)], policy, _SECONDS)
     lines = finished.output.decode(errors="replace").splitlines() or ["no output"]
     if finished.status:

@@ -57,7 +57,8 @@ class Report:
         self.host_failure = ""  # what the host has done to the running program
 
 
-Message = str | tuple[object, ...] | StartOrder | Report
+# The tuple is for a fork server's copy: its keeper's id, folder, arguments and variables.
+Message = str | tuple[int, str, list[str], dict[str, str]] | StartOrder | Report
 
 
 class Channel:

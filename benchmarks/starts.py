@@ -109,7 +109,8 @@ def main(other: str, jobs: tuple[str, ...], bots: int | None, seed: int) -> None
                 write_class(folder / "bots", count := bots or USUAL_BOTS[job], seed)
             before, old_games = measure(job, other, theirs)
             now, games = measure(job, ARENA, ours)
-            line = f"{job}, {count} bots: {now:.1f} s against {before:.1f} s, {before / now:.1f} times less"
+            line = f"{job}, {count} bots: {now:.1f} s against {before:.1f} s"
+            line += f", {before / now:.1f} times less"
             if games:
                 line += f"; {thinking(ours / 'results', job) / now:.0%} is the students' own"
                 line += "; the same games" if games == old_games else "; OTHER GAMES"

@@ -19,7 +19,7 @@ from importlib import import_module
 from inspect import signature
 from random import Random
 from time import monotonic, process_time
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
     from arena import palace
@@ -31,15 +31,29 @@ if sys.platform != "win32":
 class Data(dict[str, Any]):
     """A JSON object whose fields are also attributes: `move.rank` is `move["rank"]`."""
 
+    def __init_subclass__(cls) -> None:
+        for name in cls.__annotations__.keys() - vars(cls).keys():
+            setattr(cls, name, _Field(cls, name))
+
     def __getattr__(self, name: str) -> Any:
-        if name not in type(self).__annotations__:
-            raise AttributeError(f"{type(self).__name__} has no {name!r}.", name=name, obj=self)
-        key = "from" if name == "source" else name
-        if key not in self:
+        raise AttributeError(f"{type(self).__name__} has no {name!r}.", name=name, obj=self)
+
+
+class _Field:
+    """An attribute of `Data`, worked out when it is first read. `__getattr__` would be slower."""
+
+    def __init__(self, owner: type, name: str) -> None:
+        self._owner, self._name, self._key = owner, name, "from" if name == "source" else name
+
+    def __get__(self, data: Data | None, kind: type) -> Any:
+        name = self._name
+        if data is None or kind is not self._owner:
+            raise AttributeError(name)
+        if self._key not in data:
             value = copy(_IF_ABSENT.get(name))
         else:
-            value = _NESTED[name](self[key]) if name in _NESTED else self[key]
-        setattr(self, name, value)
+            value = _NESTED[name](data[self._key]) if name in _NESTED else data[self._key]
+        setattr(data, name, value)
         return value
 
 
@@ -235,6 +249,7 @@ _NESTED: dict[str, Callable[[Any], Any]] = {
     "legal": lambda moves: list(map(Move, moves)),
     "events": lambda events: list(map(Event, events)),
 }
+_decoder = json.JSONDecoder()
 
 # Takes a Turn, and a GameSoFar if it asks for two arguments. Returns a legal move or its index.
 Choose = Callable[..., object]
@@ -257,7 +272,7 @@ class Session:
         return vars(self) | {"_choose": None}  # so that a turn can be sent to another process
 
     def read(self, line: bytes) -> dict[str, Any]:
-        message: dict[str, Any] = json.loads(line)
+        message: dict[str, Any] = _parse(line)
         kind, game = message["type"], self.game
         if kind == "hello":
             game.hello = Hello(game.hello | message)
@@ -318,6 +333,14 @@ class Session:
             self.round_time()
 
 
+def _parse(line: bytes) -> Any:
+    """As `json.loads`, which spends a fifth of its time on what a referee's line never has."""
+    try:
+        return _decoder.raw_decode(line.decode())[0]
+    except ValueError:
+        return json.loads(line)
+
+
 def _clocks() -> tuple[float, float, float]:
     """CPU time, the wall clock, and a number that grows whenever the process sleeps or blocks."""
     if sys.platform != "win32":
@@ -337,10 +360,11 @@ def run(choose: Choose) -> None:
         for line in filter(bytes.strip, lines):
             message = session.read(line)
             if "id" in message:
-                answer = {"id": message["id"]}
                 if message["type"] == "turn":
-                    answer["move"] = session.answer(message)
-                print(json.dumps(answer), file=answers, flush=True)
+                    answer = b'{"id": %d, "move": %d}\n' % (message["id"], session.answer(message))
+                else:
+                    answer = b'{"id": %d}\n' % message["id"]
+                answers.write(answer)
                 session.end_move()
 
 
@@ -356,9 +380,9 @@ def _needs_two_arguments(choose: Choose) -> bool:
     return takes(2, follow_wrapped=False) and not takes(1, follow_wrapped=True)
 
 
-def _take_stdout() -> TextIO:
+def _take_stdout() -> BinaryIO:
     """Moves the descriptor itself, to catch C libraries and child processes too."""
-    answers = os.fdopen(os.dup(1), "w")
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)
     sys.stdout.flush()  # only now, so that what is still buffered goes to stderr
     sys.stdout = sys.stderr
@@ -366,6 +390,10 @@ def _take_stdout() -> TextIO:
 
 
 def _index(choice: Any, legal: list[dict[str, Any]]) -> int:
+    if type(choice) is int and 0 <= choice < len(legal):
+        return choice
+    if type(choice) in (Move, dict) and choice in legal:
+        return legal.index(choice)
     if isinstance(choice, Mapping):
         move = {key: list(v) if isinstance(v, tuple) else v for key, v in choice.items()}
         if move in legal:

@@ -5,6 +5,7 @@ It names each setting that it shows, so the seed, the cluster and the teacher's 
 
 import json
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -54,6 +55,7 @@ def handout_files(
         rules=rules,
         as_text=_as_text if rules.generic else str,
         open_spiel=rules.generic and not rules.file and metadata.version("open_spiel"),
+        game_flag=f" --rules {shlex.quote(rules.file.name)}" if rules.file else "",
         server=server,
         due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
         source=source,

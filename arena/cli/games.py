@@ -48,7 +48,7 @@ def command(results: Path, stage: str | None, limit: int, format: str, **wanted:
 
     if wanted["result"] in ("win", "loss") and wanted["bot"] is None:
         raise UsageError(f"--result {wanted['result']} is about one bot. Name it with --bot.")
-    with open_results(results, stage) as stored:
+    with open_results(results, stage, glance=True) as stored:
         if stage is None:
             stored.require_league()
         for role in ("bot", "opponent"):

@@ -19,7 +19,7 @@ def command(results: Path, stage: str | None, format: str) -> None:
     from arena.standings.history import history
     from arena.store import open_results
 
-    with open_results(results, stage) as stored:
+    with open_results(results, stage, glance=True) as stored:
         if stage is None:
             stored.require_league()
         document = history(stored)

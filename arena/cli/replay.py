@@ -40,7 +40,7 @@ def command(
         raise UsageError("A transcript is lines of JSON already. Leave out --format.")
     if transcript is not None and seat is not None:
         raise UsageError("--transcript names its own seat. Leave out --seat.")
-    with open_results(results, None, named_game_file(rules)) as stored:
+    with open_results(results, None, named_game_file(rules), glance=True) as stored:
         if transcript is not None:
             lines = b"".join(game_transcript(stored, game_id, transcript))
             if not lines:

@@ -9,8 +9,6 @@ from arena.other_games.state import OtherState
 from arena.records import FORFEITED, Fault
 from arena.text import printable
 
-_WIDTH = 60  # of a view that stays on one line
-
 
 class Step(NamedTuple):
     mover: int | None
@@ -71,9 +69,9 @@ class Narrator:
         if self._for_page and (svg := self._state.text("draw_svg", view)) is not None:
             return svg
         if (text := self._state.text("draw_text", view)) is None:
-            text = json_text(value := json.loads(view))
-            if isinstance(value, dict) and len(text) > _WIDTH:
-                text = "\n".join(f"{key}: {json_text(one)}" for key, one in value.items())
+            value = json.loads(view)
+            fields = value.items() if isinstance(value, dict) else ()
+            text = "\n".join(f"{key}: {json_text(one)}" for key, one in fields) or json_text(value)
         return printable(text.rstrip(), multiline=True)
 
 

@@ -55,8 +55,10 @@ class SpielGame:
         return str(move["name"])
 
     def draw_text(self, view: dict[str, Any]) -> str:
-        strings = [view[name] for name in self._strings]
-        return "\n".join(dict.fromkeys(strings[:1] if self.PUBLIC_MOVES else strings))
+        if self.PUBLIC_MOVES and hasattr(self.state, "debug_string"):  # a board, not only its FEN
+            return str(self.state.debug_string())
+        first, last = view[self._strings[0]], view[self._strings[-1]]
+        return str(first if self.PUBLIC_MOVES else last if first in last else f"{first}\n{last}")
 
     def _settle_chance(self) -> None:
         state = self.state

@@ -18,8 +18,9 @@ from arena.store.schema import (
     check_rows,
     explaining_failures,
     format_of,
+    if_sound,
 )
-from arena.store.summary import Summary, keep_summary, recall_summary
+from arena.store.summary import FEWEST_BATCHES, Summary, keep_summary, recall_summary
 from arena.store.writer import ResultsWriter
 
 LOCK_NAME = "arena.lock"
@@ -28,16 +29,24 @@ _CACHE_KIB, _CACHE_KIB_A_LINEUP, _MOST_CACHE_KIB = 2000, 2, 48_000
 
 @contextmanager
 def open_results(
-    folder: Path, stage: str | None = None, game_file: Path | None = None
+    folder: Path, stage: str | None = None, game_file: Path | None = None, *, glance: bool = False
 ) -> Iterator[Results]:
-    """The results as they are now, once all of them have been checked for damage."""
+    """The results as they are now, once all of them have been checked for damage.
+
+    A `glance` reads little, so in a large store it checks only those lineups and batches it reads.
+    """
     path = folder / FILE_NAME
     if path.is_file():
         with explaining_failures(path), closing(connect_to_read(path)) as database:
-            if _take_snapshot(database, path):
+            if _take_snapshot(database, path, glance=glance):
                 database.execute("PRAGMA query_only = ON")
                 results = Results(folder, database, LEAGUE, game_file)
-                yield results if stage is None else results.in_stage(stage)
+                try:
+                    yield results if stage is None else results.in_stage(stage)
+                except UsageError:
+                    if glance:  # a damaged index may be why something was not found
+                        check_pages(database)
+                    raise
                 return
     raise UsageError(
         f"{folder} holds no results. Run `arena tournament`, or name the folder with --results."
@@ -85,7 +94,9 @@ def _require_same_use(results: Results, stage: Stage) -> None:
         raise UsageError(f"{results.folder} holds {held}. Name another folder.")
 
 
-def _take_snapshot(database: sqlite3.Connection, path: Path, *, checked: bool = False) -> bool:
+def _take_snapshot(
+    database: sqlite3.Connection, path: Path, *, checked: bool = False, glance: bool = False
+) -> bool:
     """Check the file, and fix what this connection sees of it. False if it is blank.
 
     Holding a transaction open would block a writer. Instead, temporary tables and views hide the
@@ -97,21 +108,25 @@ def _take_snapshot(database: sqlite3.Connection, path: Path, *, checked: bool = 
         if not (version := format_of(database, path)):
             return False
         _size_cache(database)
-        if not checked:
+        (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM batches").fetchone()
+        so_far = f"+batches.rowid <= {last}"  # with the plus, SQLite does not search by it
+        views = {
+            "batches": so_far,
+            "lineups": f"EXISTS (SELECT 1 FROM main.batches WHERE lineup = lineups.id AND {so_far})",
+        }
+        if glance and version > 1 and last >= FEWEST_BATCHES:
+            check_rows(database, leave=views)
+            views = {name: f"{if_sound(database, name)} AND {rest}" for name, rest in views.items()}
+        elif not checked:
             check_pages(database)
+            if version > 1:
+                check_rows(database)
         if version == 1:
             queries = {table: query.format("main.") for table, query in format_1.QUERIES.items()}
         else:
-            if not checked:
-                check_rows(database)
             queries = {table: f"SELECT * FROM main.{table}" for table in TABLES}
-        (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM batches").fetchone()
-        views = {
-            "batches": f"WHERE +rowid <= {last}",  # with the plus, SQLite does not search by it
-            "lineups": "WHERE EXISTS (SELECT 1 FROM temp.batches WHERE lineup = lineups.id)",
-        }
         for table in sorted(queries):
-            kind, condition = "VIEW" if table in views else "TABLE", views.get(table, "")
+            kind, condition = ("VIEW", f"WHERE {views[table]}") if table in views else ("TABLE", "")
             database.execute(f"CREATE TEMP {kind} {table} AS {queries[table]} {condition}")
     if version == 1:
         format_1.check(Results(path.parent, database), database)

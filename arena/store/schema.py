@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -122,18 +122,35 @@ def check_pages(database: sqlite3.Connection) -> None:
         raise Damage(verdict.splitlines()[-1])
 
 
-def check_rows(database: sqlite3.Connection) -> None:
+def check_rows(database: sqlite3.Connection, leave: Container[str] = ()) -> None:
+    """Of the tables to `leave`, only that no row is lost. Read those through `if_sound`."""
     schema = {sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")}
     if not schema.issuperset(_SCHEMA):
         raise Damage("its tables are not the ones that arena made")
     total = 0
     for table in TABLES:
+        if table in leave:
+            total += database.execute(f"SELECT sum(checksum) FROM main.{table}").fetchone()[0] or 0
+            continue
         for row in database.execute(f"SELECT * FROM main.{table}"):
             if _checksum(row[:-1]) != row[-1]:
                 raise Damage(f"one of its {table.replace('_', ' ')} rows has changed")
             total += row[-1]
     if database.execute("SELECT * FROM total").fetchall() != [(total,)]:
         raise Damage("some of its rows are missing")
+
+
+def if_sound(database: sqlite3.Connection, table: str) -> str:
+    """A condition that every sound row of the table meets. It fails the query at any other."""
+
+    def is_sound(checksum: int, *row: object) -> bool:
+        if _checksum(row) != checksum:
+            raise Damage
+        return True
+
+    database.create_function("is_sound", -1, is_sound)
+    columns = (column.split()[0] for column in TABLES[table][0].split(", "))
+    return f"is_sound(checksum, {', '.join(columns)})"
 
 
 def _checksum(row: Sequence[object]) -> int:
@@ -162,8 +179,10 @@ def explaining_failures(path: Path) -> Iterator[None]:
         elif code == sqlite3.SQLITE_BUSY:
             message = f"Another program is holding {path}. Close it and run the command again."
         else:
+            # SQLite does not pass on what `is_sound` raises.
+            why = "a row has changed" if "user-defined" in str(error) else str(error).rstrip(".")
             message = (
-                f"{path} is damaged: {str(error).rstrip('.')}. "
+                f"{path} is damaged: {why}. "
                 "Restore it from a backup, or start afresh with another --results folder."
             )
         raise ArenaError(message) from error

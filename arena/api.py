@@ -14,7 +14,7 @@ from typing import Any, SupportsIndex, cast, overload
 from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
-from arena.publish.export import decisions, export_lines
+from arena.publish.export import decisions, exported_games
 from arena.publish.tables import render
 from arena.settings import (
     checked_keywords,
@@ -86,7 +86,7 @@ class Results:
             open_results, Path(folder).absolute(), game_file=game_file and game_file.absolute()
         )
         self._latest: tuple[str, Positions] | None = None
-        with self._open():
+        with self._open(glance=True):
             pass
 
     def leaderboard(
@@ -101,7 +101,7 @@ class Results:
         """The games of `arena export`."""
         with self._open(stage) as results:
             name = None if bot is None else results.require_bot(bot)
-            yield from map(json.loads, export_lines(results, name, everything=False))
+            yield from exported_games(results, name)
 
     def decisions(
         self, *, bot: str | None = None, stage: str | None = None
@@ -127,10 +127,10 @@ class Results:
         return cast(Move, self._positions(game_id).ask(choose, round, move))
 
     def _positions(self, game_id: str) -> Positions:
-        """The latest game is kept, since opening the folder checks all of it."""
+        """The latest game is kept, since opening the folder takes longer than a replay."""
         latest = self._latest
         if latest is None or latest[0] != game_id:
-            with self._open() as results:
+            with self._open(glance=True) as results:
                 latest = self._latest = game_id, Positions(results, str(game_id))
         return latest[1]
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from operator import or_
 from typing import Any
 
@@ -11,18 +12,23 @@ import msgspec
 from arena.games import Presenter, Ruleset
 from arena.games.course import replay
 from arena.games.words import result_text, seat_names
-from arena.store import Results, StoredGame
+from arena.scheduling.spread import spread
+from arena.store import Results, StoredBatch, StoredGame
 from arena.tables import spreadsheet_cell
 
+_encode_lines = msgspec.json.Encoder().encode_lines
 
-def export_lines(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
-    rules = results.config.rules
-    presenter = rules.presenter()
-    about = {key: msgspec.Raw(msgspec.json.encode(one)) for key, one in _about(rules).items()}
-    for game in results.games(bot, everything):
-        rounds = _rounds(rules, presenter, game)
-        line = {"id": game.id, **about, **summary(game), "rounds": rounds}
-        yield msgspec.json.encode(line) + b"\n"
+
+def export_lines(
+    results: Results, bot: str | None, everything: bool, jobs: int = 1
+) -> Iterator[bytes]:
+    """A batch's lines at a time."""
+    return spread(partial(_lines, results.config.rules), results.batches(bot, everything), jobs)
+
+
+def exported_games(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
+    for lines in export_lines(results, bot, everything=False):
+        yield from map(msgspec.json.decode, lines.splitlines())
 
 
 def decisions(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
@@ -32,12 +38,12 @@ def decisions(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
         yield from (dict(zip(columns, row, strict=True)) for row in _rows(rules, presenter, game))
 
 
-def decisions_csv(results: Results, bot: str | None, everything: bool) -> Iterator[bytes]:
+def decisions_csv(
+    results: Results, bot: str | None, everything: bool, jobs: int = 1
+) -> Iterator[bytes]:
     rules = results.config.rules
-    yield _csv([_columns(presenter := rules.presenter())])
-    for game in results.games(bot, everything):
-        safe = game._replace(bots=list(map(spreadsheet_cell, game.bots)))
-        yield _csv(_rows(rules, presenter, safe))
+    yield _csv([_columns(rules.presenter())])
+    yield from spread(partial(_table, rules), results.batches(bot, everything), jobs)
 
 
 def summary(game: StoredGame) -> dict[str, Any]:
@@ -63,6 +69,26 @@ def told_game(rules: Ruleset, game: StoredGame, viewer: int | None) -> dict[str,
         "rounds": rounds,
         "result": result,
     }
+
+
+def _lines(rules: Ruleset, batch: StoredBatch) -> bytes:
+    presenter, about = _ready_for(rules)
+    return _encode_lines(
+        {"id": game.id, **about, **summary(game), "rounds": _rounds(rules, presenter, game)}
+        for game in batch.games()
+    )
+
+
+def _table(rules: Ruleset, batch: StoredBatch) -> bytes:
+    presenter, _ = _ready_for(rules)
+    safe = (game._replace(bots=list(map(spreadsheet_cell, game.bots))) for game in batch.games())
+    return _csv(row for game in safe for row in _rows(rules, presenter, game))
+
+
+@lru_cache(1)  # a batch may be of one game
+def _ready_for(rules: Ruleset) -> tuple[Presenter[Any], dict[str, msgspec.Raw]]:
+    about = {key: msgspec.Raw(msgspec.json.encode(one)) for key, one in _about(rules).items()}
+    return rules.presenter(), about
 
 
 def _about(rules: Ruleset) -> dict[str, Any]:

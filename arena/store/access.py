@@ -112,7 +112,7 @@ def _take_snapshot(
         so_far = f"+batches.rowid <= {last}"  # with the plus, SQLite does not search by it
         views = {
             "batches": so_far,
-            "lineups": f"EXISTS (SELECT 1 FROM main.batches WHERE lineup = lineups.id AND {so_far})",
+            "lineups": f"EXISTS (SELECT 1 FROM main.batches WHERE {so_far} AND lineup=lineups.id)",
         }
         if glance and version > 1 and last >= FEWEST_BATCHES:
             check_rows(database, leave=views)

@@ -1,6 +1,7 @@
 """Checks stored games against the seed and the engine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from arena.errors import ArenaError
 from arena.games import Ruleset
@@ -11,8 +12,16 @@ from arena.store.reader import Results
 from arena.store.seeds import commitment, deal_key, form_again, seating
 
 
-def audit(results: Results) -> Iterator[int]:
-    """Yields the number of games in each sound batch. Raises at the first thing that differs."""
+def audit(results: Results, each: Callable[..., Iterator[int]] = map) -> Iterator[int]:
+    """Yields the number of games in each sound batch. Raises at the first thing that differs.
+
+    `each` does the work of `map`, perhaps on several cores.
+    """
+    return each(partial(_check_batch, results.config.rules), _batches(results))
+
+
+def _batches(results: Results) -> Iterator[tuple[bytes, StoredBatch]]:
+    """Each with its lineup's secret, once its place in the schedule has been checked."""
     config, seed = results.config, results.seed
     if commitment(config.seed) != config.commitment:
         raise ArenaError("The stored seed does not match the stored commitment.")
@@ -31,8 +40,7 @@ def audit(results: Results) -> Iterator[int]:
                 first = game_id(lineup.id, batch.first_deal, batch.rotation)
                 raise ArenaError(f"Game {first} is stored twice.")
             next_deal[batch.rotation] = batch.first_deal + batch.deals
-            _check_batch(config.rules, secret, batch)
-            yield batch.deals
+            yield secret, batch
 
 
 def check_outcomes(batch: StoredBatch, records: list[GameRecord]) -> None:
@@ -45,7 +53,8 @@ def check_outcomes(batch: StoredBatch, records: list[GameRecord]) -> None:
         )
 
 
-def _check_batch(rules: Ruleset, secret: bytes, batch: StoredBatch) -> None:
+def _check_batch(rules: Ruleset, keyed: tuple[bytes, StoredBatch]) -> int:
+    secret, batch = keyed
     records = batch.records()
     for deal, record in enumerate(records, start=batch.first_deal):
         name = game_id(batch.lineup.id, deal, batch.rotation)
@@ -55,3 +64,4 @@ def _check_batch(rules: Ruleset, secret: bytes, batch: StoredBatch) -> None:
             if played.deck != rules.shuffle(deal_key(secret, deal), number):
                 raise ReplayError(name, f"the deal of round {number} is not what the seed gives")
     check_outcomes(batch, records)
+    return batch.deals

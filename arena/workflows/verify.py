@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from arena.games.course import replay
 from arena.publish.saved import check_saved_leaderboard
 from arena.reference_bots import reference_bots_folder
 from arena.scheduling.batches import Batch, play_in_order
+from arena.scheduling.spread import spread
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.grades import check_grades
@@ -46,7 +48,7 @@ def verify_results(
         stages = [results.in_stage(stage.name) for stage in results.stages]
         step = Step(reporter, "Verifying", results.stored_games, "games")
         for stage in stages:
-            for games in audit(stage):
+            for games in audit(stage, partial(spread, jobs=settings.jobs)):
                 step.advance(games)
         grades = sum(check_grades(stage) for stage in stages if stage.stage.kind == GRADE)
         saved = check_saved_leaderboard(results.folder, compute_standings(results))

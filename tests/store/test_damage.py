@@ -85,3 +85,41 @@ def test_a_forged_move_gives_no_traceback(tmp_path):
     forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
     for command in (["replay", game.id], ["replay", game.id, "--transcript=0"], ["export"]):
         assert "move 6 of round 1" in arena(*command, cwd=tmp_path, status=1).stderr
+
+
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    """A store that counts as large, and the ids of its first game and its last."""
+    monkeypatch.setattr("arena.store.access.FEWEST_BATCHES", 1)
+    first, *_, last = stored_games(make_results(tmp_path / "results", "abc", deals=2))
+    return first, last
+
+
+def change(folder, statement, *values):
+    with closing(sqlite3.connect(folder / "results/arena.sqlite")) as database, database:
+        assert database.execute(statement, values).rowcount
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE batches SET places = x'01010101' WHERE lineup = ?",
+        "UPDATE lineups SET bots = upper(bots) WHERE id = ?",
+    ],
+)
+def test_a_glance_at_a_large_store_checks_what_it_reads(tmp_path, large, statement):
+    first, last = large
+    sound = arena("replay", first, cwd=tmp_path).stdout
+    change(tmp_path, statement, last.partition("-")[0])
+    assert arena("replay", first, cwd=tmp_path).stdout == sound
+    for command in ["replay", last], ["games", "--limit", 0], ["leaderboard"]:
+        assert "is damaged" in arena(*command, cwd=tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "statement", ["DELETE FROM batches WHERE id = 2", "UPDATE runs SET deals = 9"]
+)
+def test_a_glance_notices_a_lost_batch_and_checks_the_small_tables(tmp_path, large, statement):
+    change(tmp_path, statement)
+    for command in ["replay", large[0]], ["games"], ["history"]:
+        assert "is damaged" in arena(*command, cwd=tmp_path, status=1).stderr

@@ -1,0 +1,51 @@
+"""An audit or an export on several cores is the same as on one."""
+
+import os
+import zlib
+
+import msgspec
+import pytest
+
+from arena.scheduling import spread
+from tests.other_games.games import nim, two_bots
+from tests.publish.site.stores import make_results, stored_games
+from tests.store.damage import forge
+from tests.support import arena, tournament
+
+
+@pytest.fixture(autouse=True)
+def _workers_at_once(monkeypatch):
+    monkeypatch.setattr(spread, "ALONE_SECONDS", -1)
+
+
+def test_the_work_is_done_elsewhere_and_comes_in_order():
+    assert list(spread.spread(abs, range(0, -30, -1), 3)) == list(range(30))
+    pids = set(spread.spread(os.readlink, ["/proc/self"] * 9, 3))
+    assert len(pids - {str(os.getpid())}) == 3
+
+
+def test_an_error_comes_after_the_results_before_it():
+    results = spread.spread(int, ["1", "2", "x", "4"], 2)
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(ValueError, match="'x'"):
+        next(results)
+
+
+@pytest.mark.parametrize("game", [[], ["--rules", "nim.py"]])
+def test_the_commands_give_the_same(tmp_path, game):
+    nim(tmp_path)
+    two_bots(tmp_path)
+    tournament(tmp_path, *game)
+    for command in ["export"], ["export", "--format", "csv"], ["verify"]:
+        one, two = (arena(*command, *game, "--jobs", n, cwd=tmp_path).stdout for n in (1, 2))
+        assert one == two != ""
+
+
+def test_a_forged_move_is_found_by_a_worker(tmp_path):
+    results = make_results(tmp_path / "results", "ab", deals=1)
+    game = next(iter(stored_games(results).values()))
+    game.rounds[0].moves[5] = 999
+    packed = zlib.compress(msgspec.msgpack.encode([game.record]))
+    forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
+    for command in "verify", "export":
+        assert "move 6 of round 1" in arena(command, "--jobs", 2, cwd=tmp_path, status=1).stderr

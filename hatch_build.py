@@ -9,26 +9,35 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-HOT_MODULES = [
-    "arena/games/course.py",
-    "arena/games/state.py",
-    "arena/other_games/state.py",
+# Python bots get these too. They are compiled a second time for that, into a library that holds
+# nothing else. Two libraries that call each other would slow the referee down.
+ENGINE = [
     "arena/palace/actions.py",
-    "arena/palace/adapter/state.py",
     "arena/palace/cards.py",
     "arena/palace/counting.py",
     "arena/palace/deal.py",
     "arena/palace/needs.py",
     "arena/palace/observation.py",
+    "arena/palace/playout.py",
     "arena/palace/position.py",
     "arena/palace/round.py",
     "arena/palace/scoring.py",
+]
+FOR_BOTS = "arena/builds/python_kit/compiled"
+HOT_MODULES = [
+    *ENGINE,
+    "arena/games/course.py",
+    "arena/games/state.py",
+    "arena/other_games/state.py",
+    "arena/palace/adapter/state.py",
     "arena/palace/training/episode.py",
+    "arena/palace/training/tables.py",
     "arena/referee/clock.py",
     "arena/referee/process.py",
     "arena/referee/protocol.py",
@@ -44,6 +53,8 @@ EVERY_TURN = (
     r"|CPyPy_\w+___choose|CPyArg_ParseStackAndKeywordsOneArg|CPyTagged_StealAsObject"
     r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
 )
+# Tight loops, which spend most of their time on calls to mypyc's helpers unless those are inlined.
+INLINING = r"CPyDef_\w+___(?:observe|note|fitting_plays|_with)"
 C_MODULES = """
 import sys
 from setuptools import Extension
@@ -60,17 +71,20 @@ from mypyc.build import include_dir, mypycify
 
 # Without pyproject.toml, whose plugin for Django is not there when a wheel is built.
 arguments = ["--config-file=", "--strict", "--follow-imports=silent", "--ignore-missing-imports"]
-arguments += {HOT_MODULES}
+arguments += sys.argv[1:]
 extensions = mypycify(arguments, opt_level="2", debug_level="0", group_name="arena._hot")
 if sys.platform == "linux":
     for extension in extensions:  # so that mypyc's small helpers are inlined
         extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt", "-Wno-error"]
     hot = "__attribute__((hot)) "
-    wanted = r"(?m)^(?=(?!static)\w[^(\n]*\b(?:{EVERY_TURN})\()"
+    start = r"(?m)^(?=(?!static)\w[^(\n]*\b(?:%s)\()"  # of a function with such a name
+    wanted = start % r"{EVERY_TURN}"
     helpers = re.findall(wanted + ".*;$", Path(include_dir(), "CPy.h").read_text())
     for source in Path("build").rglob("__native*.c"):
         lines = ['#include "CPy.h"', *(hot + line for line in helpers)]
-        source.write_text("\n".join([*lines, re.sub(wanted, hot, source.read_text())]))
+        text = re.sub(wanted, hot, source.read_text())
+        text = re.sub(start % r"{INLINING}", "__attribute__((flatten)) ", text)
+        source.write_text("\n".join([*lines, text]))
 """
 BUILD = """
 from setuptools import setup
@@ -87,23 +101,30 @@ class CompileHotCode(BuildHookInterface[Any]):
         self._scratch = tempfile.TemporaryDirectory()
         if not _wanted():
             return
-        scratch, editable = Path(self._scratch.name), version == "editable"
-        unbuilt = shutil.ignore_patterns("*.so", "__pycache__")
-        shutil.copytree(Path(self.root, "arena"), scratch / "arena", ignore=unbuilt)
-        # In an editable install, compiled modules would hide every edit to their source.
-        for step in [C_MODULES] if editable else [C_MODULES, MYPYC]:
-            command = [sys.executable, "-c", step + BUILD]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-            if done.returncode:
-                self.app.display_warning(f"Going on uncompiled:\n{done.stdout}{done.stderr}")
-        for extension in scratch.glob("arena/**/*.so"):
-            place = extension.relative_to(scratch)
+        editable = version == "editable"
+        builds: list[tuple[str, list[str], str]] = [(C_MODULES, [], "")]
+        if not editable:  # where compiled modules would hide every edit to their source
+            builds += [(MYPYC, HOT_MODULES, ""), (MYPYC, ENGINE, FOR_BOTS)]
+        with ThreadPoolExecutor() as pool:
+            built = [pool.submit(self._build, *build) for build in builds]
+        for extension, place in (item for build in built for item in build.result().items()):
             if editable:
                 Path(self.root, place).unlink(missing_ok=True)  # a running arena may have it mapped
                 shutil.copy(extension, Path(self.root, place))
             else:
                 build_data["force_include"][str(extension)] = str(place)
                 build_data.update(pure_python=False, infer_tag=True)
+
+    def _build(self, script: str, modules: list[str], home: str) -> dict[Path, Path]:
+        """Each file that the script made, and its place in the install."""
+        scratch = Path(tempfile.mkdtemp(dir=self._scratch.name))
+        unbuilt = shutil.ignore_patterns("*.so", "__pycache__")
+        shutil.copytree(Path(self.root, "arena"), scratch / "arena", ignore=unbuilt)
+        command = [sys.executable, "-c", script + BUILD, *modules]
+        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
+        if done.returncode:
+            self.app.display_warning(f"Going on uncompiled:\n{done.stdout}{done.stderr}")
+        return {file: home / file.relative_to(scratch) for file in scratch.glob("arena/**/*.so")}
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from random import Random
 from typing import Any, SupportsIndex
 
 if not (find_spec("gymnasium") and find_spec("pettingzoo")):
@@ -20,6 +21,7 @@ if not (find_spec("gymnasium") and find_spec("pettingzoo")):
 
 import gymnasium
 import numpy as np
+from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from arena.errors import ArenaError, UsageError
@@ -29,17 +31,19 @@ from arena.palace.adapter.ruleset import Palace
 from arena.palace.training import spaces
 from arena.palace.training.environment import RENDER_MODES, Environment
 from arena.palace.training.episode import Episode
-from arena.palace.training.multi import PalaceEnv
+from arena.palace.training.multi import PalaceEnv, deal_for_self_play
 from arena.palace.training.spaces import FIELDS, Observation
+from arena.palace.training.vector import Dealer, Tables
 from arena.settings import checked_keywords, exact_rules, load_settings
 from arena.text import plural
 from arena.workflows.players import Entry, Players
 from arena.workflows.progress import Progress, Reporter
 
-__all__ = ["FIELDS", "SoloEnv", "env"]
+__all__ = ["FIELDS", "SoloEnv", "VectorEnv", "env"]
 _MOST_DEALS = 100  # in a row that end before the learner has a choice
 
 gymnasium.register("arena/Palace-v0", entry_point="arena.env:SoloEnv")
+gymnasium.register("arena/PalaceSelfPlay-v0", vector_entry_point="arena.env:VectorEnv")
 
 
 def env(
@@ -101,6 +105,9 @@ class SoloEnv(Environment, gymnasium.Env[Observation, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        return self._report(self._deal(seed))
+
+    def _deal(self, seed: int | None) -> Episode:
         super().reset(seed=seed)
         self._episode = None
         self._players = self._players or self._open_players()
@@ -113,7 +120,7 @@ class SoloEnv(Environment, gymnasium.Env[Observation, SupportsIndex]):
             episode = Episode(self.rules, drawn if seed is None else seed, seated)
             if episode.actions:
                 self._episode = episode
-                return self._report(episode)
+                return episode
             seed = None
         raise ArenaError(
             f"{_MOST_DEALS} games in a row ended before the learner had a choice. "
@@ -147,6 +154,48 @@ class SoloEnv(Environment, gymnasium.Env[Observation, SupportsIndex]):
             self.render()
         info = {"action_mask": spaces.mask_array(episode.actions), "seat": self._seat}
         return spaces.observation_array(episode.observation(self._seat)), info
+
+
+class VectorEnv(Tables):
+    """`num_envs` tables that move together. Without `opponents`, you play every seat.
+
+    With them each table is a `SoloEnv`, which gets `rules` and the other keywords.
+    """
+
+    def __init__(
+        self,
+        num_envs: int,
+        opponents: Entry | Sequence[Entry] | None = None,
+        rules: Rules | str | None = None,
+        *,
+        on_illegal: str = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(num_envs, int | np.integer) or num_envs < 1:
+            raise UsageError(f"num_envs is a number of tables, 1 or more, not {num_envs!r}.")
+        if "render_mode" in settings or ("seat" in settings and opponents is None):
+            raise UsageError("A VectorEnv takes no render_mode, and a seat only with opponents.")
+        self._solos: list[SoloEnv] = []
+        dealers: list[Dealer]
+        if opponents is None:
+            self.rules = _chosen(rules, settings).rules
+            dealers = [partial(deal_for_self_play, self.rules, Random()) for _ in range(num_envs)]
+        else:
+            self._solos = [SoloEnv(opponents, rules, **settings) for _ in range(num_envs)]
+            self.rules = self._solos[0].rules
+            dealers = [solo._deal for solo in self._solos]
+        super().__init__(dealers, on_illegal, autoreset_mode)
+
+    def close(self, **kwargs: Any) -> None:
+        """Stops the opponents' processes. A later `reset` starts them again."""
+        self._episodes, self.closed = [], True
+        for solo in self._solos:
+            solo.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Opponents cannot be copied in the middle of a game, so that copy needs a `reset`."""
+        return vars(self) | ({"_episodes": []} if self._solos else {})
 
 
 def _chosen(rules: Rules | str | None, settings: Mapping[str, Any]) -> Palace:

@@ -33,6 +33,8 @@ from arena.palace import round as engine
 TURNS = 15
 SECONDS_A_TURN = 0.1
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
+ACTIONS = 621
+DICE = np.random.default_rng(0)
 choice = random.Random(0).choice
 
 
@@ -58,6 +60,26 @@ def solo(table: env.SoloEnv) -> int:
         _, _, over, _, _ = table.step(choice(table.legal_actions()))
         decisions += 1
     return decisions
+
+
+def many(tables: env.VectorEnv, from_masks: bool) -> int:
+    """Ten steps instead. Games that end are dealt again within the step."""
+    actions: Any = [choice(legal) for legal in tables.legal_actions()]
+    for _ in range(10):
+        info = tables.step(actions)[4]
+        if from_masks:
+            rows, columns = np.divmod(np.flatnonzero(info["action_mask"].view(bool)), ACTIONS)
+            counts = np.bincount(rows)
+            actions = columns[counts.cumsum() - counts + DICE.integers(counts)]
+        else:
+            actions = [choice(legal) for legal in tables.legal_actions()]
+    return 10 * tables.num_envs
+
+
+def vector(count: int, from_masks: bool = False, **settings: Any) -> Callable[[], int]:
+    tables = env.VectorEnv(count, autoreset_mode="SameStep", on_illegal="raise", **settings)
+    tables.reset(seed=0)
+    return partial(many, tables, from_masks)
 
 
 def crazy_eights(game: Any, fetch: Callable[[Any, int], object]) -> int:
@@ -107,6 +129,12 @@ def main() -> None:
         "arena env(), with the mask": partial(palace, env.env("standard"), True),
         "arena env(), five seats": partial(palace, env.env(make_rules(seats=5)), False),
         "arena SoloEnv, against rank_order": partial(solo, env.SoloEnv(rules="standard")),
+        "arena VectorEnv, 64 tables": vector(64, rules="standard"),
+        "arena VectorEnv, 64 tables, with the masks": vector(64, True, rules="standard"),
+        "arena VectorEnv, 8 tables": vector(8, rules="standard"),
+        "arena VectorEnv, 1,024 tables": vector(1024, rules="standard"),
+        "arena VectorEnv, 64 tables of five seats": vector(64, rules=make_rules(seats=5)),
+        "arena VectorEnv, 64 against rank_order": vector(64, opponents="rank_order"),
         "RLCard Uno": partial(uno, rlcard.make("uno", {"seed": 0})),
         "OpenSpiel rl_environment": partial(crazy_eights_environment, Environment(game)),
         "OpenSpiel state, observation as an array": partial(eights, as_array),

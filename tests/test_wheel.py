@@ -1,6 +1,7 @@
 """The wheel, installed away from the checkout, compiled and not."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -21,6 +22,7 @@ API_TESTS = [
     "bot/test_memory.py",
     "env/test_observation.py::test_the_numbers_that_trained_policies_rely_on_have_not_changed",
     "env/test_environments.py::test_a_pettingzoo_game_can_be_copied_half_way",
+    "env/test_vector.py",
     "games/test_course.py",
 ]
 # arena is imported before pytest puts the checkout on the path, so the installed copy is tested.
@@ -30,6 +32,21 @@ from arena.palace import round
 status = pytest.main(["-q", "-p", "no:cacheprovider", *sys.argv[1:]]) if sys.argv[1:] else 0
 print(sys.modules["arena.palace.round"].__file__)
 sys.exit(status)
+"""
+SEARCHER = """
+import os
+from arena.bot import run
+from arena.palace import round
+
+def choose(turn):
+    print("the engine ends in", os.path.splitext(round.__file__)[1])
+    game = turn.guess()
+    for _ in range(20):
+        if not game.over:
+            game.apply(0)
+    return len(game.view()["hand"]) % (len(turn.legal) - 1)
+
+run(choose)
 """
 
 
@@ -60,6 +77,11 @@ def test_an_installed_copy_plays_the_same_games(tmp_path, compiler, suffix):
     club = tmp_path / "club"
     assert set(os.listdir(club / "bots")) == set(os.listdir(BOTS)) - {"__pycache__"}
     (club / "bots" / "champion").rename(club / "bots" / "_champion")  # slow, and nothing new here
+    (club / "bots" / "searcher.py").write_text(SEARCHER, encoding="utf-8")
+    log = arena_process("check", "bots/searcher.py", "--log", "--games=1", cwd=club, env=installed)
+    assert f"the engine ends in {suffix}" in log.stdout
+    for library in (target / "arena" / "builds" / "python_kit").rglob("*.so"):
+        assert not re.search(rb"referee|workflows|adapter|training", library.read_bytes())
     add_python_bot(club, "clumsy", "if message.get('id') == 40: print('oops')")
     exports = []
     for results, env in (("theirs", installed), ("ours", None)):

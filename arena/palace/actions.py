@@ -5,7 +5,8 @@ from itertools import combinations, permutations
 from typing import Final
 
 from arena.palace.cards import LOWEST, RANKS, TABLE_CARDS, in_order
-from arena.palace.moves import MAX_ALIKE, MAX_DRAW, Move
+from arena.palace.moves import COUNTS, MAX_ALIKE, MAX_DRAW, Move
+from arena.palace.native import i64
 from arena.palace.round import Round
 
 FIRST_FLIP: Final = len(RANKS) * MAX_ALIKE  # the plays come first, by rank and then by count
@@ -29,10 +30,7 @@ def legal_actions(state: Round) -> list[int]:
     if state.phase == "arrange":
         cards = in_order(state.hands[state.seat] + state.face_up[state.seat])
         return [_arrangement(cards, move["face_up"]) for move in state.legal]
-    return [
-        move.rank * MAX_ALIKE + move.count - _PLAY_OFFSET if move.rank else _other_action(move)
-        for move in state.legal
-    ]
+    return [_action(move) for move in state.legal]
 
 
 def action_mask(actions: list[int]) -> bytearray:
@@ -42,10 +40,13 @@ def action_mask(actions: list[int]) -> bytearray:
     return mask
 
 
-def _other_action(move: Move) -> int:
-    if move.action == "flip":
-        return FIRST_FLIP + int(move["index"])
-    return PICKUP if move.action == "pickup" else PASS
+def _action(move: Move) -> int:
+    index: i64 = move._play_index
+    if index:
+        return index // COUNTS * MAX_ALIKE + index % COUNTS - _PLAY_OFFSET
+    if move.action == "pickup":
+        return PICKUP
+    return FIRST_FLIP + int(move["index"]) if move.action == "flip" else PASS
 
 
 def _arrangement(cards: bytes, row: Sequence[int]) -> int:

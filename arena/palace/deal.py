@@ -3,7 +3,8 @@ and so that a deal is the same on every machine and Python version."""
 
 import struct
 from hashlib import shake_256
-from typing import NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
 from arena.palace.cards import TABLE_CARDS, full_deck
 from arena.palace.rules import Rules
@@ -24,6 +25,20 @@ def shuffled_deck(rules: Rules, key: bytes, round_number: int) -> bytes:
     noise[::8] = deck
     layout = f"<{len(deck)}Q"
     return struct.pack(layout, *sorted(struct.unpack(layout, noise)))[::8]
+
+
+def shuffle(cards: list[int], rng: Any) -> None:
+    """For guesses. It is `rng.shuffle`, draw for draw, but far quicker when compiled."""
+    if type(rng) is not Random:
+        rng.shuffle(cards)
+        return
+    random_bits = rng.getrandbits
+    for last in range(len(cards) - 1, 0, -1):
+        other = last + 1
+        bits = other.bit_length()
+        while other > last:
+            other = random_bits(bits)
+        cards[last], cards[other] = cards[other], cards[last]
 
 
 def deal_out(rules: Rules, deck: bytes, first: int) -> Deal:

@@ -7,9 +7,9 @@ from typing import Any
 from arena.palace.actions import action_mask, legal_actions
 from arena.palace.cards import in_order
 from arena.palace.counting import CardCount, spread, tally
-from arena.palace.deal import deal_out
+from arena.palace.deal import deal_out, shuffle
 from arena.palace.game import Game, resume_game
-from arena.palace.observation import observe
+from arena.palace.observation import OBSERVATION_SIZE, observe
 from arena.palace.position import arrangements
 from arena.palace.round import Round
 from arena.palace.rules import Rules
@@ -66,7 +66,7 @@ class Memory:
         if self._unseen is None:
             hand, pile = tally(state.hands[state.seat]), tally(state.pile)
             self._unseen = list(spread(count.unseen(state.seat, hand, pile)))
-        rng.shuffle(self._unseen)
+        shuffle(self._unseen, rng)
         cards = bytes(self._unseen)
         for seat, held in enumerate(known.hands):
             if missing := held.count(HIDDEN):
@@ -81,7 +81,9 @@ class Memory:
     def observation(self) -> list[int]:
         """The numbers that the environments of `arena.env` give at this decision."""
         known, count = self._latest()
-        return list(observe(known, known.seat, count, self._board.scores))
+        row = bytearray(OBSERVATION_SIZE)
+        observe(known, known.seat, count, self._board.scores, row, 0)
+        return list(row)
 
     def legal_actions(self) -> list[int]:
         """The environments' number for each move in the turn's `legal`, in that order."""
@@ -100,8 +102,8 @@ class Memory:
         players, need = turn["players"], turn["need"]
         state = Round(self._rules, deal_out(self._rules, b"", self._board.first))
         state.hands = [
-            spread(cards).rjust(player["hand_count"], bytes([HIDDEN]))
-            for cards, player in zip(count.in_hand, players, strict=True)
+            spread(known.in_hand).rjust(player["hand_count"], bytes([HIDDEN]))
+            for known, player in zip(count.seats, players, strict=True)
         ]
         state.hands[turn["seat"]] = bytes(turn["hand"])
         state.face_up = [bytes(player["face_up"]) for player in players]

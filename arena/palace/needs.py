@@ -7,6 +7,7 @@ from arena.palace.rules import Rules
 from arena.palace.settings import WILD_POWERS
 
 NEVER = 99  # more cards than anybody holds
+_NOTHING_FITS = bytes([NEVER]) * (JOKER + 1)
 
 
 class Need:
@@ -36,6 +37,7 @@ class TurnRules:
         self.no_special_finish = rules.no_special_finish
         self.play_again = rules.play_again
         self.jump_in = rules.jump_in
+        self.castle_order = rules.castle_order
 
 
 class Needs:
@@ -89,7 +91,7 @@ class Needs:
 
 def only_rank(rank: int, count: int) -> bytes:
     """Like `Need.fewest`, for a seat that follows a `wait` card."""
-    return bytes([count if other == rank else NEVER for other in range(JOKER + 1)])
+    return _NOTHING_FITS[:rank] + bytes([count]) + _NOTHING_FITS[rank + 1 :]
 
 
 @lru_cache(maxsize=32)

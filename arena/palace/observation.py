@@ -5,18 +5,18 @@ that it rebuilds from its messages, where hidden cards are blank. Tests hold the
 so nothing hidden can get in.
 """
 
-from collections.abc import Sequence
-from struct import Struct
 from typing import Final, NamedTuple
 
-from arena.palace.cards import ACE, JOKER, TABLE_CARDS, full_deck
-from arena.palace.counting import RANK_COUNT, CardCount, by_rank, tally
+from arena.palace.cards import ACE, JOKER, LOWEST, TABLE_CARDS, full_deck
+from arena.palace.counting import RANK_COUNT, CardCount, tally, write_counts
 from arena.palace.moves import MAX_ALIKE, MAX_SEATS
+from arena.palace.native import i64
 from arena.palace.round import Round
 
 MOST: Final = 255  # numbers with no limit of their own stop here
 _ALL_CARDS = len(full_deck(2, jokers=True))
-_PHASES = ("arrange", "play", "wait", "again", "jump")
+_PHASES: Final = {"arrange": 0, "play": 1, "wait": 2, "again": 3, "jump": 4}
+_TOP_RANKS: Final = 6
 
 
 class Field(NamedTuple):
@@ -32,7 +32,7 @@ TABLE_FIELDS = (
     Field("gone", RANK_COUNT, MAX_ALIKE),
     Field("unseen", RANK_COUNT, MAX_ALIKE),
     Field("top_card", RANK_COUNT, 1),
-    Field("top_ranks", 6, JOKER),
+    Field("top_ranks", _TOP_RANKS, JOKER),
     Field("top_run", 1, 3),
     Field("pile_count", 1, _ALL_CARDS),
     Field("draw_count", 1, _ALL_CARDS),
@@ -63,52 +63,61 @@ FIELDS = TABLE_FIELDS + tuple(
 OBSERVATION_SIZE: Final = sum(field.size for field in FIELDS)
 
 
-def _layout(fields: Sequence[Field]) -> Struct:
-    """A field of several numbers is given as bytes, which are cut or filled with zeros to fit."""
-    return Struct("".join("B" if field.size == 1 else f"{field.size}s" for field in fields))
+def observe(
+    state: Round, seat: int, count: CardCount, scores: list[int], row: bytearray, at: i64
+) -> None:
+    """Writes over the zeros of `row` from `at` on, in the order of `FIELDS`.
 
-
-_pack_table: Final = _layout(TABLE_FIELDS).pack
-_pack_seat: Final = _layout(SEAT_FIELDS).pack
-_PHASE_FLAGS: Final = {phase: bytes(at) + b"\1" for at, phase in enumerate(_PHASES)}
-_RANK_FLAGS: Final = [by_rank(tally(bytes([rank]))) for rank in range(JOKER + 1)]
-
-
-def observe(state: Round, seat: int, count: CardCount, scores: list[int]) -> bytes:
-    """`count` has noted all the events of the round so far. The order here is that of `FIELDS`."""
-    hands, pile, need = state.hands, state.pile, state.need
-    in_hand, in_pile = tally(hands[seat]), tally(pile)
-    row = _pack_table(
-        _PHASE_FLAGS[state.phase] if seat == state.seat and state.legal else b"",
-        by_rank(in_hand),
-        by_rank(in_pile),
-        by_rank(count.gone),
-        by_rank(count.unseen(seat, in_hand, in_pile)),
-        _RANK_FLAGS[pile[-1]] if pile else b"",
-        pile[::-1],
-        min(len(pile) - len(pile.rstrip(pile[-1:])), 3),
-        len(pile),
-        len(state.draw),
-        need.min,
-        need.max,
-        need.count,
-        state.descending,
-        state.direction < 0,
-        min(state.quiet, MOST),
-    )
-    seats, sides = len(hands), state.rules.sides
+    `count` has noted all the events of the round so far.
+    """
+    if seat == state.seat and state.legal:
+        row[at + _PHASES[state.phase]] = 1
+    at += len(_PHASES)
+    hand, pile = tally(state.hands[seat]), tally(state.pile)
+    write_counts(hand, row, at)
+    write_counts(pile, row, at + RANK_COUNT)
+    write_counts(count.gone, row, at + 2 * RANK_COUNT)
+    write_counts(count.unseen(seat, hand, pile), row, at + 3 * RANK_COUNT)
+    at = _write_top(state.pile, row, at + 4 * RANK_COUNT)
+    row[at] = len(state.pile)
+    row[at + 1] = len(state.draw)
+    row[at + 2] = state.need.min
+    row[at + 3] = state.need.max
+    row[at + 4] = state.need.count
+    row[at + 5] = int(state.descending)
+    row[at + 6] = int(state.direction < 0)
+    row[at + 7] = min(state.quiet, MOST)
+    at += 8
+    seats, sides = i64(len(state.hands)), i64(state.needs.rules.sides)
     for place in range(seats):
         other = (seat + place * state.direction) % seats
-        row += _pack_seat(
-            state.playing[other],
-            place % sides == 0,
-            other == state.first,
-            other == count.player,
-            min(scores[other], MOST),
-            len(hands[other]),
-            len(state.face_down[other]),
-            state.face_up[other],
-            by_rank(count.face_up[other]),
-            by_rank(count.in_hand[other]),
-        )
-    return row.ljust(OBSERVATION_SIZE, b"\0")
+        known, face_up = count.seats[other], state.face_up[other]
+        row[at] = int(state.playing[other])
+        row[at + 1] = int(place % sides == 0)
+        row[at + 2] = int(other == state.first)
+        row[at + 3] = int(other == count.player)
+        row[at + 4] = min(scores[other], MOST)
+        row[at + 5] = len(state.hands[other])
+        row[at + 6] = len(state.face_down[other])
+        at += 7
+        for index in range(i64(len(face_up))):
+            row[at + index] = face_up[index]
+        at += TABLE_CARDS
+        write_counts(known.face_up, row, at)
+        write_counts(known.in_hand, row, at + RANK_COUNT)
+        at += 2 * RANK_COUNT
+
+
+def _write_top(pile: bytes, row: bytearray, at: int) -> int:
+    """`top_card`, `top_ranks` and `top_run`. Returns where they end."""
+    ranks = at + RANK_COUNT
+    if len(pile):
+        top = pile[-1]
+        row[at + top - LOWEST] = 1
+        run = 0
+        for depth in range(min(len(pile), _TOP_RANKS)):
+            row[ranks + depth] = card = pile[-1 - depth]
+            if card == top and run == depth:
+                run += 1
+        row[ranks + _TOP_RANKS] = min(run, 3)
+    return ranks + _TOP_RANKS + 1

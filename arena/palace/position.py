@@ -59,7 +59,8 @@ class Position:
         elif phase == "arrange":
             self.legal = arrangements(self.rules, self.hands[seat], self.face_up[seat])
         elif phase == "again":
-            self.legal = [*PLAYS[self.pile[-1] * COUNTS + 1 :][: self.drawn], PASS]
+            one = self.pile[-1] * COUNTS + 1
+            self.legal = [*PLAYS[one : one + self.drawn], PASS]
         else:
             self.legal = [PLAYS[self.pile[-1] * COUNTS + FOUR - self._top_run()], PASS]
 
@@ -76,7 +77,7 @@ class Position:
     def _turn_moves(self, seat: int) -> list[Move]:
         cards = self.hands[seat]
         if len(cards) == 0:  # which compiled code sees at once, unlike `not cards`
-            cards = reachable_face_up(self.rules, self.face_up[seat])
+            cards = self.reachable_face_up(seat)
         waiting = self.phase == "wait"
         if len(cards):
             moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
@@ -85,12 +86,18 @@ class Position:
                 if self._barred_finish(seat, last.rank, last.count):
                     moves.pop()
         else:
-            moves = FLIPS[: 1 if self.rules.castle_order else len(self.face_down[seat])]
+            moves = FLIPS[: 1 if self.needs.rules.castle_order else len(self.face_down[seat])]
         if waiting:
             moves.append(PASS)
         elif len(self.pile) and (self.needs.rules.voluntary_pickup or not moves):
             moves.append(_PICKUP)
         return moves or [PASS]
+
+    def reachable_face_up(self, seat: int) -> bytes:
+        row = self.face_up[seat]
+        if not self.needs.rules.castle_order:
+            return row
+        return row[: len(row) - len(row.lstrip(row[:1]))]
 
     def _fewest(self) -> bytes:
         if self.phase == "wait":
@@ -102,19 +109,19 @@ class Position:
 
     def _barred_finish(self, seat: int, rank: int, count: int) -> bool:
         return (
-            self.rules.no_special_finish
+            self.needs.rules.no_special_finish
             and self.needs.power[rank] != ""
             and count == self._cards_held(seat)
             and not self.draw
         )
 
     def _top_run(self) -> int:
-        rank = self.pile[-1]
+        pile, needs = self.pile, self.needs
         run = 0
-        for card in self.pile[::-1]:
-            if card == rank:
+        for at in range(len(pile) - 1, -1, -1):
+            if pile[at] == pile[-1]:
                 run += 1
-            elif not (self.rules.four_through_invisible and self.needs.see_through[card]):
+            elif not (needs.rules.four_through_invisible and needs.see_through[pile[at]]):
                 break
         return run
 
@@ -161,12 +168,6 @@ def fitting_plays(cards: bytes, fewest: bytes) -> list[Move]:
         if count >= fewest[rank]:
             plays.append(_PLAYS[rank * COUNTS + count])
     return plays
-
-
-def reachable_face_up(rules: Rules, row: bytes) -> bytes:
-    if not rules.castle_order:
-        return row
-    return row[: len(row) - len(row.lstrip(row[:1]))]
 
 
 def arrangements(rules: Rules, hand: bytes, face_up: bytes) -> list[Move]:

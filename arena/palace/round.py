@@ -11,7 +11,7 @@ from arena.palace.moves import (
     MAX_SEATS,
     PLAYS,
 )
-from arena.palace.position import Position, reachable_face_up
+from arena.palace.position import Position
 from arena.palace.scoring import round_places
 
 # Compiled code looks an imported name up at each use, but not a constant of its own.
@@ -226,13 +226,14 @@ class Round(Position):
     def _invite_jumps(self, after: int) -> None:
         rank = self.pile[-1]
         missing = FOUR - self._top_run()
-        seat = (after + self.direction) % self.rules.seats
+        needed = _CARDS[rank * COUNTS + missing]  # equal cards lie together
+        seat = (after + self.direction) % len(self.hands)
         while seat != self.player:
-            cards = self.hands[seat] or reachable_face_up(self.rules, self.face_up[seat])
-            if cards.count(rank) >= missing and not self._barred_finish(seat, rank, missing):
+            cards = self.hands[seat] or self.reachable_face_up(seat)
+            if needed in cards and not self._barred_finish(seat, rank, missing):
                 self.offer("jump", seat)
                 return
-            seat = (seat + self.direction) % self.rules.seats
+            seat = (seat + self.direction) % len(self.hands)
         self._pass_turn_on(self.needs.power[rank])
 
     def _pass_turn_on(self, power: str) -> None:

@@ -32,8 +32,6 @@ def round_places(
 class Scoreboard:
     """Carries a game from round to round. `places` is empty until the game is over."""
 
-    __slots__ = ("first", "places", "round_number", "rules", "scores")
-
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.round_number = 1

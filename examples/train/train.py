@@ -90,8 +90,8 @@ def pulls(chances: Array, actions: Array, advantages: Array) -> Array:
 def train(steps: int, seed: int) -> Network:
     rng = np.random.default_rng(seed)
     network = Network(rng)
-    tables = [env.SoloEnv(["rank_order"], make_rules()) for _ in range(TABLES)]
-    seen = np.array([table.reset(seed=seed * TABLES + at)[0] for at, table in enumerate(tables)])
+    tables = env.VectorEnv(TABLES, "rank_order", make_rules(), autoreset_mode="SameStep")
+    seen, info = tables.reset(seed=seed * TABLES)
     updates, results = max(steps // (TABLES * MOVES), 1), []
     for update in range(updates):
         played, predictions = [], []
@@ -99,17 +99,14 @@ def train(steps: int, seed: int) -> Network:
         for move in range(MOVES):
             inputs = np.log1p(seen[:, :INPUTS])
             hidden, scores, predicted = network.forward(inputs)
-            scores[~np.array([table.action_masks()[:ACTIONS] for table in tables])] = -np.inf
+            scores[info["action_mask"][:, :ACTIONS] == 0] = -np.inf
             chances = np.exp(scores - scores.max(1, keepdims=True))
             chances /= chances.sum(1, keepdims=True)
             running = chances.cumsum(1)
             actions = (running > rng.random((TABLES, 1)) * running[:, -1:]).argmax(1)
-            for at, table in enumerate(tables):
-                seen[at], reward, over, _, _ = table.step(actions[at])
-                rewards[move, at], going_on[move, at] = reward, not over
-                if over:
-                    results.append(reward)
-                    seen[at], _ = table.reset()
+            seen, rewards[move], over, _, info = tables.step(actions)
+            going_on[move] = ~over
+            results += rewards[move, over].tolist()
             played.append((inputs, hidden, chances, actions))
             predictions.append(predicted)
 

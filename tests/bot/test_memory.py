@@ -13,6 +13,7 @@ from arena.palace import make_rules
 from arena.palace.adapter.ruleset import Palace
 from arena.palace.cards import full_deck
 from arena.palace.counting import spread
+from arena.palace.deal import shuffle
 from arena.records import FORFEITED
 from arena.referee.protocol import Conversation, hello_line
 from tests.palace.mixes import pick_move, random_rules
@@ -87,8 +88,8 @@ def test_what_is_remembered_is_really_there_and_stays_in_every_guess():
 
     def check(memory, turn, real, board):
         guessed = memory.guess(dice)._round
-        for seat, cards in enumerate(memory._count.in_hand):
-            known = Counter(spread(cards))
+        for seat, count in enumerate(memory._count.seats):
+            known = Counter(spread(count.in_hand))
             assert known <= Counter(real.hands[seat])
             assert known <= Counter(guessed.hands[seat])
             remembered.append(known.total())
@@ -114,6 +115,18 @@ def test_a_guess_can_be_played_to_the_end():
     for seed in range(15):
         watch(random_rules(random.Random(seed), **offers), seed, check, risk=0.005)
     assert set(finished) == {"arrange", "play", "wait", "again", "jump"}
+
+
+def test_guesses_shuffle_as_the_standard_library_does():
+    class Backwards(random.Random):
+        def shuffle(self, cards):
+            cards.reverse()
+
+    for kind, size in [(Backwards, 5), *((random.Random, size) for size in range(109))]:
+        ours, theirs, rng, twin = [*range(size)], [*range(size)], kind(size), kind(size)
+        shuffle(ours, rng)
+        twin.shuffle(theirs)
+        assert (ours, rng.random()) == (theirs, twin.random())
 
 
 def memory_after(events, their_hand_count, **settings):

@@ -4,6 +4,7 @@ import copy
 import json
 import random
 import zlib
+from pathlib import Path
 
 import psutil
 import pytest
@@ -92,7 +93,7 @@ def test_a_submission_plays_the_same_after_a_dropped_game_and_stops_on_close(tmp
         table.step(table.legal_actions()[0])
         assert play_alone(table, 1)[:2] == expected
         running = psutil.Process().children(recursive=True)
-        bots = [process for process in running if any("zero.py" in w for w in process.cmdline())]
+        bots = [process for process in running if Path(process.cwd(), "zero.py").exists()]
         assert bots
     assert not psutil.wait_procs(bots, timeout=60)[1]
     table.close()

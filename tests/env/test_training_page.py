@@ -18,7 +18,7 @@ EXAMPLE = ROOT / "examples" / "train" / "train.py"
 
 
 def test_the_public_names_are_pinned_and_documented():
-    assert env.__all__ == ["FIELDS", "SoloEnv", "env"]
+    assert env.__all__ == ["FIELDS", "SoloEnv", "VectorEnv", "env"]
     assert all(f"env.{name}" in PAGE for name in env.__all__)
 
 
@@ -28,7 +28,7 @@ def test_the_page_lists_the_fields_as_they_are():
     assert listed == [*TABLE_FIELDS, *SEAT_FIELDS]
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=["solo", "every seat"])
+@pytest.mark.parametrize("script", SCRIPTS, ids=["solo", "every seat", "many tables"])
 def test_the_scripts_play_a_game(script, capsys):
     exec(script, {})
     assert re.search(r"-?[01]\.0", capsys.readouterr().out)

@@ -53,6 +53,26 @@ def test_a_game_can_be_sent_to_another_process(clone):
     assert play_on(clone(game), 1) == play_on(game, 1)
 
 
+class Counted(Game):
+    __slots__ = ("__dict__", "moves")
+
+    def __init__(self, name):
+        super().__init__(seed=name)
+        self.name, self.moves = name, 0
+
+    def apply(self, index):
+        super().apply(index)
+        self.moves += 1
+
+
+@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy])
+def test_a_subclass_keeps_its_own_fields(clone):
+    game = Counted("mine")
+    play_on(game, 0, moves=20)
+    twin = clone(game)
+    assert (type(twin), twin.name, twin.moves, twin.view()) == (Counted, "mine", 20, game.view())
+
+
 def test_the_shared_moves_cannot_be_changed():
     with pytest.raises(TypeError, match="cannot be changed"):
         Game().legal[0]["action"] = "pass"

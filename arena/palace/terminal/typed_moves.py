@@ -8,7 +8,6 @@ from arena.games.words import listing
 from arena.palace.cards import TABLE_CARDS, parse_rank, rank_label
 from arena.palace.moves import MAX_ALIKE, PASS, PICKUP, Move, arrange_move
 from arena.palace.narration.words import cards_text, need_text, number_word
-from arena.palace.position import reachable_face_up
 from arena.palace.round import Round
 from arena.palace.view import OFFER_PHASES
 
@@ -140,7 +139,7 @@ def _flip(text: str, state: Round) -> int:
 
 def _play(text: str, state: Round) -> int:
     hand = state.hands[state.seat]
-    held = hand or reachable_face_up(state.rules, state.face_up[state.seat])
+    held = hand or state.reachable_face_up(state.seat)
     cards = _cards(text, held)
     if len(set(cards)) > 1:
         raise Hint("Cards that are played together must have one rank.")

@@ -16,13 +16,17 @@ RENDER_MODES = ["ansi", "human"]
 _ON_ILLEGAL = ("forfeit", "raise")
 
 
+def is_strict(on_illegal: str) -> bool:
+    if on_illegal not in _ON_ILLEGAL:
+        raise UsageError(unknown("on_illegal", on_illegal, _ON_ILLEGAL))
+    return on_illegal == "raise"
+
+
 class Environment:
     def __init__(self, rules: Rules, render_mode: str | None, on_illegal: str) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
             raise UsageError(unknown("render_mode", render_mode, RENDER_MODES))
-        if on_illegal not in _ON_ILLEGAL:
-            raise UsageError(unknown("on_illegal", on_illegal, _ON_ILLEGAL))
-        self.rules, self.render_mode, self._strict = rules, render_mode, on_illegal == "raise"
+        self.rules, self.render_mode, self._strict = rules, render_mode, is_strict(on_illegal)
         self._episode: Episode | None = None
 
     def legal_actions(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""One game that waits for a learner's next action. Both environments are built on it."""
+"""One game that waits for a learner's next action. All the environments are built on it."""
 
 import operator
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from arena.palace.adapter.state import PalaceState
 from arena.palace.counting import CardCount
 from arena.palace.deal import shuffled_deck
 from arena.palace.game import Game, resume_game
-from arena.palace.observation import observe
+from arena.palace.observation import OBSERVATION_SIZE, observe
 from arena.palace.rules import Rules
 from arena.palace.view import without_offers
 from arena.records import FORFEITED
@@ -23,13 +23,15 @@ NOT_RUNNING = "No game is under way. Call reset() first."
 class Episode:
     """Makes the forced moves and those of `bots`, which are given by seat. Learners sit elsewhere.
 
-    `actions` are the legal ones of the learner in `state.seat`, and empty once the game is over.
+    `seat` is the learner that is to move, and `actions` are its legal ones. Once the game is over
+    there are none, and `seat` is the learner that moved last.
     """
 
     def __init__(self, rules: Rules, seed: int, bots: Mapping[int, Player]) -> None:
         self._key = str(seed).encode()  # as in `Game`, so that a seed deals the same cards
-        self._bots = bots
+        self._bots = dict(bots)
         self.state = PalaceState(rules)
+        self.seat = 0
         self.actions: list[int] = []
         self._deal()
         self._advance()
@@ -39,26 +41,43 @@ class Episode:
         return self.state.rules, 0, {}
 
     def act(self, action: SupportsIndex | None, strict: bool) -> None:
+        self.apply(self.index_of(action, strict))
+
+    def index_of(self, action: SupportsIndex | None, strict: bool) -> int:
         """An illegal action forfeits, as in a tournament, or raises if `strict`."""
-        number = action if type(action) is int else _integer(action)
-        if number in self.actions:
-            self.state.apply(self.actions.index(number))
-        elif not self.actions:
+        number = action if isinstance(action, int) else _integer(action)
+        for index, legal in enumerate(self.actions):
+            if legal == number:
+                return index
+        if not self.actions:
             raise UsageError(NOT_RUNNING)
-        elif not 0 <= number < ACTION_COUNT:
+        if not 0 <= number < ACTION_COUNT:
             raise UsageError(f"There is no action {number}. Choose from 0 to {ACTION_COUNT - 1}.")
-        elif strict:
+        if strict:
             raise UsageError(f"Action {number} is not legal now. Choose from {self.actions}.")
-        else:
-            self.state.apply(FORFEITED)
+        return FORFEITED
+
+    def apply(self, index: int) -> None:
+        self.state.apply(index)
         self._advance()
 
-    def observation(self, seat: int) -> bytes:
+    def forget_events(self) -> None:
+        """Keeping them costs a tenth of a step, and only bots and `game` would miss them."""
+        if not self._bots:
+            self.state.round.events.clear()
+            self._events_counted = 0
+
+    def observation(self, seat: int) -> bytearray:
+        row = bytearray(OBSERVATION_SIZE)
+        self.write_observation(seat, row, 0)
+        return row
+
+    def write_observation(self, seat: int, row: bytearray, at: int) -> None:
         round = self.state.round
         if seat != round.seat:
             round = without_offers(round)
             round.legal = []  # its own turn may come next, but has not come yet
-        return observe(round, seat, self._count, self.state.board.scores)
+        observe(round, seat, self._count, self.state.board.scores, row, at)
 
     def reward(self, seat: int) -> float:
         """The sides that finished behind, less those ahead, as a share of all the other sides."""
@@ -82,9 +101,10 @@ class Episode:
         state.deal(shuffled_deck(rules, self._key, state.round_number + 1))
         self._count = CardCount(rules, state.round.face_up)
         self._events_counted = 0
-        seeds = dice_seeds(self._key, state.round_number, rules.seats)
-        for seat, bot in self._bots.items():
-            bot.start_round(state, seat, seeds[seat])
+        if self._bots:
+            seeds = dice_seeds(self._key, state.round_number, rules.seats)
+            for seat, bot in self._bots.items():
+                bot.start_round(state, seat, seeds[seat])
         state.begin()
 
     def _advance(self) -> None:
@@ -100,9 +120,11 @@ class Episode:
                 break
             self._deal()
         events = state.round.events
-        self._count.note(events[self._events_counted :])
+        self._count.note(events[self._events_counted :] if self._events_counted else events)
         self._events_counted = len(events)
         self.actions = legal_actions(state.round)
+        if self.actions:
+            self.seat = state.seat
 
 
 def _integer(action: Any) -> int:

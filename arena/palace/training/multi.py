@@ -14,6 +14,16 @@ from arena.palace.training.environment import RENDER_MODES, Environment
 from arena.palace.training.episode import NOT_RUNNING, Episode
 
 
+def deal_for_self_play(rules: Rules, seeds: Random, seed: int | None) -> Episode:
+    if seed is not None:
+        seed = operator.index(seed)
+        seeds.seed(seed)
+    episode = Episode(rules, seeds.getrandbits(63) if seed is None else seed, {})
+    while not episode.actions:  # under a very low stall limit, all moves can be forced
+        episode = Episode(rules, seeds.getrandbits(63), {})
+    return episode
+
+
 class PalaceEnv(Environment, AECEnv):  # type: ignore[misc]  # PettingZoo publishes no types
     """It checks the order of calls and the actions itself, as wrappers would halve its speed."""
 
@@ -42,13 +52,7 @@ class PalaceEnv(Environment, AECEnv):  # type: ignore[misc]  # PettingZoo publis
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        if seed is not None:
-            seed = operator.index(seed)
-            self._seeds.seed(seed)
-        episode = Episode(self.rules, self._seeds.getrandbits(63) if seed is None else seed, {})
-        while not episode.actions:  # under a very low stall limit, all moves can be forced
-            episode = Episode(self.rules, self._seeds.getrandbits(63), {})
-        self._episode = episode
+        self._episode = episode = deal_for_self_play(self.rules, self._seeds, seed)
         self.agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

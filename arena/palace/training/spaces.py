@@ -35,7 +35,7 @@ def action_space() -> Space[Any]:
     return Discrete(ACTION_COUNT)
 
 
-def observation_array(numbers: bytes) -> Observation:
+def observation_array(numbers: bytearray) -> Observation:
     return np.frombuffer(numbers, _UINT8).astype(_FLOAT32)
 
 

@@ -5,10 +5,11 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.errors import UsageError
 from arena.text import name_key
@@ -125,8 +126,23 @@ def is_possible_name(name: str) -> bool:
     return sys.platform != "win32" or not re.search(_NOT_ON_WINDOWS, name)
 
 
+class Hashed(NamedTuple):
+    """A file's content, which need not be made if the file has its hash already."""
+
+    digest: str
+    make: Callable[[], bytes]
+
+    @staticmethod
+    def of(content: str | bytes) -> "Hashed":
+        data = content.encode() if isinstance(content, str) else content
+        return Hashed(sha256(data).hexdigest(), lambda: data)
+
+
 def replace_own_files(
-    root: Path, files: Iterable[tuple[str, str | bytes]], mode: int = 0o666, within: str = ""
+    root: Path,
+    files: Iterable[tuple[str, str | bytes | Hashed]],
+    mode: int = 0o666,
+    within: str = "",
 ) -> list[Path]:
     """Write these files in `root / within`, and remove the others that this function wrote there.
 
@@ -137,19 +153,19 @@ def replace_own_files(
     ours, written, in_the_way = _own_files(listing), {}, []
     in_any_case = {(digest, name_key(name)) for digest, name in ours}
     for name, content in files:
-        path, data = folder / name, content.encode() if isinstance(content, str) else content
-        found, digest = _digest(path), sha256(data).hexdigest()
+        digest, make = content if isinstance(content, Hashed) else Hashed.of(content)
+        found = digest_of(path := folder / name)
         if found not in (None, digest) and (found, name_key(name)) not in in_any_case:
             in_the_way.append(path)
             continue
         written[name] = digest
         if found != digest:
             _append(listing, name, digest)  # first, in case we are killed
-            replace_file(path, data, mode)
+            replace_file(path, make(), mode)
     kept = {(folder / name).stat().st_ino for name in written}  # a disk may respell a name
     for digest, name in ours:
         path = folder / name
-        if name not in written and _digest(path) == digest and path.stat().st_ino not in kept:
+        if name not in written and digest_of(path) == digest and path.stat().st_ino not in kept:
             path.unlink()
     if ours or written:
         replace_file(listing, _listing(written))
@@ -158,7 +174,7 @@ def replace_own_files(
 
 def note_own_file(root: Path, within: str, name: str) -> None:
     """As it is now."""
-    _append(_listing_file(root, within), name, _digest(root / within / name))
+    _append(_listing_file(root, within), name, digest_of(root / within / name))
 
 
 def _append(listing: Path, name: str, digest: str | None) -> None:
@@ -183,7 +199,7 @@ def _listing(digests: Mapping[str, str | None]) -> bytes:
     return os.fsencode("".join(f"{digest} {name}\n" for name, digest in digests.items()))
 
 
-def _digest(path: Path) -> str | None:
+def digest_of(path: Path) -> str | None:
     """None if nothing is there, and no hash for what is not a plain file."""
     if path.is_symlink() or not path.is_file():
         return "other" if os.path.lexists(path) else None

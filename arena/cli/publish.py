@@ -39,27 +39,27 @@ def command(site: Path, results: Path, rules: str | None, title: str | None, **f
 
     with open_results(results, None, named_game_file(rules)) as stored:
         asked = Options((title or "").strip() or f"{stored.config.rules.title} tournament", **flags)
-        published, size = publish_site(stored, site, asked)
+        published = publish_site(stored, site, asked)
         guessable = len(stored.config.seed) < GUESSABLE_BELOW
         graded = any(stage.kind == GRADE for stage in stored.stages)
-    standings, picks = published.bots.standings, published.picks
-    key = results / KEY_FILE if published.bots.anonymous else None
+    size = sum((site / path).stat().st_size for path in published.digests)
+    key = results / KEY_FILE if published.anonymous else None
     contents = (
-        f"{plural(len(standings.bots), 'bot')}, {plural(standings.games, 'game')}, "
-        f"{plural(len(picks.games), 'replay')}, {size / 1e6:.1f} MB"
+        f"{plural(published.bots, 'bot')}, {plural(published.games, 'game')}, "
+        f"{plural(len(published.replays), 'replay')}, {size / 1e6:.1f} MB"
     )
     show(f"Published {site / 'index.html'} ({contents})")
-    if standings.partial:
-        say(f"It is marked as partial: {standings.planned_games:,} games are planned.")
-    if picks.losses_left_out and asked.replays != 0:
-        bots = plural(picks.losses_left_out, "bot")
+    if published.partial:
+        say(f"It is marked as partial: {published.planned_games:,} games are planned.")
+    if published.losses_left_out and asked.replays != 0:
+        bots = plural(published.losses_left_out, "bot")
         say(f"There was no room for a loss to the worst opponent of {bots}: raise --replays.")
     if key and not asked.anonymous:
         say("These are students' bots, so they go by pseudonyms. --real-names shows their names.")
     if key:
         say(f"The key to the pseudonyms is {key}. Keep it private.")
     if asked.reveal_seed:
-        games = "the games still to be played" if standings.partial else "any game added later"
+        games = "the games still to be played" if published.partial else "any game added later"
         secrets = "deals" if stored.config.rules.generic else "cards"
         warn(f"whoever reads the seed can work out the {secrets} of {games} in {results}.")
     elif guessable:

@@ -1,22 +1,26 @@
 """A page for each graded bot, which needs no other file and can be sent to its author."""
 
 import sys
+import zlib
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import ChoiceLoader, FileSystemLoader
+import msgspec
+from jinja2 import ChoiceLoader, FileSystemLoader, Template
 
 from arena.builds.logs import without_paths
-from arena.cache import cache_folder
+from arena.cache import cache_folder, key_of
 from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import explain, short_log
-from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, practice_of
+from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, one_practice
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
-from arena.files import file_stem, replace_own_files
+from arena.files import Hashed, file_stem, replace_own_files
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
 from arena.publish.site.pages import assets, environment
 from arena.publish.site.scripts import replay_script
@@ -24,6 +28,7 @@ from arena.records import UsageTotals
 from arena.settings import as_flags
 from arena.standings.grades import Grade
 from arena.store import Incident, Lineup, Results, StoredGame
+from arena.store.memory import Memory, remembering
 from arena.store.transcripts import game_transcript
 from arena.text import name_key, printable
 
@@ -40,6 +45,15 @@ class _LostGame(NamedTuple):
     script: str
 
 
+class _Play(NamedTuple):
+    """All that a page takes from its bot's games, which is most of the work."""
+
+    practice: Practice
+    spent: UsageTotals
+    transcripts: list[bytes]  # one for each example of a fault, compressed
+    lost: list[_LostGame]
+
+
 def write_feedback(
     stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool = False
 ) -> tuple[Path, list[Path]]:
@@ -52,7 +66,9 @@ def write_feedback(
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     pages = _Pages(stage, grades, marks, anonymous or (stage.folder / KEY_FILE).exists())
-    return folder, replace_own_files(stage.folder, pages.render(), 0o600, within)
+    stage.config.rules.new_game()  # a game's file is checked, even if no replay is made
+    with remembering(stage, "feedback") as memory:
+        return folder, replace_own_files(stage.folder, pages.render(memory), 0o600, within)
 
 
 class _Pages:
@@ -60,10 +76,10 @@ class _Pages:
         self, stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool
     ) -> None:
         self._stage, self._config = stage, stage.config
-        self._grades, self._marks, self._practice = grades, marks, practice_of(stage, grades)
+        self._grades, self._marks = grades, marks
         names = [grade.name for grade in self._grades]
         self._pseudonyms = pseudonyms_for(names, stage.folder) if anonymous else {}
-        self._lineups = lineups_by_bot(stage)
+        self._lineups, self._practising = lineups_by_bot(stage), lineups_by_bot(stage.practice)
         # A baseline that was given by its path may be a rival's bot.
         rivals = {text for bot in stage.versions() for text in (name_key(bot.name), bot.version)}
         self._labels = {
@@ -76,16 +92,16 @@ class _Pages:
         known = [str(path) for path in private if len(path.parts) > 2]
         self._tidy = partial(without_paths, folder=stage.folder.resolve(), known=known)
 
-    def render(self) -> Iterator[tuple[str, str]]:
+    def render(self, memory: Memory) -> Iterator[tuple[str, Hashed]]:
         rules, limits = self._config.rules, self._config.limits
         site = environment()
-        site.globals.update(rules=rules, presenter=rules.presenter())
+        site.globals.update(rules=rules, presenter=rules.presenter(), assets=dict(assets()))
+        site.filters["base64"] = lambda packed: b64encode(zlib.decompress(packed)).decode()
         assert site.loader is not None
         own = FileSystemLoader(Path(__file__).with_name("templates"))
         template = site.overlay(loader=ChoiceLoader([own, site.loader])).get_template("grade.html")
         shared = {
             "stage": self._stage.stage.name,
-            "assets": dict(assets()),
             "limits": limits.describe(),
             "flags": as_flags(rules, limits, "auto"),
             "limit_flags": as_flags(DEFAULT_RULES, limits, "auto"),
@@ -93,16 +109,31 @@ class _Pages:
             "ranked": sum(grade.rank is not None for grade in self._grades),
             "commitment": self._config.commitment,
         }
+        played, practised = self._stage.batch_counts(), self._stage.practice.batch_counts()
         for grade in self._grades:
-            yield f"{file_stem(grade.name)}.html", template.render(shared, **self._values(grade))
+            stored = played.get(grade.name), practised.get(grade.name)
+            key = key_of(replace(grade, rank=None), stored, self._labels)
+            values = self._values(grade, memory.get(key, partial(self._play, grade)))
+            yield f"{file_stem(grade.name)}.html", _page(template, shared | values, memory)
 
-    def _values(self, grade: Grade) -> dict[str, object]:
-        """The template gets nothing of another bot's, nor the store."""
-        shown = self._practice.get(grade.name) or Practice(0, [], Counter(), [], [])
-        limits, spent = self._config.limits, UsageTotals()
-        for lineup in self._lineups[grade.name] if grade.rank else ():
-            for batch in self._stage.batches_of(lineup):
+    def _play(self, grade: Grade) -> _Play:
+        stage, lineups, spent = self._stage, self._lineups[grade.name], UsageTotals()
+        if grade.score is None:
+            return _Play(Practice(0, [], Counter(), [], []), spent, [], [])
+        for lineup in lineups:
+            for batch in stage.batches_of(lineup):
                 spent.add(batch.spending()[0])
+        shown = one_practice(stage, grade, lineups, self._practising[grade.name])
+        transcripts = [
+            zlib.compress(b"".join(game_transcript(stage, game, incident.fault.seat)), 1)
+            for game, incident in shown.examples
+        ]
+        lost = self._lost_games(shown.lineups, min(shown.deals, FIRST_DEALS))
+        return _Play(shown, spent, transcripts, lost)
+
+    def _values(self, grade: Grade, play: _Play) -> dict[str, object]:
+        """The template gets nothing of another bot's, nor the store."""
+        limits, shown, spent = self._config.limits, play.practice, play.spent
         log = short_log(self._stage.build_log(grade.name))
         return {
             "bot": grade,
@@ -113,18 +144,18 @@ class _Pages:
             "usage": usage_table(spent, limits),
             "close_calls": close_calls(spent, limits),
             "kinds": shown.kinds,
-            "faults": [self._fault(*example) for example in shown.examples],
+            "faults": list(map(self._fault, shown.examples, play.transcripts)),
             "unseen": shown.unseen,
             "practised": shown.deals,
-            "games": self._lost_games(shown.lineups, min(shown.deals, FIRST_DEALS)),
+            "games": play.lost,
         }
 
-    def _fault(self, game: str, incident: Incident) -> tuple[str, str, str, str]:
-        """Its game, kind, explanation, and transcript in base64."""
+    def _fault(self, example: tuple[str, Incident], transcript: bytes) -> tuple[object, ...]:
+        """Its game, kind, explanation and transcript."""
+        game, incident = example
         limits, why = self._config.limits, incident.diagnostics
         words = f"{explain(why, limits, self._tidy)}\n{spent_at_fault(why, limits)}"
-        lines = game_transcript(self._stage, game, incident.fault.seat)
-        return game, incident.fault.kind, words, b64encode(b"".join(lines)).decode()
+        return game, incident.fault.kind, words, transcript
 
     def _lost_games(self, lineups: list[Lineup], deals: int) -> list[_LostGame]:
         """Played to the end, where there are such. The earliest come first."""
@@ -141,6 +172,13 @@ class _Pages:
         sides = [(None, opponent if bot else name) for bot in game.record.seating]
         script = replay_script(f"replays/{game.id}.js", self._config.rules, game, sides)
         return _LostGame(game.id, opponent, _own_place(game), script)
+
+
+def _page(template: Template, values: Mapping[str, object], memory: Memory) -> Hashed:
+    """The same values give the same page, so its hash is known from then on."""
+    made = cache(lambda: Hashed.of(template.render(values)))
+    key = sha256(msgspec.msgpack.encode(values)).digest()
+    return Hashed(memory.get(key, lambda: made().digest), lambda: made().make())
 
 
 def _own_place(game: StoredGame) -> int:

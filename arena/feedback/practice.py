@@ -40,26 +40,32 @@ class Practice:
 
 def practice_of(stage: Results, grades: list[Grade]) -> dict[str, Practice]:
     """By the name of each bot that has a score."""
+    counting, practising = lineups_by_bot(stage), lineups_by_bot(stage.practice)
+    return {
+        grade.name: one_practice(stage, grade, counting[grade.name], practising[grade.name])
+        for grade in grades
+        if grade.score is not None
+    }
+
+
+def one_practice(
+    stage: Results, grade: Grade, counting: list[Lineup], practising: list[Lineup]
+) -> Practice:
+    """Of one bot, from its own lineups."""
     apart = stage.practice
-    counting, practising = lineups_by_bot(stage), lineups_by_bot(apart)
-    found = {}
-    for grade in (grade for grade in grades if grade.score is not None):
-        lineups = practising[grade.name]
-        stored = _faults(stage, counting[grade.name]) if grade.faults else []
-        faults = [one for _, one in stored if one.deal < grade.deals]
-        again = _faults(apart, lineups) if faults else []
-        causes = Counter(one.diagnostics.cause for one in faults)
-        del causes["benched"]
-        examples, unseen = [], []
-        for cause, _ in causes.most_common(CAUSES_SHOWN):
-            if repeats := [(game, one) for game, one in again if one.diagnostics.cause == cause]:
-                examples.append(repeats[0])
-            else:
-                unseen.append(next(one.fault for one in faults if one.diagnostics.cause == cause))
-        deals = min(_levels(apart, lineups)) if len(lineups) == len(stage.baselines) else 0
-        kinds = Counter(one.fault.kind for one in faults)
-        found[grade.name] = Practice(deals, lineups, kinds, examples, unseen)
-    return found
+    stored = _faults(stage, counting) if grade.faults else []
+    faults = [one for _, one in stored if one.deal < grade.deals]
+    again = _faults(apart, practising) if faults else []
+    causes = Counter(one.diagnostics.cause for one in faults)
+    del causes["benched"]
+    examples, unseen = [], []
+    for cause, _ in causes.most_common(CAUSES_SHOWN):
+        if repeats := [(game, one) for game, one in again if one.diagnostics.cause == cause]:
+            examples.append(repeats[0])
+        else:
+            unseen.append(next(one.fault for one in faults if one.diagnostics.cause == cause))
+    deals = min(_levels(apart, practising)) if len(practising) == len(stage.baselines) else 0
+    return Practice(deals, practising, Counter(one.fault.kind for one in faults), examples, unseen)
 
 
 def lineups_by_bot(stage: Results) -> defaultdict[str, list[Lineup]]:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
+from arena.cache import key_of
 from arena.errors import ArenaError, UsageError
 from arena.standings.head_to_head import Score, score_of
 from arena.standings.leaderboard import DIGITS
 from arena.store import GRADE, Entrant, Results, Tally
+from arena.store.memory import Memory, remembering
 from arena.store.model import DISQUALIFIED, EXCLUDED, Placing
 from arena.store.repeats import Repeats
 from arena.text import name_key, unknown
@@ -57,19 +60,32 @@ def compute_grades(results: Results, just_played: Mapping[str, int] | None = Non
     A bot's score is from the deals that it had when a run last finished, so the games of a run
     that was cut short change no grade. `just_played` has the deals, by name, of one that is ending.
     """
+    with remembering(results, "grades") as memory:
+        return _grades(results, just_played or {}, memory)
+
+
+def _grades(results: Results, just_played: Mapping[str, int], memory: Memory) -> list[Grade]:
     verdicts = last_verdicts(results)
     deals = {
         bot.name: verdict.games // games_a_deal(results)
         for bot in results.entrants
         if (verdict := verdicts.get(bot.name)) and verdict.version == bot.version
-    } | dict(just_played or {})
+    } | dict(just_played)
+    stored = results.batch_counts()
+    keys = {
+        bot: key_of(bot, deals.get(bot.name, 0), stored.get(bot.name), results.baselines)
+        for bot in results.entrants
+    }
+    changed = {bot.name for bot, key in keys.items() if key not in memory.earlier}
+    lineups = [lineup for lineup in results.lineups() if lineup.bots[0] in changed]
     baselines = {baseline.version: number for number, baseline in enumerate(results.baselines)}
-    opponents = {lineup.id: baselines[lineup.versions[1]] for lineup in results.lineups()}
+    opponents = {lineup.id: baselines[lineup.versions[1]] for lineup in lineups}
     tallies: defaultdict[str, list[tuple[int, Tally]]] = defaultdict(list)
-    for tally in results.tallies():
+    for tally in results.tallies_of(lineups):
         tallies[tally.bots[0]].append((opponents[tally.lineup], tally))
     grades = [
-        _grade(results, bot, deals.get(bot.name, 0), tallies[bot.name]) for bot in results.entrants
+        memory.get(key, partial(_grade, results, bot, deals.get(bot.name, 0), tallies[bot.name]))
+        for bot, key in keys.items()
     ]
     scores = [grade.score for grade in grades if grade.score is not None]
     for at, grade in enumerate(grades):
@@ -97,7 +113,7 @@ def last_verdicts(results: Results) -> dict[str, Placing]:
 def check_grades(results: Results) -> int:
     """Raises unless each grade is the one that was recorded. Returns how many there are."""
     verdicts, checked = last_verdicts(results), 0
-    for grade in compute_grades(results):
+    for grade in _grades(results, {}, Memory()):  # from the games, whatever is remembered
         recorded = verdicts.get(grade.name)
         if recorded and recorded.version == grade.version and grade.status in ("ok", UNFINISHED):
             if recorded.mu != grade.score:

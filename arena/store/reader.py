@@ -1,8 +1,9 @@
 """Reading a results folder. A game *counts* while all its bots are current and working."""
 
+import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cached_property, lru_cache
 from itertools import chain, islice
@@ -204,6 +205,20 @@ class Results:
         """The back ends that stored games were played in."""
         return [name for (name,) in self._all("SELECT DISTINCT sandbox FROM batches ORDER BY 1")]
 
+    def checksums(self, table: str) -> str:
+        """Those of a table's rows, oldest first. Format 1 has none, so it never seems the same."""
+        if not self._all("SELECT 1 FROM pragma_table_info(?) WHERE name = 'checksum'", table):
+            return os.urandom(16).hex()
+        return self._all(f"SELECT group_concat(checksum) || ',' FROM {table}")[0][0] or ""
+
+    def batch_counts(self) -> dict[str, dict[str, int]]:
+        """How many each lineup that counts has, by its first bot and its id."""
+        counts: dict[str, dict[str, int]] = {}
+        for lineup in self.lineups():
+            ((count,),) = self._all("SELECT count(*) FROM batches WHERE lineup = ?", lineup.id)
+            counts.setdefault(lineup.bots[0], {})[lineup.id] = count
+        return counts
+
     def build_log(self, name: str, version: str | None = None) -> str:
         """Of the current version, unless another is given."""
         query = "SELECT build_log FROM entrants WHERE (stage, name) = (?, ?) AND "
@@ -282,6 +297,9 @@ class Results:
         counts = self._counting()
         rows = self._paged("id", "bots, versions FROM lineups", "stage = ?", self._deal_set)
         return self._tallies_of((row[0], names) for row in rows if (names := counts(*row[1:])))
+
+    def tallies_of(self, lineups: Iterable[Lineup]) -> Iterator[Tally]:
+        return self._tallies_of((lineup.id, lineup.bots) for lineup in sorted(lineups))
 
     def lineup_tallies(self) -> Iterator[LineupTally]:
         return by_lineup(self.tallies())

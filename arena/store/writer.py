@@ -183,7 +183,7 @@ class ResultsWriter(Results):
         )
         rows = self._all(query, LEAGUE.name, summary.last_batch)
         grown = {row[0]: lineup_of(*row) for row in rows}
-        for tally in by_lineup(self._tallies_of((one.id, one.bots) for one in grown.values())):
+        for tally in by_lineup(self.tallies_of(grown.values())):
             summary.lineups[tally.lineup] = grown[tally.lineup].versions, tally
         summary.last_batch = last
         return True

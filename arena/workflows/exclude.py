@@ -31,7 +31,7 @@ def rule_on(
         raise UsageError('Say why, as in: --reason "handed in after the last deadline"')
     if len(reason or "") > LONGEST_REASON:
         raise UsageError(f"The reason is over {LONGEST_REASON:,} characters. Shorten it.")
-    with open_results(folder):  # `claim_results` would take a folder that has none
+    with open_results(folder, glance=True):  # `claim_results` would take a folder that has none
         pass
     with claim_results(folder, game_file=game_file) as store:
         everywhere = [store.in_stage(each.name) for each in store.stages]

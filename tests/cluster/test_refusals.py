@@ -99,7 +99,7 @@ def test_each_version_counts(name):
 def test_the_code_hash_covers_whatever_is_pickled(tmp_path, monkeypatch, module):
     copy = shutil.copytree(ROOT / "arena", tmp_path / "arena")
     ours = installed()
-    monkeypatch.setattr("arena.cluster.versions.__file__", str(copy / "cluster" / "versions.py"))
+    monkeypatch.setattr("arena.version.__file__", str(copy / "version.py"))
     assert installed() == ours
     with (copy / module).open("a") as source:
         source.write("# changed\n")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena.cache import key_of
 from arena.errors import UsageError
 from arena.limits import Limits
 from arena.publish.data_tables import as_json, head_to_head_csv
@@ -20,16 +21,18 @@ from arena.publish.site.earlier import (
     earlier_replays,
     remember_replays,
 )
-from arena.publish.site.folder import Files, replacing_site
+from arena.publish.site.folder import Draft, Files, replacing_site
 from arena.publish.site.games import GameTable, TallyLog
 from arena.publish.site.history import podium, timelines
 from arena.publish.site.pages import assets, environment
 from arena.publish.site.picks import pick_replays
 from arena.publish.site.scripts import match_scripts, replay_scripts
-from arena.publish.site.stats import SiteMemory, SiteStats
+from arena.publish.site.stats import SiteStats
 from arena.publish.tables import render
 from arena.settings import as_flags
 from arena.store import Results
+from arena.store.memory import Memory, remembering
+from arena.store.schema import TABLES
 from arena.text import printable
 from arena.version import VERSION
 
@@ -44,17 +47,25 @@ class Options(NamedTuple):
     key_in: Path | None = None  # the folder of the pseudonyms' key, if not the results
 
 
+class Published(NamedTuple):
+    digests: dict[str, str]  # of the site's files, by path
+    replays: list[str]  # their ids
+    bots: int
+    games: int
+    planned_games: int
+    partial: bool
+    losses_left_out: int
+    anonymous: bool
+
+
 class Site:
     """`earlier` are the ids of the replays that links may lead to."""
 
     def __init__(
-        self, results: Results, options: Options, earlier: Iterable[str], memory: SiteMemory
+        self, results: Results, options: Options, earlier: Iterable[str], memory: Memory
     ) -> None:
         self._results, self._options = results, options
-        names = (entrant.name for entrant in results.entrants)
-        key_folder = options.key_in or results.folder
-        pseudonyms = pseudonyms_for(names, key_folder) if options.anonymous else None
-        log = TallyLog()
+        pseudonyms, log = _pseudonyms(results, options), TallyLog()
         bots = PublicBots(results, pseudonyms, log.copying(results.tallies()), options.served)
         table = GameTable(log, list(bots.by_stored_name), results.config.rules.sides)
         del log  # as large as the table
@@ -126,21 +137,63 @@ class Site:
         return files
 
 
-def publish_site(results: Results, folder: Path, options: Options) -> tuple[Site, int]:
-    """Returns the site, and its size in bytes."""
+def publish_site(results: Results, folder: Path, options: Options) -> Published:
     results.require_league()
     if results.folder.resolve().is_relative_to(folder.resolve()):
         raise UsageError(
             f"{folder} holds the results, and with them the seed and the bots' logs. "
             "Publish into a folder of its own."
         )
-    with replacing_site(folder) as draft:
+    results.config.rules.new_game()  # a game's file is checked, even if no replay is made
+    with (
+        replacing_site(folder) as draft,
+        remembering(results, f"site {folder.resolve()}") as memory,
+    ):
         names = choose_names(Names(options.anonymous, options.real_names), results, folder)
         options = options._replace(anonymous=names.anonymous)
         draft.write(NAMES_FILE, msgspec.json.encode(names).decode())
         earlier = earlier_replays(results, draft.earlier, options.replays)
-        site = Site(results, options, earlier, SiteMemory())
-        for path, make in site.files().items():
-            draft.write(path, make())
-    remember_replays(results, options.replays, (game.id for game in site.picks.games.values()))
-    return site, draft.size
+        # All that a site is made from, but for the earlier replays.
+        stored = list(map(results.checksums, TABLES))
+        sources = key_of(stored, options, names, _pseudonyms(results, options))
+        last: Published | None = memory.earlier.get((sources, frozenset(earlier)))
+        if last and draft.keep(last.digests):
+            published = last
+        else:
+            published = _write(Site(results, options, earlier, memory), draft, memory)
+            memory.used[sources, frozenset(published.replays)] = published
+    remember_replays(results, options.replays, published.replays)
+    return published
+
+
+def _write(site: Site, draft: Draft, memory: Memory) -> Published:
+    """Replays are most of the work, so one is made only if the folder does not have it."""
+    files, replays = site.files(), site.picks.games.values()
+
+    def write(path: str) -> str:
+        return draft.write(path, files[path]())
+
+    for replay in replays:
+        key = replay.path, *((bot.slug, bot.name) for bot in replay.bots)
+        digest = memory.get(key, partial(write, replay.path))
+        if replay.path not in draft.digests:
+            draft.keep({replay.path: digest})
+    for path in files:
+        if path not in draft.digests:
+            write(path)
+    standings = site.bots.standings
+    return Published(
+        draft.digests,
+        [replay.id for replay in replays],
+        len(standings.bots),
+        standings.games,
+        standings.planned_games,
+        standings.partial,
+        site.picks.losses_left_out,
+        site.bots.anonymous,
+    )
+
+
+def _pseudonyms(results: Results, options: Options) -> dict[str, str] | None:
+    names = (entrant.name for entrant in results.entrants)
+    return pseudonyms_for(names, options.key_in or results.folder) if options.anonymous else None

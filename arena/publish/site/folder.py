@@ -5,11 +5,12 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from arena.decoding import decode
 from arena.errors import UsageError
-from arena.files import locked, remove_drafts, replace_file
+from arena.files import digest_of, locked, remove_drafts, replace_file
 
 LISTING = ".arena-site"
 _HEADING = "# The files that `arena publish` wrote here, and will replace."
@@ -22,21 +23,35 @@ Files = dict[str, Callable[[], str | Iterable[str]]]
 
 
 class Draft:
-    """The new site, out of sight until it is complete."""
+    """The new site. The files that change are out of sight until it is complete."""
 
-    def __init__(self, folder: Path, earlier: set[str]) -> None:
-        self.folder = folder
+    def __init__(self, site: Path, earlier: set[str]) -> None:
+        self._site, self.folder = site, site / _DRAFT
         self.earlier = earlier  # the files of the site that it will replace
-        self.paths: list[str] = []
-        self.size = 0
+        self.digests: dict[str, str] = {}  # of all its files, by path
+        self.written: list[str] = []
 
-    def write(self, path: str, text: str | Iterable[str]) -> None:
-        file = self.folder / path
+    def keep(self, digests: dict[str, str]) -> bool:
+        """Takes over these files, if the earlier site has them all with just these hashes."""
+        for path, digest in digests.items():
+            if path not in self.earlier or digest_of(self._site / path) != digest:
+                return False
+        self.digests |= digests
+        return True
+
+    def write(self, path: str, text: str | Iterable[str]) -> str:
+        """Returns its hash."""
+        if isinstance(text, str) and self.keep({path: sha256(text.encode()).hexdigest()}):
+            return self.digests[path]
+        file, digest = self.folder / path, sha256()
         file.parent.mkdir(exist_ok=True)
         with file.open("wb") as opened:
             for piece in [text] if isinstance(text, str) else text:
-                self.size += opened.write(piece.encode())
-        self.paths.append(path)
+                opened.write(data := piece.encode())
+                digest.update(data)
+        self.written.append(path)
+        self.digests[path] = digest.hexdigest()
+        return self.digests[path]
 
 
 @contextmanager
@@ -50,14 +65,14 @@ def replacing_site(folder: Path) -> Iterator[Draft]:
     with locked(folder, required=False):
         remove_drafts(folder / LISTING)
         is_new, earlier = not (folder / LISTING).exists(), _earlier_files(folder)
-        draft = Draft(folder / _DRAFT, earlier)
+        draft = Draft(folder, earlier)
         try:
             # Listed first, so that whatever a killed run leaves is recognised by the next.
             _list_files(folder, earlier)
             shutil.rmtree(draft.folder, ignore_errors=True)
             draft.folder.mkdir()
             yield draft
-            _require_clear_way(folder, draft.paths, earlier)
+            _require_clear_way(folder, list(draft.digests), earlier)
         except BaseException:
             shutil.rmtree(draft.folder, ignore_errors=True)
             if is_new:
@@ -105,16 +120,16 @@ def _require_clear_way(folder: Path, paths: list[str], earlier: set[str]) -> Non
 
 
 def _go_live(folder: Path, draft: Draft, earlier: set[str]) -> None:
-    _list_files(folder, earlier.union(draft.paths))
-    for subfolder in _subfolders(folder, draft.paths):
+    _list_files(folder, earlier.union(draft.written))
+    for subfolder in _subfolders(folder, draft.written):
         subfolder.mkdir(exist_ok=True)
-    for path in draft.paths:
+    for path in draft.written:
         os.replace(draft.folder / path, folder / path)
-    stale = earlier.difference(draft.paths)
+    stale = earlier.difference(draft.digests)
     for path in stale:
         (folder / path).unlink(missing_ok=True)
     for subfolder in _subfolders(folder, stale):
         with suppress(OSError):  # unless it is empty
             subfolder.rmdir()
-    _list_files(folder, draft.paths)
+    _list_files(folder, draft.digests)
     shutil.rmtree(draft.folder)

@@ -40,6 +40,10 @@ class Replay(NamedTuple):
     bots: list[Bot]  # in the lineup's order
     moves: int
 
+    @property
+    def path(self) -> str:
+        return f"replays/{self.id}.js"
+
 
 class Picks(NamedTuple):
     games: dict[int, Replay]  # by number

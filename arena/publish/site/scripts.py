@@ -33,7 +33,7 @@ def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> F
         bots = [public_bots.by_stored_name[name] for name in game.bots[: rules.sides]]
         return replay_script(path, rules, game, [(bot.slug, bot.name) for bot in bots])
 
-    paths = {f"replays/{game.id}.js": game.id for game in picks.games.values()}
+    paths = {game.path: game.id for game in picks.games.values()}
     return {path: partial(script, path, game_id) for path, game_id in paths.items()}
 
 

@@ -5,40 +5,20 @@ replay in full, so it comes from a sample: the first finished deals of each line
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from arena.games.analyst import Analyst, Feat
 from arena.publish.site.games import GameTable
 from arena.store import Results, StoredGame
+from arena.store.memory import Memory
 
 SAMPLE_MOVES = 650_000  # about two seconds of the engine
 LEAST_SAMPLE = 10  # games for each bot, however large the field
-
-T = TypeVar("T")
-
-
-class SiteMemory:
-    """What one site passes on to the next, so that a server reads each stored game only once."""
-
-    def __init__(self) -> None:
-        self._earlier: dict[Hashable, Any] = {}
-        self._used: dict[Hashable, Any] = {}
-
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self._used:
-            self._used[key] = self._earlier[key] if key in self._earlier else make()
-        value: T = self._used[key]
-        return value
-
-    def forget_unused(self) -> None:
-        """Drops what nothing has asked for since the last call."""
-        self._earlier, self._used = self._used, {}
 
 
 @dataclass(slots=True)
@@ -93,7 +73,7 @@ class Profile:
 
 
 class SiteStats:
-    def __init__(self, results: Results, table: GameTable, bots: int, memory: SiteMemory) -> None:
+    def __init__(self, results: Results, table: GameTable, bots: int, memory: Memory) -> None:
         self._results, self.table, self._memory = results, table, memory
         self.analyst = results.config.rules.analyst()
         self.profiles = [self._profile(bot) for bot in range(bots)]  # by rank

@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from arena.feedback.reports import Reports
 from arena.files import flush_to_disk, replace_file
-from arena.publish.site import Options, Site, SiteMemory
+from arena.publish.site import Options, Site
 from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults
+from arena.store.memory import Memory
 from arena.web.board_file import Board, ShownBot, VersionRating, read_board
 from arena.web.folder import ServerFolder
 from arena.web.game import open_with
@@ -52,7 +53,7 @@ def run(folder: ServerFolder, status: Status) -> None:
 
 class _Boards:
     def __init__(self, folder: ServerFolder) -> None:
-        self._folder, self._memory = folder, SiteMemory()
+        self._folder, self._memory = folder, Memory()
         self._place = folder.board().parent
         self._place.mkdir(exist_ok=True)
         last = read_board(folder.board())

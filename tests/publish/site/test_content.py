@@ -20,8 +20,8 @@ from arena.publish.site import stats
 from arena.publish.site.bots import PublicBots, slug
 from arena.publish.site.figures import short_labels
 from arena.publish.site.games import GameTable, TallyLog
-from arena.publish.site.stats import SiteMemory
 from arena.store import open_results
+from arena.store.memory import Memory
 from arena.text import printable
 from tests.palace.narration.test_steps import game_steps
 from tests.publish.site.stores import (
@@ -45,7 +45,7 @@ def stats_of(results):
         log = TallyLog()
         names = list(PublicBots(stored, None, log.copying(stored.tallies())).by_stored_name)
         table = GameTable(log, names, stored.config.rules.sides)
-        return stats.SiteStats(stored, table, len(names), SiteMemory()), names
+        return stats.SiteStats(stored, table, len(names), Memory()), names
 
 
 @pytest.mark.parametrize("rules", [Rules(), make_rules(seats=4), make_rules("teams", seats=6)])

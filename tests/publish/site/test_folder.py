@@ -69,7 +69,7 @@ def test_a_failure_changes_nothing(tmp_path):
 
 
 def test_recovers_from_a_run_that_stopped_while_going_live(tmp_path, monkeypatch):
-    write_site(tmp_path, "index.html", "old.html")
+    write_site(tmp_path, "index.html", "old.html", text="old")
     replace = os.replace
 
     def stop_at_the_index(source, target):

@@ -1,6 +1,6 @@
 """The CPU time of jobs that start many small bots, against another install of arena. Needs Linux.
 
-Usage: python -m benchmarks.starts OTHER_ARENA [league] [grade] [builds] [--bots N] [--seed N]
+Usage: python -m benchmarks.starts OTHER_ARENA [league] [grade] [builds] [--bots N] [--like FILE]
 """
 
 import os
@@ -51,11 +51,14 @@ assert all(bot.program for bot in Setup(settings, folder_bots(settings), Reporte
 USUAL_BOTS = {"league": 12, "grade": 6, "builds": 300}
 
 
-def write_class(folder: Path, bots: int, seed: int) -> None:
+def write_class(folder: Path, bots: int, seed: int, like: Path | None) -> None:
     """A third each read stdin themselves, use `arena.bot`, and began as the starter."""
     dice = Random(seed)
     for number in range(bots):
         (own := folder / f"student{number}").mkdir(parents=True)
+        if like:
+            (own / "main.py").write_text(f"{like.read_text()}# {number}\n")
+            continue
         helper = ["", "arena.bot", "protocol"][number % 3]
         text = (WITH_HELPER if helper else PLAIN).format(
             helper=helper,
@@ -101,12 +104,13 @@ def thinking(results: Path, stage: str) -> float:
 @click.argument("jobs", nargs=-1, type=click.Choice(list(USUAL_BOTS)))
 @click.option("--bots", type=int)
 @click.option("--seed", default=0, help="Chooses the class.")
-def main(other: str, jobs: tuple[str, ...], bots: int | None, seed: int) -> None:
+@click.option("--like", type=Path, help="Make the class of copies of this Python bot.")
+def main(other: str, jobs: tuple[str, ...], bots: int | None, seed: int, like: Path | None) -> None:
     for job in jobs or USUAL_BOTS:
         with TemporaryDirectory() as scratch:
             theirs, ours = Path(scratch, "other"), Path(scratch, "this")
             for folder in theirs, ours:
-                write_class(folder / "bots", count := bots or USUAL_BOTS[job], seed)
+                write_class(folder / "bots", count := bots or USUAL_BOTS[job], seed, like)
             before, old_games = measure(job, other, theirs)
             now, games = measure(job, ARENA, ours)
             line = f"{job}, {count} bots: {now:.1f} s against {before:.1f} s"

@@ -9,7 +9,7 @@ import ast
 from functools import cache
 from time import thread_time
 from types import CodeType
-from typing import Any
+from typing import Any, Final
 
 from msgspec.json import decode
 
@@ -22,6 +22,7 @@ from arena.reference_bots import reference_bots_folder
 from arena.submissions.tree import version_of
 
 SHIPPED_IN_PYTHON = "random", "rank_order", "tactician"
+_TIMED_ONE_IN: Final = 8  # moves, as reading the clock costs a good part of one
 
 
 @cache
@@ -74,10 +75,13 @@ class TimedPlayer(ShippedPlayer):
         self._spending = spending
 
     def choose(self, state: GameState) -> int:
-        spent, began = self._spending, thread_time()
+        spent = self._spending
+        spent.turns += 1
+        if spent.turns % _TIMED_ONE_IN:
+            return super().choose(state)
+        began = thread_time()
         move = super().choose(state)
         taken = thread_time() - began
-        spent.turns += 1
-        spent.cpu += taken
+        spent.cpu += taken * _TIMED_ONE_IN
         spent.slowest_move = max(spent.slowest_move, taken)
         return move

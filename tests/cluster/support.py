@@ -1,7 +1,6 @@
 """Watching a tournament that runs on a cluster."""
 
 import os
-import re
 import shutil
 import socket
 import subprocess
@@ -62,7 +61,9 @@ def bots_of(node, name):
     found = []
     for process in psutil.Process(node.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if re.fullmatch(rf"\S*python\S* .*_arena_launch.py \S*{name}.py", command_of(process)):
+            # A forked bot shows its server's command, so its folder must tell.
+            launched = "_arena_launch.py" in command_of(process)
+            if launched and os.path.exists(f"{process.cwd()}/{name}.py"):
                 found.append(process)
     return found
 

@@ -269,15 +269,16 @@ def test_faults_are_the_same_in_every_run_and_with_any_jobs(tmp_path):
 def test_nothing_is_left_running_or_on_disk(tmp_path, backend):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    env = {"TMPDIR": str(scratch), "ARENA_SANDBOX_BACKEND": backend}
+    env = {"TMPDIR": str(scratch), "ARENA_CACHE": str(tmp_path / "cache")}
+    env["ARENA_SANDBOX_BACKEND"] = backend
     bots = ["detached_child", "ignores_end_of_input", "exits_leaving_child"]
     games = play(tmp_path, bots, *FEW_MOVES, env=env, run=arena_process)
     assert {game["bots"][f["seat"]] for game in games for f in game["faults"]} == {bots[2]}
-    # Every process of that run has the scratch folder in its environment.
+    # Every process of that run has one of those folders in its environment.
     survivors = []
     for pid in filter(str.isdecimal, os.listdir("/proc")):
         with suppress(OSError):
-            if bytes(scratch) in Path("/proc", pid, "environ").read_bytes():
+            if bytes(tmp_path) in Path("/proc", pid, "environ").read_bytes():
                 survivors.append(pid)
     assert survivors == []
     assert list(scratch.iterdir()) == []

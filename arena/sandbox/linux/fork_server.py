@@ -47,9 +47,10 @@ class ForkServer:
     def fork(self, cores: list[int]) -> int:
         """A socket that leads to a new copy, or to nothing if the server makes none."""
         ours, theirs = _socket.socketpair()
+        report = self._keeper.report
         with suppress(OSError):
-            if self._keeper.report.status is None and self._keeper.report.pid:
-                os.sched_setaffinity(self._keeper.report.pid, cores)  # which saves waking a core
+            if report.stage == wire.RUNNING and report.status is None:
+                os.sched_setaffinity(report.pid, cores)  # which saves waking a core
                 self._requests.send("fork", (theirs.fileno(),))
         theirs.close()
         return ours.detach()

@@ -1,9 +1,11 @@
 """Times the scores and the feedback pages of a large class: python -m benchmarks.feedback
 
 One bot, which crashes now and then, really plays. The other students get copies of its games.
+With --other, it compares the CPU time of commands that change them with another install's.
 """
 
 import argparse
+import shutil
 import tempfile
 from pathlib import Path
 from time import process_time
@@ -17,6 +19,8 @@ from arena.workflows.assignment import leave_feedback
 from arena.workflows.grade import run_grading
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import folder_bots
+from benchmarks import starts
+from benchmarks.measuring import ARENA
 
 BOT = """import json, sys
 for line in sys.stdin:
@@ -53,13 +57,39 @@ def make_class(folder: Path, students: int, deals: int) -> Path:
     return settings.results
 
 
+def change_pages(arena: str, course: Path) -> dict[str, float]:
+    """The CPU seconds of each step."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(course, Path(scratch, "course"))
+
+        def seconds(*words: str) -> float:
+            return starts.run(copy, arena, *words)[0]
+
+        taken = {"grade, all pages": seconds("grade", "bots")}
+        (copy / "bots" / "late.py").write_text("oops(")
+        taken["grade, one page"] = seconds("grade", "bots")
+        taken["exclude, one page"] = seconds("exclude", "late", "--reason", "late")
+        # Every page says how many bots have a rank.
+        taken["exclude, every rank"] = seconds("exclude", "student 7", "--reason", "copied")
+        return taken
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--deals", type=int, default=1000)
+    parser.add_argument("--other", help="the path of its arena")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = make_class(Path(scratch), given.students, given.deals)
+        if given.other:
+            before, now = (change_pages(arena, Path(scratch)) for arena in (given.other, ARENA))
+            for step, seconds in now.items():
+                ratio = before[step] / seconds
+                print(
+                    f"{step}: {seconds:.2f} s against {before[step]:.2f} s, {ratio:.1f} times less"
+                )
+            return
         with open_results(folder, "grade") as results:
             started = process_time()
             grade = compute_grades(results)[0]

@@ -2,11 +2,14 @@
 
 The shipped bots play a short real tournament. Each of many made-up entrants then stands in for one
 of them, and is given copies of its recorded games, so the store is full of real games in seconds.
+
+With the path of another install's arena, it compares the CPU time of publishing again instead.
 """
 
 import random
 import shutil
 import sqlite3
+import sys
 from collections import defaultdict
 from contextlib import closing
 from itertools import combinations, count
@@ -21,6 +24,7 @@ from arena.store import Entrant, Lineup, Results, StoredBatch, claim_results, op
 from arena.store.schema import FILE_NAME, insert
 from arena.store.seeds import form_lineup
 from benchmarks.measuring import ARENA, BOTS, cost, tournament
+from benchmarks.starts import run
 
 MODELS = ("tactician.py", "rank_order.py", "lowest.c")
 RECORDED_DEALS = 100
@@ -70,7 +74,7 @@ def build_store(recorded: Path, folder: Path, bots: int, deals: int) -> int:
     with claim_results(folder) as store, store.transaction():
         store.create(config)
         store.set_entrants(dict.fromkeys(entrants, ""))
-        run = store.add_run(deals, len(pairs), games)
+        added = store.add_run(deals, len(pairs), games)
 
     # In one transaction: `add_batch` takes one for each batch, which would be minutes in all.
     with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
@@ -80,11 +84,11 @@ def build_store(recorded: Path, folder: Path, bots: int, deals: int) -> int:
             if tuple(models[name] for name in lineup.bots) not in runs:
                 lineup = Lineup(lineup.id, lineup.bots[::-1], lineup.versions[::-1])
             names = (msgspec.json.encode(column).decode() for column in lineup[1:])
-            insert(database, "lineups", lineup.id, run.stage, *names)
+            insert(database, "lineups", lineup.id, added.stage, *names)
             for span in spans(deals):
                 for batch in dice.choice(runs[tuple(models[name] for name in lineup.bots)]):
                     row = batch._replace(first_deal=span.start)[1:]
-                    insert(database, "batches", next(ids), run.id, lineup.id, *row)
+                    insert(database, "batches", next(ids), added.id, lineup.id, *row)
     return games
 
 
@@ -100,14 +104,35 @@ def measure(results: Path, site: Path) -> dict[str, float]:
     }
 
 
+def publish_again(arena: str, results: Path) -> dict[str, float]:
+    """The CPU seconds of each step. A bot that is let back in stands for a late one."""
+    with TemporaryDirectory() as scratch:
+        shutil.copytree(results, Path(scratch, "results"))
+
+        def seconds(*words: str) -> float:
+            return run(Path(scratch), arena, *words)[0]
+
+        seconds("exclude", "cs101_hw3_team007", "--reason", "late")
+        taken = {step: seconds("publish", "site") for step in ("first", "nothing new")}
+        seconds("exclude", "cs101_hw3_team007", "--undo")
+        return taken | {"a late bot": seconds("publish", "site")}
+
+
 def main() -> None:
-    rows = []
+    rows: list[dict[str, object]] = []
     with TemporaryDirectory() as scratch:
         recorded = record_models(Path(scratch))
         for bots, deals in FIELDS:
             results, site = Path(scratch, f"results{bots}"), Path(scratch, f"site{bots}")
             games = build_store(recorded, results, bots, deals)
-            rows.append({"Bots": bots, "Games": games, **measure(results, site)})
+            row = {"Bots": bots, "Games": games}
+            if len(sys.argv) == 1:
+                rows.append({**row, **measure(results, site)})
+                continue
+            before, now = (publish_again(arena, results) for arena in (sys.argv[1], ARENA))
+            for step in now:
+                taken = {"Other, s": before[step], "This, s": now[step]}
+                rows.append({**row, "Step": step, **taken, "Times less": before[step] / now[step]})
     print(tabulate(rows, "keys", "github", floatfmt=".1f", intfmt=","))
 
 

@@ -33,7 +33,6 @@ from arena.palace import round as engine
 TURNS = 15
 SECONDS_A_TURN = 0.1
 TERMINAL = int(pyspiel.PlayerId.TERMINAL)
-ACTIONS = 621
 DICE = np.random.default_rng(0)
 choice = random.Random(0).choice
 
@@ -63,21 +62,24 @@ def solo(table: env.SoloEnv) -> int:
 
 
 def many(tables: env.VectorEnv, from_masks: bool) -> int:
-    """Ten steps instead. Games that end are dealt again within the step."""
+    """Twenty steps at every table instead. A game that ends is dealt again within its step."""
     actions: Any = [choice(legal) for legal in tables.legal_actions()]
-    for _ in range(10):
-        info = tables.step(actions)[4]
-        if from_masks:
-            rows, columns = np.divmod(np.flatnonzero(info["action_mask"].view(bool)), ACTIONS)
-            counts = np.bincount(rows)
-            actions = columns[counts.cumsum() - counts + DICE.integers(counts)]
-        else:
-            actions = [choice(legal) for legal in tables.legal_actions()]
-    return 10 * tables.num_envs
+    for _ in range(20):
+        masks = tables.step(actions)[4]["action_mask"]
+        actions = sample(masks) if from_masks else [choice(a) for a in tables.legal_actions()]
+    return 20 * tables.num_envs
 
 
-def vector(count: int, from_masks: bool = False, **settings: Any) -> Callable[[], int]:
-    tables = env.VectorEnv(count, autoreset_mode="SameStep", on_illegal="raise", **settings)
+def sample(masks: Any) -> Any:
+    """A legal action for each row, each as likely as another."""
+    tables, actions = masks.shape
+    legal = np.flatnonzero(masks.view(bool))
+    starts = legal.searchsorted(np.arange(tables + 1) * actions)
+    return legal[starts[:-1] + (DICE.random(tables) * np.diff(starts)).astype(int)] % actions
+
+
+def vector(count: int, from_masks: bool, **settings: Any) -> Callable[[], int]:
+    tables = env.VectorEnv(count, rules="standard", autoreset_mode="SameStep", **settings)
     tables.reset(seed=0)
     return partial(many, tables, from_masks)
 
@@ -90,6 +92,29 @@ def crazy_eights(game: Any, fetch: Callable[[Any, int], object]) -> int:
             decisions += 1
         state.apply_action(choice(state.legal_actions()))  # every card is as likely as another
     return decisions
+
+
+def many_crazy_eights(game: Any, count: int) -> Callable[[], int]:
+    """Its fastest way, made to give what a `VectorEnv` gives: observations and masks in rows."""
+    seen, states = make_observation(game), [game.new_initial_state() for _ in range(count)]
+
+    def step() -> int:
+        observations = np.empty((count, seen.tensor.size), np.float32)
+        masks = np.zeros((count, game.num_distinct_actions()), np.int8)
+        for table, state in enumerate(states):
+            while (player := state.current_player()) < 0:
+                if player == TERMINAL:
+                    state = states[table] = game.new_initial_state()
+                else:
+                    state.apply_action(choice(state.legal_actions()))
+            seen.set_from(state, player)
+            observations[table], legal, mask = seen.tensor, state.legal_actions(), masks[table].data
+            for action in legal:
+                mask[action] = 1
+            state.apply_action(choice(legal))
+        return count
+
+    return step
 
 
 def as_array(state: Any, player: int) -> object:
@@ -129,17 +154,17 @@ def main() -> None:
         "arena env(), with the mask": partial(palace, env.env("standard"), True),
         "arena env(), five seats": partial(palace, env.env(make_rules(seats=5)), False),
         "arena SoloEnv, against rank_order": partial(solo, env.SoloEnv(rules="standard")),
-        "arena VectorEnv, 64 tables": vector(64, rules="standard"),
-        "arena VectorEnv, 64 tables, with the masks": vector(64, True, rules="standard"),
-        "arena VectorEnv, 8 tables": vector(8, rules="standard"),
-        "arena VectorEnv, 1,024 tables": vector(1024, rules="standard"),
-        "arena VectorEnv, 64 tables of five seats": vector(64, rules=make_rules(seats=5)),
-        "arena VectorEnv, 64 against rank_order": vector(64, opponents="rank_order"),
+        "arena VectorEnv, 256 tables, with legal_actions()": vector(256, False),
+        "arena VectorEnv, 256 tables, with the masks": vector(256, True),
+        "arena VectorEnv, 16 tables, with legal_actions()": vector(16, False),
+        "arena VectorEnv, 256 tables of five seats": vector(256, True, seats=5),
+        "arena VectorEnv, 256 against rank_order": vector(256, True, opponents="rank_order"),
         "RLCard Uno": partial(uno, rlcard.make("uno", {"seed": 0})),
         "OpenSpiel rl_environment": partial(crazy_eights_environment, Environment(game)),
         "OpenSpiel state, observation as an array": partial(eights, as_array),
         "OpenSpiel state, observation as a list": partial(eights, pyspiel.State.observation_tensor),
         "OpenSpiel state, one reused buffer": partial(eights, make_observation(game).set_from),
+        "OpenSpiel state, 256 of them, gathered into rows": many_crazy_eights(game, 256),
     }
     turns = [[rate(play_game) for play_game in contenders.values()] for _ in range(TURNS)]
     rows = [

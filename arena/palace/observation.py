@@ -84,18 +84,18 @@ def observe(
     row[at + 2] = state.need.min
     row[at + 3] = state.need.max
     row[at + 4] = state.need.count
-    row[at + 5] = int(state.descending)
-    row[at + 6] = int(state.direction < 0)
+    row[at + 5] = state.descending
+    row[at + 6] = state.direction < 0
     row[at + 7] = min(state.quiet, MOST)
     at += 8
     seats, sides = i64(len(state.hands)), i64(state.needs.rules.sides)
     for place in range(seats):
         other = (seat + place * state.direction) % seats
         known, face_up = count.seats[other], state.face_up[other]
-        row[at] = int(state.playing[other])
-        row[at + 1] = int(place % sides == 0)
-        row[at + 2] = int(other == state.first)
-        row[at + 3] = int(other == count.player)
+        row[at] = state.playing[other]
+        row[at + 1] = place % sides == 0
+        row[at + 2] = other == state.first
+        row[at + 3] = other == count.player
         row[at + 4] = min(scores[other], MOST)
         row[at + 5] = len(state.hands[other])
         row[at + 6] = len(state.face_down[other])

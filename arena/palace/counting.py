@@ -18,13 +18,13 @@ RANK_COUNT: Final = JOKER + 1 - LOWEST
 NOBODY: Final = -1
 _BITS: Final = 4
 _ONE_RANK: Final = (1 << _BITS) - 1
+_ONE_CARD: Final = (0,) * LOWEST + tuple(1 << _BITS * n for n in range(RANK_COUNT))
 
 
-def tally(cards: bytes) -> i64:
-    one: i64 = 1
-    total: i64 = 0
+def tally(cards: bytes) -> int:
+    total = 0
     for card in cards:
-        total += one << _BITS * (i64(card) - LOWEST)
+        total += _ONE_CARD[card]
     return total
 
 
@@ -62,7 +62,7 @@ class CardCount:
 
     def __init__(self, rules: Rules, dealt_face_up: Sequence[bytes]) -> None:
         self._rules = rules
-        self._deck: int = tally(full_deck(1, rules.jokers)) * rules.decks
+        self._deck = tally(full_deck(1, rules.jokers)) * rules.decks
         self._power = needs_for(rules).power
         self._open_rank = 0  # of a play that `player` may add to
         self._seats_out: list[int] = []
@@ -88,7 +88,7 @@ class CardCount:
                 self._note_other(action, event.get("seat", 0), event)
                 self._open_rank = 0
 
-    def unseen(self, seat: int, hand: i64, pile: i64) -> i64:
+    def unseen(self, seat: int, hand: int, pile: int) -> int:
         """The cards that `seat` cannot place, those that left unseen with a forfeit included."""
         cards = self._deck - hand - pile - self.gone + self.seats[seat].in_hand
         for known in self.seats:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 MOST_WORKERS_ON_WINDOWS = 60  # it cannot wait for many more pipes at once
@@ -16,7 +17,12 @@ def usable_cores(root: Path = Path("/")) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     if sys.platform == "win32":
         return min(cores or 1, MOST_WORKERS_ON_WINDOWS)
-    return min([cores or 1, *_quotas(root)])
+    return int(min(cores or 1, _least_quota(root)))
+
+
+@cache  # as `api.play` would spend a third of its time on these files
+def _least_quota(root: Path) -> float:
+    return min(_quotas(root), default=math.inf)
 
 
 def _quotas(root: Path) -> Iterator[int]:

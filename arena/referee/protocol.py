@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Final
 
@@ -18,7 +19,7 @@ PROTOCOL_VERSION = 1
 MAX_LINE: Final = 64 * 1024
 
 _BLANK_LINES: Final = re.compile(rb"(?:\n+|(?:\xef\xbb\xbf)?[ \t\r\f\v]{0,%d}+\n)++" % MAX_LINE)
-_decode_plain: Final = msgspec.json.Decoder(PlainAnswer).decode
+_decode_plain: Final[Callable[[bytes], PlainAnswer]] = msgspec.json.Decoder(PlainAnswer).decode
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from _json import encode_basestring_ascii, make_encoder
 from collections.abc import Sequence
 from hashlib import sha256
 from operator import index as whole_number
@@ -23,9 +24,10 @@ NOT_REPEATABLE: Final = (
 )
 _NOT_JSON: Final = "Use only lists, dicts, text, finite numbers, True, False and None."
 # Not msgspec, which would take sets and NaN, and leave in characters that end a line for Java.
-_dumps: Final = json.JSONEncoder(
-    allow_nan=False, check_circular=False, separators=(",", ":")
-).encode
+# `json.dumps` makes this very encoder anew for each call, which costs more than a small view does.
+_encode: Final = make_encoder(
+    None, json.JSONEncoder().default, encode_basestring_ascii, None, ":", ",", False, False, False
+)
 
 
 class OtherState(GameState):
@@ -99,21 +101,13 @@ class OtherState(GameState):
         return b'{"type":"start","seat":%d,"seed":%d}\n' % (seat, seed)
 
     def turn_line(self, message_id: int) -> bytes:
-        message = self.turn_message(message_id)
-        try:
-            return f"{_dumps(message)}\n".encode()
-        except (TypeError, ValueError, RecursionError):
-            self.as_json(self.legal, "legal")  # to say which of the two it is
-            self.as_json(message["view"], "view")
-            raise
+        seat, legal, view = self.seat, self.as_json(self.legal, "legal"), self.view(self.seat)
+        line = f'{{"type":"turn","id":{message_id},"seat":{seat},"view":{view},"legal":{legal}}}\n'
+        return line.encode()
 
     def turn_message(self, message_id: int) -> dict[str, Any]:
-        seat, legal = self.seat, self.legal
-        try:
-            view = self._game.view(seat)
-        except BaseException as error:
-            raise self._blame(error, "view") from None
-        return {"type": "turn", "id": message_id, "seat": seat, "view": view, "legal": legal}
+        message: dict[str, Any] = json.loads(self.turn_line(message_id))
+        return message
 
     def end_line(self, seat: int) -> bytes:
         return msgspec.json.encode({"type": "end", "places": self.places}) + b"\n"
@@ -141,7 +135,7 @@ class OtherState(GameState):
 
     def as_json(self, value: Any, part: str) -> str:
         try:
-            return _dumps(value)
+            return "".join(_encode(value, 0))
         except (TypeError, ValueError, RecursionError) as error:
             raise self.error(part, f"its {part} is not JSON: {error}. {_NOT_JSON}") from None
 

@@ -255,7 +255,7 @@ def test_a_bot_toml_cannot_choose_its_row(submitted):
 @pytest.mark.slow
 def test_by_default_a_crash_earns_nothing_and_the_starter_at_most_half(monkeypatch):
     quick = {name: path for name, path in shipped_bots().items() if name != "champion"}
-    monkeypatch.setattr("arena.workflows.preview.shipped_bots", lambda: quick)
+    monkeypatch.setattr("arena.workflows.preview.shipped_bots", lambda _: quick)
     Path("arena.toml").unlink()
     printed = arena("init", "--class").stdout
     earns = dict(re.findall(r"^(\w+) +\d+% +(\d+)% ", printed, re.MULTILINE))

@@ -53,7 +53,7 @@ def test_a_seed_gives_the_same_games_and_hashes(system, tmp_path, monkeypatch):
     assert [len(json.loads(game)["faults"]) for game in games.splitlines()] == [0, 0]
 
     game = json.loads(games.splitlines()[0])["id"]
-    alike = [["replay", game], ["games"], ["rules"], ["games", "--format", "json"]]
+    alike = [["replay", game], ["games"], ["rules", "--sheet"], ["games", "--format", "json"]]
     others = [["leaderboard"], ["history"], ["verify"], ["publish", "sïte"], ["publish", "sïte"]]
     told = succeeded(system, *alike, *others)
     monkeypatch.chdir(linux)

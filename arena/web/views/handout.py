@@ -13,8 +13,9 @@ from markupsafe import Markup
 
 from arena.classroom.handout import HANDOUT, handout_files
 from arena.templates import MAIN_FILES, create_bot
-from arena.web.application import current_settings
+from arena.web.application import current_folder, current_settings
 from arena.web.downloads import download, zipped
+from arena.web.folder import ServerFolder
 from arena.web.game import first_content
 from arena.web.models import Competition
 from arena.workflows.init import own_source
@@ -25,7 +26,7 @@ _PAGES = {"": (HANDOUT, "Handout"), "protocol.md": ("protocol.md", "Protocol")}
 
 
 def handout(request: HttpRequest, name: str = "") -> HttpResponse:
-    files = _files(Competition.get().address)
+    files = _files(current_folder(), Competition.get().address)
     if name == "arena.toml":
         return download(files[name].encode(), name)
     if name not in _PAGES:
@@ -52,7 +53,7 @@ def game(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _files(address: str) -> dict[str, str]:
+def _files(_: ServerFolder, address: str) -> dict[str, str]:
     return handout_files(current_settings(), own_source(), [], 0, server=address)
 
 

@@ -1,5 +1,6 @@
 """An event is one folder. This finds its settings, and starts the next event from them."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Mapping, MutableMapping
@@ -116,29 +117,25 @@ def with_rules(text: str, rules: Ruleset) -> str:
     document = tomlkit.parse(text)
     for key in [key for key in document if plain_key(key) in RULE_KEYS]:
         del document[key]
-    text = tomlkit.dumps(document)
+    text, (game, changes) = tomlkit.dumps(document), rules.as_typed()
+    top: dict[str, object] = {"rules": game, "seats": rules.seats}
     if rules.generic:
-        text = text.replace('"rank_order"', f'"{rules.baseline}"').replace(
-            '"Palace"  ', '"Homework"'
-        )
-    game, changes = rules.as_typed()
-    lines = {"rules": game, "seats": rules.seats} | (
-        {"opening": rules.opening} if rules.generic else {}
-    )
-    text, hints = re.subn(
-        r"(?m)^# rules = .*\n# seats = .*\n", lambda _: tomlkit.dumps(lines), text
-    )
-    text = text if hints else tomlkit.dumps(lines) + text
+        top["opening"] = rules.opening
+        text = text.replace('"rank_order"', f'"{rules.baseline}"')
+        text = text.replace('"Palace"  ', '"Homework"')
+    lines = tomlkit.dumps(top)
+    text, hints = re.subn(r"(?m)^# rules = .*\n# seats = .*\n", lambda _: lines, text)
+    text = text if hints else lines + text
     if changes or rules.generic:
         text = re.sub(r"(?m)^# House rules.*\n(# .*\n)+\n?", "", text)
-    if changes:
-        plain = {"true": True, "false": False}
-        table = {
-            k: int(v) if re.fullmatch(r"[1-9]\d{0,17}|0", v) else plain.get(v, v)
-            for k, v in changes.items()
-        }
-        text = f"{text.rstrip()}\n\n{tomlkit.dumps({'rule': table})}"
-    return text
+    table = {"rule": {key: _unquoted(typed) for key, typed in changes.items()}}
+    return f"{text.rstrip()}\n\n{tomlkit.dumps(table)}" if changes else text
+
+
+def _unquoted(typed: str) -> object:
+    """A number or a truth, as a person would write it in TOML."""
+    is_plain = re.fullmatch(r"true|false|0|[1-9]\d{0,17}", typed)
+    return json.loads(typed) if is_plain else typed
 
 
 def _rewrite(table: MutableMapping[str, Any], key: str, change: Callable[[str], str]) -> None:

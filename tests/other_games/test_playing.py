@@ -75,6 +75,15 @@ def test_an_opening_is_alike_in_every_rotation_and_asks_no_bot(here):
     assert load_settings({"rules": "nim.py"}).rules.opening == 5
 
 
+def test_the_site_says_what_repeats_are_worth(here):
+    nim(here)
+    add_python_bot(here, "one")
+    add_python_bot(here, "two")
+    tournament(here, *RULES, deals=9)
+    arena("publish", "site", *RULES)
+    assert "the games count as 2 games" in (here / "site/index.html").read_text()
+
+
 def test_the_others_finish_after_a_fault(here):
     nim(here)
     two_bots(here)

@@ -11,6 +11,7 @@ from arena.catalogue import PAGE_FOLDERS
 from arena.games.words import ordinal
 from arena.publish.site import figures
 from arena.publish.text_tables import rate_text
+from arena.store.repeats import counted_as
 from arena.text import plural
 from arena.version import VERSION
 
@@ -61,6 +62,7 @@ def environment() -> Environment:
         spans=figures.spans,
     )
     templates.globals.update(
+        counted_as=counted_as,
         span=figures.span,
         rating_axis=figures.rating_axis,
         statuses=figures.STATUSES,

@@ -66,7 +66,7 @@ def write_feedback(
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     pages = _Pages(stage, grades, marks, anonymous or (stage.folder / KEY_FILE).exists())
-    stage.config.rules.new_game()  # a game's file is checked, even if no replay is made
+    stage.config.rules.require_code()  # even if no replay is made
     with remembering(stage, "feedback") as memory:
         return folder, replace_own_files(stage.folder, pages.render(memory), 0o600, within)
 

@@ -72,6 +72,10 @@ class Ruleset(ABC):
         parts = [name, f"{self.seats} seats", *(f"{k}={v}" for k, v in changes.items())]
         return printable(", ".join(parts + [f"opening {self.opening}"] * bool(self.opening)))
 
+    def require_code(self) -> None:
+        """Raises now, and not at the first replay, if the game's code is missing or has changed."""
+        self.new_game()
+
     def require_seat(self, seat: int) -> int:
         if seat not in range(self.seats):
             raise UsageError(f"There is no seat {seat}. Choose from 0 to {self.seats - 1}.")

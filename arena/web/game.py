@@ -21,7 +21,7 @@ def require_same_game(settings: Settings) -> None:
     with open_live(settings.results, settings.game_file) as results:
         try:
             if results and results.config.rules.file:
-                results.config.rules.new_game()
+                results.config.rules.require_code()
         except UsageError:
             raise UsageError(
                 f"{settings.game_file} is no longer the game that this server began with. Put it "

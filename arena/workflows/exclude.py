@@ -40,7 +40,7 @@ def rule_on(
         if action == REINSTATED and not _is_barred(name, stages, all_stages=stage is None):
             raise UsageError(f"{name} is not barred. `arena exclude` lists the rulings.")
         if any(changed.stage.kind == GRADE for changed in stages):
-            store.config.rules.new_game()  # which their feedback pages cannot do without
+            store.config.rules.require_code()  # which their feedback pages cannot do without
         keep_unfinished_standings(store)
         ruling = store.add_ruling(stage and stages[0].stage.name, name, action, reason)
         for changed in stages:

@@ -99,7 +99,7 @@ def as_stored(
         reporter.warn("the stored games had no sandbox. Add --sandbox off if the bots need it.")
     if set(RULE_KEYS).isdisjoint(keep):
         settings = settings.under(stored.rules)
-        stored.rules.new_game()  # so that a missing or changed game is refused before any build
+        stored.rules.require_code()  # before any build
     kept = {name: value for name, value in asdict(settings.limits).items() if name in keep}
     return replace(settings, limits=replace(stored.limits, **kept))
 

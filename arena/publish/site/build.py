@@ -144,7 +144,7 @@ def publish_site(results: Results, folder: Path, options: Options) -> Published:
             f"{folder} holds the results, and with them the seed and the bots' logs. "
             "Publish into a folder of its own."
         )
-    results.config.rules.new_game()  # a game's file is checked, even if no replay is made
+    results.config.rules.require_code()  # even if no replay is made
     with (
         replacing_site(folder) as draft,
         remembering(results, f"site {folder.resolve()}") as memory,

@@ -18,6 +18,9 @@ class Step(NamedTuple):
     pictures: list[str]
     is_fault: bool
 
+    def line_for(self, viewer: int | None) -> str | None:
+        return self.line if viewer is None else self.seat_lines[viewer]
+
 
 class Narrator:
     """Even that a seat has moved can be a secret. So unless the game has PUBLIC_MOVES, the others

@@ -38,7 +38,7 @@ class OtherPresenter(Presenter[OtherState]):
         sections = {"The game": told or [f"Its rules are the code of {rules.as_typed()[0]}."]}
         sections["At this table"] = table
         shown = {heading: list(map(printable, lines)) for heading, lines in sections.items()}
-        return Sheet(f"The rules of {printable(rules.title)}", shown)
+        return Sheet(f"The rules of {rules.title}", shown)
 
     def move_text(self, move: Any) -> str:
         return printable(json_text(move))
@@ -72,7 +72,7 @@ class OtherPresenter(Presenter[OtherState]):
                 ],
             }
             for step in self._told(game, game_id, names)
-            if (line := step.line if viewer is None else step.seat_lines[viewer])
+            if (line := step.line_for(viewer))
         ]
         return [{"places": game.places, "stalled": False, "steps": steps}]
 

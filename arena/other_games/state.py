@@ -62,7 +62,7 @@ class OtherState(GameState):
         self.moves.append(index)
         if index == FORFEITED:
             self.forfeited.append(self.seat)
-            if len(self.forfeited) == self._seats - 1:
+            if self._is_walkover():
                 self.legal = []
                 return
         else:
@@ -75,8 +75,7 @@ class OtherState(GameState):
         self._go_on()
 
     def end_round(self) -> RoundRecord:
-        is_finished = len(self.forfeited) < self._seats - 1
-        own = self._own_places() if is_finished else [1] * self._seats
+        own = [1] * self._seats if self._is_walkover() else self._own_places()
         # Of two that fault, the later has done better.
         keys = [
             (1, -self.forfeited.index(seat)) if seat in self.forfeited else (0, place)
@@ -142,6 +141,10 @@ class OtherState(GameState):
     def error(self, part: str, problem: str) -> GameError:
         return self._with_moves(self._source.error(part, problem))
 
+    def _is_walkover(self) -> bool:
+        """Whether all seats but one have faulted, which ends the game where it stands."""
+        return len(self.forfeited) == self._seats - 1
+
     def _go_on(self) -> None:
         """To the game's next decision."""
         try:
@@ -185,8 +188,7 @@ class OtherState(GameState):
 
     def _checksum_of(self, game: Any) -> int:
         views = [self._call(game, "view", seat) for seat in range(self._seats)]
-        is_finished = len(self.forfeited) < self._seats - 1
-        ending = [int(place) for place in game.places] if is_finished else []
+        ending = [] if self._is_walkover() else [int(place) for place in game.places]
         course = [self.made, self.forfeited, ending, views]
         return zlib.crc32(self.as_json(course, "view").encode())
 

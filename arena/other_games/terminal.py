@@ -27,7 +27,7 @@ class StepScreen(Screen):
 
     def step(self, step: Step) -> None:
         viewer = self._viewer
-        if (line := step.line if viewer is None else step.seat_lines[viewer]) is None:
+        if (line := step.line_for(viewer)) is None:
             return
         self.say(f"\n{next(self._numbers):>4}  {line}", "bold")
         if viewer is not None or len(set(step.pictures)) == 1:

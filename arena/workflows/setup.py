@@ -41,15 +41,12 @@ def folder_bots(settings: Settings) -> list[Submission]:
         raise UsageError("Name the folder of bots, as in: arena tournament bots/")
     require_trust(settings)
     bots, results = settings.bots.resolve(), settings.results.resolve()
-    if results == bots or (
-        results.is_relative_to(bots) and not is_set_aside(str(results.relative_to(bots)))
-    ):
+    if results == bots or _is_among(results, bots):
         raise UsageError(
             f"The results folder {settings.results} is inside the bots folder, where it would be "
             "taken for a bot. Name another with --results."
         )
-    game = settings.game_file and settings.game_file.resolve()
-    if game and game.is_relative_to(bots) and not is_set_aside(str(game.relative_to(bots))):
+    if settings.game_file and _is_among(settings.game_file.resolve(), bots):
         raise UsageError(
             f"The game {settings.game_file} is inside the bots folder, where it is a bot's file. "
             "Move it out, to lie beside that folder."
@@ -60,6 +57,11 @@ def folder_bots(settings: Settings) -> list[Submission]:
             stages = [stored.in_stage(stage.name) for stage in stored.stages]
             return settle_names(found, [bot for stage in stages for bot in stage.entrants])
     return found
+
+
+def _is_among(path: Path, bots: Path) -> bool:
+    """Whether it would be taken for a bot, or for part of one."""
+    return path.is_relative_to(bots) and not is_set_aside(str(path.relative_to(bots)))
 
 
 def shipped_bots(generic: bool = False) -> dict[str, Path]:

@@ -1,15 +1,13 @@
 """An audit or an export on several cores is the same as on one."""
 
 import os
-import zlib
 
-import msgspec
 import pytest
 
 from arena.scheduling import spread
 from tests.other_games.games import nim, two_bots
-from tests.publish.site.stores import make_results, stored_games
-from tests.store.damage import forge
+from tests.publish.site.stores import make_results
+from tests.store.damage import forge_a_move
 from tests.support import arena, tournament
 
 
@@ -43,9 +41,6 @@ def test_the_commands_give_the_same(tmp_path, game):
 
 def test_a_forged_move_is_found_by_a_worker(tmp_path):
     results = make_results(tmp_path / "results", "ab", deals=1)
-    game = next(iter(stored_games(results).values()))
-    game.rounds[0].moves[5] = 999
-    packed = zlib.compress(msgspec.msgpack.encode([game.record]))
-    forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
+    forge_a_move(results)
     for command in "verify", "export":
         assert "move 6 of round 1" in arena(command, "--jobs", 2, cwd=tmp_path, status=1).stderr

@@ -3,17 +3,15 @@
 import random
 import shutil
 import sqlite3
-import zlib
 from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from arena import api
 from arena.store import claim_results, open_results
 from tests.publish.site.stores import make_results, stored_games
-from tests.store.damage import forge
+from tests.store.damage import forge_a_move
 from tests.support import arena, slow
 
 FORMAT_1 = Path(__file__).with_name("format_1")
@@ -79,10 +77,7 @@ def test_every_command_refuses_damaged_results(tmp_path, sample, statement):
 
 def test_a_forged_move_gives_no_traceback(tmp_path):
     results = make_results(tmp_path / "results", "ab", deals=1)
-    game = next(iter(stored_games(results).values()))
-    game.rounds[0].moves[5] = 999
-    packed = zlib.compress(msgspec.msgpack.encode([game.record]))
-    forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
+    game = forge_a_move(results)
     for command in (["replay", game.id], ["replay", game.id, "--transcript=0"], ["export"]):
         assert "move 6 of round 1" in arena(*command, cwd=tmp_path, status=1).stderr
 

@@ -2,13 +2,11 @@
 
 import re
 import subprocess
-import zlib
 from collections import Counter
 from contextlib import suppress
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,7 +31,7 @@ from tests.publish.site.stores import (
     replay_ids,
     stored_games,
 )
-from tests.store.damage import forge
+from tests.store.damage import forge_a_move
 from tests.support import ARENA, add_python_bot, arena, arena_process, wait_until
 
 FIELD = ["flaky", "ada", "bob", "eve", "ivy"]
@@ -169,10 +167,7 @@ def games_so_far(results):
 
 def test_a_damaged_game_is_named_and_nothing_is_published(tmp_path):
     results = make_results(tmp_path / "results", "ab", deals=1)
-    game = next(iter(stored_games(results).values()))
-    game.rounds[0].moves[5] = 999
-    packed = zlib.compress(msgspec.msgpack.encode([game.record]))
-    forge(results, "UPDATE batches SET games = ? WHERE rotation = 0", packed)
+    game = forge_a_move(results)
     with pytest.raises(ArenaError, match=f"Game {game.id}: move 6 of round 1 is not legal"):
         publish(results, tmp_path / "site")
     assert not (tmp_path / "site").exists()

@@ -24,7 +24,11 @@ class Outcome(NamedTuple):
 
 
 def simulate(
-    true_score: float, decisive: float, runs: int = RUNS, margin: float = MARGIN
+    true_score: float,
+    decisive: float,
+    most_deals: int = MOST_DEALS,
+    runs: int = RUNS,
+    margin: float = MARGIN,
 ) -> Outcome:
     """In a `decisive` share of the deals one bot wins both games. The others are split."""
     dice = random.Random(f"{true_score} {decisive}")
@@ -33,9 +37,10 @@ def simulate(
     covered, games = 0, []
     for _ in range(runs):
         test = SequentialTest(margin)
-        while (result := test.result()).verdict == "undecided" and test.deals < MOST_DEALS:
+        while test.result().verdict == "undecided" and test.deals < most_deals:
             roll = dice.random()
             test.add(1 if roll < a_sweeps else 0 if roll < decisive else 0.5)
+        result = test.result(is_last=True)
         verdicts[result.verdict] += 1
         covered += result.low <= true_score <= result.high
         games.append(2 * test.deals)
@@ -46,9 +51,12 @@ def simulate(
 def main() -> None:
     cases = [(0.5, 0.4), (0.52, 0.4), (0.48, 0.4), (0.55, 0.4), (0.6, 0.4), (0.7, 0.5)]
     cases += [(0.5, 0.05), (0.52, 0.05)]  # two versions that mostly play alike
-    rows = [(*case, *simulate(*case)) for case in cases]
-    headers = ["A's true score", "Decisive deals", *Outcome._fields[:4], "Interval holds", "Games"]
-    print(tabulate(rows, headers, "github", floatfmt=[".0%"] * 2 + [".1%"] * 5 + [",.0f"]))
+    runs = [(*case, MOST_DEALS) for case in cases]
+    runs += [(0.5, 0.4, deals) for deals in (30, 100, 500, 1000, 2000, 3000, 5000)]  # cut short
+    rows = [(*run, *simulate(*run)) for run in runs]
+    headers = ["A's true score", "Decisive deals", "Most deals", *Outcome._fields[:4]]
+    formats = [".0%"] * 2 + [""] + [".1%"] * 5 + [",.0f"]
+    print(tabulate(rows, [*headers, "Interval holds", "Games"], "github", floatfmt=formats))
 
 
 if __name__ == "__main__":

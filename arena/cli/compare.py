@@ -14,7 +14,7 @@ from arena.cli.output import reporting, show_as
 @click.argument("opponents", metavar="BOT_B...", nargs=-1, required=True)
 @options.margin_option
 @options.count(
-    "--max-games", "Give up, undecided, after this many games.", 20_000, click.IntRange(1, 10**9)
+    "--max-games", "Stop after this many games, at the latest.", 20_000, click.IntRange(1, 10**9)
 )
 @click.option(
     "--keep",
@@ -43,7 +43,7 @@ def command(
     Each is a path, or the name of a shipped bot such as tactician. To try a variant, add
     variables or arguments, all in one pair of quotes: "DEPTH=3 mybot --fast".
 
-    The verdict is a, b, equal (any edge is under --margin) or undecided (--max-games ran out).
+    The verdict is a, b, equal (any edge is under --margin) or undecided (too few --max-games).
     At a larger table, copies of each bot fill half the seats.
     """
     from arena.settings import load_settings

@@ -70,8 +70,8 @@ def compare(
                 for batch, by_deal in zip(span, checksums, strict=False):
                     seated = seating(sides, batch.first_deal + deal, batch.rotation)
                     repeats.add(tuple(batch.lineup.bots[bot] for bot in seated), [by_deal[deal]])
-                weight = repeats.weight
-                match = Match(test.result(weight), test.deals * len(span), dict(faults), weight)
+                result = test.result(repeats.weight, is_last=test.deals == most_deals)
+                match = Match(result, test.deals * len(span), dict(faults), repeats.weight)
                 if match.over:
                     break
             if on_batch:

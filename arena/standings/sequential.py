@@ -15,7 +15,7 @@ _MISSED_EDGE = 0.05
 _ACCEPT = math.log((1 - _MISSED_EDGE) / _FALSE_WINNER)
 _REJECT = math.log(_MISSED_EDGE / (1 - _FALSE_WINNER))
 # Stopping on a lucky run flatters the score, so the interval is wider than the usual 1.96 errors.
-# Up to sqrt(-2 * _REJECT) it cannot contradict a verdict.
+# Up to sqrt(-2 * _REJECT) it gives a verdict whenever a bound is reached.
 _INTERVAL_ERRORS = 2.4
 
 
@@ -24,6 +24,13 @@ class Comparison(NamedTuple):
     score: float  # A's share of the points
     low: float
     high: float
+
+
+def verdict_of(low: float, high: float, margin: float) -> Verdict:
+    """What an interval says, once no more games are to come."""
+    if low > 0.5 or high < 0.5:
+        return "a" if low > 0.5 else "b"
+    return "equal" if 0.5 - margin < low and high < 0.5 + margin else "undecided"
 
 
 class SequentialTest:
@@ -40,8 +47,8 @@ class SequentialTest:
         self._sum += score - 0.5
         self._squares += (score - 0.5) ** 2
 
-    def result(self, weight: float = 1.0) -> Comparison:
-        """Each deal counts at `weight`. The test ends with a verdict, or at ONLY_REPEATS."""
+    def result(self, weight: float = 1.0, is_last: bool = False) -> Comparison:
+        """Each deal counts at `weight`. It ends with a verdict, ONLY_REPEATS or the last deal."""
         if not self.deals:
             return Comparison("undecided", 0.5, 0.0, 1.0)
         edge, different = self._sum / self.deals, self.deals * weight
@@ -49,9 +56,9 @@ class SequentialTest:
         reach = _INTERVAL_ERRORS * math.sqrt(variance / different)
         score = 0.5 + edge
         low, high = max(score - reach, 0.0), min(score + reach, 1.0)
-        if weight <= ONLY_REPEATS and abs(edge) > reach:  # the last look, so the interval decides
-            return Comparison("a" if edge > 0 else "b", score, low, high)
-        return Comparison(self._verdict(edge, variance, different), score, low, high)
+        ends = is_last or weight <= ONLY_REPEATS or self._knows(edge, variance, different)
+        verdict = verdict_of(low, high, self._margin) if ends else "undecided"
+        return Comparison(verdict, score, low, high)
 
     def _variance(self, edge: float, weight: float) -> float:
         if self.deals * weight < FEWEST_DEALS:
@@ -61,11 +68,7 @@ class SequentialTest:
         # deals that it wins outright, and the scores would then vary by this much.
         return max(observed, self._margin * (0.5 - self._margin))
 
-    def _verdict(self, edge: float, variance: float, deals: float) -> Verdict:
+    def _knows(self, edge: float, variance: float, deals: float) -> bool:
         # The log-likelihood ratio of the leader's test. The other's is lower still.
         evidence = deals * self._margin * (2 * abs(edge) - self._margin) / (2 * variance)
-        if deals < FEWEST_DEALS or _REJECT < evidence < _ACCEPT:
-            return "undecided"
-        if evidence <= _REJECT:
-            return "equal"
-        return "a" if edge > 0 else "b"
+        return deals >= FEWEST_DEALS and not _REJECT < evidence < _ACCEPT

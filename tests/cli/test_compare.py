@@ -43,6 +43,12 @@ def test_it_is_undecided_when_the_games_run_out(weak, flags, games):
     assert (result["verdict"], result["games"], result["score"]) == ("undecided", games, 0.5)
 
 
+def test_winning_every_game_settles_it_even_if_the_games_run_out(tmp_path, weak):
+    wrong = add_python_bot(tmp_path, "wrong", "move = -1")
+    result = compare(weak, wrong, "--max-games", 60)
+    assert (result["verdict"], result["games"]) == ("a", 60)
+
+
 def test_it_explains_itself_and_stores_nothing(tmp_path, weak):
     wrong = add_python_bot(tmp_path, "wrong", "move = -1")
     done = arena("compare", "bots/wrong.py", "bots/weak.py", cwd=tmp_path)

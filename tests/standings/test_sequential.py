@@ -10,7 +10,7 @@ def run(pattern, margin=0.02, most=5000):
     test = SequentialTest(margin)
     while test.result().verdict == "undecided" and test.deals < most:
         test.add(pattern[test.deals % len(pattern)])
-    return test.result(), test.deals
+    return test.result(is_last=True), test.deals
 
 
 def test_even_a_rout_takes_fifty_deals():
@@ -26,6 +26,12 @@ def test_bots_that_split_every_deal_are_equal_once_a_rare_edge_would_have_shown(
     assert 100 < deals < 200
 
 
+def test_when_the_deals_run_out_the_interval_decides():
+    assert run([1], most=30)[0].verdict == "a"
+    assert run([0, 0.5, 0.5, 0, 0.5, 0.5, 1, 0, 0.5, 0], most=100)[0].verdict == "b"
+    assert run([1], most=3)[0].verdict == "undecided"
+
+
 def test_before_any_deal_nothing_is_known():
     assert SequentialTest(0.02).result() == ("undecided", 0.5, 0, 1)
 
@@ -34,24 +40,26 @@ def test_before_any_deal_nothing_is_known():
 @given(
     st.lists(st.sampled_from([0, 0.25, 0.5, 0.75, 1]), min_size=1, max_size=30),
     st.floats(0.02, 0.45),
+    st.sampled_from([1, 7, 30, 99, 5000]),
 )
-def test_the_interval_never_contradicts_the_verdict(pattern, margin):
-    (verdict, score, low, high), _ = run(pattern, margin)
+def test_the_interval_never_contradicts_the_verdict(pattern, margin, most):
+    (verdict, score, low, high), _ = run(pattern, margin, most)
     assert 0 <= low <= score <= high <= 1
     assert {
         "a": low > 0.5,
         "b": high < 0.5,
         "equal": low > 0.5 - margin and high < 0.5 + margin,
-        "undecided": True,
+        "undecided": low <= 0.5 <= high,
     }[verdict]
 
 
 # The quick form of `python -m benchmarks.ratings_compare`: a wider margin takes fewer deals.
 @pytest.mark.not_quick
-def test_equal_bots_seldom_produce_a_winner():
-    outcome = simulate(0.5, decisive=0.4, runs=1000, margin=0.05)
+@pytest.mark.parametrize("most_deals", [100, 400, 10_000])
+def test_equal_bots_seldom_produce_a_winner(most_deals):
+    outcome = simulate(0.5, 0.4, most_deals, runs=1000, margin=0.05)
     assert outcome.a + outcome.b <= 0.06
-    assert outcome.undecided == 0
+    assert (outcome.undecided == 0) == (most_deals == 10_000)
 
 
 @pytest.mark.parametrize(("true_score", "winner"), [(0.55, "a"), (0.45, "b")])

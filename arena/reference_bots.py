@@ -11,3 +11,7 @@ def reference_bots_folder() -> Path:
     package = Path(__file__).resolve().parent
     carried = package / "_reference_bots"
     return carried if carried.is_dir() else package.parent / "bots"
+
+
+def reference_names() -> set[str]:
+    return {path.stem for path in reference_bots_folder().iterdir()}

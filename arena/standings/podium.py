@@ -1,17 +1,18 @@
 """What a final's games prove about the top places. docs/final.md explains the test."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import permutations
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
+from arena.reference_bots import reference_names
 from arena.standings.fit import MODEL, Prior, fit_skills, gap_for
 from arena.standings.leaderboard import DIGITS, Standings, standings_of
 from arena.standings.outcomes import Outcomes, Totals
 from arena.standings.uncertainty import assess, interval_errors
-from arena.store import Entrant, Results, Tally, by_lineup
+from arena.store import LEAGUE, Entrant, Results, Tally, by_lineup
 from arena.store.model import FINAL
 from arena.store.repeats import ONLY_REPEATS
 from arena.text import name_key
@@ -40,6 +41,7 @@ class FinalConfig(msgspec.Struct, frozen=True):
     top: int
     margin: float  # as a share of the points: 0.02 makes 48% to 52% level
     finalists: tuple[Finalist, ...]  # in the league's order
+    unplaced: tuple[str, ...] = ()  # the reference bots among them, which only fill the table
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -89,23 +91,43 @@ def final_for(league: Results, standings: Standings, top: int, margin: float) ->
     entrants = [bot for bot in league.entrants if name_key(bot.name) not in barred]
     if any(name_key(bot.name) in barred for bot, _ in standings.rated):
         standings = standings_of(entrants, league.tallies())
-    return choose_finalists(standings, entrants, league.config.rules.sides, top, margin)
+    sides = league.config.rules.sides
+    return choose_finalists(standings, entrants, sides, top, margin, reference_bots(league))
+
+
+def reference_bots(results: Results) -> set[str]:
+    """The shipped bots of a league to which authors have handed bots in. They take no place."""
+    bots = results.in_stage(LEAGUE.name).versions()
+    authors = {bot.name for bot in bots if bot.owner}
+    return reference_names() - authors if authors else set()
 
 
 def choose_finalists(
-    league: Standings, entrants: Iterable[Entrant], sides: int, top: int, margin: float
+    league: Standings,
+    entrants: Iterable[Entrant],
+    sides: int,
+    top: int,
+    margin: float,
+    reference: Collection[str] = (),
 ) -> FinalConfig:
     """The bots whose range of ranks reaches the top, and enough of the next to fill a table."""
     versions = {bot.name: bot.version for bot in entrants}
     rated = league.rated
     # The league's intervals are about the mean of the field, which each bot drags along with it.
     scale = (len(rated) / max(len(rated) - 1, 1)) ** 0.5 / interval_errors(np.inf)
+    chosen, passed = set(), list[str]()
+    for bot, it in rated:
+        if bot.name in reference:
+            passed.append(bot.name)
+        elif it.rank_low <= top + len(passed) or it.rank <= max(top, sides) + len(passed):
+            chosen.add(bot.name)
+    unplaced = tuple(passed[: max(sides - len(chosen), 0)])
     finalists = (
         Finalist(bot.name, versions[bot.name], it.mu, round((it.high - it.mu) * scale, DIGITS))
         for bot, it in rated
-        if it.rank_low <= top or it.rank <= max(top, sides)
+        if bot.name in chosen or bot.name in unplaced
     )
-    return FinalConfig(top, margin, tuple(finalists))
+    return FinalConfig(top, margin, tuple(finalists), unplaced)
 
 
 def judge(config: FinalConfig, tallies: Iterable[Tally]) -> Verdict:
@@ -121,6 +143,7 @@ def judge(config: FinalConfig, tallies: Iterable[Tally]) -> Verdict:
     mu, error = fit.mu.round(DIGITS), assess(fit, outcomes, totals).gap_error.round(DIGITS)
 
     order = np.argsort(-mu, kind="stable")
+    order = order[[names[bot] not in config.unplaced for bot in order]]
     names, mu, error = [names[bot] for bot in order], mu[order], error[np.ix_(order, order)]
     gap, margin = mu[:, None] - mu, gap_for(0.5 + config.margin)
     matters = np.triu(np.ones_like(gap, bool), 1)
@@ -162,16 +185,18 @@ def finals(results: Results) -> list[Results]:
 
 
 def read_final(stage: Results) -> Final:
-    """A finalist that has been barred since is left out, and the final is then not settled."""
-    config, barred = stored_config(stage), stage.barred()
+    """A finalist that has since lost its right to a place is left out, which unsettles it."""
+    config, barred, reference = stored_config(stage), stage.barred(), reference_bots(stage)
     left = tuple(bot for bot in config.finalists if name_key(bot.name) not in barred)
-    if not left:
+    unplaced = tuple(bot.name for bot in left if bot.name in reference)
+    if len(left) == len(unplaced):
         return Final(stage.stage.name, config, False, 0, ())
-    verdict = judge(FinalConfig(config.top, config.margin, left), stage.tallies())
+    now = FinalConfig(config.top, config.margin, left, unplaced)
+    verdict = judge(now, stage.tallies())
     # Games from part of a round may happen to look decisive. Only a run can say that it is over.
     ends = (stage.standings_after(run) for run in stage.runs)
-    settled = left == config.finalists and any(end and end.finished for end in ends)
-    repeating = verdict.repeating and not verdict.open_pairs and left == config.finalists
+    settled = now == config and any(end and end.finished for end in ends)
+    repeating = verdict.repeating and not verdict.open_pairs and now == config
     return Final(stage.stage.name, config, settled, verdict.games, verdict.ranking, repeating)
 
 

@@ -63,7 +63,7 @@ def run_final(settings: Settings, margin: float, reporter: Reporter) -> Final:
             with store.transaction():
                 store.set_entrants({bot.entrant: bot.log for bot in bots})
                 run = store.add_run(deals=0, lineups=0, planned_games=0)
-            names = [bot.name for bot in config.finalists]
+            names = [bot.name for bot in config.finalists if bot.name not in config.unplaced]
             rows = {
                 "Stage": f"{store.stage.name}, for the top {min(config.top, len(names))}",
                 "Finalists": f"{len(names)}: {listed(names, _NAMES_LISTED)}",
@@ -92,6 +92,8 @@ def _config_from_league(
             f"A table needs {sides} bots, and only {len(config.finalists)} of the league's can "
             "play. Add bots and run `arena tournament`, or undo an exclusion."
         )
+    if len(config.finalists) == len(config.unplaced):
+        raise UsageError("No author's bot has a rating, and reference bots take no place.")
     if standings.partial:
         reporter.warn(
             f"the league has played only {standings.games:,} of its {standings.planned_games:,} "

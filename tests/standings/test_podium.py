@@ -8,9 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.scheduling.final_rounds import rounds, seat_pairs
-from arena.standings.podium import FinalConfig, Finalist, Place, Verdict, choose_finalists, judge
+from arena.standings import compute_standings
+from arena.standings.podium import (
+    FinalConfig,
+    Finalist,
+    Place,
+    Verdict,
+    choose_finalists,
+    final_for,
+    judge,
+    latest_final,
+)
+from arena.store import open_results
 from benchmarks.final import Case, Games, is_wrong, leaders, league_and_final, normal
 from benchmarks.ratings_fields import entrant, modelled, rate, tally
+from tests.publish.site.stores import add_final, make_results
 from tests.support import slow
 
 
@@ -108,3 +120,32 @@ def test_a_podium_of_sixty_bots_is_seldom_wrong(case):
     outcomes = [league_and_final(case, run) for run in range(20)]
     assert sum(outcome.wrong for outcome in outcomes) <= 1
     assert np.mean([outcome.games for outcome in outcomes]) < 20_000
+
+
+def test_a_reference_bot_may_fill_a_table_but_takes_no_place():
+    skills = {"tactician": 32, "a": 22, "b": 27}
+    config = FinalConfig(
+        1, 0.02, config_of(dict.fromkeys(skills, 25.0), 1).finalists, ("tactician",)
+    )
+    verdict, _, _ = play(config, skills, sides=3)
+    assert ranges(verdict) == [("b", 1, 1), ("a", 2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("owners", "finalists"), [((), 4), (["ada", "careless"], 2), (["ada", "random"], 3)]
+)
+def test_shipped_bots_are_no_finalists_once_authors_have_handed_in(tmp_path, owners, finalists):
+    make_results(tmp_path, ["ada", "careless", "tactician", "random"], owners=owners)
+    with open_results(tmp_path) as league:
+        config = final_for(league, compute_standings(league), 4, 0.02)
+    assert (len(config.finalists), config.unplaced) == (finalists, ())
+
+
+def test_a_stored_final_loses_its_reference_bots(tmp_path):
+    names = ["ada", "tactician", "random"]
+    add_final(make_results(tmp_path, names))
+    make_results(tmp_path, names, owners=["ada"])
+    with open_results(tmp_path) as league:
+        assert ranges(latest_final(league)) == [("ada", 1, 1)]
+        config = final_for(league, compute_standings(league), 3, 0.02)
+    assert (len(config.finalists), len(config.unplaced)) == (2, 1)

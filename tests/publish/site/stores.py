@@ -90,6 +90,7 @@ def make_results(
     stage=LEAGUE,
     changed=(),
     history=False,
+    owners=(),
 ):
     """`stored(rotation)` says how many deals of that rotation have been played so far.
 
@@ -103,6 +104,7 @@ def make_results(
     }
     entrants = [Entrant(n, versions[n], author and author(n), "ok", None, "perl") for n in names]
     entrants[0] = entrants[0]._replace(owner=owner)
+    entrants = [bot._replace(owner=bot.name) if bot.name in owners else bot for bot in entrants]
     entrants += [Entrant(n, versions[n], None, "build_failed", "REASON", "c") for n in absent]
     lineups = choose_lineups(names, rules.sides, 500, SEED)
     planned = len(lineups) * rules.sides * deals

@@ -23,6 +23,7 @@ import psutil
 import requests
 
 from arena.web.application import start_django
+from arena.web.event_settings import change_settings
 from arena.web.folder import ServerFolder
 from benchmarks.measuring import ARENA, BOTS
 
@@ -142,7 +143,7 @@ def newcomer(person: Person) -> tuple[float, float]:
 
 
 def rush(authors: list[Person]) -> None:
-    from arena.web.models import Competition
+    from arena.web.models import Event
 
     taken, verdicts = list[float](), list[float]()
 
@@ -154,10 +155,11 @@ def rush(authors: list[Person]) -> None:
             wait_for(lambda: person.has_passed(upload), 1, 5)  # as the upload's page does
             verdicts.append(time.perf_counter() - started)
 
-    Competition.objects.update(deadline=datetime.now(UTC) + timedelta(seconds=RUSH_SECONDS))
+    due = datetime.now(UTC) + timedelta(seconds=RUSH_SECONDS)
+    change_settings(Event.first().folder, {("due",): due.isoformat()})
     with ThreadPoolExecutor(len(authors)) as threads:
         list(threads.map(hand_in, authors))
-    Competition.objects.update(deadline=None)
+    change_settings(Event.first().folder, {("due",): None})
     print(f"The slowest of {len(taken)} uploads was acknowledged in {max(taken):.2f} s,")
     print(f"and the last verdict came after {max(verdicts):.0f} s")
 

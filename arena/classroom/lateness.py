@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from math import ceil
 from typing import Any
 
@@ -15,6 +15,7 @@ from arena.text import name_key
 from arena.tomlfile import plain_key
 
 KEYS = ("late_penalty", "late_days", "extensions")
+_MOST_DAYS = 36_500  # which keeps a date within the calendar
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,26 @@ class LatePolicy:
         """The days begun since their deadline. 0 if there is none, or the time is not known."""
         if submitted is None or self.due is None:
             return 0
-        # One member's extension holds for the group.
+        times = self.due, *map(self.extensions.__getitem__, self.extended(students))
+        return min(_days_after(self._read(time), submitted) for time in times)
+
+    def extended(self, students: Iterable[Student]) -> list[str]:
+        """Their ids under `extensions`. One member's extension holds for the group."""
         ids = {name_key(id) for student in students for id in student.ids}
-        granted = [until for id, until in self.extensions.items() if name_key(id) in ids]
-        return min(_days_after(self._read(time), submitted) for time in (self.due, *granted))
+        return [id for id in self.extensions if name_key(id) in ids]
+
+    def deadline(self, extended: Iterable[str] = (), days_later: int = 0) -> datetime | None:
+        """The latest of `due` and of the extensions with these ids."""
+        if self.due is None:
+            return None
+        times = self.due, *map(self.extensions.__getitem__, extended)
+        return max((self._read(time) + timedelta(days_later)).astimezone(UTC) for time in times)
+
+    def last_moment(self, extended: Iterable[str] = ()) -> datetime | None:
+        """Of the days on which late work can earn something. With no late policy there are none."""
+        days = [ceil(round(1 / self.penalty, 9)) - 1] if self.penalty else []
+        days += [] if self.days is None else [self.days]
+        return self.deadline(extended, min(*days, _MOST_DAYS) if days else 0)
 
     def accepts(self, students: Iterable[Student], submitted: datetime | None) -> bool:
         return self.days is None or self.days_late(students, submitted) <= self.days

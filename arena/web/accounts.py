@@ -3,7 +3,7 @@
 import secrets
 import unicodedata
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from hashlib import sha256
 
 from django.db import transaction
@@ -15,15 +15,15 @@ from arena.files import file_stem
 from arena.reference_bots import reference_bots_folder
 from arena.submissions.filetypes import is_set_aside, stem_of
 from arena.text import name_key, printable
-from arena.web.application import current_settings
-from arena.web.models import MAX_NAME, Account, Action, Competition, Invitation, Team, Token
+from arena.web.memberships import enrol
+from arena.web.models import MAX_NAME, Account, Action, Event, Invitation, Site, Team, Token
 
 LINK_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(days=2)
 
 
-def free_name(typed: str) -> str:
-    """The tidy form of a name that no account, team or other bot has."""
+def free_name(typed: str, event: Event | None = None) -> str:
+    """The tidy form of a name that no account has, nor a team or bot in this event, or in any."""
     name = " ".join(unicodedata.normalize("NFKC", typed).split())
     if not 0 < len(name) <= MAX_NAME or file_stem(name) != name or is_set_aside(name):
         raise UsageError(
@@ -31,16 +31,17 @@ def free_name(typed: str) -> str:
             "and the signs . _ + -. It starts with a letter or a digit, and does not end in a dot."
         )
     key = name_key(name)
-    bots = current_settings().bots
-    folders = [reference_bots_folder(), *([bots] if bots and bots.is_dir() else [])]
+    events = [event] if event else Event.every()
+    entered = (one.settings.bots for one in events)
+    folders = [reference_bots_folder(), *(bots for bots in entered if bots and bots.is_dir())]
     others = {
         name_key(taken)
         for folder in folders
         for path in folder.iterdir()
         for taken in (path.name, path.name if path.is_dir() else stem_of(path.name))
     }
-    is_used = Team.objects.filter(key=key).exists() or Account.objects.filter(key=key).exists()
-    if is_used or key in others:
+    teams = Team.objects.filter(key=key, event__in=events)
+    if teams.exists() or Account.objects.filter(key=key).exists() or key in others:
         raise UsageError(f"The name {name} is taken. Choose another.")
     return name
 
@@ -55,25 +56,14 @@ def find_account(name: str) -> Account | None:
 
 @transaction.atomic
 def create_account(typed: str, *, organiser: bool = False) -> Account:
-    """With no password yet, and in a team of its own."""
+    """With no password yet, and in a team of its own in every event."""
     name = free_name(typed)
-    team = create_team(name)
-    account = Account(name=name, key=team.key, team=team, is_organiser=organiser)
+    account = Account(name=name, key=name_key(name), is_organiser=organiser)
     account.set_unusable_password()
     account.save()
+    for event in Event.every():
+        enrol(event, [account])
     return account
-
-
-def create_team(name: str, extension: datetime | None = None) -> Team:
-    return Team.objects.create(name=name, key=name_key(name), extension=extension)
-
-
-def move_to_team(account: Account, team: Team) -> None:
-    """The team that it leaves goes, if nobody is left in it."""
-    old, account.team = account.team, team
-    account.save(update_fields=["team"])
-    if not old.members.exists():
-        old.delete()
 
 
 @transaction.atomic
@@ -86,7 +76,7 @@ def new_link(account: Account | None) -> str:
     life = RESET_LIFE if account and account.has_usable_password() else LINK_LIFE
     Invitation.objects.filter(account=account).delete()
     Invitation.objects.create(digest=digest(secret), account=account, expires=timezone.now() + life)
-    return Competition.get().address + reverse("invitation", args=[secret])
+    return Site.get().address + reverse("invitation", args=[secret])
 
 
 def new_token(account: Account, label: str) -> str:

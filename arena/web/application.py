@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import django
@@ -15,7 +14,7 @@ from arena.errors import ArenaError
 from arena.files import locked, replace_file
 from arena.settings import Settings
 from arena.web import django_settings
-from arena.web.folder import ServerFolder
+from arena.web.folder import FIRST_EVENT, ServerFolder
 
 
 def start_django(folder: ServerFolder, **more: Any) -> None:
@@ -49,11 +48,13 @@ def start_django(folder: ServerFolder, **more: Any) -> None:
 
 def migrate() -> None:
     """Creates the database, or brings it up to date."""
-    from arena.web.models import Competition
+    from arena.web.models import Event, Site
 
     with locked(current_folder().private / "setup.lock"):
         call_command("migrate", verbosity=0, skip_checks=True)
-        Competition.objects.get_or_create(pk=1, defaults={"title": usual_title})
+        Site.objects.get_or_create(pk=1)
+        title = {"title": lambda: usual_title(current_folder().event().settings())}
+        Event.objects.get_or_create(name=FIRST_EVENT, defaults=title)
 
 
 @contextmanager
@@ -72,13 +73,5 @@ def current_folder() -> ServerFolder:
     return folder
 
 
-def current_settings() -> Settings:
-    """As they were at the start. A later mistake in arena.toml is no message for an author."""
-    return _settings_of(current_folder())
-
-
-def usual_title() -> str:
-    return current_settings().rules.title[:80]  # all that a competition has room for
-
-
-_settings_of = cache(ServerFolder.settings)
+def usual_title(event: Settings) -> str:
+    return event.rules.title[:80]  # all that there is room for

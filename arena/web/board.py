@@ -4,7 +4,7 @@ import json
 import mimetypes
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from threading import Lock
@@ -19,10 +19,9 @@ from arena.store import Lineup, StoredBatch
 from arena.store.live import Deals, LiveResults, open_live
 from arena.store.model import game_id
 from arena.store.transcripts import game_transcript
-from arena.web.application import current_folder, current_settings
 from arena.web.board_file import OWN, Board, ShownBot, VersionRating, read_board
 from arena.web.game import open_with
-from arena.web.models import Account, Competition, Job, Upload
+from arena.web.models import Account, Event, Job, Team, Upload
 
 GAMES_A_PAGE = 25
 _GAME = "([0-9a-f]{14}-(?:0|[1-9][0-9]{0,9})-[0-9])"
@@ -41,18 +40,18 @@ class Game(NamedTuple):
 class View:
     """Organisers see the live board, with real names. Who may see any board is not decided here."""
 
-    def __init__(self, account: Account | None) -> None:
-        folder, competition = current_folder(), Competition.get()
-        self._folder, self._account = folder, account
+    def __init__(self, event: Event, account: Account | None) -> None:
+        folder = self._folder = event.folder
+        self._event, self._account = event, account
         self._sees_all = bool(account and account.is_organiser)
-        frozen_at = None if self._sees_all else competition.frozen_at
+        frozen_at = None if self._sees_all else event.frozen_at
         self.frozen = bool(frozen_at and frozen_at <= timezone.now())
-        is_anonymous = competition.visibility == Competition.Visibility.ANONYMOUS
+        is_anonymous = event.visibility == Event.Visibility.ANONYMOUS
         self.anonymous = is_anonymous and not self._sees_all
         # Until the worker has drawn the frozen board, the live one is from before the freeze.
         frozen = folder.board(self.anonymous, frozen_at)
         path = frozen if self.frozen and frozen.exists() else folder.board(self.anonymous)
-        self._board = _board(path)
+        self._stamp, self._board = _stamp(path), _board(path)
 
     def leaderboard(self) -> bytes:
         empty = {"games": 0, "planned_games": 0, "bots": []}
@@ -94,10 +93,11 @@ class View:
         self, number: int | str = 1, upload: Upload | None = None, opponent: str | None = None
     ) -> Page[Game]:
         """Of all its versions, the latest opponent's first. `opponent` is a name as it is shown."""
-        folder = current_settings().results
+        folder = self._event.settings.results
+        finished = _finished_deals(folder, self._own, self._board.last_batch, self._stamp)
         lineups = [
             (lineup, deals)
-            for lineup, deals in _finished_deals(folder, self._own, self._board.last_batch)
+            for lineup, deals in finished
             if upload is None or lineup.versions[lineup.bots.index(self._own)] == upload.version
             if opponent is None or opponent in map(self._shown, set(lineup.bots) - {self._own})
         ]
@@ -123,7 +123,7 @@ class View:
         if job.status != Job.Status.DONE or not self._may_follow(job.upload):
             return []
         opponent, games = self.match_opponent(job), []
-        with open_live(self._folder.match(job.pk)) as results:
+        with open_live(self._folder.server.match(job.pk)) as results:
             for batch in results.batches() if results else ():
                 names = [(name.startswith(OWN), opponent) for name in batch.lineup.bots]
                 for deal in range(batch.first_deal, batch.first_deal + batch.deals):
@@ -131,9 +131,13 @@ class View:
                     games.append((deal, game._replace(id=f"match{job.pk}_{game.id}")))
         return [game for _, game in sorted(games)]
 
+    @cached_property
+    def _team(self) -> Team | None:
+        return self._account.team_in(self._event) if self._account else None
+
     @property
     def _own(self) -> str:
-        return self._account.team.name if self._account else ""
+        return self._team.name if self._team else ""
 
     def _shown(self, name: str) -> str:
         bot = self._board.bots.get(name)
@@ -156,19 +160,18 @@ class View:
         )
 
     def _may_follow(self, upload: Upload | None) -> bool:
-        account = self._account
-        return bool(account and upload and (self._sees_all or upload.team_id == account.team_id))
+        return bool(self._team and upload and (self._sees_all or upload.team_id == self._team.pk))
 
     def match_opponent(self, job: Job) -> str:
         earlier = job.opponent_upload
         return f"version {earlier.number}" if earlier else self._shown(job.opponent)
 
     def _replay(self, path: str, match: str | None, wanted: str) -> bytes | None:
-        job = match and Job.objects.filter(pk=match, status=Job.Status.DONE).first()
+        job = match and self._event.jobs.filter(pk=match, status=Job.Status.DONE).first()
         if match and not (job and self._may_follow(job.upload)):
             return None
-        folder = self._folder.match(job.pk) if job else current_settings().results
-        with open_with(folder, current_settings().rules) as results:
+        folder = self._folder.server.match(job.pk) if job else self._event.settings.results
+        with open_with(folder, self._event.settings.rules) as results:
             if results is None:
                 return None
             game, rules = results.game(wanted), results.config.rules
@@ -185,7 +188,7 @@ class View:
 
     def _transcript(self, wanted: str) -> bytes | None:
         """What its bot was sent up to one of its faults, which the report tells of."""
-        with open_with(current_settings().results, current_settings().rules) as results:
+        with open_with(self._event.settings.results, self._event.settings.rules) as results:
             if results is None:
                 return None
             batch, place = results.find(wanted)
@@ -205,24 +208,31 @@ class View:
 
 
 @lru_cache(32)
-def _finished_deals(folder: Path, bot: str, last_batch: int) -> list[tuple[Lineup, Deals]]:
+def _finished_deals(
+    folder: Path, bot: str, last_batch: int, _: object
+) -> list[tuple[Lineup, Deals]]:
+    """Also by the board's stamp: new results in the same folder number their batches anew."""
     with open_live(folder) as results:
         return results.finished_deals_of(bot, last_batch) if results and bot else []
 
 
-_boards: dict[Path, tuple[tuple[int, int], Board]] = {}
+_boards: dict[Path, tuple[object, Board]] = {}
 _reading = Lock()
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 def _board(path: Path) -> Board:
     """Read again only when the worker has replaced it."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return Board()
+    stamp = _stamp(path)
     with _reading:
-        if path not in _boards or _boards[path][0] != (status.st_ino, status.st_mtime_ns):
+        if path not in _boards or _boards[path][0] != stamp:
             for gone in [known for known in _boards if not known.exists()]:
                 del _boards[gone]
-            _boards[path] = (status.st_ino, status.st_mtime_ns), read_board(path)
+            _boards[path] = stamp, read_board(path)
         return _boards[path][1]

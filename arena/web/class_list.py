@@ -8,25 +8,28 @@ from django.db import transaction
 from arena.classroom.roster import Roster
 from arena.errors import UsageError
 from arena.text import name_key
-from arena.web.accounts import create_account, create_team, free_name, move_to_team
-from arena.web.models import MAX_NAME, Account, Competition, new_code
+from arena.web.accounts import create_account, free_name
+from arena.web.memberships import create_team, move_to_team
+from arena.web.models import MAX_NAME, Account, Event, Site, new_code
 
 MAX_STUDENTS = 2000
 
 
 @transaction.atomic
-def invite_class(roster: Roster) -> list[Account]:
+def invite_class(roster: Roster, event: Event) -> list[Account]:
     """Skips those who have an account, so the links that were sent to them keep working.
 
     The students of one group get one team.
     """
     if len(roster.rows) > MAX_STUDENTS:
         raise UsageError(f"{roster.path} has over {MAX_STUDENTS:,} rows. Give one course's list.")
-    Competition.admit_class()
+    Site.admit_class()
     by_id = {one.student_ids[0]: one for one in Account.objects.all() if one.student_ids}
     groups = roster.columns("group")[:1]
     rows = [(roster.student_in(row), row[groups[0]] if groups else "") for row in roster.rows]
-    teams = {name_key(group): by_id[s.id].team for s, group in rows if group and s.id in by_id}
+    teams = {
+        name_key(group): by_id[s.id].team_in(event) for s, group in rows if group and s.id in by_id
+    }
     invited = []
     for student, group in rows:
         if student.id in by_id:
@@ -36,8 +39,10 @@ def invite_class(roster: Roster) -> list[Account]:
         account.save()
         if group:
             if name_key(group) not in teams:
-                teams[name_key(group)] = create_team(_name_like(group))
+                teams[name_key(group)] = create_team(event, _name_like(group))
             move_to_team(account, teams[name_key(group)])
+            account.group = teams[name_key(group)].name
+            account.save()
         invited.append(account)
     return invited
 

@@ -15,10 +15,12 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "arena.web.middleware.Everywhere",
     "django.middleware.common.CommonMiddleware",  # which also checks the Host header
+    "arena.web.repeats.OnlyOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "arena.web.middleware.WithinEvent",
 ]
 ROOT_URLCONF = "arena.web.urls"
 TEMPLATES = [

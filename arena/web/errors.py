@@ -10,8 +10,7 @@ from django.template.loader import render_to_string
 
 from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES, MAX_FILES
-from arena.web.application import usual_title
-from arena.web.models import Competition
+from arena.web.models import Event, Site
 
 API = "/api/"
 TOO_LARGE = (
@@ -43,11 +42,13 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return JsonResponse({"error": message}, status=status, headers=headers)
     context = {"heading": _HEADINGS.get(status, "That did not work"), "message": message}
-    if status < 500 and hasattr(request, "user"):
+    if status < 500 and hasattr(request, "event"):
         return HttpResponse(render_to_string("error.html", context, request), status=status)
     # Without the database, which may be what has failed.
-    bare = {"competition": Competition(title=usual_title()), "account": None, "messages": ()}
-    return HttpResponse(render_to_string("error.html", context | bare), status=status)
+    bare = {"site": Site(), "event": Event(title="arena"), "events": (), "account": None}
+    return HttpResponse(
+        render_to_string("error.html", context | bare | {"messages": ()}), status=status
+    )
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -59,7 +60,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_response(request, 400, "The request could not be read. Send it again.")
 
 
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
     return error_response(request, 404, "There is nothing at this address, or it is not yours.")
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from arena.errors import UsageError
 from arena.settings import Settings, load_settings, settings_file_in
 
+FIRST_EVENT = "main"
+
 
 class ServerFolder:
     def __init__(self, root: Path) -> None:
@@ -14,6 +16,7 @@ class ServerFolder:
         self.database = self.private / "accounts.sqlite3"
         self.key = self.private / "key"  # signs the sessions
         self.uploads = self.private / "uploads"
+        self.events = root / "events"
 
     @classmethod
     def existing(cls, path: Path) -> "ServerFolder":
@@ -25,23 +28,47 @@ class ServerFolder:
             )
         return folder
 
-    def board(self, anonymous: bool = False, frozen_at: datetime | None = None) -> Path:
-        moment = f"frozen-{frozen_at.timestamp():.6f}" if frozen_at else "live"
-        return self.private / "board" / f"{moment}-{'pseudonyms' if anonymous else 'names'}.board"
+    def event(self, name: str = FIRST_EVENT) -> "EventFolder":
+        return EventFolder(self, name)
+
+    def every_event(self) -> list["EventFolder"]:
+        later = (path.name for path in self.events.glob("[!.]*") if settings_file_in(path))
+        return [self.event(name) for name in (FIRST_EVENT, *sorted(later))]
+
+    def games(self) -> dict[str, Path]:
+        """The games' files that the machine's owner offers, by name."""
+        return {path.name: path for path in sorted(self.root.glob("games/[!.]*.py"))}
 
     def match(self, job: int) -> Path:
         """An ordinary results folder."""
         return self.private / "matches" / str(job)
 
+
+class EventFolder:
+    """An ordinary one, with arena.toml, bots and results. The first is the server's own folder."""
+
+    def __init__(self, server: ServerFolder, name: str) -> None:
+        self.server, self.name = server, name
+        is_first = name == FIRST_EVENT
+        self.root = server.root if is_first else server.events / name
+        self.private = server.private if is_first else server.private / "events" / name
+
+    def board(self, anonymous: bool = False, frozen_at: datetime | None = None) -> Path:
+        moment = f"frozen-{frozen_at.timestamp():.6f}" if frozen_at else "live"
+        return self.private / "board" / f"{moment}-{'pseudonyms' if anonymous else 'names'}.board"
+
     @property
-    def settings_file(self) -> Path | None:
-        return settings_file_in(self.root)
+    def settings_file(self) -> Path:
+        if file := settings_file_in(self.root):
+            return file
+        raise UsageError(f"{self.root} has no arena.toml. Put it back, or make an empty one.")
 
     def settings(self) -> Settings:
-        """Those of its arena.toml, whatever the current folder is. `bots` is always set."""
-        file = self.settings_file
-        if file is None:
-            raise UsageError(f"{self.root} has no arena.toml. `arena serve` writes a new one.")
-        written = load_settings({}, path=file)
-        places = {name: self.root / name for name in ("bots", "results")}
-        return load_settings({k: v for k, v in places.items() if k not in written.given}, path=file)
+        return settings_in(self.settings_file)
+
+
+def settings_in(file: Path) -> Settings:
+    """Those of an event's arena.toml, whatever the current folder is. `bots` is always set."""
+    written = load_settings({}, path=file)
+    places = {name: file.parent / name for name in ("bots", "results")}
+    return load_settings({k: v for k, v in places.items() if k not in written.given}, path=file)

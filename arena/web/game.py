@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
@@ -11,7 +10,14 @@ from arena.games import Ruleset
 from arena.settings import Settings
 from arena.store.live import LiveResults, open_live
 
-first_content = cache(Path.read_bytes)
+first_content: dict[Path, bytes] = {}  # of each game's file
+
+
+def keep_game(settings: Settings) -> None:
+    """Reads the game now, so that a later change of its file goes unnoticed."""
+    require_same_game(settings)
+    if file := settings.rules.file:
+        first_content[file] = file.read_bytes()
 
 
 def require_same_game(settings: Settings) -> None:
@@ -24,9 +30,9 @@ def require_same_game(settings: Settings) -> None:
                 results.config.rules.require_code()
         except UsageError:
             raise UsageError(
-                f"{settings.game_file} is no longer the game that this server began with. Put it "
-                f"back as it was. To play a changed game, stop the server, move {settings.results} "
-                "away, and start it again with an empty leaderboard."
+                f"{settings.game_file} is no longer the game that its event began with. Put it "
+                "back as it was. To play a changed game, save it under another name in the "
+                "server's games folder, and make a new event of it."
             ) from None
 
 

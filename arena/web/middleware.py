@@ -5,11 +5,14 @@ from collections.abc import Callable
 from hashlib import sha256
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import set_script_prefix
 from django.utils.cache import get_conditional_response
 
 from arena.errors import GameError, UsageError
-from arena.web.errors import DISK_FULL, Refused, error_response, is_disk_full
+from arena.web.errors import DISK_FULL, Refused, error_response, is_disk_full, not_found
 from arena.web.models import Action
+from arena.web.roles import EventRequest, known_events
 
 HEADERS = {
     # The site draws its intervals with style attributes.
@@ -24,6 +27,30 @@ HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _FORM_TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
+_IN_EVENT = re.compile(r"/events/([^/]+)(/(?!api/).*)?", re.DOTALL)
+
+
+class WithinEvent:
+    """Every page is also at /events/NAME/, and links from there stay there."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: EventRequest) -> HttpResponseBase:
+        events = request.events = known_events(request)
+        request.event = events[0]
+        if not (found := _IN_EVENT.fullmatch(request.path_info)):
+            return self._get_response(request)
+        if not (named := [event for event in events if event.name == found[1].lower()]):
+            return not_found(request)
+        if found[2] is None:
+            return redirect(named[0].path)
+        request.event, request.path_info = named[0], found[2]
+        set_script_prefix(request.event.path)
+        try:
+            return self._get_response(request)
+        finally:
+            set_script_prefix("/")
 
 
 class Everywhere:

@@ -9,7 +9,12 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models, transaction
 from django.utils import timezone
 
+from arena.classroom.marks import Marking
+from arena.settings import Settings
+from arena.submissions.register import Student
 from arena.web.application import current_folder
+from arena.web.event_settings import in_force
+from arena.web.folder import FIRST_EVENT, EventFolder
 
 MAX_NAME = 40
 
@@ -19,27 +24,16 @@ def new_code() -> str:
     return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(10))
 
 
-class Competition(models.Model):
-    """The organiser's settings, in a single row."""
+class Site(models.Model):
+    """What holds for all events, in a single row."""
 
-    class Visibility(models.TextChoices):
-        PUBLIC = "public"
-        MEMBERS = "members"  # the board needs a login
-        ANONYMOUS = "anonymous"  # the board is public, without names
-
-    title = models.CharField(max_length=80, default="Palace")
     join_code = models.CharField(max_length=40, blank=True, default=new_code)  # empty: closed
-    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     has_class = models.BooleanField(default=False)  # then names are public only if that is meant
-    frozen_at = models.DateTimeField(null=True, blank=True)
-    deadline = models.DateTimeField(null=True, blank=True)
     time_zone = models.CharField(max_length=60, default="UTC")  # in which every time is shown
-    upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
-    team_size = models.PositiveIntegerField(default=4)
     address = models.CharField(max_length=200, default="http://127.0.0.1:8000")  # starts each link
 
     @classmethod
-    def get(cls) -> "Competition":
+    def get(cls) -> "Site":
         # Every request asks, and building the query would take longer than running it.
         (row,) = cls.objects.raw(f"SELECT * FROM {cls._meta.db_table}")
         return row
@@ -48,31 +42,104 @@ class Competition(models.Model):
     def admit_class(cls) -> None:
         """Students never chose to be named in public. Call this before any of them is shown."""
         with transaction.atomic():
-            unaware = cls.objects.filter(has_class=False)
-            if unaware.filter(visibility=cls.Visibility.PUBLIC).update(
-                visibility=cls.Visibility.MEMBERS
-            ):
-                what = "Made the leaderboard members-only, since it has students' names."
-                Action.objects.create(who="The server", what=what)
-            unaware.update(has_class=True)
+            if cls.objects.filter(has_class=False).update(has_class=True):
+                public = Event.objects.filter(visibility=Event.Visibility.PUBLIC)
+                if public.update(visibility=Event.Visibility.MEMBERS):
+                    what = "Made the leaderboard members-only, since it has students' names."
+                    Action.objects.create(who="The server", what=what)
 
-    def deadline_of(self, team: "Team") -> datetime | None:
-        if self.deadline and team.extension:
-            return max(self.deadline, team.extension)
-        return self.deadline
+
+class Event(models.Model):
+    """An assignment or a season. Whatever arena.toml can say of it is there, and not here."""
+
+    class Visibility(models.TextChoices):
+        PUBLIC = "public"
+        MEMBERS = "members"  # the board needs a login
+        ANONYMOUS = "anonymous"  # the board is public, without names
+
+    name = models.CharField(max_length=MAX_NAME, unique=True)  # of its folder, and in its address
+    title = models.CharField(max_length=80)
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    opens = models.DateTimeField(null=True, blank=True)  # until then it is the organisers' alone
+    frozen_at = models.DateTimeField(null=True, blank=True)
+    upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
+    disk_quota = models.PositiveIntegerField(default=256)  # MiB, for each team
+    team_size = models.PositiveIntegerField(default=4)
+
+    @classmethod
+    def every(cls) -> list["Event"]:
+        """The first first. Every request asks."""
+        return list(cls.objects.raw(f"SELECT * FROM {cls._meta.db_table} ORDER BY id"))
+
+    @classmethod
+    def first(cls) -> "Event":
+        return cls.objects.get(name=FIRST_EVENT)
+
+    @property
+    def path(self) -> str:
+        """With which the addresses of its pages start."""
+        return "/" if self.name == FIRST_EVENT else f"/events/{self.name}/"
+
+    @property
+    def folder(self) -> EventFolder:
+        return current_folder().event(self.name)
+
+    @property
+    def settings(self) -> Settings:
+        return in_force(self.folder).settings
+
+    @property
+    def marking(self) -> Marking:
+        return in_force(self.folder).marking
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.marking.late.deadline()
+
+    @property
+    def has_opened(self) -> bool:
+        return self.opens is None or self.opens <= timezone.now()
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether it is too late for everybody, extensions and late days included."""
+        late = self.marking.late
+        return (end := late.last_moment(late.extensions)) is not None and end < timezone.now()
 
 
 class Team(models.Model):
-    """Owns one bot, of the same name. An author who works alone is a team of one."""
+    """Owns one bot in one event, of the same name. An author who works alone is a team of one."""
 
+    event = models.ForeignKey(Event, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=MAX_NAME)  # safe as a file's name
-    key = models.TextField(unique=True)  # `name_key` of the name
+    key = models.TextField()  # `name_key` of the name
     code = models.CharField(max_length=10, unique=True, default=new_code)  # lets a teammate in
-    extension = models.DateTimeField(null=True, blank=True)  # its own, later deadline
+    members: "models.ManyToManyField[Account, Membership]" = models.ManyToManyField(
+        "Account", through="Membership", related_name="teams"
+    )
     # The reason. This decides: the worker makes the rulings in the results agree with it.
     disqualified = models.TextField(blank=True)
     # The accepted upload that is to play. The worker makes the bots folder agree with this.
     playing = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+")
+    chosen = models.DateTimeField(null=True)  # when. An earlier upload no longer takes its place
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["event", "key"], name="one_name"),)
+
+    @property
+    def extended(self) -> list[str]:
+        """The ids under which its members have extensions."""
+        late = self.event.marking.late
+        return late.extended(one.student for one in self.members.all()) if late.extensions else []
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.event.marking.late.deadline(self.extended)
+
+    @property
+    def last_moment(self) -> datetime | None:
+        """At which it may upload, late or not."""
+        return self.event.marking.late.last_moment(self.extended)
 
 
 class Account(AbstractBaseUser):
@@ -80,13 +147,34 @@ class Account(AbstractBaseUser):
 
     name = models.CharField(max_length=MAX_NAME, unique=True)
     key = models.TextField(unique=True)  # `name_key` of the name
-    team = models.ForeignKey(Team, models.PROTECT, related_name="members")
     is_organiser = models.BooleanField(default=False)
-    full_name = models.TextField(blank=True)  # from a roster, like the ids
+    full_name = models.TextField(blank=True)  # from a roster, like the ids and the group
     student_ids = models.JSONField(default=list)
+    group = models.TextField(blank=True)  # the name of its team in a new event
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
     USERNAME_FIELD = "key"
+
+    @property
+    def student(self) -> Student:
+        first, *others = [*map(str, self.student_ids), self.name]
+        return Student(first, self.full_name or self.name, tuple(others))
+
+    def team_in(self, event: Event) -> Team:
+        team = Team.objects.get(memberships__account=self, memberships__event=event)
+        team.event = event
+        return team
+
+
+class Membership(models.Model):
+    """Every account has exactly one in every event. memberships.py keeps it so."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
+    event = models.ForeignKey(Event, models.CASCADE, related_name="memberships")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["account", "event"], name="one_team"),)
 
 
 class Invitation(models.Model):
@@ -157,6 +245,7 @@ class Job(models.Model):
 
     UNFINISHED = Status.QUEUED, Status.RUNNING
 
+    event = models.ForeignKey(Event, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=5, choices=Kind)
     status = models.CharField(max_length=7, choices=Status, default=Status.QUEUED, db_index=True)
     created = models.DateTimeField(default=timezone.now)
@@ -189,5 +278,6 @@ class Action(models.Model):
     """Something that an organiser did."""
 
     time = models.DateTimeField(default=timezone.now)
+    event = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")  # on whose page
     who = models.TextField()
     what = models.TextField()

@@ -7,13 +7,14 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.contrib.messages import get_messages
-from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from jinja2 import BaseLoader, Environment, pass_context
 from jinja2.runtime import Context
 
 from arena.publish.site import pages as site
-from arena.web.models import Competition
+from arena.web.models import Site
+from arena.web.roles import EventRequest
 
 _OWN_FILES = Path(__file__).parent / "static"
 
@@ -27,9 +28,12 @@ def environment(loader: BaseLoader, **_: object) -> Environment:
     return templates
 
 
-def common_context(request: HttpRequest) -> dict[str, Any]:
+def common_context(request: EventRequest) -> dict[str, Any]:
     return {
-        "competition": Competition.get(),
+        "site": Site.get(),
+        "event": request.event,
+        "events": request.events,
+        "now": timezone.now(),
         "account": request.user if request.user.is_authenticated else None,
         # Showing a message uses it up, and a page that polls shows none.
         "messages": () if "X-Polling" in request.headers else get_messages(request),
@@ -43,7 +47,7 @@ def time_text(moment: datetime, zone: str) -> str:
 
 @pass_context
 def _when(context: Context, moment: datetime) -> str:
-    return time_text(moment, context["competition"].time_zone)
+    return time_text(moment, context["site"].time_zone)
 
 
 @cache

@@ -12,20 +12,40 @@ from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
 from arena.web.errors import Refused, error_response
-from arena.web.models import Account, Competition
+from arena.web.models import Account, Event, Team
 
 View = Callable[..., HttpResponseBase]
 
 
-class MemberRequest(HttpRequest):
+class EventRequest(HttpRequest):
+    event: Event  # whose page it asks for
+    events: list[Event]  # all that the visitor may know of
+
+
+class MemberRequest(EventRequest):
     """The request of somebody who has logged in, or has shown a token."""
 
     user: Account
+    team: Team  # theirs, in this event
+
+
+def is_organiser(request: HttpRequest) -> bool:
+    return isinstance(request.user, Account) and request.user.is_organiser
+
+
+def known_events(request: HttpRequest) -> list[Event]:
+    """The first has the server's own address, so it cannot be hidden until it opens."""
+    first, *later = Event.every()
+    return [first, *(event for event in later if event.has_opened or is_organiser(request))]
+
+
+def may_see_board(request: HttpRequest, event: Event) -> bool:
+    return event.visibility != Event.Visibility.MEMBERS or request.user.is_authenticated
 
 
 @dataclass(frozen=True)
 class Role:
-    allows: Callable[[HttpRequest], bool]
+    allows: Callable[[EventRequest], bool]
 
     def get(self, route: str, view: View, name: str) -> URLPattern:
         return path(route, self.guard(view, "GET", "HEAD"), name=name)
@@ -38,7 +58,7 @@ class Role:
         return path(route, self.guard(view, "GET", "HEAD", "POST"), name=name)
 
     def guard(self, view: View, *methods: str) -> View:
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        def guarded(request: MemberRequest, **arguments: Any) -> HttpResponseBase:
             if not self.allows(request):
                 if request.user.is_authenticated:
                     raise Refused(403, "This page is for the organiser.")
@@ -49,6 +69,8 @@ class Role:
                 response = error_response(request, 405, "Go back, and use the page's own buttons.")
                 response["Allow"] = ", ".join(methods)
                 return response
+            if self is member:
+                request.team = request.user.team_in(request.event)
             return view(request, **arguments)
 
         return guarded
@@ -58,7 +80,7 @@ def with_token(method: str, route: str, view: View, name: str) -> URLPattern:
     """For the API. It takes no notice of cookies, and so needs no CSRF token."""
 
     @csrf_exempt
-    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+    def guarded(request: MemberRequest, **arguments: Any) -> HttpResponseBase:
         scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refused(401, "Send your token in the header Authorization: Bearer TOKEN.")
@@ -68,17 +90,18 @@ def with_token(method: str, route: str, view: View, name: str) -> URLPattern:
         if request.method != method:
             raise Refused(400, f"This address takes {method}, not {request.method}.")
         request.user = account
+        request.events = known_events(request)
+        if name := arguments.pop("event", None):
+            if not (named := [event for event in request.events if event.name == name.lower()]):
+                raise Refused(404, "There is no such event. Copy its address from your browser.")
+            request.event = named[0]
+        request.team = account.team_in(request.event)
         return view(request, **arguments)
 
     return path(route, guarded, name=name)
 
 
-def _may_see_board(request: HttpRequest) -> bool:
-    is_open = Competition.get().visibility != Competition.Visibility.MEMBERS
-    return is_open or request.user.is_authenticated
-
-
 anyone = Role(lambda request: True)
-spectator = Role(_may_see_board)
+spectator = Role(lambda request: may_see_board(request, request.event))
 member = Role(lambda request: request.user.is_authenticated)
-organiser = Role(lambda request: isinstance(request.user, Account) and request.user.is_organiser)
+organiser = Role(is_organiser)

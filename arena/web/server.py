@@ -14,12 +14,11 @@ from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
 from arena.publish.site.bots import has_students
 from arena.sandbox import TRUSTED_BOTS, open_sandbox
-from arena.settings import Settings, load_settings
+from arena.settings import Settings, load_settings, settings_file_in
 from arena.submissions.register import read_register
-from arena.web import worker
-from arena.web.application import current_settings, database_errors_explained, migrate, start_django
+from arena.web.application import database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder
-from arena.web.game import first_content
+from arena.web.game import keep_game
 from arena.web.worker.tasks import playing_settings
 from arena.workflows.init import set_up_club
 
@@ -32,19 +31,19 @@ Print = Callable[[str], None]
 def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) -> None:
     """Nothing is written until the settings, the game, the sandbox and the port prove usable."""
     folder = ServerFolder(path.resolve())
-    settings = load_settings(flags, path=folder.settings_file or Path(os.devnull))
+    settings = load_settings(flags, path=settings_file_in(folder.root) or Path(os.devnull))
     url = settings.url and _public_url(settings.url)
     proxy = _proxy_address(settings.proxy) if url else None
     _require_sandbox(settings, folder)
     if settings.generic:
-        playing_settings(folder)  # which tries the game
+        playing_settings(folder.event())  # which tries the game
     with ExitStack() as stack:
         is_new = not folder.private.is_dir()
         if not is_new:  # first, as the likeliest reason for a busy port
             _claim(folder, stack)
         bound = stack.enter_context(_listen(settings.host, settings.port))
         # A club that is already set up may have removed the reference bots on purpose.
-        if not (folder.settings_file and (folder.database.exists() or _has_bots(folder))):
+        if not (settings.file and (folder.database.exists() or _has_bots(folder))):
             list(set_up_club(folder.root))
         if is_new:
             folder.private.mkdir(mode=0o700, exist_ok=True)
@@ -57,8 +56,6 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
             say(f"Warning: {_NO_HTTPS}")
         any_host = not (ip.is_loopback or url)
         start_django(folder, **_address_settings(address, listening, any_host))
-        if game_file := current_settings().rules.file:  # which keeps them as they are now
-            first_content(game_file)
         with database_errors_explained():
             migrate()
             link = _prepare_database(address)
@@ -66,10 +63,11 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
         from django.core.wsgi import get_wsgi_application
 
         from arena.web.listener import make_listener
+        from arena.web.worker.supervisor import supervised
 
         _allow_many_files()
         listener = make_listener(get_wsgi_application(), bound, proxy)
-        stack.enter_context(worker.supervised(folder))
+        stack.enter_context(supervised())
         behind = "" if address == listening else f", from {listening}"
         show(f"Serving {folder.root} at {address}{behind}")
         if link:
@@ -79,7 +77,7 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
 
 
 def _has_bots(folder: ServerFolder) -> bool:
-    bots = folder.settings().bots
+    bots = folder.event().settings().bots
     return bots is not None and bots.is_dir() and any(bots.iterdir())
 
 
@@ -104,7 +102,7 @@ def _proxy_address(typed: str) -> str:
 
 def _require_sandbox(settings: Settings, folder: ServerFolder) -> None:
     if settings.sandbox == "off":
-        raise UsageError(f'{_NEEDS_SANDBOX} Remove sandbox = "off" from {folder.settings_file}.')
+        raise UsageError(f'{_NEEDS_SANDBOX} Remove sandbox = "off" from {settings.file}.')
     try:
         open_sandbox("auto", [folder.private])
     except ArenaError as error:
@@ -159,21 +157,24 @@ def _prepare_database(address: str) -> str | None:
     from django.contrib.sessions.backends.db import SessionStore
 
     from arena.web.accounts import new_link
-    from arena.web.models import Account, Competition, Invitation
+    from arena.web.models import Account, Event, Invitation, Site
 
+    events = Event.every()
+    for event in events:
+        keep_game(event.settings)
     # A board from before the start is served at once, so this cannot wait for the worker.
-    if Account.objects.exclude(student_ids=[]).exists() or _has_imported_bots():
-        Competition.admit_class()
+    has_ids = Account.objects.exclude(student_ids=[]).exists()
+    if has_ids or any(_has_imported_bots(event.settings.bots) for event in events):
+        Site.admit_class()
     SessionStore.clear_expired()
-    Competition.objects.update(address=address)
+    Site.objects.update(address=address)
     Invitation.objects.filter(account=None).delete()
     organisers = Account.objects.filter(is_organiser=True)
     return None if any(one.has_usable_password() for one in organisers) else new_link(None)
 
 
-def _has_imported_bots() -> bool:
+def _has_imported_bots(bots: Path | None) -> bool:
     with suppress(UsageError):  # the worker reports a damaged register
-        bots = current_settings().bots
         return bots is not None and has_students(bot.owner for bot in read_register(bots).bots)
     return True
 

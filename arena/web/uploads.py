@@ -18,7 +18,7 @@ from arena.submissions.tree import MAX_BYTES, Unreadable, safe_path
 from arena.text import listed, plural, printable
 from arena.web.application import current_folder
 from arena.web.errors import TOO_LARGE, Refused
-from arena.web.models import Account, Competition, Team, Upload
+from arena.web.models import Account, Event, Site, Team, Upload
 from arena.web.pages import time_text
 
 QUOTA_PERIOD = timedelta(hours=24)
@@ -33,11 +33,16 @@ def require_qualified(team: Team) -> None:
 def require_open(team: Team, now: datetime | None = None) -> None:
     """Raises Refused unless the team may still change its bot."""
     require_qualified(team)
-    competition = Competition.get()
-    deadline = competition.deadline_of(team)
-    if deadline and (now or timezone.now()) > deadline:
-        when = time_text(deadline, competition.time_zone)
-        raise Refused(403, f"The deadline passed on {when}. The organiser can extend it.")
+    now, opens, end = now or timezone.now(), team.event.opens, team.last_moment
+    if opens and now < opens:
+        raise Refused(403, f"Uploads open on {_when(opens)}.")
+    if end and now > end:
+        what = "deadline" if end == team.deadline else "last day for late work"
+        raise Refused(403, f"The {what} passed on {_when(end)}. The organiser can extend it.")
+
+
+def _when(moment: datetime) -> str:
+    return time_text(moment, Site.get().time_zone)
 
 
 def counted_uploads(team: Team) -> QuerySet[Upload]:
@@ -48,20 +53,21 @@ def counted_uploads(team: Team) -> QuerySet[Upload]:
 
 def require_may_upload(team: Team, now: datetime | None = None) -> None:
     require_open(team, now)
-    competition = Competition.get()
-    quota, times = competition.upload_quota, counted_uploads(team).values_list("created", flat=True)
+    quota, times = team.event.upload_quota, counted_uploads(team).values_list("created", flat=True)
     if not quota:
         raise Refused(403, "The organiser has closed uploads.")
     if (used := times.count()) >= quota:
-        when = time_text(times[used - quota] + QUOTA_PERIOD, competition.time_zone)
+        when = _when(times[used - quota] + QUOTA_PERIOD)
         raise Refused(
             429, f"You may make {plural(quota, 'upload')} in 24 hours. The next is free on {when}."
         )
 
 
-def receive(account: Account, files: Sequence[UploadedFile], arrived: datetime) -> Upload:
+def receive(
+    account: Account, event: Event, files: Sequence[UploadedFile], arrived: datetime
+) -> Upload:
     """Queues the files for their check. The deadline is held against the time they `arrived`."""
-    require_may_upload(account.team, arrived)
+    require_may_upload(account.team_in(event), arrived)
     named, size = _by_name(files), sum(file.size or 0 for file in files)
     if size > MAX_BYTES:
         raise Refused(413, TOO_LARGE)
@@ -77,7 +83,7 @@ def receive(account: Account, files: Sequence[UploadedFile], arrived: datetime) 
         flush_to_disk(folder)
         flush_to_disk(folder.parent)
         with transaction.atomic():
-            team = Team.objects.get(members=account)
+            team = account.team_in(event)
             require_may_upload(team, arrived)  # a teammate may have been quicker
             return team.uploads.create(
                 account=account,
@@ -97,7 +103,7 @@ def go_back_to(upload: Upload) -> None:
     require_open(upload.team)
     if upload.status != Upload.Status.ACCEPTED:
         raise UsageError("Only a version that was accepted can play.")
-    Team.objects.filter(pk=upload.team_id).update(playing=upload)
+    Team.objects.filter(pk=upload.team_id).update(playing=upload, chosen=timezone.now())
 
 
 def _by_name(files: Sequence[UploadedFile]) -> dict[str, UploadedFile]:

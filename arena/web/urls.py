@@ -4,7 +4,7 @@ from django.urls import include, path, re_path
 
 from arena.web import errors
 from arena.web.roles import anyone, member, spectator, with_token
-from arena.web.views import account, api, games, handout, joining, public, versions
+from arena.web.views import account, api, events, games, handout, joining, public, versions
 
 _SITE_FILE = r"^(?!api/)(?P<path>.+\.\w+)$"
 
@@ -15,6 +15,7 @@ urlpatterns = [
     anyone.post("logout", joining.logout, "logout"),
     anyone.form("join", joining.join, "join"),
     anyone.form("invitation/<secret>", joining.invitation, "invitation"),
+    anyone.get("events/", events.events, "events"),
     spectator.get("handout/", handout.handout, "handout"),
     spectator.get("handout/<name>", handout.handout, "handout-file"),
     spectator.get("starters/<language>.zip", handout.starter, "starter"),

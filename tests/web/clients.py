@@ -34,7 +34,31 @@ def upload(client, files=None, path="/my/upload"):
     return client.post(path, {"file": [SimpleUploadedFile(*file) for file in files.items()]})
 
 
-def configure(**changes):
-    from arena.web.models import Competition
+def configure(event=None, **changes):
+    """Settings of the site or of the event, the first by default, wherever each is kept."""
+    from arena.web.event_settings import change_settings, time_setting
+    from arena.web.models import Event, Site
 
-    Competition.objects.update(**changes)
+    event = event or Event.first()
+    if "deadline" in changes:
+        change_settings(event.folder, {("due",): time_setting(changes.pop("deadline"), "UTC")})
+    Site.objects.update(**{k: changes.pop(k) for k in list(changes) if hasattr(Site, k)})
+    Event.objects.filter(pk=event.pk).update(**changes)
+
+
+def extend(name, until):
+    from arena.web.event_settings import change_settings, time_setting
+
+    change_settings(
+        first_event().folder, {("grading", "extensions", name): time_setting(until, "UTC")}
+    )
+
+
+def first_event():
+    from arena.web.models import Event
+
+    return Event.first()
+
+
+def team_of(account):
+    return account.team_in(first_event())

@@ -17,8 +17,8 @@ _BOOT = f"""
 import sys
 sys.path.insert(0, {str(ROOT)!r})
 from arena.cli.main import main
-from arena.web.worker import supervisor
-supervisor._BOOT = supervisor._BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
+from arena.web import worker
+worker.BOOT = worker.BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
 main()
 """
 

@@ -14,9 +14,16 @@ from django.utils import timezone
 from arena.store.live import open_live
 from arena.web.accounts import create_account, find_account
 from arena.web.folder import ServerFolder
-from arena.web.models import Competition, Upload
+from arena.web.models import Site, Upload
 from tests.support import BOTS, add_shipped, wait_until
-from tests.web.clients import PASSWORD, configure, text_of, token_client, upload, use_folder
+from tests.web.clients import (
+    PASSWORD,
+    configure,
+    text_of,
+    token_client,
+    upload,
+    use_folder,
+)
 from tests.web.running import direct_session, serving
 
 PHONE = {"width": 375, "height": 667}
@@ -80,7 +87,7 @@ def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
     board.evaluate("window.notReloaded = true")
     board.get_by_role("button", name="Bot").click()  # to sort by name
 
-    page = visit(f"{club.url}/", f"join?code={Competition.get().join_code}", viewport=PHONE)
+    page = visit(f"{club.url}/", f"join?code={Site.get().join_code}", viewport=PHONE)
     page.get_by_label("Your name").fill("Zoë")
     page.get_by_label("New password").fill(PASSWORD)
     page.get_by_label("The same again").fill(PASSWORD)

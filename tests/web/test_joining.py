@@ -7,14 +7,23 @@ from django.utils import timezone
 
 from arena.web import lockouts
 from arena.web.accounts import create_account, find_account, new_link
-from arena.web.models import Account, Competition, Invitation, Team, Token
-from tests.web.clients import NEW_PASSWORD, PASSWORD, configure, text_of, token_client, upload
+from arena.web.models import Account, Invitation, Site, Team, Token
+from tests.web.clients import (
+    NEW_PASSWORD,
+    PASSWORD,
+    configure,
+    extend,
+    team_of,
+    text_of,
+    token_client,
+    upload,
+)
 
 pytestmark = pytest.mark.usefixtures("folder")
 
 
 def join(name, client=None, **more):
-    form = {"code": Competition.get().join_code, "name": name} | NEW_PASSWORD | more
+    form = {"code": Site.get().join_code, "name": name} | NEW_PASSWORD | more
     return (client or Client()).post("/join", form)
 
 
@@ -28,14 +37,14 @@ def is_logged_in(client):
 
 
 def path_of(link):
-    return link.removeprefix(Competition.get().address)
+    return link.removeprefix(Site.get().address)
 
 
 def test_joining_logs_in_and_logging_out_ends_it():
     client = Client()
     configure(join_code="Blue Whale")
     assert join(" Zoe\u0308  Li ", client, code="BLUE-whale ").url == "/my/"
-    assert Account.objects.get().team.name == "Zoë Li"
+    assert team_of(Account.objects.get()).name == "Zoë Li"
     assert is_logged_in(client)
     client.post("/logout")
     assert not is_logged_in(client)
@@ -102,13 +111,13 @@ def test_a_team_shares_one_bot_up_to_its_size():
 
 def test_teams_change_until_the_first_upload(log_in):
     ada, bob = log_in("ada"), log_in("bob")
-    old_code = ada.account.team.code
+    old_code = team_of(ada.account).code
     ada.post("/account/team/code")
     assert "No team has" in text_of(bob.post("/account/team", {"team_code": old_code}))
-    bob.post("/account/team", {"team_code": find_account("ada").team.code})
-    assert find_account("bob").team == ada.account.team
+    bob.post("/account/team", {"team_code": team_of(find_account("ada")).code})
+    assert team_of(find_account("bob")) == team_of(ada.account)
     bob.post("/account/team", {"team_name": "BOB"})
-    assert find_account("bob").team.name == "bob"
+    assert team_of(find_account("bob")).name == "bob"
     upload(bob)
     assert "stay as they are" in text_of(bob.post("/account/team", {"team_name": "other"}))
 
@@ -116,8 +125,8 @@ def test_teams_change_until_the_first_upload(log_in):
 def test_nobody_joins_a_team_after_its_deadline(log_in):
     ada, bob = log_in("ada"), log_in("bob")
     configure(deadline=timezone.now())
-    Team.objects.filter(name="bob").update(extension=timezone.now() + timedelta(1))
-    assert bob.post("/account/team", {"team_code": ada.account.team.code}).status_code == 403
+    extend("bob", timezone.now() + timedelta(1))
+    assert bob.post("/account/team", {"team_code": team_of(ada.account).code}).status_code == 403
 
 
 def test_a_link_works_once_and_only_a_post_uses_it():

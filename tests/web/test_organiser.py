@@ -14,10 +14,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from arena.submissions.register import ImportedBot, Register, write_register
-from arena.web.models import Account, Action, Competition, Invitation, Job, Team
+from arena.web.models import Account, Action, Invitation, Job, Site, Team
 from arena.web.server import _prepare_database
 from arena.web.views.organiser import urlpatterns
-from tests.web.clients import PASSWORD, token_client, upload
+from tests.web.clients import PASSWORD, configure, first_event, team_of, token_client, upload
 
 SETTINGS = {
     "title": "Cup",
@@ -66,7 +66,7 @@ def saved_rows(response):
 def test_no_page_answers_a_visitor_an_author_or_a_token(log_in, method):
     author, script = log_in("ada"), token_client(log_in("boss", organiser=True).account)
     upload(author)
-    Job.objects.create(kind="grade", options={"stage": "grade"})
+    first_event().jobs.create(kind="grade", options={"stage": "grade"})
     for route in urlpatterns:
         path = reverse(route.name, kwargs=dict.fromkeys(route.pattern.converters, 1))
         assert getattr(author, method)(path).status_code == 403, path
@@ -88,14 +88,14 @@ def test_every_change_needs_the_form_token(boss):
 def test_a_deadline_is_read_in_the_zone_that_comes_with_it(boss):
     paris = SETTINGS | {"time_zone": "Europe/Paris", "deadline": "2031-07-01T23:59"}
     page = post(boss, "settings", **paris)
-    assert Competition.get().deadline == datetime(2031, 7, 1, 21, 59, tzinfo=UTC)
+    assert first_event().deadline == datetime(2031, 7, 1, 21, 59, tzinfo=UTC)
     assert 'value="2031-07-01T23:59"' in page.text
     assert "Set the deadline: 1 Jul 2031, 23:59 CEST." in logged()
     before = logged()
     post(boss, "settings", **paris)
     assert logged() == before
     post(boss, "settings", **paris | {"deadline": ""})
-    assert (Competition.get().deadline, logged()[-1]) == (None, "Removed the deadline.")
+    assert (first_event().deadline, logged()[-1]) == (None, "Removed the deadline.")
 
 
 @pytest.mark.parametrize(
@@ -115,15 +115,15 @@ def test_a_deadline_is_read_in_the_zone_that_comes_with_it(boss):
 @pytest.mark.not_quick
 def test_wrong_settings_change_nothing(boss, wrong):
     assert errors(post(boss, "settings", **SETTINGS | wrong))
-    assert (Competition.get().title, logged()) == ("Palace", [])
+    assert (first_event().title, logged()) == ("Palace", [])
 
 
 def test_names_come_back_only_if_they_are_meant(boss):
     post(boss, "settings", **SETTINGS | {"visibility": "anonymous"})
     assert "if names are meant" in errors(post(boss, "settings", **SETTINGS))
-    assert Competition.get().visibility == "anonymous"
+    assert first_event().visibility == "anonymous"
     post(boss, "settings", **SETTINGS, real_names="on")
-    assert Competition.get().visibility == "public"
+    assert first_event().visibility == "public"
 
 
 def test_a_roster_closes_the_board_until_real_names_are_chosen(boss):
@@ -147,27 +147,27 @@ def test_a_class_that_is_there_at_the_start_closes_the_board(folder, boss, sourc
         bot = ImportedBot("a", source, [], [], None, f"a [7] ({source})", None, False)
         write_register(folder.root / "bots", Register([bot]))
     _prepare_database("http://testserver")
-    assert Competition.get().visibility == ("public" if source == "server" else "members")
+    assert first_event().visibility == ("public" if source == "server" else "members")
 
 
 def test_a_freeze_keeps_its_time_until_it_is_lifted(boss):
     assert "has passed" in errors(post(boss, "freeze", moment="2020-01-01T00:00"))
     post(boss, "freeze")
-    frozen_at = Competition.get().frozen_at
+    frozen_at = first_event().frozen_at
     assert frozen_at <= timezone.now()
     post(boss, "freeze")
-    assert Competition.get().frozen_at == frozen_at
+    assert first_event().frozen_at == frozen_at
     post(boss, "freeze", lift="")
-    assert (Competition.get().frozen_at, len(logged())) == (None, 2)
+    assert (first_event().frozen_at, len(logged())) == (None, 2)
 
 
 def test_the_join_code_is_renewed_and_closed(boss):
-    old = Competition.get().join_code
+    old = Site.get().join_code
     page = post(boss, "join-code")
-    assert Competition.get().join_code in page.text
+    assert Site.get().join_code in page.text
     assert old not in page.text
     post(boss, "join-code", close="")
-    assert Competition.get().join_code == ""
+    assert Site.get().join_code == ""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
@@ -219,18 +219,18 @@ def test_a_reset_link_sets_a_new_password(boss, log_in):
 
 def test_an_extension_lets_one_team_upload(boss, log_in):
     ada, bob = log_in("ada"), log_in("bob")
-    Competition.objects.update(deadline=timezone.now() - timedelta(hours=1))
-    early = post(boss, "extend", ada.account.team_id, extension="2020-01-01T00:00")
+    configure(deadline=timezone.now() - timedelta(hours=1))
+    early = post(boss, "extend", team_of(ada.account).pk, extension="2020-01-01T00:00")
     assert "after the deadline" in errors(early)
-    post(boss, "extend", ada.account.team_id, extension="2999-01-01T00:00")
+    post(boss, "extend", team_of(ada.account).pk, extension="2999-01-01T00:00")
     upload(ada)
     upload(bob)
-    assert [one.account.team.uploads.count() for one in (ada, bob)] == [1, 0]
+    assert [team_of(one.account).uploads.count() for one in (ada, bob)] == [1, 0]
 
 
 def test_a_disqualification_needs_a_reason_and_can_be_undone(boss, log_in):
     ada = log_in("ada")
-    team = ada.account.team
+    team = team_of(ada.account)
     assert errors(post(boss, "rule", team.pk, reason=" "))
     post(boss, "rule", team.pk, reason="<i>copied</i>\r\nfrom bob")
     assert "&lt;i&gt;copied&lt;/i&gt; from bob" in ada.get(reverse("my-bot")).text

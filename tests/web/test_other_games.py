@@ -12,16 +12,21 @@ from django.utils import timezone
 from arena.store.live import open_live
 from arena.web.accounts import create_account, new_link
 from arena.web.folder import ServerFolder
-from arena.web.models import Action, Competition, Job, Team
+from arena.web.models import Action, Site, Team
 from arena.web.worker.league import PATIENCE
 from tests.publish.site.test_other_games import HOSTILE, HOSTILE_TITLE, PALACE_WORDS
 from tests.support import arena, arena_process, wait_until
-from tests.web.clients import NEW_PASSWORD, PASSWORD, text_of, use_folder
+from tests.web.clients import first_event, (
+    NEW_PASSWORD,
+    PASSWORD,
+    text_of,
+    use_folder,
+)
 from tests.web.running import direct_session, serving
 from tests.web.worker import club
 
 SECRET = "ONLY FOR THE ORGANISER"
-CHANGED = "is no longer the game that this server began with"
+CHANGED = "is no longer the game that its event began with"
 
 
 def new_folder(tmp_path, rules="games/wild.py"):
@@ -78,14 +83,16 @@ def test_a_game_that_fails_later_blames_nobody_and_tells_only_the_organiser(tmp_
         waiting = club.upload("ada", club.bot("pass"))
         wait_until(lambda: "The game itself failed" in ada("/my/versions/2").text)
         wait_until(lambda: SECRET in boss("/organiser/").text)
-        match = club.finished(Job.objects.create(kind="match", upload=good, opponent="random"))
+        match = club.finished(
+            first_event().jobs.create(kind="match", upload=good, opponent="random")
+        )
         assert match.status == "failed"
 
         (tmp_path / "late.py").write_text(club.bot())
         (tmp_path / "late.py").rename(root / "bots/late.py")
         wait_until(lambda: "The ladder is halted" in boss("/organiser/").text)
         asked = timezone.now() - PATIENCE  # so that it does not wait for that check
-        grading = club.finished(Job.objects.create(kind="grade", created=asked))
+        grading = club.finished(first_event().jobs.create(kind="grade", created=asked))
         assert (grading.status, grading.attempts, SECRET in grading.error) == ("failed", 1, True)
 
         waiting.refresh_from_db()
@@ -117,7 +124,9 @@ def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
         sent = club.checked(club.upload("ada", club.bot()))
         assert ada(first_replay(ada)).status_code == 200
         assert ada("/my/game").content == HOSTILE.read_bytes()
-        match = club.finished(Job.objects.create(kind="match", upload=sent, opponent="random"))
+        match = club.finished(
+            first_event().jobs.create(kind="match", upload=sent, opponent="random")
+        )
         assert match.status == "done"
 
         spy = club.checked(club.upload("eve", club.bot(f"open({str(root / 'games/wild.py')!r})")))
@@ -129,7 +138,7 @@ def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
         transcript = wait_until(lambda: re.search(r"/transcripts/\S+", eve("/my/report").text))[0]
         assert '"view":{"secret"' in eve(transcript).text
         assert ada(transcript).status_code == 404
-        assert CHANGED in club.finished(Job.objects.create(kind="final")).error
+        assert CHANGED in club.finished(first_event().jobs.create(kind="final")).error
     assert CHANGED in arena_process("serve", root, "--port", 0, status=2).stderr
     assert not (tmp_path / "ran").exists()
 
@@ -175,7 +184,7 @@ def test_from_joining_to_the_final(tmp_path, visit, rules):
     title = HOSTILE_TITLE if rules.endswith(".py") else "Tic Tac Toe"
     with running(root) as server:
         assert [path.name for path in (root / "bots").glob("[a-z]*")] == ["random.py"]
-        page = visit(f"{server.url}/", f"join?code={Competition.get().join_code}")
+        page = visit(f"{server.url}/", f"join?code={Site.get().join_code}")
         expect(page.locator(".brand")).to_have_text(title)
         expect(page.locator(".lede")).to_contain_text(f"plays {title},")
         page.get_by_label("Your name").fill("ada")

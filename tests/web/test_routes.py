@@ -10,12 +10,12 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from arena.web.accounts import create_account, new_link
 from arena.web.middleware import HEADERS
-from arena.web.models import Competition, Job, Token, Upload
-from tests.web.clients import configure, text_of, token_client, upload
+from arena.web.models import Site, Token, Upload
+from tests.web.clients import configure, first_event, team_of, text_of, token_client, upload
 
 # Who may use each route. All those under /organiser/ are the organiser's.
 ROUTES = {
-    "anyone": "static health login logout join invitation",
+    "anyone": "static health login logout join invitation events",
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
     "my-bot upload games matches ask-for-match report game-file",
@@ -45,7 +45,7 @@ def club(log_in):
     ada, eve, boss = log_in("ada"), log_in("eve"), log_in("boss", organiser=True)
     upload(ada, {"SECRET.py": b"SECRET source"})
     Upload.objects.update(status="accepted", verdict="SECRET", build_log="SECRET")
-    Job.objects.create(kind="match", upload_id=1, status="failed", error="SECRET")
+    first_event().jobs.create(kind="match", upload_id=1, status="failed", error="SECRET")
     visitors = {
         "ada's token": token_client(ada.account),
         "eve's token": token_client(eve.account),
@@ -58,7 +58,7 @@ def club(log_in):
     }
     Token.objects.filter(pk=1).update(label="SECRET")
     link = new_link(create_account("newcomer")).rpartition("/")[2]
-    return SimpleNamespace(visitors=visitors, link=link, team_code=ada.account.team.code)
+    return SimpleNamespace(visitors=visitors, link=link, team_code=team_of(ada.account).code)
 
 
 def path_to(route, club):
@@ -118,7 +118,7 @@ def test_each_visitor_gets_what_is_theirs_and_no_more(route, club):
             assert got == wanted, (visitor, visibility)
             assert answer["Content-Security-Policy"] == HEADERS["Content-Security-Policy"]
             page = text_of(answer)
-            assert Competition.get().join_code not in page
+            assert Site.get().join_code not in page
             assert visitor.startswith("ada") or not re.search(f"SECRET|{club.team_code}", page)
 
 

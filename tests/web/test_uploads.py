@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from arena.web import uploads
 from arena.web.models import Team, Upload
-from tests.web.clients import configure, text_of, token_client, upload
+from tests.web.clients import configure, extend, text_of, token_client, upload
 
 API = "/api/v1/submissions"
 
@@ -143,7 +143,7 @@ def test_the_deadline_ends_uploads_and_going_back_unless_it_is_extended(ada, scr
     status, message = error_of(upload(script, path=API))
     assert (status, "1 Jul 2021, 23:59 CEST" in message) == (403, True)
     assert ada.post("/my/versions/1/play").status_code == 403
-    Team.objects.update(extension=timezone.now() + timedelta(hours=1))
+    extend("ada", timezone.now() + timedelta(hours=1))
     assert upload(script, path=API).status_code == 202
     ada.post("/my/versions/1/play")
     assert Team.objects.get().playing.number == 1

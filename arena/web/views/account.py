@@ -9,7 +9,7 @@ from arena.text import printable
 from arena.web import lockouts
 from arena.web.accounts import new_token
 from arena.web.forms import ChangePasswordForm, TeamForm
-from arena.web.models import Competition, Team, new_code
+from arena.web.models import Team, new_code
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import change_team, refusals_shown
 
@@ -19,9 +19,9 @@ MAX_TOKENS = 20
 def overview(request: MemberRequest, **given: object) -> HttpResponse:
     account = request.user
     context = {
-        "team": account.team,
-        "members": account.team.members.order_by("key"),
-        "has_uploaded": account.team.uploads.exists(),
+        "team": request.team,
+        "members": request.team.members.order_by("key"),
+        "has_uploaded": request.team.uploads.exists(),
         "tokens": account.tokens.order_by("created"),
         "team_form": TeamForm(),
         "password_form": ChangePasswordForm(),
@@ -48,18 +48,20 @@ def password(request: MemberRequest) -> HttpResponse:
 
 def team(request: MemberRequest) -> HttpResponse:
     form = TeamForm(request.POST)
-    if Competition.get().team_size == 1:
-        raise UsageError("Everybody works alone in this competition.")
+    if request.event.team_size == 1:
+        raise UsageError("Everybody works alone in this event.")
     if form.is_valid():
         with refusals_shown(form):
-            change_team(request.user, form)
-            messages.success(request, f"Your bot is named {request.user.team.name}.")
+            change_team(request.user, request.event, form)
+            messages.success(
+                request, f"Your bot is named {request.user.team_in(request.event).name}."
+            )
             return redirect("account")
     return overview(request, team_form=form)
 
 
 def renew_team_code(request: MemberRequest) -> HttpResponse:
-    Team.objects.filter(members=request.user).update(code=new_code())
+    Team.objects.filter(pk=request.team.pk).update(code=new_code())
     messages.success(request, "Your team has a new code. The old one no longer works.")
     return redirect("account")
 

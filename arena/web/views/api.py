@@ -11,12 +11,14 @@ from arena.web.worker.queue import queue_position
 
 
 def submissions(request: MemberRequest) -> HttpResponse:
-    upload = uploads.receive(request.user, request.FILES.getlist("file"), arrival(request))
+    upload = uploads.receive(
+        request.user, request.event, request.FILES.getlist("file"), arrival(request)
+    )
     return JsonResponse({"id": upload.pk, "status": upload.status}, status=202)
 
 
 def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
-    upload = get_object_or_404(Upload, pk=upload_id, team=request.user.team_id)
+    upload = get_object_or_404(Upload, pk=upload_id, team__members=request.user)
     return JsonResponse(
         {
             "id": upload.pk,
@@ -32,4 +34,6 @@ def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
 
 
 def leaderboard(request: MemberRequest) -> HttpResponse:
-    return HttpResponse(board.View(request.user).leaderboard(), content_type="application/json")
+    return HttpResponse(
+        board.View(request.event, request.user).leaderboard(), content_type="application/json"
+    )

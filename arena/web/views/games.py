@@ -21,7 +21,7 @@ LISTED_MATCHES = 15
 
 
 def games(request: MemberRequest) -> HttpResponse:
-    view, versions = board.View(request.user), _versions(request.user.team)
+    view, versions = board.View(request.event, request.user), _versions(request.team)
     version = versions.get(request.GET.get("version", ""))
     opponent = request.GET.get("opponent") or None
     return own_page(
@@ -32,16 +32,16 @@ def games(request: MemberRequest) -> HttpResponse:
         versions=versions,
         version=version,
         opponent=opponent,
-        numbers=_numbers(request.user.team, versions, version),
+        numbers=_numbers(request.team, versions, version),
     )
 
 
 def report(request: MemberRequest) -> HttpResponse:
-    return own_page(request, "report", board.View(request.user))
+    return own_page(request, "report", board.View(request.event, request.user))
 
 
 def matches(request: MemberRequest) -> HttpResponse:
-    view, team = board.View(request.user), request.user.team
+    view, team = board.View(request.event, request.user), request.team
     listed = _matches(team).select_related("upload", "opponent_upload").order_by("-pk")
     return own_page(
         request,
@@ -54,12 +54,14 @@ def matches(request: MemberRequest) -> HttpResponse:
 
 
 def ask_for_match(request: MemberRequest) -> HttpResponse:
-    require_qualified(team := request.user.team)
+    require_qualified(team := request.team)
     versions = _versions(team)
     own = versions.get(request.POST.get("version", ""))
     kind, _, which = request.POST.get("opponent", "").partition(":")
     earlier = versions.get(which) if kind == "version" else None
-    other = _opponents(board.View(request.user)).get(which, "") if kind == "bot" else ""
+    other = (
+        _opponents(board.View(request.event, request.user)).get(which, "") if kind == "bot" else ""
+    )
     if own is None or not (earlier or other):
         raise UsageError("Choose one of your versions and an opponent from the lists.")
     with transaction.atomic():
@@ -68,14 +70,17 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
         recent = _matches(team).filter(created__gt=timezone.now() - QUOTA_PERIOD)
         if recent.count() >= MATCHES_A_DAY:
             raise Refused(429, f"You may ask for {MATCHES_A_DAY} matches in 24 hours.")
-        job = Job.objects.create(
+        job = request.event.jobs.create(
             kind=Job.Kind.MATCH, upload=own, opponent=other, opponent_upload=earlier
         )
     return redirect("match", job.pk)
 
 
 def match(request: MemberRequest, job_id: int) -> HttpResponse:
-    job, view = get_object_or_404(_matches(request.user.team), pk=job_id), board.View(request.user)
+    job, view = (
+        get_object_or_404(_matches(request.team), pk=job_id),
+        board.View(request.event, request.user),
+    )
     return own_page(request, "match", view, job=job, games=view.match_games(job))
 
 

@@ -6,18 +6,18 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.classroom.handout import HANDOUT, handout_files
+from arena.settings import Settings
 from arena.templates import MAIN_FILES, create_bot
-from arena.web.application import current_folder, current_settings
 from arena.web.downloads import download, zipped
-from arena.web.folder import ServerFolder
 from arena.web.game import first_content
-from arena.web.models import Competition
+from arena.web.models import Event, Site
+from arena.web.roles import EventRequest
 from arena.workflows.init import own_source
 
 _SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
@@ -25,8 +25,8 @@ _LANGUAGES = {name: _SPELLINGS.get(name, name.title()) for name in MAIN_FILES}
 _PAGES = {"": (HANDOUT, "Handout"), "protocol.md": ("protocol.md", "Protocol")}
 
 
-def handout(request: HttpRequest, name: str = "") -> HttpResponse:
-    files = _files(current_folder(), Competition.get().address)
+def handout(request: EventRequest, name: str = "") -> HttpResponse:
+    files = _files(request.event, Site.get().address + request.event.path.rstrip("/"))
     if name == "arena.toml":
         return download(files[name].encode(), name)
     if name not in _PAGES:
@@ -40,21 +40,26 @@ def handout(request: HttpRequest, name: str = "") -> HttpResponse:
     return render(request, "handout.html", context)
 
 
-def starter(request: HttpRequest, language: str) -> HttpResponse:
+def starter(request: EventRequest, language: str) -> HttpResponse:
     if language not in MAIN_FILES:
         raise Http404
-    return download(_starter(language, current_settings().generic), f"starter-{language}.zip")
+    return download(_starter(language, request.event.settings.generic), f"starter-{language}.zip")
 
 
-def game(request: HttpRequest) -> HttpResponse:
-    if (file := current_settings().game_file) is None:
+def game(request: EventRequest) -> HttpResponse:
+    if (file := request.event.settings.game_file) is None:
         raise Http404
-    return download(first_content(file), file.name)
+    return download(first_content.get(file) or file.read_bytes(), file.name)
 
 
-@cache
-def _files(_: ServerFolder, address: str) -> dict[str, str]:
-    return handout_files(current_settings(), own_source(), [], 0, server=address)
+_handouts: dict[str, tuple[Settings, dict[str, str]]] = {}
+
+
+def _files(event: Event, address: str) -> dict[str, str]:
+    settings = event.settings
+    if address not in _handouts or _handouts[address][0] is not settings:
+        _handouts[address] = settings, handout_files(settings, own_source(), [], 0, server=address)
+    return _handouts[address][1]
 
 
 @cache

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import auth
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -15,10 +15,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from arena.errors import UsageError
 from arena.web import lockouts, teams
 from arena.web.accounts import account_key, create_account, digest
-from arena.web.application import current_settings
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
-from arena.web.models import Account, Competition, Invitation
+from arena.web.models import Account, Event, Invitation
+from arena.web.roles import EventRequest
 
 
 @contextmanager
@@ -32,14 +32,14 @@ def refusals_shown(form: forms.Form) -> Iterator[None]:
         form.add_error(None, str(error))
 
 
-def change_team(account: Account, form: TeamForm) -> None:
+def change_team(account: Account, event: Event, form: TeamForm) -> None:
     if code := form.cleaned_data["team_code"]:
-        teams.join_team(account, code)
+        teams.join_team(account, event, code)
     elif name := form.cleaned_data["team_name"]:
-        teams.start_team(account, name)
+        teams.start_team(account, event, name)
 
 
-def login(request: HttpRequest) -> HttpResponse:
+def login(request: EventRequest) -> HttpResponse:
     form = LoginForm(request.POST or None)
     if form.is_valid():
         key = account_key(form.cleaned_data["name"])
@@ -51,12 +51,12 @@ def login(request: HttpRequest) -> HttpResponse:
     return render(request, "login.html", {"form": form})
 
 
-def logout(request: HttpRequest) -> HttpResponse:
+def logout(request: EventRequest) -> HttpResponse:
     auth.logout(request)
     return redirect("login")
 
 
-def join(request: HttpRequest) -> HttpResponse:
+def join(request: EventRequest) -> HttpResponse:
     form = JoinForm(request.POST or None, initial={"code": request.GET.get("code")})
     team_form = TeamForm(request.POST or None)
     if form.is_valid() and team_form.is_valid():
@@ -64,22 +64,23 @@ def join(request: HttpRequest) -> HttpResponse:
             password = make_password(form.cleaned_data["password"])  # slow, so before the lock
             with refusals_shown(form), transaction.atomic():
                 account = create_account(form.cleaned_data["name"])
-                _welcome(account, password, team_form)
+                _welcome(request, account, password, team_form)
             if not form.errors:
                 return _enter(request, account)
         else:
             form.add_error("code", "That is not the join code. Ask your organiser for it.")
-    context = {"form": form, "team_form": team_form, "game": current_settings().rules.title}
+    context = {"form": form, "team_form": team_form, "game": request.event.settings.rules.title}
     return render(request, "join.html", context)
 
 
-def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+def invitation(request: EventRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, since mail programs open links to look at them."""
     invited = _open_invitation(secret).account
     is_reset = invited is not None and invited.has_usable_password()
     form = (PasswordForm if invited else NewAccountForm)(request.POST or None)
-    is_alone = invited and invited.team.key == invited.key  # or else a roster has made its team
-    may_team_up = invited and is_alone and not (is_reset or invited.team.uploads.exists())
+    team = invited and invited.team_in(request.event)
+    is_alone = invited and team and team.key == invited.key  # or else a roster has made its team
+    may_team_up = team and is_alone and not (is_reset or team.uploads.exists())
     team_form = TeamForm(request.POST or None) if may_team_up else None
     if form.is_valid() and (team_form is None or team_form.is_valid()):
         password = make_password(form.cleaned_data["password"])
@@ -91,7 +92,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
                 Invitation.objects.filter(account=None).delete()
             if is_reset:  # whoever knew the old password could have made one
                 account.tokens.all().delete()
-            _welcome(account, password, team_form)
+            _welcome(request, account, password, team_form)
         if not form.errors:
             return _enter(request, account)
     context = {"form": form, "team_form": team_form, "invited": invited, "is_reset": is_reset}
@@ -108,15 +109,19 @@ def _open_invitation(secret: str) -> Invitation:
     return link
 
 
-def _welcome(account: Account, hashed_password: str, team_form: TeamForm | None) -> None:
+def _welcome(
+    request: EventRequest, account: Account, hashed_password: str, team_form: TeamForm | None
+) -> None:
     account.password = hashed_password
     account.save(update_fields=["password"])
-    if team_form and Competition.get().team_size > 1:
-        change_team(account, team_form)
+    if team_form and request.event.team_size > 1:
+        change_team(account, request.event, team_form)
 
 
-def _enter(request: HttpRequest, account: Account, page: str | None = None) -> HttpResponse:
+def _enter(request: EventRequest, account: Account, page: str | None = None) -> HttpResponse:
     auth.login(request, account)
-    response = redirect(page or ("/organiser/" if account.is_organiser else "my-bot"))
+    usual = "organiser" if account.is_organiser else "my-bot"
+    must_choose = len(request.events) > 1 and request.event == request.events[0]
+    response = redirect(page or ("/events/" if must_choose else usual))
     lockouts.remember_browser(response, account.key)
     return response

@@ -21,12 +21,12 @@ def own_page(
     request: MemberRequest, template: str, view: board.View, **context: object
 ) -> HttpResponse:
     """One of the pages under /my/, which share their heading."""
-    shared = {"team": request.user.team, "view": view, "tab": template}
+    shared = {"team": request.team, "view": view, "tab": template}
     return render(request, f"my/{template}.html", shared | context)
 
 
 def overview(request: MemberRequest) -> HttpResponse:
-    team, closed = request.user.team, None
+    team, closed = request.team, None
     try:
         uploads.require_may_upload(team)
     except Refused as refusal:
@@ -35,7 +35,7 @@ def overview(request: MemberRequest) -> HttpResponse:
     return own_page(
         request,
         "versions",
-        board.View(request.user),
+        board.View(request.event, request.user),
         page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
         closed=closed,
         used=uploads.counted_uploads(team).count(),
@@ -45,12 +45,14 @@ def overview(request: MemberRequest) -> HttpResponse:
 
 
 def upload(request: MemberRequest) -> HttpResponse:
-    received = uploads.receive(request.user, request.FILES.getlist("file"), arrival(request))
+    received = uploads.receive(
+        request.user, request.event, request.FILES.getlist("file"), arrival(request)
+    )
     return redirect("version", received.number)
 
 
 def version(request: MemberRequest, number: int) -> HttpResponse:
-    found, view = own_upload(request, number), board.View(request.user)
+    found, view = own_upload(request, number), board.View(request.event, request.user)
     return own_page(request, "version", view, upload=found, position=queue_position(found))
 
 
@@ -65,4 +67,4 @@ def go_back(request: MemberRequest, number: int) -> HttpResponse:
 
 
 def own_upload(request: MemberRequest, number: int) -> Upload:
-    return get_object_or_404(request.user.team.uploads, number=number)
+    return get_object_or_404(request.team.uploads, number=number)

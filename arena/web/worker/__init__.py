@@ -1,9 +1,7 @@
-"""The server's second process, which checks uploads and plays. docs/ladder.md describes it.
+"""Each event's own process, which checks uploads and plays. docs/ladder.md describes it.
 
 `supervisor` runs in the web process. `main` starts the worker's threads: `checks` (in the order of
 `queue`), `league` and `boards`.
 """
 
-from arena.web.worker.supervisor import health, supervised
-
-__all__ = ["health", "supervised"]
+BOOT = "import sys; sys.path[:] = {!r}; from arena.web.worker.main import main; main(*{!r})"

@@ -16,9 +16,10 @@ from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults
 from arena.store.memory import Memory
 from arena.web.board_file import Board, ShownBot, VersionRating, read_board
-from arena.web.folder import ServerFolder
+from arena.web.folder import EventFolder
 from arena.web.game import open_with
-from arena.web.models import Competition
+from arena.web.models import Event
+from arena.web.models import Site as SiteRow
 from arena.web.worker.queue import Changes
 from arena.web.worker.status import Status
 from arena.web.worker.tasks import playing_settings
@@ -28,31 +29,32 @@ REST = 4  # times as long as it took to draw the last board, which leaves the co
 _LEAST_REST_SECONDS = 1
 
 
-def run(folder: ServerFolder, status: Status) -> None:
+def run(folder: EventFolder, status: Status) -> None:
     settings, changes = playing_settings(folder), Changes()
     boards, drawn, rested = _Boards(folder), None, 0.0
     while True:
         if changes.found():
-            competition = Competition.get()
-        frozen_at = competition.frozen_at
+            event, has_class = Event.objects.get(name=folder.name), SiteRow.get().has_class
+        frozen_at = event.frozen_at
         frozen_at = frozen_at if frozen_at and frozen_at <= timezone.now() else None
-        anonymous = competition.visibility == Competition.Visibility.ANONYMOUS
-        wanted = competition.title, anonymous, frozen_at
+        anonymous = event.visibility == Event.Visibility.ANONYMOUS
+        wanted = event.title, anonymous, frozen_at
         if drawn is None or wanted != drawn[0] or monotonic() > rested:
             with open_with(settings.results, settings.rules) as results:
                 if results and results.runs and (wanted, results.revision) != drawn:
-                    began = thread_time()
+                    began, status.is_drawn = thread_time(), False
                     owners = (bot.owner for bot in results.entrants)
-                    if not competition.has_class and has_students(owners):
-                        Competition.admit_class()
+                    if not has_class and has_students(owners):
+                        SiteRow.admit_class()
                     boards.draw(results, *wanted)
                     drawn = wanted, results.revision
                     rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
+                status.is_drawn = drawn == (wanted, results and results.revision)
         status.pause(POLL_SECONDS)
 
 
 class _Boards:
-    def __init__(self, folder: ServerFolder) -> None:
+    def __init__(self, folder: EventFolder) -> None:
         self._folder, self._memory = folder, Memory()
         self._place = folder.board().parent
         self._place.mkdir(exist_ok=True)

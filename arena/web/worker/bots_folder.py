@@ -8,7 +8,7 @@ from pathlib import Path
 from arena.classroom.owners import Owner
 from arena.files import drafted, locked, remove_drafts
 from arena.submissions.filetypes import stem_of
-from arena.submissions.register import ImportedBot, Student, read_register, write_register
+from arena.submissions.register import ImportedBot, read_register, write_register
 from arena.submissions.swap import put_in_place
 from arena.text import name_key
 from arena.web.models import Team
@@ -53,10 +53,7 @@ def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
 
 def _record(team: Team, keys: list[str]) -> ImportedBot:
     assert team.playing is not None
-    students = []
-    for member in sorted(team.members.all(), key=lambda member: member.pk):
-        first, *others = [*map(str, member.student_ids), member.name]
-        students.append(Student(first, member.full_name or member.name, tuple(others)))
+    students = [member.student for member in sorted(team.members.all(), key=lambda one: one.pk)]
     owner, submitted = str(Owner(students, SOURCE)), team.playing.created.isoformat()
     stem = upload_stem(team.playing.source, team.name)
     return ImportedBot(team.name, SOURCE, keys, students, None, owner, submitted, False, stem=stem)

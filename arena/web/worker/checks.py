@@ -9,14 +9,14 @@ from time import monotonic
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from multiprocess.connection import wait
 
 from arena.errors import ArenaError, GameError, UsageError
 from arena.scheduling.worker import Died, WorkerProcess
-from arena.web.folder import ServerFolder
-from arena.web.models import Job, Team, Upload
+from arena.web.folder import EventFolder
+from arena.web.models import Event, Job, Team, Upload
 from arena.web.worker.queue import POLL_SECONDS, Changes, unfinished_uploads
 from arena.web.worker.status import Status
 from arena.web.worker.tasks import (
@@ -51,19 +51,22 @@ class _Task:
     started: float = field(default_factory=monotonic)
 
 
-def run(folder: ServerFolder, status: Status) -> None:
+def run(folder: EventFolder, status: Status) -> None:
     # These were under way when the last worker ended.
-    Upload.objects.filter(status=Upload.Status.CHECKING).update(status=Upload.Status.QUEUED)
-    _matches().filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
+    event = Event.objects.get(name=folder.name)
+    begun = Upload.objects.filter(team__event=event, status=Upload.Status.CHECKING)
+    begun.update(status=Upload.Status.QUEUED)
+    _matches(event).filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
     with closing(Checker(folder, status)) as checker:
         while True:
             checker.step()
 
 
 class Checker:
-    def __init__(self, folder: ServerFolder, status: Status) -> None:
+    def __init__(self, folder: EventFolder, status: Status) -> None:
         self._folder, self._status = folder, status
         self._settings = playing_settings(folder)
+        self._event = Event.objects.get(name=folder.name)
         self._tasks: list[_Task] = []
         self._changes = Changes()
         self._uploads: list[Upload] = []
@@ -84,8 +87,8 @@ class Checker:
                     answer = Verdict(False, _GIVEN_UP, server_failed=True)
             self._end(task, answer)
         if self._changes.found() or ready:
-            self._uploads = unfinished_uploads()
-            self._matches = list(_matches().filter(status__in=Job.UNFINISHED).order_by("pk"))
+            self._uploads = unfinished_uploads(self._event)
+            self._matches = list(_matches(self._event).filter(status__in=Job.UNFINISHED))
         for task in self._running(Job):
             if monotonic() - task.started > _LONGEST_MATCH:
                 self._end(task, UsageError("The match took too long, and was stopped."))
@@ -146,7 +149,7 @@ class Checker:
                 job.status = Job.Status.RUNNING
                 opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
                 doing = f"Playing a match for {job.upload.team.name}"
-                keep = self._folder.match(job.pk)
+                keep = self._folder.server.match(job.pk)
                 self._start(job, job.upload, doing, play_match, opponent, keep)
 
     def _start(
@@ -197,15 +200,14 @@ class Checker:
 
 
 def record_verdict(upload: Upload, verdict: Verdict) -> None:
-    """An accepted upload goes into play, unless a later one has been accepted before it."""
+    """An accepted upload goes into play, unless the team has made a later choice."""
     fields = verdict._asdict()
     status = Upload.Status.ACCEPTED if fields.pop("accepted") else Upload.Status.REJECTED
     with transaction.atomic():
-        own = Upload.objects.filter(team=upload.team_id)
-        own.filter(pk=upload.pk).update(status=status, checked=timezone.now(), **fields)
-        later = own.filter(status=Upload.Status.ACCEPTED, number__gt=upload.number)
-        if verdict.accepted and not later.exists():
-            Team.objects.filter(pk=upload.team_id).update(playing=upload)
+        Upload.objects.filter(pk=upload.pk).update(status=status, checked=timezone.now(), **fields)
+        if verdict.accepted:
+            team = Team.objects.filter(Q(chosen=None) | Q(chosen__lte=upload.created))
+            team.filter(uploads=upload).update(playing=upload, chosen=upload.created)
 
 
 def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:
@@ -213,5 +215,6 @@ def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:
     Upload.objects.filter(pk=upload).update(**fields, server_failed=server_failed)
 
 
-def _matches() -> QuerySet[Job]:
-    return Job.objects.filter(kind=Job.Kind.MATCH).select_related("upload__team", "opponent_upload")
+def _matches(event: Event) -> QuerySet[Job]:
+    matches = event.jobs.filter(kind=Job.Kind.MATCH).order_by("pk")
+    return matches.select_related("upload__team", "opponent_upload")

@@ -11,9 +11,9 @@ from arena.errors import ArenaError, GameError, UsageError
 from arena.settings import Settings, load_settings
 from arena.store import GRADE, open_results
 from arena.text import plural
-from arena.web.folder import ServerFolder
+from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
-from arena.web.models import Job, Team, Upload
+from arena.web.models import Event, Job, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
 from arena.web.worker.status import Status, Stopping
@@ -35,14 +35,14 @@ class _Interrupted(Exception):
     """Something more urgent needs the results folder."""
 
 
-def run(folder: ServerFolder, status: Status) -> None:
-    settings = playing_settings(folder)
+def run(folder: EventFolder, status: Status) -> None:
+    settings, event = playing_settings(folder), Event.objects.get(name=folder.name)
     assert settings.bots is not None
     try:
         while True:
             create_bots_folder(settings.bots, settings.generic)
             with open_ladder(settings, status.reporter) as ladder:
-                job = _League(ladder, settings, status).play_until_a_job()
+                job = _League(event, ladder, settings, status).play_until_a_job()
             _run_job(job, settings, status)
     except GameError as error:
         status.doing[_HALTED] = f"The ladder is halted until the server is started again. {error}"
@@ -52,9 +52,9 @@ def run(folder: ServerFolder, status: Status) -> None:
 
 
 class _League:
-    def __init__(self, ladder: Ladder, settings: Settings, status: Status) -> None:
+    def __init__(self, event: Event, ladder: Ladder, settings: Settings, status: Status) -> None:
         self._ladder, self._settings, self._status = ladder, settings, status
-        self._changes = Changes()
+        self._event, self._changes = event, Changes()
         self._job: Job | None = None
         self._awaits_checks = False
 
@@ -95,12 +95,12 @@ class _League:
 
     def _read_accounts(self) -> None:
         # The teams are read last, so that they are no older than what the job waits for.
-        stages = Job.objects.filter(status__in=Job.UNFINISHED).exclude(kind=Job.Kind.MATCH)
+        stages = self._event.jobs.filter(status__in=Job.UNFINISHED).exclude(kind=Job.Kind.MATCH)
         if job := stages.order_by("pk").first():
             earlier = Upload.objects.filter(status__in=Upload.UNFINISHED, created__lte=job.created)
-            self._awaits_checks = earlier.exists()
+            self._awaits_checks = earlier.filter(team__event=self._event).exists()
         self._job = job
-        teams = list(Team.objects.select_related("playing").prefetch_related("members"))
+        teams = list(self._event.teams.select_related("playing").prefetch_related("members"))
         assert self._settings.bots is not None
         update_bots_folder(self._settings.bots, teams)
         self._ladder.disqualify({team.name: team.disqualified for team in teams})
@@ -114,7 +114,7 @@ class _League:
 def _run_job(job: Job, settings: Settings, status: Status) -> None:
     """One that is interrupted stays unfinished, and later goes on from its stored games."""
     unfinished = Job.objects.filter(pk=job.pk, status__in=Job.UNFINISHED)
-    changes, rulings, warnings = Changes(), _disqualified(), []
+    changes, rulings, warnings = Changes(), _disqualified(job.event), []
 
     def follow(news: Progress) -> None:
         if news.kind == "warning":
@@ -122,7 +122,7 @@ def _run_job(job: Job, settings: Settings, status: Status) -> None:
         elif news.kind == "step":
             status.doing[__name__] = f"{job.get_kind_display()}. {news}"
             status.pause()
-            if changes.found() and (not unfinished.exists() or _disqualified() != rulings):
+            if changes.found() and (not unfinished.exists() or _disqualified(job.event) != rulings):
                 raise _Interrupted
 
     if job.attempts >= ATTEMPTS:
@@ -153,7 +153,7 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    teams = set(Team.objects.values_list("name", flat=True))
+    teams = set(job.event.teams.values_list("name", flat=True))
     if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
     # A server has only this folder, so a new round or the latest takes the bots as they are.
@@ -165,5 +165,5 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
     return sheet.to_dict()
 
 
-def _disqualified() -> set[str]:
-    return set(Team.objects.exclude(disqualified="").values_list("name", flat=True))
+def _disqualified(event: Event) -> set[str]:
+    return set(event.teams.exclude(disqualified="").values_list("name", flat=True))

@@ -15,24 +15,24 @@ from django.db import connection
 from arena.cores import pass_on_niceness
 from arena.files import locked
 from arena.web.application import start_django
-from arena.web.folder import ServerFolder
-from arena.web.worker.status import BEAT_SECONDS, Status, Stopping
-from arena.web.worker.supervisor import STOP_SECONDS
+from arena.web.folder import EventFolder, ServerFolder
+from arena.web.worker.status import BEAT_SECONDS, STOP_SECONDS, Status, Stopping
 
 _LONGEST_WAIT = 30  # seconds, before work that keeps failing is tried again
 
-Work = Callable[[ServerFolder, Status], None]
+Work = Callable[[EventFolder, Status], None]
 
 
-def main(root: str, descriptor: int) -> None:
-    folder, status = ServerFolder(Path(root)), Status(Path(root))
+def main(root: str, event: str, descriptor: int) -> None:
+    folder, status = ServerFolder(Path(root)).event(event), Status(Path(root))
     line = socket.socket(fileno=descriptor)
     line.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))
     Thread(target=_end_with_the_server, args=(line, status), daemon=True).start()
     os.nice(10)  # so that pages come first. No bot is charged for waiting its turn
     pass_on_niceness(os.getpid())
-    start_django(folder)
+    start_django(folder.server)
+    folder.private.mkdir(parents=True, exist_ok=True)
     from arena.web.worker import boards, checks, league  # whose models need Django
 
     # The worker of a server that was killed may take a moment to leave.
@@ -59,7 +59,7 @@ def _end_with_the_server(line: socket.socket, status: Status) -> None:
     signal.alarm(STOP_SECONDS)  # which kills a process that does not handle it
 
 
-def _keep_going(work: Work, folder: ServerFolder, status: Status) -> None:
+def _keep_going(work: Work, folder: EventFolder, status: Status) -> None:
     wait = 0.0
     while not status.stop.wait(wait):
         began = monotonic()

@@ -15,6 +15,7 @@ from arena.errors import ArenaError
 from arena.workflows.progress import Progress, Reporter
 
 BEAT_SECONDS = 1.0
+STOP_SECONDS = 20  # for the worker to write the leaderboard files and reports
 _FULL_BYTES = 1 << 20
 _QUIET = timedelta(minutes=10)  # before the same trouble is logged again
 
@@ -27,6 +28,8 @@ class Health(Struct, frozen=True):
     games_left: int = 0
     trouble: str = ""  # the latest, which may be over
     trouble_at: datetime | None = None
+    is_drawn: bool = False  # the board shows the results as they are
+    resting: bool = False  # there is no process, since the event has ended and all is done
 
 
 class Stopping(Exception):
@@ -40,6 +43,7 @@ class Status:
         self.stop = Event()
         self.doing: dict[str, str] = {}  # by whatever does it
         self.games_left = 0
+        self.is_drawn = False
         self.busy_cores = 0  # with checks and matches
         self.reporter = Reporter(self._hear)
         self._trouble: tuple[str, datetime | None] = "", None
@@ -65,7 +69,8 @@ class Status:
                     traceback.print_exception(trouble)
 
     def health(self, pid: int) -> Health:
-        return Health(True, pid, 0, list(self.doing.values()), self.games_left, *self._trouble)
+        doing = list(self.doing.values())
+        return Health(True, pid, 0, doing, self.games_left, *self._trouble, self.is_drawn)
 
     def _hear(self, news: Progress) -> None:
         if news.kind == "warning":

@@ -17,7 +17,7 @@ from arena.submissions import Submission, read_submission
 from arena.submissions.filetypes import stem_of
 from arena.text import printable
 from arena.web.board_file import OPPONENT, OWN
-from arena.web.folder import ServerFolder
+from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
 from arena.workflows.check import check_bot
 from arena.workflows.compare import compare_bots
@@ -39,10 +39,10 @@ class Verdict(NamedTuple):
     build_log: str = ""
 
 
-def playing_settings(folder: ServerFolder) -> Settings:
+def playing_settings(folder: EventFolder) -> Settings:
     """Under which no bot or build can read anything of the server's."""
     require_same_game(settings := folder.settings())
-    private = folder.root, folder.private, folder.uploads, settings.results
+    private = folder.server.root, folder.server.private, folder.server.uploads, settings.results
     return replace(settings.under(settings.rules), private=private)
 
 

@@ -17,10 +17,11 @@ from arena.web.folder import ServerFolder
 from arena.web.models import Job, Team, Upload
 from arena.web.worker import supervisor
 from tests.support import BOTS, SEED, wait_until
+from tests.web.clients import first_event
 from tests.web.conftest import use_folder
 
 DEALS = 4
-USUAL_BOOT = supervisor._BOOT
+USUAL_BOOT = worker.BOOT
 _HURRIED_BOOT = USUAL_BOOT.replace("arena.web.worker.main", "tests.web.worker.hurried")
 _BOT = """\
 import json, os, sys, time
@@ -44,7 +45,7 @@ def new_club(empty_folder, root, settings=""):
     (root / "arena.toml").write_text(f'deals = {DEALS}\njobs = 2\nseed = "{SEED}"\n{settings}')
     for name in "random.py", "rank_order.py":
         shutil.copy(BOTS / name, root / "bots")
-    with use_folder(folder), mock.patch.object(supervisor, "_BOOT", _HURRIED_BOOT):
+    with use_folder(folder), mock.patch.object(worker, "BOOT", _HURRIED_BOOT):
         yield folder
         connection.close()
 
@@ -58,7 +59,7 @@ def upload(name, source=None, **files):
     named = {key.replace("__", "."): text for key, text in files.items()}
     named |= {"bot.py": source} if source else {}
     sent = [SimpleUploadedFile(path, text.encode()) for path, text in named.items()]
-    return uploads.receive(account(name), sent, timezone.now())
+    return uploads.receive(account(name), first_event(), sent, timezone.now())
 
 
 def reaches(subject, *statuses):
@@ -75,7 +76,7 @@ def finished(job):
 
 
 def leaderboard(name=None):
-    return json.loads(board.View(name and account(name)).leaderboard())
+    return json.loads(board.View(first_event(), name and account(name)).leaderboard())
 
 
 def settled(folder):
@@ -89,7 +90,7 @@ def settled(folder):
                 return False
             entered = {(e.name, e.version, e.status == "ok") for e in results.entrants}
             games = sum(tally.deals for tally in results.tallies())
-            shown = board._board(folder.board())
+            shown = board._board(folder.event().board())
             is_drawn = shown.files and {n for n, *_ in entered} == shown.bots.keys()
             figures = json.loads(shown.file("leaderboard.json") or "{}")
             return (
@@ -110,7 +111,11 @@ def stored_games(folder):
 
 
 def worker_process():
-    return psutil.Process(wait_until(lambda: worker.health().alive and worker.health().pid))
+    return psutil.Process(
+        wait_until(
+            lambda: supervisor.health(first_event()).alive and supervisor.health(first_event()).pid
+        )
+    )
 
 
 def is_gone(process):

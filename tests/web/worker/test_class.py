@@ -1,9 +1,9 @@
 """A class that the worker finds in the bots folder, as after an import while it runs."""
 
 from arena.submissions.register import ImportedBot, Register, write_register
-from arena.web import worker
-from arena.web.models import Competition
+from arena.web.worker import supervisor
 from tests.support import wait_until
+from tests.web.clients import first_event
 from tests.web.worker.club import bot, leaderboard, new_club
 
 
@@ -14,6 +14,6 @@ def test_the_board_is_closed_before_it_names_an_imported_student(empty_folder, t
         (bots / "student-a" / "bot.py").write_text(bot())
         record = ImportedBot("student-a", "moodle", [], [], None, owner, None, False)
         write_register(bots, Register([record]))
-        with worker.supervised(folder):
+        with supervisor.supervised():
             wait_until(lambda: "student-a" in str(leaderboard()))
-            assert Competition.get().visibility == "members"
+            assert first_event().visibility == "members"

@@ -9,13 +9,14 @@ from arena.web.worker.queue import queue_position, waiting_uploads
 from arena.web.worker.status import Status
 from arena.web.worker.tasks import Verdict
 from tests.support import wait_until
+from tests.web.clients import first_event, team_of
 from tests.web.worker.club import account, bot, upload
 
 
 def test_teams_take_turns(folder):
     first, second, third = (upload("eager", f"# {number}") for number in range(3))
     other = upload("other", "# other")
-    assert waiting_uploads() == [first, other, second, third]
+    assert waiting_uploads(first_event()) == [first, other, second, third]
 
     Upload.objects.filter(pk=first.pk).update(status="checking")
     latecomer = upload("latecomer", "# late")
@@ -28,12 +29,12 @@ def test_teams_take_turns(folder):
 def test_an_older_upload_that_finishes_last_does_not_play(folder):
     oldest, older, newer, broken = (upload("team", f"# {number}") for number in range(4))
     record_verdict(broken, Verdict(False, "FAILED"))
-    assert account("team").team.playing is None
+    assert team_of(account("team")).playing is None
     record_verdict(oldest, Verdict(True, "OK"))
-    assert account("team").team.playing == oldest
+    assert team_of(account("team")).playing == oldest
     record_verdict(newer, Verdict(True, "OK"))
     record_verdict(older, Verdict(True, "OK"))
-    assert account("team").team.playing == newer
+    assert team_of(account("team")).playing == newer
 
 
 def test_slow_checks_make_way_for_a_quick_one(folder, monkeypatch):
@@ -41,11 +42,11 @@ def test_slow_checks_make_way_for_a_quick_one(folder, monkeypatch):
     monkeypatch.setattr(checks, "SLOW_CHECK_SECONDS", 0.1)
     asleep = bot(on_message='time.sleep(3000 * (message["type"] == "turn"))')
     slow, quick = [upload(f"slow{n}", asleep) for n in range(3)], upload("quick", bot())
-    with closing(checks.Checker(folder, Status(folder.root))) as checker:
+    with closing(checks.Checker(folder.event(), Status(folder.root))) as checker:
         wait_until(lambda: checker.step() or quick.refresh_from_db() or quick.checked)
     assert quick.status == "accepted"
-    assert waiting_uploads() == slow[2:]
-    assert "takes long to check" in waiting_uploads()[0].verdict
+    assert waiting_uploads(first_event()) == slow[2:]
+    assert "takes long to check" in waiting_uploads(first_event())[0].verdict
 
 
 def test_a_check_that_always_crashes_ends_and_uses_no_quota(folder, monkeypatch):
@@ -53,6 +54,6 @@ def test_a_check_that_always_crashes_ends_and_uses_no_quota(folder, monkeypatch)
     monkeypatch.setattr(checks, "_LONGEST_WAIT", 0)
     monkeypatch.setattr(checks, "MOST_CRASHES", 2)
     sent = upload("alice", "pass")
-    with closing(checks.Checker(folder, Status(folder.root))) as checker:
+    with closing(checks.Checker(folder.event(), Status(folder.root))) as checker:
         wait_until(lambda: checker.step() or sent.refresh_from_db() or sent.status == "rejected")
     assert (sent.attempts, sent.server_failed, "crashes" in sent.verdict) == (2, True, True)

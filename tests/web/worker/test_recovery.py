@@ -14,10 +14,10 @@ import pytest
 
 from arena.errors import UsageError
 from arena.web import board, worker
-from arena.web.models import Job
 from arena.web.worker import supervisor
 from tests.cluster.conftest import dask  # noqa: F401 (a fixture)
 from tests.support import arena, wait_until
+from tests.web.clients import first_event
 from tests.web.worker.club import (
     DEALS,
     USUAL_BOOT,
@@ -37,14 +37,19 @@ from tests.web.worker.club import (
 _SUPERVISOR = """
 import sys, time
 from pathlib import Path
-from arena.web import worker
+from arena.web.application import start_django
 from arena.web.folder import ServerFolder
 
-worker.supervisor._BOOT = sys.argv[2]
-with worker.supervised(ServerFolder(Path(sys.argv[1]))):
-    while not worker.health().pid:
+start_django(ServerFolder(Path(sys.argv[1])))
+from arena.web import worker
+from arena.web.models import Event
+from arena.web.worker import supervisor
+
+worker.BOOT = sys.argv[2]
+with supervisor.supervised():
+    while not supervisor.health(Event.first()).pid:
         time.sleep(0.05)
-    print(worker.health().pid, flush=True)
+    print(supervisor.health(Event.first()).pid, flush=True)
     sys.stdin.read()
 """
 
@@ -53,8 +58,8 @@ with worker.supervised(ServerFolder(Path(sys.argv[1]))):
 def club(empty_folder, tmp_path):
     """Its worker starts its processes as it does for users."""
     with new_club(empty_folder, tmp_path / "club") as folder:
-        boot = supervisor._BOOT.replace("import main", "import cold_main as main")
-        with mock.patch.object(supervisor, "_BOOT", boot):
+        boot = worker.BOOT.replace("import main", "import cold_main as main")
+        with mock.patch.object(worker, "BOOT", boot):
             yield folder
 
 
@@ -70,14 +75,14 @@ def children_named(process, word):
 def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
     unhurried = 'time.sleep(0.02 if message["type"] == "start" else 0)'
     sent = upload("alice", bot("# first", unhurried))
-    command = [sys.executable, "-c", _SUPERVISOR, club.root, supervisor._BOOT]
+    command = [sys.executable, "-c", _SUPERVISOR, club.root, worker.BOOT]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         orphan = psutil.Process(int(server.stdout.readline()))
         reaches(sent, "checking", "accepted")
         family = [orphan, *orphan.children(recursive=True)]
         server.kill()
 
-    with worker.supervised(club):
+    with supervisor.supervised():
         first = worker_process()
         assert first != orphan
         wait_until(lambda: all(map(is_gone, family)))
@@ -94,10 +99,15 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
         wait_until(lambda: second.refresh_from_db() or second.server_failed)
         assert second.status != "rejected"
         assert "no fault of yours" in second.verdict
-        match = Job.objects.create(kind="match", upload=sent, opponent="random")
+        match = first_event().jobs.create(kind="match", upload=sent, opponent="random")
         reaches(match, "running", "done")
         first.kill()
-        wait_until(lambda: worker.health().alive and worker.health().restarts == 1)
+        wait_until(
+            lambda: (
+                supervisor.health(first_event()).alive
+                and supervisor.health(first_event()).restarts == 1
+            )
+        )
         assert checked(second).status == "accepted"
         assert "no fault of yours" not in second.verdict
         assert not second.server_failed
@@ -105,19 +115,20 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
         assert settled(club)["games"] == 3 * 2 * DEALS
         assert stored_games(club) == games + 2 * 2 * DEALS
 
-    assert not worker.health().alive
+    assert not supervisor.health(first_event()).alive
     assert "saved leaderboard" in arena("verify", cwd=club.root).stdout.lower()
     assert (club.root / "results" / "reports" / "alice.txt").exists()
 
     (club.root / "arena.toml").write_text("seats = 3")
-    with pytest.raises(UsageError, match="--seats was 2 and is now 3"), worker.supervised(club):
+    with pytest.raises(UsageError, match="--seats was 2 and is now 3"), supervisor.supervised():
         pass
 
 
 @pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
 def test_the_worker_gives_way_to_the_pages(club):
-    usual = {"_BOOT": USUAL_BOOT, "_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}
-    with mock.patch.multiple(supervisor, **usual), worker.supervised(club):
+    usual = {"_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}
+    usual_boot = mock.patch.object(worker, "BOOT", USUAL_BOOT)
+    with usual_boot, mock.patch.multiple(supervisor, **usual), supervisor.supervised():
         process = worker_process()
         assert process.nice() >= 10
         if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked
@@ -127,13 +138,13 @@ def test_the_worker_gives_way_to_the_pages(club):
 @pytest.mark.slow
 def test_a_full_disk_delays_an_upload_and_rejects_none(club):
     """No file of the worker's, or of a process that it starts, may grow."""
-    with worker.supervised(club):
+    with supervisor.supervised():
         before, process = settled(club), worker_process()
         limits = process.rlimit(resource.RLIMIT_FSIZE)
         process.rlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
         sent = upload("alice", bot("# on a full disk"))
-        wait_until(lambda: worker.health().trouble)
-        assert worker.health().alive
+        wait_until(lambda: supervisor.health(first_event()).trouble)
+        assert supervisor.health(first_event()).alive
         assert leaderboard() == before
         process.rlimit(resource.RLIMIT_FSIZE, limits)
         assert checked(sent).status == "accepted"
@@ -150,7 +161,7 @@ def test_no_bot_or_build_can_read_the_servers_files(empty_folder, tmp_path):
         (tools / "open.txt").write_text("anybody's")
         (club.root / "backup.zip").write_text("a backup")
         rival = upload("rival", bot("# a secret plan"))
-        with worker.supervised(club):
+        with supervisor.supervised():
             checked(rival)
             settled(club)
             secrets = [path for path in club.root.rglob("*") if path.is_file()]
@@ -170,8 +181,8 @@ def test_no_bot_or_build_can_read_the_servers_files(empty_folder, tmp_path):
             )
             assert checked(sent).status == "accepted", sent.verdict
             assert "found nothing" in sent.build_log
-            match = Job.objects.create(kind="match", upload=sent, opponent="rival")
-            grade = Job.objects.create(kind="grade", options={"deals": 1})
+            match = first_event().jobs.create(kind="match", upload=sent, opponent="rival")
+            grade = first_event().jobs.create(kind="grade", options={"deals": 1})
             assert finished(match).result["faults"] == {"a": 0, "b": 0}
             for table in finished(grade).result, settled(club):
                 (spy,) = [one for one in table["bots"] if one["name"] == "spy"]
@@ -183,11 +194,11 @@ def test_no_bot_or_build_can_read_the_servers_files(empty_folder, tmp_path):
 def test_the_games_move_to_a_cluster(empty_folder, tmp_path, dask):  # noqa: F811
     dask.start_scheduler()
     settings = f'cluster = "{dask.address}"'
-    with new_club(empty_folder, tmp_path / "club", settings) as club, worker.supervised(club):
+    with new_club(empty_folder, tmp_path / "club", settings) as club, supervisor.supervised():
         assert checked(upload("alice", bot("# on a cluster"))).status == "accepted"
         wait_until(lambda: len(leaderboard()["bots"]) == 3)
         assert stored_games(club) == 0
         assert all(one["provisional"] for one in leaderboard()["bots"])
-        assert board.View(None).file("index.html")[0].count(b">provisional<") == 3
+        assert board.View(first_event(), None).file("index.html")[0].count(b">provisional<") == 3
         dask.start_worker()
         assert not any("provisional" in one for one in settled(club)["bots"])

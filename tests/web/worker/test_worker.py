@@ -11,10 +11,12 @@ from django.utils import timezone
 
 from arena.cache import cache_folder
 from arena.store import open_results
-from arena.web import board, uploads, worker
+from arena.web import board, uploads
 from arena.web.accounts import create_account
-from arena.web.models import Competition, Job, Team, Upload
+from arena.web.models import Event, Job, Team, Upload
+from arena.web.worker import supervisor
 from tests.support import SEED, arena, wait_until
+from tests.web.clients import configure, first_event, team_of
 from tests.web.worker.club import (
     DEALS,
     account,
@@ -36,7 +38,7 @@ pytestmark = pytest.mark.not_quick  # the fixture would wait for a worker that -
 def club(empty_folder, tmp_path_factory):
     with new_club(empty_folder, tmp_path_factory.mktemp("worker") / "club") as folder:
         create_account("organiser", organiser=True)
-        with worker.supervised(folder):
+        with supervisor.supervised():
             checked(upload("alice", bot("# first"), bot__toml='name = "rank_order"'))
             checked(upload("bob", bot("# bob")))
             settled(folder)
@@ -45,12 +47,12 @@ def club(empty_folder, tmp_path_factory):
 
 @pytest.fixture
 def competition(club):
-    yield Competition.objects
-    Competition.objects.update(visibility="public", frozen_at=None)
+    yield Event.objects
+    configure(visibility="public", frozen_at=None)
 
 
 def view(name=None):
-    return board.View(name and account(name))
+    return board.View(first_event(), name and account(name))
 
 
 def replay(viewer, game):
@@ -76,7 +78,7 @@ def test_a_bot_has_its_teams_name_and_the_board_is_the_commands(club):
 
 
 def test_a_rejection_explains_itself_and_leaves_the_last_version_playing(club):
-    before = account("bob").team.playing
+    before = team_of(account("bob")).playing
     broken = checked(upload("bob", "import helper\n", helper__py="1 / 0\n"))
     assert broken.status == "rejected"
     assert not broken.server_failed
@@ -84,11 +86,11 @@ def test_a_rejection_explains_itself_and_leaves_the_last_version_playing(club):
     assert "helper.py" in broken.verdict
     for path in club.root, cache_folder(), broken.source.name:
         assert str(path) not in broken.verdict + broken.build_log
-    assert account("bob").team.playing == before
+    assert team_of(account("bob")).playing == before
 
 
 def test_going_back_to_a_version_reuses_its_games(club):
-    first, before = account("alice").team.playing, settled(club)
+    first, before = team_of(account("alice")).playing, settled(club)
     second = checked(upload("alice", bot("# second")))
     assert settled(club) != before
     games = stored_games(club)
@@ -137,8 +139,8 @@ def test_the_report_names_no_path_and_its_transcript_brings_the_fault_back(club,
 
 def test_a_match_is_private_and_unrated(club):
     settled(club)
-    games, own = stored_games(club), account("bob").team.playing
-    job = finished(Job.objects.create(kind="match", upload=own, opponent="rank_order"))
+    games, own = stored_games(club), team_of(account("bob")).playing
+    job = finished(first_event().jobs.create(kind="match", upload=own, opponent="rank_order"))
     played = view("bob").match_games(job)
     assert view("bob").match_opponent(job) == "rank_order"
     assert len(played) == job.result["games"] > 0
@@ -150,7 +152,7 @@ def test_a_match_is_private_and_unrated(club):
     assert view("alice").match_games(job) == []
     assert stored_games(club) == games
 
-    gone = finished(Job.objects.create(kind="match", upload=own, opponent="nobody"))
+    gone = finished(first_event().jobs.create(kind="match", upload=own, opponent="nobody"))
     assert "left the ladder" in gone.error
 
 
@@ -202,9 +204,9 @@ def test_disqualifying_takes_a_bot_off_the_board_until_it_is_undone(club):
 
 def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_path):
     settled(club)
-    final = Job.objects.create(kind="final", options={"top": 1})
-    grade = Job.objects.create(kind="grade", options={"deals": 2, "against": ["random"]})
-    refused = Job.objects.create(kind="grade", options={"stage": "league"})
+    final = first_event().jobs.create(kind="final", options={"top": 1})
+    grade = first_event().jobs.create(kind="grade", options={"deals": 2, "against": ["random"]})
+    refused = first_event().jobs.create(kind="grade", options={"stage": "league"})
     assert finished(final).result["settled"], final.error
     assert final.result["ranking"][0]["name"] == "rank_order"
     teams = set(Team.objects.exclude(playing=None).values_list("name", flat=True))
@@ -227,7 +229,7 @@ def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_
 def test_only_the_latest_round_takes_a_newer_upload(club):
     def version_in(stage, **options):
         options |= {"stage": stage, "deals": 1, "against": ["random"]}
-        job = finished(Job.objects.create(kind="grade", options=options))
+        job = finished(first_event().jobs.create(kind="grade", options=options))
         return next(one["version"] for one in job.result["bots"] if one["name"] == "bob")
 
     def newer(comment):
@@ -245,8 +247,8 @@ def test_only_the_latest_round_takes_a_newer_upload(club):
 
 
 def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
-    job = Job.objects.create(kind="grade", options={"stage": "long", "deals": 10**8})
-    wait_until(lambda: any("Playing:" in doing for doing in worker.health().doing))
+    job = first_event().jobs.create(kind="grade", options={"stage": "long", "deals": 10**8})
+    wait_until(lambda: any("Playing:" in doing for doing in supervisor.health(first_event()).doing))
     assert checked(upload("erin", bot("# erin"))).status == "accepted"
     Team.objects.filter(name="bob").update(disqualified="copied code")
     wait_until(lambda: "bob" not in view("organiser").opponents())

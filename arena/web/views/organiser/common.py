@@ -17,18 +17,18 @@ from django.utils import timezone
 
 from arena.errors import ArenaError, UsageError
 from arena.files import file_stem
-from arena.web.models import Action, Competition
+from arena.web.models import Action, Site
 from arena.web.roles import MemberRequest
 
 
 def record(request: MemberRequest, what: str) -> None:
     """Logs an action, and confirms it on the next page."""
-    Action.objects.create(who=request.user.name, what=what)
+    Action.objects.create(event=request.event, who=request.user.name, what=what)
     messages.success(request, what)
 
 
 def page(request: MemberRequest, name: str, /, **context: object) -> HttpResponse:
-    with timezone.override(Competition.get().time_zone):  # for the times in forms
+    with timezone.override(Site.get().time_zone):  # for the times in forms
         return render(request, f"organiser/{name}.html", context)
 
 

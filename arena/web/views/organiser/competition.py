@@ -11,12 +11,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from arena.web.models import Competition, new_code
+from arena.web.event_settings import change_settings, time_setting
+from arena.web.models import Event, Site, new_code
 from arena.web.pages import time_text
 from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page, record, time_field
 
-Visibility = Competition.Visibility
+Visibility = Event.Visibility
 
 
 @cache
@@ -56,13 +57,14 @@ class SettingsForm(forms.Form):
         label="Largest team", min_value=1, max_value=100, help_text="With 1, everybody works alone."
     )
 
-    def __init__(self, data: Any, competition: Competition) -> None:
-        super().__init__(data, initial=vars(competition))
+    def __init__(self, data: Any, event: Event) -> None:
+        site = Site.get()
+        super().__init__(data, initial=vars(site) | vars(event) | {"deadline": event.deadline})
         self._need_consent: tuple[str, ...] = ()
-        if competition.visibility == Visibility.ANONYMOUS:
+        if event.visibility == Visibility.ANONYMOUS:
             self._need_consent, self._why = (Visibility.PUBLIC, Visibility.MEMBERS), "is anonymous"
             hint = "Tick this to leave the pseudonyms. Whoever saw both boards can match them up."
-        elif competition.visibility == Visibility.MEMBERS and competition.has_class:
+        elif event.visibility == Visibility.MEMBERS and site.has_class:
             self._need_consent, self._why = (Visibility.PUBLIC,), "has students' names"
             hint = "Tick this to show your students' names to everybody."
         else:
@@ -89,22 +91,26 @@ class FreezeForm(forms.Form):
 
 
 def _page(request: MemberRequest, **given: object) -> HttpResponse:
-    blank = {"form": SettingsForm(None, Competition.get()), "freeze_form": FreezeForm()}
-    return page(request, "settings", **(blank | given), now=timezone.now())
+    blank = {"form": SettingsForm(None, request.event), "freeze_form": FreezeForm()}
+    return page(request, "settings", **(blank | given))
 
 
 def settings(request: MemberRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    competition = Competition.get()
-    form, zone = SettingsForm(request.POST, competition), request.POST.get("time_zone")
+    form, zone = SettingsForm(request.POST, request.event), request.POST.get("time_zone")
     with timezone.override(zone if zone in _zones() else "UTC"):
         if not form.is_valid():
             return _page(request, form=form)
     form.cleaned_data.pop("real_names", None)
-    changes = {k: v for k, v in form.cleaned_data.items() if v != getattr(competition, k)}
+    changes = {k: v for k, v in form.cleaned_data.items() if v != form.initial[k]}
     with transaction.atomic():
-        Competition.objects.update(**changes)
+        if "deadline" in changes:
+            due = time_setting(changes["deadline"], str(zone))
+            change_settings(request.event.folder, {("due",): due})
+        Site.objects.update(time_zone=zone)
+        own = {k: v for k, v in changes.items() if k not in ("deadline", "time_zone")}
+        Event.objects.filter(pk=request.event.pk).update(**own)
         for name, value in changes.items():
             shown = time_text(value, str(zone)) if isinstance(value, datetime) else value
             what = name.replace("_", " ")
@@ -116,22 +122,22 @@ def settings(request: MemberRequest) -> HttpResponse:
 
 @transaction.atomic
 def freeze(request: MemberRequest) -> HttpResponse:
-    competition, form = Competition.get(), FreezeForm(request.POST)
+    event, form = Event.objects.filter(pk=request.event.pk), FreezeForm(request.POST)
     if "lift" in request.POST:
-        Competition.objects.update(frozen_at=None)
+        event.update(frozen_at=None)
         record(request, "Lifted the freeze of the leaderboard.")
-    elif competition.frozen_at is None:  # or a second click would show a later board
-        with timezone.override(competition.time_zone):
+    elif event.get().frozen_at is None:  # or a second click would show a later board
+        with timezone.override(Site.get().time_zone):
             if not form.is_valid():
                 return _page(request, freeze_form=form)
-        Competition.objects.update(frozen_at=(moment := form.cleaned_data["moment"]))
-        record(request, f"Froze the leaderboard from {time_text(moment, competition.time_zone)}.")
+        event.update(frozen_at=(moment := form.cleaned_data["moment"]))
+        record(request, f"Froze the leaderboard from {time_text(moment, Site.get().time_zone)}.")
     return redirect("settings")
 
 
 @transaction.atomic
 def join_code(request: MemberRequest) -> HttpResponse:
     closing = "close" in request.POST
-    Competition.objects.update(join_code="" if closing else new_code())
+    Site.objects.update(join_code="" if closing else new_code())
     record(request, "Closed joining by code." if closing else "Made a new join code.")
     return redirect("settings")

@@ -6,12 +6,13 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 
 from arena.errors import UsageError
-from arena.web import worker
-from arena.web.application import current_folder, current_settings
+from arena.web.application import current_folder
+from arena.web.event_settings import in_force
 from arena.web.game import require_same_game
-from arena.web.models import Action, Job, Team, Upload
+from arena.web.models import Action, Job, Upload
 from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page
+from arena.web.worker import supervisor
 from arena.web.worker.queue import waiting_uploads
 
 LISTED = 100
@@ -19,20 +20,21 @@ LISTED = 100
 
 def overview(request: MemberRequest) -> HttpResponse:
     try:
-        require_same_game(current_settings())
+        require_same_game(request.event.settings)
         refusal = ""
     except UsageError as error:
         refusal = str(error)
-    uploads = Upload.objects.select_related("team")
-    unfinished = Job.objects.filter(status__in=Job.UNFINISHED)
-    queue = [*uploads.filter(status=Upload.Status.CHECKING), *waiting_uploads()]
+    uploads = Upload.objects.filter(team__event=request.event).select_related("team")
+    unfinished = request.event.jobs.filter(status__in=Job.UNFINISHED)
+    queue = [*uploads.filter(status=Upload.Status.CHECKING), *waiting_uploads(request.event)]
     return page(
         request,
         "overview",
         refusal=refusal,
-        health=worker.health(),
+        mistake=in_force(request.event.folder).mistake,
+        health=supervisor.health(request.event),
         free_bytes=shutil.disk_usage(current_folder().root).free,
-        playing=Team.objects.exclude(playing=None).filter(disqualified="").count(),
+        playing=request.event.teams.exclude(playing=None).filter(disqualified="").count(),
         waiting=len(queue),
         queue=queue[:LISTED],
         jobs=unfinished.select_related("upload__team").order_by("pk")[:LISTED],
@@ -41,5 +43,5 @@ def overview(request: MemberRequest) -> HttpResponse:
 
 
 def log(request: MemberRequest) -> HttpResponse:
-    pages = Paginator(Action.objects.order_by("-pk"), LISTED)
+    pages = Paginator(Action.objects.select_related("event").order_by("-pk"), LISTED)
     return page(request, "log", actions=pages.get_page(request.GET.get("page")))

@@ -14,7 +14,8 @@ from arena.text import listed, plural
 from arena.web.accounts import create_account, new_link
 from arena.web.class_list import invite_class
 from arena.web.downloads import download_source
-from arena.web.models import Account, Competition, Team, Upload
+from arena.web.event_settings import change_settings, time_setting
+from arena.web.models import Account, Event, Site, Upload
 from arena.web.pages import time_text
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
@@ -52,19 +53,19 @@ def people(request: MemberRequest) -> HttpResponse:
     form = InviteForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_shown(form), transaction.atomic():
-            invited = _invite(form)
+            invited = _invite(form, request.event)
             names = listed([account.name for account in invited], most=8)
             record(request, f"Made {plural(len(invited), 'invitation')}: {names}.")
             return _new_links(request, invited)
-    teams = Team.objects.annotate(uploaded=Count("uploads")).prefetch_related("members")
+    teams = request.event.teams.annotate(uploaded=Count("uploads")).prefetch_related("members")
     return page(request, "people", form=form, teams=teams.select_related("playing").order_by("key"))
 
 
-def _invite(form: InviteForm) -> list[Account]:
+def _invite(form: InviteForm, event: Event) -> list[Account]:
     invited = []
     if file := form.cleaned_data["roster"]:
         with on_disk(file) as path:
-            invited += invite_class(read_roster(path))
+            invited += invite_class(read_roster(path), event)
     for name in filter(str.strip, form.cleaned_data["names"].splitlines()):
         try:
             invited.append(create_account(name))
@@ -80,7 +81,7 @@ def _new_links(request: MemberRequest, invited: list[Account]) -> HttpResponse:
     rows = [
         {
             "name": account.name,
-            "team": account.team.name,
+            "team": account.team_in(request.event).name,
             "full_name": account.full_name,
             "id": next(iter(account.student_ids), ""),
             "email": next((id for id in account.student_ids if "@" in id), ""),
@@ -103,26 +104,30 @@ def link(request: MemberRequest, account_id: int) -> HttpResponse:
 
 
 def team_page(request: MemberRequest, team_id: int, **given: object) -> HttpResponse:
-    team = get_object_or_404(Team, pk=team_id)
-    blank = {"extension_form": ExtensionForm(initial=vars(team)), "ruling_form": RulingForm()}
+    team = get_object_or_404(request.event.teams, pk=team_id)
+    until = {"extension": team.deadline if team.extended else None}
+    blank = {"extension_form": ExtensionForm(initial=until), "ruling_form": RulingForm()}
     uploads = team.uploads.select_related("account").order_by("-number")
     return page(request, "team", team=team, uploads=uploads, **(blank | given))
 
 
 @transaction.atomic
 def extend(request: MemberRequest, team_id: int) -> HttpResponse:
-    team, competition = get_object_or_404(Team, pk=team_id), Competition.get()
-    form = ExtensionForm(request.POST)
-    with timezone.override(competition.time_zone):
+    team, zone = get_object_or_404(request.event.teams, pk=team_id), Site.get().time_zone
+    form, deadline = ExtensionForm(request.POST), request.event.deadline
+    with timezone.override(zone):
         until = form.cleaned_data["extension"] if form.is_valid() else None
-    if until and not (competition.deadline and until > competition.deadline):
+    if until and not (deadline and until > deadline):
         form.add_error("extension", "Give a time after the deadline, which is under Settings.")
     if form.errors:
         return team_page(request, team_id, extension_form=form)
-    team.extension = until
-    team.save(update_fields=["extension"])
+    times: dict[str, str | None] = dict.fromkeys(team.extended)
+    times |= {member.student.id: time_setting(until, zone) for member in team.members.all()}
+    change_settings(
+        request.event.folder, {("grading", "extensions", id): times[id] for id in times}
+    )
     if until:
-        record(request, f"Gave {team.name} until {time_text(until, competition.time_zone)}.")
+        record(request, f"Gave {team.name} until {time_text(until, zone)}.")
     else:
         record(request, f"Removed the extension of {team.name}.")
     return redirect("manage-team", team.pk)
@@ -130,7 +135,7 @@ def extend(request: MemberRequest, team_id: int) -> HttpResponse:
 
 @transaction.atomic
 def rule(request: MemberRequest, team_id: int) -> HttpResponse:
-    team, form = get_object_or_404(Team, pk=team_id), RulingForm(request.POST)
+    team, form = get_object_or_404(request.event.teams, pk=team_id), RulingForm(request.POST)
     if "reinstate" in request.POST:
         team.disqualified = ""
         record(request, f"Reinstated {team.name}.")
@@ -144,8 +149,10 @@ def rule(request: MemberRequest, team_id: int) -> HttpResponse:
 
 
 def upload(request: MemberRequest, upload_id: int) -> HttpResponse:
-    return page(request, "upload", upload=get_object_or_404(Upload, pk=upload_id))
+    return page(
+        request, "upload", upload=get_object_or_404(Upload, pk=upload_id, team__event=request.event)
+    )
 
 
 def source(request: MemberRequest, upload_id: int) -> HttpResponseBase:
-    return download_source(get_object_or_404(Upload, pk=upload_id))
+    return download_source(get_object_or_404(Upload, pk=upload_id, team__event=request.event))

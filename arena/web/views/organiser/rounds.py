@@ -3,13 +3,13 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.functional import lazy
 
 from arena.errors import UsageError
 from arena.feedback.grade_pages import FOLDER_NAME
@@ -19,13 +19,12 @@ from arena.settings import load_settings
 from arena.standings.grades import grading_stage
 from arena.store import GRADE, open_results
 from arena.submissions.manifest import MAX_NAME
-from arena.web import worker
-from arena.web.application import current_folder, current_settings
 from arena.web.downloads import download, zipped
-from arena.web.models import Job
+from arena.web.models import Event, Job
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record
+from arena.web.worker import supervisor
 from arena.workflows.gradebook import fill_gradebook
 from arena.workflows.progress import Progress, Reporter
 from arena.workflows.setup import shipped_bots
@@ -37,6 +36,9 @@ class _RoundForm(forms.Form):
     finish_in = forms.CharField(
         label="Time limit", required=False, max_length=40, help_text="Optional, such as 20m or 2h."
     )
+
+    def __init__(self, event: Event, data: Any, prefix: str) -> None:
+        super().__init__(data, prefix=prefix)
 
     def clean_finish_in(self) -> str:
         typed: str = self.cleaned_data["finish_in"]
@@ -52,11 +54,6 @@ class FinalForm(_RoundForm):
     field_order = ("top",)
 
 
-def _usual_baselines() -> str:
-    usual = current_settings().rules.baseline
-    return f"With none: those of the earlier round, of arena.toml, or else {usual}."
-
-
 class GradingForm(_RoundForm):
     stage = forms.CharField(
         label="Name",
@@ -67,9 +64,7 @@ class GradingForm(_RoundForm):
     against = forms.MultipleChoiceField(
         label="Baselines",
         required=False,
-        choices=lambda: {name: name for name in shipped_bots(current_settings().generic)},
         widget=forms.CheckboxSelectMultiple,
-        help_text=lazy(_usual_baselines, str)(),
     )
     regrade = forms.BooleanField(
         label="Take late and changed bots into an earlier round",
@@ -84,6 +79,14 @@ class GradingForm(_RoundForm):
         help_text="Optional. The usual 1,000 give a score to about 2 points either way.",
     )
     field_order = ("stage", "against", "deals", "finish_in")
+
+    def __init__(self, event: Event, data: Any, prefix: str) -> None:
+        super().__init__(event, data, prefix)
+        against, settings = self.fields["against"], event.settings
+        assert isinstance(against, forms.ChoiceField)
+        against.choices = [(name, name) for name in shipped_bots(settings.generic)]
+        usual = ", ".join(Path(name).stem for name in settings.baselines)
+        against.help_text = f"With none: those of the earlier round, or else {usual}."
 
 
 class GradebookForm(forms.Form):
@@ -106,67 +109,74 @@ class GradebookForm(forms.Form):
 _FORMS: dict[str, type[_RoundForm]] = {"final": FinalForm, "grade": GradingForm}
 
 
-def _rounds() -> QuerySet[Job]:
-    return Job.objects.exclude(kind=Job.Kind.MATCH).order_by("-pk")
+def _rounds(request: MemberRequest) -> QuerySet[Job]:
+    return request.event.jobs.exclude(kind=Job.Kind.MATCH).order_by("-pk")
 
 
 def rounds(request: MemberRequest, **given: object) -> HttpResponse:
-    blank = {kind: form(prefix=kind) for kind, form in _FORMS.items()}
-    return page(request, "rounds", jobs=_rounds(), **(blank | given))
+    blank = {kind: form(request.event, None, kind) for kind, form in _FORMS.items()}
+    return page(request, "rounds", jobs=_rounds(request), **(blank | given))
 
 
 @transaction.atomic
 def start(request: MemberRequest, kind: str) -> HttpResponse:
-    form = _FORMS[kind](request.POST, prefix=kind)
-    if form.is_valid() and Job.objects.filter(kind=kind, status__in=Job.UNFINISHED).exists():
+    form = _FORMS[kind](request.event, request.POST, kind)
+    if form.is_valid() and request.event.jobs.filter(kind=kind, status__in=Job.UNFINISHED).exists():
         form.add_error(None, "One is under way. Wait for it, or cancel it.")
     if form.errors:
         return rounds(request, **{kind: form})
-    job = Job.objects.create(kind=kind, options={k: v for k, v in form.cleaned_data.items() if v})
+    job = request.event.jobs.create(
+        kind=kind, options={k: v for k, v in form.cleaned_data.items() if v}
+    )
     record(request, f"Started the {job}.")
     return redirect("round", job.pk)
 
 
 def result(request: MemberRequest, job_id: int, form: GradebookForm | None = None) -> HttpResponse:
-    job, doing = get_object_or_404(_rounds(), pk=job_id), worker.health().doing
+    job, doing = (
+        get_object_or_404(_rounds(request), pk=job_id),
+        supervisor.health(request.event).doing,
+    )
     return page(request, "round", job=job, form=form or GradebookForm(), doing=doing)
 
 
 @transaction.atomic
 def cancel(request: MemberRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(_rounds(), pk=job_id)
+    job = get_object_or_404(_rounds(request), pk=job_id)
     why = "It was cancelled. Start it again to go on from the games that it has played."
     if job.move_to(Job.Status.FAILED, error=why):
         record(request, f"Cancelled the {job}.")
     return redirect("round", job.pk)
 
 
-def _graded(job_id: int) -> tuple[Job, str]:
-    job = get_object_or_404(Job, pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE)
+def _graded(request: MemberRequest, job_id: int) -> tuple[Job, str]:
+    job = get_object_or_404(
+        request.event.jobs, pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE
+    )
     return job, (job.result or {})["stage"]
 
 
 def grades(request: MemberRequest, job_id: int) -> HttpResponse:
-    _, stage = _graded(job_id)
-    with open_results(current_settings().results) as results:
+    _, stage = _graded(request, job_id)
+    with open_results(request.event.settings.results) as results:
         text = grade_sheet(grading_stage(results, stage)).render("csv")
     return download(text.encode(), f"{file_stem(stage)}.csv")
 
 
 def feedback(request: MemberRequest, job_id: int) -> HttpResponse:
-    name = file_stem(_graded(job_id)[1])
-    folder = current_settings().results / FOLDER_NAME / name
+    name = file_stem(_graded(request, job_id)[1])
+    folder = request.event.settings.results / FOLDER_NAME / name
     if not folder.is_dir():
         raise Http404
     return download(zipped(folder, name), f"{name}-feedback.zip")
 
 
 def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
-    (job, stage), form = _graded(job_id), GradebookForm(request.POST, request.FILES)
+    (job, stage), form = _graded(request, job_id), GradebookForm(request.POST, request.FILES)
     if form.is_valid():
         file, news = form.cleaned_data.pop("file"), list[Progress]()
         typed = {name: value for name, value in form.cleaned_data.items() if value}
-        settings = replace(current_folder().settings(), stage=stage, **typed)
+        settings = replace(request.event.folder.settings(), stage=stage, **typed)
         with refusals_shown(form), on_disk(file) as path:
             filled = fill_gradebook(path, settings, Reporter(news.append), typed, on_a_server=True)
             record(request, f"Filled in {path.name} from the {job}.")

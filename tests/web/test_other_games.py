@@ -16,9 +16,10 @@ from arena.web.models import Action, Site, Team
 from arena.web.worker.league import PATIENCE
 from tests.publish.site.test_other_games import HOSTILE, HOSTILE_TITLE, PALACE_WORDS
 from tests.support import arena, arena_process, wait_until
-from tests.web.clients import first_event, (
+from tests.web.clients import (
     NEW_PASSWORD,
     PASSWORD,
+    first_event,
     text_of,
     use_folder,
 )

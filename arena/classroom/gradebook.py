@@ -12,6 +12,7 @@ from arena.classroom.owners import describe
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.errors import UsageError
+from arena.standings import grades
 from arena.text import name_key
 
 # The headings of the notes, in the order that they are shown: those that need a decision last.
@@ -118,7 +119,7 @@ class Filler:
                 sure[row.number][match.hand_in] = match
             for row in match.doubtful:
                 doubtful[row.number].append(match)
-            if not match.rows:
+            if not (match.rows or self._is_absent(match)):
                 self._notes[NO_ROW].append(f"{describe(match.student)}: {self._result(match)}")
         if not (sure or doubtful):
             raise UsageError(
@@ -140,6 +141,9 @@ class Filler:
         points = maximums[0] if len(maximums) == 1 else None
         return Filled(column.upload(), summary, notes, points, self._written)
 
+    def _is_absent(self, match: Match) -> bool:
+        return self._earned[match.hand_in].grade.status == grades.MISSING
+
     def _counting(self, matches: list[Match]) -> list[Match]:
         def standing(match: Match) -> tuple[bool, bool]:
             mark = self._earned[match.hand_in]
@@ -153,9 +157,9 @@ class Filler:
         if own is not None:
             instead = "".join(f"; {self._working(row, match, 'else')}" for match in matches)
             self._note(OWN, row, f"{self._put(row, own)}{instead}")
-        elif len(matches) == 1:
+        elif len(matches) == 1 and not self._is_absent(matches[0]):
             self._mark(row, matches[0])
-        elif matches:
+        elif len(matches) > 1:
             self._undecided(row, matches, "Keep one, and `arena exclude` the rest")
         elif doubtful:
             self._undecided(row, doubtful, "Put its id in the right row")

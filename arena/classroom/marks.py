@@ -12,7 +12,7 @@ from arena.classroom.lateness import LatePolicy, as_number, by_student, grading_
 from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
 from arena.settings import Settings
-from arena.standings.grades import UNFINISHED, Grade
+from arena.standings.grades import MISSING, UNFINISHED, Grade
 from arena.text import name_key, plural, unknown
 
 CASES = ("failed", "missing", "excluded", "disqualified")
@@ -89,7 +89,7 @@ class Mark:
 
     def _case(self, late: LatePolicy, submitted: datetime | None) -> str:
         status = self.grade.status
-        if status in ("excluded", "disqualified"):
+        if status in ("excluded", "disqualified", MISSING):
             return status
         if not late.accepts(self.owner.students, submitted):
             return "missing"
@@ -114,7 +114,7 @@ class Mark:
 
     def _penalty_in_words(self, points: float | None) -> str:
         late = f"{plural(self.days_late, 'day')} late"
-        if self.case == "missing":
+        if self.case == "missing" and self.days_late:
             return f"the hand-in does not count: it was {late}, which is past the last day"
         if self.case == UNTIMED:
             return "not known, since the hand-in has no time"

@@ -5,6 +5,7 @@ import zlib
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from hashlib import sha256
@@ -65,16 +66,26 @@ def write_feedback(
     folder = stage.folder / within
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    pages = _Pages(stage, grades, marks, anonymous or (stage.folder / KEY_FILE).exists())
-    stage.config.rules.require_code()  # even if no replay is made
+    pages = _Pages(stage, grades, marks, anonymous)
     with remembering(stage, "feedback") as memory:
         return folder, replace_own_files(stage.folder, pages.render(memory), 0o600, within)
+
+
+def feedback_pages(
+    stage: Results, grades: list[Grade], marks: Mapping[str, Steps]
+) -> dict[str, bytes]:
+    """By file name, those of the bots in `marks`. One page is made sooner than all are recalled."""
+    with remembering(stage, "feedback") if len(marks) > 1 else nullcontext(Memory()) as memory:
+        pages = _Pages(stage, grades, marks, anonymous=False).render(memory)
+        return {name: page.make() for name, page in pages}
 
 
 class _Pages:
     def __init__(
         self, stage: Results, grades: list[Grade], marks: Mapping[str, Steps], anonymous: bool
     ) -> None:
+        stage.config.rules.require_code()  # even if no replay is made
+        anonymous = anonymous or (stage.folder / KEY_FILE).exists()
         self._stage, self._config = stage, stage.config
         self._grades, self._marks = grades, marks
         names = [grade.name for grade in self._grades]
@@ -110,7 +121,7 @@ class _Pages:
             "commitment": self._config.commitment,
         }
         played, practised = self._stage.batch_counts(), self._stage.practice.batch_counts()
-        for grade in self._grades:
+        for grade in (grade for grade in self._grades if grade.name in self._marks):
             stored = played.get(grade.name), practised.get(grade.name)
             key = key_of(replace(grade, rank=None), stored, self._labels)
             values = self._values(grade, memory.get(key, partial(self._play, grade)))

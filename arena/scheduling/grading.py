@@ -36,6 +36,7 @@ class Intake:
     ungraded: list[Submission] = field(default_factory=list)  # to be built and played
     graded: dict[Entrant, int] = field(default_factory=dict)  # with the deals that each has
     idle: list[Entrant] = field(default_factory=list)  # which are not even built
+    rejected: list[Entrant] = field(default_factory=list)  # which never reached the folder
     # The names of those that the organiser should hear of.
     new: list[str] = field(default_factory=list)
     mended: list[str] = field(default_factory=list)

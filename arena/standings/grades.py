@@ -18,6 +18,8 @@ from arena.store.repeats import Repeats
 from arena.text import name_key, unknown
 
 UNFINISHED = "unfinished"  # the status of a bot that works, but has yet to play all its deals
+# On a server, those of a team whose uploads were all rejected, and of one that made none.
+REJECTED, MISSING = "rejected", "missing"
 WHY_UNFINISHED = "It has not played all its deals. Run `arena grade` again."
 
 

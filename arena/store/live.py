@@ -1,15 +1,16 @@
 """Quick reading of a results folder whose writer has checked it, and is adding to it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.store.journal import connect_to_read
-from arena.store.model import Lineup
+from arena.store.model import Entrant, Lineup, Run, StoredBatch
 from arena.store.reader import Results, lineup_of
 from arena.store.schema import FILE_NAME, FORMAT_VERSION, explaining_failures, format_of
 
@@ -26,8 +27,77 @@ def showable_deals(first_deals: Deals, lengths: Deals, sides: int) -> NDArray[np
     return np.asarray((begun - ended).cumsum()[:-1] == sides)
 
 
+class Moment(NamedTuple):
+    """How far the results had got, and those rows that are changed in place."""
+
+    last_batch: int
+    last_run: int  # of any stage
+    last_standings: int
+    run: Run  # the league's latest
+    bots: list[Entrant]
+
+
 class LiveResults(Results):
     """Batches are numbered as they are stored, so `last_batch` stands for a moment in the past."""
+
+    _past: Moment | None = None
+
+    @property
+    def moment(self) -> Moment:
+        query = "SELECT max(id), (SELECT coalesce(max(run), 0) FROM standings) FROM runs"
+        ((run, standings),) = self._all(query)
+        return Moment(self.last_batch, run, standings, self.runs[-1], self.versions(False))
+
+    def moment_of(self, last_batch: int, bots: Container[str]) -> Moment:
+        """As near as the batches tell: each of these bots in the version that played last."""
+        query = (
+            "SELECT max(batches.id), max(run), lineup, bots, versions FROM batches JOIN lineups "
+            "ON lineups.id = lineup WHERE stage = ? AND batches.id <= ? GROUP BY lineup ORDER BY 1"
+        )
+        last_run, played = self.runs[0].id, dict[str, str]()
+        for _, run, *row in self._all(query, self.stage.name, last_batch):
+            last_run = max(last_run, run)
+            played.update(zip(*lineup_of(*row)[1:], strict=True))
+        then = {
+            bot.name: bot
+            for bot in reversed(self.versions())
+            if bot.name in bots and played.get(bot.name, bot.version) == bot.version
+        }
+        (run,) = (run for run in self.runs if run.id == last_run)
+        return Moment(last_batch, last_run, last_run, run, sorted(then.values()))
+
+    def go_back_to(self, moment: Moment) -> None:
+        """From now on it reads as it did then, but for the rulings."""
+        self._past = moment
+        for statement in (
+            "PRAGMA query_only = OFF",
+            "CREATE TEMP VIEW batches AS SELECT * FROM main.batches "
+            f"WHERE id <= {moment.last_batch}",
+            f"CREATE TEMP VIEW runs AS SELECT * FROM main.runs WHERE id <= {moment.last_run}",
+            "CREATE TEMP VIEW standings AS SELECT * FROM main.standings "
+            f"WHERE run <= {moment.last_standings}",
+            "CREATE TEMP TABLE stages AS SELECT * FROM main.stages "
+            "WHERE name IN (SELECT stage FROM runs) ORDER BY rowid",
+            "PRAGMA query_only = ON",
+        ):
+            self._database.execute(statement)
+
+    @property
+    def runs(self) -> list[Run]:
+        return [*super().runs[:-1], self._past.run] if self._past else super().runs
+
+    def versions(self, everything: bool = True) -> list[Entrant]:
+        return self._past.bots if self._past and not everything else super().versions(everything)
+
+    def batches_after(self, last_batch: int) -> Iterator[StoredBatch]:
+        """Of every version, in the order that they were stored, and without their games."""
+        rest = (
+            "lineup, bots, versions, rotation, first_deal, deals, sandbox, places, stalled, "
+            "faulted, spending, incidents, x'' "
+            "FROM batches CROSS JOIN lineups ON lineups.id = lineup"
+        )
+        for row in self._paged("batches.id", rest, "stage = ?", self.stage.name, start=last_batch):
+            yield StoredBatch(lineup_of(*row[1:4]), *row[4:])
 
     @property
     def revision(self) -> int:

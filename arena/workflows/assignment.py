@@ -71,7 +71,9 @@ def is_closed(stage: Results) -> bool:
     return stage.stage.name in earlier or assignment_of(stage.stage).closed
 
 
-def current_marking(settings: Settings, assignment: Assignment) -> Marking:
+def marking_of(assignment: Assignment, closed: bool, settings: Settings) -> Marking:
+    if closed and assignment.marking:
+        return assignment.marking
     late = late_policy(settings, _register(settings))
     return read_marking(settings, late).also_by(assignment.known_as)
 
@@ -186,7 +188,7 @@ def leave_feedback(
     """`grades` spares computing them again, if the caller has just done so."""
     assignment, grades = assignment_of(stage.stage), grades or compute_grades(stage)
     marks = marks_of(stage, assignment, grades)
-    steps = {mark.grade.name: _steps(mark, assignment) for mark in marks}
+    steps = {mark.grade.name: team_steps(mark, assignment) for mark in marks}
     folder, in_the_way = write_feedback(stage, grades, steps, anonymous)
     for path in in_the_way:
         reporter.warn(f"{path} is not arena's, so it stays. Move it and run again for a new page.")
@@ -194,7 +196,7 @@ def leave_feedback(
     return marks
 
 
-def _steps(mark: Mark, assignment: Assignment) -> Steps:
+def team_steps(mark: Mark, assignment: Assignment) -> Steps:
     """A group shares its page, so that says nothing of one member's own mark."""
     marking, points = assignment.marking, assignment.points
     steps = mark.steps(points)
@@ -206,6 +208,12 @@ def _steps(mark: Mark, assignment: Assignment) -> Steps:
     if len(own) > 1:
         return [*steps, ("Note", "Your teacher has set some members' marks: see the gradebook.")]
     (given,) = own
+    return own_steps(mark, given, points)
+
+
+def own_steps(mark: Mark, given: float | str | None, points: float | None) -> Steps:
+    """For one student, whom the teacher may have `given` a mark."""
+    steps = mark.steps(points)
     if isinstance(given, int | float):
         given = f"{given:.2f} of {points:g} points" if points else f"{given:.2f} points"
-    return [*steps[:-1], ("Mark", f"{given}, set by your teacher")]
+    return steps if given is None else [*steps[:-1], ("Mark", f"{given}, set by your teacher")]

@@ -48,6 +48,7 @@ class Check:
     log: list[dict[str, Any]] | None  # the lines of its stderr, if they were asked for
     text: str
     reason: str | None  # why it is not `ok`
+    _verdict: str  # `text` without the log
     _omitted: int  # from the middle of the log
     _version: str  # the hash of its files
     _build: Build = field(repr=False, compare=False)
@@ -101,10 +102,14 @@ def check_path(
 
 
 def check_bot(
-    bot: Submission, settings: Settings, reporter: Reporter, handed_in: Path | None = None
+    bot: Submission,
+    settings: Settings,
+    reporter: Reporter,
+    handed_in: Path | None = None,
+    log: bool = False,
 ) -> Check:
     """A hand-in gets the usual check, whatever the settings ask of an author's."""
-    usual = replace(settings, opponent=(), games=None, seed=None, log=False)
+    usual = replace(settings, opponent=(), games=None, seed=None, log=log)
     return _Checker(bot, usual, reporter, handed_in).run()
 
 
@@ -219,7 +224,8 @@ class _Checker:
             omitted, move_text = log.omitted, self._settings.rules.presenter().move_text
             text = f"{log_text(entries, omitted, move_text)}\n\n{verdict}"
         facts = ok, built.language, built.entry, [*built.warnings, *warnings]
-        return Check(*facts, entries, text, None if ok else verdict, omitted, version, built)
+        reason = None if ok else verdict
+        return Check(*facts, entries, text, reason, verdict, omitted, version, built)
 
 
 def _folder_advice(path: Path | None, tryout: Tryout) -> str:

@@ -57,6 +57,8 @@ def tidy_reason(typed: str) -> str:
 
 def _stored_name(typed: str, stages: list[Results]) -> str:
     names = {name_key(bot.name): bot.name for stage in stages for bot in stage.versions()}
+    # A server may have ruled on a team that has no bot yet.
+    names = {name_key(r.name): r.name for stage in stages[:1] for r in stage.rulings} | names
     if name_key(typed) not in names:
         raise UsageError(unknown("bot", typed, sorted(names.values())))
     return names[name_key(typed)]

@@ -40,18 +40,19 @@ def run_grading(
     same_assignment: bool = False,
     anonymous: bool = False,
     feedback: bool = True,
+    rejected: Mapping[Entrant, str] | None = None,
 ) -> GradeSheet:
     """With no `submissions`, grades the attempts that count in the folder of bots.
 
     Once there are grades, `settings.deals` adds to their deals only with `more_deals`.
+    `rejected` are hand-ins that a server turned away, with their times. They count as failed.
     """
     with claim_for_play(settings) as store:
         store.stage = find_stage(store, settings.stage)
         settings = as_stored(settings, store, reporter, keep=settings.given)
         before = assignments.assignment_of(store.stage)
         closed = assignments.is_closed(store) and not same_assignment
-        marking = closed and before.marking
-        marking = marking or assignments.current_marking(settings, before)
+        marking = assignments.marking_of(before, closed, settings)
         if submissions is None:
             if settings.bots and not closed:
                 for outcome in bring_up_to_date(settings.bots, marking.late):
@@ -73,6 +74,10 @@ def run_grading(
             store.stage = store.stage._replace(settings=fixed)
         intake = take_in(store, submissions, regrade, closed)
         now = _after(msgspec.structs.replace(before, marking=marking), settings, intake, closed)
+        for bot, time in () if closed else (rejected or {}).items():
+            if bot.name not in intake.gone:
+                intake.rejected.append(bot)
+                now.submitted[bot.name] = time
         if not same_assignment:
             _require_same_folder(before, now, intake, regrade)
         store.stage = assignments.with_assignment(store.stage, now)
@@ -150,6 +155,7 @@ def _play(
     copies = {bot: kept_copy(store.folder, bot.version, bot.entry) for bot in short}
     submissions = intake.ungraded + [replace(c, name=bot.name) for bot, c in copies.items() if c]
     entrants = {bot: _stored_log(store, bot) for bot in (*intake.graded, *intake.idle)}
+    entrants |= dict.fromkeys(intake.rejected, "")
     entered = [*entrants, *([] if store.blank else store.versions())]
     names = [bot.name for bot in submissions] + [bot.name for bot in entered]
     baselines = apart_from(baselines, names)

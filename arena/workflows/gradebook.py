@@ -56,7 +56,7 @@ def fill_gradebook(
         column = Column(roster, heading, points, stage.config.rules.title)
         matches = match_students(roster, list(map(owner_of, grades)))
 
-        marking = (closed and before.marking) or assignments.current_marking(settings, before)
+        marking = assignments.marking_of(before, closed, settings)
         known_as, submitted = before.known_as, before.submitted
         if not closed:
             submitted = assignments.current_times(settings, before)

@@ -248,3 +248,19 @@ def test_the_scale_is_straight_between_its_pairs_and_flat_beyond():
 def test_a_wrong_grading_table_is_explained(table, message):
     with pytest.raises(UsageError, match=message):
         grading(**table)
+
+
+def test_a_servers_students_are_found_by_canvass_own_id_or_any_other(check):
+    sheet = (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Palace (7)\n    Points Possible,,,,,10\n"
+        '"Byron, Ada",101,,,A,{}\n"Li, Bo",102,555,,A,{}\n"Oz, Cy",103,102,,A,{}\n'
+        '"Wu, Di",104,,,A,{}\n'
+    )
+    owners = {
+        "Ada Byron [101, ada]": 0.1,
+        "Bo Li [555, 102, bo]": 0.2,
+        "Cy Oz [102, cy]": 0.3,  # which is Bo's in the other column
+        "ace [104, ace]": 0.4,
+    }
+    grades = [grade(f"{owner} (server)", score) for owner, score in owners.items()]
+    assert check(sheet, ["1.00", "2.00", "3.00", "4.00"], *grades) == {}

@@ -20,6 +20,7 @@ STATUSES = {
     "toolchain_missing": "its language is not installed",
     "build_failed": "did not build",
     "startup_failed": "did not start",
+    "rejected": "no upload passed the check",
     "excluded": "left out by the organiser",
     "disqualified": "ruled out by the organiser",
 }

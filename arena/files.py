@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import time
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -208,13 +209,19 @@ def digest_of(path: Path) -> str | None:
 
 def file_stem(bot: str) -> str:
     """The name itself, if it is harmless. If not, a hash keeps what is left of it unique."""
-    safe = re.sub(r"[^\w .+-]", "_", bot[:_LONGEST]).lstrip("_ .+-").rstrip(" .")
+    kept = (c if _is_harmless(c) else "_" for c in bot[:_LONGEST])
+    safe = "".join(kept).lstrip("_ .+-'").rstrip(" .")
     safe = safe.encode(encoding := sys.getfilesystemencoding(), "ignore").decode(encoding)
     if not is_possible_name(safe):
         safe = f"bot {safe}"
     if safe == bot:
         return bot
     return f"{safe or 'bot'}~{sha256(bot.encode()).hexdigest()[:12]}"
+
+
+def _is_harmless(character: str) -> bool:
+    """The vowels of Hindi and Thai are marks, and not letters."""
+    return character in "_ .+-'\u2019" or unicodedata.category(character)[0] in "LMN"
 
 
 class Busy(Exception):

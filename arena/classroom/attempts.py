@@ -18,6 +18,7 @@ from arena.settings import Settings, load_settings
 from arena.submissions import swap
 from arena.submissions.register import (
     REGISTER,
+    SERVER,
     ImportedBot,
     KeptAttempt,
     Register,
@@ -28,7 +29,6 @@ from arena.submissions.register import (
 )
 
 Change = Literal["new", "updated", "unchanged", "kept"]
-_SERVER = "server"  # its records are not of an import
 
 
 class Outcome(NamedTuple):
@@ -90,7 +90,7 @@ def open_register(folder: Path) -> Register:
     if register.bots and not register.senders:
         bots = BotsFolder(folder)
         for bot in register.bots:
-            if bot.source != _SERVER and bot.students and (bot.digest or bots.entries(bot.name)):
+            if bot.source != SERVER and bot.students and (bot.digest or bots.entries(bot.name)):
                 bot.digest = bot.digest or bots.digest_of(bot.name) or ""  # that import was killed
                 register.senders.append(_sender_of(bot))
     return register
@@ -198,7 +198,7 @@ def _refresh(bot: ImportedBot, counting: Counting, bots: BotsFolder, policy: Lat
 
 def _retired(bots: BotsFolder, register: Register, current: set[str]) -> Iterator[Outcome]:
     for bot in register.bots:
-        if bot.source == _SERVER or bot.name in current:
+        if bot.source == SERVER or bot.name in current:
             continue
         entries = bots.entries(bot.name)
         if not entries or (bots.digest_of(bot.name) or "edited") in (bot.digest, bot.incoming):

@@ -181,13 +181,13 @@ class _Index:
             if id := fold(roster.id_in(row, column)):
                 self._exact[id].append(row)
                 if id not in ids:  # an address often starts with the login
-                    self._near[_plain(id.partition("@")[0])].append(row)
+                    self._near[plain_id(id.partition("@")[0])].append(row)
 
     def find(self, id: str) -> list[Row]:
-        return self._exact.get(id) or self._near.get(_plain(id)) or []
+        return self._exact.get(id) or self._near.get(plain_id(id)) or []
 
 
-def _plain(id: str) -> str:
+def plain_id(id: str) -> str:
     """A spreadsheet may save 01001 as 1001, or as 1,001.00."""
     number = _FORMATTED.fullmatch(id)
     return re.sub(r"\D", "", number[1]).lstrip("0") if number else id

@@ -13,6 +13,9 @@ from arena.submissions.register import Student
 _PARTICIPANT = re.compile(r"([^\d@]{3,}?)\s*(\d+)")
 _POINTS_POSSIBLE = re.compile(r"pointspossible|max(imum)?(points|grade|score)|maximum|outof")
 _CANVAS_SPLIT_NAMES = ["LastName", "FirstName", "ID"]
+_GIVEN_NAME = r"(first|given|vor)name|prenom|voornaam|nombre|nome|имя"
+_PART_OF_NAME = rf"{_GIVEN_NAME}|(last|family|sur|nach)name"
+_SUFFIX = re.compile(r"|[js]r|ii+|iv")
 _FOOTER = re.compile(r"totals?|(class|overall)?average|median")
 
 
@@ -52,9 +55,28 @@ class Roster:
         return re.sub(r"""^[#']|^="(.*)"$""", r"\1", row[column]).strip()
 
     def name_in(self, row: Row) -> str:
-        names = [row[column] for column in self.name_columns if row[column]]
-        whole = [name for name in names if all(part in name for part in names)]
-        return " ".join(whole[:1] or names)
+        return self._name_from(row, self.name_columns)
+
+    def own_name_in(self, row: Row) -> str:
+        """As its bearer would write it, with the given name first."""
+        columns = sorted(self.name_columns, key=lambda c: not self._heading_is(_GIVEN_NAME, c))
+        last, _, first = (name := self._name_from(row, columns)).partition(",")
+        if _SUFFIX.fullmatch(squash(first)):
+            return name.replace(",", "")
+        return f"{first} {last}".strip()
+
+    def _name_from(self, row: Row, columns: list[int]) -> str:
+        """Some sheets have the whole name beside its parts. But Jones is not all of Jo Jones."""
+        names = {column: row[column] for column in columns if row[column]}
+        words = {word for name in names.values() for word in name.replace(",", " ").split()}
+        for column, name in names.items():
+            within = name if len(names) > 2 else name.replace(",", " ").split()
+            if not self._heading_is(_PART_OF_NAME, column) and all(w in within for w in words):
+                return name
+        return " ".join(names.values())
+
+    def _heading_is(self, kind: str, column: int) -> bool:
+        return bool(re.fullmatch(kind, squash(self.headings[column])))
 
     def student_in(self, row: Row, column: int | None = None) -> Student:
         """With the id in `column`, or else with the first that the row has."""

@@ -70,7 +70,7 @@ class Submission:
     @property
     def snapshot(self) -> Path:
         """The unpacked files, in this machine's cache."""
-        return _snapshot_folder(self.version)
+        return snapshot_folder(self.version)
 
     def read_files(self) -> Tree:
         with suppress(OSError):
@@ -277,7 +277,7 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
     key = cache.key_of("archive", VERSION, hashlib.sha256(data).digest())
     if note := cache.read_note(key):
         version, *files = note.decode().split("\0")
-        if cache.use(_snapshot_folder(version)):
+        if cache.use(snapshot_folder(version)):
             return version, tuple(files)
     version, stored = store(unwrap({name: data}))
     cache.write_note(key, "\0".join((version, *stored)).encode())
@@ -287,12 +287,12 @@ def _take_snapshot(path: Path) -> tuple[str, tuple[str, ...]]:
 def store(tree: Tree) -> tuple[str, tuple[str, ...]]:
     """Puts the files in the cache, and returns their version and paths."""
     version = version_of(tree)
-    target = _snapshot_folder(version)
+    target = snapshot_folder(version)
     if not cache.use(target):
         with cache.filling(target) as draft:
             write_tree(tree, draft)
     return version, tuple(sorted(tree))
 
 
-def _snapshot_folder(version: str) -> Path:
+def snapshot_folder(version: str) -> Path:
     return cache.cache_folder() / "sources" / version

@@ -13,6 +13,7 @@ from arena.files import file_stem, replace_file
 from arena.text import name_key, printable
 
 REGISTER = "_imported.json"  # a tournament skips names that start with _
+SERVER = "server"  # the source of a team's bot, where an import has the course system
 UNREADABLE = "UNREADABLE.txt"  # stands in for a hand-in whose files could not be copied
 
 
@@ -27,7 +28,7 @@ class Student(Struct, frozen=True, omit_defaults=True):
 
 
 class ImportedBot(Struct):
-    name: str  # of the bot and of its folder
+    name: str  # of the bot. Its folder has the `file_stem`, which for an import is the same
     source: str  # the course system
     keys: list[str]  # by which a later download is seen to hold the same hand-in
     students: list[Student]
@@ -75,7 +76,8 @@ class Register(Struct):
     senders: list[Sender] = []
 
     def by_name(self) -> dict[str, ImportedBot]:
-        return {name_key(bot.name): bot for bot in self.bots}
+        """By the name of each one's folder."""
+        return {name_key(file_stem(bot.name)): bot for bot in self.bots}
 
 
 def read_register(folder: Path) -> Register:
@@ -86,7 +88,7 @@ def read_register(folder: Path) -> Register:
     try:
         register = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Register)
         for bot in register.bots:
-            if file_stem(bot.name) != bot.name:
+            if bot.source != SERVER and file_stem(bot.name) != bot.name:
                 raise ValueError(f"{bot.name!r} cannot be a folder's name")
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UsageError(

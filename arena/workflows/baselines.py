@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -92,6 +93,10 @@ def keep_copy(results: Path, bot: Submission) -> None:
         remove_drafts(folder)
         with drafted(folder) as draft:
             write_tree(bot.read_files(), draft / file_stem(bot.stem))
+
+
+def forget_copy(results: Path, version: str) -> None:
+    shutil.rmtree(_place(results, version), ignore_errors=True)
 
 
 def kept_copy(results: Path, version: str, entry: str | None = None) -> Submission | None:

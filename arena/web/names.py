@@ -1,0 +1,105 @@
+"""What a person or a team may be called, and which names look alike. Imports nothing of Django."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from itertools import chain, count
+
+import regex
+
+from arena.errors import UsageError
+from arena.submissions.filetypes import is_set_aside
+from arena.text import name_key, printable
+
+MAX_NAME = 40
+_UNSEEN = r"[\p{Default_Ignorable_Code_Point}\N{BRAILLE PATTERN BLANK}]"
+# Persian and Indic scripts need the joiners, and some Japanese names a variation selector.
+_STRAY = regex.compile(rf"(?V1)[{_UNSEEN}--[\u200c\u200d\p{{Variation_Selector}}]]")
+_FOREIGN = regex.compile(r"(?V1)[^\p{L}\p{M}\p{N}\u200c\u200d ._+&'()\-[\p{P}--\p{ASCII}]]")
+_START = regex.compile(r"['\u2019]?[\p{L}\p{N}]")
+_TOWER = regex.compile(r"\p{M}{7}")  # of accents, which would run over the lines above
+
+
+def as_written(typed: str) -> str:
+    """Without what a paste brings along. NFKC would take a Thai vowel apart."""
+    return " ".join(unicodedata.normalize("NFC", _STRAY.sub("", typed)).split())
+
+
+def login_key(typed: str) -> str:
+    """A phone types another apostrophe than a keyboard."""
+    return " ".join(name_key(as_written(typed)).replace("\u2019", "'").split())
+
+
+def tidy_name(typed: str) -> str:
+    name = as_written(typed)
+    if not regex.sub(_UNSEEN, "", name).strip():
+        raise UsageError("That name is blank. Type one that can be read.")
+    if len(name) > MAX_NAME or _FOREIGN.search(name) or _TOWER.search(name) or not _starts(name):
+        raise UsageError(
+            f"“{printable(typed[:60])}” cannot be a name. A name has up to {MAX_NAME} letters, "
+            "digits, spaces and the signs ' . - _ + & ( ), and starts with a letter or a digit."
+        )
+    return name
+
+
+def _starts(name: str) -> bool:
+    return bool(_START.match(name)) and not is_set_aside(name)
+
+
+class Names:
+    """Those that are in use."""
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._by_look = {look: name for name in names for look in _looks(name)}
+
+    def add(self, name: str) -> None:
+        self._by_look |= dict.fromkeys(_looks(name), name)
+
+    def like(self, name: str) -> str | None:
+        return next(filter(None, map(self._by_look.get, _looks(name))), None)
+
+    def require_free(self, typed: str) -> str:
+        name = tidy_name(typed)
+        if other := self.like(name):
+            is_same = login_key(other) == login_key(name)
+            problem = "is taken" if is_same else "looks too much like one that is taken"
+            raise UsageError(f"The name {name} {problem}. Choose another.")
+        return name
+
+    def take_near(self, text: str, otherwise: str = "student") -> str:
+        """For text that nobody can be asked to mend, such as a roster's. It may get a number."""
+        plain = " ".join(_TOWER.sub("", _FOREIGN.sub(" ", as_written(text))).split())
+        start = _START.search(plain)
+        plain = plain[start.start() :] if start else otherwise
+        numbered = (f"{plain[: MAX_NAME - 5].rstrip()} {number}" for number in count(2))
+        name = next(n for n in chain([plain[:MAX_NAME].rstrip()], numbered) if not self.like(n))
+        self.add(name)
+        return name
+
+
+@lru_cache(20_000)
+def _looks(name: str) -> list[tuple[str, str]]:
+    """Case is folded before the look is taken, never after, or Ian would be Lan."""
+    return [("as typed", _skeleton(name)), ("in any case", _skeleton(name_key(name)))]
+
+
+def _skeleton(name: str) -> str:
+    """Equal for texts that are confusable, as Unicode's report 39 has it."""
+    seen = regex.sub(_UNSEEN, "", unicodedata.normalize("NFKD", name))
+    return " ".join(unicodedata.normalize("NFD", seen.translate(_prototypes())).split())
+
+
+@cache
+def _prototypes() -> dict[int, str]:
+    """The library lists each pair both ways, so a prototype is the one with more twins."""
+    from confusable_homoglyphs.confusables import confusables_data
+
+    def weight(text: str) -> tuple[int, int, str]:
+        return -len(confusables_data.get(text, ())), -len(text), text
+
+    prototypes = {}
+    for text, twins in confusables_data.items():
+        if len(character := text.strip("\u200e")) == 1:
+            prototype = min(text, *(twin["c"] for twin in twins), key=weight)
+            prototypes[ord(character)] = prototype.strip("\u200e")
+    return prototypes

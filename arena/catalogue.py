@@ -1,6 +1,7 @@
 """The games that arena has. Everything else gets its `Ruleset` here, and names no game."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,16 @@ def settled_by(name: str | Path) -> list[str]:
     """The settings that this value of `--rules` stands for."""
     preset = PRESETS.get(str(name).strip().lower())
     return [*preset.changes, *(["seats"] if preset.seats else [])] if preset else []
+
+
+def named_games() -> dict[str, str]:
+    """What `--rules` takes besides a file, each with a few words."""
+    from arena.other_games import openspiel
+
+    games = {name: f"Palace, {name}: {preset.meaning}" for name, preset in PRESETS.items()}
+    with suppress(UsageError):  # the extra is not installed
+        games |= {OPENSPIEL + name: f"OpenSpiel: {name}" for name in openspiel.playable()}
+    return games
 
 
 def catalogue_text() -> str:

@@ -16,7 +16,7 @@ from arena.errors import ArenaError, UsageError
 @options.option(
     "--to",
     "BOTS|URL",
-    "The tournament's folder of bots, or the address of a server.",
+    "The tournament's folder of bots, or the address of an event on a server.",
     required=True,
 )
 @options.option(

@@ -76,9 +76,8 @@ def version() -> str:
 def game_class(label: str) -> type[SpielGame]:
     name, kinds = label.removeprefix(OPENSPIEL), _kinds()
     if name not in kinds:
-        playable = (name for name, kind in kinds.items() if not _refusal(kind))
         hint = " Give its settings as --rule KEY=VALUE." if "(" in name else ""
-        raise UsageError(unknown("OpenSpiel game", name, playable) + hint)
+        raise UsageError(unknown("OpenSpiel game", name, playable()) + hint)
     if why := _refusal(kind := kinds[name]):
         raise UsageError(f"OpenSpiel's {name} cannot be played: {why}. See `arena rules --list`.")
     # An opening would leave nothing to play of a game in which each seat moves once.
@@ -94,6 +93,10 @@ def game_class(label: str) -> type[SpielGame]:
         "PUBLIC_MOVES": is_open,
     }
     return type(name, (SpielGame,), options)
+
+
+def playable() -> list[str]:
+    return [name for name, kind in _kinds().items() if not _refusal(kind)]
 
 
 def listing() -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
+from arena.web.errors import Refused
 from arena.web.models import Upload
 
 _BYTES = "application/octet-stream"
@@ -19,6 +20,8 @@ def download(content: bytes, name: str) -> HttpResponse:
 
 def download_source(upload: Upload) -> HttpResponseBase:
     """One file as it came, or several in a zip."""
+    if not upload.source.exists():
+        raise Refused(404, "The files of that version have been deleted.")
     if upload.source.is_dir():
         name = f"{upload.team.name}-{upload.number}"
         return download(zipped(upload.source, name), f"{name}.zip")
@@ -26,9 +29,9 @@ def download_source(upload: Upload) -> HttpResponseBase:
 
 
 def zipped(folder: Path, top: str) -> bytes:
-    """The files directly in `folder`, in an archive whose one folder is `top`."""
+    """The files in `folder`, in an archive whose one folder is `top`."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", strict_timestamps=False) as packed:
-        for path in sorted(folder.iterdir()):
-            packed.write(path, f"{top}/{path.name}")
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            packed.write(path, f"{top}/{path.relative_to(folder)}")
     return archive.getvalue()

@@ -71,5 +71,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    message = "That form is out of date, or cookies are off. Go back, reload it and send it again."
-    return error_response(request, 403, message)
+    why = "That form is out of date, or cookies are off. Go back, reload it and send it again."
+    return error_response(request, 403, f"{what_was_lost(request)}. {why}")
+
+
+def what_was_lost(request: HttpRequest) -> str:
+    return "Your upload was not received" if request.FILES else "Nothing was saved"

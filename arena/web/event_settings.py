@@ -1,5 +1,6 @@
 """An event's arena.toml, which is the only record of its rules, deadline, extensions and scale."""
 
+import re
 from collections.abc import Mapping, MutableMapping
 from dataclasses import replace
 from datetime import datetime
@@ -90,7 +91,9 @@ def checked(file: Path) -> Settings:
     try:
         read_marking(settings := settings_in(file))
     except UsageError as error:
-        raise UsageError(str(error).replace(str(file), "The event's settings")) from None
+        place = rf"{re.escape(str(file))}(, line \d+|, under \[grading\])?(: )?"
+        problem = re.sub(place, lambda at: "" if at[2] else FILE_NAME, str(error))
+        raise UsageError(problem.replace("The deadline (due, or --due)", "due")) from None
     return settings
 
 

@@ -12,6 +12,7 @@ from django.utils.cache import get_conditional_response
 from arena.errors import GameError, UsageError
 from arena.web.errors import DISK_FULL, Refused, error_response, is_disk_full, not_found
 from arena.web.models import Action
+from arena.web.multipart import keep_folders
 from arena.web.roles import EventRequest, known_events
 
 HEADERS = {
@@ -60,6 +61,7 @@ class Everywhere:
         self._get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        keep_folders(request)
         response = self._get_response(request)
         for name, value in HEADERS.items():
             response.setdefault(name, value)

@@ -63,7 +63,7 @@ class Event(models.Model):
     opens = models.DateTimeField(null=True, blank=True)  # until then it is the organisers' alone
     frozen_at = models.DateTimeField(null=True, blank=True)
     upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
-    disk_quota = models.PositiveIntegerField(default=256)  # MiB, for each team
+    disk_quota = models.PositiveIntegerField(default=512)  # MiB, for each team
     team_size = models.PositiveIntegerField(default=4)
 
     @classmethod
@@ -198,6 +198,7 @@ class Upload(models.Model):
         CHECKING = "checking"
         ACCEPTED = "accepted"
         REJECTED = "rejected"
+        DELETED = "deleted"  # by its team, to make room
 
     UNFINISHED = Status.QUEUED, Status.CHECKING
 
@@ -208,6 +209,7 @@ class Upload(models.Model):
     path = models.TextField()  # in the uploads folder: KEY/FILE for one file, KEY for several
     label = models.TextField()  # the files' names, for people
     size = models.PositiveIntegerField()
+    entries = models.PositiveIntegerField(default=1)  # files and folders
 
     # The worker writes the rest.
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED, db_index=True)

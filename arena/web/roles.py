@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -11,7 +12,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
-from arena.web.errors import Refused, error_response
+from arena.web.errors import Refused, error_response, what_was_lost
 from arena.web.models import Account, Event, Team
 
 View = Callable[..., HttpResponseBase]
@@ -63,7 +64,7 @@ class Role:
                 if request.user.is_authenticated:
                     raise Refused(403, "This page is for the organiser.")
                 if request.method == "POST":  # which cannot be repeated after the login
-                    return redirect("login")
+                    return _dropped(request)
                 return redirect_to_login(request.get_full_path())
             if request.method not in methods:
                 response = error_response(request, 405, "Go back, and use the page's own buttons.")
@@ -76,7 +77,13 @@ class Role:
         return guarded
 
 
-def with_token(method: str, route: str, view: View, name: str) -> URLPattern:
+def _dropped(request: HttpRequest) -> HttpResponseBase:
+    why = "since you had been logged out. Log in, and send it again."
+    messages.error(request, f"{what_was_lost(request)}, {why}")
+    return redirect("login")
+
+
+def with_token(methods: str, route: str, view: View, name: str) -> URLPattern:
     """For the API. It takes no notice of cookies, and so needs no CSRF token."""
 
     @csrf_exempt
@@ -87,8 +94,8 @@ def with_token(method: str, route: str, view: View, name: str) -> URLPattern:
         account = Account.objects.filter(tokens__digest=digest(secret.strip())).first()
         if account is None:
             raise Refused(401, "That token is wrong or was revoked. Make one under Account.")
-        if request.method != method:
-            raise Refused(400, f"This address takes {method}, not {request.method}.")
+        if request.method not in (taken := methods.split()):
+            raise Refused(400, f"This address takes {' or '.join(taken)}, not {request.method}.")
         request.user = account
         request.events = known_events(request)
         if name := arguments.pop("event", None):

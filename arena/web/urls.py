@@ -7,6 +7,7 @@ from arena.web.roles import anyone, member, spectator, with_token
 from arena.web.views import account, api, events, games, handout, joining, public, versions
 
 _SITE_FILE = r"^(?!api/)(?P<path>.+\.\w+)$"
+_EVENT = "api/v1/events/<event>"
 
 urlpatterns = [
     anyone.get("static/<name>", public.static, "static"),
@@ -30,6 +31,7 @@ urlpatterns = [
     member.get("my/versions/<int:number>", versions.version, "version"),
     member.get("my/versions/<int:number>/source", versions.source, "source"),
     member.post("my/versions/<int:number>/play", versions.go_back, "go-back"),
+    member.post("my/versions/<int:number>/delete", versions.delete, "delete-version"),
     member.get("my/game", handout.game, "game-file"),
     member.get("my/games", games.games, "games"),
     member.get("my/matches", games.matches, "matches"),
@@ -39,6 +41,9 @@ urlpatterns = [
     with_token("GET", "api/v1/leaderboard", api.leaderboard, "api-leaderboard"),
     with_token("POST", "api/v1/submissions", api.submissions, "api-submissions"),
     with_token("GET", "api/v1/submissions/<int:upload_id>", api.submission, "api-submission"),
+    with_token("GET POST", "api/v1/events", api.events, "api-events"),
+    with_token("GET", f"{_EVENT}/leaderboard", api.leaderboard, "api-event-leaderboard"),
+    with_token("POST", f"{_EVENT}/submissions", api.submissions, "api-event-submissions"),
     path("organiser/", include("arena.web.views.organiser")),
     spectator.get("", public.site, "site"),
     re_path(_SITE_FILE, spectator.guard(public.site, "GET", "HEAD"), name="site-file"),

@@ -46,7 +46,7 @@ def upload_bot(source: Path, url: str, token: str, reporter: Reporter) -> Upload
     with _Client(url, token) as client:
         if client.is_exposed:
             reporter.warn("with http:// anyone on the way can read your token. Prefer https://.")
-        upload = client.call("POST", "submissions", files={"file": _pack(source)})
+        upload = client.call("POST", f"{client.event}submissions", files={"file": _pack(source)})
         reporter.note(f"The server has it, as upload {upload.id}. It is checked even if you leave.")
         said, pause, answered = "", 0.1, time.monotonic()
         while upload.status in ("queued", "checking"):
@@ -115,8 +115,10 @@ class _Client(requests.Session):
             raise UsageError("That is no token. Copy it again from your account's page.")
         self._token = token
         self.auth = self._sign  # as a mere header, it would give way to ~/.netrc
-        # A server has a host to itself, so the address of any of its pages will do.
+        # A server has a host to itself, so the address of any of an event's pages will do.
         self.url = f"{parts.scheme}://{parts.netloc}/"
+        event = re.match(r"/(?:api/v1/)?(events/[^/]+)", parts.path)
+        self.event = f"{event[1]}/" if event else ""
         self.is_exposed = parts.scheme == "http" and not _LOOPBACK.fullmatch(parts.hostname or "")
 
     def call(self, method: str, path: str, **more: Any) -> Upload:

@@ -2,6 +2,7 @@ import io
 import re
 import tomllib
 import zipfile
+from urllib.parse import urljoin
 
 import pytest
 from django.test import Client
@@ -31,7 +32,7 @@ def test_the_handouts_links_lead_somewhere(log_in, name):
         if link.startswith("#"):
             assert f'id="{link[1:]}"' in page
         else:
-            assert ada.get(link if link[0] == "/" else f"/handout/{link}").status_code == 200, link
+            assert ada.get(urljoin("/handout/", link)).status_code == 200, link
 
 
 def test_there_is_a_starter_for_every_language(folder):

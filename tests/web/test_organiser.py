@@ -94,7 +94,7 @@ def test_a_deadline_is_read_in_the_zone_that_comes_with_it(boss):
     before = logged()
     post(boss, "settings", **paris)
     assert logged() == before
-    post(boss, "settings", **paris | {"deadline": ""})
+    post(boss, "settings", **paris | {"deadline": "", "initial-deadline": "2031-07-01 23:59"})
     assert (first_event().deadline, logged()[-1]) == (None, "Removed the deadline.")
 
 

@@ -19,8 +19,9 @@ ROUTES = {
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
     "my-bot upload games matches ask-for-match report game-file",
-    "owner": "revoke-token version source go-back match",
-    "any token": "api-submissions api-leaderboard",
+    "owner": "revoke-token version source go-back delete-version match",
+    "any token": "api-submissions api-leaderboard "
+    "api-events api-event-submissions api-event-leaderboard",
     "owner's token": "api-submission",
 }
 # The board is drawn by the worker, which is not running here. test_author.py has a real one.
@@ -64,6 +65,7 @@ def club(log_in):
 def path_to(route, club):
     file = "site.css" if route.name == "static" else "protocol.md"
     texts = {"secret": club.link, "name": file, "language": "python", "path": "about.html"}
+    texts["event"] = "main"
     arguments = {name: texts.get(name, 1) for name in route.pattern.regex.groupindex}
     return reverse(route.name, kwargs=arguments)
 

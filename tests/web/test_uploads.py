@@ -1,11 +1,13 @@
 import errno
 import io
 import os
+import re
 import zipfile
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
@@ -114,8 +116,63 @@ def test_a_files_name_cannot_lead_out_of_its_folder(folder, ada, script, name, s
         assert b"<img src=x" not in ada.get("/my/").content + ada.get("/my/versions/1").content
 
 
-def test_two_files_of_one_name_are_refused(script):
-    assert "upload a zip" in error_of(post_named(script, b"a/x.py", b"b/x.py"))[1]
+def test_several_files_keep_their_folders(ada, script):
+    assert post_named(script, b"main.py", b"a/x.py", b"a\\\\b/50%2F.py").status_code == 202
+    archive = zipfile.ZipFile(io.BytesIO(ada.get("/my/versions/1/source").getvalue()))
+    assert archive.namelist() == ["ada-1/a/b/50%2F.py", "ada-1/a/x.py", "ada-1/main.py"]
+
+
+@pytest.mark.parametrize(
+    ("other", "why"),
+    [
+        (b"./a/x.py", "Two files are named a/x.py"),
+        (b"a", "both a file and a folder"),
+        (b"a/../../key", "leads outside"),
+        (b"/key", "leads outside"),
+    ],
+)
+def test_files_that_cannot_lie_side_by_side_are_refused(folder, script, other, why):
+    assert why in error_of(post_named(script, b"a/x.py", other))[1]
+    assert not list(folder.uploads.iterdir())
+
+
+def test_a_team_makes_room_on_its_disk_by_deleting_a_version(folder, ada, script):
+    configure(disk_quota=1)
+    big = {"bot.py": bytes(200_000)}
+    assert [upload(script, big, API).status_code for _ in range(2)] == [202, 202]
+    status, why = error_of(upload(script, big, API))
+    assert (status, "Delete old versions" in why) == (413, True)
+    assert upload(script, {f"{n}.py": b"" for n in range(30)}, API).status_code == 413
+
+    assert "being checked" in text_of(ada.post("/my/versions/1/delete"))
+    Upload.objects.update(status="accepted")
+    ada.post("/my/versions/2/play")
+    assert "while it plays" in text_of(ada.post("/my/versions/2/delete"))
+    (copy := folder.root / "bots/_replaced/ada" / Upload.objects.first().source.parent.name).mkdir(
+        parents=True
+    )
+    ada.post(re.search(r'action="([^"]+/delete)"', ada.get("/my/").text)[1])
+    assert (len(list(folder.uploads.iterdir())), copy.exists()) == (1, False)
+    assert ada.get("/my/versions/1/source").status_code == 404
+    assert ada.post("/my/versions/1/play").status_code == 400
+    assert upload(script, big, API).status_code == 202
+
+
+def test_an_upload_says_that_it_was_dropped_after_a_logout(ada):
+    ada.logout()
+    assert "Your upload was not received" in ada.get(upload(ada)["Location"]).text
+    assert not Upload.objects.exists()
+
+
+def test_a_form_that_is_sent_twice_counts_once(ada):
+    def send(token, source):
+        form = {"csrfmiddlewaretoken": token, "file": SimpleUploadedFile("bot.py", source)}
+        return ada.post("/my/upload", form)["Location"][-1]
+
+    ada.get("/my/")
+    sent = ("a", b"1"), ("a", b"1"), ("a", b"2"), ("b", b"2"), ("b", b"2")
+    assert [send(*one) for one in sent] == ["1", "1", "2", "3", "3"]
+    assert Upload.objects.get(number=3).source.read_bytes() == b"2"
 
 
 def test_too_much_is_refused_and_not_stored(folder, script, monkeypatch):

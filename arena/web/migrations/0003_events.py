@@ -66,7 +66,7 @@ class Migration(migrations.Migration):
                 ("opens", models.DateTimeField(blank=True, null=True)),
                 ("frozen_at", models.DateTimeField(blank=True, null=True)),
                 ("upload_quota", models.PositiveIntegerField(default=100)),
-                ("disk_quota", models.PositiveIntegerField(default=256)),
+                ("disk_quota", models.PositiveIntegerField(default=512)),
                 ("team_size", models.PositiveIntegerField(default=4)),
             ],
         ),

@@ -8,10 +8,11 @@ addEventListener("change", ({ target }) => {
   target.reportValidity();
 });
 
-// A second click would use up the quota twice.
-addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.ariaBusy) event.preventDefault();
-  form.ariaBusy = "true";
-  setTimeout(() => (form.ariaBusy = null), 5000); // in case the upload is stopped
+// The same input takes files or a folder, so that only the last choice is sent.
+addEventListener("click", ({ target, isTrusted }) => {
+  if (target.matches("[data-most]") && isTrusted) target.webkitdirectory = false;
+  if (!target.matches("[data-folder]")) return;
+  const input = target.form.querySelector("[data-most]");
+  input.webkitdirectory = true;
+  input.click();
 });

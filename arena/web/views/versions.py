@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from arena.submissions.tree import MAX_BYTES
 from arena.web import board, uploads
@@ -31,6 +32,7 @@ def overview(request: MemberRequest) -> HttpResponse:
         uploads.require_may_upload(team)
     except Refused as refusal:
         closed = str(refusal)
+    used = uploads.disk_used(team)
     listed = team.uploads.defer("build_log").order_by("-number")
     return own_page(
         request,
@@ -39,6 +41,9 @@ def overview(request: MemberRequest) -> HttpResponse:
         page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
         closed=closed,
         used=uploads.counted_uploads(team).count(),
+        disk_used=used,
+        is_tight=not uploads.has_room_for_any(team, used),
+        lateness=uploads.lateness(team, timezone.now()),
         most_bytes=MAX_BYTES,
         too_large=TOO_LARGE,
     )
@@ -63,6 +68,12 @@ def source(request: MemberRequest, number: int) -> HttpResponseBase:
 def go_back(request: MemberRequest, number: int) -> HttpResponse:
     uploads.go_back_to(own_upload(request, number))
     messages.success(request, f"Version {number} plays from now on.")
+    return redirect("my-bot")
+
+
+def delete(request: MemberRequest, number: int) -> HttpResponse:
+    uploads.delete_files(own_upload(request, number))
+    messages.success(request, f"The files of version {number} are deleted.")
     return redirect("my-bot")
 
 

@@ -1,5 +1,6 @@
 """Runs checks and matches side by side, so that neither waits for the league or a slow bot."""
 
+import shutil
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
@@ -29,6 +30,7 @@ from arena.web.worker.tasks import (
 
 SLOW_CHECK_SECONDS = 15
 MATCH_ATTEMPTS = 3
+KEPT_MATCHES = 100  # of a team, with their games. Older ones keep only their scores
 MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
 _MOST_MATCHES = 3  # at once, when all but one are slow
 _LONGEST_MATCH = 1800  # seconds
@@ -188,6 +190,9 @@ class Checker:
     def _end_match(self, job: Job, answer: object) -> None:
         if not isinstance(answer, ArenaError):
             job.move_to(Job.Status.DONE, result=answer)
+            own = Job.objects.filter(upload__team__uploads=job.upload).order_by("-pk")
+            for old in own.values_list("pk", flat=True)[KEPT_MATCHES:]:
+                shutil.rmtree(self._folder.server.match(old), ignore_errors=True)
         elif type(answer) is UsageError and "/" not in str(answer):
             job.move_to(Job.Status.FAILED, error=str(answer))
         else:

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 from arena.web.models import Upload
+from arena.web.uploads import go_back_to
 from arena.web.worker import checks
 from arena.web.worker.checks import record_verdict
 from arena.web.worker.queue import queue_position, waiting_uploads
@@ -57,3 +58,13 @@ def test_a_check_that_always_crashes_ends_and_uses_no_quota(folder, monkeypatch)
     with closing(checks.Checker(folder.event(), Status(folder.root))) as checker:
         wait_until(lambda: checker.step() or sent.refresh_from_db() or sent.status == "rejected")
     assert (sent.attempts, sent.server_failed, "crashes" in sent.verdict) == (2, True, True)
+
+
+def test_going_back_is_not_undone_by_an_earlier_uploads_check(folder):
+    good, waiting = upload("team", "# good"), upload("team", "# waiting")
+    record_verdict(good, Verdict(True, "OK"))
+    go_back_to(good)
+    record_verdict(waiting, Verdict(True, "OK"))
+    assert team_of(account("team")).playing == good
+    record_verdict(later := upload("team", "# later"), Verdict(True, "OK"))
+    assert team_of(account("team")).playing == later

@@ -3,14 +3,16 @@
 from functools import partial
 
 from arena.web.roles import organiser
-from arena.web.views.organiser import competition, overview, people, rounds
+from arena.web.views.organiser import events, overview, people, rounds, settings
 
 urlpatterns = [
     organiser.get("", overview.overview, "organiser"),
     organiser.get("log", overview.log, "log"),
-    organiser.form("settings", competition.settings, "settings"),
-    organiser.post("freeze", competition.freeze, "freeze"),
-    organiser.post("join-code", competition.join_code, "join-code"),
+    organiser.form("new-event", events.new, "new-event"),
+    organiser.post("delete-event", events.delete, "delete-event"),
+    organiser.form("settings", settings.settings, "settings"),
+    organiser.post("freeze", settings.freeze, "freeze"),
+    organiser.post("join-code", settings.join_code, "join-code"),
     organiser.form("people", people.people, "people"),
     organiser.post("people/<int:account_id>/link", people.link, "new-link"),
     organiser.get("teams/<int:team_id>", people.team_page, "manage-team"),

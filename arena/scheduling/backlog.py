@@ -15,6 +15,7 @@ from arena.store.seeds import form_again
 
 # The first deal and length of each of a lineup's stored batches. Most lineups have the same.
 _Shape = tuple[tuple[int, int], ...]
+_ENDLESS = 2**62  # deals
 
 
 class Schedule(NamedTuple):
@@ -22,6 +23,7 @@ class Schedule(NamedTuple):
 
     lineups: Collection[Names]
     versions: Mapping[str, str]  # by name
+    allotted: Mapping[Names, int] | None = None  # the most deals for each, whatever a plan says
 
     def has_bots_of(self, lineup: Lineup) -> bool:
         return tuple(map(self.versions.get, lineup.bots)) == lineup.versions
@@ -108,12 +110,20 @@ class Backlog:
             lineup, secret = form_again(seed, kind, Lineup("", names, versions))
             taken = self.store.stored_deals(lineup.id)
             taken += [(batch.rotation, batch.deals) for batch in in_hand if batch.lineup == lineup]
+            wanted = range(deals.start, min(deals.stop, self._most(names)))
             for rotation in range(self.sides):
-                for gap in _gaps(deals, [own for turn, own in taken if turn == rotation]):
+                for gap in _gaps(wanted, [own for turn, own in taken if turn == rotation]):
                     yield Batch(lineup, secret, rotation, gap)
 
     def _shape(self, names: Names) -> _Shape:
-        return self._stored.get(frozenset(names), ())
+        """Deals that it is not to have stand as stored, in every rotation."""
+        stored = self._stored.get(frozenset(names), ())
+        if self.schedule.allotted is None:
+            return stored
+        return stored + ((self._most(names), _ENDLESS),) * self.sides
+
+    def _most(self, names: Names) -> int:
+        return _ENDLESS if self.schedule.allotted is None else self.schedule.allotted[names]
 
     def _lacking(self, shape: _Shape, deals: range) -> int:
         overlaps = (range(max(at, deals.start), min(at + n, deals.stop)) for at, n in shape)

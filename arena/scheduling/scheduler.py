@@ -34,7 +34,8 @@ The formats differ only in the plans that they make:
   far the next may go.
 - The server's ladder makes a new plan whenever its bots change, even in the middle of `play`, and
   asks for `first_deals`. Batches of a replaced version may then still be in hand. They are stored,
-  but are no part of the new plan, and say nothing of the new version's pace.
+  but are no part of the new plan, and say nothing of the new version's pace. In a large field its
+  schedule also allots each lineup its own number of deals, and a new plan revises those.
 
 `arena compare` has no backlog: it judges deals in order, and stops at a verdict. It gives its
 batches straight to a runner.

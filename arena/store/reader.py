@@ -147,14 +147,17 @@ class Results:
         """How many games will count once the latest run has finished."""
         if not (runs := self.runs):
             return 0
-        if self.stage != LEAGUE or not self.rulings:
-            return runs[-1].planned_games
+        # A server's ladder may plan fewer deals for some lineups. It plans anew after a ruling.
+        run = runs[-1]
+        is_uneven = run.planned_games < run.lineups * self.config.rules.sides * run.deals
+        if self.stage != LEAGUE or not self.rulings or is_uneven:
+            return run.planned_games
         # A ruling since that run may have taken lineups out of its plan, or put them back.
         names = {name for name, _ in self._playing()}
         lineups = sum(map(names.issuperset, self.planned_lineups()))
         if self.config.rules.sides == 2:
             lineups = comb(len(names), 2)
-        return sum(self.count_games(lineups, runs[-1].deals))
+        return sum(self.count_games(lineups, run.deals))
 
     @property
     def stored_games(self) -> int:

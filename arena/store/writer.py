@@ -128,9 +128,11 @@ class ResultsWriter(Results):
                 return run
         return None
 
-    def revise_plan(self, deals: int, planned_games: int) -> None:
+    def revise_plan(self, deals: int, planned_games: int, lineups: int | None = None) -> None:
         """For a run that finds out along the way how much it can play."""
         run = self.runs[-1]._replace(deals=deals, planned_games=planned_games)
+        if lineups is not None:
+            run = run._replace(lineups=lineups)
         with self.transaction():
             delete(self._database, "runs", "id = ?", run.id)
             self._insert("runs", *run)

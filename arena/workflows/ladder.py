@@ -6,8 +6,8 @@ from time import monotonic
 
 from arena import cache
 from arena.builds import Program
-from arena.scheduling.backlog import Backlog
-from arena.scheduling.batch_queue import Plan
+from arena.scheduling.allotment import is_stale, ladder_plan
+from arena.scheduling.backlog import Schedule
 from arena.scheduling.batches import version_key
 from arena.scheduling.league import league_schedule
 from arena.scheduling.pace import Pace
@@ -26,8 +26,6 @@ from arena.workflows.setup import Setup, config_for
 from arena.workflows.tournament import DEALS, conclude
 from arena.workflows.watched_bots import WatchedBots
 
-FIRST_DEALS = 4
-BATCH_SECONDS = 2.0  # so that a core is soon free for a newcomer
 # A run is a line in the history. It ends once it is so old and nothing is left to play, or so old.
 SHORTEST_RUN_SECONDS = 300
 LONGEST_RUN_SECONDS = 3600
@@ -53,6 +51,7 @@ class Ladder:
         self._scheduler = Scheduler(pace := Pace(setup.settings.rules))
         self._run: Run | None = None
         self._run_began = monotonic()
+        self._games_wanted = 0  # when the plan was made
         self._bots: list[PreparedBot] | None = None  # until all have been built
         # By `version_key`: those bots, and any that a batch in hand still needs.
         self._programs: dict[str, Program] = {}
@@ -85,6 +84,7 @@ class Ladder:
             self._enter(found)
         if self._bots is not None and self._make_rulings():
             self._enter(self._bots, changed=True)
+        self._revise()
         longest = LONGEST_RUN_SECONDS if self.games_left else SHORTEST_RUN_SECONDS
         if self._run and self._bots is not None and monotonic() - self._run_began > longest:
             keep_standings(self._store, self._run, compute_standings(self._store))
@@ -113,7 +113,9 @@ class Ladder:
         # The spare workers are started only if batches turn out to be far slower than expected.
         with self._setup.runner_for(self._submissions, self._programs, 2 * jobs + 2) as runner:
             share_cores()
-            self._scheduler.play(runner, pause)
+            while self.games_left:
+                self._scheduler.play(runner, pause)
+                self._revise()
 
     def conclude(self) -> None:
         """Leaves the leaderboard files and reports. A run with games left goes on next time."""
@@ -139,23 +141,35 @@ class Ladder:
         with store.transaction():
             if is_new:
                 store.create(self._config)
-            backlog = Backlog(league_schedule(store, bots, self._settings.lineups), store)
-        self._scheduler.want(Plan(backlog, range(self._deals), BATCH_SECONDS, FIRST_DEALS))
+            schedule = league_schedule(store, bots, self._settings.lineups)
+        self._want(schedule)
         self._bots = bots
-        if changed or self.games_left or not store.runs:
+        planned = self._scheduler.queue.plan.backlog.games_at(self._deals)
+        if changed or self.games_left or not store.runs or planned != store.planned_games:
             self._plan_run()
         if is_new:
             store.begin_playing()
         self._keep_programs(bots)
 
+    def _want(self, schedule: Schedule) -> None:
+        in_hand = self._scheduler.queue.in_hand.values()
+        self._scheduler.want(ladder_plan(schedule, self._store, self._deals, in_hand))
+        self._games_wanted = self.games_left
+
+    def _revise(self) -> None:
+        queue = self._scheduler.queue
+        if self._games_wanted and is_stale(queue.plan, self._games_wanted, self.games_left):
+            self._want(queue.plan.backlog.schedule)
+            self._plan_run()
+
     def _plan_run(self) -> None:
         backlog = self._scheduler.queue.plan.backlog
-        games = backlog.games_at(self._deals)
+        lineups, games = len(backlog.schedule.lineups), backlog.games_at(self._deals)
         if self._run:
-            self._store.revise_plan(self._deals, games)
+            self._store.revise_plan(self._deals, games, lineups)
             return
         with self._store.transaction():
-            self._run = self._store.add_run(self._deals, len(backlog.schedule.lineups), games)
+            self._run = self._store.add_run(self._deals, lineups, games)
         self._run_began = monotonic()
 
     def _keep_programs(self, bots: list[PreparedBot]) -> None:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import msgspec
 
 from arena.records import UsageTotals
+from arena.scheduling.allotment import BATCH_SECONDS, FIRST_DEALS
 from arena.scheduling.backlog import Backlog, Schedule
 from arena.scheduling.batch_queue import Plan
 from arena.scheduling.batches import WATCH_SECONDS, BatchProgress
@@ -15,7 +16,6 @@ from arena.scheduling.pace import Pace
 from arena.scheduling.scheduler import Scheduler
 from arena.store import LEAGUE, StoredBatch
 from arena.store.seeds import form_lineup
-from arena.workflows.ladder import BATCH_SECONDS, FIRST_DEALS
 from tests.palace.games import palace
 
 MOVES, START = 72, 0.05

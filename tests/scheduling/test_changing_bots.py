@@ -9,6 +9,8 @@ from contextlib import suppress
 import psutil
 
 from arena.settings import load_settings
+from arena.standings import compute_standings, provisional
+from arena.store import open_results
 from arena.workflows import watched_bots
 from arena.workflows.ladder import open_ladder
 from arena.workflows.progress import Reporter
@@ -62,3 +64,31 @@ def test_a_change_costs_only_its_own_work_and_gives_a_tournaments_games(tmp_path
     tournament(tmp_path, "--seats", 3, "--results", "again", deals=2)
     assert len(games := exported(tmp_path)) == 4 * 3 * 2
     assert games == exported(tmp_path, "--results", "again")
+
+
+def test_a_field_beyond_its_allowance_comes_to_rest_whatever_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(provisional, "_OPPONENTS", 1)
+    monkeypatch.setattr(provisional, "_USUAL_DEALS", 1)
+    for name in "abcde":
+        add_python_bot(tmp_path, name, setup=f"# {name}")
+    flags = {"deals": 20, "seed": SEED, "jobs": 1, "results": tmp_path / "results"}
+    settings = load_settings(flags, tmp_path / "bots")
+
+    def require_rest(bots):
+        with open_results(settings.results) as results:
+            standings = compute_standings(results)
+            assert len(standings.rated) == bots
+            assert 0 < standings.games == standings.planned_games < bots * (bots - 1) * 20
+
+    with open_ladder(settings, Reporter(lambda _: None)) as ladder:
+        catch_up(ladder, ladder.update)
+        require_rest(5)
+        ladder.disqualify({"a": "copied"})
+        add_python_bot(tmp_path, "b", setup="# changed")
+        catch_up(ladder, ladder.update)
+        require_rest(4)
+        ladder.conclude()
+    with open_ladder(settings, Reporter(lambda _: None)) as ladder:
+        wait_until(lambda: ladder.update() or ladder.up_to_date)
+        assert not ladder.games_left
+    arena("verify", cwd=tmp_path)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.workflows.ladder import FIRST_DEALS
+from arena.scheduling.allotment import FIRST_DEALS
 from tests.scheduling.simulation import Simulation
 
 QUICK, SLOW = 0.003, 58.0  # seconds of a game: the second thinks for 0.9 s a move

@@ -16,8 +16,9 @@ import msgspec
 from arena.decoding import decode
 from arena.errors import ArenaError
 from arena.files import locked, replace_file
-from arena.standings import Rating, Score, Standing
+from arena.standings import Rating, Score, Standing, Standings
 from arena.standings.leaderboard import standings_of
+from arena.standings.provisional import provisional_bots
 from arena.store import Results, Tally
 from arena.text import name_key, printable
 
@@ -65,9 +66,7 @@ class PublicBots:
         self.standings = standings_of(entrants.values(), tallies, results.planned_games)
 
         stored_names = {entrant.name: name for name, entrant in entrants.items()}
-        games = {stored_names[bot.name]: bot.games for bot, _ in self.standings.rated}
-        provisional = _provisional(results, games) if served else set()
-        self.provisional = {entrants[name].name for name in provisional}
+        self.provisional = _provisional(results, self.standings, stored_names) if served else set()
         self.by_stored_name: dict[str, Bot] = {}
         for standing in self.standings.bots:
             entrant = entrants[stored_names[standing.name]]
@@ -84,6 +83,13 @@ class PublicBots:
         self.playing = [bot for bot in self.bots if bot.standing.rating]
         self.absent = self.bots[len(self.playing) :]
 
+    @property
+    def leaders(self) -> list[Bot]:
+        """Those that could be the best, if provisional ratings are left out."""
+        firm = [(bot, bot.rating) for bot in self.playing if bot.rating and not bot.provisional]
+        ranks = [rating.rank for _, rating in firm]
+        return [bot for n, (bot, own) in enumerate(firm) if set(own.level_with) >= set(ranks[:n])]
+
     def score(self, bot: Bot, opponent: Bot) -> Score | None:
         return self.standings.score(bot.standing.name, opponent.standing.name)
 
@@ -96,14 +102,13 @@ class PublicBots:
         return sorted(self.scores(bot), key=lambda pair: pair[1].score)
 
 
-def _provisional(results: Results, games: Mapping[str, int]) -> set[str]:
-    """The bots that have played under half of the games that are planned for them."""
-    sides, deals = results.config.rules.sides, results.runs[-1].deals
-    lineups = Counter(dict.fromkeys(games, len(games) - 1))
+def _provisional(results: Results, standings: Standings, stored: Mapping[str, str]) -> set[str]:
+    shown = {stored[bot.name]: bot.name for bot, _ in standings.rated}
+    sides, lineups = results.config.rules.sides, dict.fromkeys(shown.values(), len(shown) - 1)
     if sides > 2:
-        playing = set(games)
-        lineups = Counter(chain(*filter(playing.issuperset, results.planned_lineups())))
-    return {name for name in games if 2 * games[name] < lineups[name] * sides * deals}
+        planned = filter(set(shown).issuperset, results.planned_lineups())
+        lineups = Counter(shown[name] for name in chain(*planned))
+    return provisional_bots(standings, lineups, sides, results.runs[-1].deals)
 
 
 def slug(name: str) -> str:

@@ -12,13 +12,13 @@ from time import monotonic
 import msgspec
 from django.db import connection
 
-from arena.cores import pass_on_niceness
 from arena.files import locked
 from arena.web.application import start_django
 from arena.web.folder import EventFolder, ServerFolder
 from arena.web.worker.status import BEAT_SECONDS, STOP_SECONDS, Status, Stopping
 
 _LONGEST_WAIT = 30  # seconds, before work that keeps failing is tried again
+_NICE = 10  # of the league, so that pages and checks come first. No bot is charged for waiting
 
 Work = Callable[[EventFolder, Status], None]
 
@@ -29,8 +29,6 @@ def main(root: str, event: str, descriptor: int) -> None:
     line.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))
     Thread(target=_end_with_the_server, args=(line, status), daemon=True).start()
-    os.nice(10)  # so that pages come first. No bot is charged for waiting its turn
-    pass_on_niceness(os.getpid())
     start_django(folder.server)
     folder.private.mkdir(parents=True, exist_ok=True)
     from arena.web.worker import boards, checks, league  # whose models need Django
@@ -38,8 +36,8 @@ def main(root: str, event: str, descriptor: int) -> None:
     # The worker of a server that was killed may take a moment to leave.
     with locked(folder.private / "worker.lock"):
         threads = [
-            Thread(target=_keep_going, args=(work, folder, status), daemon=True)
-            for work in (checks.run, league.run, boards.run)
+            Thread(target=_keep_going, args=(work, niceness, folder, status), daemon=True)
+            for work, niceness in ((checks.run, 0), (league.run, _NICE), (boards.run, 0))
         ]
         for thread in threads:
             thread.start()
@@ -59,7 +57,8 @@ def _end_with_the_server(line: socket.socket, status: Status) -> None:
     signal.alarm(STOP_SECONDS)  # which kills a process that does not handle it
 
 
-def _keep_going(work: Work, folder: EventFolder, status: Status) -> None:
+def _keep_going(work: Work, niceness: int, folder: EventFolder, status: Status) -> None:
+    os.nice(niceness)  # on Linux, only for this thread and what it starts
     wait = 0.0
     while not status.stop.wait(wait):
         began = monotonic()

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from arena.errors import ArenaError
 from arena.palace import make_rules
 from arena.palace.rules import Rules
-from arena.publish.site import stats
+from arena.publish.site import Options, Site, stats
 from arena.publish.site.bots import PublicBots, slug
 from arena.publish.site.figures import short_labels
 from arena.publish.site.games import GameTable, TallyLog
@@ -171,6 +171,19 @@ def test_a_damaged_game_is_named_and_nothing_is_published(tmp_path):
     with pytest.raises(ArenaError, match=f"Game {game.id}: move 6 of round 1 is not legal"):
         publish(results, tmp_path / "site")
     assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.parametrize("firm", [0, 2])
+def test_the_headline_leaves_provisional_bots_out(tmp_path, monkeypatch, firm):
+    results = make_results(tmp_path / "results")
+    names = stats_of(results)[1]
+    rough = names[: 3 - firm]
+    monkeypatch.setattr("arena.publish.site.bots.provisional_bots", lambda *_: set(rough))
+    with open_results(results) as stored:
+        front = Site(stored, Options("Club", served=True), (), Memory()).files()["index.html"]()
+    headline = re.search(r'<p class="lede">(.*?)</p>', front, re.DOTALL)[1]
+    assert [name for name in names if f">{name}<" in headline] == names[3 - firm :]
+    assert ("leaves out 1 provisional rating." if firm else "too early to say") in headline
 
 
 def test_no_games_yet(tmp_path):

@@ -1,6 +1,6 @@
 """Starts the real worker, but with short checks and matches, and at the usual priority.
 
-At its own low priority it gets almost no time beside other tests.
+At its own low priority the league gets almost no time beside other tests.
 """
 
 import os

@@ -6,7 +6,6 @@ import resource
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 from unittest import mock
 
 import psutil
@@ -124,15 +123,22 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
         pass
 
 
-@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
-def test_the_worker_gives_way_to_the_pages(club):
-    usual = {"_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a thread has no priority of its own")
+def test_the_league_gives_way_and_checks_do_not(club):
+    usual, own = {"_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}, os.nice(0)
     usual_boot = mock.patch.object(worker, "BOOT", USUAL_BOOT)
     with usual_boot, mock.patch.multiple(supervisor, **usual), supervisor.supervised():
         process = worker_process()
-        assert process.nice() >= 10
-        if os.geteuid() == 0:  # for others Linux may refuse, if another process has just asked
-            assert not Path(f"/proc/{process.pid}/autogroup").read_text().endswith(" nice 0\n")
+        assert process.nice() == own
+
+        def league_is_nice():
+            with suppress(OSError):  # a thread has just ended
+                threads = process.threads()
+                return min(own + 10, 19) in {os.getpriority(os.PRIO_PROCESS, t.id) for t in threads}
+
+        wait_until(league_is_nice)
+        picky = bot(f"assert os.getpriority(os.PRIO_PROCESS, 0) == {own}")
+        assert checked(upload("alice", picky)).status == "accepted"
 
 
 @pytest.mark.slow

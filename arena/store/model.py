@@ -14,6 +14,7 @@ from arena.games import Ruleset
 from arena.limits import Limits
 from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
 from arena.store.repeats import Repeats
+from arena.text import name_key
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,12 @@ class Ruling(NamedTuple):
     name: str
     action: str  # one of the three above. The first two become the bot's status
     reason: str | None
+
+
+def barred_by(rulings: Iterable[Ruling], stage: str) -> dict[str, Ruling]:
+    """Those that keep bots out of the stage, by the `name_key` of each bot. The last one holds."""
+    last = {name_key(r.name): r for r in rulings if r.stage in (None, stage)}
+    return {key: ruling for key, ruling in last.items() if ruling.action != REINSTATED}
 
 
 class Run(NamedTuple):

@@ -20,7 +20,6 @@ from arena.store.model import (
     FINAL,
     GRADE,
     LEAGUE,
-    REINSTATED,
     Baseline,
     Entrant,
     Incident,
@@ -35,6 +34,7 @@ from arena.store.model import (
     StoredGame,
     Tally,
     TournamentConfig,
+    barred_by,
     by_lineup,
     checksums_of,
     game_id,
@@ -192,8 +192,7 @@ class Results:
 
     def barred(self) -> dict[str, Ruling]:
         """The rulings that keep bots out of this stage now, by the `name_key` of each bot."""
-        last = {name_key(r.name): r for r in self.rulings if r.stage in (None, self.stage.name)}
-        return {key: ruling for key, ruling in last.items() if ruling.action != REINSTATED}
+        return barred_by(self.rulings, self.stage.name)
 
     def versions(self, everything: bool = True) -> list[Entrant]:
         """As they were entered, whatever has been ruled."""

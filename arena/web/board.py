@@ -14,12 +14,21 @@ from django.core.paginator import Page, Paginator
 from django.utils import timezone
 
 from arena.errors import UsageError
+from arena.feedback.version_reports import VersionReport
 from arena.publish.site.scripts import replay_script
 from arena.store import Lineup, StoredBatch
 from arena.store.live import Deals, LiveResults, open_live
 from arena.store.model import game_id
 from arena.store.transcripts import game_transcript
-from arena.web.board_file import OWN, Board, ShownBot, VersionRating, read_board
+from arena.web.board_file import (
+    OWN,
+    Board,
+    ShownBot,
+    VersionRating,
+    read_board,
+    read_report,
+    report_path,
+)
 from arena.web.game import open_with
 from arena.web.models import Account, Event, Job, Team, Upload
 
@@ -48,10 +57,12 @@ class View:
         self.frozen = bool(frozen_at and frozen_at <= timezone.now())
         is_anonymous = event.visibility == Event.Visibility.ANONYMOUS
         self.anonymous = is_anonymous and not self._sees_all
-        # Until the worker has drawn the frozen board, the live one is from before the freeze.
+        # The worker keeps the frozen board before it puts a later one in the live one's place.
         frozen = folder.board(self.anonymous, frozen_at)
         path = frozen if self.frozen and frozen.exists() else folder.board(self.anonymous)
         self._stamp, self._board = _stamp(path), _board(path)
+        if self.frozen and path != frozen and frozen.exists():  # which it has just done
+            self._stamp, self._board = _stamp(frozen), _board(frozen)
 
     def leaderboard(self) -> bytes:
         empty = {"games": 0, "planned_games": 0, "bots": []}
@@ -85,9 +96,16 @@ class View:
             return None
         return self._board.ratings.get(upload.team.name, {}).get(upload.version)
 
-    def report(self) -> str | None:
+    def report(self, upload: Upload) -> VersionReport:
         """It tells of no rating and no other bot, so it is live even while the board is frozen."""
-        return _board(self._folder.board()).reports.get(self._own)
+        if not self._may_follow(upload) or upload.status == Upload.Status.REJECTED:
+            return VersionReport()
+        return read_report(report_path(self._folder, upload.team.name, upload.version))
+
+    @property
+    def failure(self) -> str | None:
+        """Why the ladder cannot start the visitor's bot, although it passed its check."""
+        return _board(self._folder.board()).failures.get(self._own)
 
     def games(
         self, number: int | str = 1, upload: Upload | None = None, opponent: str | None = None

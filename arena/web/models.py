@@ -1,7 +1,9 @@
 """The accounts database. Games and ratings are not here, but in the results folder."""
 
 import secrets
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -10,8 +12,12 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from arena.classroom.marks import Marking
+from arena.errors import ArenaError
 from arena.settings import Settings
+from arena.store.live import open_live
+from arena.store.model import DISQUALIFIED, LEAGUE, REINSTATED, Ruling, barred_by
 from arena.submissions.register import Student
+from arena.text import name_key
 from arena.web.application import current_folder
 from arena.web.event_settings import in_force
 from arena.web.folder import FIRST_EVENT, EventFolder
@@ -96,6 +102,19 @@ class Event(models.Model):
     def deadline(self) -> datetime | None:
         return self.marking.late.deadline()
 
+    @cached_property
+    def rulings(self) -> list[Ruling]:
+        """Those of the results, and then those that the worker has yet to write there."""
+        waiting = [job.ruling for job in self.jobs.rulings()]  # first, so that none slips between
+        with suppress(ArenaError), open_live(self.settings.results) as results:
+            return [*(results.rulings if results else ()), *waiting]
+        return waiting  # uploads go on while the results are damaged
+
+    @cached_property
+    def barred(self) -> dict[str, Ruling]:
+        """From the ladder, by the team's key."""
+        return barred_by(self.rulings, LEAGUE.name)
+
     @property
     def has_opened(self) -> bool:
         return self.opens is None or self.opens <= timezone.now()
@@ -117,14 +136,35 @@ class Team(models.Model):
     members: "models.ManyToManyField[Account, Membership]" = models.ManyToManyField(
         "Account", through="Membership", related_name="teams"
     )
-    # The reason. This decides: the worker makes the rulings in the results agree with it.
-    disqualified = models.TextField(blank=True)
     # The accepted upload that is to play. The worker makes the bots folder agree with this.
     playing = models.ForeignKey("Upload", models.SET_NULL, null=True, related_name="+")
     chosen = models.DateTimeField(null=True)  # when. An earlier upload no longer takes its place
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["event", "key"], name="one_name"),)
+
+    @property
+    def ruling(self) -> Ruling | None:
+        """That keeps its bot off the ladder."""
+        return self.event.barred.get(self.key)
+
+    @property
+    def rulings(self) -> list[Ruling]:
+        """All that are in force. `arena exclude` can make one for a single stage."""
+        own = [ruling for ruling in self.event.rulings if name_key(ruling.name) == self.key]
+        stages = dict.fromkeys(ruling.stage or "" for ruling in own)
+        return list(dict.fromkeys(r for stage in stages for r in barred_by(own, stage).values()))
+
+    @property
+    def disqualified(self) -> str:
+        """The reason, if it is."""
+        ruling = self.ruling
+        return ruling.reason or "" if ruling and ruling.action == DISQUALIFIED else ""
+
+    def rule(self, reason: str | None) -> None:
+        """Disqualifies it from every stage, or with no reason lifts every ruling."""
+        options = {"name": self.name, "reason": reason}
+        self.event.jobs.create(kind=Job.Kind.RULING, options=options)
 
     @property
     def extended(self) -> list[str]:
@@ -221,6 +261,7 @@ class Upload(models.Model):
     verdict = models.TextField(blank=True)  # what `arena check` prints
     warnings = models.JSONField(default=list)
     build_log = models.TextField(blank=True)
+    printed = models.TextField(blank=True)  # its first lines on stderr, during the check
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["team", "number"], name="one_number"),)
@@ -231,6 +272,15 @@ class Upload(models.Model):
         return current_folder().uploads / self.path
 
 
+class Jobs(models.Manager["Job"]):
+    def rounds(self) -> "models.QuerySet[Job]":
+        return self.filter(kind__in=[Job.Kind.FINAL, Job.Kind.GRADE]).order_by("pk")
+
+    def rulings(self) -> "models.QuerySet[Job]":
+        """A ruling's job is deleted once the results have it."""
+        return self.filter(kind=Job.Kind.RULING).order_by("pk")
+
+
 class Job(models.Model):
     """Work for the worker, other than checks and the ladder."""
 
@@ -238,18 +288,20 @@ class Job(models.Model):
         MATCH = "match"
         FINAL = "final"
         GRADE = "grade"
+        RULING = "rule"
 
     class Status(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
         FAILED = "failed"
+        CANCELLED = "cancelled"
 
     UNFINISHED = Status.QUEUED, Status.RUNNING
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=5, choices=Kind)
-    status = models.CharField(max_length=7, choices=Status, default=Status.QUEUED, db_index=True)
+    status = models.CharField(max_length=9, choices=Status, default=Status.QUEUED, db_index=True)
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
@@ -262,6 +314,14 @@ class Job(models.Model):
     opponent = models.TextField(blank=True)  # its real name, which an anonymous site hides
     opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
 
+    objects: ClassVar[Jobs] = Jobs()
+
+    @property
+    def ruling(self) -> Ruling:
+        name, reason = self.options["name"], self.options["reason"]
+        action = DISQUALIFIED if reason else REINSTATED
+        return Ruling(self.created.isoformat(), None, name, action, reason)
+
     def move_to(self, status: Status, **fields: Any) -> bool:
         """Changes its row. False if it has ended meanwhile, as when it is cancelled."""
         row = Job.objects.filter(pk=self.pk, status__in=self.UNFINISHED)
@@ -273,7 +333,22 @@ class Job(models.Model):
             return f"final for the top {self.options.get('top', 'places')}"
         if self.kind == self.Kind.GRADE:
             return f"grading round “{self.options.get('stage', 'grade')}”"
-        return "match"
+        return f"ruling on {self.ruling.name}" if self.kind == self.Kind.RULING else "match"
+
+
+class Marksheet(models.Model):
+    """What the site knows of a grading stage. The scores are in the results."""
+
+    event = models.ForeignKey(Event, models.CASCADE, related_name="marksheets")
+    stage = models.TextField()
+    released = models.BooleanField(default=False)
+    # What gradebooks have told, as an `Assignment` has it.
+    points = models.FloatField(null=True)
+    known_as = models.JSONField(default=dict)
+    written = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["event", "stage"], name="one_sheet"),)
 
 
 class Action(models.Model):

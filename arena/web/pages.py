@@ -15,6 +15,7 @@ from jinja2.runtime import Context
 from arena.publish.site import pages as site
 from arena.web.models import Site
 from arena.web.roles import EventRequest
+from arena.web.wording import reworded
 
 _OWN_FILES = Path(__file__).parent / "static"
 
@@ -23,6 +24,7 @@ def environment(loader: BaseLoader, **_: object) -> Environment:
     templates = site.environment()
     templates.loader = loader
     templates.filters["when"] = _when
+    templates.filters["reworded"] = reworded
     templates.globals["url"] = lambda name, *args: reverse(name, args=args)
     templates.globals["static"] = lambda name: site.served_url(static_files()[name])
     return templates

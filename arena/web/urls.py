@@ -4,7 +4,7 @@ from django.urls import include, path, re_path
 
 from arena.web import errors
 from arena.web.roles import anyone, member, spectator, with_token
-from arena.web.views import account, api, events, games, handout, joining, public, versions
+from arena.web.views import account, api, events, games, handout, joining, marks, public, versions
 
 _SITE_FILE = r"^(?!api/)(?P<path>.+\.\w+)$"
 _EVENT = "api/v1/events/<event>"
@@ -38,6 +38,8 @@ urlpatterns = [
     member.post("my/matches/new", games.ask_for_match, "ask-for-match"),
     member.get("my/matches/<int:job_id>", games.match, "match"),
     member.get("my/report", games.report, "report"),
+    member.get("my/mark", marks.mark, "mark"),
+    member.get("my/mark/<int:sheet_id>/feedback", marks.feedback, "own-feedback"),
     with_token("GET", "api/v1/leaderboard", api.leaderboard, "api-leaderboard"),
     with_token("POST", "api/v1/submissions", api.submissions, "api-submissions"),
     with_token("GET", "api/v1/submissions/<int:upload_id>", api.submission, "api-submission"),

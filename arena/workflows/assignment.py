@@ -173,13 +173,14 @@ def require_own_hand_ins(stage: Results) -> None:
 
 
 def marks_of(stage: Results, assignment: Assignment, grades: Sequence[Grade]) -> list[Mark]:
-    marking, marks = assignment.marking or Marking(), []
+    marking = assignment.marking or Marking()
     times = {name: datetime.fromisoformat(time) for name, time in assignment.submitted.items()}
-    for grade in grades:
-        entry = kept_entry(stage.folder, grade.version, grade.entry)
-        is_starter = any(map(is_untouched_starter, entry))
-        marks.append(Mark(marking, grade, times.get(grade.name), is_starter))
-    return marks
+    return [mark_of(stage, marking, grade, times.get(grade.name)) for grade in grades]
+
+
+def mark_of(stage: Results, marking: Marking, grade: Grade, submitted: datetime | None) -> Mark:
+    entry = kept_entry(stage.folder, grade.version, grade.entry)
+    return Mark(marking, grade, submitted, any(map(is_untouched_starter, entry)))
 
 
 def leave_feedback(

@@ -1,16 +1,17 @@
 """Bars a bot from the results, or lets it back, and rewrites what was saved from them."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.publish.saved import save_leaderboard
 from arena.standings import compute_standings
 from arena.standings.history import keep_unfinished_standings
-from arena.store import GRADE, LEAGUE, Results, Ruling, claim_results, open_results
+from arena.store import GRADE, LEAGUE, Results, ResultsWriter, Ruling, claim_results, open_results
 from arena.store.model import REINSTATED
 from arena.store.schema import LEADERBOARD_FILES
 from arena.text import name_key, printable, unknown
-from arena.workflows.assignment import leave_feedback
+from arena.workflows.assignment import grading_stages, leave_feedback
 from arena.workflows.progress import Reporter
 
 LONGEST_REASON = 1000  # characters
@@ -49,6 +50,19 @@ def rule_on(
             elif changed.stage.kind == GRADE:
                 leave_feedback(changed, reporter)
     return ruling
+
+
+def add_rulings(store: ResultsWriter, rulings: Iterable[Ruling], reporter: Reporter) -> None:
+    """For a server, which holds the store. One that is in force already is not made twice."""
+    for _, stage, name, action, reason in rulings:
+        last = store.barred().get(name_key(name))
+        if not last or (last.stage, last.action, last.reason) != (stage, action, reason):
+            store.add_ruling(stage, name, action, reason)
+    for graded in grading_stages(store):
+        try:
+            leave_feedback(store.in_stage(graded.name), reporter)
+        except (ArenaError, OSError) as error:
+            reporter.warn(f"the saved feedback pages do not have the latest ruling. {error}")
 
 
 def tidy_reason(typed: str) -> str:

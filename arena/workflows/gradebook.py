@@ -25,17 +25,9 @@ from arena.workflows.progress import Reporter
 
 
 def fill_gradebook(
-    file: Path,
-    settings: Settings,
-    reporter: Reporter,
-    typed: Container[str] = (),
-    *,
-    on_a_server: bool = False,
+    file: Path, settings: Settings, reporter: Reporter, typed: Container[str] = ()
 ) -> Filled:
-    """`typed` names the settings that are not from arena.toml, which a closed stage ignores.
-
-    A server's results are its worker's to write, and its bots change by the minute.
-    """
+    """`typed` names the settings that are not from arena.toml, which a closed stage ignores."""
     if file.is_file() and not file.stat().st_size:
         raise UsageError(
             f"{file} is empty. If you sent the output to it with >, the shell has emptied it: "
@@ -43,8 +35,7 @@ def fill_gradebook(
         )
     with open_results(settings.results, game_file=settings.game_file) as results:
         stage = grading_stage(results, settings.stage)
-        if not on_a_server:
-            assignments.require_own_hand_ins(stage)
+        assignments.require_own_hand_ins(stage)
         before, closed = assignments.assignment_of(stage.stage), assignments.is_closed(stage)
         bots = settings.bots
         if before.folder:
@@ -63,7 +54,7 @@ def fill_gradebook(
             known_as = before.known_as | other_ids(marking, roster, matches)
             marking = marking.also_by(known_as)
         now = revised(before, marking=marking, known_as=known_as, submitted=submitted)
-        waiting = [] if closed or on_a_server else sorted({*_waiting(stage, settings, marking)})
+        waiting = [] if closed else sorted({*_waiting(stage, settings, marking)})
         marks = assignments.marks_of(stage, now, grades)
     if waiting:
         _remember(stage, revised(before, known_as=now.known_as), before, reporter)
@@ -76,9 +67,8 @@ def fill_gradebook(
     _explain(settings, marking, marks, closed and before.marking is not None, reporter)
     for advice in column.advice():
         reporter.warn(advice)
-    if not on_a_server:
-        told = {"column": column.heading, "points": filled.points, "written": filled.written}
-        _remember(stage, revised(now, **told), before, reporter)
+    told = {"column": column.heading, "points": filled.points, "written": filled.written}
+    _remember(stage, revised(now, **told), before, reporter)
     return filled
 
 

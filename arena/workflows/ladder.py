@@ -1,6 +1,6 @@
 """A league that goes on while its bots change: it plays whatever the bots folder holds."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from time import monotonic
 
@@ -16,11 +16,9 @@ from arena.scheduling.scheduler import Scheduler
 from arena.settings import Settings
 from arena.standings import compute_standings
 from arena.standings.history import keep_standings
-from arena.store import ResultsWriter, Run, claim_results
-from arena.store.model import DISQUALIFIED, REINSTATED
+from arena.store import ResultsWriter, Ruling, Run, claim_results
 from arena.submissions import Submission
-from arena.text import name_key
-from arena.workflows.exclude import tidy_reason
+from arena.workflows.exclude import add_rulings
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, config_for
 from arena.workflows.tournament import DEALS, conclude
@@ -56,7 +54,6 @@ class Ladder:
         # By `version_key`: those bots, and any that a batch in hand still needs.
         self._programs: dict[str, Program] = {}
         self._submissions: dict[str, Submission] = {}
-        self._rulings: dict[str, str] = {}  # that are still to be made
         timed = set()
         if not store.blank:
             with store.transaction():  # which ends the snapshot, and converts an older format
@@ -82,8 +79,6 @@ class Ladder:
             new = [bot for bot in found if bot.entrant not in entered]
             self._scheduler.pace.add_samples({b.entrant.name: b.sample for b in new if b.sample})
             self._enter(found)
-        if self._bots is not None and self._make_rulings():
-            self._enter(self._bots, changed=True)
         self._revise()
         longest = LONGEST_RUN_SECONDS if self.games_left else SHORTEST_RUN_SECONDS
         if self._run and self._bots is not None and monotonic() - self._run_began > longest:
@@ -92,12 +87,14 @@ class Ladder:
             if self.games_left:
                 self._plan_run()
 
-    def disqualify(self, reasons: Mapping[str, str]) -> None:
-        """Bars these bots from every stage, as of the next `update`. No game is removed.
-
-        An empty reason lets a disqualified bot back, but not one that `arena exclude` left out.
-        """
-        self._rulings |= reasons
+    def rule(self, rulings: Sequence[Ruling]) -> bool:
+        """False while there are no results to hold them. No game is removed."""
+        if self._store.blank:
+            return False
+        add_rulings(self._store, rulings, self._setup.reporter)
+        if self._bots is not None:
+            self._enter(self._bots, changed=True)
+        return True
 
     def play(self, on_pause: Callable[[], None]) -> None:
         """Until no games are left. Calls `on_pause` twice a second, which may raise to stop it."""
@@ -123,16 +120,6 @@ class Ladder:
             sources = {bot.entrant.name: bot.submission.source for bot in self._bots}
             finished = None if self.games_left else self._run
             conclude(self._store, finished, sources, self._setup.reporter)
-
-    def _make_rulings(self) -> bool:
-        wanted, self._rulings, made = self._rulings, {}, False
-        barred = self._store.barred() if wanted else {}
-        for name, typed in wanted.items():
-            reason, last = tidy_reason(typed) or None, barred.get(name_key(name))
-            if reason != (last.reason if last and last.action == DISQUALIFIED else None):
-                self._store.add_ruling(None, name, DISQUALIFIED if reason else REINSTATED, reason)
-                made = True
-        return made
 
     def _enter(self, bots: list[PreparedBot], changed: bool = False) -> None:
         store, is_new = self._store, self._store.blank

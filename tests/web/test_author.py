@@ -131,7 +131,7 @@ def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
     page.go_back()
 
     follow("Report")
-    expect(page.locator("#report pre")).to_contain_text("Aces of Spades")
+    expect(page.locator("#report")).to_contain_text("This is of version 1")
     follow("Account")
     follow("My bot")
     follow("Games")

@@ -48,7 +48,7 @@ def test_a_team_has_one_match_at_a_time_and_only_so_many_a_day(ada, monkeypatch)
 
 
 def test_a_disqualified_team_gets_no_match(ada):
-    Team.objects.update(disqualified="Copied")
+    Team.objects.get().rule("Copied")
     assert ask(ada).status_code == 403
 
 

@@ -136,7 +136,7 @@ def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
         crasher = club.checked(club.upload("eve", crashing))
         Team.objects.filter(name="eve").update(playing=crasher)  # as if it had passed the check
         eve = reader(server, club.account("eve"))
-        transcript = wait_until(lambda: re.search(r"/transcripts/\S+", eve("/my/report").text))[0]
+        transcript = wait_until(lambda: re.search(r'/transcripts/[^"]+', eve("/my/report").text))[0]
         assert '"view":{"secret"' in eve(transcript).text
         assert ada(transcript).status_code == 404
         assert CHANGED in club.finished(first_event().jobs.create(kind="final")).error

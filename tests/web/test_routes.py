@@ -18,8 +18,9 @@ ROUTES = {
     "anyone": "static health login logout join invitation events",
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
-    "my-bot upload games matches ask-for-match report game-file",
+    "my-bot upload games matches ask-for-match report mark game-file",
     "owner": "revoke-token version source go-back delete-version match",
+    "nobody yet": "own-feedback",
     "any token": "api-submissions api-leaderboard "
     "api-events api-event-submissions api-event-leaderboard",
     "owner's token": "api-submission",
@@ -85,6 +86,8 @@ def expected(audience, visitor, visibility):
         return "allowed"
     if not is_member:
         return "log in"
+    if audience == "nobody yet":  # worker/test_marks.py releases it
+        return 404
     if audience == "organiser":
         return "allowed" if visitor == "boss" else 403
     return 404 if audience == "owner" and visitor != "ada" else "allowed"

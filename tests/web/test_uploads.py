@@ -217,7 +217,7 @@ def test_an_upload_that_waited_for_a_thread_is_in_time(ada, script, path):
 
 
 def test_a_disqualified_team_is_told_why(ada, script):
-    Team.objects.update(disqualified="It was copied.")
+    Team.objects.get(name="ada").rule("It was copied.")
     assert error_of(upload(script, path=API)) == (403, "Your bot is disqualified: It was copied.")
     assert "It was copied." in text_of(ada.get("/my/"))
 

@@ -8,12 +8,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
 from arena.errors import UsageError
+from arena.standings.sequential import verdict_of
 from arena.web import board
 from arena.web.errors import Refused
 from arena.web.models import Job, Team, Upload
 from arena.web.roles import MemberRequest
 from arena.web.uploads import QUOTA_PERIOD, require_qualified
 from arena.web.views.versions import own_page
+from arena.web.worker.tasks import MARGIN
 from arena.workflows.setup import shipped_bots
 
 MATCHES_A_DAY = 100
@@ -81,7 +83,9 @@ def match(request: MemberRequest, job_id: int) -> HttpResponse:
         get_object_or_404(_matches(request.team), pk=job_id),
         board.View(request.event, request.user),
     )
-    return own_page(request, "match", view, job=job, games=view.match_games(job))
+    # An earlier release stored "undecided" whenever the games had run out.
+    verdict = job.result and verdict_of(job.result["low"], job.result["high"], MARGIN / 100)
+    return own_page(request, "match", view, job=job, verdict=verdict, games=view.match_games(job))
 
 
 def _matches(team: Team) -> QuerySet[Job]:

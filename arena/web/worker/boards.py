@@ -2,20 +2,22 @@
 
 import zlib
 from datetime import datetime
-from functools import cache, partial
 from pathlib import Path
 from time import monotonic, thread_time
 
 import msgspec
 from django.utils import timezone
 
-from arena.feedback.reports import Reports
+from arena.feedback.version_reports import VersionReports
 from arena.files import flush_to_disk, replace_file
+from arena.games import Ruleset
 from arena.publish.site import Options, Site
 from arena.publish.site.bots import KEY_FILE, has_students
 from arena.store.live import LiveResults
 from arena.store.memory import Memory
-from arena.web.board_file import Board, ShownBot, VersionRating, read_board
+from arena.store.model import DISQUALIFIED, EXCLUDED
+from arena.text import printable
+from arena.web.board_file import Board, ShownBot, VersionRating, read_board, report_path
 from arena.web.folder import EventFolder
 from arena.web.game import open_with
 from arena.web.models import Event
@@ -27,18 +29,17 @@ from arena.web.worker.tasks import playing_settings
 POLL_SECONDS = 0.5
 REST = 4  # times as long as it took to draw the last board, which leaves the cores to the games
 _LEAST_REST_SECONDS = 1
+_encode = msgspec.msgpack.encode
 
 
 def run(folder: EventFolder, status: Status) -> None:
     settings, changes = playing_settings(folder), Changes()
-    boards, drawn, rested = _Boards(folder), None, 0.0
+    boards, drawn, rested = _Boards(folder, settings.rules), None, 0.0
     while True:
         if changes.found():
             event, has_class = Event.objects.get(name=folder.name), SiteRow.get().has_class
-        frozen_at = event.frozen_at
-        frozen_at = frozen_at if frozen_at and frozen_at <= timezone.now() else None
         anonymous = event.visibility == Event.Visibility.ANONYMOUS
-        wanted = event.title, anonymous, frozen_at
+        wanted = event.title, anonymous, _freeze(event)
         if drawn is None or wanted != drawn[0] or monotonic() > rested:
             with open_with(settings.results, settings.rules) as results:
                 if results and results.runs and (wanted, results.revision) != drawn:
@@ -46,40 +47,70 @@ def run(folder: EventFolder, status: Status) -> None:
                     owners = (bot.owner for bot in results.entrants)
                     if not has_class and has_students(owners):
                         SiteRow.admit_class()
-                    boards.draw(results, *wanted)
+                    boards.draw(results, event.title, anonymous)
                     drawn = wanted, results.revision
                     rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
                 status.is_drawn = drawn == (wanted, results and results.revision)
         status.pause(POLL_SECONDS)
 
 
+def _freeze(event: Event) -> datetime | None:
+    """When the one that is in force began."""
+    return event.frozen_at if event.frozen_at and event.frozen_at <= timezone.now() else None
+
+
 class _Boards:
-    def __init__(self, folder: EventFolder) -> None:
-        self._folder, self._memory = folder, Memory()
+    def __init__(self, folder: EventFolder, rules: Ruleset) -> None:
+        self._folder, self._rules, self._memory = folder, rules, Memory()
         self._place = folder.board().parent
         self._place.mkdir(exist_ok=True)
-        last = read_board(folder.board())
-        self._ratings, self._replays = last.ratings, last.replays
+        self._last, self._reports = read_board(folder.board()), VersionReports()
+        self._stale_reports = set(self._place.glob("*.report*"))
 
-    def draw(
-        self, results: LiveResults, title: str, anonymous: bool, frozen_at: datetime | None
-    ) -> None:
-        key_folder, drawn, kept = self._key_folder(results.folder, anonymous), {}, set()
-        # Until a frozen board is there the public gets the live one, so the frozen one comes first.
-        # It has pseudonyms too, in case the site is made anonymous later.
-        frozen = [(False, frozen_at), (True, frozen_at)] if frozen_at else []
-        for pseudonyms, moment in [*frozen, (False, None), *[(True, None)] * anonymous]:
-            kept.add(path := self._folder.board(pseudonyms, moment))
-            if moment is None or not path.exists():
-                if pseudonyms not in drawn:
-                    options = Options(title, anonymous=pseudonyms, served=True, key_in=key_folder)
-                    drawn[pseudonyms] = msgspec.msgpack.encode(self._board(results, options))
-                replace_file(path, drawn[pseudonyms], 0o600)
-                if moment:
-                    flush_to_disk(path)  # no later results could give it again
-        for path in set(self._place.glob("*.board*")) - kept:
+    def draw(self, results: LiveResults, title: str, anonymous: bool) -> None:
+        self._write_reports(results)
+        options = Options(title, served=True, key_in=self._key_folder(results.folder, anonymous))
+        self._last = _board(results, options, self._last, self._memory)
+        live = {self._folder.board(): _encode(self._last)}
+        if anonymous:
+            masked = _board(results, options._replace(anonymous=True), self._last, self._memory)
+            live[self._folder.board(anonymous=True)] = _encode(masked)
+        # Drawing takes seconds on a busy machine, and a freeze may have begun meanwhile.
+        frozen_at = _freeze(Event.objects.get(name=self._folder.name))
+        frozen = self._keep_frozen(results, options, frozen_at) if frozen_at else []
+        for path, content in live.items():
+            replace_file(path, content, 0o600)
+        for path in set(self._place.glob("*.board*")).difference(live, frozen):
             path.unlink()
         self._memory.forget_unused()
+
+    def _keep_frozen(self, results: LiveResults, options: Options, began: datetime) -> list[Path]:
+        """It is the board that was on show when the freeze began. Only a ruling changes it.
+
+        It has pseudonyms too, in case the site is made anonymous later.
+        """
+        paths = {masked: self._folder.board(masked, began) for masked in (True, False)}
+        if not paths[False].exists():
+            for masked, path in paths.items():
+                if (shown := self._folder.board(masked)).exists():
+                    _keep(path, shown.read_bytes())
+        named = read_board(paths[False])
+        named = named if named.files else self._last  # nothing was on show yet
+        for masked, path in paths.items():
+            if not (kept := read_board(path)).files or kept.rulings < len(results.rulings):
+                with open_with(results.folder, self._rules) as past:
+                    assert past is not None
+                    past.go_back_to(named.moment or past.moment_of(named.last_batch, named.bots))
+                    board = _board(past, options._replace(anonymous=masked), named, Memory())
+                _keep(path, _encode(board))
+        return list(paths.values())
+
+    def _write_reports(self, results: LiveResults) -> None:
+        for name, version, report in self._reports.changes(results):
+            replace_file(path := report_path(self._folder, name, version), _encode(report), 0o600)
+            self._stale_reports.discard(path)
+        while self._stale_reports:
+            self._stale_reports.pop().unlink(missing_ok=True)
 
     def _key_folder(self, results: Path, anonymous: bool) -> Path:
         """A key in the results makes `arena publish` refuse real names, so it waits until due."""
@@ -88,32 +119,35 @@ class _Boards:
             replace_file(key, spare.read_bytes(), 0o600)
         return results if anonymous or key.exists() else self._place
 
-    def _board(self, results: LiveResults, options: Options) -> Board:
-        site = Site(results, options, self._replays, self._memory)
-        files = {}
-        for path, make in site.files().items():
-            if not path.startswith(("replays/", ".")):
-                text = make()
-                whole = text if isinstance(text, str) else "".join(text)
-                files[path] = zlib.compress(whole.encode(), 1)
-        replays = frozenset(game.id for game in site.picks.games.values())
-        bots, reports = site.bots.by_stored_name, {}
-        if not options.anonymous:
-            self._replays, reports = replays, _reports(results)
-            for name, bot in bots.items():
-                if (it := bot.rating) and bot.version:
-                    figures = it.rank, it.mu, it.low, it.high, bot.standing.games, bot.provisional
-                    self._ratings.setdefault(name, {})[bot.version] = VersionRating(*figures)
-        shown = {
-            name: ShownBot(bot.name, bot.slug, bot.standing.status == "ok")
-            for name, bot in bots.items()
-        }
-        return Board(results.last_batch, files, replays, shown, self._ratings, reports)
+
+def _board(results: LiveResults, options: Options, before: Board, memory: Memory) -> Board:
+    """`before` has the ratings of earlier versions, and replays that links may lead to."""
+    site = Site(results, options, before.replays, memory)
+    files = {}
+    for path, make in site.files().items():
+        if not path.startswith(("replays/", ".")):
+            text = make()
+            whole = text if isinstance(text, str) else "".join(text)
+            files[path] = zlib.compress(whole.encode(), 1)
+    replays = frozenset(game.id for game in site.picks.games.values())
+    bots, ratings = site.bots.by_stored_name, dict(before.ratings)
+    for name, bot in bots.items():
+        if (it := bot.rating) and bot.version:  # which a pseudonym hides
+            figures = it.rank, it.mu, it.low, it.high, bot.standing.games, bot.provisional
+            ratings[name] = ratings.get(name, {}) | {bot.version: VersionRating(*figures)}
+    shown = {
+        name: ShownBot(bot.name, bot.slug, bot.standing.status == "ok")
+        for name, bot in bots.items()
+    }
+    failures = {
+        bot.name: printable(bot.reason or "", multiline=True)
+        for bot in results.entrants
+        if bot.status not in ("ok", EXCLUDED, DISQUALIFIED)
+    }
+    when = results.moment, len(results.rulings)
+    return Board(results.last_batch, files, replays, shown, ratings, failures, *when)
 
 
-def _reports(results: LiveResults) -> dict[str, str]:
-    finished = cache(partial(results.finished_deals, last_batch=results.last_batch))
-    reports = Reports(results, lambda lineup, deal: deal in finished(lineup))
-    for _ in reports.noting(results.lineup_tallies()):
-        pass
-    return {bot.name: reports.text(bot, None) for bot in results.entrants}
+def _keep(path: Path, content: bytes) -> None:
+    replace_file(path, content, 0o600)
+    flush_to_disk(path)  # nothing else says how far the results had got

@@ -13,6 +13,7 @@ from arena.store import GRADE, open_results
 from arena.text import plural
 from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
+from arena.web.marks import last_rejected, rejected_entrant
 from arena.web.models import Event, Job, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
@@ -23,7 +24,7 @@ from arena.workflows.final import run_final
 from arena.workflows.grade import run_grading
 from arena.workflows.ladder import Ladder, open_ladder
 from arena.workflows.progress import Progress, Reporter
-from arena.workflows.setup import folder_bots
+from arena.workflows.setup import folder_bots, shipped_bots
 
 PATIENCE = timedelta(minutes=10)  # for the checks and games that a stage would rather follow
 ATTEMPTS = 5
@@ -56,6 +57,7 @@ class _League:
         self._ladder, self._settings, self._status = ladder, settings, status
         self._event, self._changes = event, Changes()
         self._job: Job | None = None
+        self._rulings: list[Job] = []
         self._awaits_checks = False
 
     @property
@@ -82,6 +84,9 @@ class _League:
             self._read_accounts()
         ladder.busy_cores = status.busy_cores
         ladder.update()
+        if self._rulings and ladder.rule([job.ruling for job in self._rulings]):
+            Job.objects.filter(pk__in=[job.pk for job in self._rulings]).delete()
+            self._rulings = []
         status.games_left = ladder.games_left
         if not ladder.up_to_date:
             status.doing[__name__] = "Getting bots ready for the ladder"
@@ -95,15 +100,14 @@ class _League:
 
     def _read_accounts(self) -> None:
         # The teams are read last, so that they are no older than what the job waits for.
-        stages = self._event.jobs.filter(status__in=Job.UNFINISHED).exclude(kind=Job.Kind.MATCH)
-        if job := stages.order_by("pk").first():
+        if job := self._event.jobs.rounds().filter(status__in=Job.UNFINISHED).first():
             earlier = Upload.objects.filter(status__in=Upload.UNFINISHED, created__lte=job.created)
             self._awaits_checks = earlier.filter(team__event=self._event).exists()
         self._job = job
         teams = list(self._event.teams.select_related("playing").prefetch_related("members"))
         assert self._settings.bots is not None
         update_bots_folder(self._settings.bots, teams)
-        self._ladder.disqualify({team.name: team.disqualified for team in teams})
+        self._rulings = list(self._event.jobs.rulings())
 
     def _is_due(self, job: Job) -> bool:
         """A final starts from the league's ratings, so it lets the league finish if it can."""
@@ -114,7 +118,7 @@ class _League:
 def _run_job(job: Job, settings: Settings, status: Status) -> None:
     """One that is interrupted stays unfinished, and later goes on from its stored games."""
     unfinished = Job.objects.filter(pk=job.pk, status__in=Job.UNFINISHED)
-    changes, rulings, warnings = Changes(), _disqualified(job.event), []
+    changes, warnings = Changes(), []
 
     def follow(news: Progress) -> None:
         if news.kind == "warning":
@@ -122,7 +126,7 @@ def _run_job(job: Job, settings: Settings, status: Status) -> None:
         elif news.kind == "step":
             status.doing[__name__] = f"{job.get_kind_display()}. {news}"
             status.pause()
-            if changes.found() and (not unfinished.exists() or _disqualified(job.event) != rulings):
+            if changes.found() and (not unfinished.exists() or job.event.jobs.rulings().exists()):
                 raise _Interrupted
 
     if job.attempts >= ATTEMPTS:
@@ -150,20 +154,31 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
     flags |= {"bots": league.bots, "results": league.results}
     settings = replace(load_settings(flags, path=league.file), private=league.private)
     if job.kind == Job.Kind.FINAL:
+        if all(bot.name in shipped_bots() for bot in folder_bots(settings)):
+            raise UsageError("No team has a bot yet, and reference bots take no place.")
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    teams = set(job.event.teams.values_list("name", flat=True))
-    if not (bots := [bot for bot in folder_bots(settings) if bot.name in teams]):
+    teams = job.event.teams.prefetch_related("members")
+    names, last = {team.name for team in teams}, last_rejected(teams)
+    bots = [bot for bot in folder_bots(settings) if bot.name in names]
+    rejected = {
+        rejected_entrant(team, upload): upload.created.isoformat()
+        for team in teams
+        if (upload := last.get(team.pk))
+    }
+    if not (bots or rejected):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
     # A server has only this folder, so a new round or the latest takes the bots as they are.
     as_now = True
     with suppress(UsageError), open_results(settings.results, settings.stage or GRADE) as stage:
         as_now = bool(job.options.get("regrade")) or not is_closed(stage)
-    more_deals = bool(flags["deals"])
-    sheet = run_grading(settings, bots, reporter, more_deals=more_deals, same_assignment=as_now)
+    sheet = run_grading(
+        settings,
+        bots,
+        reporter,
+        more_deals=bool(flags["deals"]),
+        same_assignment=as_now,
+        rejected=rejected,
+    )
     return sheet.to_dict()
-
-
-def _disqualified(event: Event) -> set[str]:
-    return set(event.teams.exclude(disqualified="").values_list("name", flat=True))

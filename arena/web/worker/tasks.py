@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
 from arena.errors import UsageError
+from arena.feedback.log import log_text
 from arena.scheduling.compare import games_a_deal
 from arena.scheduling.pace import Pace
 from arena.scheduling.timing import sample_moves
@@ -24,6 +25,7 @@ from arena.workflows.compare import compare_bots
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup, folder_bots
 
+PRINTED_LINES, PRINTED_CHARACTERS = 200, 40_000  # that are kept of a check
 MATCH_DEALS = 100
 MATCH_SECONDS = 30  # slow bots get fewer deals, down to one
 MARGIN = 2  # points, as for `arena compare` and `arena final`
@@ -37,6 +39,7 @@ class Verdict(NamedTuple):
     language: str = ""
     warnings: tuple[str, ...] = ()
     build_log: str = ""
+    printed: str = ""
 
 
 def playing_settings(folder: EventFolder) -> Settings:
@@ -60,16 +63,18 @@ def check_upload(settings: Settings, source: Path, team: str) -> Verdict:
     if not source.exists():
         return Verdict(False, "The server has lost these files. Upload them again.", True)
     bot = _read(source, team)
-    check = check_bot(bot, settings, Reporter())
-    built = check._build
+    check = check_bot(bot, settings, Reporter(), log=True)
+    built, move_text = check._build, settings.rules.presenter().move_text
+    printed = log_text(check.log[:PRINTED_LINES], 0, move_text) if check.log else ""
     return Verdict(
         check.ok,
-        _public(check.text, bot, settings),
+        _public(check._verdict, bot, settings),
         built.status == "toolchain_missing",
         bot.version,
         check.language or "",
         tuple(_public(warning, bot, settings) for warning in check.warnings),
         _public(built.log, bot, settings),
+        _public(printed, bot, settings)[:PRINTED_CHARACTERS],
     )
 
 

@@ -84,7 +84,7 @@ def settled(folder):
 
     def is_settled():
         teams = Team.objects.exclude(playing=None)
-        wanted = {(t.name, t.playing.version, not t.disqualified) for t in teams}
+        wanted = {(t.name, t.playing.version, not t.ruling) for t in teams}
         with open_live(folder.root / "results") as results:
             if results is None or not results.runs:
                 return False
@@ -98,7 +98,7 @@ def settled(folder):
                 and is_drawn
                 and shown.last_batch == results.last_batch
                 and figures["games"] == games == results.planned_games
-                and all(f"Version        {v}" in shown.reports[n] for n, v, _ in entered)
+                and (shown.moment, shown.rulings) == (results.moment, len(results.rulings))
                 and figures
             )
 

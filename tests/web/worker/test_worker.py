@@ -123,11 +123,12 @@ def test_the_report_names_no_path_and_its_transcript_brings_the_fault_back(club,
     source = bot("seen = 0", crash)
     assert checked(upload("carol", source)).status == "accepted"
     settled(club)
-    report = view("carol").report()
+    (cause, *_) = view("carol").report(Team.objects.get(name="carol").playing).causes
+    report = cause.explanation
     assert "AssertionError" in report
     assert str(club.root) not in report
     assert str(cache_folder()) not in report
-    path = re.search(r"/(transcripts/\S+)", report)[1]
+    path = f"transcripts/{cause.game}.jsonl"
     assert view("bob").file(path) is None
     assert view().file(path) is None
     (tmp_path / "sent.jsonl").write_bytes(view("carol").file(path)[0])
@@ -185,7 +186,9 @@ def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, compe
     for path in own._board.files:
         assert not secrets.search(path + own.file(path)[0].decode()), path
     games = all_games(own)
-    assert not secrets.search(repr([games, list(own.opponents()), own.report()]))
+    assert not secrets.search(
+        repr([games, list(own.opponents()), own.report(Team.objects.get(name="bob").playing)])
+    )
     assert not secrets.search(repr([replay(own, game.id) for game in games[:: 2 * DEALS]]))
     assert "alice" in own.opponents().values()
     assert b"alice" in view("organiser").leaderboard()
@@ -193,12 +196,12 @@ def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, compe
 
 def test_disqualifying_takes_a_bot_off_the_board_until_it_is_undone(club):
     before = settled(club)
-    Team.objects.filter(name="bob").update(disqualified="copied  code")
+    Team.objects.get(name="bob").rule("copied code")
     (bob,) = [one for one in settled(club)["bots"] if one["name"] == "bob"]
     assert (bob["status"], bob["reason"]) == ("disqualified", None)
-    assert "copied code" in view("bob").report()
+    assert "copied code" in arena("exclude", cwd=club.root).stdout
     assert "bob" not in view("alice").opponents()
-    Team.objects.filter(name="bob").update(disqualified="")
+    Team.objects.get(name="bob").rule(None)
     assert settled(club) == before
 
 
@@ -208,7 +211,7 @@ def test_a_final_and_a_grading_round_leave_an_ordinary_results_folder(club, tmp_
     grade = first_event().jobs.create(kind="grade", options={"deals": 2, "against": ["random"]})
     refused = first_event().jobs.create(kind="grade", options={"stage": "league"})
     assert finished(final).result["settled"], final.error
-    assert final.result["ranking"][0]["name"] == "rank_order"
+    assert not {"rank_order", "random"} & {one["name"] for one in final.result["ranking"]}
     teams = set(Team.objects.exclude(playing=None).values_list("name", flat=True))
     assert {(one["name"], one["games"]) for one in finished(grade).result["bots"]} == {
         (name, 4) for name in teams
@@ -250,9 +253,9 @@ def test_a_long_job_holds_up_no_check_or_ruling_and_can_be_cancelled(club):
     job = first_event().jobs.create(kind="grade", options={"stage": "long", "deals": 10**8})
     wait_until(lambda: any("Playing:" in doing for doing in supervisor.health(first_event()).doing))
     assert checked(upload("erin", bot("# erin"))).status == "accepted"
-    Team.objects.filter(name="bob").update(disqualified="copied code")
+    Team.objects.get(name="bob").rule("copied code")
     wait_until(lambda: "bob" not in view("organiser").opponents())
     assert reaches(job, "running").attempts == 1
-    Job.objects.filter(pk=job.pk).update(status="failed")
-    Team.objects.filter(name="bob").update(disqualified="")
+    Job.objects.filter(pk=job.pk).update(status="cancelled")
+    Team.objects.get(name="bob").rule(None)
     assert "erin" in {one["name"] for one in settled(club)["bots"] if one["games"]}

@@ -25,6 +25,7 @@ urlpatterns = [
     organiser.post("rounds/grading", partial(rounds.start, kind="grade"), "start-grading"),
     organiser.get("rounds/<int:job_id>", rounds.result, "round"),
     organiser.post("rounds/<int:job_id>/cancel", rounds.cancel, "cancel"),
+    organiser.post("rounds/<int:job_id>/release", rounds.release, "release"),
     organiser.get("rounds/<int:job_id>/grades", rounds.grades, "grades"),
     organiser.get("rounds/<int:job_id>/feedback", rounds.feedback, "feedback"),
     organiser.post("rounds/<int:job_id>/gradebook", rounds.gradebook, "gradebook"),

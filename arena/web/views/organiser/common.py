@@ -19,6 +19,7 @@ from arena.errors import ArenaError, UsageError
 from arena.files import file_stem
 from arena.web.models import Action, Site
 from arena.web.roles import MemberRequest
+from arena.web.wording import for_the_site
 
 
 def record(request: MemberRequest, what: str) -> None:
@@ -57,7 +58,7 @@ def on_disk(file: UploadedFile) -> Iterator[Path]:
         try:
             yield path
         except ArenaError as error:
-            raise UsageError(str(error).replace(str(path), path.name)) from error
+            raise UsageError(for_the_site(str(error), path.parent)) from error
 
 
 def csv_link(content: bytes) -> str:

@@ -34,7 +34,9 @@ def overview(request: MemberRequest) -> HttpResponse:
         mistake=in_force(request.event.folder).mistake,
         health=supervisor.health(request.event),
         free_bytes=shutil.disk_usage(current_folder().root).free,
-        playing=request.event.teams.exclude(playing=None).filter(disqualified="").count(),
+        playing=request.event.teams.exclude(playing=None)
+        .exclude(key__in=request.event.barred)
+        .count(),
         waiting=len(queue),
         queue=queue[:LISTED],
         jobs=unfinished.select_related("upload__team").order_by("pk")[:LISTED],

@@ -137,14 +137,13 @@ def extend(request: MemberRequest, team_id: int) -> HttpResponse:
 def rule(request: MemberRequest, team_id: int) -> HttpResponse:
     team, form = get_object_or_404(request.event.teams, pk=team_id), RulingForm(request.POST)
     if "reinstate" in request.POST:
-        team.disqualified = ""
+        team.rule(None)
         record(request, f"Reinstated {team.name}.")
     elif form.is_valid():
-        team.disqualified = tidy_reason(form.cleaned_data["reason"])[:LONGEST_REASON]
-        record(request, f"Disqualified {team.name}: {team.disqualified}")
+        team.rule(reason := tidy_reason(form.cleaned_data["reason"])[:LONGEST_REASON])
+        record(request, f"Disqualified {team.name}: {reason}")
     else:
         return team_page(request, team_id, ruling_form=form)
-    team.save(update_fields=["disqualified"])
     return redirect("manage-team", team.pk)
 
 

@@ -1,32 +1,32 @@
 """The final and grading rounds, which the worker plays, and the downloads that come of them."""
 
+import io
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from django import forms
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from arena.errors import UsageError
-from arena.feedback.grade_pages import FOLDER_NAME
 from arena.files import file_stem
 from arena.publish.grades import grade_sheet
 from arena.settings import load_settings
-from arena.standings.grades import grading_stage
-from arena.store import GRADE, open_results
+from arena.standings.podium import finals, read_final
+from arena.store import GRADE
 from arena.submissions.manifest import MAX_NAME
-from arena.web.downloads import download, zipped
-from arena.web.models import Event, Job
+from arena.web.downloads import download
+from arena.web.marks import Round, open_stage
+from arena.web.models import Action, Event, Job
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record
+from arena.web.wording import for_the_site
 from arena.web.worker import supervisor
-from arena.workflows.gradebook import fill_gradebook
-from arena.workflows.progress import Progress, Reporter
 from arena.workflows.setup import shipped_bots
 
 
@@ -110,7 +110,7 @@ _FORMS: dict[str, type[_RoundForm]] = {"final": FinalForm, "grade": GradingForm}
 
 
 def _rounds(request: MemberRequest) -> QuerySet[Job]:
-    return request.event.jobs.exclude(kind=Job.Kind.MATCH).order_by("-pk")
+    return request.event.jobs.rounds().reverse()
 
 
 def rounds(request: MemberRequest, **given: object) -> HttpResponse:
@@ -133,53 +133,79 @@ def start(request: MemberRequest, kind: str) -> HttpResponse:
 
 
 def result(request: MemberRequest, job_id: int, form: GradebookForm | None = None) -> HttpResponse:
-    job, doing = (
-        get_object_or_404(_rounds(request), pk=job_id),
-        supervisor.health(request.event).doing,
+    event, job = request.event, get_object_or_404(_rounds(request), pk=job_id)
+    said = (
+        [job.error] if job.status == Job.Status.FAILED else (job.result or {}).get("warnings", [])
     )
-    return page(request, "round", job=job, form=form or GradebookForm(), doing=doing)
+    shown = {"job": job, "said": [for_the_site(text, event.folder.root) for text in said]}
+    if job.status != Job.Status.DONE:
+        return page(request, "round", **shown, doing=supervisor.health(event).doing)
+    with open_stage(event, job.result["stage"]) as stage:
+        if job.kind == Job.Kind.FINAL:
+            is_latest = finals(stage)[-1].stage.name == stage.stage.name
+            return page(request, "round", **shown, final=read_final(stage), is_latest=is_latest)
+        return page(
+            request, "round", **shown, round=Round(event, stage), form=form or GradebookForm()
+        )
 
 
 @transaction.atomic
 def cancel(request: MemberRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(_rounds(request), pk=job_id)
-    why = "It was cancelled. Start it again to go on from the games that it has played."
-    if job.move_to(Job.Status.FAILED, error=why):
+    if job.move_to(Job.Status.CANCELLED):
         record(request, f"Cancelled the {job}.")
     return redirect("round", job.pk)
 
 
 def _graded(request: MemberRequest, job_id: int) -> tuple[Job, str]:
     job = get_object_or_404(
-        request.event.jobs, pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE
+        _rounds(request), pk=job_id, kind=Job.Kind.GRADE, status=Job.Status.DONE
     )
-    return job, (job.result or {})["stage"]
+    return job, job.result["stage"]
+
+
+@transaction.atomic
+def release(request: MemberRequest, job_id: int) -> HttpResponse:
+    (job, name), released = _graded(request, job_id), "withdraw" not in request.POST
+    sheet, _ = request.event.marksheets.get_or_create(stage=name)
+    if sheet.released != released:
+        sheet.released = released
+        sheet.save()
+        record(request, f"{'Released' if released else 'Withdrew'} the marks of the {job}.")
+    return redirect("round", job.pk)
 
 
 def grades(request: MemberRequest, job_id: int) -> HttpResponse:
-    _, stage = _graded(request, job_id)
-    with open_results(request.event.settings.results) as results:
-        text = grade_sheet(grading_stage(results, stage)).render("csv")
-    return download(text.encode(), f"{file_stem(stage)}.csv")
+    _, name = _graded(request, job_id)
+    with open_stage(request.event, name) as stage:
+        text = grade_sheet(stage).render("csv")
+    return download(text.encode(), f"{file_stem(name)}.csv")
 
 
 def feedback(request: MemberRequest, job_id: int) -> HttpResponse:
-    name = file_stem(_graded(request, job_id)[1])
-    folder = request.event.settings.results / FOLDER_NAME / name
-    if not folder.is_dir():
-        raise Http404
-    return download(zipped(folder, name), f"{name}-feedback.zip")
+    _, name = _graded(request, job_id)
+    archive, top = io.BytesIO(), file_stem(name)
+    with open_stage(request.event, name) as stage, ZipFile(archive, "w") as packed:
+        for file, content in Round(request.event, stage).feedback().items():
+            packed.writestr(f"{top}/{file}", content)
+    return download(archive.getvalue(), f"{top}-feedback.zip")
 
 
 def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
-    (job, stage), form = _graded(request, job_id), GradebookForm(request.POST, request.FILES)
+    (job, name), form = _graded(request, job_id), GradebookForm(request.POST, request.FILES)
     if form.is_valid():
-        file, news = form.cleaned_data.pop("file"), list[Progress]()
-        typed = {name: value for name, value in form.cleaned_data.items() if value}
-        settings = replace(request.event.folder.settings(), stage=stage, **typed)
-        with refusals_shown(form), on_disk(file) as path:
-            filled = fill_gradebook(path, settings, Reporter(news.append), typed, on_a_server=True)
-            record(request, f"Filled in {path.name} from the {job}.")
+        typed = form.cleaned_data
+        with (
+            refusals_shown(form),
+            on_disk(typed["file"]) as path,
+            open_stage(request.event, name) as stage,
+        ):
+            marked = Round(request.event, stage)
+            filled, advice = marked.fill(path, typed["column"], typed["points"])
+            what = f"Filled in {path.name} from the {job}."
+            if what not in Action.objects.order_by("-pk").values_list("what", flat=True)[:1]:
+                record(request, what)  # but not again for a reload
+            shown = {"job": job, "round": marked, "filled": filled, "advice": advice}
             saved = {"name": f"{path.stem}-filled.csv", "sheet": csv_link(filled.content)}
-            return page(request, "gradebook", job=job, filled=filled, news=news, **saved)
+            return page(request, "gradebook", **shown, **saved)
     return result(request, job_id, form)

@@ -77,6 +77,8 @@ def _waiting(stage: Results, settings: Settings, marking: Marking) -> Iterator[s
     if settings.bots is None or not any(settings.bots.iterdir()):
         return
     bots = assignments.hand_ins(settings)
+    # A server grades only what was uploaded, and not the reference bots beside it.
+    bots = [bot for bot in bots if read_owner(bot.owner or "").source == "server"] or bots
     yield from assignments.not_graded(stage, bots)
     barred, owners = stage.barred(), {name_key(bot.name): bot.owner for bot in stage.entrants}
     for name, in_the_way in out_of_date(settings.bots, marking.late).items():

@@ -57,3 +57,14 @@ def test_a_strange_query_still_gives_a_page(ada, value):
     for page in ("", "games", "matches"):
         query = f"page={value}&version={value}&opponent={value}"
         assert ada.get(f"/my/{page}?{query}").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [(0.294, 0.435, "The opponent is the stronger"), (0.45, 0.6, "cannot tell the two apart")],
+)
+def test_a_stored_match_gets_the_verdict_of_its_interval(ada, low, high, words):
+    page = ask(ada).url
+    result = {"verdict": "undecided", "score": (low + high) / 2, "low": low, "high": high}
+    Job.objects.update(status="done", result=result | {"own_fault": "", "games": 198})
+    assert words in text_of(ada.get(page))

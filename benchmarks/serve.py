@@ -1,4 +1,4 @@
-"""`arena serve` under a class's load: how soon an upload is rated, the deadline, and an hour.
+"""`arena serve` with two events: how soon an upload is rated, the deadline, and an hour.
 
 python -m benchmarks.serve [--minutes 60]
 """
@@ -16,7 +16,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin
 
 import psutil
@@ -30,14 +32,17 @@ from benchmarks.measuring import ARENA, BOTS
 BROWSERS, AUTHORS, NEWCOMERS = 200, 60, 5
 READING_SECONDS = 5  # between one person's pages, on average
 RUSH_SECONDS = 10  # all authors upload in this time before the deadline
-UPLOAD_EVERY = 30  # seconds, for the rest of the time
+UPLOAD_EVERY = 30  # seconds, in each event, for the rest of the time
+EVENTS = "main", "second"
 PAGES = "/", "/", "/head-to-head.html", "/replay.html", "/bot/{name}.html", "/my/", "/my/games"
 
 
 class Person(requests.Session):
     """Has logged in, and has a token. Every answer but a success is counted as an error."""
 
-    def __init__(self, url: str, name: str, errors: Counter[str]) -> None:
+    def __init__(
+        self, url: str, name: str, errors: Counter[str], is_organiser: bool = False
+    ) -> None:
         from django.test import Client
 
         from arena.web.accounts import create_account, new_token
@@ -45,7 +50,7 @@ class Person(requests.Session):
         super().__init__()
         self.trust_env = False
         self.url, self.name, self._errors = url, name, errors
-        account, client = create_account(name), Client()
+        account, client = create_account(name, organiser=is_organiser), Client()
         client.force_login(account)
         self.cookies.update({name: cookie.value for name, cookie in client.cookies.items()})
         self._token = {"Authorization": f"Bearer {new_token(account, 'benchmark')}"}
@@ -62,10 +67,14 @@ class Person(requests.Session):
             self._errors[f"{answer.status_code} at {answer.url}"] += 1
         return answer
 
-    def upload(self) -> int:
+    def make_event(self, name: str, settings: dict[str, object]) -> None:
+        event = {"name": name, "settings": settings}
+        self.post(f"{self.url}/api/v1/events", json=event, headers=self._token).raise_for_status()
+
+    def upload(self, event: str = "main") -> int:
         """A version that the server has never seen."""
         source = (BOTS / "rank_order.py").read_bytes() + b"# %d\n" % time.time_ns()
-        answer = self.fetch("/api/v1/submissions", source)
+        answer = self.fetch(f"/api/v1/events/{event}/submissions", source)
         answer.raise_for_status()
         return int(answer.json()["id"])
 
@@ -75,8 +84,11 @@ class Person(requests.Session):
             raise RuntimeError(answer["reason"])
         return bool(answer["status"] == "accepted")
 
-    def rated(self) -> set[str]:
-        bots = self.fetch("/api/v1/leaderboard").json()["bots"]
+    def board(self, event: str) -> Any:
+        return self.fetch(f"/api/v1/events/{event}/leaderboard").json()
+
+    def rated(self, event: str = "main") -> set[str]:
+        bots = self.board(event)["bots"]
         return {bot["name"] for bot in bots if bot["games"]}
 
 
@@ -112,7 +124,8 @@ def browsing(people: list[Person], names: list[str]) -> Iterator[list[float]]:
     def browse(person: Person) -> None:
         dice, cached = random.Random(person.name), set(assets)
         while not leaving.wait(dice.uniform(0, 2 * READING_SECONDS)):
-            path = dice.choice(PAGES).format(name=dice.choice(names))
+            event = dice.choice(["", f"/events/{EVENTS[1]}"])
+            path = event + dice.choice(PAGES).format(name=dice.choice(names))
             with suppress(requests.RequestException):
                 started = time.perf_counter()
                 page = person.fetch(path)
@@ -175,8 +188,8 @@ def report_memory(title: str, web: psutil.Process) -> None:
     for process in web.children(recursive=True):
         with suppress(psutil.Error):
             others.append(process.memory_full_info().pss / 2**20)
-    own, largest = web.memory_full_info().pss / 2**20, max(others)
-    print(f"{title}: web {own:.0f} MiB, worker {largest:.0f} MiB, all {own + sum(others):.0f} MiB")
+    own, most = web.memory_full_info().pss / 2**20, max(others)
+    print(f"{title}: web {own:.0f} MiB, a worker {most:.0f} MiB, all {own + sum(others):.0f} MiB")
 
 
 def main() -> None:
@@ -188,9 +201,11 @@ def main() -> None:
         people = [Person(url, f"person{number}", errors) for number in range(BROWSERS)]
         authors = [Person(url, f"author{number}", errors) for number in range(AUTHORS)]
         names = [author.name for author in authors]
-        for author in authors:
-            author.upload()
-        wait_for(lambda: authors[0].rated() >= set(names), 2, 2)
+        organiser = Person(url, "organiser", errors, is_organiser=True)
+        organiser.make_event(EVENTS[1], {"rule": {"jump_in": True}})
+        for author, event in product(authors, EVENTS):
+            author.upload(event)
+        wait_for(lambda: all(organiser.rated(event) >= set(names) for event in EVENTS), 2, 2)
         for person in people[:NEWCOMERS]:
             print(
                 "A newcomer: verdict after {:.1f} s, rating after {:.1f} s".format(
@@ -206,14 +221,18 @@ def main() -> None:
             with browsing(people, names) as times:
                 started = time.monotonic()
                 for number in range(round(minutes * 60 / UPLOAD_EVERY)):
-                    with suppress(requests.RequestException):
-                        authors[number % AUTHORS].upload()
+                    for event in EVENTS:
+                        with suppress(requests.RequestException):
+                            authors[number % AUTHORS].upload(event)
                     elapsed = (number + 1) * UPLOAD_EVERY
                     time.sleep(max(started + elapsed - time.monotonic(), 0))
                     if elapsed % 600 == 0:
                         report_memory(f"After {elapsed // 60} minutes", web)
             report_pages(f"In {minutes:g} more minutes", times)
-        print(f"Games on the board: {authors[0].fetch('/api/v1/leaderboard').json()['games']:,}")
+        for event in EVENTS:
+            print(f"Games on the board of {event}: {organiser.board(event)['games']:,}")
+            queue = organiser.fetch(f"/events/{event}/organiser/").text
+            errors.update(re.findall(r"(?s)last trouble.*?<pre>(.*?)</pre>", queue))
     print(f"Errors: {dict(errors) or 'none'}")
 
 

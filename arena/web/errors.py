@@ -45,7 +45,7 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
     if status < 500 and hasattr(request, "event"):
         return HttpResponse(render_to_string("error.html", context, request), status=status)
     # Without the database, which may be what has failed.
-    bare = {"site": Site(), "event": Event(title="arena"), "events": (), "account": None}
+    bare = {"site": Site(), "event": Event(title="arena"), "has_events": False, "account": None}
     return HttpResponse(
         render_to_string("error.html", context | bare | {"messages": ()}), status=status
     )

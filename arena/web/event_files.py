@@ -3,6 +3,7 @@
 An organiser is not the machine's owner, and so can name no program and no path.
 """
 
+import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -127,6 +128,7 @@ def _require_playable(file: Path) -> None:
         process.stop()
     if isinstance(answer, ArenaError):
         why = str(answer).partition("\n")[0].replace(f"{file.parent}/", "")
+        why = re.sub(r"^arena\.toml, line \d+: ", "", why)
         raise UsageError(f"The game cannot be played with these settings. {why}")
 
 

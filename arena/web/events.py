@@ -13,7 +13,6 @@ from arena.files import drafted, flush_to_disk, flush_tree
 from arena.web.application import current_folder
 from arena.web.event_files import write_event
 from arena.web.event_settings import Changes, forget
-from arena.web.folder import FIRST_EVENT
 from arena.web.game import keep_game
 from arena.web.memberships import enrol
 from arena.web.models import MAX_NAME, Account, Event, Upload
@@ -76,7 +75,7 @@ def _make_teams(event: Event, like: Event | None) -> None:
 
 def delete_event(event: Event) -> None:
     """Its folder is only hidden, as the machine's owner may have put things there."""
-    if event.name == FIRST_EVENT:
+    if event.is_first:
         raise UsageError("The first event is the server's own folder, so it cannot be deleted.")
     folder = event.folder
     with _one_at_a_time, supervisor.paused(event):

@@ -11,9 +11,10 @@ from django.utils.cache import get_conditional_response
 
 from arena.errors import GameError, UsageError
 from arena.web.errors import DISK_FULL, Refused, error_response, is_disk_full, not_found
+from arena.web.folder import FIRST_EVENT
 from arena.web.models import Action
 from arena.web.multipart import keep_folders
-from arena.web.roles import EventRequest, known_events
+from arena.web.roles import EventRequest, find_event
 
 HEADERS = {
     # The site draws its intervals with style attributes.
@@ -29,6 +30,7 @@ HEADERS = {
 }
 _FORM_TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
 _IN_EVENT = re.compile(r"/events/([^/]+)(/(?!api/).*)?", re.DOTALL)
+_WAYS_IN = "/invitation/", "/join"
 
 
 class WithinEvent:
@@ -38,15 +40,16 @@ class WithinEvent:
         self._get_response = get_response
 
     def __call__(self, request: EventRequest) -> HttpResponseBase:
-        events = request.events = known_events(request)
-        request.event = events[0]
         if not (found := _IN_EVENT.fullmatch(request.path_info)):
+            find_event(request, FIRST_EVENT)
             return self._get_response(request)
-        if not (named := [event for event in events if event.name == found[1].lower()]):
+        name, page = found.groups()
+        # A link that lets somebody in works before its event opens, too.
+        if not find_event(request, name) and not (page or "").startswith(_WAYS_IN):
             return not_found(request)
-        if found[2] is None:
-            return redirect(named[0].path)
-        request.event, request.path_info = named[0], found[2]
+        if page is None:
+            return redirect(request.event.path)
+        request.path_info = page
         set_script_prefix(request.event.path)
         try:
             return self._get_response(request)

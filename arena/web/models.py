@@ -82,9 +82,13 @@ class Event(models.Model):
         return cls.objects.get(name=FIRST_EVENT)
 
     @property
+    def is_first(self) -> bool:
+        return self.name == FIRST_EVENT
+
+    @property
     def path(self) -> str:
         """With which the addresses of its pages start."""
-        return "/" if self.name == FIRST_EVENT else f"/events/{self.name}/"
+        return "/" if self.is_first else f"/events/{self.name}/"
 
     @property
     def folder(self) -> EventFolder:

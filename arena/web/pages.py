@@ -14,7 +14,7 @@ from jinja2.runtime import Context
 
 from arena.publish.site import pages as site
 from arena.web.models import Site
-from arena.web.roles import EventRequest
+from arena.web.roles import EventRequest, has_later_events
 from arena.web.wording import reworded
 
 _OWN_FILES = Path(__file__).parent / "static"
@@ -35,6 +35,7 @@ def common_context(request: EventRequest) -> dict[str, Any]:
         "site": Site.get(),
         "event": request.event,
         "events": request.events,
+        "has_events": has_later_events(request),
         "now": timezone.now(),
         "account": request.user if request.user.is_authenticated else None,
         # Showing a message uses it up, and a page that polls shows none.

@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
 from arena.web.errors import Refused, error_response, what_was_lost
+from arena.web.folder import FIRST_EVENT
 from arena.web.models import Account, Event, Team
 
 View = Callable[..., HttpResponseBase]
@@ -21,6 +22,10 @@ View = Callable[..., HttpResponseBase]
 class EventRequest(HttpRequest):
     event: Event  # whose page it asks for
     events: list[Event]  # all that the visitor may know of
+
+
+def has_later_events(request: EventRequest) -> bool:
+    return not all(event.is_first for event in request.events)
 
 
 class MemberRequest(EventRequest):
@@ -34,10 +39,14 @@ def is_organiser(request: HttpRequest) -> bool:
     return isinstance(request.user, Account) and request.user.is_organiser
 
 
-def known_events(request: HttpRequest) -> list[Event]:
-    """The first has the server's own address, so it cannot be hidden until it opens."""
-    first, *later = Event.every()
-    return [first, *(event for event in later if event.has_opened or is_organiser(request))]
+def find_event(request: EventRequest, name: str) -> bool:
+    """Sets `event` and `events`. The first event has the server's own address, so it is always
+    found. It also stands in for one that is not."""
+    every = Event.every()
+    request.events = [event for event in every if event.has_opened or is_organiser(request)]
+    named = (event for event in request.events if event.name == name.lower())
+    request.event = next(named, every[0])
+    return request.event.name == name.lower()
 
 
 def may_see_board(request: HttpRequest, event: Event) -> bool:
@@ -97,11 +106,8 @@ def with_token(methods: str, route: str, view: View, name: str) -> URLPattern:
         if request.method not in (taken := methods.split()):
             raise Refused(400, f"This address takes {' or '.join(taken)}, not {request.method}.")
         request.user = account
-        request.events = known_events(request)
-        if name := arguments.pop("event", None):
-            if not (named := [event for event in request.events if event.name == name.lower()]):
-                raise Refused(404, "There is no such event. Copy its address from your browser.")
-            request.event = named[0]
+        if not find_event(request, arguments.pop("event", FIRST_EVENT)):
+            raise Refused(404, "There is no such event. Copy its address from your browser.")
         request.team = account.team_in(request.event)
         return view(request, **arguments)
 

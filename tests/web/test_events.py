@@ -192,6 +192,10 @@ def test_an_event_is_the_organisers_alone_until_it_opens(boss, log_in, make):
         assert "SECRET" not in visitor.get("/events/").text
     assert "hw2" not in script.get(EVENTS).text
     assert upload(script, path=f"{EVENTS}/hw2/submissions").status_code == 404
+    invited = boss.post("/events/hw2/organiser/people", {"names": "bob"}).text
+    assert (
+        "You log in as" in Client().get(re.search(r"http://\S+/invitation/[\w-]+", invited)[0]).text
+    )
     assert "Uploads open on" in boss.get("/events/hw2/my/").text
     Event.objects.update(opens=timezone.now())
     assert "SECRET" in ada.get("/events/").text

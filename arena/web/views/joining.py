@@ -18,7 +18,7 @@ from arena.web.accounts import account_key, create_account, digest
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
 from arena.web.models import Account, Event, Invitation
-from arena.web.roles import EventRequest
+from arena.web.roles import EventRequest, has_later_events
 
 
 @contextmanager
@@ -121,7 +121,7 @@ def _welcome(
 def _enter(request: EventRequest, account: Account, page: str | None = None) -> HttpResponse:
     auth.login(request, account)
     usual = "organiser" if account.is_organiser else "my-bot"
-    must_choose = len(request.events) > 1 and request.event == request.events[0]
+    must_choose = request.event.is_first and has_later_events(request)
     response = redirect(page or ("/events/" if must_choose else usual))
     lockouts.remember_browser(response, account.key)
     return response

@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from arena.web import board
 from arena.web.models import Account, Event, Site
 from arena.web.pages import static_files, time_text
-from arena.web.roles import EventRequest
+from arena.web.roles import EventRequest, has_later_events
 from arena.web.worker import supervisor
 
 _LINK = '<a href="{}">{}</a>'
@@ -43,7 +43,7 @@ def site(request: EventRequest, path: str = "index.html") -> HttpResponse:
     content, kind = found
     if path.endswith(".html"):
         is_member = request.user.is_authenticated
-        links = [("/events/", "Events")] if len(request.events) > 1 else []
+        links = [("/events/", "Events")] if has_later_events(request) else []
         links.append((reverse("my-bot"), "My bot") if is_member else (reverse("login"), "Log in"))
         content = content.replace(b"<!-- link -->", format_html_join("", _LINK, links).encode(), 1)
         content = content.replace(

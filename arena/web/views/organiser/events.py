@@ -28,7 +28,7 @@ def new(request: MemberRequest) -> HttpResponse:
 
 
 def delete(request: MemberRequest) -> HttpResponse:
-    event, request.event = request.event, request.events[0]
+    event, request.event = request.event, Event.first()
     delete_event(event)
     record(request, f"Deleted the event {event.title}.")
     return redirect("/events/")

@@ -43,7 +43,8 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
             _claim(folder, stack)
         bound = stack.enter_context(_listen(settings.host, settings.port))
         # A club that is already set up may have removed the reference bots on purpose.
-        if not (settings.file and (folder.database.exists() or _has_bots(folder))):
+        has_settings = settings_file_in(folder.root)
+        if not (has_settings and (folder.database.exists() or _has_bots(folder))):
             list(set_up_club(folder.root))
         if is_new:
             folder.private.mkdir(mode=0o700, exist_ok=True)

@@ -45,6 +45,11 @@ def group_key(group: str) -> str:
     return " ".join(name_key(group).split())
 
 
+def name_words(name: str) -> str:
+    """Equal whether the family name comes first or last."""
+    return " ".join(sorted(name_key(name).replace(",", " ").split()))
+
+
 def match_known(roster: Roster, people: Sequence[Known]) -> list[Listed]:
     students = _students(roster)
     _match_ids(students, people)
@@ -181,8 +186,8 @@ def _by_name(people: Sequence[Known], indexes: Iterable[int]) -> dict[str, list[
 
 
 def _name(name: str) -> str:
-    """The family name may come first or last. `words_of` would drop the vowels of Hindi."""
-    return " ".join(sorted(re.sub(r"['\u2019.]", "", fold(name)).replace(",", " ").split()))
+    """`words_of` would drop the vowels of Hindi."""
+    return name_words(re.sub(r"['\u2019.]", "", fold(name)))
 
 
 def _kind(id: str) -> str:

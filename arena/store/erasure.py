@@ -15,7 +15,7 @@ import msgspec
 
 from arena.store.access import claim_results
 from arena.store.journal import connect_to_write
-from arena.store.model import GRADE
+from arena.store.model import GRADE, Entrant
 from arena.store.reader import lineup_of
 from arena.store.schema import FILE_NAME, delete, insert
 from arena.store.seeds import graded_lineup, stage_seed
@@ -49,6 +49,9 @@ class Erasure(NamedTuple):
 
     def name(self, bot: str) -> str:
         return self.bots.get(bot) or bot
+
+    def entrant(self, bot: Entrant) -> Entrant | None:
+        return None if self.drops(bot.name) else Entrant(**self.data(bot._asdict()))
 
     def data(self, value: Any, field: str = "") -> Any:
         """Anything that was stored as JSON, such as a stage's settings or a sheet of grades."""
@@ -119,11 +122,9 @@ def _erase_games(database: sqlite3.Connection, erasure: Erasure, seed: str) -> N
 
 def _erase_names(database: sqlite3.Connection, erasure: Erasure) -> None:
     def entrant(row: Row) -> Row | None:
-        stage, name, version, author, status, reason, language, entry, owner, added, log, now = row
-        author, reason, log = (text and erasure.text(text) for text in (author, reason, log))
-        details = author, status, reason, language, entry, owner and erasure.owner(owner), added
-        changed = [stage, erasure.name(name), version, *details, log, now]
-        return None if erasure.drops(name) else changed
+        stage, *fields, log, is_current = row
+        bot = erasure.entrant(Entrant(*fields))
+        return [stage, *bot, log and erasure.text(log), is_current] if bot else None
 
     def ruling(row: Row) -> Row | None:
         *first, name, action, reason = row

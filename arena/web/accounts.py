@@ -1,65 +1,56 @@
-"""Names, accounts, links and tokens. A refusal is a UsageError that can be shown as it is."""
+"""Accounts, links and tokens. A refusal is a UsageError that can be shown as it is."""
 
 import secrets
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from hashlib import sha256
 
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from arena.errors import UsageError
-from arena.files import file_stem
-from arena.reference_bots import reference_bots_folder
-from arena.submissions.filetypes import is_set_aside, stem_of
 from arena.text import name_key, printable
-from arena.web.memberships import enrol
-from arena.web.models import MAX_NAME, Account, Action, Event, Invitation, Site, Team, Token
+from arena.web.memberships import enrol, names_in
+from arena.web.models import Account, Action, Event, Invitation, Site, Token
+from arena.web.names import Names, as_written
 
 LINK_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(days=2)
 
 
-def free_name(typed: str, event: Event | None = None) -> str:
-    """The tidy form of a name that no account has, nor a team or bot in this event, or in any."""
-    name = " ".join(unicodedata.normalize("NFKC", typed).split())
-    if not 0 < len(name) <= MAX_NAME or file_stem(name) != name or is_set_aside(name):
-        raise UsageError(
-            f"{typed[:60]!r} cannot be a name. A name has 1 to {MAX_NAME} letters, digits, spaces "
-            "and the signs . _ + -. It starts with a letter or a digit, and does not end in a dot."
-        )
-    key = name_key(name)
-    events = [event] if event else Event.every()
-    entered = (one.settings.bots for one in events)
-    folders = [reference_bots_folder(), *(bots for bots in entered if bots and bots.is_dir())]
-    others = {
-        name_key(taken)
-        for folder in folders
-        for path in folder.iterdir()
-        for taken in (path.name, path.name if path.is_dir() else stem_of(path.name))
-    }
-    teams = Team.objects.filter(key=key, event__in=events)
-    if teams.exists() or Account.objects.filter(key=key).exists() or key in others:
-        raise UsageError(f"The name {name} is taken. Choose another.")
-    return name
+def names_in_use(but: Account | None = None) -> Names:
+    """By accounts, and by the teams and bots of every event."""
+    accounts = Account.objects.exclude(pk=but.pk) if but else Account.objects.all()
+    own = [team for team in but.teams.all() if team.members.count() == 1] if but else []
+    names = list(accounts.values_list("name", flat=True))
+    for event in Event.every():
+        names += names_in(event, own, former=False)
+    return Names(names)
 
 
 def account_key(typed: str) -> str:
-    return " ".join(name_key(typed).split())
+    """A phone types another apostrophe than a keyboard."""
+    return " ".join(name_key(as_written(typed)).replace("\u2019", "'").split())
 
 
 def find_account(name: str) -> Account | None:
     return Account.objects.filter(key=printable(account_key(name))).first()
 
 
+def new_account(name: str) -> Account:
+    """Not saved, and with no password yet."""
+    account = Account(name=name, key=account_key(name))
+    account.set_unusable_password()
+    return account
+
+
 @transaction.atomic
 def create_account(typed: str, *, organiser: bool = False) -> Account:
-    """With no password yet, and in a team of its own in every event."""
-    name = free_name(typed)
-    account = Account(name=name, key=name_key(name), is_organiser=organiser)
-    account.set_unusable_password()
+    """In a team of its own in every event."""
+    account = new_account(names_in_use().require_free(typed))
+    account.is_organiser = organiser
     account.save()
     for event in Event.every():
         enrol(event, [account])
@@ -68,15 +59,44 @@ def create_account(typed: str, *, organiser: bool = False) -> Account:
 
 @transaction.atomic
 def new_link(account: Account | None) -> str:
-    """An invitation, or a reset if the account has a password. Its earlier links stop working.
+    """An invitation, or a reset for one who has joined. Its earlier links stop working.
 
     The link for no account makes the first organiser.
     """
-    secret = secrets.token_urlsafe(24)
-    life = RESET_LIFE if account and account.has_usable_password() else LINK_LIFE
+    if account and not account.is_active:
+        raise UsageError(f"{account.name} has been removed. Let them back in first, under People.")
+    if account and account.has_joined:  # somebody else may know the password, or have a token
+        account.set_unusable_password()
+        account.save(update_fields=["password"])
+        account.tokens.all().delete()
     Invitation.objects.filter(account=account).delete()
-    Invitation.objects.create(digest=digest(secret), account=account, expires=timezone.now() + life)
-    return Site.get().address + reverse("invitation", args=[secret])
+    (link,) = make_invitations([account])
+    return Site.get().address + reverse("invitation", args=[_secret(link)])
+
+
+def make_invitations(accounts: Sequence[Account | None]) -> list[Invitation]:
+    links, now = [], timezone.now()
+    for account in accounts:
+        life = RESET_LIFE if account and account.has_joined else LINK_LIFE
+        links.append(link := Invitation(account=account, expires=now + life))
+        link.digest = digest(_secret(link))
+    return Invitation.objects.bulk_create(links)
+
+
+def unused_links() -> dict[int | None, str]:
+    """By account. An earlier release made its links at random, so those cannot be shown again."""
+    start = Site.get().address + reverse("invitation", args=["-"]).removesuffix("-")
+    return {
+        link.account_id: start + secret
+        for link in Invitation.objects.filter(expires__gt=timezone.now())
+        if digest(secret := _secret(link)) == link.digest
+    }
+
+
+def _secret(link: Invitation) -> str:
+    """From the server's key, so that it can be shown again although the database lacks it."""
+    which = f"{link.account_id} {link.expires.timestamp():.6f}"
+    return salted_hmac("invitation", which, algorithm="sha256").hexdigest()[:32]
 
 
 def new_token(account: Account, label: str) -> str:
@@ -91,7 +111,7 @@ def invite(names: Iterable[str], *, organiser: bool, reset: bool) -> dict[str, s
     links = {}
     for name in names:
         account = _existing(name) if reset else find_account(name) or create_account(name)
-        if account.has_usable_password() and not reset:
+        if account.has_joined and not reset:
             raise UsageError(
                 f"{account.name} has joined already. For a link that sets a new password, add "
                 "--reset. For somebody else, choose another name."

@@ -15,7 +15,8 @@ from arena.web.event_files import write_event
 from arena.web.event_settings import Changes, forget
 from arena.web.game import keep_game
 from arena.web.memberships import enrol
-from arena.web.models import MAX_NAME, Account, Event, Upload
+from arena.web.models import Account, Event, Upload
+from arena.web.names import MAX_NAME
 from arena.web.worker import supervisor
 
 MOST_EVENTS = 200

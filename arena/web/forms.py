@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
-from arena.web.models import MAX_NAME
+from arena.web.names import MAX_NAME
 
 
 def _text(label: str, autocomplete: str = "off", **more: Any) -> forms.CharField:
@@ -76,3 +76,12 @@ class TeamForm(forms.Form):
         if code and self.cleaned_data.get("team_name"):
             raise forms.ValidationError("Give a name or a code, but not both.")
         return code
+
+
+class OwnTeamForm(TeamForm):
+    team_name = _text(
+        "Rename your team",
+        required=False,
+        max_length=MAX_NAME,
+        help_text="Its bot gets that name too. Its members and versions stay.",
+    )

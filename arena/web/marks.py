@@ -65,7 +65,7 @@ class Round:
         )
         self._stored = assignments.assignment_of(stage.stage)
         self._grades = _grades_of(stage)
-        teams = event.teams.filter(pk=only.pk) if only else event.teams.all()
+        teams = event.teams.filter(pk=only.pk) if only else event.teams.exclude(members=None)
         self._hand_ins = list(self._find_hand_ins(teams.prefetch_related("members")))
         self._work_out()
 

@@ -21,8 +21,7 @@ from arena.text import name_key
 from arena.web.application import current_folder
 from arena.web.event_settings import in_force
 from arena.web.folder import FIRST_EVENT, EventFolder
-
-MAX_NAME = 40
+from arena.web.names import MAX_NAME
 
 
 def new_code() -> str:
@@ -134,7 +133,8 @@ class Team(models.Model):
     """Owns one bot in one event, of the same name. An author who works alone is a team of one."""
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="teams")
-    name = models.CharField(max_length=MAX_NAME)  # safe as a file's name
+    name = models.CharField(max_length=MAX_NAME)
+    former_names = models.JSONField(default=list)  # under which the results know it
     key = models.TextField()  # `name_key` of the name
     code = models.CharField(max_length=10, unique=True, default=new_code)  # lets a teammate in
     members: "models.ManyToManyField[Account, Membership]" = models.ManyToManyField(
@@ -190,14 +190,20 @@ class Account(AbstractBaseUser):
     """Has no usable password until its invitation has been opened."""
 
     name = models.CharField(max_length=MAX_NAME, unique=True)
-    key = models.TextField(unique=True)  # `name_key` of the name
+    key = models.TextField(unique=True)  # `account_key` of the name
     is_organiser = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)  # or else it is removed, and cannot log in
+    former_names = models.JSONField(default=list)  # which an erasure must find too
     full_name = models.TextField(blank=True)  # from a roster, like the ids and the group
     student_ids = models.JSONField(default=list)
     group = models.TextField(blank=True)  # the name of its team in a new event
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
     USERNAME_FIELD = "key"
+
+    @property
+    def has_joined(self) -> bool:
+        return self.last_login is not None or self.has_usable_password()
 
     @property
     def student(self) -> Student:
@@ -247,7 +253,8 @@ class Upload(models.Model):
     UNFINISHED = Status.QUEUED, Status.CHECKING
 
     team = models.ForeignKey(Team, models.PROTECT, related_name="uploads")
-    account = models.ForeignKey(Account, models.PROTECT, related_name="uploads")
+    # A team keeps the uploads of a member who is erased.
+    account = models.ForeignKey(Account, models.SET_NULL, null=True, related_name="uploads")
     number = models.PositiveIntegerField()  # counts the team's uploads from 1
     created = models.DateTimeField(default=timezone.now)
     path = models.TextField()  # in the uploads folder: KEY/FILE for one file, KEY for several

@@ -8,13 +8,13 @@ from itertools import chain, count
 import regex
 
 from arena.errors import UsageError
-from arena.submissions.filetypes import is_set_aside
 from arena.text import name_key, printable
 
 MAX_NAME = 40
 _UNSEEN = r"[\p{Default_Ignorable_Code_Point}\N{BRAILLE PATTERN BLANK}]"
 # Persian and Indic scripts need the joiners, and some Japanese names a variation selector.
-_STRAY = regex.compile(rf"(?V1)[{_UNSEEN}--[\u200c\u200d\p{{Variation_Selector}}]]")
+# What overrides the direction of writing is no accident, so it is left in to be refused.
+_STRAY = regex.compile(rf"(?V1)[{_UNSEEN}--[\u200c\u200d\u202d\u202e\p{{Variation_Selector}}]]")
 _FOREIGN = regex.compile(r"(?V1)[^\p{L}\p{M}\p{N}\u200c\u200d ._+&'()\-[\p{P}--\p{ASCII}]]")
 _START = regex.compile(r"['\u2019]?[\p{L}\p{N}]")
 _TOWER = regex.compile(r"\p{M}{7}")  # of accents, which would run over the lines above
@@ -25,16 +25,11 @@ def as_written(typed: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _STRAY.sub("", typed)).split())
 
 
-def login_key(typed: str) -> str:
-    """A phone types another apostrophe than a keyboard."""
-    return " ".join(name_key(as_written(typed)).replace("\u2019", "'").split())
-
-
 def tidy_name(typed: str) -> str:
     name = as_written(typed)
     if not regex.sub(_UNSEEN, "", name).strip():
         raise UsageError("That name is blank. Type one that can be read.")
-    if len(name) > MAX_NAME or _FOREIGN.search(name) or _TOWER.search(name) or not _starts(name):
+    if mended(name) != name:
         raise UsageError(
             f"“{printable(typed[:60])}” cannot be a name. A name has up to {MAX_NAME} letters, "
             "digits, spaces and the signs ' . - _ + & ( ), and starts with a letter or a digit."
@@ -42,8 +37,11 @@ def tidy_name(typed: str) -> str:
     return name
 
 
-def _starts(name: str) -> bool:
-    return bool(_START.match(name)) and not is_set_aside(name)
+def mended(text: str) -> str:
+    """What is left of it that can be a name, if anything."""
+    plain = " ".join(_TOWER.sub("", _FOREIGN.sub(" ", as_written(text))).split())
+    start = _START.search(plain)
+    return plain[start.start() :][:MAX_NAME].rstrip() if start else ""
 
 
 class Names:
@@ -61,18 +59,16 @@ class Names:
     def require_free(self, typed: str) -> str:
         name = tidy_name(typed)
         if other := self.like(name):
-            is_same = login_key(other) == login_key(name)
+            is_same = name_key(other) == name_key(name)
             problem = "is taken" if is_same else "looks too much like one that is taken"
             raise UsageError(f"The name {name} {problem}. Choose another.")
         return name
 
     def take_near(self, text: str, otherwise: str = "student") -> str:
         """For text that nobody can be asked to mend, such as a roster's. It may get a number."""
-        plain = " ".join(_TOWER.sub("", _FOREIGN.sub(" ", as_written(text))).split())
-        start = _START.search(plain)
-        plain = plain[start.start() :] if start else otherwise
+        plain = mended(text) or otherwise
         numbered = (f"{plain[: MAX_NAME - 5].rstrip()} {number}" for number in count(2))
-        name = next(n for n in chain([plain[:MAX_NAME].rstrip()], numbered) if not self.like(n))
+        name = next(n for n in chain([plain], numbered) if not self.like(n))
         self.add(name)
         return name
 

@@ -100,7 +100,9 @@ def with_token(methods: str, route: str, view: View, name: str) -> URLPattern:
         scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer":
             raise Refused(401, "Send your token in the header Authorization: Bearer TOKEN.")
-        account = Account.objects.filter(tokens__digest=digest(secret.strip())).first()
+        account = Account.objects.filter(
+            is_active=True, tokens__digest=digest(secret.strip())
+        ).first()
         if account is None:
             raise Refused(401, "That token is wrong or was revoked. Make one under Account.")
         if request.method not in (taken := methods.split()):

@@ -1,15 +1,19 @@
-"""Starting, joining and leaving a team. All of it ends with the team's first upload."""
+"""What authors may do with their own teams: name one, leave it, and join another."""
 
 import secrets
 
 from django.db import transaction
+from django.utils import timezone
 
 from arena.errors import UsageError
 from arena.text import name_key, plural
-from arena.web.accounts import free_name
-from arena.web.memberships import create_team, move_to_team
+from arena.web.errors import Refused
+from arena.web.memberships import move_to_team, names_in, rename_team, why_settled, work_alone
 from arena.web.models import Account, Event, Site, Team
+from arena.web.names import Names
 from arena.web.uploads import require_open
+
+MOST_NAMES = 5  # for a team that has uploaded, since the ladder plays its games anew under each
 
 
 def plain_code(typed: str) -> str:
@@ -21,32 +25,64 @@ def is_join_code(typed: str) -> bool:
     return bool(code) and secrets.compare_digest(code.encode(), plain_code(typed).encode())
 
 
+def require_may_change(team: Team) -> None:
+    """Late days are for uploads: a late author must not join a team that was on time."""
+    require_open(team)
+    if team.deadline and timezone.now() > team.deadline:
+        raise Refused(403, "The deadline has passed, so only the organiser can change teams.")
+    if why := why_settled(team.event):
+        raise Refused(403, f"{team.event.title} {why}, so only the organiser can change teams.")
+    if team.rulings:
+        raise Refused(403, f"The organiser has barred {team.name}, so it cannot change.")
+
+
+def new_name(team: Team, typed: str) -> str:
+    """The tidy form of a name that the team may take."""
+    require_may_change(team)
+    others = Account.objects.exclude(teams=team).values_list("name", flat=True)
+    name = Names([*others, *names_in(team.event, but=[team])]).require_free(typed)
+    if len({name, team.name, *team.former_names}) > MOST_NAMES:
+        raise UsageError(f"Your bot has had {MOST_NAMES} names. Keep this one, or take one back.")
+    return name
+
+
+def team_to_join(old: Team, code: str) -> Team:
+    event = old.event
+    team = event.teams.exclude(members=None).filter(code=plain_code(code)).first()
+    if team is None:
+        raise UsageError(
+            f"No team has that code in {event.title}. Your teammate finds it under Account."
+        )
+    if team == old:
+        raise UsageError("That is the code of your own team. Give it to your teammate.")
+    require_may_change(old)
+    try:
+        require_may_change(team)
+    except Refused:  # whose reason is for that team alone
+        raise Refused(403, "That team takes no new members. Ask the organiser.") from None
+    if team.members.count() >= event.team_size:
+        raise UsageError(
+            f"That team is full: a team has at most {plural(event.team_size, 'member')}."
+        )
+    if team.deadline != old.deadline:
+        raise UsageError(
+            "That team has another deadline than yours. Ask the organiser to move you."
+        )
+    return team
+
+
 @transaction.atomic
-def start_team(account: Account, event: Event, typed: str) -> None:
-    """With the account's own name, this is how it goes back to working alone."""
-    old = _team_to_leave(account, event)
-    if name_key(typed) != old.key:
-        name = account.name if name_key(typed) == account.key else free_name(typed, event)
-        if event.teams.filter(key=name_key(name)).exists():
-            raise UsageError(f"The team that you left is still named {name}. Choose another name.")
-        move_to_team(account, create_team(event, name))
+def name_team(account: Account, event: Event, typed: str) -> None:
+    team = account.team_in(event)
+    rename_team(team, new_name(team, typed))
 
 
 @transaction.atomic
 def join_team(account: Account, event: Event, code: str) -> None:
-    team = event.teams.filter(code=plain_code(code)).first()
-    if team is None:
-        raise UsageError("No team has that code. Your teammate finds it under Account.")
-    if team != _team_to_leave(account, event):
-        require_open(team)
-        if team.members.count() >= (most := event.team_size):
-            raise UsageError(f"That team is full: a team has at most {plural(most, 'member')}.")
-        move_to_team(account, team)
+    move_to_team(account, team_to_join(account.team_in(event), code))
 
 
-def _team_to_leave(account: Account, event: Event) -> Team:
-    team = account.team_in(event)
-    require_open(team)
-    if team.uploads.exists():
-        raise UsageError("Your bot has been uploaded, so its team and its name stay as they are.")
-    return team
+@transaction.atomic
+def leave_team(account: Account, event: Event) -> None:
+    require_may_change(account.team_in(event))
+    work_alone(account, event)

@@ -49,9 +49,15 @@ def _when(moment: datetime) -> str:
     return time_text(moment, Site.get().time_zone)
 
 
+def charged_to(team: Team) -> QuerySet[Upload]:
+    """With those that its members made in other teams, or changing team would renew a quota."""
+    theirs = Q(account__in=team.members.all(), team__event=team.event_id)
+    return Upload.objects.filter(Q(team=team) | theirs)
+
+
 def counted_uploads(team: Team) -> QuerySet[Upload]:
     """Those that use up the quota, oldest first."""
-    recent = team.uploads.filter(created__gt=timezone.now() - QUOTA_PERIOD, server_failed=False)
+    recent = charged_to(team).filter(created__gt=timezone.now() - QUOTA_PERIOD, server_failed=False)
     return recent.order_by("created")
 
 
@@ -69,7 +75,7 @@ def require_may_upload(team: Team, now: datetime | None = None) -> None:
 
 def disk_used(team: Team) -> int:
     """In bytes. Each upload counts twice, since the bots folder keeps a copy of what has played."""
-    kept = team.uploads.exclude(status=Upload.Status.DELETED)
+    kept = charged_to(team).exclude(status=Upload.Status.DELETED)
     return int(kept.aggregate(all=Sum(_room(F("size"), F("entries"))))["all"] or 0)
 
 

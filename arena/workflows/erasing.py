@@ -85,10 +85,7 @@ def erase_from_event(settings: Settings, erasure: Erasure) -> None:
     for old, new in erasure.bots.items():  # a kept copy may be named after its bot
         for copy in folder.glob(f"{SOURCES}/*/{file_stem(old)}") if new else ():
             copy.rename(copy.with_name(file_stem(erasure.name(old))))
-    if (key := folder / KEY_FILE).is_file():
-        pairs = json.loads(key.read_bytes()).items()
-        left = {erasure.name(bot): alias for bot, alias in pairs if not erasure.drops(bot)}
-        replace_file(key, json.dumps(left, indent=2, ensure_ascii=False) + "\n", 0o600)
+    erase_pseudonyms(folder / KEY_FILE, erasure)
     with claim_results(folder, game_file=settings.game_file) as store:
         if not store.blank and store.runs and (folder / REPORTS_FOLDER).is_dir():
             bots = settings.bots or Path()
@@ -98,6 +95,13 @@ def erase_from_event(settings: Settings, erasure: Erasure) -> None:
             replace_own_files(folder, [])
         for stage in grading_stages(store):
             leave_feedback(store.in_stage(stage.name), Reporter())
+
+
+def erase_pseudonyms(key: Path, erasure: Erasure) -> None:
+    if key.is_file():
+        pairs = json.loads(key.read_bytes()).items()
+        left = {erasure.name(bot): alias for bot, alias in pairs if not erasure.drops(bot)}
+        replace_file(key, json.dumps(left, indent=2, ensure_ascii=False) + "\n", 0o600)
 
 
 def _erase_bots(bots: Path, erasure: Erasure) -> None:

@@ -1,6 +1,10 @@
 """What the tests do with Django's test client."""
 
+import base64
+import csv
 import html
+import io
+import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -20,6 +24,22 @@ def use_folder(folder):
 def text_of(response):
     content = response.getvalue().decode(errors="replace")
     return html.unescape(content)
+
+
+def give_roster(client, text, encoding="utf-8"):
+    file = SimpleUploadedFile("class.csv", text.encode(encoding))
+    return client.post("/organiser/people", {"roster": file})
+
+
+def saved_rows(response):
+    sheet = base64.b64decode(html.unescape(re.search(r'base64,([^"]+)"', response.text)[1]))
+    return list(csv.DictReader(io.StringIO(sheet.decode("utf-8-sig"))))
+
+
+def teams():
+    """The members of each of the first event's teams, but the organiser's."""
+    others = first_event().teams.exclude(name="boss")
+    return {team.name: " ".join(sorted(one.name for one in team.members.all())) for team in others}
 
 
 def token_client(account):

@@ -83,8 +83,8 @@ def test_without_a_join_code_nobody_joins():
     "name",
     [
         *["ADA", "\uff41da", "Tactician", "champion", "Guest", "guest.py"],  # taken
-        *["../ada", "a/b", "a\\b", ".", "..", ".git", "_replaced", "-rf", "+1", "=1+1", "dot."],
-        *["<script>", "a\0b", "a\u202eb", "\x1b[2J", "x" * 41, "\ufdfa" * 3, " "],
+        *["../ada", "a/b", "a\\b", ".", "..", ".git", "_replaced", "-rf", "+1", "=1+1"],
+        *["<script>", "a\0b", "a\u202eb", "\x1b[2J", "x" * 41, "\u3164", " "],
     ],
     ids=ascii,
 )
@@ -109,17 +109,13 @@ def test_a_team_shares_one_bot_up_to_its_size():
     assert "is taken" in text_of(join("eve", team_name="BOB"))
 
 
-def test_teams_change_until_the_first_upload(log_in):
+def test_a_teams_code_can_be_changed(log_in):
     ada, bob = log_in("ada"), log_in("bob")
     old_code = team_of(ada.account).code
     ada.post("/account/team/code")
     assert "No team has" in text_of(bob.post("/account/team", {"team_code": old_code}))
-    bob.post("/account/team", {"team_code": team_of(find_account("ada")).code})
-    assert team_of(find_account("bob")) == team_of(ada.account)
-    bob.post("/account/team", {"team_name": "BOB"})
-    assert team_of(find_account("bob")).name == "bob"
-    upload(bob)
-    assert "stay as they are" in text_of(bob.post("/account/team", {"team_name": "other"}))
+    bob.post("/account/team", {"team_code": team_of(ada.account).code})
+    assert team_of(bob.account) == team_of(ada.account)
 
 
 def test_nobody_joins_a_team_after_its_deadline(log_in):
@@ -179,13 +175,11 @@ def test_a_reset_ends_the_sessions_and_the_tokens(log_in):
 def test_changing_the_password_needs_the_old_one_and_ends_other_sessions(log_in):
     ada, other = log_in("ada"), Client()
     other.force_login(ada.account)
-    link = path_of(new_link(ada.account))
     form = {"password": "another one", "again": "another one"}
     assert "not your password" in text_of(ada.post("/account/password", form | {"current": "x"}))
     ada.post("/account/password", form | {"current": PASSWORD})
     assert is_logged_in(ada)
     assert not is_logged_in(other)
-    assert Client().get(link).status_code == 404
 
 
 def test_a_token_is_shown_once_and_can_be_revoked(log_in):
@@ -200,8 +194,8 @@ def test_a_token_is_shown_once_and_can_be_revoked(log_in):
 
 def test_the_database_holds_no_password_token_or_link(folder, log_in):
     ada = log_in("ada")
-    token = token_client(ada.account).defaults["HTTP_AUTHORIZATION"].split()[1]
     link = new_link(ada.account).rpartition("/")[2]
+    token = token_client(ada.account).defaults["HTTP_AUTHORIZATION"].split()[1]
     stored = b"".join(path.read_bytes() for path in folder.private.glob("accounts.*"))
     assert Token.objects.get().digest.encode() in stored
     assert not [secret for secret in (PASSWORD, token, link) if secret.encode() in stored]

@@ -2,7 +2,7 @@ import pytest
 
 from arena.errors import UsageError
 from arena.files import file_stem
-from arena.web.names import Names, login_key, tidy_name
+from arena.web.names import Names, tidy_name
 
 REAL = ["Nuala O'Brien", "D\u2019Arcy", "मीरा जोशी", "ปิติ น้ำใส", "علی\u200cپور", "王伟", "'t Hart"]
 
@@ -58,7 +58,3 @@ def test_names_that_can_be_told_apart_are_free():
 def test_namesakes_get_numbers():
     names = Names(["ada"])
     assert [names.take_near("Ada") for _ in range(2)] == ["Ada 2", "Ada 3"]
-
-
-def test_either_apostrophe_logs_in():
-    assert login_key("nuala  o\u2019brien") == login_key("Nuala O'Brien")

@@ -1,14 +1,10 @@
 """The organiser's pages. test_hosting.py takes the same path in a browser, with a real worker."""
 
-import base64
-import csv
 import html
-import io
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -17,7 +13,16 @@ from arena.submissions.register import ImportedBot, Register, write_register
 from arena.web.models import Account, Action, Invitation, Job, Site, Team
 from arena.web.server import _prepare_database
 from arena.web.views.organiser import urlpatterns
-from tests.web.clients import PASSWORD, configure, first_event, team_of, token_client, upload
+from tests.web.clients import (
+    PASSWORD,
+    configure,
+    first_event,
+    give_roster,
+    saved_rows,
+    team_of,
+    token_client,
+    upload,
+)
 
 SETTINGS = {
     "title": "Cup",
@@ -51,15 +56,6 @@ def errors(response):
 
 def logged():
     return list(Action.objects.order_by("pk").values_list("what", flat=True))
-
-
-def invite(boss, text, encoding="utf-8"):
-    return post(boss, "people", roster=SimpleUploadedFile("class.csv", text.encode(encoding)))
-
-
-def saved_rows(response):
-    sheet = base64.b64decode(html.unescape(re.search(r'base64,([^"]+)"', response.text)[1]))
-    return list(csv.DictReader(io.StringIO(sheet.decode("utf-8-sig"))))
 
 
 @pytest.mark.parametrize("method", ["get", "post"])
@@ -129,13 +125,13 @@ def test_names_come_back_only_if_they_are_meant(boss):
 def test_a_roster_closes_the_board_until_real_names_are_chosen(boss):
     post(boss, "people", names="guest")
     assert Client().get("/").status_code == 200
-    invite(boss, ROSTER)
+    give_roster(boss, ROSTER)
     for path in ("/", "/leaderboard.json", "/badges/a.svg"):
         assert Client().get(path)["Location"].startswith("/login")
     assert "members-only" in logged()[1]
     assert "students' names" in errors(post(boss, "settings", **SETTINGS))
     post(boss, "settings", **SETTINGS, real_names="on")
-    invite(boss, ROSTER + "Student A;0022;a@example.org;\r\n")
+    give_roster(boss, ROSTER + "Student A;0022;a@example.org;\r\n")
     assert Client().get("/").status_code == 200
 
 
@@ -172,12 +168,12 @@ def test_the_join_code_is_renewed_and_closed(boss):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_a_roster_gives_accounts_teams_and_links(boss, encoding):
-    page = invite(boss, ROSTER, encoding)
+    page = give_roster(boss, ROSTER, encoding)
     rows = saved_rows(page)
     assert [(row["name"], row["team"], row["id"]) for row in rows] == [
         ("Zoë Müller", "Zoë Müller", "0017"),
         ("Zoë Müller 2", "Zoë Müller 2", "0018"),
-        ("Sam ONeil", "Red Blue", "0019"),
+        ("Sam O'Neil", "Red Blue", "0019"),
         ("cmd x b", "Red Blue", "0020"),
         ("tactician 2", "tactician 2", "0021"),
     ]
@@ -192,17 +188,19 @@ def test_a_roster_gives_accounts_teams_and_links(boss, encoding):
 
 
 def test_a_longer_roster_adds_only_the_newcomers(boss):
-    invite(boss, ROSTER)
+    give_roster(boss, ROSTER)
     links = set(Invitation.objects.values_list("digest", flat=True))
-    assert "has an account already" in errors(invite(boss, ROSTER))
-    (late,) = saved_rows(invite(boss, f"{ROSTER}Late, Lee;0022;lee@example.org;Red / Blue\r\n"))
+    assert "has an account already" in give_roster(boss, ROSTER).text
+    (late,) = saved_rows(
+        give_roster(boss, f"{ROSTER}Late, Lee;0022;lee@example.org;Red / Blue\r\n")
+    )
     assert (late["name"], late["team"]) == ("Lee Late", "Red Blue")
     assert links < set(Invitation.objects.values_list("digest", flat=True))
 
 
 def test_one_bad_name_or_file_invites_nobody(boss):
-    assert "'../x' cannot be a name" in errors(post(boss, "people", names="ada\r\n../x"))
-    workbook = errors(invite(boss, "PK\x03\x04"))
+    assert "“../x” cannot be a name" in errors(post(boss, "people", names="ada\r\n../x"))
+    workbook = errors(give_roster(boss, "PK\x03\x04"))
     assert workbook.startswith("class.csv is a workbook")
     assert (Account.objects.count(), logged()) == (1, [])
     assert len(saved_rows(post(boss, "people", names="ada\r\n\r\n bob \r\n"))) == 2

@@ -6,9 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from arena.errors import UsageError
 from arena.text import printable
-from arena.web import lockouts
+from arena.web import lockouts, teams
 from arena.web.accounts import new_token
-from arena.web.forms import ChangePasswordForm, TeamForm
+from arena.web.forms import ChangePasswordForm, OwnTeamForm
+from arena.web.memberships import left_by
 from arena.web.models import Team, new_code
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import change_team, refusals_shown
@@ -21,13 +22,21 @@ def overview(request: MemberRequest, **given: object) -> HttpResponse:
     context = {
         "team": request.team,
         "members": request.team.members.order_by("key"),
-        "has_uploaded": request.team.uploads.exists(),
+        "why_fixed": _why_fixed(request.team),
         "tokens": account.tokens.order_by("created"),
-        "team_form": TeamForm(),
+        "team_form": OwnTeamForm(),
         "password_form": ChangePasswordForm(),
         "new_token": None,
     }
     return render(request, "account.html", context | given)
+
+
+def _why_fixed(team: Team) -> str:
+    try:
+        teams.require_may_change(team)
+    except UsageError as error:
+        return str(error)
+    return ""
 
 
 def password(request: MemberRequest) -> HttpResponse:
@@ -47,17 +56,36 @@ def password(request: MemberRequest) -> HttpResponse:
 
 
 def team(request: MemberRequest) -> HttpResponse:
-    form = TeamForm(request.POST)
-    if request.event.team_size == 1:
+    """Whatever bears on the team's versions is shown first, and done once it is `confirmed`."""
+    form, account, event = OwnTeamForm(request.POST), request.user, request.event
+    is_leaving = "leave" in request.POST
+    if event.team_size == 1 and not is_leaving:
         raise UsageError("Everybody works alone in this event.")
     if form.is_valid():
         with refusals_shown(form):
-            change_team(request.user, request.event, form)
-            messages.success(
-                request, f"Your bot is named {request.user.team_in(request.event).name}."
-            )
+            name, code = form.cleaned_data["team_name"], form.cleaned_data["team_code"]
+            if not (name or code or is_leaving):
+                raise UsageError("Type a name for your team, or the code of another.")
+            if "confirmed" not in request.POST and request.team.uploads.exists():
+                return _confirmation(request, name, code)
+            if is_leaving:
+                teams.leave_team(account, event)
+            else:
+                change_team(account, event, form)
+            messages.success(request, f"Your bot is {account.team_in(event).name}.")
             return redirect("account")
     return overview(request, team_form=form)
+
+
+def _confirmation(request: MemberRequest, name: str, code: str) -> HttpResponse:
+    teams.require_may_change(request.team)
+    context = {
+        "team": request.team,
+        "new_name": name and teams.new_name(request.team, name),
+        "other": code and teams.team_to_join(request.team, code),
+        "earlier": left_by(request.user, request.event).first(),
+    }
+    return render(request, "change_team.html", context)
 
 
 def renew_team_code(request: MemberRequest) -> HttpResponse:

@@ -17,6 +17,7 @@ from arena.web import lockouts, teams
 from arena.web.accounts import account_key, create_account, digest
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
+from arena.web.memberships import why_settled
 from arena.web.models import Account, Event, Invitation
 from arena.web.roles import EventRequest, has_later_events
 
@@ -36,7 +37,7 @@ def change_team(account: Account, event: Event, form: TeamForm) -> None:
     if code := form.cleaned_data["team_code"]:
         teams.join_team(account, event, code)
     elif name := form.cleaned_data["team_name"]:
-        teams.start_team(account, event, name)
+        teams.name_team(account, event, name)
 
 
 def login(request: EventRequest) -> HttpResponse:
@@ -76,12 +77,13 @@ def join(request: EventRequest) -> HttpResponse:
 def invitation(request: EventRequest, secret: str) -> HttpResponse:
     """Only a POST uses the link up, since mail programs open links to look at them."""
     invited = _open_invitation(secret).account
-    is_reset = invited is not None and invited.has_usable_password()
+    is_reset = invited is not None and invited.has_joined
     form = (PasswordForm if invited else NewAccountForm)(request.POST or None)
     team = invited and invited.team_in(request.event)
     is_alone = invited and team and team.key == invited.key  # or else a roster has made its team
     may_team_up = team and is_alone and not (is_reset or team.uploads.exists())
-    team_form = TeamForm(request.POST or None) if may_team_up else None
+    is_free = may_team_up and not why_settled(request.event)
+    team_form = TeamForm(request.POST or None) if is_free else None
     if form.is_valid() and (team_form is None or team_form.is_valid()):
         password = make_password(form.cleaned_data["password"])
         with refusals_shown(form), transaction.atomic():
@@ -90,7 +92,7 @@ def invitation(request: EventRequest, secret: str) -> HttpResponse:
             link.delete()
             if account.is_organiser:
                 Invitation.objects.filter(account=None).delete()
-            if is_reset:  # whoever knew the old password could have made one
+            if is_reset:  # an earlier release left them until now
                 account.tokens.all().delete()
             _welcome(request, account, password, team_form)
         if not form.errors:
@@ -100,7 +102,8 @@ def invitation(request: EventRequest, secret: str) -> HttpResponse:
 
 
 def _open_invitation(secret: str) -> Invitation:
-    link = Invitation.objects.filter(digest=digest(secret), expires__gt=timezone.now()).first()
+    links = Invitation.objects.filter(expires__gt=timezone.now()).exclude(account__is_active=False)
+    link = links.filter(digest=digest(secret)).first()
     if link is None:
         raise Refused(
             404,

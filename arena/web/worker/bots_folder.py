@@ -6,16 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from arena.classroom.owners import Owner
-from arena.files import drafted, locked, remove_drafts
+from arena.files import drafted, file_stem, locked, remove_drafts
 from arena.submissions.filetypes import stem_of
-from arena.submissions.register import ImportedBot, read_register, write_register
-from arena.submissions.swap import put_in_place
+from arena.submissions.register import SERVER, ImportedBot, read_register, write_register
+from arena.submissions.swap import ARCHIVE, put_in_place
 from arena.text import name_key
 from arena.web.models import Team
 from arena.web.worker.tasks import upload_folder, upload_stem
 from arena.workflows.setup import shipped_bots
-
-SOURCE = "server"  # in the register, where an import has the course system
 
 
 def create_bots_folder(bots: Path, generic: bool) -> None:
@@ -32,8 +30,8 @@ def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
     """The register gives each bot its team's name, and says which upload it is a copy of."""
     with locked(bots):
         register = read_register(bots)
-        ours = {bot.name: bot for bot in register.bots if bot.source == SOURCE}
-        others = [bot for bot in register.bots if bot.source != SOURCE]
+        ours = {bot.name: bot for bot in register.bots if bot.source == SERVER}
+        others = [bot for bot in register.bots if bot.source != SERVER]
 
         def save(record: ImportedBot) -> None:
             if ours.get(record.name) != record:
@@ -41,22 +39,34 @@ def update_bots_folder(bots: Path, teams: Sequence[Team]) -> None:
                 register.bots = [*others, *ours.values()]
                 write_register(bots, register)
 
-        for team in teams:
-            if (upload := team.playing) is None:
-                continue
-            before = ours.get(team.name)
-            if not (before and before.keys == [upload.path] and (bots / team.name).is_dir()):
+        playing = {team: team.playing for team in teams if team.playing and team.members.all()}
+        for name in ours.keys() - {team.name for team in playing}:  # left empty, or renamed
+            _take_out(bots, ours.pop(name))
+            register.bots = [*others, *ours.values()]
+            write_register(bots, register)
+        for team, upload in playing.items():
+            before, folder = ours.get(team.name), bots / file_stem(team.name)
+            if not (before and before.keys == [upload.path] and folder.is_dir()):
                 save(_record(team, []))  # first, so that it never plays under another name
-                _install(upload_folder(upload.source), bots, team.name, before)
+                _install(upload_folder(upload.source), bots, folder.name, before)
             save(_record(team, [upload.path]))
 
 
 def _record(team: Team, keys: list[str]) -> ImportedBot:
     assert team.playing is not None
     students = [member.student for member in sorted(team.members.all(), key=lambda one: one.pk)]
-    owner, submitted = str(Owner(students, SOURCE)), team.playing.created.isoformat()
+    owner, submitted = str(Owner(students, SERVER)), team.playing.created.isoformat()
     stem = upload_stem(team.playing.source, team.name)
-    return ImportedBot(team.name, SOURCE, keys, students, None, owner, submitted, False, stem=stem)
+    return ImportedBot(team.name, SERVER, keys, students, None, owner, submitted, False, stem=stem)
+
+
+def _take_out(bots: Path, bot: ImportedBot) -> None:
+    """Its files are kept, like those of any version that has played."""
+    if (folder := bots / file_stem(bot.name)).is_dir():
+        copy = bots / ARCHIVE / folder.name / [*bot.keys, "last"][0].partition("/")[0]
+        shutil.rmtree(copy, ignore_errors=True)
+        copy.mkdir(parents=True)
+        folder.rename(copy / folder.name)
 
 
 def _install(files: Path, bots: Path, name: str, before: ImportedBot | None) -> None:

@@ -159,7 +159,7 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    teams = job.event.teams.prefetch_related("members")
+    teams = job.event.teams.exclude(members=None).prefetch_related("members")
     names, last = {team.name for team in teams}, last_rejected(teams)
     bots = [bot for bot in folder_bots(settings) if bot.name in names]
     rejected = {

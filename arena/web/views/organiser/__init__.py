@@ -3,7 +3,15 @@
 from functools import partial
 
 from arena.web.roles import organiser
-from arena.web.views.organiser import events, overview, people, rounds, settings
+from arena.web.views.organiser import (
+    events,
+    invitations,
+    overview,
+    people,
+    person,
+    rounds,
+    settings,
+)
 
 urlpatterns = [
     organiser.get("", overview.overview, "organiser"),
@@ -13,8 +21,16 @@ urlpatterns = [
     organiser.form("settings", settings.settings, "settings"),
     organiser.post("freeze", settings.freeze, "freeze"),
     organiser.post("join-code", settings.join_code, "join-code"),
-    organiser.form("people", people.people, "people"),
-    organiser.post("people/<int:account_id>/link", people.link, "new-link"),
+    organiser.form("people", invitations.people, "people"),
+    organiser.post("people/apply", invitations.apply, "apply-roster"),
+    organiser.get("people/links", invitations.links, "links"),
+    organiser.post("people/<int:account_id>/link", invitations.link, "new-link"),
+    organiser.form("people/<int:account_id>", person.person, "person"),
+    organiser.post("people/<int:account_id>/move", person.move, "move-person"),
+    organiser.post("people/<int:account_id>/role", person.role, "set-role"),
+    organiser.post("people/<int:account_id>/remove", person.remove, "remove-person"),
+    organiser.post("people/<int:account_id>/merge", person.merge, "merge-person"),
+    organiser.form("people/<int:account_id>/erase", person.erase, "erase-person"),
     organiser.get("teams/<int:team_id>", people.team_page, "manage-team"),
     organiser.post("teams/<int:team_id>/extension", people.extend, "extend"),
     organiser.post("teams/<int:team_id>/ruling", people.rule, "rule"),

@@ -14,7 +14,8 @@ from arena.limits import Limits
 from arena.web.application import current_folder
 from arena.web.event_files import game_files
 from arena.web.event_settings import time_setting
-from arena.web.models import MAX_NAME, Event, Site
+from arena.web.models import Event, Site
+from arena.web.names import MAX_NAME
 from arena.web.views.organiser.common import time_field
 from arena.workflows.setup import shipped_bots
 

@@ -1,0 +1,169 @@
+"""A roster that is given again. tests/classroom/test_known_people.py has who is taken for whom."""
+
+import html
+import re
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from arena.web.accounts import find_account
+from arena.web.models import Account, Invitation, Job, Team
+from tests.web.clients import (
+    NEW_PASSWORD,
+    configure,
+    first_event,
+    give_roster,
+    saved_rows,
+    team_of,
+    teams,
+    text_of,
+    upload,
+)
+
+FIRST = "id,name,group\n4103,Ines,Herons\n4102,Tomas,Otters\n4101,Mira,Otters\n"
+SECOND = FIRST.replace("Mira,Otters", "Mira,Herons") + "4104,Oskar,Herons\n"
+
+
+@pytest.fixture
+def boss(log_in):
+    client = log_in("boss", organiser=True)
+    give_roster(client, FIRST)
+    return client
+
+
+def apply(boss, page, **more):
+    """As the page's own button does."""
+    form = {"changes": html.unescape(re.search(r'name="changes" value="([^"]+)', page.text)[1])}
+    form |= {"remove": "on"} if 'name="remove" checked' in page.text else {}
+    return boss.post("/organiser/people/apply", form | more, follow=True)
+
+
+def upload_as(name):
+    client = Client()
+    client.force_login(find_account(name))
+    upload(client)
+    return client
+
+
+def test_newcomers_are_placed_at_once_and_moves_wait(boss):
+    page = give_roster(boss, SECOND)
+    assert [(row["name"], row["team"]) for row in saved_rows(page)] == [("Oskar", "Herons")]
+    assert teams() == {"Herons": "Ines Oskar", "Otters": "Mira Tomas"}
+    assert re.search(r"Mira.*Moves from .*Otters.* to .*Herons", page.text, re.DOTALL)
+    apply(boss, page)
+    assert teams() == {"Herons": "Ines Mira Oskar", "Otters": "Tomas"}
+    assert "nothing changes" in give_roster(boss, SECOND).text
+
+
+def test_a_change_can_be_skipped_and_a_stale_one_is_left(boss):
+    page = give_roster(boss, SECOND.replace("Tomas,Otters", "Tomas,Herons"))
+    Account.objects.filter(name="Tomas").update(group="Owls")
+    answer = apply(boss, page, leave=find_account("Mira").pk)
+    assert teams()["Otters"] == "Mira Tomas"
+    assert "left as they are: Tomas" in answer.text
+    assert boss.post("/organiser/people/apply", {"changes": "x"}).status_code == 400
+
+
+def test_a_teams_name_lets_no_newcomer_in(boss, log_in):
+    log_in("eve").post("/account/team", {"team_name": "Owls"})
+    upload_as("Ines")
+    give_roster(boss, FIRST.replace("Herons", "Voles") + "4105,Pia,Owls\n4106,Rafa,Herons\n")
+    assert teams().items() >= {"Owls": "eve", "Owls 2": "Pia", "Herons 2": "Rafa"}.items()
+
+
+def test_a_newcomer_finds_a_group_that_has_renamed_itself(boss):
+    upload_as("Mira").post("/account/team", {"team_name": "Wet Paws", "confirmed": ""})
+    give_roster(boss, FIRST + "4105,Pia,Otters\n")
+    assert teams()["Wet Paws"] == "Mira Pia Tomas"
+
+
+def test_a_group_that_moves_whole_keeps_its_versions(boss):
+    mira = upload_as("Mira")
+    apply(boss, give_roster(boss, FIRST.replace("Otters", "Seals") + "4105,Pia,Seals\n"))
+    assert teams() == {"Herons": "Ines", "Seals": "Mira Pia Tomas"}
+    assert mira.get("/my/versions/1/source").status_code == 200
+
+
+def test_groups_can_swap_names_or_break_up(boss):
+    swapped = "id,name,group\n4103,Ines,Otters\n4102,Tomas,Herons\n4101,Mira,Herons\n"
+    apply(boss, give_roster(boss, swapped))
+    assert teams() == {"Otters": "Ines", "Herons": "Mira Tomas"}
+    apply(boss, give_roster(boss, swapped.replace("Mira,Herons", "Mira,")))
+    assert teams() == {"Otters": "Ines", "Herons": "Tomas", "Mira": "Mira"}
+
+
+@pytest.mark.parametrize("why", ["has ended", "is graded"])
+def test_a_settled_event_keeps_its_teams(boss, why):
+    if why == "has ended":
+        configure(deadline=timezone.now())
+    else:
+        Job.objects.create(event=first_event(), kind="grade", status="done")
+    page = give_roster(boss, SECOND)
+    assert f"{why}, so its teams stay" in page.text
+    apply(boss, page)
+    assert teams() == {"Herons": "Ines", "Otters": "Mira Tomas", "Oskar": "Oskar"}
+    assert find_account("Mira").group == "Herons"
+
+
+def test_an_export_of_another_kind_invites_nobody_twice(boss):
+    canvas = "Student,ID,SIS User ID,Section\nInes,71,4103,A\nTomas,72,4102,A\nMira,73,4101,A\n"
+    apply(boss, give_roster(boss, canvas))
+    apply(boss, give_roster(boss, "email,name\ni@x.test,Ines\nt@x.test,Tomas\nm@x.test,Mira\n"))
+    assert find_account("Mira").student_ids == ["4101", "73", "m@x.test"]
+    assert teams() == {"Herons": "Ines", "Otters": "Mira Tomas"}
+
+
+def test_a_new_name_and_one_who_has_left_and_comes_back(boss):
+    page = give_roster(boss, FIRST.replace("Ines", "Inés Ruiz").replace("4102,Tomas,Otters\n", ""))
+    assert re.search("No longer listed: .*Tomas", page.text)
+    apply(boss, page)
+    assert (find_account("inés ruiz").student_ids, find_account("Ines")) == (["4103"], None)
+    assert not find_account("Tomas").is_active
+    apply(boss, give_roster(boss, FIRST))
+    assert find_account("Tomas").is_active
+
+
+def test_a_list_of_latecomers_removes_nobody_unasked(boss):
+    apply(boss, give_roster(boss, "id,name\n4105,Pia\n"))
+    assert not Account.objects.filter(is_active=False).exists()
+
+
+def test_a_row_in_doubt_is_named_and_changes_nothing(boss):
+    page = give_roster(boss, FIRST.replace("4101,Mira", "4101,Tomas"))
+    assert "1 row in doubt" in page.text
+    assert "No longer listed" not in page.text
+    assert Account.objects.count() == 4
+
+
+def test_the_links_can_be_seen_again_until_they_are_used(boss):
+    digests = set(Invitation.objects.values_list("digest", flat=True))
+    rows = saved_rows(give_roster(boss, FIRST))
+    assert set(Invitation.objects.values_list("digest", flat=True)) == digests
+    assert Client().post(rows[0]["link"], NEW_PASSWORD).status_code == 302
+    left = saved_rows(boss.get("/organiser/people/links"))
+    assert {row["link"] for row in left} == {row["link"] for row in rows[1:]}
+
+
+def test_names_are_kept_as_people_write_them(boss):
+    give_roster(boss, "id,first name,last name\n1,मीरा,जोशी\n2,ปิติ,น้ำใส\n3,Jo,Jones\n")
+    boss.post("/organiser/people", {"names": "Nuala O'Brien"})
+    page = text_of(boss.get("/organiser/people"))
+    for name in "मीरा जोशी", "ปิติ น้ำใส", "Jo Jones", "Nuala O'Brien":
+        assert page.count(f"<bdi>{name}</bdi>") == 2
+    assert team_of(find_account("nuala o\u2019brien")).name == "Nuala O'Brien"
+
+
+def test_a_large_roster_takes_few_queries(boss):
+    def roster(shift):
+        rows = (f"{9000 + n},Student {n},Group {(n + shift) // 3}\n" for n in range(600))
+        return "id,name,group\n" + "".join(rows)
+
+    with CaptureQueriesContext(connection) as queries:
+        give_roster(boss, roster(0))
+        apply(boss, give_roster(boss, roster(1)))
+    assert len(queries) < 200
+    assert Team.objects.get(name="Group 1").members.count() == 3
+    assert team_of(find_account("Student 2")).name == "Group 1"

@@ -76,10 +76,12 @@ def apply(changes: Changes, document: MutableMapping[str, Any]) -> None:
             if (heading := _spelling(heading, table)) not in table and value is not None:
                 table[heading] = {}
             table = table.get(heading, {})
+        if len(headings) < 2:  # or else it is a student's id, in which - is not _
+            key = _spelling(key, table)
         if value is None:
-            table.pop(_spelling(key, table), None)
+            table.pop(key, None)
         else:
-            table[_spelling(key, table)] = value
+            table[key] = value
 
 
 def _spelling(key: str, table: Mapping[str, Any]) -> str:

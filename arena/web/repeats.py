@@ -4,6 +4,7 @@ Each showing of a form spells its CSRF token anew, so the same token with the sa
 same sending. Only a browser's last answer is kept, and only in memory: it may hold secret links.
 """
 
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,6 +15,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 KEEP_SECONDS = 600
+MOST_BROWSERS = 10_000
 
 
 @dataclass
@@ -27,18 +29,19 @@ class _Sending:
 class OnlyOnce:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self._get_response, self._lock = get_response, Lock()
-        self._last: dict[tuple[str | None, ...], _Sending] = {}  # oldest first
+        self._last: OrderedDict[bytes, _Sending] = OrderedDict()  # by browser, oldest first
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if request.method != "POST" or "csrfmiddlewaretoken" not in request.POST:
+        names = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME
+        cookies = [request.COOKIES.get(name) for name in names]
+        if not (cookies[0] and request.method == "POST" and "csrfmiddlewaretoken" in request.POST):
             return self._get_response(request)
-        cookies = settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME
-        browser, sending = tuple(map(request.COOKIES.get, cookies)), _Sending(_digest(request))
+        browser, sending = sha256(ascii(cookies).encode()).digest(), _Sending(_digest(request))
         with self._lock:
-            for other, old in list(self._last.items()):
-                if old.began > sending.began - KEEP_SECONDS:
-                    break
-                del self._last[other]
+            while (oldest := next(iter(self._last.values()), None)) and (
+                oldest.began < sending.began - KEEP_SECONDS or len(self._last) > MOST_BROWSERS
+            ):
+                self._last.popitem(last=False)
             if (last := self._last.get(browser)) and last.digest == sending.digest:
                 sending = last
             else:

@@ -20,6 +20,13 @@ def test_the_handout_has_this_servers_rules_and_address_and_not_its_seed(folder)
     assert "--to https://handout.test" in page
     assert tomllib.loads(file)["rule"] == ["jump_in=true"]
     assert "top secret" not in page + file
+    assert "How it is graded" not in page
+
+    marks = 'against = "tactician"\n[grading]\nlate_penalty = 0.1\nscale = [[0.37, 1]]\n'
+    (folder.root / "arena.toml").write_text(marks)
+    page = text_of(Client().get("/handout/"))
+    assert all(text in page for text in ("loses 10%", "<code>tactician</code> on", "37%"))
+    assert "Canvas" not in page
 
 
 @pytest.mark.parametrize("name", ["", "protocol.md"])

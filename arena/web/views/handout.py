@@ -19,6 +19,7 @@ from arena.web.game import first_content
 from arena.web.models import Event, Site
 from arena.web.roles import EventRequest
 from arena.workflows.init import own_source
+from arena.workflows.setup import shipped_bots
 
 _SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
 _LANGUAGES = {name: _SPELLINGS.get(name, name.title()) for name in MAIN_FILES}
@@ -58,7 +59,11 @@ _handouts: dict[str, tuple[Settings, dict[str, str]]] = {}
 def _files(event: Event, address: str) -> dict[str, str]:
     settings = event.settings
     if address not in _handouts or _handouts[address][0] is not settings:
-        _handouts[address] = settings, handout_files(settings, own_source(), [], 0, server=address)
+        is_marked = settings.against or settings.points or event.marking.scale
+        named = settings.baselines if is_marked else ()
+        baselines = [name if name in shipped_bots() else None for name in named]
+        files = handout_files(settings, own_source(), baselines, 0, server=address)
+        _handouts[address] = settings, files
     return _handouts[address][1]
 
 

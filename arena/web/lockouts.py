@@ -1,4 +1,4 @@
-"""Slows down the guessing of passwords and codes. The counts are in memory, until a restart.
+"""Slows down the guessing of passwords and codes. The counts are in the database.
 
 A whole class may share one address, so an address alone is allowed many failures. A browser that
 has logged in to an account before has a count of its own, so nobody else can lock it out.
@@ -6,64 +6,64 @@ has logged in to an account before has a count of its own, so nobody else can lo
 
 import math
 import secrets
-import threading
-from collections.abc import Callable, Hashable, Mapping
-from time import monotonic
+from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import TypeVar
 
 from django.conf import settings
 from django.contrib import auth
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from arena.text import plural
 from arena.web.accounts import digest
 from arena.web.errors import Refused
-from arena.web.models import Account
+from arena.web.models import Account, Failure
 from arena.web.teams import is_join_code
 
-WINDOW = 15 * 60  # seconds, in which these many failures are allowed:
+WINDOW = timedelta(minutes=15)  # in which these many failures are allowed:
 FOR_AN_ACCOUNT_AT_AN_ADDRESS = 10
 FOR_AN_ACCOUNT = 50
 FOR_AN_ADDRESS = 300
 _COOKIE = "browser"
 
 T = TypeVar("T")
-_failures: dict[Hashable, list[float]] = {}
-_lock = threading.Lock()
 
 
 def authenticate(request: HttpRequest, account_key: str, password: str) -> Account | None:
     address, account = request.META["REMOTE_ADDR"], digest(account_key)
-    limits: dict[Hashable, int] = {
-        ("account", account, address): FOR_AN_ACCOUNT_AT_AN_ADDRESS,
-        ("account", account): FOR_AN_ACCOUNT,
-        ("address", address): FOR_AN_ADDRESS,
+    limits = {
+        f"account {account} {address}": FOR_AN_ACCOUNT_AT_AN_ADDRESS,
+        f"account {account}": FOR_AN_ACCOUNT,
+        f"address {address}": FOR_AN_ADDRESS,
     }
     if browser := request.get_signed_cookie(_COOKIE, None, salt=account):
-        limits = {("browser", browser): FOR_AN_ACCOUNT_AT_AN_ADDRESS}
+        limits = {f"browser {browser}": FOR_AN_ACCOUNT_AT_AN_ADDRESS}
     return _attempt(limits, lambda: auth.authenticate(username=account_key, password=password))
 
 
 def knows_join_code(request: HttpRequest, typed: str) -> bool:
     address = request.META["REMOTE_ADDR"]
-    return _attempt({("code", address): FOR_AN_ADDRESS}, lambda: is_join_code(typed))
+    return _attempt({f"code {address}": FOR_AN_ADDRESS}, lambda: is_join_code(typed))
 
 
-def _attempt(limits: Mapping[Hashable, int], guess: Callable[[], T]) -> T:
+def _attempt(limits: Mapping[str, int], guess: Callable[[], T]) -> T:
     """Counts as a failure from the start, so that guesses sent together cannot pass the limit."""
-    now = monotonic()
-    with _lock:
-        _forget_before(now - WINDOW)
-        for key, limit in limits.items():
-            if len(times := _failures.get(key, [])) >= limit:
-                wait = plural(math.ceil((times[0] + WINDOW - now) / 60), "minute")
+    now = timezone.now()
+    # With the server's key, since a password is sometimes typed in place of a name.
+    keys = {salted_hmac("failure", k, algorithm="sha256").hexdigest(): n for k, n in limits.items()}
+    with transaction.atomic():
+        Failure.objects.filter(expires__lte=now).delete()
+        for key, limit in keys.items():
+            ends = Failure.objects.filter(key=key).order_by("-expires")
+            if last := ends[limit - 1 :].first():
+                wait = plural(math.ceil((last.expires - now) / timedelta(minutes=1)), "minute")
                 raise Refused(429, f"There were too many wrong attempts. Try again in {wait}.")
-        for key in limits:
-            _failures.setdefault(key, []).append(now)
+        counted = [Failure.objects.create(key=key, expires=now + WINDOW).pk for key in keys]
     if answer := guess():
-        with _lock:
-            for key in limits:
-                _failures[key].remove(now)
+        Failure.objects.filter(pk__in=counted).delete()
     return answer
 
 
@@ -77,11 +77,3 @@ def remember_browser(response: HttpResponse, account_key: str) -> None:
         httponly=True,
         samesite="Lax",
     )
-
-
-def _forget_before(moment: float) -> None:
-    for key, times in list(_failures.items()):
-        while times and times[0] <= moment:
-            del times[0]
-        if not times:
-            del _failures[key]

@@ -235,6 +235,13 @@ class Invitation(models.Model):
     expires = models.DateTimeField()
 
 
+class Failure(models.Model):
+    """A wrong password or code, which counts towards a lock-out."""
+
+    key = models.CharField(max_length=64, db_index=True)  # a hash of whom it counts against
+    expires = models.DateTimeField(db_index=True)
+
+
 class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     account = models.ForeignKey(Account, models.CASCADE, related_name="tokens")

@@ -19,6 +19,7 @@ from arena.submissions.register import read_register
 from arena.web.application import database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder
 from arena.web.game import keep_game
+from arena.web.provider import provider_of
 from arena.web.worker.tasks import playing_settings
 from arena.workflows.init import set_up_club
 
@@ -34,6 +35,7 @@ def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) ->
     settings = load_settings(flags, path=settings_file_in(folder.root) or Path(os.devnull))
     url = settings.url and _public_url(settings.url)
     proxy = _proxy_address(settings.proxy) if url else None
+    provider_of(folder)  # which refuses a mistake in its file
     _require_sandbox(settings, folder)
     if settings.generic:
         playing_settings(folder.event())  # which tries the game

@@ -4,7 +4,18 @@ from django.urls import include, path, re_path
 
 from arena.web import errors
 from arena.web.roles import anyone, member, spectator, with_token
-from arena.web.views import account, api, events, games, handout, joining, marks, public, versions
+from arena.web.views import (
+    account,
+    api,
+    events,
+    games,
+    handout,
+    joining,
+    marks,
+    public,
+    sign_in,
+    versions,
+)
 
 _SITE_FILE = r"^(?!api/)(?P<path>.+\.\w+)$"
 _EVENT = "api/v1/events/<event>"
@@ -13,6 +24,8 @@ urlpatterns = [
     anyone.get("static/<name>", public.static, "static"),
     anyone.get("healthz", public.health, "health"),
     anyone.form("login", joining.login, "login"),
+    anyone.get("sign-in", sign_in.begin, "sign-in"),
+    anyone.get(sign_in.BACK, sign_in.done, "signed-in"),
     anyone.post("logout", joining.logout, "logout"),
     anyone.form("join", joining.join, "join"),
     anyone.form("invitation/<secret>", joining.invitation, "invitation"),

@@ -43,9 +43,6 @@ def empty_folder(tmp_path_factory):
 @pytest.fixture
 def folder(empty_folder, tmp_path):
     """A ServerFolder with an empty database and no bots, to which the models now refer."""
-    from arena.web import lockouts
-
-    lockouts._failures.clear()
     folder = ServerFolder(shutil.copytree(empty_folder.root, tmp_path / "club"))
     with use_folder(folder):
         yield folder

@@ -224,8 +224,8 @@ def test_guessing_locks_one_account_at_one_address_for_a_while(log_in, monkeypat
     assert attempt("bob", PASSWORD).status_code == 302
     assert attempt("ada", PASSWORD, address="10.0.0.2").status_code == 302
     assert attempt("ada", PASSWORD, client=own_browser).status_code == 302
-    later = lockouts.monotonic() + lockouts.WINDOW
-    monkeypatch.setattr(lockouts, "monotonic", lambda: later)
+    later = timezone.now() + lockouts.WINDOW
+    monkeypatch.setattr(timezone, "now", lambda: later)
     assert attempt("ada", PASSWORD).status_code == 302
 
 

@@ -15,7 +15,7 @@ from tests.web.clients import configure, first_event, team_of, text_of, token_cl
 
 # Who may use each route. All those under /organiser/ are the organiser's.
 ROUTES = {
-    "anyone": "static health login logout join invitation events",
+    "anyone": "static health login sign-in signed-in logout join invitation events",
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
     "my-bot upload games matches ask-for-match report mark game-file",
@@ -27,7 +27,8 @@ ROUTES = {
 }
 # The board is drawn by the worker, which is not running here. test_author.py has a real one.
 # Palace has no file to download. test_other_games.py has a game that does.
-NOT_THERE = {"site-file", "game-file"}
+# No provider is named. test_sign_in.py has one.
+NOT_THERE = {"sign-in", "signed-in", "site-file", "game-file"}
 
 
 def all_routes(patterns=None):

@@ -15,10 +15,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from arena.errors import UsageError
 from arena.web import lockouts, teams
 from arena.web.accounts import account_key, create_account, digest
+from arena.web.application import current_folder
 from arena.web.errors import Refused
 from arena.web.forms import JoinForm, LoginForm, NewAccountForm, PasswordForm, TeamForm
 from arena.web.memberships import why_settled
 from arena.web.models import Account, Event, Invitation
+from arena.web.provider import provider_of
 from arena.web.roles import EventRequest, has_later_events
 
 
@@ -45,11 +47,17 @@ def login(request: EventRequest) -> HttpResponse:
     if form.is_valid():
         key = account_key(form.cleaned_data["name"])
         if account := lockouts.authenticate(request, key, form.cleaned_data["password"]):
-            wanted = request.GET.get("next", "")
-            is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-            return _enter(request, account, wanted if is_here else None)
+            return enter(request, account, wanted_page(request))
         form.add_error(None, "The name or the password is wrong.")
-    return render(request, "login.html", {"form": form})
+    provider = provider_of(current_folder())
+    context = {"form": form, "provider": provider and provider.name, "page": wanted_page(request)}
+    return render(request, "login.html", context)
+
+
+def wanted_page(request: EventRequest) -> str | None:
+    wanted = request.GET.get("next", "")
+    is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    return wanted if is_here else None
 
 
 def logout(request: EventRequest) -> HttpResponse:
@@ -67,7 +75,7 @@ def join(request: EventRequest) -> HttpResponse:
                 account = create_account(form.cleaned_data["name"])
                 _welcome(request, account, password, team_form)
             if not form.errors:
-                return _enter(request, account)
+                return enter(request, account)
         else:
             form.add_error("code", "That is not the join code. Ask your organiser for it.")
     context = {"form": form, "team_form": team_form, "game": request.event.settings.rules.title}
@@ -96,7 +104,7 @@ def invitation(request: EventRequest, secret: str) -> HttpResponse:
                 account.tokens.all().delete()
             _welcome(request, account, password, team_form)
         if not form.errors:
-            return _enter(request, account)
+            return enter(request, account)
     context = {"form": form, "team_form": team_form, "invited": invited, "is_reset": is_reset}
     return render(request, "invitation.html", context)
 
@@ -121,7 +129,7 @@ def _welcome(
         change_team(account, request.event, team_form)
 
 
-def _enter(request: EventRequest, account: Account, page: str | None = None) -> HttpResponse:
+def enter(request: EventRequest, account: Account, page: str | None = None) -> HttpResponse:
     auth.login(request, account)
     usual = "organiser" if account.is_organiser else "my-bot"
     must_choose = request.event.is_first and has_later_events(request)

@@ -100,7 +100,9 @@ class View:
         """It tells of no rating and no other bot, so it is live even while the board is frozen."""
         if not self._may_follow(upload) or upload.status == Upload.Status.REJECTED:
             return VersionReport()
-        return read_report(report_path(self._folder, upload.team.name, upload.version))
+        names = [upload.team.name, *reversed(upload.team.former_names)]
+        reports = (read_report(report_path(self._folder, name, upload.version)) for name in names)
+        return next((report for report in reports if report.games), VersionReport())
 
     @property
     def failure(self) -> str | None:

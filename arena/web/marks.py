@@ -17,6 +17,7 @@ from msgspec.structs import replace as revised
 
 from arena.classroom.column import Column
 from arena.classroom.gradebook import Filled, Filler, other_ids
+from arena.classroom.lateness import LatePolicy, as_number
 from arena.classroom.marks import Mark
 from arena.classroom.matching import match_students
 from arena.classroom.owners import Owner
@@ -27,6 +28,7 @@ from arena.standings.grades import MISSING, REJECTED, UNFINISHED, Grade, compute
 from arena.store import Entrant, Results
 from arena.store.model import barred_by
 from arena.text import name_key
+from arena.web.event_settings import change_settings
 from arena.web.game import open_with
 from arena.web.models import Account, Event, Marksheet, Team, Upload
 from arena.workflows import assignment as assignments
@@ -36,12 +38,11 @@ class TeamMark(NamedTuple):
     team: Team
     mark: Mark
     graded: Upload | None  # None if the round has nothing of the team's
+    counting: Upload | None  # which it would grade if it were started again
 
     @property
     def is_outdated(self) -> bool:
-        """Whether starting the round again would grade another upload."""
-        playing = self.team.playing_id
-        return playing is not None and (self.graded is None or self.graded.pk != playing)
+        return self.counting not in (None, self.graded)
 
 
 @contextmanager
@@ -75,15 +76,26 @@ class Round:
         self.marking = marking.also_by(self.sheet.known_as)
         self.points = settings.points or self.sheet.points or stored.points
         self._assignment = revised(stored, marking=self.marking, points=self.points)
-        self.marks = [
-            TeamMark(team, assignments.mark_of(self.stage, self.marking, grade, time), graded)
-            for team, grade, time, graded in self._hand_ins
-        ]
+        self.marks: list[TeamMark] = []
+        for team, grade, time, graded in self._hand_ins:
+            mark = assignments.mark_of(self.stage, self.marking, grade, time)
+            counting = None if team.ruling else counting_upload(team, self.marking.late)
+            self.marks.append(TeamMark(team, mark, graded, counting))
 
     def steps(self, one: TeamMark, student: Account) -> Steps:
         """From the score to that student's own mark, which comes last."""
         given = self.marking.own_mark(student.student.ids)
         return assignments.own_steps(one.mark, given, self.points)
+
+    def set_mark(self, student: Account, typed: str) -> None:
+        """In arena.toml, in place of any that they have there under another id."""
+        if self.is_closed:
+            raise UsageError("A later round has followed this one. Set the mark there.")
+        ids = set(map(name_key, student.student.ids))
+        ids |= {name_key(other) for other, id in self.sheet.known_as.items() if name_key(id) in ids}
+        marks: dict[str, object] = {id: None for id in self.marking.own if name_key(id) in ids}
+        marks[student.student.id] = (typed if "%" in typed else as_number(typed)) if typed else None
+        change_settings(self._event.folder, {("grading", "marks", id): marks[id] for id in marks})
 
     @property
     def strangers(self) -> list[str]:
@@ -127,7 +139,7 @@ class Round:
         barred = barred_by(self._event.rulings, self.stage.stage.name)
         waiting = Upload.objects.filter(team__in=teams, status__in=Upload.UNFINISHED)
         unchecked = set(waiting.values_list("team", flat=True))
-        for team in teams.order_by("key"):
+        for team in teams.select_related("playing").order_by("key"):
             grade, upload = graded.get(team.pk, (None, None))
             handed_in = upload or rejected.get(team.pk)
             if grade is None and handed_in:
@@ -163,6 +175,15 @@ class Round:
                     claims.append(((grade.name not in self._stored.gone, *signs), grade, upload))
         claims.sort(key=lambda claim: claim[0])  # the surest last
         return {upload.team_id: (grade, upload) for _, grade, upload in claims}
+
+
+def counting_upload(team: Team, late: LatePolicy) -> Upload | None:
+    """The one that plays. If a change of deadline has made it too late, the last that is not."""
+    students = [member.student for member in team.members.all()]
+    if team.playing is None or late.accepts(students, team.playing.created):
+        return team.playing
+    accepted = team.uploads.filter(status=Upload.Status.ACCEPTED).order_by("-number")
+    return next((one for one in accepted if late.accepts(students, one.created)), team.playing)
 
 
 def last_rejected(teams: QuerySet[Team]) -> dict[int, Upload]:

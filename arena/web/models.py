@@ -201,6 +201,9 @@ class Account(AbstractBaseUser):
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
     USERNAME_FIELD = "key"
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def has_joined(self) -> bool:
         return self.last_login is not None or self.has_usable_password()

@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 
 from arena.store.repeats import REMEDY
+from arena.submissions.whole_class import USE_IMPORT
 
 _AGAIN = "start the round again under Rounds"
 # tests/web/test_wording.py checks that each is still written somewhere.
 ON_THE_SITE = {
     "run `arena grade` again": _AGAIN,
-    "Run `arena grade` again": _AGAIN.replace("s", "S", 1),
+    "Run `arena grade` again": "Start the round again under Rounds",
     "Name one with --column": "Name one in the field Column",
     "Name another with --column": "Name another in the field Column",
     "name another column with --column": "name another in the field Column",
@@ -45,6 +46,9 @@ ON_THE_SITE = {
     ),
     "Run `arena tournament` first to give": "Start the final again later, to give",
     "Give a longer --finish-in, ": "Give a longer time limit. ",
+    "Fix that, and try it with `arena check`": "Fix that, and upload it again",
+    f"not one bot. {USE_IMPORT}": "not one bot",
+    USE_IMPORT: "each of them uploads their own",
     " `arena check` explains more.": "",
     " `arena doctor` lists what Python bots can import.": "",
 }

@@ -40,12 +40,14 @@ def run_grading(
     same_assignment: bool = False,
     anonymous: bool = False,
     feedback: bool = True,
-    rejected: Mapping[Entrant, str] | None = None,
+    rejected: Sequence[Entrant] = (),
+    times: Mapping[str, str] | None = None,
 ) -> GradeSheet:
     """With no `submissions`, grades the attempts that count in the folder of bots.
 
     Once there are grades, `settings.deals` adds to their deals only with `more_deals`.
-    `rejected` are hand-ins that a server turned away, with their times. They count as failed.
+    A server gives the hand-ins that it `rejected`, which count as failed, and `times`, by name,
+    in place of those that the folder has.
     """
     with claim_for_play(settings) as store:
         store.stage = find_stage(store, settings.stage)
@@ -74,10 +76,9 @@ def run_grading(
             store.stage = store.stage._replace(settings=fixed)
         intake = take_in(store, submissions, regrade, closed)
         now = _after(msgspec.structs.replace(before, marking=marking), settings, intake, closed)
-        for bot, time in () if closed else (rejected or {}).items():
-            if bot.name not in intake.gone:
-                intake.rejected.append(bot)
-                now.submitted[bot.name] = time
+        if not closed:
+            intake.rejected = [bot for bot in rejected if bot.name not in intake.gone]
+            now.submitted.update(times or {})
         if not same_assignment:
             _require_same_folder(before, now, intake, regrade)
         store.stage = assignments.with_assignment(store.stage, now)

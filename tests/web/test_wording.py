@@ -4,6 +4,7 @@ import ast
 from pathlib import Path
 
 from arena.store.repeats import REMEDY
+from arena.submissions.whole_class import USE_IMPORT
 from arena.web.wording import ON_THE_SITE, for_the_site
 from tests.support import ROOT
 
@@ -12,7 +13,8 @@ def test_every_phrase_that_is_reworded_is_still_in_some_message():
     sources = (path for path in (ROOT / "arena").rglob("*.py") if path.name != "wording.py")
     nodes = (node for path in sources for node in ast.walk(ast.parse(path.read_bytes())))
     texts = "\n".join(str(node.value) for node in nodes if isinstance(node, ast.Constant))
-    assert [old for old in ON_THE_SITE if old.removeprefix(REMEDY) not in texts] == []
+    phrases = [old.removeprefix(REMEDY).removesuffix(USE_IMPORT) for old in ON_THE_SITE]
+    assert [phrase for phrase in phrases if phrase not in texts] == []
 
 
 def test_a_sentence_for_a_terminal_is_left_out_and_so_is_the_servers_path():

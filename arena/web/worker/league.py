@@ -9,16 +9,17 @@ from django.utils import timezone
 
 from arena.errors import ArenaError, GameError, UsageError
 from arena.settings import Settings, load_settings
-from arena.store import GRADE, open_results
+from arena.store import GRADE, Entrant, open_results
+from arena.submissions import Submission
 from arena.text import plural
 from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
-from arena.web.marks import last_rejected, rejected_entrant
+from arena.web.marks import counting_upload, last_rejected, rejected_entrant
 from arena.web.models import Event, Job, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
 from arena.web.worker.status import Status, Stopping
-from arena.web.worker.tasks import MARGIN, playing_settings
+from arena.web.worker.tasks import MARGIN, playing_settings, read_upload
 from arena.workflows.assignment import is_closed
 from arena.workflows.final import run_final
 from arena.workflows.grade import run_grading
@@ -159,14 +160,7 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    teams = job.event.teams.exclude(members=None).prefetch_related("members")
-    names, last = {team.name for team in teams}, last_rejected(teams)
-    bots = [bot for bot in folder_bots(settings) if bot.name in names]
-    rejected = {
-        rejected_entrant(team, upload): upload.created.isoformat()
-        for team in teams
-        if (upload := last.get(team.pk))
-    }
+    bots, rejected, times = _hand_ins(job.event, settings)
     if not (bots or rejected):
         raise UsageError("No team has a bot yet, so there is nothing to grade.")
     # A server has only this folder, so a new round or the latest takes the bots as they are.
@@ -180,5 +174,25 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         more_deals=bool(flags["deals"]),
         same_assignment=as_now,
         rejected=rejected,
+        times=times,
     )
     return sheet.to_dict()
+
+
+def _hand_ins(
+    event: Event, settings: Settings
+) -> tuple[list[Submission], list[Entrant], dict[str, str]]:
+    """The bots to grade, the teams whose uploads were all rejected, and the time of each."""
+    teams = event.teams.exclude(members=None).select_related("playing").prefetch_related("members")
+    installed, failed = {bot.name: bot for bot in folder_bots(settings)}, last_rejected(teams)
+    bots, rejected, times, late = [], [], {}, event.marking.late
+    for team in teams:
+        if upload := failed.get(team.pk):
+            rejected.append(rejected_entrant(team, upload))
+            times[team.name] = upload.created.isoformat()
+        elif bot := installed.get(team.name):
+            if (upload := counting_upload(team, late)) and upload != team.playing:
+                bot = replace(read_upload(upload.source, team.name), owner=bot.owner)
+                times[team.name] = upload.created.isoformat()
+            bots.append(bot)
+    return bots, rejected, times

@@ -62,7 +62,7 @@ def upload_stem(source: Path, team: str) -> str:
 def check_upload(settings: Settings, source: Path, team: str) -> Verdict:
     if not source.exists():
         return Verdict(False, "The server has lost these files. Upload them again.", True)
-    bot = _read(source, team)
+    bot = read_upload(source, team)
     check = check_bot(bot, settings, Reporter(), log=True)
     built, move_text = check._build, settings.rules.presenter().move_text
     printed = log_text(check.log[:PRINTED_LINES], 0, move_text) if check.log else ""
@@ -83,12 +83,12 @@ def play_match(
 ) -> dict[str, Any]:
     """`opponent` is a name on the ladder, or another upload. The games go into `keep`."""
     if isinstance(opponent, Path):
-        other = _read(opponent, team)
+        other = read_upload(opponent, team)
     elif found := [bot for bot in folder_bots(settings) if bot.name == opponent]:
         (other,) = found
     else:
         raise UsageError("That opponent has left the ladder. Choose another.")
-    own, other = replace(_read(source, team), name=OWN), replace(other, name=OPPONENT)
+    own, other = replace(read_upload(source, team), name=OWN), replace(other, name=OPPONENT)
     # With a seed of its own, so that no game gives away a deal of the league.
     settings, reporter = replace(settings, seed=None, jobs=1), Reporter()
     setup, pace = Setup(settings, [own, other], reporter), Pace(settings.rules)
@@ -108,7 +108,7 @@ def play_match(
     }
 
 
-def _read(source: Path, team: str) -> Submission:
+def read_upload(source: Path, team: str) -> Submission:
     bot = read_submission(upload_folder(source))
     return replace(bot, name=team, claim=None, stem=upload_stem(source, team))
 

@@ -131,6 +131,19 @@ def test_an_extension_a_scale_and_a_mark_by_hand_show_everywhere_at_once(page):
         assert "7.50" not in client("ada").get(path).text
 
 
+def test_the_organiser_sets_a_mark_on_the_rounds_page_and_takes_it_back(page):
+    def set_mark(mark):
+        return client("boss").post(f"{page}/mark", {"student": account("abe").pk, "mark": mark})
+
+    before = agreed_marks(page)
+    change("grading", "marks", to={"abe": 1})
+    for typed, points in ("17,5", 17.5), ("0", 0), ("", before["abe"]):
+        set_mark(typed)
+        assert agreed_marks(page) == before | {"abe": points}
+    for typed in "-1", "50%", "=1+1":
+        assert "must be a number of points" in set_mark(typed).text
+
+
 def test_a_student_reads_only_their_own_and_only_while_it_is_released(page):
     link = feedback_link("ada")
     answer = client("bob").get(link)
@@ -188,6 +201,7 @@ def test_a_later_upload_or_a_new_name_leaves_the_mark_as_it_was_graded(page):
     Team.objects.filter(pk=team.pk).update(playing=team.playing, name="aces", key="aces")
     assert agreed_marks(page) == before
     Team.objects.filter(pk=team.pk).update(name="ada", key="ada")
+    late.delete()
 
 
 @pytest.mark.parametrize(
@@ -203,3 +217,22 @@ def test_a_refused_gradebook_names_a_page_and_no_flag(page, sheet, fields, advic
     error = re.search(r'role="alert">([^<]+)', fill(page, sheet, **fields).text)[1]
     assert advice in error
     assert "--" not in error
+
+
+def test_an_upload_that_has_become_too_late_gives_way_to_the_one_before(page, graded):
+    def grade_again():
+        settled(graded[0])
+        assert finished(first_event().jobs.create(kind="grade")).status == "done"
+        return agreed_marks(page)
+
+    before, first = agreed_marks(page), team_of(account("ada")).playing
+    extend("ada", timezone.now() + timedelta(hours=1))
+    second = checked(upload("ada", bot("# worse")))
+    grade_again()
+    assert f"version {second.number}</a>, handed in" in client("abe").get("/my/mark").text
+    extend("ada", None)
+    change("grading", "late_days", to=0)
+    assert agreed_marks(page)["ada"] == 0
+    assert "Version 1 has not been graded" in client("abe").get("/my/mark").text
+    assert grade_again()["ada"] == before["ada"]
+    Team.objects.filter(pk=first.team_id).update(playing=first)

@@ -42,6 +42,7 @@ urlpatterns = [
     organiser.get("rounds/<int:job_id>", rounds.result, "round"),
     organiser.post("rounds/<int:job_id>/cancel", rounds.cancel, "cancel"),
     organiser.post("rounds/<int:job_id>/release", rounds.release, "release"),
+    organiser.post("rounds/<int:job_id>/mark", rounds.set_mark, "set-mark"),
     organiser.get("rounds/<int:job_id>/grades", rounds.grades, "grades"),
     organiser.get("rounds/<int:job_id>/feedback", rounds.feedback, "feedback"),
     organiser.post("rounds/<int:job_id>/gradebook", rounds.gradebook, "gradebook"),

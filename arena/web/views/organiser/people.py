@@ -6,6 +6,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 
+from arena.web import board
 from arena.web.downloads import download_source
 from arena.web.event_settings import change_settings, time_setting
 from arena.web.models import Site, Upload
@@ -70,9 +71,9 @@ def rule(request: MemberRequest, team_id: int) -> HttpResponse:
 
 
 def upload(request: MemberRequest, upload_id: int) -> HttpResponse:
-    return page(
-        request, "upload", upload=get_object_or_404(Upload, pk=upload_id, team__event=request.event)
-    )
+    found = get_object_or_404(Upload, pk=upload_id, team__event=request.event)
+    report = board.View(request.event, request.user).report(found)
+    return page(request, "upload", upload=found, report=report)
 
 
 def source(request: MemberRequest, upload_id: int) -> HttpResponseBase:

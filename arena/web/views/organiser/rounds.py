@@ -21,7 +21,7 @@ from arena.store import GRADE
 from arena.submissions.manifest import MAX_NAME
 from arena.web.downloads import download
 from arena.web.marks import Round, open_stage
-from arena.web.models import Action, Event, Job
+from arena.web.models import Account, Action, Event, Job
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import csv_link, on_disk, page, record
@@ -106,6 +106,16 @@ class GradebookForm(forms.Form):
     )
 
 
+class MarkForm(forms.Form):
+    student = forms.ModelChoiceField(Account.objects.order_by("key"), label="Student")
+    mark = forms.CharField(
+        label="Mark",
+        required=False,
+        max_length=20,
+        help_text="Points, or a word such as EX. Leave it empty to go back to the score's mark.",
+    )
+
+
 _FORMS: dict[str, type[_RoundForm]] = {"final": FinalForm, "grade": GradingForm}
 
 
@@ -132,11 +142,10 @@ def start(request: MemberRequest, kind: str) -> HttpResponse:
     return redirect("round", job.pk)
 
 
-def result(request: MemberRequest, job_id: int, form: GradebookForm | None = None) -> HttpResponse:
+def result(request: MemberRequest, job_id: int, **given: object) -> HttpResponse:
     event, job = request.event, get_object_or_404(_rounds(request), pk=job_id)
-    said = (
-        [job.error] if job.status == Job.Status.FAILED else (job.result or {}).get("warnings", [])
-    )
+    said = [job.error] if job.status == Job.Status.FAILED else []
+    said += (job.result or {}).get("warnings", [])
     shown = {"job": job, "said": [for_the_site(text, event.folder.root) for text in said]}
     if job.status != Job.Status.DONE:
         return page(request, "round", **shown, doing=supervisor.health(event).doing)
@@ -144,9 +153,8 @@ def result(request: MemberRequest, job_id: int, form: GradebookForm | None = Non
         if job.kind == Job.Kind.FINAL:
             is_latest = finals(stage)[-1].stage.name == stage.stage.name
             return page(request, "round", **shown, final=read_final(stage), is_latest=is_latest)
-        return page(
-            request, "round", **shown, round=Round(event, stage), form=form or GradebookForm()
-        )
+        blank = {"form": GradebookForm(), "mark_form": MarkForm()}
+        return page(request, "round", **shown, round=Round(event, stage), **(blank | given))
 
 
 @transaction.atomic
@@ -173,6 +181,18 @@ def release(request: MemberRequest, job_id: int) -> HttpResponse:
         sheet.save()
         record(request, f"{'Released' if released else 'Withdrew'} the marks of the {job}.")
     return redirect("round", job.pk)
+
+
+def set_mark(request: MemberRequest, job_id: int) -> HttpResponse:
+    (job, name), form = _graded(request, job_id), MarkForm(request.POST)
+    if form.is_valid():
+        student, mark = form.cleaned_data["student"], form.cleaned_data["mark"]
+        with refusals_shown(form), open_stage(request.event, name) as stage:
+            Round(request.event, stage, student.team_in(request.event)).set_mark(student, mark)
+            what = f"Set the mark of {student.name} to {mark}."
+            record(request, what if mark else f"Gave {student.name} the score's mark again.")
+            return redirect("round", job.pk)
+    return result(request, job_id, mark_form=form)
 
 
 def grades(request: MemberRequest, job_id: int) -> HttpResponse:
@@ -208,4 +228,4 @@ def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:
             shown = {"job": job, "round": marked, "filled": filled, "advice": advice}
             saved = {"name": f"{path.stem}-filled.csv", "sheet": csv_link(filled.content)}
             return page(request, "gradebook", **shown, **saved)
-    return result(request, job_id, form)
+    return result(request, job_id, form=form)

@@ -31,6 +31,7 @@ class Listed:
     name: str
     ids: list[str]
     group: str
+    is_named: bool  # or else an id stands in for the name
     known: int | None = None  # an index
     by_name: bool = False  # no id says so
     doubt: str = ""
@@ -42,7 +43,7 @@ def id_key(id: str) -> str:
 
 
 def group_key(group: str) -> str:
-    return " ".join(name_key(group).split())
+    return " ".join(name_key(group).split()).removesuffix(".")
 
 
 def name_words(name: str) -> str:
@@ -79,9 +80,10 @@ def _students(roster: Roster) -> list[Listed]:
         own = [(c, id) for c, id in cells[row.number] if len(holders[c, id_key(id)]) == 1]
         ids = list(dict.fromkeys(id for _, id in own))
         if not roster.name_columns and not roster.id_columns:
-            ids = [name] if re.search(r"^\d+$|@", name := roster.student_in(row).id) else []
+            first_cell = roster.student_in(row).id
+            ids, name = ([first_cell], "") if re.search(r"\d|@", first_cell) else ([], first_cell)
         label = name or next(iter(ids), "").partition("@")[0]
-        new = Listed(row.number, label, ids, groups.get(row.number, ""))
+        new = Listed(row.number, label, ids, groups.get(row.number, ""), bool(name))
         first = students.setdefault(tuple(own) or row.number, new)
         if not label:
             new.doubt = "The row has no name and no id."
@@ -117,6 +119,7 @@ def _match_ids(students: list[Listed], people: Sequence[Known]) -> None:
             student.known = fits[0]
         else:
             _doubt(student, found, people, "They have an id of")
+            student.could_be += namesakes
     claims = Counter(student.known for student in students)
     for student in students:
         if student.known is not None and claims[student.known] > 1:

@@ -1,8 +1,11 @@
 """A roster gives newcomers their accounts at once. What it changes for others waits for a yes."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from hashlib import sha256
+from string import digits
 from threading import Lock
 from typing import NamedTuple
 
@@ -25,6 +28,8 @@ from arena.web.models import Account, Event, Membership, Site, Team
 from arena.web.names import Names, mended
 
 MAX_STUDENTS = 2000
+_AT_A_TIME = 200
+_PAUSE_SECONDS = 0.1  # SQLite lets a writer that waits try again about so often
 _one_at_a_time = Lock()  # since a roster is matched outside the transaction that acts on it
 
 
@@ -106,10 +111,11 @@ def _change(account: Account, student: Listed, roster: Roster, names: Names) -> 
     ids, before = set(map(id_key, account.student_ids)), name_words(account.full_name)
     change = Change(account.pk, _stamp(account), by_name=student.by_name)
     change = change._replace(new_ids=[id for id in student.ids if id_key(id) not in ids])
-    if roster.name_columns and name_words(student.name) != before:
+    if student.is_named and name_words(student.name) != before:
         change = change._replace(full_name=student.name)
         # A name that they or the organiser chose stays.
-        if name_words(account.name.rstrip("0123456789")) == before:
+        is_from_roster = before in map(name_words, (account.name, account.name.rstrip(digits)))
+        if is_from_roster and names.like(mended(student.name)) != account.name:
             change = change._replace(name=names.take_near(student.name))
     if roster.columns("group") and group_key(student.group) != group_key(account.group):
         change = change._replace(group=student.group)
@@ -117,18 +123,20 @@ def _change(account: Account, student: Listed, roster: Roster, names: Names) -> 
 
 
 def _invite(accounts: list[Account], moving: Mapping[int, str]) -> None:
-    settled = {event: why_settled(event) for event in Event.every()}
-    try:
-        with transaction.atomic():
-            Account.objects.bulk_create(accounts)
-            make_invitations(accounts)
-            for event in Event.every() if accounts else ():
-                if settled.get(event):  # where a group's mark is not theirs
-                    enrol(event, accounts)
-                else:
-                    _place(event, accounts, moving)
-    except IntegrityError:
-        raise UsageError("Somebody has just taken one of its names. Give it again.") from None
+    """A few at a time, so that uploads get their turn at the database in between."""
+    for start in range(0, len(accounts), _AT_A_TIME):
+        time.sleep(_PAUSE_SECONDS if start else 0)
+        some = accounts[start : start + _AT_A_TIME]
+        try:
+            with transaction.atomic():
+                make_invitations(Account.objects.bulk_create(some))
+                for event in Event.every():
+                    if why_settled(event):  # where a group's mark is not theirs
+                        enrol(event, some)
+                    else:
+                        _place(event, some, moving)
+        except IntegrityError:
+            raise UsageError("Somebody has just taken one of its names. Give it again.") from None
 
 
 def _place(event: Event, accounts: Sequence[Account], moving: Mapping[int, str]) -> None:
@@ -150,12 +158,13 @@ def _homes(event: Event, moving: Mapping[int, str]) -> dict[str, int]:
     fields = "team", "team__key", "account", "account__key", "account__group"
     for team, name, *member in event.memberships.values_list(*fields):
         members[team, name].append(member)
+    team_key = cache(lambda group: name_key(mended(group)))
     claims: Counter[tuple[bool, str, int]] = Counter()
     for (team, name), people in members.items():
         groups = {group_key(group) for *_, group in people} - {""}
         for account, own_name, group in people:
             wanted = moving.get(account, group)
-            is_named = name == name_key(mended(wanted))
+            is_named = name == team_key(wanted)
             is_renamed = groups == {group_key(wanted)} and (len(people) > 1 or name != own_name)
             if wanted and (is_named or (is_renamed and account not in moving)):
                 claims[is_named, group_key(wanted), team] += 1

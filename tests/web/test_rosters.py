@@ -126,13 +126,19 @@ def test_a_new_name_and_one_who_has_left_and_comes_back(boss):
     assert find_account("Tomas").is_active
 
 
+def test_a_name_that_is_missing_or_looks_the_same_renames_nobody(boss):
+    give_roster(boss, FIRST + "4105,O'Neil,\n")
+    apply(boss, give_roster(boss, FIRST.replace("Ines", "") + "4105,O\u2019Neil,\n"))
+    assert teams() == {"Herons": "Ines", "Otters": "Mira Tomas", "O'Neil": "O'Neil"}
+
+
 def test_a_list_of_latecomers_removes_nobody_unasked(boss):
     apply(boss, give_roster(boss, "id,name\n4105,Pia\n"))
     assert not Account.objects.filter(is_active=False).exists()
 
 
 def test_a_row_in_doubt_is_named_and_changes_nothing(boss):
-    page = give_roster(boss, FIRST.replace("4101,Mira", "4101,Tomas"))
+    page = give_roster(boss, "id,name\n4103,Ines\n4101,Tomas\n")
     assert "1 row in doubt" in page.text
     assert "No longer listed" not in page.text
     assert Account.objects.count() == 4

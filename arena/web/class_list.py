@@ -18,10 +18,10 @@ from arena.text import name_key
 from arena.web.accounts import make_invitations, names_in_use, new_account
 from arena.web.identities import changing, rename
 from arena.web.memberships import (
-    drop_empty_teams,
     enrol,
     names_in,
     rename_team,
+    take_out,
     why_settled,
 )
 from arena.web.models import Account, Event, Membership, Site, Team
@@ -161,7 +161,7 @@ def _homes(event: Event, moving: Mapping[int, str]) -> dict[str, int]:
     team_key = cache(lambda group: name_key(mended(group)))
     claims: Counter[tuple[bool, str, int]] = Counter()
     for (team, name), people in members.items():
-        groups = {group_key(group) for *_, group in people} - {""}
+        groups = {group_key(group) for *_, group in people}
         for account, own_name, group in people:
             wanted = moving.get(account, group)
             is_named = name == team_key(wanted)
@@ -230,8 +230,7 @@ def _move(event: Event, movers: Mapping[int, Account]) -> None:
             leaving |= Account.objects.in_bulk(members[homes.get(key, 0)])
             homes[key] = pk
             whole += [] if team.rulings else [(team, people[0].group)]
-    event.memberships.filter(account__in=leaving).delete()
-    drop_empty_teams(event)
+    take_out(event, leaving)
     names = Names(names_in(event))
     for team, group in whole:
         rename_team(team, names.take_near(group, "team"))

@@ -26,12 +26,14 @@ _SHORTEST_ID = 4  # in free text, where a shorter one is more likely some other 
 
 
 def teams_of(account: Account) -> tuple[list[Team], list[Team]]:
-    """Those that hold nobody else's work or mark, and the others that they are or were in."""
-    teams = {*account.teams.all(), *Team.objects.filter(uploads__account=account)}
+    """Those that go with them, having no other member, and the rest that they are or were in."""
+    uploaded = set(Team.objects.filter(uploads__account=account))
+    teams = {*account.teams.all(), *uploaded}
     own = [
         team
         for team in teams
-        if {*team.members.all(), *Account.objects.filter(uploads__team=team)} == {account}
+        if not team.members.exclude(pk=account.pk).exists()
+        and (team in uploaded or not team.uploads.exclude(account=None).exists())
     ]
     return own, [team for team in teams if team not in own]
 
@@ -48,7 +50,9 @@ def erase_person(account: Account) -> None:
             stack.enter_context(paused(event))
         own, shared = teams_of(account)
         words = [id for id in ids if len(id) >= _SHORTEST_ID or not id.isdecimal()]
-        words += [name for team in own for name in (team.name, *team.former_names)]
+        rivals = Team.objects.exclude(pk__in=[team.pk for team in own])
+        named = {name for team in own for name in (team.name, *team.former_names)}
+        words += named - set(rivals.values_list("name", flat=True))
         words += {account.full_name} - {name for one in others for name in (one.name, *one.ids)}
         text = blotter(words, spared=(student.ids[-1] for student in others))
         erasures = {event: _erasure(event, account, ids, text) for event in events}

@@ -15,10 +15,11 @@ from arena.text import name_key
 from arena.web.accounts import account_key
 from arena.web.event_settings import change_settings
 from arena.web.memberships import (
-    drop_empty_teams,
     is_graded,
+    move_to_team,
     names_in,
     rename_team,
+    take_out,
     why_settled,
 )
 from arena.web.models import Account, Event, Team
@@ -116,9 +117,9 @@ def merge(gone: Account, kept: Account) -> None:
                     f"Each has a bot in {event.title}, which {why}, and both bots must keep their "
                     "places and marks. Remove one of the accounts instead."
                 )
-            gone.memberships.filter(event=event).delete()
-            kept.memberships.filter(event=event).update(team=stays)
-            drop_empty_teams(event)
+            if own != stays:
+                move_to_team(kept, stays)
+            take_out(event, [gone.pk])
         before = gone.student, kept.student
         kept.student_ids = list(dict.fromkeys([*kept.student_ids, *gone.student_ids]))
         kept.former_names = [*kept.former_names, *gone.former_names, gone.name]

@@ -1,11 +1,12 @@
 """Who is in which team, and what it is called. Every account is in exactly one in every event."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 
 from django.db.models import QuerySet
 
 from arena.classroom.known_people import group_key
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.files import file_stem
 from arena.reference_bots import reference_bots_folder
 from arena.standings.grades import last_verdicts
@@ -35,9 +36,10 @@ def is_graded(event: Event) -> bool:
     begun = (*Job.UNFINISHED, Job.Status.DONE)
     if event.jobs.filter(kind=Job.Kind.GRADE, status__in=begun).exists():
         return True
-    with open_live(event.settings.results) as results:
+    with suppress(ArenaError), open_live(event.settings.results) as results:
         stages = [stage.name for stage in results.stages if stage.kind == GRADE] if results else []
         return any(results and last_verdicts(results.in_stage(name)) for name in stages)
+    return True  # the results are damaged, so it may be
 
 
 def why_settled(event: Event) -> str:
@@ -89,8 +91,8 @@ def move_to_team(account: Account, team: Team) -> None:
             f"{event.title} {why}, and {account.name} has a bot of their own in it, which must "
             "keep its place and its mark."
         )
-    account.memberships.filter(event=event).update(team=team)
-    drop_empty_teams(event)
+    take_out(event, [account.pk])
+    Membership.objects.create(account=account, event=event, team=team)
 
 
 def work_alone(account: Account, event: Event) -> None:
@@ -100,10 +102,17 @@ def work_alone(account: Account, event: Event) -> None:
     if team := left_by(account, event).first():
         move_to_team(account, team)
     else:
-        account.memberships.filter(event=event).delete()
+        take_out(event, [account.pk])
         enrol(event, [account])
 
 
-def drop_empty_teams(event: Event) -> None:
-    """One that has uploads stays for their sake, but its bot leaves the ladder."""
-    event.teams.filter(members=None, uploads=None).delete()
+def take_out(event: Event, accounts: Collection[int]) -> None:
+    """They need another team next. The code that they know no longer lets them back.
+
+    A team that is left empty stays only for the sake of its uploads, and its bot leaves the ladder.
+    """
+    places = event.memberships.filter(account__in=accounts)
+    teams = [Team(pk=pk) for pk in set(places.values_list("team", flat=True))]  # with new codes
+    places.delete()
+    Team.objects.bulk_update(teams, ["code"])
+    event.teams.filter(pk__in=[team.pk for team in teams], members=None, uploads=None).delete()

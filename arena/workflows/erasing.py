@@ -28,11 +28,11 @@ ERASED = "(erased)"
 
 def blotter(words: Iterable[str], spared: Iterable[str] = ()) -> Callable[[str], str]:
     """Blots those words out of a text, but not out of a `spared` name: Ada 2 is not Ada."""
-    own = {word.casefold(): word for word in words if word}
-    longer = {name for name in spared if any(word in name.casefold() for word in own)}
-    choices = sorted({*own.values(), *longer}, key=len, reverse=True)
-    pattern = re.compile(rf"(?i)(?<!\w)(?:{'|'.join(map(re.escape, choices))})(?!\w)")
-    return lambda text: pattern.sub(lambda m: ERASED if m[0].casefold() in own else m[0], text)
+    own = set(filter(None, words))
+    longer = {name for name in spared if any(word in name for word in own)}
+    choices = map(re.escape, sorted(own | longer, key=len, reverse=True))
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)")
+    return lambda text: pattern.sub(lambda found: ERASED if found[0] in own else found[0], text)
 
 
 def erasure_of(

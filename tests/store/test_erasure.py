@@ -68,4 +68,4 @@ def test_a_person_is_erased_and_the_others_keep_their_grades(played, tmp_path):
 
 def test_a_longer_name_is_somebody_elses():
     blot = blotter(["Ada", "O'Neil (x)"], spared=["Ada 2", "Bo"])
-    assert blot("ada, Ada 2, Adam, O'Neil (x).") == "(erased), Ada 2, Adam, (erased)."
+    assert blot("Ada, Ada 2, Adam, O'Neil (x).") == "(erased), Ada 2, Adam, (erased)."

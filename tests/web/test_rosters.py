@@ -10,6 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from arena.web.accounts import find_account
+from arena.web.events import create_event
+from arena.web.memberships import move_to_team
 from arena.web.models import Account, Invitation, Job, Team
 from tests.web.clients import (
     NEW_PASSWORD,
@@ -78,6 +80,21 @@ def test_a_newcomer_finds_a_group_that_has_renamed_itself(boss):
     upload_as("Mira").post("/account/team", {"team_name": "Wet Paws", "confirmed": ""})
     give_roster(boss, FIRST + "4105,Pia,Otters\n")
     assert teams()["Wet Paws"] == "Mira Pia Tomas"
+
+
+def test_a_newcomer_does_not_follow_a_groupmate_into_a_strangers_team(boss, log_in):
+    move_to_team(find_account("Ines"), team_of(log_in("eve").account))
+    give_roster(boss, FIRST + "4105,Pia,Herons\n")
+    assert teams().items() >= {"eve": "Ines eve", "Herons": "Pia"}.items()
+
+
+def test_a_later_event_has_the_new_groups_and_no_team_that_only_has_their_name(boss, log_in):
+    log_in("eve").post("/account/team", {"team_name": "Owls"})
+    configure(deadline=timezone.now())
+    apply(boss, give_roster(boss, FIRST.replace("Mira,Otters", "Mira,Owls")))
+    event = create_event("hw2", {}, like=first_event())
+    names = [find_account(name).team_in(event).name for name in ("Mira", "eve", "Tomas")]
+    assert names == ["Owls", "Owls 2", "Otters"]
 
 
 def test_a_group_that_moves_whole_keeps_its_versions(boss):

@@ -66,7 +66,9 @@ def test_one_who_leaves_takes_nothing_along(pair):
     join(bob, ada)
     upload(ada)
     assert "plays on for the others" in ada.post("/account/team", {"leave": ""}).text
+    code = team_of(ada.account).code
     change(ada, leave="")
+    assert "No team has" in text_of(change(ada, team_code=code))
     assert teams() == {"ada": "bob", "ada 2": "ada"}
     assert ada.get("/my/versions/1/source").status_code == 404
 

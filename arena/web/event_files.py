@@ -4,7 +4,6 @@ An organiser is not the machine's owner, and so can name no program and no path.
 """
 
 import re
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ from arena.tomlfile import plain_key
 from arena.web.event_settings import Changes, apply, checked
 from arena.web.folder import ServerFolder
 from arena.workflows.event import settings_like
+from arena.workflows.init import copy_contents
 from arena.workflows.setup import shipped_bots
 
 TRIAL_SECONDS = 60
@@ -61,14 +61,20 @@ def write_event(folder: Path, server: ServerFolder, chosen: Changes, like: Setti
     try:
         apply(dict.fromkeys((key,) for key in dropped), document)
         apply(changes, document)
-        (folder / FILE_NAME).write_text(tomlkit.dumps(document), encoding="utf-8")
+        (file := folder / FILE_NAME).write_text(tomlkit.dumps(document), encoding="utf-8")
     except (TOMLKitError, ValueError, TypeError, RecursionError) as error:
         raise UsageError(f"arena.toml cannot hold these settings: {error}.") from None
+    if like and like.bots and like.bots.is_dir() and like.generic == checked(file).generic:
+        (folder / "bots").mkdir()  # with the shipped bots that the owner has kept
+        kept = (
+            bot for bot in shipped_bots(like.generic).values() if (like.bots / bot.name).exists()
+        )
+        copies |= {folder / "bots" / bot.name: bot for bot in kept}
     for path, old in copies.items():
         if old != source.roster and old.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if old.is_dir() else shutil.copyfile)(old, path)
-    _require_playable(folder / FILE_NAME)
+            copy_contents(old, path)
+    _require_playable(file)
 
 
 def _allowed(chosen: Changes, games: Mapping[str, Path], baselines: tuple[str, ...]) -> Changes:

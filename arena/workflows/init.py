@@ -70,7 +70,7 @@ def start_like(folder: Path, other: Settings, rules: Ruleset | None) -> Iterator
         if source == other.roster and source.is_file():
             yield _provide(path, class_list(source))
         elif source.exists():
-            yield _provide(path, partial(_copy, source))
+            yield _provide(path, partial(copy_contents, source))
     yield from _provide_settings(file, text, rules)  # last, so that a second run can finish
 
 
@@ -93,7 +93,7 @@ def set_up_club(
         yield _provide(files[0], IGNORED_BY_GIT.encode())
         yield _provide(files[1], workflow(arena_source, generic and not has_file).encode())
     for bot in shipped_bots(generic).values() if wants_bots else ():
-        yield _provide(bots / bot.name, partial(_copy, bot), stem_of)
+        yield _provide(bots / bot.name, partial(copy_contents, bot), stem_of)
 
 
 def set_up_class(folder: Path, rules: Ruleset | None = None) -> Iterator[tuple[Path, str]]:
@@ -126,7 +126,9 @@ def _provide_settings(file: Path, text: str, rules: Ruleset | None) -> Iterator[
     elif rules:
         text = with_rules(text, rules)
         if rules.file:
-            copy, change = _provide(file.with_name(rules.file.name), partial(_copy, rules.file))
+            copy, change = _provide(
+                file.with_name(rules.file.name), partial(copy_contents, rules.file)
+            )
             if not filecmp.cmp(copy, rules.file, shallow=False):
                 raise UsageError(f"{copy} is not {rules.file}. Move it, or name another folder.")
             yield copy, change
@@ -138,7 +140,7 @@ def _hand_out(game: Path, copy: Path) -> tuple[Path, str]:
     with suppress(OSError):
         trust(copy.parent)
     if not copy.exists() or filecmp.cmp(game, copy, shallow=False):
-        return _provide(copy, partial(_copy, game))
+        return _provide(copy, partial(copy_contents, game))
     replace_file(copy, game.read_bytes())
     return copy, "Updated"
 
@@ -177,11 +179,11 @@ def _provide(
     return path, "Made"
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_contents(source: Path, target: Path) -> None:
     """Without the modes, since an installed package may be read-only."""
     if source.is_dir():
         target.mkdir()
         for child in source.iterdir():
-            _copy(child, target / child.name)
+            copy_contents(child, target / child.name)
     else:
         shutil.copyfile(source, target)

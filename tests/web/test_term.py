@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import BOTS, add_shipped, arena, arena_process
+from tests.support import BOTS, add_shipped, arena, arena_process, exported
 from tests.web.clients import PASSWORD
 from tests.web.running import serving
 
@@ -88,7 +88,7 @@ def test_a_term(tmp_path, visit):
 
     (root := tmp_path / "course").mkdir()
     (root / "arena.toml").write_text("deals = 2\njobs = 1\n")
-    add_shipped(root, "random.py")
+    add_shipped(root, "random.py", "rank_order.py")
     with serving(root) as server:
         teacher = enters(server.organiser_link)
         teacher.follow("New event")
@@ -104,7 +104,7 @@ def test_a_term(tmp_path, visit):
         students["Cy"].sees("The deadline passed")
         teacher.follow("People", "Herons")
         teacher.send("Save the extension", {"Its own deadline": typed_time(days=1)})
-        students["Cy"].uploads("Homework 1", "lowest.py")
+        students["Cy"].uploads("Homework 1", "random.py")
         first = grades()
         marks = {name: student.mark("Homework 1") for name, student in students.items()}
         assert marks[ADA] == marks[MIRA]
@@ -121,7 +121,7 @@ def test_a_term(tmp_path, visit):
         rules = {"House rules": "jump_in=true", "Seats": "3", "Late penalty": "10"}
         late = {"Name": "hw2", "Title": "Homework 2", "Deadline": typed_time(hours=-1)}
         teacher.send("Make the event", late | rules)
-        students[MIRA].uploads("Homework 2", "random.py")
+        students[MIRA].uploads("Homework 2", "rank_order.py")
         students[MIRA].follow("Handout")
         students[MIRA].sees("loses 10% of the points")
         second = grades()
@@ -147,13 +147,13 @@ def test_a_term(tmp_path, visit):
         mira = Visitor(visit(f"{server.url}/", "login"))
         mira.send("Log in", {"Name": MIRA, "Password": PASSWORD})
         assert (mira.mark("Homework 1"), mira.mark("Homework 2")) == (marks[MIRA], later)
-        mira.uploads("Homework 2", "lowest.py")
+        mira.uploads("Homework 2", "random.py")
         mira.page.close()
 
     for event, seats in (("hw1", 2), ("hw2", 3)):
         folder = tmp_path / "restored/events" / event
         arena("verify", cwd=folder)
-        assert f"{seats} seats" in arena("leaderboard", cwd=folder).stdout
+        assert {len(game["places"]) for game in exported(folder)} == {seats}
     (book := tmp_path / "book.csv").write_text("id,name,Mark\n1,Ada,\n3,Cy,\n")
     hw1 = tmp_path / "restored/events/hw1"
     filled = arena("gradebook", book, "--column", "Mark", cwd=hw1).stdout

@@ -37,7 +37,7 @@ def mark(request: MemberRequest) -> HttpResponse:
 
 def feedback(request: MemberRequest, sheet_id: int) -> HttpResponse:
     sheet = get_object_or_404(request.event.marksheets, pk=sheet_id, released=True)
-    with open_stage(request.event, sheet.stage) as stage:
+    with suppress(UsageError), open_stage(request.event, sheet.stage) as stage:
         for page in Round(request.event, stage, request.team).feedback().values():
             return HttpResponse(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})
     raise Http404

@@ -61,9 +61,8 @@ class Round:
     def __init__(self, event: Event, stage: Results, only: Team | None = None) -> None:
         self.stage, self.is_closed = stage, assignments.is_closed(stage)
         name, self._event = stage.stage.name, event
-        self.sheet = event.marksheets.filter(stage=name).first() or Marksheet(
-            event=event, stage=name
-        )
+        sheet = event.marksheets.filter(stage=name).first()
+        self.sheet = sheet or Marksheet(event=event, stage=name)
         self._stored = assignments.assignment_of(stage.stage)
         self._grades = _grades_of(stage)
         teams = event.teams.filter(pk=only.pk) if only else event.teams.exclude(members=None)
@@ -158,13 +157,9 @@ class Round:
 
     def _by_team(self, teams: QuerySet[Team]) -> dict[int, tuple[Grade, Upload]]:
         """A team may have been renamed, so a grade also finds it by its upload's time."""
-        uploads = Upload.objects.filter(
-            team__in=teams, version__in={g.version for g in self._grades}
-        )
-        by_version = defaultdict(list)
-        for upload in uploads.select_related("team").only(
-            "number", "created", "version", "team__name"
-        ):
+        versions, by_version = {grade.version for grade in self._grades}, defaultdict(list)
+        uploads = Upload.objects.filter(team__in=teams, version__in=versions).select_related("team")
+        for upload in uploads.only("number", "created", "version", "team__name"):
             by_version[upload.version].append(upload)
         claims = []
         for grade in self._grades:

@@ -124,9 +124,8 @@ def test_a_podium_of_sixty_bots_is_seldom_wrong(case):
 
 def test_a_reference_bot_may_fill_a_table_but_takes_no_place():
     skills = {"tactician": 32, "a": 22, "b": 27}
-    config = FinalConfig(
-        1, 0.02, config_of(dict.fromkeys(skills, 25.0), 1).finalists, ("tactician",)
-    )
+    finalists = config_of(dict.fromkeys(skills, 25.0), 1).finalists
+    config = FinalConfig(1, 0.02, finalists, ("tactician",))
     verdict, _, _ = play(config, skills, sides=3)
     assert ranges(verdict) == [("b", 1, 1), ("a", 2, 2)]
 

@@ -238,7 +238,7 @@ def test_only_the_latest_round_takes_a_newer_upload(club):
     def newer(comment):
         assert checked(upload("bob", bot(comment))).status == "accepted"
         settled(club)
-        with open_results(club.settings().results) as results:
+        with open_results(club.event().settings().results) as results:
             return next(one.version for one in results.entrants if one.name == "bob")
 
     version_in("one")

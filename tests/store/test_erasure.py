@@ -9,7 +9,7 @@ from arena.submissions.register import SERVER, ImportedBot, Register, Student, w
 from arena.workflows.erasing import blotter, erase_from_event, erasure_of
 from tests.support import BOTS, add_shipped, arena, leaderboard, tournament
 
-QUILLA, YSOLDE = Student("770011", "Quilla", ("Quilla",)), Student("770022", "Ysolde")
+QUILLA, YSOLDE = Student("s770011", "Quilla", ("Quilla",)), Student("s770022", "Ysolde")
 TEAMS = {"Quilla": [QUILLA], "Quilla and co": [QUILLA, YSOLDE], "Ines": [Student("7703", "Ines")]}
 
 
@@ -26,7 +26,7 @@ def played(tmp_path_factory):
         register.bots.append(ImportedBot(name, SERVER, [], students, None, owner, None, False))
     write_register(root / "bots", register)
     (root / "arena.toml").write_text(
-        'due = "2027-03-01"\n[grading.extensions]\n770011 = "2027-03-04"'
+        'due = "2027-03-01"\n[grading.extensions]\ns770011 = "2027-03-04"'
     )
     tournament(root)
     arena("final", "bots", "--top", "3", "--margin", "20", cwd=root)
@@ -45,8 +45,8 @@ def scores(root):
 
 def test_a_person_is_erased_and_the_others_keep_their_grades(played, tmp_path):
     root = shutil.copytree(played, tmp_path / "event")
-    before, ids = scores(root), ["Quilla", "770011"]
-    erasure = erasure_of(ids, {"Quilla": None, "Quilla and co": "Ysolde"}, blotter(ids), "770022")
+    before, ids = scores(root), ["Quilla", "s770011"]
+    erasure = erasure_of(ids, {"Quilla": None, "Quilla and co": "Ysolde"}, blotter(ids), "s770022")
     (root / "arena.toml").write_text("")
     places = {name: root / name for name in ("bots", "results")}
     for _ in range(2):
@@ -55,11 +55,11 @@ def test_a_person_is_erased_and_the_others_keep_their_grades(played, tmp_path):
     for path in root.rglob("*"):
         content = path.name.encode() + (path.read_bytes() if path.is_file() else b"")
         assert b"quilla" not in content.lower(), path
-        assert b"770011" not in content, path
+        assert b"s770011" not in content, path
     before.pop("Quilla")
     before["Ysolde"] = before.pop("Quilla and co")
     assert scores(root) == before
-    assert b'"extensions":{"770022":"2027-03-04"}' in (root / "results/arena.sqlite").read_bytes()
+    assert b'"extensions":{"s770022":"2027-03-04"}' in (root / "results/arena.sqlite").read_bytes()
     assert len(list((root / "results" / "sources").iterdir())) == 3
     assert {bot["name"] for bot in leaderboard(root)["bots"]} == {"Ines", "Ysolde", "random"}
     for command in "verify", "history", "publish site --anonymous", "history --stage final":

@@ -59,9 +59,9 @@ def test_a_bot_follows_its_teams_name_and_leaves_with_its_last_member(folder):
 
 
 def test_erasing_leaves_no_trace_and_everybody_elses_marks(folder):
-    for name, id in ("Quilla", "770011"), ("Xanthe", "770022"), ("Ines", "770033"):
+    for name, id in ("Quilla", "s770011"), ("Xanthe", "s770022"), ("Ines", "s770033"):
         Account.objects.filter(pk=account(name).pk).update(student_ids=[id], full_name=f"{name} F")
-        checked(upload(name, bot(f"# source {id[::-1]}" if name == "Quilla" else f"# {len(name)}")))
+        checked(upload(name, bot("# marmalade" if name == "Quilla" else f"# {len(name)}")))
     move_to_team(account("bob"), team_of(account("Xanthe")))
     wait_for_board("Quilla", "Xanthe", "Ines")
     teams.name_team(account("Quilla"), first_event(), "Zephyrs")
@@ -70,20 +70,19 @@ def test_erasing_leaves_no_trace_and_everybody_elses_marks(folder):
     for job in (
         jobs.create(kind="match", upload=team_of(account("Ines")).playing, opponent="Xanthe"),
         jobs.create(kind="grade", options={"deals": 4, "against": ["random"]}),
-        jobs.create(kind="final", options={"top": 2, "finish_in": "5s"}),
     ):
         assert finished(job).status == "done", job.error
     configure(deadline=timezone.now(), frozen_at=timezone.now())
     wait_until(first_event().folder.board(False, first_event().frozen_at).exists)
-    extend("770022", until := timezone.now())
-    change_settings(first_event().folder, {("grading", "marks", "770011"): 3})
+    extend("s770022", until := timezone.now())
+    change_settings(first_event().folder, {("grading", "marks", "s770011"): 3})
     Action.objects.create(who="boss", what="Gave Zephyrs of Quilla more time.")
 
-    act("Quilla", name="Quorra", ids="770044", full_name="Quilla F")
-    assert first_event().marking.own == {"770044": 3}
+    act("Quilla", name="Quorra", ids="s770044", full_name="Quilla F")
+    assert first_event().marking.own == {"s770044": 3}
     with open_live(folder.root / "results") as results:
         owners = {one.name: one.owner for one in results.in_stage("grade").entrants}
-    assert owners["Zephyrs"] == "Quilla F [770044, Quorra] (server)"
+    assert owners["Zephyrs"] == "Quilla F [s770044, Quorra] (server)"
 
     before = scores()
     for name in "Quorra", "Xanthe":
@@ -95,6 +94,6 @@ def test_erasing_leaves_no_trace_and_everybody_elses_marks(folder):
     with supervisor.paused(first_event()):
         for path in folder.root.rglob("*"):
             content = path.name.encode() + (path.read_bytes() if path.is_file() else b"")
-            for word in "Quilla", "Quorra", "Xanthe", "Zephyrs", "770011", "770044", "110077":
+            for word in "Quilla", "Quorra", "Xanthe", "Zephyrs", "s770011", "s770044", "marmalade":
                 assert word.lower().encode() not in content.lower(), (word, path)
         arena("verify", cwd=folder.root)

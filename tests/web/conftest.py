@@ -3,11 +3,12 @@
 import os
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
 from django.conf import settings
-from django.db import connection
+from django.db import connection, connections
 from django.test import Client
 
 from arena.web.application import migrate, start_django
@@ -17,6 +18,8 @@ from tests.web.clients import PASSWORD, use_folder
 
 # Playwright keeps an event loop running, which Django would take for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+# It would also keep a second connection for that loop, still open on an earlier test's database.
+connections._connections = threading.local()
 
 # Test modules import the models, so Django has to be set up before they are collected.
 _scratch = tempfile.TemporaryDirectory(prefix="arena-web-")

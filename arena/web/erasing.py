@@ -2,8 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Collection
-from contextlib import ExitStack, closing
-from pathlib import Path
+from contextlib import ExitStack
 
 import msgspec
 from django.db import connection, transaction
@@ -12,9 +11,7 @@ from arena.errors import ArenaError, UsageError
 from arena.files import replace_file
 from arena.publish.site.bots import KEY_FILE
 from arena.store.erasure import Erasure
-from arena.store.journal import connect_to_write, start_log
 from arena.store.live import open_live
-from arena.store.schema import FILE_NAME
 from arena.text import name_key
 from arena.web.application import current_folder
 from arena.web.board_file import Board, read_board
@@ -115,15 +112,7 @@ def _erase_boards(event: Event, erasure: Erasure) -> None:
         blank.bots = {bot: it for bot, it in board.bots.items() if bot not in erasure.bots}
         blank.ratings = {bot: it for bot, it in board.ratings.items() if bot not in erasure.bots}
         replace_file(path, msgspec.msgpack.encode(blank), 0o600)
-    _start_log(event.settings.results / FILE_NAME)
     erase_pseudonyms(live.with_name(KEY_FILE), erasure)
-
-
-def _start_log(path: Path) -> None:
-    """Or the worker's ladder, which starts it, and the redrawing would wait for each other."""
-    if path.is_file():
-        with closing(connect_to_write(path)) as database:
-            start_log(database, path)
 
 
 def _erase_matches(event: Event, erasure: Erasure, own: Collection[Team]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from arena.classroom.known_people import group_key
 from arena.errors import ArenaError, UsageError
@@ -32,7 +33,12 @@ def names_in(event: Event, but: Iterable[Team] = (), former: bool = True) -> Ite
 
 
 def is_graded(event: Event) -> bool:
-    """On the site, where a round that is under way counts too, or with `arena grade`."""
+    """On the site, where a round that is under way counts too, or with `arena grade`.
+
+    A round before the deadline is a trial, until its marks are released.
+    """
+    if event.deadline and timezone.now() < event.deadline:
+        return event.marksheets.filter(released=True).exists()
     begun = (*Job.UNFINISHED, Job.Status.DONE)
     if event.jobs.filter(kind=Job.Kind.GRADE, status__in=begun).exists():
         return True

@@ -249,9 +249,10 @@ def test_a_stale_tab_changes_only_what_was_edited_in_it(folder, boss):
     boss.post(
         "/organiser/settings", stale | {"deadline": "2032-01-01T00:00", "scale": "0=0; 70%=100%"}
     )
-    boss.post("/organiser/settings", stale | {"title": "Cup"})
+    boss.post("/organiser/settings", stale | {"title": "Cup", "missing": 0, "failed": 12.5})
     event = first_event()
     assert (event.title, event.deadline.year) == ("Cup", 2032)
+    assert event.marking.cases == {"missing": 0, "failed": 0.125}
     assert event.marking.scale == ((0, 0), (0.7, 1))
     assert event.folder.settings_file.read_text().startswith("# mine\nDue = ")
     for scale in ("0.5=0.5", "50=60, 40=70", "50", "50,5=60"):

@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from arena.web.accounts import find_account
 from arena.web.events import create_event
-from arena.web.memberships import move_to_team
+from arena.web.memberships import move_to_team, why_settled
 from arena.web.models import Account, Invitation, Job, Team
 from tests.web.clients import (
     NEW_PASSWORD,
@@ -190,3 +191,11 @@ def test_a_large_roster_takes_few_queries(boss):
     assert len(queries) < 200
     assert Team.objects.get(name="Group 1").members.count() == 3
     assert team_of(find_account("Student 2")).name == "Group 1"
+
+
+def test_a_round_before_the_deadline_settles_no_teams_until_its_marks_are_out(folder):
+    configure(deadline=timezone.now() + timedelta(1))
+    first_event().jobs.create(kind="grade", status="done")
+    assert why_settled(first_event()) == ""
+    first_event().marksheets.create(stage="grade", released=True)
+    assert why_settled(first_event()) == "is graded"

@@ -41,16 +41,20 @@ def run(folder: EventFolder, status: Status) -> None:
         anonymous = event.visibility == Event.Visibility.ANONYMOUS
         wanted = event.title, anonymous, _freeze(event)
         if drawn is None or wanted != drawn[0] or monotonic() > rested:
+            began, drawing = thread_time(), None
             with open_with(settings.results, settings.rules) as results:
                 if results and results.runs and (wanted, results.revision) != drawn:
-                    began, status.is_drawn = thread_time(), False
+                    status.is_drawn = False
                     owners = (bot.owner for bot in results.entrants)
                     if not has_class and has_students(owners):
                         SiteRow.admit_class()
-                    boards.draw(results, event.title, anonymous)
+                    drawing = boards.draw(results, event.title, anonymous)
                     drawn = wanted, results.revision
-                    rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
-                status.is_drawn = drawn == (wanted, results and results.revision)
+            # With the results closed. Or a writer that waits for them would block a second opening.
+            if drawing:
+                boards.show(settings.results, *drawing)
+                status.is_drawn = True
+                rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
         status.pause(POLL_SECONDS)
 
 
@@ -67,7 +71,9 @@ class _Boards:
         self._last, self._reports = read_board(folder.board()), VersionReports()
         self._stale_reports = set(self._place.glob("*.report*"))
 
-    def draw(self, results: LiveResults, title: str, anonymous: bool) -> None:
+    def draw(
+        self, results: LiveResults, title: str, anonymous: bool
+    ) -> tuple[Options, dict[Path, bytes]]:
         self._write_reports(results)
         options = Options(title, served=True, key_in=self._key_folder(results.folder, anonymous))
         self._last = _board(results, options, self._last, self._memory)
@@ -75,6 +81,9 @@ class _Boards:
         if anonymous:
             masked = _board(results, options._replace(anonymous=True), self._last, self._memory)
             live[self._folder.board(anonymous=True)] = _encode(masked)
+        return options, live
+
+    def show(self, results: Path, options: Options, live: dict[Path, bytes]) -> None:
         # Drawing takes seconds on a busy machine, and a freeze may have begun meanwhile.
         frozen_at = _freeze(Event.objects.get(name=self._folder.name))
         frozen = self._keep_frozen(results, options, frozen_at) if frozen_at else []
@@ -84,7 +93,7 @@ class _Boards:
             path.unlink()
         self._memory.forget_unused()
 
-    def _keep_frozen(self, results: LiveResults, options: Options, began: datetime) -> list[Path]:
+    def _keep_frozen(self, results: Path, options: Options, began: datetime) -> list[Path]:
         """It is the board that was on show when the freeze began. Only a ruling changes it.
 
         It has pseudonyms too, in case the site is made anonymous later.
@@ -97,8 +106,8 @@ class _Boards:
         named = read_board(paths[False])
         named = named if named.files else self._last  # nothing was on show yet
         for masked, path in paths.items():
-            if not (kept := read_board(path)).files or kept.rulings < len(results.rulings):
-                with open_with(results.folder, self._rules) as past:
+            if not (kept := read_board(path)).files or kept.rulings < self._last.rulings:
+                with open_with(results, self._rules) as past:
                     assert past is not None
                     past.go_back_to(named.moment or past.moment_of(named.last_batch, named.bots))
                     board = _board(past, options._replace(anonymous=masked), named, Memory())

@@ -78,7 +78,8 @@ def draw(folder):
 
     def draw():
         with boards.open_with(event.settings.results, event.settings.rules) as results:
-            drawer.draw(results, "Cup", anonymous=False)
+            drawing = drawer.draw(results, "Cup", anonymous=False)
+        drawer.show(event.settings.results, *drawing)
         return leaderboard()
 
     return draw

@@ -21,7 +21,8 @@ from arena.workflows.setup import shipped_bots
 
 Visibility = Event.Visibility
 ROW = "title", "visibility", "opens", "upload_quota", "disk_quota", "team_size"
-_IN_GRADING = "late_penalty", "late_days", "scale"
+_CASES = "failed", "missing", "disqualified"
+_IN_GRADING = "late_penalty", "late_days", "scale", *_CASES
 _GAME = "rules", "seats", "rule", "opening"
 _LIMITS = "move_time", "game_time", "start_time", "memory", "processes", "disk"
 _STEP = r"(\d+(?:\.\d+)?) *%? *(?:=|:|->|→) *(\d+(?:\.\d+)?) *%?"
@@ -81,6 +82,9 @@ class _EventForm(forms.Form):
         "the same.",
     )
     points = _number("Points", 0.01, 999_999, "What a mark is out of.")
+    failed = _number("Mark for a bot that fails", 0, 100, "In %. With none, you decide each case.")
+    missing = _number("Mark for no upload", 0, 100)
+    disqualified = _number("Mark if disqualified", 0, 100)
     team_size = _whole("Largest team", 1, 100, "With 1, everybody works alone.")
     upload_quota = _whole("Uploads in 24 hours", 0, 100_000, "For each team. 0 closes uploads.")
     disk_quota = _whole("Disk for each team", 1, 1 << 20, "In MiB.")
@@ -97,6 +101,8 @@ class _EventForm(forms.Form):
             "scale": ", ".join(steps),
             "points": settings.points and f"{settings.points:g}",
         }
+        shares = {case: one for case, one in marking.cases.items() if not isinstance(one, str)}
+        initial |= {case: _percent(share) for case, share in shares.items()}
         super().__init__(data, initial=initial)
         baselines = {name: Path(name).stem for name in (*shipped_bots(generic), *settings.against)}
         self._offer("against", baselines)
@@ -159,6 +165,8 @@ class _EventForm(forms.Form):
             value = self.cleaned_data[name]
             if name == "deadline":
                 changes["due",] = time_setting(value, zone)
+            elif name in _CASES and value is not None:
+                changes["grading", name] = round(value / 100, 9)
             elif name in _IN_GRADING:
                 changes["grading", name] = value
             elif name in ("against", "points", "deals", *_GAME, *_LIMITS):

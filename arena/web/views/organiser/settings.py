@@ -49,7 +49,7 @@ def settings(request: MemberRequest) -> HttpResponse:
                 if "time_zone" in edited:
                     Site.objects.update(time_zone=zone)
                 for name in edited:
-                    if form.fields[name].has_changed(form.initial[name], form[name].data):
+                    if form.fields[name].has_changed(form.initial.get(name), form[name].data):
                         record(request, _change_in_words(form, name, zone))
                 return redirect("settings")
     return _page(request, form=form)
@@ -57,7 +57,8 @@ def settings(request: MemberRequest) -> HttpResponse:
 
 def _change_in_words(form: SettingsForm, name: str, zone: str) -> str:
     value, typed = form.cleaned_data[name], form[name].data
-    what = {"opens": "opening time", "against": "baselines"}.get(name, name.replace("_", " "))
+    label = str(form.fields[name].label).lower()
+    what = {"opens": "opening time", "visibility": name}.get(name, label)
     if value in (None, []):
         return f"Removed the {what}."
     if isinstance(value, datetime):

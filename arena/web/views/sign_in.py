@@ -32,8 +32,7 @@ def begin(request: EventRequest) -> HttpResponse:
     with _failures_explained(provider):
         begun = provider.begin(_back_to())
     response = redirect(begun.pop("url"))
-    is_first = request.event == request.events[0]
-    begun["page"] = wanted_page(request) or ("" if is_first else reverse("my-bot"))
+    begun["page"] = wanted_page(request) or ("" if request.event.is_first else reverse("my-bot"))
     response.set_signed_cookie(
         _COOKIE,
         json.dumps(begun),

@@ -19,8 +19,16 @@ class ServerFolder:
         self.events = root / "events"
 
     @classmethod
+    def of(cls, path: Path) -> "ServerFolder":
+        """An event's folder stands for the server that it belongs to."""
+        own = cls(path.resolve())
+        outer = cls(own.root.parent.parent)
+        is_event = own.root.parent == outer.events and outer.database.is_file()
+        return outer if is_event and not own.database.is_file() else own
+
+    @classmethod
     def existing(cls, path: Path) -> "ServerFolder":
-        folder = cls(path.resolve())
+        folder = cls.of(path)
         if not folder.database.is_file():
             raise UsageError(
                 f"{folder.root} is not a server's folder. Go to the folder that you gave to "

@@ -31,7 +31,7 @@ Print = Callable[[str], None]
 
 def run_server(path: Path, flags: Mapping[str, Any], show: Print, say: Print) -> None:
     """Nothing is written until the settings, the game, the sandbox and the port prove usable."""
-    folder = ServerFolder(path.resolve())
+    folder = ServerFolder.of(path)
     settings = load_settings(flags, path=settings_file_in(folder.root) or Path(os.devnull))
     url = settings.url and _public_url(settings.url)
     proxy = _proxy_address(settings.proxy) if url else None

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from arena.web.events import create_event
 from arena.web.models import Account, Event, Upload
-from tests.support import ROOT
+from tests.support import ROOT, arena
 from tests.web.clients import configure, extend, first_event, text_of, token_client, upload
 from tests.web.test_organiser import errors
 
@@ -117,6 +117,12 @@ def test_settings_that_are_wrong_or_the_owners_make_nothing(folder, make, settin
     assert answer.status_code == 400
     assert str(folder.root) not in answer.json()["error"]
     assert (Event.objects.count(), list(folder.root.glob("events/*"))) == (1, [])
+
+
+def test_a_servers_commands_work_in_the_folder_of_an_event(folder, make, tmp_path):
+    make()
+    arena("backup", tmp_path / "copy", cwd=folder.event("hw2").root)
+    assert (tmp_path / "copy/events/hw2/arena.toml").exists()
 
 
 def test_a_name_is_a_safe_and_free_one(make):

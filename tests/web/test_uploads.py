@@ -14,7 +14,9 @@ from django.utils import timezone
 
 from arena.web import uploads
 from arena.web.models import Team, Upload
-from tests.web.clients import configure, extend, text_of, token_client, upload
+from arena.web.views.games import _numbers
+from arena.web.worker.bots_folder import update_bots_folder
+from tests.web.clients import configure, extend, team_of, text_of, token_client, upload
 
 API = "/api/v1/submissions"
 
@@ -156,6 +158,17 @@ def test_a_team_makes_room_on_its_disk_by_deleting_a_version(folder, ada, script
     assert ada.get("/my/versions/1/source").status_code == 404
     assert ada.post("/my/versions/1/play").status_code == 400
     assert upload(script, big, API).status_code == 202
+
+
+def test_a_version_that_is_deleted_before_the_worker_replaces_it_leaves_no_copy(folder, ada):
+    for number in (1, 2):
+        upload(ada, {"bot.py": b"%d" % number})
+        Upload.objects.filter(number=number).update(status="accepted", version=f"hash{number}")
+        ada.post(f"/my/versions/{number}/play")
+        ada.post("/my/versions/1/delete")
+        update_bots_folder(folder.root / "bots", [team_of(ada.account)])
+    assert [file.read_text() for file in folder.root.rglob("bot.py")] == ["2", "2"]
+    assert _numbers(team_of(ada.account), None) == {"hash1": 1, "hash2": 2}  # for its games
 
 
 def test_an_upload_says_that_it_was_dropped_after_a_logout(ada):

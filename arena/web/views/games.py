@@ -34,7 +34,7 @@ def games(request: MemberRequest) -> HttpResponse:
         versions=versions,
         version=version,
         opponent=opponent,
-        numbers=_numbers(request.team, versions, version),
+        numbers=_numbers(request.team, version),
     )
 
 
@@ -98,10 +98,11 @@ def _versions(team: Team) -> dict[str, Upload]:
     return {str(upload.number): upload for upload in accepted.order_by("-number")}
 
 
-def _numbers(team: Team, versions: dict[str, Upload], chosen: Upload | None) -> dict[str, int]:
+def _numbers(team: Team, chosen: Upload | None) -> dict[str, int]:
     """By hash. The same files may have been uploaded twice: then the likelier number is given."""
-    likeliest_last = filter(None, [*reversed(versions.values()), team.playing, chosen])
-    return {upload.version: upload.number for upload in likeliest_last}
+    played = team.uploads.filter(status__in=[Upload.Status.ACCEPTED, Upload.Status.DELETED])
+    numbers = dict(played.order_by("number").values_list("version", "number"))
+    return numbers | {one.version: one.number for one in (team.playing, chosen) if one}
 
 
 def _opponents(view: board.View) -> dict[str, str]:

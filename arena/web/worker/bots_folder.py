@@ -11,6 +11,7 @@ from arena.submissions.filetypes import stem_of
 from arena.submissions.register import SERVER, ImportedBot, read_register, write_register
 from arena.submissions.swap import ARCHIVE, put_in_place
 from arena.text import name_key
+from arena.web.application import current_folder
 from arena.web.models import Team
 from arena.web.worker.tasks import upload_folder, upload_stem
 from arena.workflows.setup import shipped_bots
@@ -81,3 +82,5 @@ def _install(files: Path, bots: Path, name: str, before: ImportedBot | None) -> 
         copy = replaced.with_name(before.keys[0].partition("/")[0])
         shutil.rmtree(copy, ignore_errors=True)
         replaced.rename(copy)
+        if not (current_folder().uploads / copy.name).exists():  # its team has deleted it already
+            shutil.rmtree(copy, ignore_errors=True)

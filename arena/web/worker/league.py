@@ -158,6 +158,8 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         if all(bot.name in shipped_bots() for bot in folder_bots(settings)):
             raise UsageError("No team has a bot yet, and reference bots take no place.")
         return run_final(settings, MARGIN, reporter).to_dict()
+    if not flags["against"]:  # those under Settings are only for a round that has none yet
+        settings = replace(settings, given=settings.given - {"against"})
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
     bots, rejected, times = _hand_ins(job.event, settings)

@@ -219,6 +219,13 @@ def test_a_refused_gradebook_names_a_page_and_no_flag(page, sheet, fields, advic
     assert "--" not in error
 
 
+def test_a_round_keeps_its_baselines_when_those_of_the_event_change(page):
+    change("against", to=["rank_order"])
+    job = finished(first_event().jobs.create(kind="grade"))
+    assert job.status == "done", job.error
+    assert "Scores against random" in client("boss").get(page).text
+
+
 def test_an_upload_that_has_become_too_late_gives_way_to_the_one_before(page, graded):
     def grade_again():
         settled(graded[0])

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
+from arena.classroom.words import WITH_VOWEL_SIGNS
 from arena.submissions import read_submission
 from arena.submissions.filetypes import clean_name, is_clutter, is_set_aside, stem_of
 from arena.submissions.register import Register, Student
@@ -104,7 +105,7 @@ def plain_name(student: Student) -> str:
 
 
 def _slug(text: str) -> str:
-    return re.sub(r"[^\w]+", "-", clean_name(text).lower())[:28].strip("-_")
+    return re.sub(rf"[^\w{WITH_VOWEL_SIGNS}]+", "-", clean_name(text).lower())[:28].strip("-_")
 
 
 def _read(folder: Path) -> Tree | None:

@@ -48,7 +48,7 @@ def group_key(group: str) -> str:
 
 def name_words(name: str) -> str:
     """Equal whether the family name comes first or last."""
-    return " ".join(sorted(name_key(name).replace(",", " ").split()))
+    return " ".join(sorted(name_key(name).replace(",", " ").replace("\u2019", "'").split()))
 
 
 def match_known(roster: Roster, people: Sequence[Known]) -> list[Listed]:
@@ -138,7 +138,11 @@ def _is_renamed(student: Listed, keys: set[str], person: Known, has_namesake: bo
 def _match_names(students: list[Listed], people: Sequence[Known]) -> None:
     """For a roster that has no ids, or ids of another kind."""
     matched = [student for student in students if student.known is not None]
-    by_name = _by_name(people, set(range(len(people))) - {student.known for student in matched})
+    free = set(range(len(people))) - {student.known for student in matched}
+    by_name = _by_name(people, free)
+    if not any(student.is_named for student in students):  # an address often starts with the login
+        logins = [Known((*one.names, *(id.partition("@")[0] for id in one.ids))) for one in people]
+        by_name = _by_name(logins, free)
     waiting = defaultdict(list)
     for student in students:
         if student.known is None and not student.doubt:
@@ -189,7 +193,6 @@ def _by_name(people: Sequence[Known], indexes: Iterable[int]) -> dict[str, list[
 
 
 def _name(name: str) -> str:
-    """`words_of` would drop the vowels of Hindi."""
     return name_words(re.sub(r"['\u2019.]", "", fold(name)))
 
 

@@ -61,6 +61,9 @@ class Roster:
         """As its bearer would write it, with the given name first."""
         columns = sorted(self.name_columns, key=lambda c: not self._heading_is(_GIVEN_NAME, c))
         last, _, first = (name := self._name_from(row, columns)).partition(",")
+        suffix, _, given = first.partition(",")
+        if given and _SUFFIX.fullmatch(squash(suffix)):
+            return f"{given} {last}{suffix}".strip()
         if _SUFFIX.fullmatch(squash(first)):
             return name.replace(",", "")
         return f"{first} {last}".strip()

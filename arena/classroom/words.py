@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+# The scripts from India to Cambodia, whose vowel signs are not letters to \w.
+WITH_VOWEL_SIGNS = "\u0900-\u109f\u1780-\u17ff"
+
 
 def fold(text: str) -> str:
     """In lower case, with no accents and single spaces."""
@@ -13,7 +16,7 @@ def fold(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text))
+    return re.findall(rf"(?:[^\W_]|[{WITH_VOWEL_SIGNS}])+", fold(text))
 
 
 def squash(text: str) -> str:

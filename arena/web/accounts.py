@@ -21,10 +21,14 @@ RESET_LIFE = timedelta(days=2)
 
 
 def names_in_use(but: Account | None = None) -> Names:
-    """By accounts, and by the teams and bots of every event."""
+    """By accounts, and by the teams and bots of every event.
+
+    Ids count too, since a mark or an extension finds its student by name or id alike.
+    """
     accounts = Account.objects.exclude(pk=but.pk) if but else Account.objects.all()
     own = [team for team in but.teams.all() if team.members.count() == 1] if but else []
-    names = list(accounts.values_list("name", flat=True))
+    names = [str(id) for ids in accounts.values_list("student_ids", flat=True) for id in ids]
+    names += accounts.values_list("name", flat=True)
     for event in Event.every():
         names += names_in(event, own, former=False)
     return Names(names)

@@ -52,6 +52,11 @@ class Outcome(NamedTuple):
     changes: list[tuple[Account, Change]]
     unlisted: list[tuple[Account, Change]]
     doubts: list[Listed]
+    is_whole: bool = False  # the class, so that those who are unlisted have left
+
+
+def why_groups_do_not_count(event: Event) -> str:
+    return why_settled(event) or ("has no group work" if event.team_size == 1 else "")
 
 
 def take_roster(roster: Roster, also: Sequence[str] = ()) -> Outcome:
@@ -65,15 +70,20 @@ def take_roster(roster: Roster, also: Sequence[str] = ()) -> Outcome:
         known = {people[s.known]: s for s in students if s.known is not None}
         changes = [(one, _change(one, student, roster, names)) for one, student in known.items()]
         changes = [(one, change) for one, change in changes if any(map(_is_given, change[2:-1]))]
+        seen = {*known, *(people[index] for student in students for index in student.could_be)}
+        absent = [one for one in people if one not in seen]
+        unlisted = [
+            (one, Change(one.pk, _stamp(one), is_active=False))
+            for one in absent
+            if one.is_active and one.full_name and not one.is_organiser
+        ]
+        # A list that lacks most of the class is more likely one section's, or only the latecomers.
+        is_whole = len(unlisted) <= len(known)
+        moving = {one.pk: "" for one in absent if is_whole or not one.is_active}
+        moving |= {one.pk: change.group for one, change in changes if change.group is not None}
         Site.admit_class()
-        _invite(new, {one.pk: change.group for one, change in changes if change.group is not None})
-    seen = {*known, *(people[index] for student in students for index in student.could_be)}
-    unlisted = [
-        (one, Change(one.pk, _stamp(one), is_active=False))
-        for one in people
-        if one.is_active and one.full_name and not one.is_organiser and one not in seen
-    ]
-    return Outcome(new, list(known), changes, unlisted, [s for s in students if s.doubt])
+        _invite(new, moving)
+    return Outcome(new, list(known), changes, unlisted, [s for s in students if s.doubt], is_whole)
 
 
 def take_names(typed: Sequence[str]) -> Outcome:
@@ -131,7 +141,7 @@ def _invite(accounts: list[Account], moving: Mapping[int, str]) -> None:
             with transaction.atomic():
                 make_invitations(Account.objects.bulk_create(some))
                 for event in Event.every():
-                    if why_settled(event):  # where a group's mark is not theirs
+                    if why_groups_do_not_count(event):
                         enrol(event, some)
                     else:
                         _place(event, some, moving)
@@ -198,7 +208,7 @@ def apply_changes(changes: Sequence[Change]) -> tuple[list[Account], list[Accoun
         changed += zip(before, (one.student for one, _ in due), strict=True)
         movers = {one.pk: one for one, change in due if change.group is not None}
         for event in Event.every():
-            if movers and not why_settled(event):
+            if movers and not why_groups_do_not_count(event):
                 _move(event, movers)
     return [one for one, _ in due], stale
 

@@ -22,7 +22,10 @@ from arena.web.names import Names
 from arena.web.worker.supervisor import paused
 from arena.workflows.erasing import blotter, erase_from_event, erase_pseudonyms, erasure_of
 
-_SHORTEST_ID = 4  # in free text, where a shorter one is more likely some other number
+
+def _is_telling(word: str) -> bool:
+    """In free text or as a team's name, a short number is more likely some other number."""
+    return len(word) >= 4 or not word.isdecimal()
 
 
 def teams_of(account: Account) -> tuple[list[Team], list[Team]]:
@@ -49,12 +52,11 @@ def erase_person(account: Account) -> None:
         for event in (events := Event.every()):
             stack.enter_context(paused(event))
         own, shared = teams_of(account)
-        words = [id for id in ids if len(id) >= _SHORTEST_ID or not id.isdecimal()]
         rivals = Team.objects.exclude(pk__in=[team.pk for team in own])
         named = {name for team in own for name in (team.name, *team.former_names)}
-        words += named - set(rivals.values_list("name", flat=True))
+        words = [*ids, *named - set(rivals.values_list("name", flat=True))]
         words += {account.full_name} - {name for one in others for name in (one.name, *one.ids)}
-        text = blotter(words, spared=(student.ids[-1] for student in others))
+        text = blotter(filter(_is_telling, words), spared=(student.ids[-1] for student in others))
         erasures = {event: _erasure(event, account, ids, text) for event in events}
         for event, erasure in erasures.items():
             try:
@@ -71,6 +73,9 @@ def erase_person(account: Account) -> None:
             Upload.objects.filter(team__in=own).delete()
             Team.objects.filter(pk__in=[team.pk for team in own]).delete()
             account.delete()
+            group = Account.objects.filter(group=account.group)
+            if text(account.group) != account.group and (first := group.first()):
+                group.update(group=f"Group of {first.name}")
             for event, erasure in erasures.items():
                 revise_rounds(event, erasure)
                 _rename_teams(event, erasure)
@@ -86,11 +91,12 @@ def _erasure(event: Event, account: Account, ids: list[str], text: Callable[[str
     bots: dict[str, str | None] = {}
     for team in event.teams.all():
         for name in team.name, *team.former_names:
-            if team in own or name in ids or (team in shared and text(name) != name):
+            is_theirs = name in ids and _is_telling(name)
+            if team in own or is_theirs or (team in shared and text(name) != name):
                 stays = name == team.name and team not in own
                 bots[name] = names.take_near(f"Team {team.pk}") if stays else None
     teammate = account.team_in(event).members.exclude(pk=account.pk).first()
-    return erasure_of(ids, bots, text, teammate.student.id if teammate else None)
+    return erasure_of(ids, bots, text, teammate.own_id if teammate else None)
 
 
 def _erase_boards(event: Event, erasure: Erasure) -> None:

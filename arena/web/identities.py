@@ -106,6 +106,9 @@ def require_own_ids(account: Account, ids: Sequence[str]) -> None:
 
 def merge(gone: Account, kept: Account) -> None:
     """`kept` gets the other's ids and uploads, and in each event the team that has more to lose."""
+    if gone.is_active != kept.is_active:
+        removed = kept if gone.is_active else gone
+        raise UsageError(f"{removed.name} has been removed. Let them back in first.")
     with changing() as changed:
         for event in Event.every():
             own, other = kept.team_in(event), gone.team_in(event)

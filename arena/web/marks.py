@@ -93,7 +93,7 @@ class Round:
         ids = set(map(name_key, student.student.ids))
         ids |= {name_key(other) for other, id in self.sheet.known_as.items() if name_key(id) in ids}
         marks: dict[str, object] = {id: None for id in self.marking.own if name_key(id) in ids}
-        marks[student.student.id] = (typed if "%" in typed else as_number(typed)) if typed else None
+        marks[student.own_id] = (typed if "%" in typed else as_number(typed)) if typed else None
         change_settings(self._event.folder, {("grading", "marks", id): marks[id] for id in marks})
 
     @property

@@ -65,7 +65,8 @@ def enrol(
     ):
         group = groups[account]
         # A team that authors named is not the roster's group of that name.
-        which = (group_key(group), bool(account.group)) if group else account
+        named = (group_key(group), True) if account.group else group
+        which = named if group else account
         if which not in teams:
             name = names.take_near(group or account.name, "team")
             teams[which] = Team(event=event, name=name, key=name_key(name))

@@ -213,6 +213,13 @@ class Account(AbstractBaseUser):
         first, *others = [*map(str, self.student_ids), self.name]
         return Student(first, self.full_name or self.name, tuple(others))
 
+    @property
+    def own_id(self) -> str:
+        """For a mark or an extension. One student's number in one system may be another's too."""
+        others = Account.objects.exclude(pk=self.pk).values_list("name", "student_ids")
+        theirs = {name_key(str(id)) for name, ids in others for id in (name, *ids)}
+        return next((id for id in self.student.ids if name_key(id) not in theirs), self.name)
+
     def team_in(self, event: Event) -> Team:
         team = Team.objects.get(memberships__account=self, memberships__event=event)
         team.event = event

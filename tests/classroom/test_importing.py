@@ -75,6 +75,15 @@ def test_a_name_stays_with_its_student_when_a_namesake_arrives_or_it_changes(tmp
     assert import_files(tmp_path, files).ids == {"same-name": ["2"], "same-name-1": ["1"]}
 
 
+def test_a_new_name_has_its_vowel_signs_and_an_old_one_stays(tmp_path, monkeypatch):
+    files = {"मीरा जोशी_1_assignsubmission_file/bot.py": BOT}
+    with monkeypatch.context() as released:
+        released.setattr(bots_folder, "WITH_VOWEL_SIGNS", "")
+        import_files(tmp_path, files)
+    files["ปิติ ศรีสุข_2_assignsubmission_file/bot.py"] = BOT
+    assert import_files(tmp_path, files).ids == {"म-र-ज-श": ["1"], "ปิติ-ศรีสุข": ["2"]}
+
+
 def test_it_never_overwrites_what_it_did_not_put_there(tmp_path):
     own = {"Student-A.py": b"mine", "x/bot.py": b"", "x/bot.toml": b'name = "student-b"'}
     write_tree(own, tmp_path / "bots")

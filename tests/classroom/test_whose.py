@@ -189,3 +189,8 @@ def test_a_time_that_cannot_be_read_is_not_on_time(tmp_path, cell):
     (tmp_path / "arena.toml").write_text("[grading]\nlate_penalty = 0.1")
     with pytest.raises(UsageError, match="row 3"):
         import_files(tmp_path, MOODLE, **flags)
+
+
+def test_a_name_with_other_vowels_is_somebody_else(tmp_path):
+    files = {"मीरा_1_assignsubmission_file/bot.py": BOT}
+    assert missing(import_files(tmp_path, files, roster="Username,Name\nmore,मोरे")) == ["more"]

@@ -160,3 +160,34 @@ def test_erasing_needs_the_name_and_spares_a_namesake(boss):
     act(boss, "Ada", "erase", name="ada")
     assert Account.objects.count() == 2
     assert "(erased), Ada 2" in boss.get("/organiser/log").text
+
+
+def test_erasing_spares_a_team_that_has_their_number(boss):
+    give_roster(boss, "id,name,group\n1,Ada,2\n2,Bob,1\n")
+    act(boss, "Ada", "erase", name="Ada")
+    assert teams() == {"1": "Bob"}
+
+
+def test_an_erased_name_does_not_come_back_with_their_group(boss):
+    give_roster(boss, "id,name,group\n1,Ada,Ada & co\n2,Bob,Ada & co\n3,Cy,Ada & co\n4,Di,Owls\n")
+    act(boss, "Ada", "erase", name="Ada")
+    groups = [find_account(name).group for name in ("Bob", "Cy", "Di")]
+    assert groups == ["Group of Bob", "Group of Bob", "Owls"]
+
+
+def test_a_merge_lets_no_removed_account_back_in(boss, log_in):
+    script = token_client(log_in("eve").account)
+    give_roster(boss, "id,name\n71,Mira\n")
+    act(boss, "eve", "remove")
+    refusal = act(boss, "eve", "merge", into=find_account("Mira").pk, confirmed="")
+    assert "eve has been removed" in refusal.text
+    assert (script.get("/api/v1/leaderboard").status_code, logs_in("Mira")) == (401, False)
+
+
+def test_nobody_gets_an_extension_by_a_number_or_a_name_that_is_anothers_id(boss):
+    give_roster(boss, "Student,ID,SIS User ID,Section\nAda,501,7001,A\nBob,502,501,A\n")
+    configure(deadline=timezone.now())
+    ada, bob = (team_of(find_account(name)) for name in ("Ada", "Bob"))
+    boss.post(f"/organiser/teams/{ada.pk}/extension", {"extension": "2999-01-01T00:00"})
+    assert (ada.extended, bob.extended) == (["7001"], [])
+    assert "is taken" in boss.post("/organiser/people", {"names": "7001"}).text

@@ -146,7 +146,7 @@ def test_a_new_name_and_one_who_has_left_and_comes_back(boss):
 
 def test_a_name_that_is_missing_or_looks_the_same_renames_nobody(boss):
     give_roster(boss, FIRST + "4105,O'Neil,\n")
-    apply(boss, give_roster(boss, FIRST.replace("Ines", "") + "4105,O\u2019Neil,\n"))
+    apply(boss, give_roster(boss, FIRST.replace("Ines", "") + "4105,O\u02bcNeil,\n"))
     assert teams() == {"Herons": "Ines", "Otters": "Mira Tomas", "O'Neil": "O'Neil"}
 
 
@@ -199,3 +199,42 @@ def test_a_round_before_the_deadline_settles_no_teams_until_its_marks_are_out(fo
     assert why_settled(first_event()) == ""
     first_event().marksheets.create(stage="grade", released=True)
     assert why_settled(first_event()) == "is graded"
+
+
+def test_groups_make_no_teams_where_everybody_works_alone(boss):
+    event = create_event("exam", {}, team_size=1)
+    apply(boss, give_roster(boss, FIRST.replace("Otters", "Seals") + "5,Pia,Owls\n6,Rafa,Owls\n"))
+    assert [team.members.count() for team in event.teams.all()] == [1] * 6
+
+
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_newcomer_does_not_inherit_the_team_of_those_who_have_left(boss, is_removed):
+    upload_as("Ines")
+    Account.objects.filter(name="Ines").update(is_active=not is_removed)
+    give_roster(boss, FIRST.replace("4103,Ines", "4105,Pia"))
+    assert teams().items() >= {"Herons": "Ines", "Herons 2": "Pia"}.items()
+
+
+def test_a_list_of_latecomers_puts_them_with_their_groups(boss):
+    give_roster(boss, "id,name,group\n4105,Pia,Herons\n")
+    assert teams()["Herons"] == "Ines Pia"
+
+
+def test_teams_of_nearly_one_name_stay_apart_in_a_later_event(boss, log_in):
+    for name, team in ("ada", "Owls"), ("eve", "Owls."):
+        log_in(name).post("/account/team", {"team_name": team})
+    event = create_event("hw2", {}, like=first_event())
+    assert [find_account(name).team_in(event).name for name in ("ada", "eve")] == ["Owls", "Owls."]
+
+
+def test_a_list_of_addresses_finds_the_logins(boss):
+    give_roster(boss, "Name,Username\nPia Ng,png2\n")
+    apply(boss, give_roster(boss, "png2@x.test\nnew@x.test\n"))
+    assert find_account("Pia Ng").student_ids == ["png2", "png2@x.test"]
+    assert (find_account("png2"), bool(find_account("new"))) == (None, True)
+
+
+def test_a_suffix_stays_last_and_another_apostrophe_is_no_change(boss):
+    row = FIRST + '4105,"O\u2019Neil, Jr., Sam",\n'
+    assert saved_rows(give_roster(boss, row))[0]["name"] == "Sam O\u2019Neil Jr."
+    assert "nothing changes" in give_roster(boss, row.replace("\u2019", "'")).text

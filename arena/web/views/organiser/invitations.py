@@ -15,8 +15,14 @@ from arena.errors import UsageError
 from arena.publish.data_tables import csv_text
 from arena.text import listed, plural
 from arena.web.accounts import new_link, unused_links
-from arena.web.class_list import Change, Outcome, apply_changes, take_names, take_roster
-from arena.web.memberships import why_settled
+from arena.web.class_list import (
+    Change,
+    Outcome,
+    apply_changes,
+    take_names,
+    take_roster,
+    why_groups_do_not_count,
+)
 from arena.web.models import Account
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
@@ -71,7 +77,7 @@ def _answer(request: MemberRequest, outcome: Outcome) -> HttpResponse:
         outcome.known if is_repeat else invited,
         outcome=outcome,
         signed=signing.dumps(changes, salt=_SALT, compress=True),
-        settled={event: why_settled(event) for event in request.events},
+        settled={event: why_groups_do_not_count(event) for event in request.events},
     )
 
 

@@ -45,7 +45,7 @@ def extend(request: MemberRequest, team_id: int) -> HttpResponse:
     if form.errors:
         return team_page(request, team_id, extension_form=form)
     times: dict[str, str | None] = dict.fromkeys(team.extended)
-    times |= {member.student.id: time_setting(until, zone) for member in team.members.all()}
+    times |= {member.own_id: time_setting(until, zone) for member in team.members.all()}
     change_settings(
         request.event.folder, {("grading", "extensions", id): times[id] for id in times}
     )

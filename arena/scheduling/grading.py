@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.errors import UsageError
 from arena.scheduling.backlog import Schedule
-from arena.standings.grades import UNFINISHED, WHY_UNFINISHED, games_a_deal, last_verdicts
+from arena.standings.grades import REJECTED, UNFINISHED, WHY_UNFINISHED, games_a_deal, last_verdicts
 from arena.store import GRADE, LEAGUE, Entrant, ResultsWriter, Stage
 from arena.submissions import Submission
 from arena.submissions.manifest import MAX_NAME, tidy_text
@@ -96,6 +96,8 @@ def take_in(
                 intake.mended.append(name)
             elif begun and name not in current:
                 intake.new.append(name)
+    absent = () if closed else sorted(current.keys() - {*bots, *grades})
+    intake.rejected = [current[name] for name in absent if current[name].status == REJECTED]
     return intake
 
 

@@ -40,7 +40,7 @@ def run_grading(
     same_assignment: bool = False,
     anonymous: bool = False,
     feedback: bool = True,
-    rejected: Sequence[Entrant] = (),
+    rejected: Sequence[Entrant] | None = None,
     times: Mapping[str, str] | None = None,
 ) -> GradeSheet:
     """With no `submissions`, grades the attempts that count in the folder of bots.
@@ -76,7 +76,7 @@ def run_grading(
             store.stage = store.stage._replace(settings=fixed)
         intake = take_in(store, submissions, regrade, closed)
         now = _after(msgspec.structs.replace(before, marking=marking), settings, intake, closed)
-        if not closed:
+        if rejected is not None and not closed:
             intake.rejected = [bot for bot in rejected if bot.name not in intake.gone]
             now.submitted.update(times or {})
         if not same_assignment:

@@ -115,6 +115,17 @@ def test_the_marks_are_those_of_the_command_line(page, graded, tmp_path):
     assert {name: float(mark) for name, mark in cells(filled).items()} == marks
 
 
+def test_grading_again_on_the_command_line_keeps_a_rejected_hand_in(page, graded, tmp_path):
+    marks, copy = agreed_marks(page), tmp_path / "copy"
+    arena("backup", copy, cwd=graded[0].root)
+    for name in "random.py", "rank_order.py":
+        (copy / "bots" / name).unlink()
+    arena("grade", "bots", cwd=copy)
+    (tmp_path / "marks.csv").write_text(CANVAS)
+    filled = arena("gradebook", tmp_path / "marks.csv", cwd=copy).stdout
+    assert {name: float(mark) for name, mark in cells(filled).items()} == marks
+
+
 def test_an_extension_a_scale_and_a_mark_by_hand_show_everywhere_at_once(page):
     change("grading", "scale", to=[[0, 1], [1, 1]])
     assert agreed_marks(page)["bob"] == 18
@@ -170,6 +181,7 @@ def test_a_ruling_reaches_the_marks_the_feedback_and_the_podium(page, graded):
     before, saved = agreed_marks(page), graded[0].root / "results/feedback/grade/ada.html"
     ruled(reason="copied it")
     assert agreed_marks(page) == before | {"ada": 0, "abe": 0}
+    assert "Your bot is disqualified." in client("abe").get("/events/").text
     assert "copied it" in client("abe").get(feedback_link("abe")).text
     archive = zipfile.ZipFile(io.BytesIO(client("boss").get(f"{page}/feedback").content))
     assert b"copied it" in archive.read("grade/ada.html")

@@ -11,6 +11,7 @@ import psutil
 from arena.settings import load_settings
 from arena.standings import compute_standings, provisional
 from arena.store import open_results
+from arena.store.model import DISQUALIFIED, Ruling
 from arena.workflows import watched_bots
 from arena.workflows.ladder import open_ladder
 from arena.workflows.progress import Reporter
@@ -83,7 +84,7 @@ def test_a_field_beyond_its_allowance_comes_to_rest_whatever_changes(tmp_path, m
     with open_ladder(settings, Reporter(lambda _: None)) as ladder:
         catch_up(ladder, ladder.update)
         require_rest(5)
-        ladder.disqualify({"a": "copied"})
+        assert ladder.rule([Ruling("2027-01-01T00:00:00+00:00", None, "a", DISQUALIFIED, "copied")])
         add_python_bot(tmp_path, "b", setup="# changed")
         catch_up(ladder, ladder.update)
         require_rest(4)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from arena.store.live import open_live
 from arena.web.accounts import create_account, new_link
 from arena.web.folder import ServerFolder
-from arena.web.models import Action, Site, Team
+from arena.web.models import Action, Site, Team, Upload
 from arena.web.worker.league import PATIENCE
 from tests.publish.site.test_other_games import HOSTILE, HOSTILE_TITLE, PALACE_WORDS
 from tests.support import arena, arena_process, wait_until
@@ -134,7 +134,8 @@ def test_an_edited_game_is_refused_and_a_backup_has_the_real_one(tmp_path):
         assert (spy.status, "PermissionError" in spy.verdict) == ("rejected", True)
         crashing = club.bot(on_message="assert message.get('id') != 2")
         crasher = club.checked(club.upload("eve", crashing))
-        Team.objects.filter(name="eve").update(playing=crasher)  # as if it had passed the check
+        Upload.objects.filter(pk=crasher.pk).update(status="accepted")  # as if it had passed
+        Team.objects.filter(name="eve").update(playing=crasher)
         eve = reader(server, club.account("eve"))
         transcript = wait_until(lambda: re.search(r'/transcripts/[^"]+', eve("/my/report").text))[0]
         assert '"view":{"secret"' in eve(transcript).text

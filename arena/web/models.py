@@ -221,7 +221,11 @@ class Account(AbstractBaseUser):
         return next((id for id in self.student.ids if name_key(id) not in theirs), self.name)
 
     def team_in(self, event: Event) -> Team:
-        team = Team.objects.get(memberships__account=self, memberships__event=event)
+        # Nearly every request asks.
+        own = "SELECT team_id FROM web_membership WHERE account_id = %s AND event_id = %s"
+        (team,) = Team.objects.raw(
+            f"SELECT * FROM web_team WHERE id = ({own})", [self.pk, event.pk]
+        )
         team.event = event
         return team
 

@@ -11,6 +11,7 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from arena.errors import UsageError
@@ -27,6 +28,13 @@ from arena.web.pages import time_text
 QUOTA_PERIOD = timedelta(hours=24)
 BLOCK_BYTES = 4096  # which a file or a folder takes, however small it is
 SPARE_BYTES = 16 << 20  # of the disk, which uploads leave to the databases
+# As a union, which uses the indexes. An OR would read every upload of the term.
+_CHARGED = """
+SELECT id FROM web_upload WHERE team_id = %s UNION SELECT upload.id FROM web_membership AS member
+CROSS JOIN web_upload AS upload ON upload.account_id = member.account_id
+CROSS JOIN web_team AS team ON team.id = upload.team_id AND team.event_id = member.event_id
+WHERE member.team_id = %s
+"""
 
 
 def require_qualified(team: Team) -> None:
@@ -51,8 +59,7 @@ def _when(moment: datetime) -> str:
 
 def charged_to(team: Team) -> QuerySet[Upload]:
     """With those that its members made in other teams, or changing team would renew a quota."""
-    theirs = Q(account__in=team.members.all(), team__event=team.event_id)
-    return Upload.objects.filter(Q(team=team) | theirs)
+    return Upload.objects.filter(pk__in=RawSQL(_CHARGED, [team.pk, team.pk]))
 
 
 def counted_uploads(team: Team) -> QuerySet[Upload]:

@@ -60,6 +60,7 @@ class _League:
         self._job: Job | None = None
         self._rulings: list[Job] = []
         self._awaits_checks = False
+        self._checks_elsewhere = 0  # those of other events, which need cores too
 
     @property
     def _will_play(self) -> bool:
@@ -83,7 +84,7 @@ class _League:
         status.pause()
         if self._changes.found():
             self._read_accounts()
-        ladder.busy_cores = status.busy_cores
+        ladder.busy_cores = status.busy_cores + self._checks_elsewhere
         ladder.update()
         if self._rulings and ladder.rule([job.ruling for job in self._rulings]):
             Job.objects.filter(pk__in=[job.pk for job in self._rulings]).delete()
@@ -100,6 +101,8 @@ class _League:
             raise _Interrupted
 
     def _read_accounts(self) -> None:
+        checking = Upload.objects.filter(status=Upload.Status.CHECKING)
+        self._checks_elsewhere = checking.exclude(team__event=self._event).count()
         # The teams are read last, so that they are no older than what the job waits for.
         if job := self._event.jobs.rounds().filter(status__in=Job.UNFINISHED).first():
             earlier = Upload.objects.filter(status__in=Upload.UNFINISHED, created__lte=job.created)

@@ -12,13 +12,15 @@ from time import monotonic
 import msgspec
 from django.db import connection
 
+from arena.cores import pass_on_niceness
 from arena.files import locked
 from arena.web.application import start_django
 from arena.web.folder import EventFolder, ServerFolder
 from arena.web.worker.status import BEAT_SECONDS, STOP_SECONDS, Status, Stopping
 
 _LONGEST_WAIT = 30  # seconds, before work that keeps failing is tried again
-_NICE = 10  # of the league, so that pages and checks come first. No bot is charged for waiting
+# Pages come first, then checks, then the league. No bot is charged for waiting its turn.
+_NICE, _LEAGUE_NICER = 5, 5
 
 Work = Callable[[EventFolder, Status], None]
 
@@ -29,6 +31,8 @@ def main(root: str, event: str, descriptor: int) -> None:
     line.set_inheritable(False)
     signal.signal(signal.SIGTERM, lambda *_: line.shutdown(socket.SHUT_RD))
     Thread(target=_end_with_the_server, args=(line, status), daemon=True).start()
+    os.nice(_NICE)
+    pass_on_niceness(os.getpid())
     start_django(folder.server)
     folder.private.mkdir(parents=True, exist_ok=True)
     from arena.web.worker import boards, checks, league  # whose models need Django
@@ -37,7 +41,7 @@ def main(root: str, event: str, descriptor: int) -> None:
     with locked(folder.private / "worker.lock"):
         threads = [
             Thread(target=_keep_going, args=(work, niceness, folder, status), daemon=True)
-            for work, niceness in ((checks.run, 0), (league.run, _NICE), (boards.run, 0))
+            for work, niceness in ((checks.run, 0), (league.run, _LEAGUE_NICER), (boards.run, 0))
         ]
         for thread in threads:
             thread.start()

@@ -124,12 +124,12 @@ def test_nothing_is_lost_or_stuck_when_any_process_is_killed(club):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a thread has no priority of its own")
-def test_the_league_gives_way_and_checks_do_not(club):
+def test_the_league_gives_way_more_than_checks_do(club):
     usual, own = {"_FIRST_BOARD_SECONDS": 0, "STOP_SECONDS": 0}, os.nice(0)
     usual_boot = mock.patch.object(worker, "BOOT", USUAL_BOOT)
     with usual_boot, mock.patch.multiple(supervisor, **usual), supervisor.supervised():
         process = worker_process()
-        assert process.nice() == own
+        wait_until(lambda: process.nice() == min(own + 5, 19))
 
         def league_is_nice():
             with suppress(OSError):  # a thread has just ended
@@ -137,7 +137,7 @@ def test_the_league_gives_way_and_checks_do_not(club):
                 return min(own + 10, 19) in {os.getpriority(os.PRIO_PROCESS, t.id) for t in threads}
 
         wait_until(league_is_nice)
-        picky = bot(f"assert os.getpriority(os.PRIO_PROCESS, 0) == {own}")
+        picky = bot(f"assert os.getpriority(os.PRIO_PROCESS, 0) == {min(own + 5, 19)}")
         assert checked(upload("alice", picky)).status == "accepted"
 
 

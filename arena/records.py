@@ -3,7 +3,7 @@
 Records are stored as arrays: only ever add fields, last, with defaults.
 """
 
-from typing import Final
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 
@@ -90,6 +90,26 @@ class UsageTotals(Struct, array_like=True, gc=False):
             self.processes = more.processes
         if more.disk > self.disk:
             self.disk = more.disk
+
+
+class Topic(NamedTuple):
+    """What a coach can take over: one way for a move to differ, or a stage of the game."""
+
+    kind: str
+    detail: str  # tells the topics of one kind apart
+    title: str  # what the coach does there, or when
+
+
+class Difference(NamedTuple):
+    """A decision at which a coach chose otherwise than a bot. It is never stored."""
+
+    topic: Topic
+    stage: Topic
+    round: int  # from 1
+    move: int  # of that round, from 0
+    seat: int
+    own: int  # indexes into the legal moves
+    coachs: int
 
 
 class ReplayError(ArenaError):

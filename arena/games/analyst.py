@@ -1,11 +1,11 @@
-"""What it takes to judge how a bot plays: for a check, for `arena similar` and for its page."""
+"""What it takes to judge how a bot plays: for a check, a review, `arena similar` and its page."""
 
 from abc import ABC, abstractmethod
 from random import Random
 from typing import Any, Generic, NamedTuple
 
 from arena.games.presenter import State
-from arena.records import GameRecord
+from arena.records import GameRecord, Topic
 
 
 class Feat(NamedTuple):
@@ -26,6 +26,14 @@ class Analyst(ABC, Generic[State]):
     @abstractmethod
     def decision(self, state: State) -> str:
         """The kind of the one at hand."""
+
+    @abstractmethod
+    def stage(self, state: State) -> Topic:
+        """How far the game has come."""
+
+    @abstractmethod
+    def difference(self, state: State, own: int, better: int) -> Topic | None:
+        """How one legal move differs from another. None if they come to the same."""
 
     @abstractmethod
     def spar(self, state: State, dice: Random, gentle: bool) -> int:

@@ -29,6 +29,12 @@ class GameState:
         self.seat = 0  # the one that is to move
         self.legal: list[Any] = []  # its moves, as JSON values; none once the round is over
         self.places: list[int] = []  # by seat, 1 for the best; none until the game is over
+        self.moves: list[int] = []  # of this round, as they are stored
+        self.told: list[int] = []  # by seat, how many events had passed at its last free choice
+
+    def events_so_far(self) -> int:
+        """Of this round, in a game whose messages tell what has happened since the last one."""
+        return 0
 
     @abstractmethod
     def can_deal(self, record: RoundRecord) -> bool:

@@ -41,7 +41,6 @@ class OtherState(GameState):
         self._most_moves: int = source.option("MOST_MOVES", 10_000)
         self._game: Any = None
         self.deck = b""
-        self.moves: list[int] = []  # indexes into `legal`, as they are stored
         self.made: list[int] = []  # indexes into the game's own list
         self.choices = 0  # the length of that list
         self.drawn = -1  # the index of the next move there, if it is made at random
@@ -52,7 +51,7 @@ class OtherState(GameState):
         return len(record.deck) == SEED_BYTES and record.first == 0
 
     def deal(self, deck: bytes) -> None:
-        self.round_number, self.deck = 1, deck
+        self.round_number, self.deck, self.told = 1, deck, [0] * self._seats
         self._game = self._new_game()
 
     def begin(self) -> None:

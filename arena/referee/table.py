@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from arena.builds import Program, is_intact
 from arena.errors import HostError
@@ -10,7 +11,16 @@ from arena.games.course import play_game
 from arena.games.ruleset import Ruleset
 from arena.games.state import GameState, Player
 from arena.limits import Limits
-from arena.records import FORFEITED, Fault, FaultDiagnostics, GameRecord, UsageTotals
+from arena.records import (
+    FORFEITED,
+    Difference,
+    Fault,
+    FaultDiagnostics,
+    GameRecord,
+    Topic,
+    UsageTotals,
+)
+from arena.referee.coaching import CoachedPlayer
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.protocol import Conversation, hello_line
@@ -26,6 +36,18 @@ class Conditions:
     limits: Limits
     sandbox: Sandbox
     baselines: tuple[str, ...] = ()  # by name. One that is a shipped Python bot needs no process
+
+
+class Coached(NamedTuple):
+    """A bot whose decisions of one topic are made by a coach. With none, the coach only watches."""
+
+    bot: Program | str
+    coach: Program | str
+    topic: Topic | None
+
+
+# What can take a seat. A name is that of a shipped Python bot, which needs no process.
+Playable = Program | str | Coached
 
 
 class BotPlayer:
@@ -106,27 +128,31 @@ class BotPlayer:
 
 
 class Table:
-    """One lineup, for one batch. Use it in a `with`, which leaves no process behind.
+    """One lineup, for one batch. Use it in a `with`, which leaves no process behind."""
 
-    In place of a program may stand the name of a shipped Python bot, which then plays right here.
-    """
-
-    def __init__(self, programs: Sequence[Program | str], conditions: Conditions) -> None:
+    def __init__(self, programs: Sequence[Playable], conditions: Conditions) -> None:
         rules = self._rules = conditions.rules
+        self._conditions = conditions
         self.monitor = LimitMonitor(conditions.limits)
         self.spending = [UsageTotals() for _ in programs]
+        self.differences: list[Difference] = []  # between bots and coaches, in the latest game
+        self.bot_players: list[list[BotPlayer]] = [[] for _ in programs]  # by bot: its processes
         # By bot: one player, or two with teams.
         self._players: list[list[Player]] = [
-            [
-                TimedPlayer(program, rules, conditions.limits, spent)
-                if isinstance(program, str)
-                else BotPlayer(program, conditions, self.monitor, spent)
-                for _ in range(rules.seats // rules.sides)
-            ]
-            for program, spent in zip(programs, self.spending, strict=True)
+            [self._player(program, bot) for _ in range(rules.seats // rules.sides)]
+            for bot, program in enumerate(programs)
         ]
-        self.bot_players = [_in_processes(players) for players in self._players]
         self._streaks = [0] * len(programs)
+
+    def _player(self, program: Playable, bot: int) -> Player:
+        conditions, spent = self._conditions, self.spending[bot]
+        if isinstance(program, str):
+            return TimedPlayer(program, self._rules, conditions.limits, spent)
+        if isinstance(program, Coached):
+            own, coach = self._player(program.bot, bot), self._player(program.coach, bot)
+            return CoachedPlayer(own, coach, program.topic, self._rules.analyst(), self.differences)
+        self.bot_players[bot].append(BotPlayer(program, conditions, self.monitor, spent))
+        return self.bot_players[bot][-1]
 
     def __enter__(self) -> "Table":
         return self
@@ -149,18 +175,15 @@ class Table:
                     player.leave()
         sides = self._rules.sides
         players = [self._players[seating[s % sides]][s // sides] for s in range(self._rules.seats)]
+        self.differences.clear()
         rounds, ending = play_game(self._rules, key, players)
-        seated = _in_processes(players)
+        seated = sorted((one for own in self.bot_players for one in own), key=lambda one: one.seat)
 
         for bot, bot_players in enumerate(self.bot_players):
             faulted = any(player.forfeit for player in bot_players)
             self._streaks[bot] = faults_in_a_row(self._streaks[bot], faulted)
         record = GameRecord(seating, ending.places, faults_of(seated), rounds)
         return record, [player.forfeit for player in seated if player.forfeit]
-
-
-def _in_processes(players: list[Player]) -> list[BotPlayer]:
-    return [player for player in players if isinstance(player, BotPlayer)]
 
 
 def faults_of(players: Iterable[BotPlayer]) -> list[Fault]:

@@ -5,9 +5,8 @@ from contextlib import closing
 from itertools import tee
 from typing import NamedTuple, Protocol
 
-from arena.builds import Program
 from arena.referee.shipped import shipped_by_version
-from arena.referee.table import Conditions, Table
+from arena.referee.table import Conditions, Playable, Table
 from arena.store import Incident, Lineup, StoredBatch
 from arena.store.seeds import deal_key, seating
 
@@ -91,7 +90,7 @@ def span_end(deal: int) -> int:
 
 def play_batches(
     batches: Sequence[Batch],
-    programs: Mapping[str, Program],
+    programs: Mapping[str, Playable],
     conditions: Conditions,
     report: Callable[[BatchProgress], None] = lambda _: None,
 ) -> list[StoredBatch]:
@@ -101,12 +100,12 @@ def play_batches(
 
 def _play_batch(
     batch: Batch,
-    programs: Mapping[str, Program],
+    programs: Mapping[str, Playable],
     conditions: Conditions,
     report: Callable[[BatchProgress], None],
 ) -> StoredBatch:
     sides = conditions.rules.sides
-    records, incidents = [], []
+    records, incidents, differences = [], [], []
     report(BatchProgress(batch))
     players = [
         (name in conditions.baselines and shipped_by_version().get(version)) or programs[name]
@@ -117,6 +116,7 @@ def _play_batch(
             seated = seating(sides, deal, batch.rotation)
             record, diagnostics = table.play(deal_key(batch.secret, deal), seated)
             records.append(record)
+            differences.append(table.differences[:])
             incidents += [
                 Incident(deal, seated[fault.seat % sides], fault, why)
                 for fault, why in zip(record.faults, diagnostics, strict=True)
@@ -124,7 +124,7 @@ def _play_batch(
             moves = tuple(used.turns for used in table.spending)
             seconds = tuple(used.cpu + used.asleep for used in table.spending)
             report(BatchProgress(batch, len(records), moves, seconds))
-    return StoredBatch.pack(
+    played = StoredBatch.pack(
         batch.lineup,
         batch.rotation,
         batch.deals.start,
@@ -133,3 +133,4 @@ def _play_batch(
         table.spending,
         incidents,
     )
+    return played._replace(differences=differences) if any(differences) else played

@@ -9,9 +9,8 @@ from typing import Any, Self
 
 from multiprocess.connection import wait
 
-from arena.builds import Program
 from arena.errors import ArenaError, GameError, HostError
-from arena.referee.table import Conditions
+from arena.referee.table import Conditions, Playable
 from arena.scheduling.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
 from arena.scheduling.worker import Reused, WorkerProcess
 from arena.store import StoredBatch
@@ -58,7 +57,7 @@ class LocalPool:
     Use it in a `with`, at whose end its workers leave.
     """
 
-    programs: Mapping[str, Program]
+    programs: Mapping[str, Playable]
     conditions: Conditions
     cores: int
     warn: Callable[[str], None] = lambda _: None

@@ -16,6 +16,7 @@ from arena.builds.entry.tryout import Tester, Tryout
 from arena.errors import ArenaError
 from arena.records import UsageTotals
 from arena.referee.faults import CAUSES
+from arena.referee.shipped import shipped_by_version
 from arena.referee.table import Conditions, try_starting
 from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME, reference_bots_folder
 from arena.store import Entrant
@@ -42,6 +43,11 @@ class PreparedBot(NamedTuple):
         if self.program is None:
             raise ArenaError(self.why_not(label))
         return self.program
+
+    def playable(self, label: object = None) -> Program | str:
+        """Where its limits do not matter: a shipped Python bot then needs no process."""
+        program = self.require_program(label)
+        return shipped_by_version().get(self.entrant.version) or program
 
 
 def greet(conditions: Conditions, built: Build) -> Tryout:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from arena.games import Ruleset
 from arena.limits import Limits
-from arena.records import Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
+from arena.records import Difference, Fault, FaultDiagnostics, GameRecord, RoundRecord, UsageTotals
 from arena.store.repeats import Repeats
 from arena.text import name_key
 
@@ -236,6 +236,7 @@ class StoredBatch(NamedTuple):
     packed_usage: bytes
     packed_incidents: bytes
     packed_games: bytes
+    differences: Sequence[Sequence[Difference]] = ()  # by deal, if a bot had a coach. Not stored
 
     @staticmethod
     def pack(

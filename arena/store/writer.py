@@ -160,7 +160,7 @@ class ResultsWriter(Results):
             if not self._all("SELECT 1 FROM lineups WHERE id = ?", lineup.id):
                 names = _json(lineup.bots), _json(lineup.versions)
                 self._insert("lineups", lineup.id, self._deal_set, *names)
-            self._insert("batches", self._next_id("batches"), self._run, lineup.id, *batch[1:])
+            self._insert("batches", self._next_id("batches"), self._run, lineup.id, *batch[1:-1])
 
     def add_standings(self, run: Run, games: int, bots: list[Placing], finished: bool) -> None:
         with self.transaction():

@@ -7,10 +7,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from arena import cluster
-from arena.builds import Languages, Program, load_languages
+from arena.builds import Languages, load_languages
 from arena.cache import cache_folder
 from arena.errors import UsageError
-from arena.referee.table import Conditions
+from arena.referee.table import Conditions, Playable
 from arena.reference_bots import PLAY_ANY_GAME, reference_bots_folder
 from arena.sandbox import open_sandbox
 from arena.scheduling.batches import Runner
@@ -170,7 +170,7 @@ class Setup:
         return self.runner_for(submissions, programs, self.settings.jobs)
 
     def runner_for(
-        self, submissions: Mapping[str, Submission], programs: Mapping[str, Program], workers: int
+        self, submissions: Mapping[str, Submission], programs: Mapping[str, Playable], workers: int
     ) -> AbstractContextManager[Runner]:
         address, warn = self.settings.cluster, self.reporter.warn
         if address:

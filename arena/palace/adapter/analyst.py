@@ -7,10 +7,11 @@ from random import Random
 from arena.games.analyst import Analyst, Feat
 from arena.games.course import replay
 from arena.palace.adapter.state import PalaceState
+from arena.palace.adapter.topics import difference_of, stage_of
 from arena.palace.cards import JOKER
 from arena.palace.moves import PICKUP, Move
 from arena.palace.rules import Rules
-from arena.records import GameRecord
+from arena.records import GameRecord, Topic
 from arena.text import plural
 
 _LARGE_HAND = 10
@@ -38,6 +39,12 @@ class PalaceAnalyst(Analyst[PalaceState]):
     def decision(self, state: PalaceState) -> str:
         phase = state.round.phase
         return "flip" if phase == "play" and state.legal[0].action == "flip" else phase
+
+    def stage(self, state: PalaceState) -> Topic:
+        return stage_of(state.round)
+
+    def difference(self, state: PalaceState, own: int, better: int) -> Topic | None:
+        return difference_of(state.round, state.legal[own], state.legal[better])
 
     def spar(self, state: PalaceState, dice: Random, gentle: bool) -> int:
         legal = state.round.legal

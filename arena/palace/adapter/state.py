@@ -32,8 +32,6 @@ class PalaceState(GameState):
         self.board = Scoreboard(rules)
         self.round = Round(rules, None)
         self.deck = b""
-        self.moves: list[int] = []
-        self._told: list[int] = []  # by seat, how many events had passed at its last free choice
         self._turn_line_in_c = encode_turn if BUILT_IN_C else None
         self._players: list[dict[str, Any]] = []
         self._face_up: list[bytes] = []
@@ -43,6 +41,9 @@ class PalaceState(GameState):
         """Compiled, it cannot be unpickled without them."""
         return (self.rules,)
 
+    def events_so_far(self) -> int:
+        return len(self.round.events)
+
     def can_deal(self, record: RoundRecord) -> bool:
         cards = in_order(full_deck(self.rules.decks, self.rules.jokers))
         return in_order(record.deck) == cards and record.first == self.board.first
@@ -50,7 +51,7 @@ class PalaceState(GameState):
     def deal(self, deck: bytes) -> None:
         self.round = Round(self.rules, deal_out(self.rules, deck, self.board.first))
         self.round_number, self.deck = self.board.round_number, deck
-        self.moves, self._told = [], [0] * self.rules.seats
+        self.moves, self.told = [], [0] * self.rules.seats
 
     def begin(self) -> None:
         self.round.begin()
@@ -60,7 +61,7 @@ class PalaceState(GameState):
         round = self.round
         self.moves.append(index)
         if len(round.legal) > 1:
-            self._told[round.seat] = len(round.events)
+            self.told[round.seat] = len(round.events)
         if index == FORFEITED:
             round.forfeit()
         else:
@@ -89,7 +90,7 @@ class PalaceState(GameState):
             _encode, message_id, round.phase, round.seat, round.hands[round.seat], round.hands,
             round.face_up, round.face_down, round.pile, round.need.shown, round.draw,
             round.direction, round.descending, round.quiet, round.legal, round.events,
-            self._told[round.seat],
+            self.told[round.seat],
         )  # fmt: skip
 
     def turn_message(self, message_id: int) -> dict[str, Any]:
@@ -114,16 +115,16 @@ class PalaceState(GameState):
             "descending": round.descending,
             "quiet": round.quiet,
             "legal": round.legal,
-            "events": round.events[self._told[round.seat] :],
+            "events": round.events[self.told[round.seat] :],
         }
 
     def end_line(self, seat: int) -> bytes:
-        round, events = self.round, self.round.events[self._told[seat] :]
+        round, events = self.round, self.round.events[self.told[seat] :]
         result = {"places": round.places, "stalled": round.stalled, "scores": self.board.scores}
         return _line({"type": "end", **result, "last": bool(self.places), "events": events})
 
     def for_scripts(self, key: bytes) -> Game:
-        return resume_game(self.round.copy(), self.board.copy(), key, self._told[:])
+        return resume_game(self.round.copy(), self.board.copy(), key, self.told[:])
 
 
 def _line(message: dict[str, Any]) -> bytes:

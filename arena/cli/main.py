@@ -48,6 +48,8 @@ SECTIONS = {
         "new": "Start a bot from a working template.",
         "check": "Play a bot and explain its mistakes.",
         "compare": "Find out which of two bots is stronger.",
+        "review": "Find out why a bot loses, with the help of a coach.",
+        "tune": "Find the best values for a bot's settings.",
         "play": "Play against bots yourself.",
         "config": "Show or set your own default for --sandbox.",
         "submit": "Hand a bot in to a bots folder or a server.",

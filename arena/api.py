@@ -5,13 +5,13 @@ The names in `__all__` are public and stay. Keyword settings are those of arena.
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, SupportsIndex, cast, overload
 
-from arena.bot.protocol import Choose
 from arena.errors import ArenaError, UsageError
 from arena.palace import Game, Move, Rules
 from arena.publish.export import decisions, exported_games
@@ -26,15 +26,15 @@ from arena.settings import (
 from arena.standings import Standings, compute_standings
 from arena.standings.history import history
 from arena.store import open_results
-from arena.submissions import Submission, read_submission, renamed
+from arena.submissions import Submission, function_submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
 from arena.workflows.compare import Comparison, Comparisons, compare_bots
 from arena.workflows.players import play_one_game
 from arena.workflows.positions import Positions
 from arena.workflows.progress import OnProgress, Progress, Reporter
-from arena.workflows.setup import folder_bots, require_trust
+from arena.workflows.setup import find_bot, folder_bots, require_trust
 from arena.workflows.tournament import run_tournament
-from arena.workflows.variants import paths_of
+from arena.workflows.variants import Bot, paths_of
 
 __all__ = [
     "ArenaError",
@@ -52,8 +52,8 @@ __all__ = [
 ]
 
 _Path = str | os.PathLike[str]
-_Paths = list[Any] | tuple[_Path, ...]
-_Entry = _Path | tuple[str, _Path] | tuple[str, _Path, str]
+_Bots = list[Any] | tuple[Bot, ...]
+_Entry = Bot | tuple[str, Bot] | tuple[str, Bot, str]
 
 
 class Leaderboard:
@@ -121,10 +121,16 @@ class Results:
         return cast(Game, self._positions(game_id).game_before(round, move))
 
     def ask(
-        self, choose: Choose, game_id: str, move: SupportsIndex, round: SupportsIndex = 0
+        self,
+        choose: Bot,
+        game_id: str,
+        move: SupportsIndex,
+        round: SupportsIndex = 0,
+        **settings: Any,
     ) -> Move:
-        """What `choose` would have played at that position, knowing only what its seat knew."""
-        return cast(Move, self._positions(game_id).ask(choose, round, move))
+        """What a bot would have played at that position, knowing only what its seat knew."""
+        flags = checked_keywords(settings)
+        return cast(Move, self._positions(game_id).ask(choose, round, move, flags))
 
     def _positions(self, game_id: str) -> Positions:
         """The latest game is kept, since opening the folder takes longer than a replay."""
@@ -136,31 +142,31 @@ class Results:
 
 
 def tournament(
-    bots: _Path | Mapping[str, _Path] | Iterable[_Entry] | None = None,
+    bots: _Path | Mapping[str, Bot] | Iterable[_Entry] | None = None,
     *,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Leaderboard:
-    """Play the bots of a folder, or bots given one by one as paths or (name, path[, owner])."""
+    """Play the bots of a folder, or bots given one by one, alone or as (name, bot[, owner])."""
     if bots is None or isinstance(bots, str | os.PathLike):
         chosen = load_settings(checked_keywords(settings), None if bots is None else Path(bots))
         submissions = folder_bots(chosen)
     else:
-        submissions = [_read(bot) for bot in (bots.items() if isinstance(bots, Mapping) else bots)]
+        submissions = _read_all(bots.items() if isinstance(bots, Mapping) else bots)
         chosen = load_settings(checked_keywords(settings), named=[b.source for b in submissions])
         require_trust(chosen)
     return Leaderboard(run_tournament(chosen, submissions, Reporter(on_progress)))
 
 
-def check(bot: _Path, *, on_progress: OnProgress | None = None, **settings: Any) -> Check:
+def check(bot: Bot, *, on_progress: OnProgress | None = None, **settings: Any) -> Check:
     """Build a bot and play it. One that would fault gives a result that is not `ok`."""
     return check_path(bot, with_own_default(checked_keywords(settings)), Reporter(on_progress))
 
 
 @overload
 def compare(
-    bot_a: _Path,
-    bot_b: _Path,
+    bot_a: Bot,
+    bot_b: Bot,
     *,
     margin: float = ...,
     max_games: int = ...,
@@ -170,8 +176,8 @@ def compare(
 ) -> Comparison: ...
 @overload
 def compare(
-    bot_a: _Path,
-    bot_b: _Paths,
+    bot_a: Bot,
+    bot_b: _Bots,
     *,
     margin: float = ...,
     max_games: int = ...,
@@ -180,8 +186,8 @@ def compare(
     **settings: Any,
 ) -> Comparisons: ...
 def compare(
-    bot_a: _Path,
-    bot_b: _Path | _Paths,
+    bot_a: Bot,
+    bot_b: Bot | _Bots,
     *,
     margin: float = 2,
     max_games: int = 20_000,
@@ -199,7 +205,7 @@ def compare(
 
 
 def play(
-    players: Sequence[Choose | _Path],
+    players: Sequence[Bot],
     rules: Rules | _Path | None = None,
     seed: SupportsIndex | str = 0,
     *,
@@ -213,13 +219,29 @@ def play(
     return cast(Game, game)
 
 
-def _read(entry: _Entry) -> Submission:
-    if isinstance(entry, str | os.PathLike):
-        return read_submission(Path(entry))
-    if len(entry) not in (2, 3):
-        raise UsageError(
-            f"Give a bot as a path, (name, path) or (name, path, owner), not {entry!r}."
-        )
-    name, path, *owner = entry
-    bot = renamed(read_submission(Path(path)), str(name))
-    return replace(bot, owner=str(owner[0]) if owner else None)
+def _read_all(entries: Iterable[_Entry]) -> list[Submission]:
+    if not isinstance(entries, Iterable):
+        raise UsageError(f"Give a folder, or a list or dict of bots, not {entries!r}.")
+    bots, functions = [], Counter[str]()
+    for entry in entries:
+        if isinstance(entry, list | tuple) and len(entry) in (2, 3):
+            name, given, *owner = entry
+            bot = replace(renamed(_read(given), str(name)), owner=str(owner[0]) if owner else None)
+        elif (bot := _read(entry)).choose is not None:  # lambdas and closures share their names
+            functions[bot.name] += 1
+            if functions[bot.name] > 1:
+                bot = replace(bot, name=f"{bot.name} ({functions[bot.name]})")
+        bots.append(bot)
+    return bots
+
+
+def _read(given: object) -> Submission:
+    """No variant, as stored games would not tell it from its bot."""
+    if isinstance(given, str | os.PathLike):
+        return read_submission(find_bot(given))
+    if callable(given):
+        return function_submission(given)
+    raise UsageError(
+        "Give a bot as a function, a path or a shipped bot's name, or with a name, as in "
+        f"(name, path) or (name, path, owner). Not as {given!r}."
+    )

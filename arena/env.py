@@ -36,8 +36,9 @@ from arena.palace.training.spaces import FIELDS, Observation
 from arena.palace.training.vector import Dealer, Tables
 from arena.settings import checked_keywords, exact_rules, load_settings
 from arena.text import plural
-from arena.workflows.players import Entry, Players
+from arena.workflows.players import Players
 from arena.workflows.progress import Progress, Reporter
+from arena.workflows.variants import Bot
 
 __all__ = ["FIELDS", "SoloEnv", "VectorEnv", "env"]
 _MOST_DEALS = 100  # in a row that end before the learner has a choice
@@ -68,7 +69,7 @@ class SoloEnv(Environment, gymnasium.Env[Observation, SupportsIndex]):
 
     def __init__(
         self,
-        opponents: Entry | Sequence[Entry] = ("rank_order",),
+        opponents: Bot | Sequence[Bot] = ("rank_order",),
         rules: Rules | str | None = None,
         *,
         seat: int | None = None,
@@ -165,7 +166,7 @@ class VectorEnv(Tables):
     def __init__(
         self,
         num_envs: int,
-        opponents: Entry | Sequence[Entry] | None = None,
+        opponents: Bot | Sequence[Bot] | None = None,
         rules: Rules | str | None = None,
         *,
         on_illegal: str = "forfeit",
@@ -208,7 +209,7 @@ def _chosen(rules: Rules | str | None, settings: Mapping[str, Any]) -> Palace:
     return game
 
 
-def _listed(opponents: Any) -> list[Entry]:
+def _listed(opponents: Any) -> list[Bot]:
     given = list(opponents) if isinstance(opponents, list | tuple) else [opponents]
     for opponent in given:
         if not (callable(opponent) or isinstance(opponent, str | os.PathLike)):
@@ -224,5 +225,5 @@ def _warn(news: Progress) -> None:
         warnings.warn(news.text, RuntimeWarning, stacklevel=1)
 
 
-def _name(opponent: Entry) -> str:
+def _name(opponent: Bot) -> str:
     return getattr(opponent, "__name__", "opponent") if callable(opponent) else Path(opponent).stem

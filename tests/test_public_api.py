@@ -45,7 +45,7 @@ SURFACE = {
         "Results": "(folder='results', *, rules=None) games(*, bot=None, stage=None) history() "
         "leaderboard(*, baseline=None, head_to_head=False) "
         "decisions(*, bot=None, stage=None) "
-        "position(game_id, move, round=0) ask(choose, game_id, move, round=0)",
+        "position(game_id, move, round=0) ask(choose, game_id, move, round=0, **settings)",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
         "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, keep=None, on_progress=None, "

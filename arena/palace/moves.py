@@ -39,6 +39,19 @@ class Move(dict[str, Any]):
         return type(self), (dict(self),)
 
 
+class _Row(tuple[int, ...]):
+    """The cards of an arrangement. They equal the list that they are in a message or an export."""
+
+    __slots__ = ()
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return tuple(self) == (tuple(other) if isinstance(other, list) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 Event = dict[str, Any]
 
 _RANKS = range(JOKER + 1)
@@ -56,7 +69,7 @@ FORFEIT: Final = Move({"action": "forfeit"})
 
 @cache
 def arrange_move(face_up: tuple[int, ...]) -> Move:
-    return Move({"action": "arrange", "face_up": face_up})
+    return Move({"action": "arrange", "face_up": _Row(face_up)})
 
 
 def _play_events(source: str) -> tuple[Event, ...]:

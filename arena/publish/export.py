@@ -28,7 +28,27 @@ def export_lines(
 
 def exported_games(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
     for lines in export_lines(results, bot, everything=False):
-        yield from map(msgspec.json.decode, lines.splitlines())
+        for game in map(msgspec.json.decode, lines.splitlines()):
+            if results.config.rules.generic:
+                for played in game["rounds"]:
+                    played["moves"] = [[seat, _like_tuples(move)] for seat, move in played["moves"]]
+            yield game
+
+
+class _Array(list[Any]):
+    """A list in JSON, which may be a tuple in a game's own moves. It equals both."""
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == (list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _like_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _like_tuples(inner) for key, inner in value.items()}
+    return _Array(map(_like_tuples, value)) if isinstance(value, list) else value
 
 
 def decisions(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:

@@ -22,6 +22,7 @@ from arena.records import (
 )
 from arena.referee.coaching import CoachedPlayer
 from arena.referee.faults import BENCH_AFTER, BotFault, classify, faults_in_a_row
+from arena.referee.function import Function, WatchedFunction
 from arena.referee.process import BotProcess, LimitMonitor
 from arena.referee.protocol import Conversation, hello_line
 from arena.referee.shipped import TimedPlayer
@@ -41,13 +42,19 @@ class Conditions:
 class Coached(NamedTuple):
     """A bot whose decisions of one topic are made by a coach. With none, the coach only watches."""
 
-    bot: Program | str
-    coach: Program | str
+    bot: Program | Function | str
+    coach: Program | Function | str
     topic: Topic | None
 
 
 # What can take a seat. A name is that of a shipped Python bot, which needs no process.
-Playable = Program | str | Coached
+Playable = Program | Function | str | Coached
+
+
+def has_function(playable: Playable) -> bool:
+    """If so, it can play only in this process."""
+    parts = [playable.bot, playable.coach] if isinstance(playable, Coached) else [playable]
+    return any(isinstance(part, Function) for part in parts)
 
 
 class BotPlayer:
@@ -127,6 +134,43 @@ class BotPlayer:
             )
 
 
+class _FunctionSeat(BotPlayer):
+    """It starts afresh whenever a process would."""
+
+    def __init__(self, function: Function, conditions: Conditions, spending: UsageTotals) -> None:
+        self.seat, self.forfeit, self.on_log = 0, None, None
+        self._function, self._conditions, self._spending = function, conditions, spending
+        self._has_left = True
+
+    @property
+    def diagnostics(self) -> FaultDiagnostics | None:
+        return self.forfeit
+
+    def get_ready(self) -> None:
+        if self._has_left or self.forfeit:
+            terms = self._conditions.rules, self._conditions.limits
+            self._player = WatchedFunction(self._function, *terms, self._spending, self.on_log)
+            self._has_left, self.forfeit = False, None
+
+    def catch_up(self) -> None:
+        pass
+
+    def leave(self, gracefully: bool = True) -> None:
+        self._has_left = True
+
+    def start_round(self, state: GameState, seat: int, seed: int) -> None:
+        self.seat = seat
+        self._player.start_round(state, seat, seed)
+
+    def choose(self, state: GameState) -> int:
+        move = self._player.choose(state)
+        self.forfeit = self._player.fault
+        return move
+
+    def end_round(self, state: GameState) -> None:
+        self._player.end_round(state)
+
+
 class Table:
     """One lineup, for one batch. Use it in a `with`, which leaves no process behind."""
 
@@ -151,7 +195,11 @@ class Table:
         if isinstance(program, Coached):
             own, coach = self._player(program.bot, bot), self._player(program.coach, bot)
             return CoachedPlayer(own, coach, program.topic, self._rules.analyst(), self.differences)
-        self.bot_players[bot].append(BotPlayer(program, conditions, self.monitor, spent))
+        self.bot_players[bot].append(
+            _FunctionSeat(program, conditions, spent)
+            if isinstance(program, Function)
+            else BotPlayer(program, conditions, self.monitor, spent)
+        )
         return self.bot_players[bot][-1]
 
     def __enter__(self) -> "Table":

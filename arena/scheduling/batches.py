@@ -6,7 +6,7 @@ from itertools import tee
 from typing import NamedTuple, Protocol
 
 from arena.referee.shipped import shipped_by_version
-from arena.referee.table import Conditions, Playable, Table
+from arena.referee.table import Conditions, Playable, Table, has_function
 from arena.store import Incident, Lineup, StoredBatch
 from arena.store.seeds import deal_key, seating
 
@@ -128,7 +128,7 @@ def _play_batch(
         batch.lineup,
         batch.rotation,
         batch.deals.start,
-        conditions.sandbox.name,
+        "off" if any(map(has_function, players)) else conditions.sandbox.name,
         records,
         table.spending,
         incidents,

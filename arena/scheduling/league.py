@@ -31,7 +31,7 @@ def require_same_config(store: Results, wanted: TournamentConfig) -> None:
 
 def playing_bots(store: Results, bots: Sequence[PreparedBot]) -> list[PreparedBot]:
     barred = store.barred()
-    return [bot for bot in bots if bot.program and name_key(bot.entrant.name) not in barred]
+    return [bot for bot in bots if bot.can_play and name_key(bot.entrant.name) not in barred]
 
 
 def require_enough_bots(store: Results, bots: Sequence[PreparedBot], rules: Ruleset) -> None:

@@ -1,5 +1,6 @@
 """Plays batches on this machine, in worker processes that may die at any time."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any, Self
 from multiprocess.connection import wait
 
 from arena.errors import ArenaError, GameError, HostError
-from arena.referee.table import Conditions, Playable
+from arena.referee.table import Conditions, Playable, has_function
 from arena.scheduling.batches import WATCH_SECONDS, Batch, BatchProgress, Watcher, play_batches
 from arena.scheduling.worker import Reused, WorkerProcess
 from arena.store import StoredBatch
@@ -54,7 +55,8 @@ class _Groups:
 class LocalPool:
     """A `Runner`. `multiprocess.Pool` would wait for ever on the batch of a killed worker.
 
-    Use it in a `with`, at whose end its workers leave.
+    A batch with a function in it is played by the caller's own thread, in its turn. Use it in a
+    `with`, at whose end its workers leave.
     """
 
     programs: Mapping[str, Playable]
@@ -77,6 +79,14 @@ class LocalPool:
         conditions = Reused(self.conditions)
         program = cache(lambda key: Reused(self.programs[key]))
         busy: dict[int, tuple[list[Batch], int, float]] = {}  # its group, attempt and start
+        functions = {key for key, playable in self.programs.items() if has_function(playable)}
+        own: deque[Batch] = deque()  # which wait for this thread
+
+        def look(*also: BatchProgress) -> None:
+            nonlocal watched
+            if monotonic() - watched >= WATCH_SECONDS:
+                watched = monotonic()
+                watch([*also, *(one.progress for one in workers.values() if one.progress)])
 
         def assign(number: int, group: list[Batch], attempt: int = 1) -> None:
             if number not in workers:
@@ -92,13 +102,20 @@ class LocalPool:
         def fill() -> dict[Any, int]:
             """Only the last idle worker gets a group, so no batch waits while a worker is free."""
             idle = [number for number in range(self.cores) if number not in busy]
-            while idle and (group := groups.take(alone=len(idle) > 1)):
-                assign(idle.pop(0), group)
+            while len(idle) > len(own) and (group := groups.take(len(idle) > 1 or bool(functions))):
+                if functions and functions.intersection(group[0].keys_in(self.programs)):
+                    own.extend(group)
+                else:
+                    assign(idle.pop(0), group)
             return {workers[number].connection: number for number in busy}
 
         try:
-            while numbers := fill():
-                for number in map(numbers.__getitem__, wait(list(numbers), WATCH_SECONDS)):
+            while (numbers := fill()) or own:
+                patience = 0 if own else WATCH_SECONDS
+                if own:
+                    yield self._play_here(own.popleft(), look)
+                ready = wait(list(numbers), patience) if numbers else []
+                for number in map(numbers.__getitem__, ready):
                     if isinstance(answer := workers[number].receive(), BatchProgress):
                         continue
                     group, attempt, sent = busy.pop(number)
@@ -110,11 +127,20 @@ class LocalPool:
                     groups.note_played(group, monotonic() - sent)
                     fill()  # first, as the caller may take long over the answer
                     yield from answer
-                if monotonic() - watched >= WATCH_SECONDS:
-                    watched = monotonic()
-                    watch([worker.progress for worker in workers.values() if worker.progress])
+                look()
         finally:
             self._dismiss(busy)
+
+    def _play_here(
+        self, batch: Batch, report: Callable[[BatchProgress], None], attempt: int = 1
+    ) -> StoredBatch:
+        keys = zip(batch.lineup.bots, batch.keys_in(self.programs), strict=True)
+        programs = {name: self.programs[key] for name, key in keys}
+        try:
+            return play_batches([batch], programs, self.conditions, report)[0]
+        except HostError as error:
+            self._note_failure(error, attempt)
+        return self._play_here(batch, report, attempt + 1)
 
     def _dismiss(self, numbers: Iterable[int]) -> None:
         leaving = [self._workers.pop(number) for number in self._workers.keys() & set(numbers)]

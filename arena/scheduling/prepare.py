@@ -16,6 +16,7 @@ from arena.builds.entry.tryout import Tester, Tryout
 from arena.errors import ArenaError
 from arena.records import UsageTotals
 from arena.referee.faults import CAUSES
+from arena.referee.function import Function
 from arena.referee.shipped import shipped_by_version
 from arena.referee.table import Conditions, try_starting
 from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME, reference_bots_folder
@@ -30,12 +31,16 @@ class PreparedBot(NamedTuple):
     submission: Submission
     entrant: Entrant
     log: str
-    program: Program | None  # None unless its status is ok
+    program: Program | None  # None for a function, and unless its status is ok
     warnings: tuple[str, ...] = ()  # the log starts with them too
     sample: UsageTotals | None = None  # of its moves, if one was taken
 
+    @property
+    def can_play(self) -> bool:
+        return self.program is not None or self.submission.choose is not None
+
     def why_not(self, label: object = None) -> str:
-        """For one with no program. `label` stands in for its name."""
+        """For one that cannot play. `label` stands in for its name."""
         name, _, _, status, reason, *_ = self.entrant
         return f"{label or name} cannot play ({status}):\n{textwrap.indent(reason or '', '    ')}"
 
@@ -44,10 +49,15 @@ class PreparedBot(NamedTuple):
             raise ArenaError(self.why_not(label))
         return self.program
 
-    def playable(self, label: object = None) -> Program | str:
+    def contestant(self, label: object = None) -> Program | Function:
+        """What takes its seat."""
+        choose, variables = self.submission.choose, self.submission.variables
+        return self.require_program(label) if choose is None else Function(choose, variables)
+
+    def playable(self, label: object = None) -> Program | Function | str:
         """Where its limits do not matter: a shipped Python bot then needs no process."""
-        program = self.require_program(label)
-        return shipped_by_version().get(self.entrant.version) or program
+        contestant = self.contestant(label)
+        return shipped_by_version().get(self.entrant.version) or contestant
 
 
 def greet(conditions: Conditions, built: Build) -> Tryout:
@@ -58,6 +68,8 @@ def greet(conditions: Conditions, built: Build) -> Tryout:
 def start_bot(
     bot: Submission, languages: Languages, conditions: Conditions, cancel: Event | None = None
 ) -> Tryout:
+    if bot.choose is not None:
+        return Tryout(Build("ok", None, "", "python", None))
     if conditions.rules.generic and bot.version in _palace_bots():
         return Tryout(Build("startup_failed", PALACE_ONLY, "", None, None))
     sandbox = conditions.sandbox

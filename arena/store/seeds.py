@@ -28,12 +28,19 @@ def stage_seed(seed: str, stage: str) -> str:
     return sha256(json.dumps(["stage", seed, stage]).encode()).hexdigest()
 
 
+def renewed(version: str, run: int) -> str:
+    """A version that has the same deals as this one, and none of its stored games."""
+    return f"{version}+{run}"
+
+
 def form_lineup(seed: str, versions: Mapping[str, str]) -> tuple[Lineup, bytes]:
     """A lineup, from its bots' names and hashes, and the secret that all its deals come from."""
-    secret = sha256(json.dumps(["lineup", seed, sorted(versions.items())]).encode()).digest()
+    parts = sorted((name, *version.partition("+")) for name, version in versions.items())
+    secret = sha256(json.dumps(["lineup", seed, [part[:2] for part in parts]]).encode()).digest()
     # Shuffled, so that no seat or neighbour goes with a place in the alphabet.
     bots = sorted(versions, key=lambda name: sha256(b"order" + secret + name.encode()).digest())
-    public_id = sha256(b"id" + secret).hexdigest()[:14]
+    runs = "".join(plus + run for _, _, plus, run in parts)  # of those that are `renewed`
+    public_id = sha256(b"id" + secret + runs.encode()).hexdigest()[:14]
     return Lineup(public_id, tuple(bots), tuple(versions[name] for name in bots)), secret
 
 
@@ -48,7 +55,7 @@ def compared_lineup(
     seed: str, bots: Sequence[str], versions: Sequence[str]
 ) -> tuple[Lineup, bytes]:
     """Two bots and their copies. Names have no bearing on the secret, so variants share deals."""
-    _, secret = form_lineup(seed, {version: version for version in versions})
+    _, secret = form_lineup(seed, {version.partition("+")[0]: version for version in versions})
     public_id = sha256(b"id" + secret + json.dumps([*bots, *versions]).encode()).hexdigest()[:14]
     return Lineup(public_id, tuple(bots), tuple(versions)), secret
 

@@ -5,9 +5,10 @@ It takes a snapshot of each submission, so that later edits cannot reach a run.
 
 import hashlib
 import os
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -52,6 +53,7 @@ class Submission:
     start: Start | None = None  # once it is known, so that a cluster's workers do not choose again
     arguments: tuple[str, ...] = ()  # these two make a variant of it, for a check or a comparison
     variables: tuple[tuple[str, str], ...] = ()
+    choose: Callable[..., object] | None = None  # if it is a caller's function, and has no files
 
     @property
     def file_name(self) -> str:
@@ -212,6 +214,18 @@ def read_submission(path: Path) -> Submission:
     if not os.path.exists(path):
         raise UsageError(f"There is no file or folder {path}. Check the path.")
     return _read(path)
+
+
+def function_submission(choose: Callable[..., object]) -> Submission:
+    """Its version is a hash of its name alone, so one seed gives it the same deals in every run.
+
+    No hash could tell whether it has changed, as it may read any variable or file.
+    """
+    named = choose.func if isinstance(choose, partial) else choose
+    own = str(getattr(named, "__name__", type(named).__name__)).strip("<>")
+    name = tidy_text(own[:MAX_NAME], MAX_NAME) or "function"
+    version = hashlib.sha256(f"function {name}".encode()).hexdigest()
+    return Submission(name, None, version, Path("<function>", name), None, name, choose=choose)
 
 
 def _is_skipped(entry: os.DirEntry[str], suffixes: Container[str]) -> bool:

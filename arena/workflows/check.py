@@ -3,10 +3,11 @@
 import os
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from arena.builds import Build, Program, tidy_up
 from arena.builds.entry.tryout import Tryout
@@ -19,7 +20,9 @@ from arena.feedback.resend import Transcript, read_transcript, resend
 from arena.feedback.trial import Trial, spar
 from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
 from arena.referee.faults import classify
+from arena.referee.function import Function
 from arena.referee.protocol import hello_line
+from arena.referee.table import has_function
 from arena.scheduling.prepare import prepare, start_bot
 from arena.settings import RULE_KEYS, Settings, load_settings
 from arena.store import StoredGame, open_results
@@ -29,7 +32,7 @@ from arena.submissions.filetypes import is_archive, is_clutter, is_set_aside, st
 from arena.text import listed, name_key, plural, printable, shell_word
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
-from arena.workflows.variants import BotName, as_variant, paths_of, read_bot
+from arena.workflows.variants import Bot, as_variant, label_of, paths_of, read_bot
 
 _SOMETHING_ABSENT = (
     r"(?i)no module named|no such file|not found|undefined|unresolved|does not exist"
@@ -63,7 +66,7 @@ class Check:
 
 
 def check_path(
-    given: BotName,
+    given: Bot,
     flags: Mapping[str, Any],
     reporter: Reporter,
     game: str | None = None,
@@ -76,7 +79,9 @@ def check_path(
     if save_transcript is not None:
         _require_room(save_transcript)
     bot, typed = read_bot(given), flags.get("opponent") or ()
-    named = paths_of([given, *(typed if isinstance(typed, list | tuple) else [typed])])
+    opponents = list(typed) if isinstance(typed, list | tuple) else [typed]
+    named = list(paths_of([given, *opponents]))
+    flags = {**flags, "opponent": tuple(map(label_of, opponents))}  # a setting is only text
     # For a bot in a club's bots folder, this finds the arena.toml beside that folder.
     settings = load_settings(flags, named=named, near=bot.source.parent)
     chosen = [
@@ -95,8 +100,9 @@ def check_path(
         flagged = {key: value for key, value in asdict(settings.limits).items() if flags.get(key)}
         limits = replace(sent.limits, **flagged)
         settings = replace(settings.under(sent.rules), limits=limits, opponent=())
-    check = _Checker(bot, settings, reporter, bot.source, sent).run(save_transcript)
-    if is_set_aside(os.path.basename(os.path.abspath(bot.source))):
+    opponents = opponents or list(settings.opponent)
+    check = _Checker(bot, settings, reporter, bot.source, sent, opponents).run(save_transcript)
+    if bot.choose is None and is_set_aside(os.path.basename(os.path.abspath(bot.source))):
         check.warnings.append("a tournament skips names that start with . or _")
     return check
 
@@ -109,7 +115,7 @@ def check_bot(
     log: bool = False,
 ) -> Check:
     """A hand-in gets the usual check, whatever the settings ask of an author's."""
-    usual = replace(settings, opponent=(), games=None, seed=None, log=log)
+    usual = replace(settings, games=None, seed=None, log=log)
     return _Checker(bot, usual, reporter, handed_in).run()
 
 
@@ -123,10 +129,11 @@ class _Checker:
         reporter: Reporter,
         handed_in: Path | None,
         sent: Transcript | None = None,
+        opponents: Sequence[Bot] = (),
     ) -> None:
         self._bot, self._handed_in, self._sent = bot, handed_in, sent
         self._settings, self._reporter = settings, reporter
-        self._opponents = [read_bot(name) for name in settings.opponent]
+        self._opponents = [read_bot(given) for given in opponents]
         if len(self._opponents) >= settings.rules.sides:
             room = plural(settings.rules.sides - 1, "opponent")
             raise UsageError(f"This table has room for {room}. Name fewer, or raise --seats.")
@@ -139,6 +146,8 @@ class _Checker:
         with rehearsing(setup.conditions) as setup.conditions:
             tryout = self._start()
             built, sandbox = tryout.build, setup.conditions.sandbox
+            if self._bot.choose is not None:
+                return self._check_function(Function(self._bot.choose, forfeits=True), tryout)
             if built.program is None:
                 heading = f"FAILED: {name} would not play ({built.status})."
                 why = built.reason or "", short_log(built.log)
@@ -169,15 +178,31 @@ class _Checker:
         tidy_up()
         return tryout
 
-    def _play(self, program: Program, tryout: Tryout) -> Trial:
+    def _check_function(self, function: Function, tryout: Tryout) -> Check:
+        trial, name = self._play(function, tryout), self._bot.name
+        warnings, limit = self._warnings(trial), self._settings.limits.move_time
+        if fault := trial.fault:
+            where = f"message {fault.message_id}, at seat {trial.seat} of game {trial.games}"
+            why = printable(fault.stderr.rstrip(), multiline=True)
+            return self._result(False, tryout, warnings, f"FAILED: {name} raised on {where}.", why)
+        if (slowest := trial.spent.slowest_move) > limit:
+            warnings.append(f"a move took {slowest:.3f} s, and a file may take only {limit:g} s.")
+        heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
+        untested = "A function runs in your own process, so the sandbox and limits are untested."
+        return self._result(True, tryout, warnings, heading, self._decisions(trial), untested)
+
+    def _play(self, program: Program | Function, tryout: Tryout) -> Trial:
         settings, conditions, log = self._settings, self._setup.conditions, self._log
         prepared = (prepare(one, self._setup.languages, conditions) for one in self._opponents)
-        opponents = [one.require_program(f"The opponent {one.submission.name}") for one in prepared]
-        with on_one_core():
+        rivals = (one.contestant(f"The opponent {one.entrant.name}") for one in prepared)
+        seated = [program, *rivals]
+        own, *opponents = cast(list[Program], seated)  # `spar` only hands them to a table
+        # Threads that a function started would stay on that core for good.
+        with nullcontext() if any(map(has_function, seated)) else on_one_core():
             if self._sent:
-                return resend(program, conditions, self._sent, log)
+                return resend(own, conditions, self._sent, log)
             if not tryout.failure:
-                return spar(program, conditions, opponents, settings.games, settings.seed, log)
+                return spar(own, conditions, opponents, settings.games, settings.seed, log)
         if log:
             log.add(Moment("startup"), tryout.stderr.encode().splitlines())
         hello = hello_line(settings.rules, settings.limits)
@@ -207,8 +232,11 @@ class _Checker:
         if self._sent:
             return f"OK: {name} answered every message of {self._sent.title}.", used
         heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
+        return heading, f"{self._decisions(trial)}\n{used}"
+
+    def _decisions(self, trial: Trial) -> str:
         decisions = (f"{trial.met[d]:,} {d}" for d in self._settings.rules.analyst().decisions())
-        return heading, f"{labelled({'Decisions': ', '.join(decisions)})}\n{used}"
+        return labelled({"Decisions": ", ".join(decisions)})
 
     def _result(
         self, ok: bool, tryout: Tryout, warnings: list[str], heading: str, *bodies: str
@@ -216,7 +244,8 @@ class _Checker:
         built, log, version = tryout.build, self._log, self._bot.version
         advice = "" if tryout.answered or ok else _folder_advice(self._handed_in, tryout)
         rows = labelled({"Language": built.language, "Entry": built.entry})
-        bodies += advice, f"{rows}\nHash: {version}".lstrip()
+        if self._bot.choose is None:  # which has no files to tell of
+            bodies += advice, f"{rows}\nHash: {version}".lstrip()
         verdict = "\n\n".join([heading, *(textwrap.indent(body, "  ") for body in bodies if body)])
         text, entries, omitted = verdict, None, 0
         if log:

@@ -1,6 +1,5 @@
 """Finds out whether a bot is stronger than each of its opponents."""
 
-import os
 import shlex
 import textwrap
 from collections import Counter
@@ -39,8 +38,8 @@ from arena.store.transcripts import transcript
 from arena.submissions import Submission
 from arena.text import name_key, plural, printable, shell_word
 from arena.workflows.progress import Reporter, Step
-from arena.workflows.setup import Setup, config_for
-from arena.workflows.variants import BotName, as_variant, read_bot
+from arena.workflows.setup import Setup, as_entered, config_for
+from arena.workflows.variants import Bot, as_variant, label_of, read_bot
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,8 @@ class _Entry(NamedTuple):
 
 
 def compare_bots(
-    bot: BotName | Submission,
-    opponents: Sequence[BotName | Submission],
+    bot: Bot | Submission,
+    opponents: Sequence[Bot | Submission],
     settings: Settings,
     reporter: Reporter,
     margin: float,
@@ -118,9 +117,9 @@ def compare_bots(
             if keep is None
             else leaving.enter_context(claim_results(keep, COMPARED, settings.game_file))
         )
-        config = config_for(settings, store)
+        config = config_for(settings, store, bots)
         settings = replace(settings, cluster=None, results=keep or settings.results)
-        setup = Setup(settings, bots, reporter)
+        setup = Setup(settings, as_entered(bots, store), reporter)
         first, *others = entries = _prepare(setup, labels)
         reporter.plan(
             {
@@ -145,11 +144,11 @@ def compare_bots(
         return Comparisons(list(labels[1:]), [one.play(margin, most_deals) for one in pairings])
 
 
-def _read(given: BotName | Submission, reporter: Reporter) -> tuple[Submission, str]:
+def _read(given: Bot | Submission, reporter: Reporter) -> tuple[Submission, str]:
     """With what messages are to call it."""
     if isinstance(given, Submission):
         return given, given.name
-    bot, label = read_bot(given), os.fspath(given)
+    bot, label = read_bot(given), label_of(given)
     if words := shlex.join(bot.arguments):
         reporter.note(f"There is no path {label}, so {bot.name} is started with: {words}")
     return bot, label
@@ -162,7 +161,7 @@ def _prepare(setup: Setup, labels: Sequence[str]) -> list[_Entry]:
     taken: set[str] = set()
     entries = []
     for bot, label, name in zip(bots, labels, own, strict=True):
-        bot.require_program(label)
+        bot.contestant(label)
         # new/bot.py and old/bot.py are told apart by their paths.
         base = name if claims[name_key(name)] == 1 else printable(label)
         numbered = chain([base], (f"{base} ({number})" for number in count(2)))

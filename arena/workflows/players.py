@@ -4,12 +4,10 @@ Functions and the shipped Python bots run right here. All others run in the sand
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from itertools import count
 from typing import Any
 
-from arena.bot.protocol import Choose, Session
 from arena.builds import Program, is_intact
 from arena.cache import cache_folder
 from arena.errors import UsageError
@@ -17,11 +15,10 @@ from arena.feedback.diagnose import explain
 from arena.games import GameState, Ruleset
 from arena.games.course import play_game
 from arena.games.state import Player
-from arena.limits import Limits
 from arena.records import UsageTotals
 from arena.referee.faults import classify
+from arena.referee.function import FunctionPlayer
 from arena.referee.process import LimitMonitor
-from arena.referee.protocol import hello_line
 from arena.referee.shipped import SHIPPED_IN_PYTHON, ShippedPlayer
 from arena.referee.table import BotPlayer
 from arena.reference_bots import PALACE_ONLY, PLAY_ANY_GAME
@@ -31,23 +28,23 @@ from arena.submissions import Submission
 from arena.text import name_key, plural
 from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
-from arena.workflows.variants import BotName, paths_of, read_bot
-
-Entry = Choose | BotName
+from arena.workflows.variants import Bot, paths_of, read_bot
 
 
 class Players(ExitStack):
     """One player for each entry, good for any number of games. Close it, or use it in a `with`.
 
-    `flags` are the settings for those that run in the sandbox. Their faults go to the `reporter`.
+    `flags` are the settings for those that run in the sandbox. Their faults go to `on_fault`, or
+    else to the `reporter`.
     """
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        entries: Sequence[Bot],
         rules: Ruleset,
         flags: Mapping[str, Any] | None = None,
         reporter: Reporter | None = None,
+        on_fault: Callable[[str], None] | None = None,
     ) -> None:
         super().__init__()
         settings = load_settings(flags or {}, named=paths_of(entries)).under(rules)
@@ -64,7 +61,8 @@ class Players(ExitStack):
             else:
                 bot = read_bot(entry)
                 setup = Setup(settings, [bot], reporter or Reporter())
-                self._confined.append(_ConfinedPlayer(os.fspath(entry), bot, setup, monitor))
+                tell = on_fault or setup.reporter.warn
+                self._confined.append(_ConfinedPlayer(os.fspath(entry), bot, setup, monitor, tell))
                 self._players.append(self._confined[-1])
                 self.callback(self._confined[-1].leave)
 
@@ -76,7 +74,7 @@ class Players(ExitStack):
 
 
 def play_one_game(
-    entries: Sequence[Entry],
+    entries: Sequence[Bot],
     rules: Ruleset | None,
     seed: object,
     flags: Mapping[str, Any],
@@ -105,32 +103,16 @@ def _is_bare_name(entry: object) -> bool:
     return isinstance(entry, str) and not os.path.exists(entry)
 
 
-class FunctionPlayer:
-    """Gives `choose` the very lines that a process would get, so it plays as it would there."""
-
-    def __init__(self, choose: Choose, rules: Ruleset, limits: Limits) -> None:
-        self._session, self._message_ids = Session(choose), count(1)
-        self._session.read(hello_line(rules, limits))
-
-    def start_round(self, state: GameState, seat: int, seed: int) -> None:
-        self._seat = seat
-        self._session.read(state.start_line(seat, seed))
-
-    def choose(self, state: GameState) -> int:
-        move = self._session.answer(self.read_turn(state))
-        self._session.end_move()
-        return move
-
-    def read_turn(self, state: GameState) -> dict[str, Any]:
-        return self._session.read(state.turn_line(next(self._message_ids)))
-
-    def end_round(self, state: GameState) -> None:
-        self._session.read(state.end_line(self._seat))
-
-
 class _ConfinedPlayer:
-    def __init__(self, label: str, bot: Submission, setup: Setup, monitor: LimitMonitor) -> None:
-        self._label, self._setup = label, setup
+    def __init__(
+        self,
+        label: str,
+        bot: Submission,
+        setup: Setup,
+        monitor: LimitMonitor,
+        on_fault: Callable[[str], None],
+    ) -> None:
+        self._label, self._setup, self._on_fault = label, setup, on_fault
         self._program = _program(label, bot, setup)
         self._player = BotPlayer(self._program, setup.conditions, monitor, UsageTotals())
         self._games, self._in_a_game = 0, False
@@ -154,7 +136,7 @@ class _ConfinedPlayer:
         move = self._player.choose(state)
         if fault := self._player.forfeit:
             why = explain(fault, self._setup.conditions.limits, self._program.without_paths)
-            self._setup.reporter.warn(f"{self._label} faulted ({classify(fault)[0]}): {why}")
+            self._on_fault(f"{self._label} faulted ({classify(fault)[0]}): {why}")
         return move
 
     def end_round(self, state: GameState) -> None:

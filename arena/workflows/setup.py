@@ -1,7 +1,7 @@
 """From settings to what it takes to play: languages, a sandbox, built bots and workers."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,16 +10,17 @@ from arena import cluster
 from arena.builds import Languages, load_languages
 from arena.cache import cache_folder
 from arena.errors import UsageError
+from arena.referee.shipped import shipped_by_version
 from arena.referee.table import Conditions, Playable
 from arena.reference_bots import PLAY_ANY_GAME, reference_bots_folder
-from arena.sandbox import open_sandbox
+from arena.sandbox import open_sandbox, other_system
 from arena.scheduling.batches import Runner
 from arena.scheduling.league import require_same_config
 from arena.scheduling.pool import LocalPool
 from arena.scheduling.prepare import PreparedBot, prepare_all
 from arena.settings import RULE_KEYS, Settings
 from arena.store import Results, ResultsWriter, TournamentConfig, claim_results, open_results
-from arena.store.seeds import commitment, random_seed
+from arena.store.seeds import commitment, random_seed, renewed
 from arena.submissions import Submission, find_submissions, settle_names
 from arena.submissions.filetypes import is_clutter, is_set_aside, stem_of
 from arena.text import name_key, unknown
@@ -106,25 +107,65 @@ def as_stored(
     return replace(settings, limits=replace(stored.limits, **kept))
 
 
-def claim_for_play(settings: Settings) -> AbstractContextManager[ResultsWriter]:
+def _functions_among(bots: Iterable[Submission]) -> list[str]:
+    return [bot.name for bot in bots if bot.choose is not None]
+
+
+def _require_files(bots: Iterable[Submission]) -> None:
+    if functions := _functions_among(bots):
+        raise UsageError(
+            f"The function {functions[0]} plays only in your own process, so not on a cluster. "
+            "Play without the cluster, or put the function in a file that ends with run(choose)."
+        )
+
+
+def claim_for_play(
+    settings: Settings, bots: Sequence[Submission] = ()
+) -> AbstractContextManager[ResultsWriter]:
     """Refuses a cluster that cannot be used first, before anything is built."""
     if settings.cluster:
+        _require_files(bots)
         cluster.check(settings.cluster)
     return claim_results(settings.results, game_file=settings.game_file)
 
 
-def config_for(settings: Settings, results: Results | None) -> TournamentConfig:
-    """What to play under. Refuses settings that differ from those of the stored games."""
+def as_entered(bots: Sequence[Submission], results: Results | None) -> list[Submission]:
+    """A function may have changed unseen, so in each later run it is a new version."""
+    run = len(results.runs) + 1 if results and not results.blank else 1
+    return [
+        bot if bot.choose is None or run == 1 else replace(bot, version=renewed(bot.version, run))
+        for bot in bots
+    ]
+
+
+def config_for(
+    settings: Settings, results: Results | None, bots: Sequence[Submission] = ()
+) -> TournamentConfig:
+    """What to play under. Refuses settings that differ from those of the stored games.
+
+    Results that have a function among their `bots` claim no sandbox, though the others get one.
+    """
     stored = results if results and not results.blank else None
-    seed = settings.seed
+    seed, sandbox = settings.seed, settings.sandbox
+    if results and (functions := _functions_among(bots)):
+        sandbox = "off"
+        if stored and stored.config.sandbox != sandbox:
+            raise UsageError(
+                f"{stored.folder} holds games that were all played in the sandbox, which the "
+                f"function {functions[0]} cannot be. Name another folder for the results."
+            )
     if seed is None:
         seed = stored.config.seed if stored else random_seed()
-    config = TournamentConfig(
-        settings.rules, settings.limits, settings.sandbox, seed, commitment(seed)
-    )
+    config = TournamentConfig(settings.rules, settings.limits, sandbox, seed, commitment(seed))
     if stored:
         require_same_config(stored, config)
     return config
+
+
+def _needs_no_sandbox(bots: Sequence[Submission]) -> bool:
+    """Whether they are functions, with nothing beside them but arena's own Python bots."""
+    others = [bot.version for bot in bots if bot.choose is None]
+    return len(others) < len(bots) and shipped_by_version().keys() >= set(others)
 
 
 class Setup:
@@ -142,7 +183,8 @@ class Setup:
         sources = [bot.source for bot in bots if bot.source.parent != settings.bots]
         private = [settings.bots, settings.results, settings.file, cache_folder(), *sources]
         private += [settings.rules.file, *settings.private]
-        sandbox = open_sandbox(settings.sandbox, [path for path in private if path is not None])
+        mode = "off" if other_system() and _needs_no_sandbox(bots) else settings.sandbox
+        sandbox = open_sandbox(mode, [path for path in private if path is not None])
         self.conditions = Conditions(settings.rules, settings.limits, sandbox)
 
     def describe(self) -> dict[str, object]:
@@ -166,7 +208,7 @@ class Setup:
     def runner(self, bots: Sequence[PreparedBot]) -> AbstractContextManager[Runner]:
         """One that knows each bot by its entrant's name."""
         submissions = {bot.entrant.name: bot.submission for bot in bots}
-        programs = {bot.entrant.name: bot.program for bot in bots if bot.program}
+        programs = {bot.entrant.name: bot.contestant() for bot in bots if bot.can_play}
         return self.runner_for(submissions, programs, self.settings.jobs)
 
     def runner_for(
@@ -174,5 +216,6 @@ class Setup:
     ) -> AbstractContextManager[Runner]:
         address, warn = self.settings.cluster, self.reporter.warn
         if address:
+            _require_files(self._bots)
             return cluster.connect(address, submissions, self.languages, self.conditions, warn)
         return LocalPool(programs, self.conditions, workers, warn)

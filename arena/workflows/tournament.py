@@ -17,7 +17,7 @@ from arena.store.schema import REPORTS_FOLDER
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup, claim_for_play, config_for
+from arena.workflows.setup import Setup, as_entered, claim_for_play, config_for
 from arena.workflows.stage import open_stage
 
 NAMES_LISTED = 12
@@ -29,12 +29,13 @@ def run_tournament(
 ) -> Standings:
     require_distinct_names(submissions)
     submissions = sorted(submissions, key=lambda bot: bot.name)
-    with claim_for_play(settings) as store:
-        config = config_for(settings, store)
+    with claim_for_play(settings, submissions) as store:
+        config = config_for(settings, store, submissions)
+        submissions = as_entered(submissions, store)
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()
         for bot in bots:
-            if bot.program is None:
+            if not bot.can_play:
                 reporter.warn(bot.why_not())
         require_enough_bots(store, bots, config.rules)
         with open_stage(setup, bots) as stage:

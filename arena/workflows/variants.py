@@ -1,4 +1,4 @@
-"""A bot as an author names it: a path or a shipped bot, perhaps with variables and arguments."""
+"""A bot as an author gives it: a function, a path or a shipped bot, or a variant of those two."""
 
 import os
 import re
@@ -9,19 +9,28 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from arena.bot.protocol import Choose
 from arena.errors import UsageError
-from arena.submissions import Submission, read_submission
+from arena.submissions import Submission, function_submission, read_submission
 from arena.workflows.setup import find_bot
 
 BotName = str | os.PathLike[str]
+Bot = BotName | Choose
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
 _EXAMPLE = '"DEPTH=3 mybot --fast"'
 
 
-def read_bot(given: BotName) -> Submission:
+def read_bot(given: Bot) -> Submission:
     """`mybot`, or a variant of it, as in `DEPTH=3 mybot --fast`. A path that exists wins."""
+    if callable(given):
+        return function_submission(given)
     path, variables, arguments = _parts(given)
     return _varied(read_submission(path), variables, arguments)
+
+
+def label_of(given: Bot) -> str:
+    """What messages are to call it."""
+    return function_submission(given).name if callable(given) else os.fspath(given)
 
 
 def paths_of(players: Iterable[object]) -> Iterator[Path]:
@@ -45,7 +54,9 @@ def as_compared(bot: Submission, name: str) -> Submission:
 
 def _parts(given: object) -> tuple[Path, list[str], list[str]]:
     if not isinstance(given, str | os.PathLike):
-        raise UsageError(f"Give a bot as a path or a shipped bot's name, not {given!r}.")
+        raise UsageError(
+            f"Give a bot as a function, a path or a shipped bot's name, not {given!r}."
+        )
     if not isinstance(given, str) or len(given.split()) < 2 or os.path.exists(given):
         return find_bot(given), [], []
     try:

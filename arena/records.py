@@ -98,6 +98,7 @@ class Topic(NamedTuple):
     kind: str
     detail: str  # tells the topics of one kind apart
     title: str  # what the coach does there, or when
+    advice: str = ""
 
 
 class Difference(NamedTuple):

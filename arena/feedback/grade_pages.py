@@ -2,7 +2,6 @@
 
 import sys
 import zlib
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -13,17 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from jinja2 import ChoiceLoader, FileSystemLoader, Template
+from jinja2 import Template
 
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder, key_of
 from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import explain, short_log
+from arena.feedback.pages import standalone
 from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, one_practice
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import Hashed, file_stem, replace_own_files
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
-from arena.publish.site.pages import assets, environment
 from arena.publish.site.scripts import replay_script
 from arena.records import UsageTotals
 from arena.settings import as_flags
@@ -105,12 +104,7 @@ class _Pages:
 
     def render(self, memory: Memory) -> Iterator[tuple[str, Hashed]]:
         rules, limits = self._config.rules, self._config.limits
-        site = environment()
-        site.globals.update(rules=rules, presenter=rules.presenter(), assets=dict(assets()))
-        site.filters["base64"] = lambda packed: b64encode(zlib.decompress(packed)).decode()
-        assert site.loader is not None
-        own = FileSystemLoader(Path(__file__).with_name("templates"))
-        template = site.overlay(loader=ChoiceLoader([own, site.loader])).get_template("grade.html")
+        template = standalone("grade.html", rules)
         shared = {
             "stage": self._stage.stage.name,
             "limits": limits.describe(),
@@ -158,7 +152,8 @@ class _Pages:
             "faults": list(map(self._fault, shown.examples, play.transcripts)),
             "unseen": shown.unseen,
             "practised": shown.deals,
-            "games": play.lost,
+            "games": [game[:-1] for game in play.lost],
+            "replays": {game.id: game.script for game in play.lost},
         }
 
     def _fault(self, example: tuple[str, Incident], transcript: bytes) -> tuple[object, ...]:

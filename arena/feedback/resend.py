@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from arena import cache
 from arena.builds import Program
 from arena.catalogue import greeted_rules
 from arena.decoding import decode
@@ -41,6 +42,15 @@ class Transcript(NamedTuple):
     lines: list[bytes]
     rules: Ruleset
     limits: Limits
+
+
+def keep_transcript(lines: bytes) -> Path:
+    """In the cache, so that no folder of the author's is written to unless they ask."""
+    entry = cache.cache_folder() / "transcripts" / cache.key_of(lines)[:12]
+    if not cache.use(entry):
+        with cache.filling(entry) as draft:
+            (draft / "sent.jsonl").write_bytes(lines)
+    return entry / "sent.jsonl"
 
 
 def read_transcript(path: Path, limits: Limits) -> Transcript:
@@ -111,7 +121,8 @@ def resend(program: Program, conditions: Conditions, sent: Transcript, log: Log 
                     log.forget_games()
                 if message.id is not None:
                     move = process.ask(unsent, len(message.legal))
-                    listener.moment.move = message.legal[move] if message.legal else None
+                    trial.last_move = message.legal[move] if message.legal else None
+                    listener.moment.move = trial.last_move
                     unsent = b""
                     monitor.wait_until_idle()
                 if log:

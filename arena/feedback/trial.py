@@ -35,6 +35,7 @@ class Trial:
     games: int = 0
     fault: FaultDiagnostics | None = None
     seat: int = 0  # in the last game
+    last_move: Any = None  # that it chose in a transcript
     transcript: Callable[[], Iterable[bytes]] = tuple  # what that seat's process was sent
     opponents_faults: dict[int, FaultDiagnostics] = field(default_factory=dict)  # each one's first
 

@@ -31,6 +31,10 @@ class Presenter(ABC, Generic[State]):
         """In a few words. The move may come from a transcript that somebody has edited."""
 
     @abstractmethod
+    def decision(self, state: State) -> tuple[str, list[str]]:
+        """In words: what the seat that is to move can see, and each of its legal moves."""
+
+    @abstractmethod
     def person(
         self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]
     ) -> Player:

@@ -25,6 +25,7 @@ class Ruleset(ABC):
     usual_moves: int  # choices in a game, of all seats: a guess, until games have been played
     baseline: str  # the shipped bot that a class is graded against, unless another is named
     opponent: str  # and the one that a person plays
+    coaches: tuple[str, ...] = ()  # the shipped bots that can review another, strongest first
     generic = False  # its bots get a `view` and `legal`, so those written for Palace cannot play
     chance = True  # without it, bots can play the very same game again
     opening = 0  # moves that are made at random before the bots take over

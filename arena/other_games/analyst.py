@@ -22,7 +22,7 @@ class OtherAnalyst(Analyst[OtherState]):
         """Each is as long as all before it, which suits a game of any length."""
         last = max(1 << len(state.moves).bit_length(), 4)
         moves = f"{last // 2 + 1 if last > 4 else 1} to {last}"
-        return Topic("stage", moves, f"Choosing as the coach does in moves {moves} of the game")
+        return Topic("stage", moves, f"In moves {moves} of the game")
 
     def difference(self, state: OtherState, own: int, better: int) -> Topic | None:
         kind = state.text("move_kind", state.as_json(state.legal[better], "legal"))

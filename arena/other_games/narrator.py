@@ -71,11 +71,15 @@ class Narrator:
     def _picture(self, view: str) -> str:
         if self._for_page and (svg := self._state.text("draw_svg", view)) is not None:
             return svg
-        if (text := self._state.text("draw_text", view)) is None:
-            value = json.loads(view)
-            fields = value.items() if isinstance(value, dict) else ()
-            text = "\n".join(f"{key}: {json_text(one)}" for key, one in fields) or json_text(value)
-        return printable(text.rstrip(), multiline=True)
+        return view_text(self._state, view)
+
+
+def view_text(state: OtherState, view: str) -> str:
+    if (text := state.text("draw_text", view)) is None:
+        value = json.loads(view)
+        fields = value.items() if isinstance(value, dict) else ()
+        text = "\n".join(f"{key}: {json_text(one)}" for key, one in fields) or json_text(value)
+    return printable(text.rstrip(), multiline=True)
 
 
 def move_words(state: OtherState, move: Any) -> str:

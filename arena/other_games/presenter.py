@@ -9,7 +9,7 @@ from typing import Any
 from arena.games.course import replay
 from arena.games.presenter import Presenter, Sheet
 from arena.games.state import Moves, Player
-from arena.other_games.narrator import Narrator, Step, json_text
+from arena.other_games.narrator import Narrator, Step, json_text, move_words, view_text
 from arena.other_games.ruleset import OtherGame
 from arena.other_games.state import OtherState
 from arena.records import FORFEITED, Fault, GameRecord
@@ -42,6 +42,10 @@ class OtherPresenter(Presenter[OtherState]):
 
     def move_text(self, move: Any) -> str:
         return printable(json_text(move))
+
+    def decision(self, state: OtherState) -> tuple[str, list[str]]:
+        seen = view_text(state, state.view(state.seat))
+        return seen, [move_words(state, move) for move in state.legal]
 
     def person(
         self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]

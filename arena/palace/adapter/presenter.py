@@ -15,9 +15,9 @@ from arena.palace.narration.steps import Step, last_progress, seen_by, told_roun
 from arena.palace.narration.words import asked_text, cards_text
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
-from arena.palace.view import HIDDEN, Scene
+from arena.palace.view import HIDDEN, Scene, scene_of
 from arena.records import Fault, GameRecord
-from arena.text import printable
+from arena.text import plural, printable
 
 
 class PalacePresenter(Presenter[PalaceState]):
@@ -47,6 +47,22 @@ class PalacePresenter(Presenter[PalaceState]):
             case {"action": "flip", "index": index}:
                 return printable(f"flip index {index}")
         return printable(str(move.get("action")))
+
+    def decision(self, state: PalaceState) -> tuple[str, list[str]]:
+        scene, me = scene_of(state.round), state.seat
+        lines = [f"You: {_holding(scene, me, cards_text(scene.hands[me]) or 'nothing')}"]
+        for step in range(1, self.rules.seats):
+            seat = (me + step * scene.direction) % self.rules.seats
+            if scene.status[seat] == "in":
+                who = "Next player" if len(lines) == 1 else "Then"
+                partner = " (your partner)" if step == self.rules.sides else ""
+                held = plural(len(scene.hands[seat]), "card")
+                lines.append(f"{who}{partner}: {_holding(scene, seat, held)}")
+        if scene.phase != "arrange":
+            pile = f"{cards_text(scene.pile)} (top card last)" if scene.pile else "empty"
+            asked = f"Needed: {asked_text(scene)}. {plural(scene.draw_count, 'card')} to draw."
+            lines.append(f"Pile: {pile}. {asked}")
+        return "\n".join(lines), list(map(self.move_text, state.legal))
 
     def person(
         self, names: Sequence[str], read_line: Callable[[], str], faults: Callable[[], list[Fault]]
@@ -107,6 +123,11 @@ class PalacePresenter(Presenter[PalaceState]):
             _ranks(hand), len(hand), _ranks(round.face_up[seat]), len(round.face_down[seat]),
             pile[-1] if pile else 0, len(pile), need.min, need.max, need.count, len(round.draw),
         )  # fmt: skip
+
+
+def _holding(scene: Scene, seat: int, hand: str) -> str:
+    face_up = cards_text(scene.face_up[seat]) or "nothing"
+    return f"{hand} in hand, {face_up} face up, {len(scene.face_down[seat])} face down."
 
 
 def _ranks(cards: Iterable[int]) -> str:

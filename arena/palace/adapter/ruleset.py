@@ -16,6 +16,7 @@ _POINTS_A_ROUND = 2  # roughly what the losing side of a continuous game gains
 
 class Palace(Ruleset):
     title, baseline, opponent = "Palace", "rank_order", "tactician"
+    coaches = "champion", "tactician"
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.seats, self.sides = rules, rules.seats, rules.sides

@@ -146,8 +146,10 @@
     setPlaying(false);
     clearTimeout(addressTimer);
     if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
-    const [round, move] = ["round", "move"].map((name) => Number(wanted.get(name)) || 0);
-    const reached = (frame) => frame.round >= round && frame.move >= Math.min(move, frame.moves);
+    // A `step` counts the whole game's frames, those too that the seat does not see.
+    const [round, move, step] = ["round", "move", "step"].map((it) => Number(wanted.get(it)) || 0);
+    const reached = (frame) =>
+      frame.number >= step && frame.round >= round && frame.move >= Math.min(move, frame.moves);
     const chosen = game.names.findIndex((_, number) => `${number}` === wanted.get("seat"));
     watchFrom(chosen < 0 ? null : chosen, reached);
   };

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, SupportsIndex, cast, overload
 
 from arena.errors import ArenaError, UsageError
+from arena.feedback.review import Review
 from arena.palace import Game, Move, Rules
 from arena.publish.export import decisions, exported_games
 from arena.publish.tables import render
@@ -32,6 +33,7 @@ from arena.workflows.compare import Comparison, Comparisons, compare_bots
 from arena.workflows.players import play_one_game
 from arena.workflows.positions import Positions
 from arena.workflows.progress import OnProgress, Progress, Reporter
+from arena.workflows.review import review_path
 from arena.workflows.setup import find_bot, folder_bots, require_trust
 from arena.workflows.tournament import run_tournament
 from arena.workflows.variants import Bot, paths_of
@@ -44,10 +46,12 @@ __all__ = [
     "Leaderboard",
     "Progress",
     "Results",
+    "Review",
     "UsageError",
     "check",
     "compare",
     "play",
+    "review",
     "tournament",
 ]
 
@@ -202,6 +206,20 @@ def compare(
     folder = None if keep is None else Path(keep)
     every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
     return every if isinstance(bot_b, list | tuple) else every.comparisons[0]
+
+
+def review(
+    bot: Bot,
+    *,
+    against: Bot | None = None,
+    coach: Bot | None = None,
+    output: _Path | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Review:
+    """Find out which kinds of a bot's decisions cost it points. `output` is for a page."""
+    flags, page = with_own_default(checked_keywords(settings)), Path(output) if output else None
+    return review_path(bot, against, coach, flags, Reporter(on_progress), page)
 
 
 def play(

@@ -46,11 +46,13 @@ SURFACE = {
         "leaderboard(*, baseline=None, head_to_head=False) "
         "decisions(*, bot=None, stage=None) "
         "position(game_id, move, round=0) ask(choose, game_id, move, round=0, **settings)",
+        "Review": "to_dict() page() against bot coach coach_score deals findings notes score",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
         "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, keep=None, on_progress=None, "
         "**settings)",
         "play": "(players, rules=None, seed=0, *, on_progress=None, **settings)",
+        "review": "(bot, *, against=None, coach=None, output=None, on_progress=None, **settings)",
         "tournament": "(bots=None, *, on_progress=None, **settings)",
     },
 }

@@ -6,9 +6,7 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.cli.output import reporting, say, show_as
-from arena.errors import UsageError
-from arena.files import write_output
+from arena.cli.output import reporting, show_as
 
 
 @click.command("review")
@@ -40,11 +38,6 @@ def command(
     """
     from arena.workflows.review import review_path
 
-    if output and not (output.suffix.lower() in (".html", ".htm") and output.parent.is_dir()):
-        raise UsageError(f"Cannot write {output}. Name an .html file in a folder that exists.")
     with reporting() as reporter:
-        review = review_path(bot, against, coach, flags, reporter)
+        review = review_path(bot, against, coach, flags, reporter, output)
     show_as(format, review.to_dict(), str(review))
-    if output:
-        write_output(output, [review.page().encode()])
-        say(f"Open {output} in a browser to watch the positions.")

@@ -230,7 +230,11 @@ class _Checker:
             return f"FAILED: {name} faulted ({classify(fault)[0]}) on {where}.", *why
         used = usage_table(trial.spent, limits)
         if self._sent:
-            return f"OK: {name} answered every message of {self._sent.title}.", used
+            heading = f"OK: {name} answered every message of {self._sent.title}."
+            if trial.last_move is None:
+                return heading, used
+            move = self._settings.rules.presenter().move_text(trial.last_move)
+            return heading, f"Its last answer: {move}", used
         heading = f"OK: {name} played {plural(trial.games, 'game')} without a fault."
         return heading, f"{self._decisions(trial)}\n{used}"
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from arena.catalogue import DEFAULT_RULES
@@ -13,6 +14,7 @@ from arena.feedback.diagnose import explain
 from arena.feedback.examples import examples
 from arena.feedback.reports import check_under
 from arena.feedback.review import Faults, Finding, Review
+from arena.files import write_output
 from arena.records import Topic
 from arena.referee.coaching import COACHS_FAULT
 from arena.referee.table import Coached, Playable
@@ -31,27 +33,36 @@ from arena.submissions import Submission
 from arena.text import duration, plural, printable
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, config_for
-from arena.workflows.variants import BotName, as_variant, paths_of, read_bot
+from arena.workflows.variants import Bot, as_variant, paths_of, read_bot
 
 USUAL_SECONDS = 55
 MOST_DEALS = 20_000  # the games are held in memory
 
 
 def review_path(
-    bot: BotName,
-    against: BotName | None,
-    coach: BotName | None,
+    bot: Bot,
+    against: Bot | None,
+    coach: Bot | None,
     flags: Mapping[str, Any],
     reporter: Reporter,
+    output: Path | None = None,
 ) -> Review:
+    """`output` is for its page."""
+    if output and not (output.suffix.lower() in (".html", ".htm") and output.parent.is_dir()):
+        raise UsageError(f"Cannot write {output}. Name an .html file in a folder that exists.")
     submission = read_bot(bot)
-    named = paths_of(filter(None, [bot, against, coach]))
+    named = paths_of(one for one in (bot, against, coach) if one is not None)
     settings = load_settings(flags, named=named, near=submission.source.parent)
     # In arena.toml these are the tournament's, whose seed is a secret.
     unset: Any = {key: None for key in ("seed", "deals", "finish_in") if flags.get(key) is None}
     opponent, stronger = (None if one is None else read_bot(one) for one in (against, coach))
     settings = replace(settings, bots=None, **unset)
-    return review_bot(submission, settings, reporter, opponent, stronger, bot)
+    typed = "BOT" if callable(bot) else os.fspath(bot)
+    review = review_bot(submission, settings, reporter, opponent, stronger, typed)
+    if output:
+        write_output(output, [review.page().encode()])
+        reporter.note(f"Open {output} in a browser to watch the positions.")
+    return review
 
 
 def review_bot(
@@ -60,7 +71,7 @@ def review_bot(
     reporter: Reporter,
     against: Submission | None = None,
     coach: Submission | None = None,
-    typed: object = None,
+    typed: str = "BOT",
 ) -> Review:
     """`typed` is what the author called the bot, for the commands that they are given."""
     rules, deals, seconds = settings.rules, settings.deals, settings.finish_in
@@ -78,14 +89,13 @@ def review_bot(
 
 
 class _Session:
-    def __init__(self, setup: Setup, config: TournamentConfig, typed: object) -> None:
+    def __init__(self, setup: Setup, config: TournamentConfig, typed: str) -> None:
         self._setup, self._config, self._reporter = setup, config, setup.reporter
         self._secret = sha256(f"review {config.seed}".encode()).digest()
         self._bots = _prepare(setup)
         self._names = {role: _name(bot) for role, bot in self._bots.items()}
-        label = os.fspath(typed) if isinstance(typed, str | os.PathLike) else "BOT"
         # A transcript has the rules.
-        self._check = check_under(label, replace(config, rules=DEFAULT_RULES))
+        self._check = check_under(typed, replace(config, rules=DEFAULT_RULES))
         self._step: Step | None = None
         self._title = ""
         self._games: Counter[str] = Counter()  # these three by the faulty one's role
@@ -208,11 +218,11 @@ class _Session:
 
 def _prepare(setup: Setup) -> dict[str, PreparedBot]:
     bot, opponent, *coaches = setup.prepare()
-    while len(coaches) > 1 and not coaches[0].program:
+    while len(coaches) > 1 and not coaches[0].can_play:
         setup.reporter.note(coaches.pop(0).why_not())
     bots = {BOT: bot, OPPONENT: opponent, COACH: coaches[0]}
     for role, one in bots.items():
-        one.require_program(f"The {role} {_name(one)}")
+        one.contestant(f"The {role} {_name(one)}")
     return bots
 
 

@@ -1,10 +1,12 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from arena import api
 from arena.palace import Game, make_rules
 from arena.palace.adapter.topics import difference_of
 from arena.palace.moves import FLIPS, PASS, PICKUP, Move
@@ -27,7 +29,10 @@ class Game:
     def view(self, seat):
         return {"stones": self.stones}
 """
-KINDS = "    def move_kind(self, move):\n        return 'last' if move == self.stones else 'other'\n"
+KINDS = """
+    def move_kind(self, move):
+        return "last" if move == self.stones else "other"
+"""
 PLAYS_NIM = "if 'view' in message: move = max(message['view']['stones'] % 4 - 1, 0)"
 
 
@@ -74,6 +79,17 @@ def test_an_examples_command_puts_the_bot_in_that_position_and_any_jobs_give_one
         assert example["coach_move"] in turn["legal"]
         label = {11: "J", 12: "Q", 13: "K", 14: "A"}.get(rank := example["move"]["rank"], rank)
         assert f"Its last answer: play {label}" in arena(*command).stdout
+
+
+def test_a_function_is_reviewed_and_the_caller_hears_of_the_progress(tmp_path):
+    news, page = [], tmp_path / "page.html"
+    asked = {"deals": 60, "seed": SEED, "output": page, "on_progress": news.append}
+    result = api.review(lambda turn: 0, coach="rank_order", **asked)
+    assert result.findings[0]["kind"] == "arrange"
+    assert result.to_dict()["findings"] == result.findings
+    assert page.read_text("utf-8") == result.page()
+    assert "Your bot: arrange" in str(result)
+    assert {"Watching", "Measuring"} <= {step.text for step in news if step.finished}
 
 
 def test_a_bot_that_plays_as_its_coach_does_has_no_finding(tmp_path):
@@ -152,8 +168,8 @@ def test_a_coachs_fault_is_not_the_bots(tmp_path):
 def test_the_coach_is_the_strongest_that_can_run(tmp_path):
     few = "random", "--rule=stall_limit=2", "--rule=setup=none"
     assert as_json(*few, deals=1)["coach"] == "champion"
-    (tmp_path / "arena.toml").write_text('[languages.cpp]\nbuild = "no-such-compiler"\n')
-    assert as_json(*few, deals=1, cwd=tmp_path)["coach"] == "tactician"
+    (tmp_path / "bwrap").symlink_to(shutil.which("bwrap") or "none")
+    assert as_json(*few, deals=1, env={"PATH": str(tmp_path)})["coach"] == "tactician"
 
 
 def test_a_tournaments_seed_deals_and_time_are_not_the_reviews(tmp_path):
@@ -182,7 +198,7 @@ def test_another_game_has_its_own_kinds_or_else_stages(tmp_path, source, kinds):
 
 
 def test_one_game_played_over_and_over_shows_nothing(tmp_path):
-    (game := tmp_path / "nim.py").write_text(NIM + "    CHANCE = False\n")
+    (game := tmp_path / "nim.py").write_text(NIM)
     coach, bot = add_python_bot(tmp_path, "coach", PLAYS_NIM), add_python_bot(tmp_path, "one")
     flags = "--rules", game, "--rule=dice=false", "--coach", coach, "--against", bot
     result = as_json(bot, *flags, deals=100)

@@ -19,11 +19,12 @@ def test_each_position_opens_in_the_viewer_as_the_bot_saw_it(tmp_path, visit, fl
     assert NAME in page.inner_text("h1")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     for at, example in enumerate(result["findings"][0]["examples"]):
-        position = page.locator(".position").nth(at)
-        for link, move in zip(position.locator("a.game").all(), ("move", "coach_move"), strict=True):
-            link.click()
+        position = page.locator(".example").nth(at)
+        for link, move in (0, "move"), (1, "coach_move"), (1, "coach_move"):
+            position.locator("a.game").nth(link).click()
             page.wait_for_url("**&move=*")  # which the viewer writes once it shows the position
             assert page.input_value("#view") == str(example["turn"]["seat"])
+            assert page.locator("#stage").bounding_box()["y"] > -1
             page.click("#forward")
             rank = example[move]["rank"]
             label = {11: "J", 12: "Q", 13: "K", 14: "A"}.get(rank, rank)

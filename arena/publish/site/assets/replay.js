@@ -134,10 +134,7 @@
     game = loaded ?? null;
     const problem = viewer.dataset.ids.split(" ").includes(id) ? "failed" : "missing";
     showPage(game ? {} : { problem });
-    if (!game) return false;
-    stage.scrollIntoView({ block: "nearest" });
-    stage.focus({ preventScroll: true });
-    return true;
+    return Boolean(game);
   };
 
   const followAddress = async () => {
@@ -146,6 +143,8 @@
     setPlaying(false);
     clearTimeout(addressTimer);
     if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
+    stage.scrollIntoView({ block: "nearest" });
+    stage.focus({ preventScroll: true });
     // A `step` counts the whole game's frames, those too that the seat does not see.
     const [round, move, step] = ["round", "move", "step"].map((it) => Number(wanted.get(it)) || 0);
     const reached = (frame) =>

@@ -25,6 +25,7 @@ from arena.trust import settings_file_in as settings_file_in
 from arena.trust import user_file, vetted
 
 DAY = 86_400
+OWN_COMMANDS = "check, compare, review, tune and play"  # which take the user's own default
 _MOST_JOBS = MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else 512
 
 
@@ -256,7 +257,7 @@ def named_game_file(typed: object) -> Path | None:
 
 
 def own_sandbox() -> str:
-    """The user's default for `check`, `compare` and `play`. No other command may ask for it."""
+    """The user's default for the OWN_COMMANDS. No other command may ask for it."""
     if not ((path := user_file()).is_absolute() and os.path.isfile(path)):
         return "auto"
     file, mode = read_toml(path), "auto"
@@ -270,11 +271,11 @@ def own_sandbox() -> str:
 def save_own_sandbox(typed: str) -> None:
     mode = _convert("sandbox", typed, "--sandbox")
     user_file().parent.mkdir(parents=True, exist_ok=True)
-    replace_file(user_file(), f'# For arena check, compare and play.\nsandbox = "{mode}"\n')
+    replace_file(user_file(), f'# For arena {OWN_COMMANDS}.\nsandbox = "{mode}"\n')
 
 
 def with_own_default(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """The flags of `check`, `compare` or `play`, as if the user had typed their own default."""
+    """The flags of one of the OWN_COMMANDS, as if the user had typed their own default."""
     is_off = flags.get("sandbox") is None and own_sandbox() == "off"
     return {**flags, "sandbox": "off"} if is_off else dict(flags)
 

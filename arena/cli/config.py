@@ -20,10 +20,10 @@ from arena.cli.output import show
 def command(sandbox: str | None, folder: Path | None) -> None:
     """Show or set your own default for --sandbox, or trust a folder's settings.
 
-    The default applies to check, compare and play, in every folder, and to no other command. On
-    Windows and macOS, which have no sandbox, it saves you typing --sandbox off each time.
+    The default applies to check, compare, review, tune and play, in every folder, and to no other
+    command. On Windows and macOS, which have no sandbox, it saves you typing --sandbox off.
     """
-    from arena.settings import own_sandbox, save_own_sandbox
+    from arena.settings import OWN_COMMANDS, own_sandbox, save_own_sandbox
     from arena.trust import trust, trusted_list, user_file
 
     if folder is not None:
@@ -33,7 +33,7 @@ def command(sandbox: str | None, folder: Path | None) -> None:
     if sandbox is not None:
         save_own_sandbox(sandbox)
     mode = own_sandbox()
-    show(f"sandbox = {mode}, for check, compare and play. It is kept in {user_file()}.")
+    show(f"sandbox = {mode}, for {OWN_COMMANDS}. It is kept in {user_file()}.")
     if mode == "off":
         show("Any bot that you name there can do whatever you can on this machine.")
         show("To undo this: arena config --sandbox auto")

@@ -45,7 +45,7 @@ def _results_folder(_: click.Context, __: click.Parameter, typed: str | None) ->
 
 
 def _sandbox(context: click.Context, _: click.Parameter, typed: str | None) -> str | None:
-    if context.command.name not in ("check", "compare", "play"):
+    if context.command.name not in ("check", "compare", "review", "tune", "play"):
         return typed
     from arena.settings import with_own_default
 

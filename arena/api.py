@@ -172,6 +172,7 @@ def compare(
     bot_a: Bot,
     bot_b: Bot,
     *,
+    against: Bot | None = ...,
     margin: float = ...,
     max_games: int = ...,
     keep: _Path | None = ...,
@@ -183,6 +184,7 @@ def compare(
     bot_a: Bot,
     bot_b: _Bots,
     *,
+    against: Bot | None = ...,
     margin: float = ...,
     max_games: int = ...,
     keep: _Path | None = ...,
@@ -193,18 +195,23 @@ def compare(
     bot_a: Bot,
     bot_b: Bot | _Bots,
     *,
+    against: Bot | None = None,
     margin: float = 2,
     max_games: int = 20_000,
     keep: _Path | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Comparison | Comparisons:
-    """Play a bot against another, or each of a list, until it is known which is stronger."""
+    """Play a bot against another, or each of a list, until it is known which is stronger.
+
+    With `against`, they play that bot instead, on the same deals.
+    """
     opponents = bot_b if isinstance(bot_b, list | tuple) else [bot_b]
     flags = with_own_default(checked_keywords(settings))
-    chosen = load_settings(flags, named=paths_of([bot_a, *opponents]))
-    folder = None if keep is None else Path(keep)
-    every = compare_bots(bot_a, opponents, chosen, Reporter(on_progress), margin, max_games, folder)
+    third = [] if against is None else [against]
+    chosen = load_settings(flags, named=paths_of([bot_a, *opponents, *third]))
+    folder, reporter = None if keep is None else Path(keep), Reporter(on_progress)
+    every = compare_bots(bot_a, opponents, chosen, reporter, margin, max_games, folder, against)
     return every if isinstance(bot_b, list | tuple) else every.comparisons[0]
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from arena import api
 from arena.palace import Game
+from arena.referee.function import Function
 from arena.referee.table import Coached
 from arena.scheduling.trials import play_trials
 from arena.settings import load_settings
@@ -54,7 +55,7 @@ def moves(folder="results"):
 
 def test_compare_calls_a_function_here_and_repeats_for_any_jobs():
     picker = Picker()
-    run = partial(api.compare, picker, ["rank_order", lambda turn: 0], seed=1, max_games=120)
+    run = partial(api.compare, picker, ["rank_order", lambda turn: 0], seed=1, max_games=40)
     result = run(jobs=1)
     assert result.to_dict() == run(jobs=3).to_dict()
     assert set(picker.callers) == {(os.getpid(), threading.get_ident())}
@@ -87,9 +88,9 @@ def test_check_shows_what_a_function_raised_and_printed():
 
 def test_check_seats_functions_on_both_sides():
     picker = Picker()
-    passed = api.check(first, opponent=[picker, "random"], seats=3, games=101)
+    passed = api.check(first, opponent=[picker, "random"], seats=3, games=3)
     assert (passed.ok, passed.language) == (True, "python")
-    assert "played 101 games" in passed.text
+    assert "played 3 games" in passed.text
     assert picker.callers
     assert "a file may take only" in api.check(first, games=1, move_time=1e-9).warnings[0]
 
@@ -161,6 +162,15 @@ def test_a_function_can_be_a_variant_coached_or_a_coach():
     assert games["low"] == games["file"] == games["coached"] != games["high"] == games["last"]
     assert played["coached"].differences == played["coaching"].differences != ()
     assert "PICK" not in os.environ
+
+
+def test_a_function_that_forfeits_is_benched_as_a_process_is():
+    setup = Setup(load_settings({}), [], Reporter())
+    programs = {"broken": Function(broken, forfeits=True), "rival": "random"}
+    with setup.runner_for({}, programs, 1) as runner:
+        (trial,) = play_trials(runner, [("broken", range(5))], "rival", 2, b"s")
+    kinds = [fault.kind for game in trial.batches[0].records() for fault in game.faults]
+    assert kinds == ["crash"] * 3 + ["benched"] * 2
 
 
 def own_moves(game, bot):

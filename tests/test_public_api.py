@@ -38,7 +38,8 @@ SURFACE = {
     arena.api: {
         "ArenaError": "",
         "Check": "to_dict() entry language log ok reason text warnings",
-        "Comparison": "to_dict() faults first_faults games high low score text verdict",
+        "Comparison": "to_dict() faults first_faults games high low score text verdict "
+        "difference score_b",
         "Comparisons": "to_dict() comparisons opponents",
         "Leaderboard": "to_dict()",
         "Progress": "done finished kind outlook text total unit",
@@ -49,8 +50,8 @@ SURFACE = {
         "Review": "to_dict() page() against bot coach coach_score deals findings notes score",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
-        "compare": "(bot_a, bot_b, *, margin=2, max_games=20000, keep=None, on_progress=None, "
-        "**settings)",
+        "compare": "(bot_a, bot_b, *, against=None, margin=2, max_games=20000, keep=None, "
+        "on_progress=None, **settings)",
         "play": "(players, rules=None, seed=0, *, on_progress=None, **settings)",
         "review": "(bot, *, against=None, coach=None, output=None, on_progress=None, **settings)",
         "tournament": "(bots=None, *, on_progress=None, **settings)",

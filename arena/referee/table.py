@@ -135,7 +135,7 @@ class BotPlayer:
 
 
 class _FunctionSeat(BotPlayer):
-    """It starts afresh whenever a process would."""
+    """It starts afresh, or is benched, whenever a process would be."""
 
     def __init__(self, function: Function, conditions: Conditions, spending: UsageTotals) -> None:
         self.seat, self.forfeit, self.on_log = 0, None, None
@@ -156,13 +156,16 @@ class _FunctionSeat(BotPlayer):
         pass
 
     def leave(self, gracefully: bool = True) -> None:
-        self._has_left = True
+        self._has_left, self.forfeit = True, None
 
     def start_round(self, state: GameState, seat: int, seed: int) -> None:
         self.seat = seat
         self._player.start_round(state, seat, seed)
 
     def choose(self, state: GameState) -> int:
+        if self._has_left:
+            self.forfeit = FaultDiagnostics("benched")
+            return FORFEITED
         move = self._player.choose(state)
         self.forfeit = self._player.fault
         return move

@@ -21,22 +21,26 @@ _INTERVAL_ERRORS = 2.4
 
 class Comparison(NamedTuple):
     verdict: Verdict
-    score: float  # A's share of the points
+    score: float  # A's share of the points, or in a paired test A's less B's
     low: float
     high: float
 
 
-def verdict_of(low: float, high: float, margin: float) -> Verdict:
-    """What an interval says, once no more games are to come."""
-    if low > 0.5 or high < 0.5:
-        return "a" if low > 0.5 else "b"
-    return "equal" if 0.5 - margin < low and high < 0.5 + margin else "undecided"
+def verdict_of(low: float, high: float, margin: float, even: float = 0.5) -> Verdict:
+    """What an interval says, once no more games are to come. Equal bots would score `even`."""
+    if low > even or high < even:
+        return "a" if low > even else "b"
+    return "equal" if even - margin < low and high < even + margin else "undecided"
 
 
 class SequentialTest:
-    def __init__(self, margin: float) -> None:
-        """`margin` is the least edge that matters, as a share of the points: 0.02 for 52%."""
+    def __init__(self, margin: float, paired: bool = False) -> None:
+        """`margin` is the least edge that matters, as a share of the points: 0.02 for 52%.
+
+        If it is `paired`, a score is A's against a third bot less B's, and so from -1 to 1.
+        """
         self.deals = 0
+        self._even, self._least = (0.0, -1.0) if paired else (0.5, 0.0)
         self._margin = margin
         self._sum = 0.0
         self._squares = 0.0
@@ -44,28 +48,28 @@ class SequentialTest:
     def add(self, score: float) -> None:
         """A's mean score over the games of one deal."""
         self.deals += 1
-        self._sum += score - 0.5
-        self._squares += (score - 0.5) ** 2
+        self._sum += score - self._even
+        self._squares += (score - self._even) ** 2
 
     def result(self, weight: float = 1.0, is_last: bool = False) -> Comparison:
         """Each deal counts at `weight`. It ends with a verdict, ONLY_REPEATS or the last deal."""
         if not self.deals:
-            return Comparison("undecided", 0.5, 0.0, 1.0)
+            return Comparison("undecided", self._even, self._least, 1.0)
         edge, different = self._sum / self.deals, self.deals * weight
         variance = self._variance(edge, weight)
         reach = _INTERVAL_ERRORS * math.sqrt(variance / different)
-        score = 0.5 + edge
-        low, high = max(score - reach, 0.0), min(score + reach, 1.0)
+        score = self._even + edge
+        low, high = max(score - reach, self._least), min(score + reach, 1.0)
         ends = is_last or weight <= ONLY_REPEATS or self._knows(edge, variance, different)
-        verdict = verdict_of(low, high, self._margin) if ends else "undecided"
+        verdict = verdict_of(low, high, self._margin, self._even) if ends else "undecided"
         return Comparison(verdict, score, low, high)
 
     def _variance(self, edge: float, weight: float) -> float:
         if self.deals * weight < FEWEST_DEALS:
-            return 0.25  # the most that a score can vary
+            return (1 - self._even) ** 2  # the most that a score can vary
         observed = (self._squares - self.deals * edge**2) / (self.deals - 1 / weight)
-        # Bots that play alike split every deal. One could still lead by the margin through rare
-        # deals that it wins outright, and the scores would then vary by this much.
+        # Bots that play alike are even on every deal. One could still lead by the margin through
+        # rare deals on which it wins one game more, and the scores would then vary by this much.
         return max(observed, self._margin * (0.5 - self._margin))
 
     def _knows(self, edge: float, variance: float, deals: float) -> bool:

@@ -56,6 +56,17 @@ def compared_lineup(
 ) -> tuple[Lineup, bytes]:
     """Two bots and their copies. Names have no bearing on the secret, so variants share deals."""
     _, secret = form_lineup(seed, {version.partition("+")[0]: version for version in versions})
+    return _with_secret(secret, bots, versions)
+
+
+def paired_lineup(seed: str, bots: Sequence[str], versions: Sequence[str]) -> tuple[Lineup, bytes]:
+    """One of two that are compared, then the copies of a third. All of these share their deals."""
+    return _with_secret(sha256(json.dumps(["paired", seed]).encode()).digest(), bots, versions)
+
+
+def _with_secret(
+    secret: bytes, bots: Sequence[str], versions: Sequence[str]
+) -> tuple[Lineup, bytes]:
     public_id = sha256(b"id" + secret + json.dumps([*bots, *versions]).encode()).hexdigest()[:14]
     return Lineup(public_id, tuple(bots), tuple(versions)), secret
 
@@ -64,8 +75,10 @@ def form_again(seed: str, kind: str, lineup: Lineup) -> tuple[Lineup, bytes]:
     """What a stored lineup's names and hashes give, in a stage of this kind."""
     if kind == GRADE:
         return graded_lineup(seed, lineup.bots, lineup.versions)
-    if kind == COMPARED.kind:
-        return compared_lineup(seed, lineup.bots, lineup.versions)
+    if kind == COMPARED.kind:  # one folder may hold both sorts, which their ids tell apart
+        paired = paired_lineup(seed, lineup.bots, lineup.versions)
+        is_paired = paired[0] == lineup
+        return paired if is_paired else compared_lineup(seed, lineup.bots, lineup.versions)
     return form_lineup(seed, dict(zip(lineup.bots, lineup.versions, strict=False)))
 
 

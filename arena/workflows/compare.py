@@ -16,7 +16,8 @@ from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
 from arena.publish.saved import save_leaderboard
-from arena.scheduling.compare import A, B, Match, compare, games_a_deal, tables
+from arena.scheduling.batches import span_end
+from arena.scheduling.compare import A, B, C, Match, compare, games_a_deal, tables
 from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings import compute_standings
@@ -33,7 +34,7 @@ from arena.store import (
     claim_results,
 )
 from arena.store.repeats import REMEDY, counted_as
-from arena.store.seeds import compared_lineup, deal_key
+from arena.store.seeds import compared_lineup, deal_key, paired_lineup
 from arena.store.transcripts import transcript
 from arena.submissions import Submission
 from arena.text import name_key, plural, printable, shell_word
@@ -44,19 +45,24 @@ from arena.workflows.variants import Bot, as_variant, label_of, read_bot
 
 @dataclass(frozen=True)
 class Comparison:
-    """`score` is A's share of the points. `str` gives it all as `arena compare` prints it."""
+    """`score` is A's share of the points. `str` gives it all as `arena compare` prints it.
+
+    Against a third bot, `low` and `high` are those of the `difference`.
+    """
 
     verdict: Verdict
     score: float
     low: float
     high: float
     games: int
-    faults: dict[str, int]  # of "a" and "b"
+    faults: dict[str, int]  # of "a", "b" and any third bot, "c"
     first_faults: list[dict[str, Any]]  # one for each bot that faulted. They quote its stderr
     text: str
+    score_b: float | None = None  # against the third bot
+    difference: float | None = None  # `score` less `score_b`
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "text"}
+        return {k: value for k, value in vars(self).items() if k != "text" and value is not None}
 
     def __str__(self) -> str:
         return self.text
@@ -91,20 +97,22 @@ def compare_bots(
     margin: float,
     max_games: int,
     keep: Path | None = None,
+    against: Bot | None = None,
 ) -> Comparisons:
     """`margin` is the least edge that matters, in points: 2 means a score of 52%.
 
-    `keep` is a results folder for the games.
+    `keep` is a results folder for the games. With `against`, all play that bot, not each other.
     """
-    bots, labels = zip(*(_read(given, reporter) for given in (bot, *opponents)), strict=True)
+    paired = against is not None
+    named = [bot, *opponents] if against is None else [bot, *opponents, against]
+    bots, labels = zip(*(_read(given, reporter) for given in named), strict=True)
     if not (isinstance(margin, int | float) and 0 < margin < 50):
         raise UsageError(f"--margin must be above 0 and under 50 (2 means 52%), not {margin!r}.")
     if not opponents:
         raise UsageError("Name at least one opponent.")
-    rules = settings.rules
-    most_deals = max_games // games_a_deal(rules.sides)
-    if most_deals < 1:
-        raise UsageError(f"One deal takes {games_a_deal(rules.sides)} games. Raise --max-games.")
+    sides = settings.rules.sides
+    if (most_deals := max_games // games_a_deal(sides, paired)) < 1:
+        raise UsageError(f"One deal takes {games_a_deal(sides, paired)} games. Raise --max-games.")
     for one in bots:
         if keep is not None and keep.resolve().is_relative_to(one.source.resolve()):
             raise UsageError(
@@ -120,11 +128,14 @@ def compare_bots(
         config = config_for(settings, store, bots)
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, as_entered(bots, store), reporter)
-        first, *others = entries = _prepare(setup, labels)
+        copies = [1] * (len(bots) - 1) + [sides - 1] if paired else [(sides + 1) // 2] * len(bots)
+        first, *others = entries = _prepare(setup, labels, copies)
+        third = {C: others.pop()} if paired else {}
         reporter.plan(
             {
                 "A": first.label,
                 "B": ", then ".join(other.label for other in others),
+                "Against": third and f"C, {third[C].label}, on the same deals",
                 **setup.describe(),
                 "Margin": _points(margin),
                 # One from arena.toml may be a tournament's secret.
@@ -132,16 +143,18 @@ def compare_bots(
                 "Results": keep,
             }
         )
+        keeper = None
         if store is not None:
             logs = {
                 entry.bot.entrant._replace(name=name): entry.bot.log
                 for entry in entries
                 for name in entry.names
             }
-            lineups = len(others) * len(tables(rules.sides))
-            leaving.enter_context(_stored_run(store, config, logs, lineups))
-        pairings = (_Pairing(setup, config, store, {A: first, B: other}) for other in others)
-        return Comparisons(list(labels[1:]), [one.play(margin, most_deals) for one in pairings])
+            lineups = len(others) + 1 if paired else len(others) * len(tables(sides))
+            keeper = leaving.enter_context(_stored_run(store, config, logs, lineups))
+        pairings = (_Pairing(setup, config, keeper, {A: first, B: one, **third}) for one in others)
+        comparisons = [pairing.play(margin, most_deals) for pairing in pairings]
+        return Comparisons([other.label for other in others], comparisons)
 
 
 def _read(given: Bot | Submission, reporter: Reporter) -> tuple[Submission, str]:
@@ -154,27 +167,55 @@ def _read(given: Bot | Submission, reporter: Reporter) -> tuple[Submission, str]
     return bot, label
 
 
-def _prepare(setup: Setup, labels: Sequence[str]) -> list[_Entry]:
+def _prepare(setup: Setup, labels: Sequence[str], copies: Sequence[int]) -> list[_Entry]:
     bots = setup.prepare()
     own = [as_variant(bot.submission, bot.entrant.name) for bot in bots]
-    claims, copies = Counter(map(name_key, own)), (setup.settings.rules.sides + 1) // 2
+    claims = Counter(map(name_key, own))
     taken: set[str] = set()
     entries = []
-    for bot, label, name in zip(bots, labels, own, strict=True):
+    for bot, label, name, wanted in zip(bots, labels, own, copies, strict=True):
         bot.contestant(label)
         # new/bot.py and old/bot.py are told apart by their paths.
         base = name if claims[name_key(name)] == 1 else printable(label)
         numbered = chain([base], (f"{base} ({number})" for number in count(2)))
-        names = list(islice((one for one in numbered if name_key(one) not in taken), copies))
+        names = list(islice((one for one in numbered if name_key(one) not in taken), wanted))
         taken.update(map(name_key, names))
         entries.append(_Entry(bot, label, names))
     return entries
 
 
+class _Keeper:
+    """Stores each game once, though an earlier run or another pairing may have played it too.
+
+    A batch that a verdict cut short waits for the end of the run, as the next pairing may play
+    more of it. Stored in two parts, it would not repeat for a bot that remembers earlier games.
+    """
+
+    def __init__(self, store: ResultsWriter) -> None:
+        self.store = store
+        self._cut_short: list[StoredBatch] = []
+
+    def add(self, batch: StoredBatch) -> None:
+        if batch.first_deal + batch.deals == span_end(batch.first_deal):
+            self._write(batch)
+        else:
+            self._cut_short.append(batch)
+
+    def finish(self) -> None:
+        for batch in sorted(self._cut_short, key=lambda batch: (batch.first_deal, -batch.deals)):
+            self._write(batch)
+
+    def _write(self, batch: StoredBatch) -> None:
+        stored = self.store.stored_deals(batch.lineup.id)
+        known = max((deals.stop for turn, deals in stored if turn == batch.rotation), default=0)
+        if known < (end := batch.first_deal + batch.deals):
+            self.store.add_batch(batch.only(range(known, end)))
+
+
 @contextmanager
 def _stored_run(
     store: ResultsWriter, config: TournamentConfig, build_logs: Mapping[Entrant, str], lineups: int
-) -> Iterator[None]:
+) -> Iterator[_Keeper]:
     """Comparing into the folder again adds another run, as a tournament does."""
     keep_unfinished_standings(store)
     with store.transaction():
@@ -183,7 +224,10 @@ def _stored_run(
         store.set_entrants(build_logs)
         run = store.add_run(0, lineups, 0)  # how many games it takes is not known yet
     store.begin_playing()
-    yield
+    try:
+        yield (keeper := _Keeper(store))
+    finally:
+        keeper.finish()
     batches = [batch for _, batches in store.counting_deals() for batch in batches]
     most_deals = max((first + deals for first, deals in batches), default=0)
     store.revise_plan(most_deals, sum(deals for _, deals in batches))
@@ -198,18 +242,20 @@ class _Pairing:
 
     _setup: Setup
     _config: TournamentConfig
-    _store: ResultsWriter | None
-    _entries: dict[str, _Entry]  # by A and B
+    _keeper: _Keeper | None
+    _entries: dict[str, _Entry]  # by A, B and any C
     _first_faults: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def play(self, margin: float, most_deals: int) -> Comparison:
         sides, seed, entries = self._config.rules.sides, self._config.seed, self._entries
-        reporter = self._setup.reporter
-        step = Step(reporter, "Comparing", most_deals * games_a_deal(sides), "games at most")
+        reporter, paired = self._setup.reporter, C in entries
+        most_games = most_deals * games_a_deal(sides, paired)
+        step = Step(reporter, "Comparing", most_games, "games at most")
 
         def report(match: Match, finished: bool = False) -> None:
             step.done = match.games
-            step.report(f"A scores {_score(match)}", finished=finished)
+            outlook = f"A less B is {_difference(match)}" if paired else f"A scores {_score(match)}"
+            step.report(outlook, finished=finished)
 
         bots = [e.bot._replace(entrant=e.bot.entrant._replace(name=x)) for x, e in entries.items()]
         versions = {bot.entrant.name: bot.entrant.version for bot in bots}
@@ -220,19 +266,28 @@ class _Pairing:
             )
         report(match, finished=True)
 
-        verdict, *figures = match.comparison
-        a, b = (f"{side.upper()} ({entry.label})" for side, entry in entries.items())
+        verdict, score, low, high = match.comparison
+        a, b, *c = (f"{side.upper()} ({entry.label})" for side, entry in entries.items())
+        there = f" against {c[0]}" if paired else ""
         advice = "Raise --max-games or --margin."
         if verdict == "undecided" and match.over:
             reporter.warn("stopped early, as new deals only repeat the same games.")
             advice = f"{REMEDY}."
+        contest = f"Whether {a} or {b} is stronger{there}" if paired else f"{a} against {b}"
         sentence = {
-            "a": f"{a} is stronger than {b}.",
-            "b": f"{b} is stronger than {a}.",
-            "equal": f"{a} and {b} are equal: any edge is under {_points(margin)}.",
-            "undecided": f"{a} against {b} is undecided. {advice}",
+            "a": f"{a} is stronger than {b}{there}.",
+            "b": f"{b} is stronger than {a}{there}.",
+            "equal": f"{a} and {b} are equal{there}: any edge is under {_points(margin)}.",
+            "undecided": f"{contest} is undecided. {advice}",
         }[verdict]
-        lines = [sentence, f"A scored {_score(match)} in {plural(match.games, 'game')}."]
+        played = plural(match.games, "game")
+        lines, of_pair = [sentence, f"A scored {_score(match)} in {played}."], []
+        if paired:
+            of_pair, score = [match.score_b, score], match.score_b + score
+            lines[1] = (
+                f"A scored {score:.1%} and B {match.score_b:.1%}, in {played} in all. "
+                f"The difference is {_difference(match)}."
+            )
         if match.weight < 1:
             lines.append(counted_as(match.games * match.weight))
         faults = [fault for _, fault in sorted(self._first_faults.items())]
@@ -241,20 +296,18 @@ class _Pairing:
             reporter.warn(f"{entries[fault['bot']].label} faulted {times}.")
             advice = f"To see the first ({fault['kind']}) again:\n    {fault['reproduce']}"
             lines.append(f"{fault['bot'].upper()} faulted {times}. {advice}")
-        score, low, high = (round(figure, DIGITS) for figure in figures)
-        text = "\n".join(lines)
-        return Comparison(verdict, score, low, high, match.games, match.faults, faults, text)
+        score, low, high, *of_pair = (round(one, DIGITS) for one in (score, low, high, *of_pair))
+        told = match.games, match.faults, faults, "\n".join(lines)
+        return Comparison(verdict, score, low, high, *told, *of_pair)
 
     def _take(self, batch: StoredBatch) -> None:
         table = batch.lineup.bots
         names = [self._entries[x].names[table[:at].count(x)] for at, x in enumerate(table)]
-        lineup, secret = compared_lineup(self._config.seed, names, batch.lineup.versions)
+        form = paired_lineup if C in table else compared_lineup
+        lineup, secret = form(self._config.seed, names, batch.lineup.versions)
         batch = batch._replace(lineup=lineup)
-        if self._store is not None:  # less the deals that an earlier run has stored
-            stored = self._store.stored_deals(lineup.id)
-            known = max((deals.stop for turn, deals in stored if turn == batch.rotation), default=0)
-            if known < (end := batch.first_deal + batch.deals):
-                self._store.add_batch(batch.only(range(known, end)))
+        if self._keeper is not None:
+            self._keeper.add(batch)
         for incident in batch.incidents():
             if (side := table[incident.bot]) not in self._first_faults:
                 self._first_faults[side] = self._report_fault(side, batch, secret, incident)
@@ -264,7 +317,7 @@ class _Pairing:
     ) -> dict[str, Any]:
         config, (bot, label, _) = self._config, self._entries[side]
         fault, games, at = incident.fault, batch.games(), incident.deal - batch.first_deal
-        if self._store is None:
+        if self._keeper is None:
             game = None
             keyed = [(deal_key(secret, one.deal), one.record) for one in games]
             path = _save(transcript(config.rules, config.limits, keyed, at, fault.seat))
@@ -273,7 +326,7 @@ class _Pairing:
             command = f"{check} --transcript {shell_word(path)}"
         else:
             game = games[at].id
-            command = check_game(label, game, self._store)
+            command = check_game(label, game, self._keeper.store)
         why = explain(incident.diagnostics, config.limits, bot.require_program().without_paths)
         where = f"game {game}" if game else f"deal {incident.deal}"
         self._setup.reporter.warn(
@@ -302,6 +355,12 @@ def _save(lines: Iterable[bytes]) -> Path:
 
 def _points(margin: float) -> str:
     return f"{margin:g} point{'s' * (margin != 1)}"
+
+
+def _difference(match: Match) -> str:
+    _, *shares = match.comparison
+    mean, low, high = (f"{100 * share:+.1f}" if share else "0" for share in shares)
+    return f"{mean} points ({low} to {high})"
 
 
 def _score(match: Match) -> str:

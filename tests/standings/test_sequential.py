@@ -3,11 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.standings.sequential import SequentialTest
+from benchmarks import ratings_paired
 from benchmarks.ratings_compare import simulate
 
 
-def run(pattern, margin=0.02, most=5000):
-    test = SequentialTest(margin)
+def run(pattern, margin=0.02, most=5000, paired=False):
+    test = SequentialTest(margin, paired)
     while test.result().verdict == "undecided" and test.deals < most:
         test.add(pattern[test.deals % len(pattern)])
     return test.result(is_last=True), test.deals
@@ -71,3 +72,31 @@ def test_a_clear_edge_takes_a_few_hundred_games():
     outcome = simulate(0.6, decisive=0.4, runs=100)
     assert outcome.a == 1
     assert outcome.games < 500
+
+
+@pytest.mark.not_quick
+@pytest.mark.parametrize("most_deals", [30, 10_000])
+def test_paired_equals_seldom_produce_a_winner(most_deals):
+    outcome = ratings_paired.simulate(ratings_paired.shaped(0, 0.3), 0, most_deals, 1000, 0.05)
+    assert outcome.a + outcome.b <= 0.06
+
+
+def test_a_paired_difference_of_the_margin_is_found():
+    assert ratings_paired.simulate(ratings_paired.shaped(-0.05, 0.3), 0, 10_000, 500, 0.05).b > 0.93
+
+
+@settings(derandomize=True, deadline=None, max_examples=80)
+@given(
+    st.lists(st.sampled_from([-1, -0.5, 0, 0, 0.5, 1]), min_size=1, max_size=30),
+    st.floats(0.05, 0.45),
+    st.sampled_from([1, 7, 30, 99, 5000]),
+)
+def test_the_interval_of_a_difference_never_contradicts_the_verdict(pattern, margin, most):
+    (verdict, difference, low, high), _ = run(pattern, margin, most, paired=True)
+    assert -1 <= low <= difference <= high <= 1
+    assert {
+        "a": low > 0,
+        "b": high < 0,
+        "equal": -margin < low <= 0 <= high < margin,
+        "undecided": low <= 0 <= high,
+    }[verdict]

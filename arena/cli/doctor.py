@@ -33,13 +33,13 @@ def command() -> None:
 
 def _show_self_test() -> None:
     from arena.sandbox import FORCE, NO_SANDBOX_ADVICE, other_system
-    from arena.settings import own_sandbox
+    from arena.settings import OWN_COMMANDS, own_sandbox
 
     if system := other_system():
         click.secho(f"\nSandbox: none on {system}.", bold=True)
         _line("note", "Arena's own small bots, above, ran without one.")
         if own_sandbox() == "off":
-            _line("note", "By your own default, check, compare and play run bots unconfined.")
+            _line("note", f"By your own default, {OWN_COMMANDS} run bots unconfined.")
         raise ArenaError(f"Nothing confines a bot here.\n{NO_SANDBOX_ADVICE}")
     from arena.sandbox.linux.backends import first_working
     from arena.sandbox.linux.selftest import breaches

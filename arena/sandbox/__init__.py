@@ -30,7 +30,7 @@ __all__ = [
 FORCE = "ARENA_SANDBOX_BACKEND"
 TRUSTED_BOTS = (
     "For bots that you trust as your own code, pass --sandbox off. To make that your default for "
-    "check, compare and play, run this once: arena config --sandbox off"
+    "check, compare, review, tune and play, run this once: arena config --sandbox off"
 )
 _LINUX = "Linux: WSL 2 on Windows, or a virtual machine"
 NO_SANDBOX_ADVICE = f"{TRUSTED_BOTS}\nFor other people's bots, run arena inside {_LINUX}."

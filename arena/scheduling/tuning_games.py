@@ -54,6 +54,7 @@ class Heats:
     on_games: Callable[[int], None] = lambda _: None
     records: dict[Candidate, Record] = field(default_factory=dict)
     faults: dict[Candidate, tuple[StoredBatch, Incident]] = field(default_factory=dict)
+    thinking: dict[Candidate, float] = field(default_factory=dict)  # seconds a game, of late
     opponents_faults: int = 0
     was_cut: bool = False  # whether anything went unplayed for lack of time
     # From the latest step: the seconds that the bots think in a deal, and all else in a trial.
@@ -131,6 +132,8 @@ class Heats:
     def _take(self, candidate: Candidate, trial: Trial) -> None:
         record, games = self.records[candidate], [batch.records() for batch in trial.batches]
         record.scores += trial.scores().tolist()
+        used = trial.batches[0].spending()[0]
+        self.thinking[candidate] = (used.cpu + used.asleep) / trial.batches[0].deals
         for rotations in zip(*games, strict=True):
             rounds = [one for game in rotations for one in game.rounds]
             record.courses.append(hash(tuple(tuple(one.moves) for one in rounds)))

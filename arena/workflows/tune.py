@@ -23,6 +23,7 @@ from arena.scheduling.prepare import PreparedBot, prepare
 from arena.scheduling.tuning import (
     FIRST_GAMES,
     MEASURING_GAMES,
+    PLACES,
     Candidate,
     Record,
     first_candidates,
@@ -188,7 +189,7 @@ class _Tuner:
             return bot
         typed = self._typed(self._first[0])
         raise ArenaError(
-            f"No candidate started. {first.why_not(typed)}\n"
+            f"No candidate that was tried started. {first.why_not(typed)}\n"
             f"To see it again:\n    {check_under(typed, self._config)}"
         )
 
@@ -210,8 +211,8 @@ class _Tuner:
     def _play(
         self, heats: Heats, title: str, playing: Sequence[Candidate], games: int, share: float
     ) -> Mapping[Candidate, Record]:
-        if not (missing := heats.games_missing(playing, games)):
-            return heats.records
+        if not (missing := heats.games_missing(playing, games)) or monotonic() > heats.ends:
+            return heats.play(playing, games, share)  # which has no progress to show
         step = Step(self._reporter, title, missing, "games")
 
         def report(played: int = 0) -> None:
@@ -248,7 +249,7 @@ class _Tuner:
         weight, games = record.repeats.weight, len(record.scores) * fresh.rules.sides
         figures = interval(np.array(record.scores), weight)
         score, low, high = (round(min(max(figure, 0.0), 1.0), DIGITS) for figure in figures)
-        tried = sum(bool(one.scores) for one in shared.records.values())
+        tried = len(shared.thinking)
         lines = [
             f"Best: {self._name(best)}",
             f"It scored {score:.1%} ({low:.1%} to {high:.1%}) against {self._against}, "
@@ -262,9 +263,9 @@ class _Tuner:
         if weight < MOSTLY_REPEATS:
             warnings.append(f"{counted_as(games * weight)} {REMEDY}.")
         if not finished:
-            is_poor = not all(shared.records[one].scores for one in self._first)
+            is_poor = high - low > _TOO_WIDE or tried < prod(self._sizes) <= PLACES
             cut = "The time cut it short, so a longer --finish-in may find better values."
-            warnings.append(self._too_little() if is_poor or high - low > _TOO_WIDE else cut)
+            warnings.append(self._too_little() if is_poor else cut)
         variant = None if self._bot.choose else self._typed(best)
         if variant:
             steps = f"Other commands take it as a variant: {shell_word(variant)}"
@@ -304,11 +305,15 @@ class _Tuner:
 
     def _too_little(self) -> str:
         shared, fresh = self._heats
-        tried = sum(bool(shared.records[one].scores) for one in self._first)
+        slowest = ""
+        if thinking := shared.thinking:
+            one = max(thinking, key=thinking.__getitem__)
+            slowest = f" The slowest, {self._name(one)}, thought for {thinking[one]:.3f} s a game."
         return (
             f"Too little fitted in {duration(self._seconds)} to tell which is best: "
-            f"{plural(shared.games + fresh.games, 'game')}, by {tried} of the first "
-            f"{plural(len(self._first), 'candidate')}. Raise --finish-in, or try fewer values."
+            f"{plural(shared.games + fresh.games, 'game')}, by {len(thinking)} of "
+            f"{plural(len(shared.records), 'candidate')}.{slowest} "
+            "Raise --finish-in, or try fewer values."
         )
 
     def _faults(self) -> list[dict[str, Any]]:

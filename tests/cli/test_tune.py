@@ -113,7 +113,7 @@ def test_it_finds_the_best_for_any_jobs_and_names_the_faulty(tmp_path):
 
 @pytest.mark.parametrize(
     ("setup", "on_message", "said"),
-    [("1 / 0", "pass", "No candidate started"), ("", "1 / (1 - message.get('id', 0))", "Every")],
+    [("1 / 0", "pass", "No candidate"), ("", "1 / (1 - message.get('id', 0))", "Every")],
 )
 def test_it_is_an_error_if_all_fault(tmp_path, setup, on_message, said):
     bot = add_python_bot(tmp_path, "bot", on_message, setup)

@@ -102,16 +102,17 @@ def test_a_tournament_of_every_kind_of_bot_claims_no_sandbox_for_a_function(club
         ["lambda", "lambda (2)", "tactician", "one", "mine"], 16
     )
     with open_results(club / "results") as results:
-        assert results.config.sandbox == "off"
+        assert results.config.sandbox == "auto"  # so no report advises --sandbox off
         confined = {b.lineup.bots for b in results.batches(None, False) if b.sandbox != "off"}
     assert [set(bots) for bots in confined] == [{"tactician", "one"}]
     arena("verify", cwd=club)
+    arena("publish", "site", cwd=club)
+    assert "), except for bots that were" in (club / "site" / "about.html").read_text("utf-8")
 
 
-def test_a_function_cannot_join_sandboxed_games_or_a_cluster():
+def test_a_function_can_join_a_tournament_but_not_a_cluster():
     api.tournament(["random", "rank_order"], deals=1)
-    with pytest.raises(api.UsageError, match="all played in the sandbox"):
-        api.tournament([first, "random", "rank_order"], deals=1)
+    assert api.tournament([first, "random", "rank_order"], deals=1).to_dict()["games"] == 6
     with pytest.raises(api.UsageError, match="not on a cluster"):
         api.tournament([first, "random"], results="other", cluster="tcp://127.0.0.1:1")
 

@@ -15,6 +15,7 @@ from arena.games import Analyst, GameState, Ruleset
 from arena.games.course import play_game
 from arena.games.state import Player
 from arena.records import FORFEITED, FaultDiagnostics, GameRecord, UsageTotals
+from arena.referee.function import Function
 from arena.referee.process import LimitMonitor
 from arena.referee.table import BotPlayer, Conditions, Table, faults_of
 from arena.scheduling.batches import BATCH_DEALS
@@ -98,9 +99,9 @@ class _Opponent:
 
 
 def spar(
-    program: Program,
+    program: Program | Function,
     conditions: Conditions,
-    opponents: Sequence[Program] = (),
+    opponents: Sequence[Program | Function] = (),
     games: int | None = None,
     seed: str | None = None,
     log: Log | None = None,

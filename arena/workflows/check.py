@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from arena.builds import Build, Program, tidy_up
 from arena.builds.entry.tryout import Tryout
@@ -195,14 +195,13 @@ class _Checker:
         settings, conditions, log = self._settings, self._setup.conditions, self._log
         prepared = (prepare(one, self._setup.languages, conditions) for one in self._opponents)
         rivals = (one.contestant(f"The opponent {one.entrant.name}") for one in prepared)
-        seated = [program, *rivals]
-        own, *opponents = cast(list[Program], seated)  # `spar` only hands them to a table
+        opponents = list(rivals)
         # Threads that a function started would stay on that core for good.
-        with nullcontext() if any(map(has_function, seated)) else on_one_core():
-            if self._sent:
-                return resend(own, conditions, self._sent, log)
+        with nullcontext() if any(map(has_function, [program, *opponents])) else on_one_core():
+            if self._sent and isinstance(program, Program):
+                return resend(program, conditions, self._sent, log)
             if not tryout.failure:
-                return spar(own, conditions, opponents, settings.games, settings.seed, log)
+                return spar(program, conditions, opponents, settings.games, settings.seed, log)
         if log:
             log.add(Moment("startup"), tryout.stderr.encode().splitlines())
         hello = hello_line(settings.rules, settings.limits)

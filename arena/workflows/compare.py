@@ -3,18 +3,18 @@
 import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena import cache
 from arena.catalogue import DEFAULT_RULES
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.reports import check_game, check_under
+from arena.feedback.resend import keep_transcript
 from arena.publish.saved import save_leaderboard
 from arena.scheduling.batches import span_end
 from arena.scheduling.compare import A, B, C, Match, compare, games_a_deal, tables
@@ -125,7 +125,7 @@ def compare_bots(
             if keep is None
             else leaving.enter_context(claim_results(keep, COMPARED, settings.game_file))
         )
-        config = config_for(settings, store, bots)
+        config = config_for(settings, store)
         settings = replace(settings, cluster=None, results=keep or settings.results)
         setup = Setup(settings, as_entered(bots, store), reporter)
         copies = [1] * (len(bots) - 1) + [sides - 1] if paired else [(sides + 1) // 2] * len(bots)
@@ -320,7 +320,8 @@ class _Pairing:
         if self._keeper is None:
             game = None
             keyed = [(deal_key(secret, one.deal), one.record) for one in games]
-            path = _save(transcript(config.rules, config.limits, keyed, at, fault.seat))
+            sent = transcript(config.rules, config.limits, keyed, at, fault.seat)
+            path = keep_transcript(b"".join(sent))
             # The transcript has the rules.
             check = check_under(label, replace(config, rules=DEFAULT_RULES))
             command = f"{check} --transcript {shell_word(path)}"
@@ -341,16 +342,6 @@ class _Pairing:
             "explanation": why,
             "reproduce": command,
         }
-
-
-def _save(lines: Iterable[bytes]) -> Path:
-    """In the cache, since a comparison writes to no folder of the author's unless it is asked."""
-    data = b"".join(lines)
-    entry = cache.cache_folder() / "transcripts" / cache.key_of(data)[:12]
-    if not cache.use(entry):
-        with cache.filling(entry) as draft:
-            (draft / "sent.jsonl").write_bytes(data)
-    return entry / "sent.jsonl"
 
 
 def _points(margin: float) -> str:

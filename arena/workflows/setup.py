@@ -107,12 +107,8 @@ def as_stored(
     return replace(settings, limits=replace(stored.limits, **kept))
 
 
-def _functions_among(bots: Iterable[Submission]) -> list[str]:
-    return [bot.name for bot in bots if bot.choose is not None]
-
-
 def _require_files(bots: Iterable[Submission]) -> None:
-    if functions := _functions_among(bots):
+    if functions := [bot.name for bot in bots if bot.choose is not None]:
         raise UsageError(
             f"The function {functions[0]} plays only in your own process, so not on a cluster. "
             "Play without the cluster, or put the function in a file that ends with run(choose)."
@@ -138,25 +134,15 @@ def as_entered(bots: Sequence[Submission], results: Results | None) -> list[Subm
     ]
 
 
-def config_for(
-    settings: Settings, results: Results | None, bots: Sequence[Submission] = ()
-) -> TournamentConfig:
-    """What to play under. Refuses settings that differ from those of the stored games.
-
-    Results that have a function among their `bots` claim no sandbox, though the others get one.
-    """
+def config_for(settings: Settings, results: Results | None) -> TournamentConfig:
+    """What to play under. Refuses settings that differ from those of the stored games."""
     stored = results if results and not results.blank else None
-    seed, sandbox = settings.seed, settings.sandbox
-    if results and (functions := _functions_among(bots)):
-        sandbox = "off"
-        if stored and stored.config.sandbox != sandbox:
-            raise UsageError(
-                f"{stored.folder} holds games that were all played in the sandbox, which the "
-                f"function {functions[0]} cannot be. Name another folder for the results."
-            )
+    seed = settings.seed
     if seed is None:
         seed = stored.config.seed if stored else random_seed()
-    config = TournamentConfig(settings.rules, settings.limits, sandbox, seed, commitment(seed))
+    config = TournamentConfig(
+        settings.rules, settings.limits, settings.sandbox, seed, commitment(seed)
+    )
     if stored:
         require_same_config(stored, config)
     return config

@@ -30,7 +30,7 @@ def run_tournament(
     require_distinct_names(submissions)
     submissions = sorted(submissions, key=lambda bot: bot.name)
     with claim_for_play(settings, submissions) as store:
-        config = config_for(settings, store, submissions)
+        config = config_for(settings, store)
         submissions = as_entered(submissions, store)
         setup = Setup(settings, submissions, reporter)
         bots = setup.prepare()

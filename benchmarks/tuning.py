@@ -144,7 +144,7 @@ def real(runs: int, folder: Path) -> None:
         print(top, found["best"], score, flush=True)
 
 
-def main(runs: int = 1000, real_runs: int = 5) -> None:
+def main(runs: int = 1000, real_runs: int = 4) -> None:
     headers = "Settings", "Within 1", "Within 2", "Games", "Grid's games", "Share", "Covered"
     rows = [modelled(name, runs) for name in CASES if runs]
     print(tabulate(rows, headers), flush=True)

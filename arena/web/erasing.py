@@ -70,6 +70,8 @@ def erase_person(account: Account) -> None:
             folder = current_folder().uploads / upload.path.partition("/")[0]
             shutil.rmtree(folder, ignore_errors=True)
         with transaction.atomic():
+            # A shared team's too, since their pages quote what its bot printed.
+            Job.objects.reviews().filter(upload__team__in=[*own, *shared]).delete()
             Upload.objects.filter(team__in=own).delete()
             Team.objects.filter(pk__in=[team.pk for team in own]).delete()
             account.delete()

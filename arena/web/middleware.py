@@ -28,9 +28,20 @@ HEADERS = {
     "X-Frame-Options": "DENY",
     "Cache-Control": "private, no-cache",
 }
+_STANDALONE_POLICY = (
+    "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
+    "style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; "
+    "frame-ancestors 'none'"
+)
 _FORM_TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
 _IN_EVENT = re.compile(r"/events/([^/]+)(/(?!api/).*)?", re.DOTALL)
 _WAYS_IN = "/invitation/", "/join"
+
+
+def standalone_page(page: str | bytes) -> HttpResponse:
+    """One that has its scripts in it, beside what a bot printed. So it gets no origin: it can
+    neither read the site nor act on it in the reader's name."""
+    return HttpResponse(page, headers={"Content-Security-Policy": _STANDALONE_POLICY})
 
 
 class WithinEvent:

@@ -68,6 +68,7 @@ class Event(models.Model):
     opens = models.DateTimeField(null=True, blank=True)  # until then it is the organisers' alone
     frozen_at = models.DateTimeField(null=True, blank=True)
     upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
+    review_quota = models.PositiveIntegerField(default=10)  # likewise
     disk_quota = models.PositiveIntegerField(default=512)  # MiB, for each team
     team_size = models.PositiveIntegerField(default=4)
 
@@ -312,12 +313,16 @@ class Jobs(models.Manager["Job"]):
         """A ruling's job is deleted once the results have it."""
         return self.filter(kind=Job.Kind.RULING).order_by("pk")
 
+    def reviews(self) -> "models.QuerySet[Job]":
+        return self.filter(kind=Job.Kind.REVIEW).defer("page").order_by("pk")
+
 
 class Job(models.Model):
     """Work for the worker, other than checks and the ladder."""
 
     class Kind(models.TextChoices):
         MATCH = "match"
+        REVIEW = "review"
         FINAL = "final"
         GRADE = "grade"
         RULING = "rule"
@@ -332,7 +337,7 @@ class Job(models.Model):
     UNFINISHED = Status.QUEUED, Status.RUNNING
 
     event = models.ForeignKey(Event, models.CASCADE, related_name="jobs")
-    kind = models.CharField(max_length=5, choices=Kind)
+    kind = models.CharField(max_length=6, choices=Kind)
     status = models.CharField(max_length=9, choices=Status, default=Status.QUEUED, db_index=True)
     created = models.DateTimeField(default=timezone.now)
     finished = models.DateTimeField(null=True)
@@ -345,6 +350,10 @@ class Job(models.Model):
     upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="matches")
     opponent = models.TextField(blank=True)  # its real name, which an anonymous site hides
     opponent_upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="+")
+
+    # A review is of `upload`. Only a version's latest keeps its `result` and its page.
+    is_free = models.BooleanField(default=False)  # the server failed or dropped it: no quota
+    page = models.BinaryField(null=True)  # compressed
 
     objects: ClassVar[Jobs] = Jobs()
 
@@ -365,7 +374,7 @@ class Job(models.Model):
             return f"final for the top {self.options.get('top', 'places')}"
         if self.kind == self.Kind.GRADE:
             return f"grading round “{self.options.get('stage', 'grade')}”"
-        return f"ruling on {self.ruling.name}" if self.kind == self.Kind.RULING else "match"
+        return f"ruling on {self.ruling.name}" if self.kind == self.Kind.RULING else self.kind
 
 
 class Marksheet(models.Model):

@@ -12,6 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import F, Q, QuerySet, Sum
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from arena.errors import UsageError
@@ -70,20 +71,23 @@ def counted_uploads(team: Team) -> QuerySet[Upload]:
 
 def require_may_upload(team: Team, now: datetime | None = None) -> None:
     require_open(team, now)
-    quota, times = team.event.upload_quota, counted_uploads(team).values_list("created", flat=True)
-    if not quota:
+    if not (quota := team.event.upload_quota):
         raise Refused(403, "The organiser has closed uploads.")
-    if (used := times.count()) >= quota:
-        when = _when(times[used - quota] + QUOTA_PERIOD)
-        raise Refused(
-            429, f"You may make {plural(quota, 'upload')} in 24 hours. The next is free on {when}."
-        )
+    require_quota(counted_uploads(team), quota, f"make {plural(quota, 'upload')}")
+
+
+def require_quota(counted: QuerySet[Upload] | QuerySet[Job], quota: int, allowed: str) -> None:
+    if (used := counted.count()) >= quota:
+        when = _when(counted.values_list("created", flat=True)[used - quota] + QUOTA_PERIOD)
+        raise Refused(429, f"You may {allowed} in 24 hours. The next is free on {when}.")
 
 
 def disk_used(team: Team) -> int:
     """In bytes. Each upload counts twice, since the bots folder keeps a copy of what has played."""
     kept = charged_to(team).exclude(status=Upload.Status.DELETED)
-    return int(kept.aggregate(all=Sum(_room(F("size"), F("entries"))))["all"] or 0)
+    files = kept.aggregate(all=Sum(_room(F("size"), F("entries"))))["all"]
+    pages = Job.objects.filter(upload__in=kept).aggregate(all=Sum(Length("page")))["all"]
+    return int((files or 0) + (pages or 0))
 
 
 def _room(size: Any, entries: Any) -> Any:
@@ -170,11 +174,14 @@ def delete_files(upload: Upload) -> None:
     with transaction.atomic():
         require_open(team := upload.team)
         upload.refresh_from_db(fields=["status"])
-        matches = Job.objects.filter(Q(upload=upload) | Q(opponent_upload=upload))
-        is_busy = upload.status in Upload.UNFINISHED or matches.filter(status__in=Job.UNFINISHED)
+        jobs = Job.objects.filter(Q(upload=upload) | Q(opponent_upload=upload))
+        is_busy = upload.status in Upload.UNFINISHED or jobs.filter(status__in=Job.UNFINISHED)
         if is_busy or Team.objects.filter(playing=upload).exists():
-            raise UsageError("A version cannot be deleted while it plays or is being checked.")
+            raise UsageError(
+                "A version cannot be deleted while it plays, or is being checked or reviewed."
+            )
         Upload.objects.filter(pk=upload.pk).update(status=Upload.Status.DELETED)
+        Job.objects.reviews().filter(upload=upload).update(result=None, page=None)
     key, bots = upload.path.partition("/")[0], team.event.settings.bots
     for folder in (
         current_folder().uploads / key,

@@ -13,6 +13,7 @@ from arena.web.views import (
     joining,
     marks,
     public,
+    reviews,
     sign_in,
     versions,
 )
@@ -45,6 +46,9 @@ urlpatterns = [
     member.get("my/versions/<int:number>/source", versions.source, "source"),
     member.post("my/versions/<int:number>/play", versions.go_back, "go-back"),
     member.post("my/versions/<int:number>/delete", versions.delete, "delete-version"),
+    member.get("my/versions/<int:number>/review", reviews.review, "review"),
+    member.post("my/versions/<int:number>/review/new", reviews.ask, "ask-for-review"),
+    member.get("my/versions/<int:number>/review/page", reviews.page, "review-page"),
     member.get("my/game", handout.game, "game-file"),
     member.get("my/games", games.games, "games"),
     member.get("my/matches", games.matches, "matches"),

@@ -65,5 +65,10 @@ def reworded(text: str) -> str:
 def for_the_site(message: str, folder: Path | None = None) -> str:
     """Any other sentence that needs a terminal is left out, and so is the way to the `folder`."""
     message = reworded(message.replace(f"{folder}/", "") if folder else message)
-    sentences = re.split(r"(?<=\.\s)", message)
-    return "".join(one for one in sentences if not _FOR_A_TERMINAL.search(one)).strip() or message
+    return without_commands(message) or message
+
+
+def without_commands(text: str) -> str:
+    """The sentences that need no terminal, which may be none."""
+    sentences = re.split(r"(?<=\.\s)", text)
+    return "".join(one for one in sentences if not _FOR_A_TERMINAL.search(one)).strip()

@@ -19,8 +19,8 @@ ROUTES = {
     "spectator": "site site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
     "my-bot upload games matches ask-for-match report mark game-file",
-    "owner": "revoke-token version source go-back delete-version match",
-    "nobody yet": "own-feedback",
+    "owner": "revoke-token version source go-back delete-version match review ask-for-review",
+    "nobody yet": "own-feedback review-page",
     "any token": "api-submissions api-leaderboard "
     "api-events api-event-submissions api-event-leaderboard",
     "owner's token": "api-submission",
@@ -87,7 +87,7 @@ def expected(audience, visitor, visibility):
         return "allowed"
     if not is_member:
         return "log in"
-    if audience == "nobody yet":  # worker/test_marks.py releases it
+    if audience == "nobody yet":  # worker/test_marks.py and test_reviews.py have them
         return 404
     if audience == "organiser":
         return "allowed" if visitor == "boss" else 403

@@ -8,16 +8,9 @@ from django.shortcuts import get_object_or_404
 from arena.errors import UsageError
 from arena.web import board
 from arena.web.marks import Round, open_stage
+from arena.web.middleware import standalone_page
 from arena.web.roles import MemberRequest
 from arena.web.views.versions import own_page
-
-# The page has its scripts in it, beside what a bot printed. So it gets no origin: it can neither
-# read the site nor act on it in the reader's name.
-_FEEDBACK_POLICY = (
-    "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
-    "style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'; "
-    "frame-ancestors 'none'"
-)
 
 
 def mark(request: MemberRequest) -> HttpResponse:
@@ -39,5 +32,5 @@ def feedback(request: MemberRequest, sheet_id: int) -> HttpResponse:
     sheet = get_object_or_404(request.event.marksheets, pk=sheet_id, released=True)
     with suppress(UsageError), open_stage(request.event, sheet.stage) as stage:
         for page in Round(request.event, stage, request.team).feedback().values():
-            return HttpResponse(page, headers={"Content-Security-Policy": _FEEDBACK_POLICY})
+            return standalone_page(page)
     raise Http404

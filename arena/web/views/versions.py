@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from arena.submissions.tree import MAX_BYTES
-from arena.web import board, uploads
+from arena.web import board, reviews, uploads
 from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.listener import arrival
@@ -58,7 +58,15 @@ def upload(request: MemberRequest) -> HttpResponse:
 
 def version(request: MemberRequest, number: int) -> HttpResponse:
     found, view = own_upload(request, number), board.View(request.event, request.user)
-    return own_page(request, "version", view, upload=found, position=queue_position(found))
+    return own_page(
+        request,
+        "version",
+        view,
+        upload=found,
+        position=queue_position(found),
+        has_review=reviews.of_version(found).exists(),
+        offers_review=reviews.is_offered(request.event) and not request.team.disqualified,
+    )
 
 
 def source(request: MemberRequest, number: int) -> HttpResponseBase:

@@ -1,4 +1,4 @@
-"""Runs checks and matches side by side, so that neither waits for the league or a slow bot."""
+"""Runs checks, matches and reviews side by side, so that none waits for another or the league."""
 
 import shutil
 from collections import Counter
@@ -22,18 +22,20 @@ from arena.web.worker.queue import POLL_SECONDS, Changes, unfinished_uploads
 from arena.web.worker.status import Status
 from arena.web.worker.tasks import (
     MATCH_SECONDS,
+    Reviewed,
     Verdict,
     check_upload,
     play_match,
     playing_settings,
+    review_upload,
 )
 
 SLOW_CHECK_SECONDS = 15
-MATCH_ATTEMPTS = 3
+JOB_ATTEMPTS = 3
 KEPT_MATCHES = 100  # of a team, with their games. Older ones keep only their scores
 MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
 _MOST_MATCHES = 3  # at once, when all but one are slow
-_LONGEST_MATCH = 1800  # seconds
+LONGEST_SECONDS: dict[str, float] = {Job.Kind.MATCH: 1800, Job.Kind.REVIEW: 300}
 _LONGEST_WAIT = 60.0  # seconds, before a check that the host keeps failing is tried again
 _DELAYED = "The server could not check this just now, through no fault of yours. It will try again."
 _GAME_FAILED = (
@@ -41,6 +43,13 @@ _GAME_FAILED = (
     "told. It will be checked again when the server is next started."
 )
 _GIVEN_UP = "The server crashes whenever it checks these files. Tell the organiser."
+_TOO_LONG: dict[str, str] = {
+    Job.Kind.MATCH: "The match took too long, and was stopped.",
+    Job.Kind.REVIEW: (
+        "It took too long, and was stopped. A review needs many games: upload a version that "
+        "thinks less, and ask about that one."
+    ),
+}
 _SET_ASIDE = "This bot takes long to check, so it is waiting for another slow check to end."
 
 
@@ -58,7 +67,7 @@ def run(folder: EventFolder, status: Status) -> None:
     event = Event.objects.get(name=folder.name)
     begun = Upload.objects.filter(team__event=event, status=Upload.Status.CHECKING)
     begun.update(status=Upload.Status.QUEUED)
-    _matches(event).filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
+    _jobs(event).filter(status=Job.Status.RUNNING).update(status=Job.Status.QUEUED)
     with closing(Checker(folder, status)) as checker:
         while True:
             checker.step()
@@ -72,7 +81,7 @@ class Checker:
         self._tasks: list[_Task] = []
         self._changes = Changes()
         self._uploads: list[Upload] = []
-        self._matches: list[Job] = []
+        self._jobs: list[Job] = []
         self._not_before: dict[int, float] = {}  # by upload
         self._known_slow: set[int] = set()
         self._crashes: Counter[int] = Counter()
@@ -90,13 +99,15 @@ class Checker:
             self._end(task, answer)
         if self._changes.found() or ready:
             self._uploads = unfinished_uploads(self._event)
-            self._matches = list(_matches(self._event).filter(status__in=Job.UNFINISHED))
-        for task in self._running(Job):
-            if monotonic() - task.started > _LONGEST_MATCH:
-                self._end(task, UsageError("The match took too long, and was stopped."))
+            self._jobs = list(_jobs(self._event).filter(status__in=Job.UNFINISHED))
+        for kind, seconds in LONGEST_SECONDS.items():
+            for task in self._playing(kind):
+                if monotonic() - task.started > seconds:
+                    self._end(task, UsageError(_TOO_LONG[kind]))
         self._make_way()
         self._start_checks()
         self._start_matches()
+        self._start_reviews()
         self._status.busy_cores = sum(not task.is_slow for task in self._tasks)
 
     def close(self) -> None:
@@ -106,16 +117,22 @@ class Checker:
             self._drop(task)
         self._status.busy_cores = 0
 
-    def _running(self, kind: type[Upload | Job]) -> list[_Task]:
-        return [task for task in self._tasks if isinstance(task.subject, kind)]
+    def _checking(self) -> list[_Task]:
+        return [task for task in self._tasks if isinstance(task.subject, Upload)]
+
+    def _playing(self, kind: str) -> list[_Task]:
+        return [t for t in self._tasks if isinstance(t.subject, Job) and t.subject.kind == kind]
+
+    def _waiting(self, kind: str) -> list[Job]:
+        return [job for job in self._jobs if job.kind == kind and job.status == Job.Status.QUEUED]
 
     def _has_place(self, slow: bool) -> bool:
-        taken = sum(task.is_slow == slow for task in self._running(Upload))
+        taken = sum(task.is_slow == slow for task in self._checking())
         return taken < self._settings.jobs * (2 if slow else 1)
 
     def _ready_uploads(self) -> list[Upload]:
         """The first of each team that has no check under way."""
-        teams, ready = {task.team for task in self._running(Upload)}, []
+        teams, ready = {task.team for task in self._checking()}, []
         for upload in self._uploads:
             if upload.team_id not in teams and self._not_before.get(upload.pk, 0) <= monotonic():
                 teams.add(upload.team_id)
@@ -124,7 +141,7 @@ class Checker:
 
     def _make_way(self) -> None:
         """However many checks are slow, each keeps the others waiting only for a while."""
-        for task in self._running(Upload):
+        for task in self._checking():
             if not task.is_slow and monotonic() - task.started > SLOW_CHECK_SECONDS:
                 if self._has_place(slow=True):
                     task.is_slow = True
@@ -141,18 +158,28 @@ class Checker:
                 self._start(upload, upload, doing, check_upload)
 
     def _start_matches(self) -> None:
-        for job in self._matches:
+        for task in self._playing(Job.Kind.MATCH):
+            task.is_slow = monotonic() - task.started > 2 * MATCH_SECONDS
+        for job in self._waiting(Job.Kind.MATCH):
             assert job.upload is not None
-            running = self._running(Job)
-            for task in running:
-                task.is_slow = monotonic() - task.started > 2 * MATCH_SECONDS
+            running = self._playing(Job.Kind.MATCH)
             others_allow = all(one.is_slow and one.team != job.upload.team_id for one in running)
-            if job.status == Job.Status.QUEUED and others_allow and len(running) < _MOST_MATCHES:
+            if others_allow and len(running) < _MOST_MATCHES:
                 job.status = Job.Status.RUNNING
                 opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
                 doing = f"Playing a match for {job.upload.team.name}"
                 keep = self._folder.server.match(job.pk)
                 self._start(job, job.upload, doing, play_match, opponent, keep)
+
+    def _start_reviews(self) -> None:
+        """In the order of asking, on half of the cores. They take no check's place."""
+        free = max(self._settings.jobs // 2, 1) - len(self._playing(Job.Kind.REVIEW))
+        for job in self._waiting(Job.Kind.REVIEW)[:free]:
+            assert job.upload is not None
+            job.status = Job.Status.RUNNING
+            name = f"Version {job.upload.number}"
+            doing = f"Reviewing {name.lower()} of {job.upload.team.name}"
+            self._start(job, job.upload, doing, review_upload, name)
 
     def _start(
         self, subject: Upload | Job, bot: Upload, doing: str, work: Callable[..., Any], *more: Any
@@ -170,11 +197,11 @@ class Checker:
         del self._status.doing[repr(task.subject)]
         task.process.stop()
 
-    def _end(self, task: _Task, answer: Verdict | dict[str, Any] | ArenaError) -> None:
+    def _end(self, task: _Task, answer: object) -> None:
         self._drop(task)
         subject = task.subject
         if isinstance(subject, Job):
-            self._end_match(subject, answer)
+            self._end_job(subject, answer)
         elif isinstance(answer, Verdict):
             self._not_before.pop(subject.pk, None)
             self._known_slow.discard(subject.pk)
@@ -187,21 +214,25 @@ class Checker:
             self._not_before[subject.pk] = monotonic() + seconds
             _queue_again(subject.pk, why, server_failed=True)
 
-    def _end_match(self, job: Job, answer: object) -> None:
-        if not isinstance(answer, ArenaError):
+    def _end_job(self, job: Job, answer: object) -> None:
+        if isinstance(answer, Reviewed):
+            with transaction.atomic():
+                Job.objects.reviews().filter(upload=job.upload).update(result=None, page=None)
+                job.move_to(Job.Status.DONE, error="", **answer._asdict())
+        elif not isinstance(answer, ArenaError):
             job.move_to(Job.Status.DONE, result=answer)
-            own = Job.objects.filter(upload__team__uploads=job.upload).order_by("-pk")
-            for old in own.values_list("pk", flat=True)[KEPT_MATCHES:]:
+            own = Job.objects.filter(kind=job.kind, upload__team__uploads=job.upload)
+            for old in own.order_by("-pk").values_list("pk", flat=True)[KEPT_MATCHES:]:
                 shutil.rmtree(self._folder.server.match(old), ignore_errors=True)
         elif type(answer) is UsageError and "/" not in str(answer):
             job.move_to(Job.Status.FAILED, error=str(answer))
         else:
             self._status.note_trouble(answer)
-            if job.attempts < MATCH_ATTEMPTS:
+            if job.attempts < JOB_ATTEMPTS:
                 job.move_to(Job.Status.QUEUED)
             else:
-                error = "The server failed to play this match. Ask for it again later."
-                job.move_to(Job.Status.FAILED, error=error)
+                error = f"The server failed to play this {job}. Ask for it again later."
+                job.move_to(Job.Status.FAILED, error=error, is_free=True)
 
 
 def record_verdict(upload: Upload, verdict: Verdict) -> None:
@@ -220,6 +251,6 @@ def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:
     Upload.objects.filter(pk=upload).update(**fields, server_failed=server_failed)
 
 
-def _matches(event: Event) -> QuerySet[Job]:
-    matches = event.jobs.filter(kind=Job.Kind.MATCH).order_by("pk")
-    return matches.select_related("upload__team", "opponent_upload")
+def _jobs(event: Event) -> QuerySet[Job]:
+    jobs = event.jobs.filter(kind__in=[Job.Kind.MATCH, Job.Kind.REVIEW]).order_by("pk")
+    return jobs.select_related("upload__team", "opponent_upload")

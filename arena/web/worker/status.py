@@ -44,7 +44,7 @@ class Status:
         self.doing: dict[str, str] = {}  # by whatever does it
         self.games_left = 0
         self.is_drawn = False
-        self.busy_cores = 0  # with checks and matches
+        self.busy_cores = 0  # with checks, matches and reviews
         self.reporter = Reporter(self._hear)
         self._trouble: tuple[str, datetime | None] = "", None
         self._root = root

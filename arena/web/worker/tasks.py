@@ -1,6 +1,9 @@
-"""A check and a match. Each runs in a process of its own, which has no need of Django."""
+"""A check, a match and a review. Each has a process of its own, with no need of Django."""
 
+import os
 import shutil
+import zlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -8,8 +11,10 @@ from typing import Any, NamedTuple
 
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
-from arena.errors import UsageError
+from arena.cores import pass_on_niceness
+from arena.errors import ArenaError, UsageError
 from arena.feedback.log import log_text
+from arena.feedback.review import Review, points
 from arena.scheduling.compare import games_a_deal
 from arena.scheduling.pace import Pace
 from arena.scheduling.timing import sample_moves
@@ -20,14 +25,18 @@ from arena.text import printable
 from arena.web.board_file import OPPONENT, OWN
 from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
+from arena.web.wording import reworded, without_commands
 from arena.workflows.check import check_bot
 from arena.workflows.compare import compare_bots
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import Setup, folder_bots
+from arena.workflows.review import review_bot
+from arena.workflows.setup import Setup, folder_bots, shipped_bots
 
 PRINTED_LINES, PRINTED_CHARACTERS = 200, 40_000  # that are kept of a check
 MATCH_DEALS = 100
 MATCH_SECONDS = 30  # slow bots get fewer deals, down to one
+REVIEW_DEALS, REVIEW_SECONDS = 400, 55  # with each coach, whichever comes first
+REVIEW_NICER = 3  # than a check, which leaves it ahead of the league
 MARGIN = 2  # points, as for `arena compare` and `arena final`
 
 
@@ -47,6 +56,11 @@ def playing_settings(folder: EventFolder) -> Settings:
     require_same_game(settings := folder.settings())
     private = folder.server.root, folder.server.private, folder.server.uploads, settings.results
     return replace(settings.under(settings.rules), private=private)
+
+
+class Reviewed(NamedTuple):
+    result: dict[str, Any]  # in short
+    page: bytes  # compressed
 
 
 def upload_folder(source: Path) -> Path:
@@ -106,6 +120,52 @@ def play_match(
     return {name: getattr(result, name) for name in names} | {
         "own_fault": _public("".join(faults), own, settings)
     }
+
+
+def review_upload(settings: Settings, source: Path, team: str, name: str) -> Reviewed:
+    """The page calls it by that `name`, which stays true when the team's changes."""
+    os.nice(REVIEW_NICER)
+    pass_on_niceness(os.getpid())
+    bot = replace(read_upload(source, team), name=name)
+    settings = replace(settings, seed=None, jobs=1, deals=REVIEW_DEALS, finish_in=REVIEW_SECONDS)
+    (own,) = Setup(settings, [bot], Reporter()).prepare()
+    if own.entrant.status == "toolchain_missing":
+        raise ArenaError(own.why_not(team))
+    if not own.can_play:
+        raise UsageError("Your bot cannot be started now. Upload it again to see why.")
+    review = _with_ever_stronger_coaches(bot, settings)
+
+    def public(text: str) -> str:
+        return reworded(_public(text, bot, settings))
+
+    faults = review._faults
+    faults = faults and faults._replace(explanation=public(faults.explanation))
+    notes = [public(note) for note in map(without_commands, review.notes) if note]
+    review = replace(review, notes=notes, _faults=faults)
+    result = {
+        "faults": faults and {"summary": faults.summary, "first": faults.explanation},
+        "summary": " ".join(review._summary()),
+        "findings": [
+            {"title": one.topic.title, "gain": points(one.gain), "advice": one.topic.advice}
+            for one in review._findings
+        ],
+        "notes": notes,
+    }
+    return Reviewed(result, zlib.compress(review.page().encode()))
+
+
+def _with_ever_stronger_coaches(bot: Submission, settings: Settings) -> Review:
+    """The weakest is the quickest, so it shows most in the time. The next is for when it shows
+    nothing, and is passed over if it cannot be built or faults under the event's limits."""
+    rules, shipped = settings.rules, shipped_bots()  # as a bare name could be taken for a path
+    against, *stronger, weakest = (
+        read_submission(shipped[name]) for name in (rules.baseline, *rules.coaches)
+    )
+    review = review_bot(bot, settings, Reporter(), against, weakest)
+    while stronger and not (review._findings or review._faults):
+        with suppress(ArenaError):
+            review = review_bot(bot, settings, Reporter(), against, stronger.pop())
+    return review
 
 
 def read_upload(source: Path, team: str) -> Submission:

@@ -1,4 +1,4 @@
-"""Starts the real worker, but with short checks and matches, and at the usual priority.
+"""Starts the real worker, but with short checks, matches and reviews, and at the usual priority.
 
 At its own low priority the league gets almost no time beside other tests.
 """
@@ -32,6 +32,8 @@ def serve(*arguments):
     from arena.feedback import trial
 
     trial.WALL_SECONDS = trial.CPU_SECONDS = 0.05
-    if TASKS in sys.modules:
-        sys.modules[TASKS].MATCH_DEALS = 4
+    if tasks := sys.modules.get(TASKS):
+        tasks.MATCH_DEALS, tasks.REVIEW_DEALS, tasks.REVIEW_NICER = 4, 2, 0
+        shipped = tasks.shipped_bots()
+        tasks.shipped_bots = lambda: shipped | {"champion": shipped["tactician"]}
     processes.serve(*arguments)

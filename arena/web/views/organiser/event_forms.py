@@ -20,7 +20,7 @@ from arena.web.views.organiser.common import time_field
 from arena.workflows.setup import shipped_bots
 
 Visibility = Event.Visibility
-ROW = "title", "visibility", "opens", "upload_quota", "disk_quota", "team_size"
+ROW = "title", "visibility", "opens", "upload_quota", "review_quota", "disk_quota", "team_size"
 _CASES = "failed", "missing", "disqualified"
 _IN_GRADING = "late_penalty", "late_days", "scale", *_CASES
 _GAME = "rules", "seats", "rule", "opening"
@@ -87,6 +87,9 @@ class _EventForm(forms.Form):
     disqualified = _number("Mark if disqualified", 0, 100)
     team_size = _whole("Largest team", 1, 100, "With 1, everybody works alone.")
     upload_quota = _whole("Uploads in 24 hours", 0, 100_000, "For each team. 0 closes uploads.")
+    review_quota = _whole(
+        "Reviews in 24 hours", 0, 1000, "“Why does it lose?”, for each team. 0 turns it off."
+    )
     disk_quota = _whole("Disk for each team", 1, 1 << 20, "In MiB.")
 
     def __init__(self, data: Any, event: Event, generic: bool) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from arena.web.event_settings import change_settings
 from arena.web.models import Event, Site, Upload, new_code
 from arena.web.pages import time_text
+from arena.web.reviews import cancel_waiting
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import page, record, time_field
@@ -46,6 +47,8 @@ def settings(request: MemberRequest) -> HttpResponse:
                 if written := form.written(edited, zone):
                     change_settings(request.event.folder, written)
                 Event.objects.filter(pk=request.event.pk).update(**form.row(edited))
+                if form.row(edited).get("review_quota") == 0:
+                    cancel_waiting(request.event)
                 if "time_zone" in edited:
                     Site.objects.update(time_zone=zone)
                 for name in edited:

@@ -48,8 +48,6 @@ def test_from_the_button_to_a_position(empty_folder, tmp_path, visit, axe_source
 
         # The hurried worker plays too few deals, on a random seed, to be sure of a finding.
         monkeypatch.setattr(tasks, "review_bot", seeded)
-        monkeypatch.setattr(tasks, "REVIEW_NICER", 0)
-        monkeypatch.setattr(tasks, "pass_on_niceness", lambda _: None)
         settings = tasks.playing_settings(folder.event())
         Job.objects.update(**tasks.review_upload(settings, sent.source, "ada", "One")._asdict())
         expect(page.locator(".findings li").first).to_contain_text("Laying more copies")

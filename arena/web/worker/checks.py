@@ -46,8 +46,8 @@ _GIVEN_UP = "The server crashes whenever it checks these files. Tell the organis
 _TOO_LONG: dict[str, str] = {
     Job.Kind.MATCH: "The match took too long, and was stopped.",
     Job.Kind.REVIEW: (
-        "It took too long, and was stopped. A review needs many games: upload a version that "
-        "thinks less, and ask about that one."
+        "It took too long, and was stopped. A review needs many games. If your bot thinks for "
+        "long, upload a version that thinks less. If not, the server was busy: ask again later."
     ),
 }
 _SET_ASIDE = "This bot takes long to check, so it is waiting for another slow check to end."

@@ -19,7 +19,7 @@ from arena.web.folder import EventFolder, ServerFolder
 from arena.web.worker.status import BEAT_SECONDS, STOP_SECONDS, Status, Stopping
 
 _LONGEST_WAIT = 30  # seconds, before work that keeps failing is tried again
-# Pages come first, then checks, reviews and the league. No bot is charged for waiting its turn.
+# Pages come first, then checks, then the league. No bot is charged for waiting its turn.
 _NICE, _LEAGUE_NICER = 5, 5
 
 Work = Callable[[EventFolder, Status], None]

@@ -1,6 +1,5 @@
 """A check, a match and a review. Each has a process of its own, with no need of Django."""
 
-import os
 import shutil
 import zlib
 from contextlib import suppress
@@ -11,7 +10,6 @@ from typing import Any, NamedTuple
 
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
-from arena.cores import pass_on_niceness
 from arena.errors import ArenaError, UsageError
 from arena.feedback.log import log_text
 from arena.feedback.review import Review, points
@@ -36,7 +34,6 @@ PRINTED_LINES, PRINTED_CHARACTERS = 200, 40_000  # that are kept of a check
 MATCH_DEALS = 100
 MATCH_SECONDS = 30  # slow bots get fewer deals, down to one
 REVIEW_DEALS, REVIEW_SECONDS = 400, 55  # with each coach, whichever comes first
-REVIEW_NICER = 3  # than a check, which leaves it ahead of the league
 MARGIN = 2  # points, as for `arena compare` and `arena final`
 
 
@@ -124,8 +121,6 @@ def play_match(
 
 def review_upload(settings: Settings, source: Path, team: str, name: str) -> Reviewed:
     """The page calls it by that `name`, which stays true when the team's changes."""
-    os.nice(REVIEW_NICER)
-    pass_on_niceness(os.getpid())
     bot = replace(read_upload(source, team), name=name)
     settings = replace(settings, seed=None, jobs=1, deals=REVIEW_DEALS, finish_in=REVIEW_SECONDS)
     (own,) = Setup(settings, [bot], Reporter()).prepare()

@@ -33,7 +33,7 @@ def serve(*arguments):
 
     trial.WALL_SECONDS = trial.CPU_SECONDS = 0.05
     if tasks := sys.modules.get(TASKS):
-        tasks.MATCH_DEALS, tasks.REVIEW_DEALS, tasks.REVIEW_NICER = 4, 2, 0
+        tasks.MATCH_DEALS, tasks.REVIEW_DEALS = 4, 2
         shipped = tasks.shipped_bots()
         tasks.shipped_bots = lambda: shipped | {"champion": shipped["tactician"]}
     processes.serve(*arguments)

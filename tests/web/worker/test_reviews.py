@@ -48,9 +48,7 @@ def review(folder, monkeypatch, tmp_path):
     """Reviews a source in this process, with that of a stand-in for the strongest coach."""
     shipped = tasks.shipped_bots() | {"champion": tmp_path / "champion.py"}
     monkeypatch.setattr(tasks, "shipped_bots", lambda: shipped)
-    monkeypatch.setattr(tasks, "pass_on_niceness", lambda _: None)
-    for name, value in {"REVIEW_DEALS": 4, "REVIEW_NICER": 0}.items():
-        monkeypatch.setattr(tasks, name, value)
+    monkeypatch.setattr(tasks, "REVIEW_DEALS", 4)
 
     def review(source, coach="1 / 0"):
         shipped["champion"].write_text(coach)

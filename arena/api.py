@@ -36,6 +36,7 @@ from arena.workflows.progress import OnProgress, Progress, Reporter
 from arena.workflows.review import review_path
 from arena.workflows.setup import find_bot, folder_bots, require_trust
 from arena.workflows.tournament import run_tournament
+from arena.workflows.tune import Tuning, tune_bot
 from arena.workflows.variants import Bot, paths_of
 
 __all__ = [
@@ -47,12 +48,14 @@ __all__ = [
     "Progress",
     "Results",
     "Review",
+    "Tuning",
     "UsageError",
     "check",
     "compare",
     "play",
     "review",
     "tournament",
+    "tune",
 ]
 
 _Path = str | os.PathLike[str]
@@ -227,6 +230,19 @@ def review(
     """Find out which kinds of a bot's decisions cost it points. `output` is for a page."""
     flags, page = with_own_default(checked_keywords(settings)), Path(output) if output else None
     return review_path(bot, against, coach, flags, Reporter(on_progress), page)
+
+
+def tune(
+    bot: Bot,
+    values: Mapping[str, object] | Iterable[str],
+    *,
+    against: Bot | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Tuning:
+    """Find a bot's best settings, out of values such as {"DEPTH": [1, 2], "GREED": "0:1"}."""
+    flags = with_own_default(checked_keywords(settings))
+    return tune_bot(bot, values, against, flags, Reporter(on_progress))
 
 
 def play(

@@ -48,6 +48,8 @@ SURFACE = {
         "decisions(*, bot=None, stage=None) "
         "position(game_id, move, round=0) ask(choose, game_id, move, round=0, **settings)",
         "Review": "to_dict() page() against bot coach coach_score deals findings notes score",
+        "Tuning": "to_dict() best candidates faults finished fresh_games games high ignored low "
+        "score text variant warnings",
         "UsageError": "",
         "check": "(bot, *, on_progress=None, **settings)",
         "compare": "(bot_a, bot_b, *, against=None, margin=2, max_games=20000, keep=None, "
@@ -55,6 +57,7 @@ SURFACE = {
         "play": "(players, rules=None, seed=0, *, on_progress=None, **settings)",
         "review": "(bot, *, against=None, coach=None, output=None, on_progress=None, **settings)",
         "tournament": "(bots=None, *, on_progress=None, **settings)",
+        "tune": "(bot, values, *, against=None, on_progress=None, **settings)",
     },
 }
 

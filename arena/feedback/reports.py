@@ -5,12 +5,15 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from arena.builds.logs import without_paths
 from arena.cache import cache_folder
+from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import diagnose, explain, short_log
+from arena.feedback.resend import keep_transcript
 from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
 from arena.files import file_stem, replace_own_files
 from arena.records import FAULT_KINDS, FaultDiagnostics, UsageTotals
@@ -153,6 +156,12 @@ def check_under(bot: Path | str, config: TournamentConfig) -> str:
     if file := config.rules.file:
         flags[0] = f"--rules {_quoted(file)}"  # with its folder, which a public page leaves out
     return " ".join(["arena check", _quoted(bot), *flags])
+
+
+def check_transcript(bot: Path | str, config: TournamentConfig, sent: bytes) -> str:
+    """Keeps the transcript, which has the rules, so that they need no flags."""
+    check = check_under(bot, replace(config, rules=DEFAULT_RULES))
+    return f"{check} --transcript {shell_word(keep_transcript(sent))}"
 
 
 def _quoted(path: Path | str) -> str:

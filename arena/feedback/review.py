@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from arena.catalogue import DEFAULT_RULES
 from arena.feedback.examples import Example
 from arena.feedback.pages import standalone
-from arena.feedback.resend import keep_transcript
+from arena.feedback.reports import check_transcript
 from arena.publish.site.scripts import replay_script
 from arena.records import Topic
 from arena.settings import as_flags
 from arena.standings.leaderboard import DIGITS
 from arena.standings.paired import Estimate
 from arena.store import StoredGame, TournamentConfig
-from arena.text import plural, shell_word
+from arena.text import plural
 
 
 class Finding(NamedTuple):
@@ -67,7 +67,7 @@ class Review:
     _tried: int
     _faults: Faults | None
     _config: TournamentConfig = field(compare=False)
-    _check: str  # the command that checks the bot
+    _typed: str  # the bot, as a command takes it
 
     @property
     def findings(self) -> list[dict[str, Any]]:
@@ -164,8 +164,7 @@ class Review:
         return f"{verdict} If the coach makes every move of one stage:"
 
     def _again(self, transcript: bytes) -> dict[str, str]:
-        path = shell_word(keep_transcript(transcript))
-        return {"reproduce": f"{self._check} --log --transcript {path}"}
+        return {"reproduce": f"{check_transcript(self._typed, self._config, transcript)} --log"}
 
     def _replay(self, name: str, game: StoredGame) -> str:
         own = self.bot if name.endswith("own") else f"{self.bot} with the coach"

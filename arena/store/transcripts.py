@@ -8,6 +8,7 @@ from arena.limits import Limits
 from arena.records import Fault, GameRecord
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
 from arena.referee.protocol import Conversation, hello_line
+from arena.store.model import Incident, StoredBatch
 from arena.store.reader import Results
 from arena.store.seeds import deal_key
 
@@ -63,6 +64,15 @@ def _benched(earlier: Sequence[GameRecord], bot: int, sides: int) -> bool:
         faulted = any(record.seating[fault.seat % sides] == bot for fault in record.faults)
         in_a_row = faults_in_a_row(in_a_row, faulted)
     return in_a_row >= BENCH_AFTER
+
+
+def fault_transcript(
+    rules: Ruleset, limits: Limits, secret: bytes, batch: StoredBatch, incident: Incident
+) -> bytes:
+    """Up to a fault in a batch that is not stored."""
+    keyed = [(deal_key(secret, game.deal), game.record) for game in batch.games()]
+    at = incident.deal - batch.first_deal
+    return b"".join(transcript(rules, limits, keyed, at, incident.fault.seat))
 
 
 def game_transcript(results: Results, game_id: str, seat: int) -> Iterator[bytes]:

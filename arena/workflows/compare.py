@@ -10,11 +10,9 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.catalogue import DEFAULT_RULES
 from arena.errors import UsageError
 from arena.feedback.diagnose import explain
-from arena.feedback.reports import check_game, check_under
-from arena.feedback.resend import keep_transcript
+from arena.feedback.reports import check_game, check_transcript
 from arena.publish.saved import save_leaderboard
 from arena.scheduling.batches import span_end
 from arena.scheduling.compare import A, B, C, Match, compare, games_a_deal, tables
@@ -34,10 +32,10 @@ from arena.store import (
     claim_results,
 )
 from arena.store.repeats import REMEDY, counted_as
-from arena.store.seeds import compared_lineup, deal_key, paired_lineup
-from arena.store.transcripts import transcript
+from arena.store.seeds import compared_lineup, paired_lineup
+from arena.store.transcripts import fault_transcript
 from arena.submissions import Submission
-from arena.text import name_key, plural, printable, shell_word
+from arena.text import name_key, plural, printable
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, as_entered, config_for
 from arena.workflows.variants import Bot, as_variant, label_of, read_bot
@@ -316,17 +314,13 @@ class _Pairing:
         self, side: str, batch: StoredBatch, secret: bytes, incident: Incident
     ) -> dict[str, Any]:
         config, (bot, label, _) = self._config, self._entries[side]
-        fault, games, at = incident.fault, batch.games(), incident.deal - batch.first_deal
+        fault = incident.fault
         if self._keeper is None:
             game = None
-            keyed = [(deal_key(secret, one.deal), one.record) for one in games]
-            sent = transcript(config.rules, config.limits, keyed, at, fault.seat)
-            path = keep_transcript(b"".join(sent))
-            # The transcript has the rules.
-            check = check_under(label, replace(config, rules=DEFAULT_RULES))
-            command = f"{check} --transcript {shell_word(path)}"
+            sent = fault_transcript(config.rules, config.limits, secret, batch, incident)
+            command = check_transcript(label, config, sent)
         else:
-            game = games[at].id
+            game = batch.games()[incident.deal - batch.first_deal].id
             command = check_game(label, game, self._keeper.store)
         why = explain(incident.diagnostics, config.limits, bot.require_program().without_paths)
         where = f"game {game}" if game else f"deal {incident.deal}"

@@ -8,11 +8,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from arena.catalogue import DEFAULT_RULES
 from arena.errors import ArenaError, UsageError
 from arena.feedback.diagnose import explain
 from arena.feedback.examples import examples
-from arena.feedback.reports import check_under
 from arena.feedback.review import Faults, Finding, Review
 from arena.files import write_output
 from arena.records import Topic
@@ -22,18 +20,17 @@ from arena.scheduling.deadline import Deadline
 from arena.scheduling.prepare import PreparedBot
 from arena.scheduling.review import BOT, COACH, OPPONENT, USUAL_DEALS, Measured, Played, Reviewer
 from arena.scheduling.trials import Trial
-from arena.settings import Settings, load_settings
+from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.paired import Estimate
 from arena.store import Incident, StoredBatch, TournamentConfig
 from arena.store.repeats import MOSTLY_REPEATS, REMEDY
-from arena.store.seeds import deal_key
-from arena.store.transcripts import transcript
+from arena.store.transcripts import fault_transcript
 from arena.submissions import Submission
 from arena.text import duration, plural, printable
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, config_for
-from arena.workflows.variants import Bot, as_variant, paths_of, read_bot
+from arena.workflows.variants import Bot, as_variant, own_settings, read_bot
 
 USUAL_SECONDS = 55
 MOST_DEALS = 20_000  # the games are held in memory
@@ -51,12 +48,8 @@ def review_path(
     if output and not (output.suffix.lower() in (".html", ".htm") and output.parent.is_dir()):
         raise UsageError(f"Cannot write {output}. Name an .html file in a folder that exists.")
     submission = read_bot(bot)
-    named = paths_of(one for one in (bot, against, coach) if one is not None)
-    settings = load_settings(flags, named=named, near=submission.source.parent)
-    # In arena.toml these are the tournament's, whose seed is a secret.
-    unset: Any = {key: None for key in ("seed", "deals", "finish_in") if flags.get(key) is None}
+    settings = own_settings(flags, submission, [bot, against, coach])
     opponent, stronger = (None if one is None else read_bot(one) for one in (against, coach))
-    settings = replace(settings, bots=None, **unset)
     typed = "BOT" if callable(bot) else os.fspath(bot)
     review = review_bot(submission, settings, reporter, opponent, stronger, typed)
     if output:
@@ -94,8 +87,7 @@ class _Session:
         self._secret = sha256(f"review {config.seed}".encode()).digest()
         self._bots = _prepare(setup)
         self._names = {role: _name(bot) for role, bot in self._bots.items()}
-        # A transcript has the rules.
-        self._check = check_under(typed, replace(config, rules=DEFAULT_RULES))
+        self._typed = typed
         self._step: Step | None = None
         self._title = ""
         self._games: Counter[str] = Counter()  # these three by the faulty one's role
@@ -137,7 +129,7 @@ class _Session:
             measured.tried,
             self._own_faults(),
             self._config,
-            self._check,
+            self._typed,
         )
 
     def _begin(self, title: str, deals: int) -> None:
@@ -176,11 +168,9 @@ class _Session:
         if BOT not in self._first_faults:
             return None
         (batch, incident), config = self._first_faults[BOT], self._config
-        keyed = [(deal_key(self._secret, game.deal), game.record) for game in batch.games()]
-        at, fault = incident.deal - batch.first_deal, incident.fault
-        sent = b"".join(transcript(config.rules, config.limits, keyed, at, fault.seat))
+        sent = fault_transcript(config.rules, config.limits, self._secret, batch, incident)
         why = self._explain(BOT, incident)
-        return Faults(self._faults[BOT], self._games[BOT], fault.kind, why, sent)
+        return Faults(self._faults[BOT], self._games[BOT], incident.fault.kind, why, sent)
 
     def _finding(self, fresh: Played, topic: Topic, gain: Estimate) -> Finding:
         overruled = fresh.differences(topic)

@@ -12,11 +12,9 @@ from typing import Any
 import numpy as np
 
 from arena.builds import Program
-from arena.catalogue import DEFAULT_RULES
 from arena.errors import ArenaError
 from arena.feedback.diagnose import explain
-from arena.feedback.reports import check_under
-from arena.feedback.resend import keep_transcript
+from arena.feedback.reports import check_transcript, check_under
 from arena.referee.function import Function
 from arena.referee.table import Playable
 from arena.scheduling.prepare import PreparedBot, prepare
@@ -30,18 +28,17 @@ from arena.scheduling.tuning import (
     search,
 )
 from arena.scheduling.tuning_games import OPPONENT, Heats
-from arena.settings import Settings, load_settings
+from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
 from arena.standings.paired import interval
 from arena.store.repeats import MOSTLY_REPEATS, REMEDY, counted_as
-from arena.store.seeds import deal_key
-from arena.store.transcripts import transcript
+from arena.store.transcripts import fault_transcript
 from arena.submissions import Submission
 from arena.text import duration, listed, plural, shell_word
 from arena.workflows.progress import Reporter, Step
 from arena.workflows.setup import Setup, config_for, shipped_bots
 from arena.workflows.tune_values import Variable, read_variables
-from arena.workflows.variants import Bot, as_variant, label_of, paths_of, read_bot
+from arena.workflows.variants import Bot, as_variant, label_of, own_settings, paths_of, read_bot
 
 USUAL_SECONDS = 300
 # Shares of the time, by which these end: the search, the test of each variable, and all play.
@@ -85,11 +82,7 @@ def tune_bot(
 ) -> Tuning:
     """`values` is whatever `read_variables` takes."""
     variables, submission = read_variables(values), read_bot(bot)
-    named = paths_of([bot] if against is None else [bot, against])
-    settings = load_settings(flags, named=named, near=submission.source.parent)
-    # In arena.toml these are the tournament's, whose seed is a secret.
-    unset: Any = {key: None for key in ("seed", "finish_in") if flags.get(key) is None}
-    settings = replace(settings, cluster=None, **unset)
+    settings = own_settings(flags, submission, [bot, against])
     opponent = settings.rules.baseline if against is None else against
     path = next(paths_of([bot]), None)
     is_named = path is None or path in shipped_bots().values()
@@ -318,7 +311,6 @@ class _Tuner:
 
     def _faults(self) -> list[dict[str, Any]]:
         config, program, faults = self._config, self._built.program, []
-        ruleless = replace(config, rules=DEFAULT_RULES)  # as a transcript has the rules
         for heats in self._heats:
             for candidate, (batch, incident) in heats.faults.items():
                 fault, command = incident.fault, None
@@ -326,11 +318,10 @@ class _Tuner:
                     why = incident.diagnostics.stderr.decode(errors="replace").rstrip()
                 else:
                     why = explain(incident.diagnostics, config.limits, program.without_paths)
-                    keyed = [(deal_key(heats.secret, g.deal), g.record) for g in batch.games()]
-                    at = incident.deal - batch.first_deal
-                    sent = b"".join(transcript(config.rules, config.limits, keyed, at, fault.seat))
-                    check = check_under(self._typed(candidate), ruleless)
-                    command = f"{check} --transcript {shell_word(keep_transcript(sent))}"
+                    sent = fault_transcript(
+                        config.rules, config.limits, heats.secret, batch, incident
+                    )
+                    command = check_transcript(self._typed(candidate), config, sent)
                 told = {"kind": fault.kind, "explanation": why, "reproduce": command}
                 faults.append({"values": self._values(candidate), **told})
         return faults

@@ -3,14 +3,16 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from arena.bot.protocol import Choose
 from arena.errors import UsageError
+from arena.settings import Settings, load_settings
 from arena.submissions import Submission, function_submission, read_submission
 from arena.workflows.setup import find_bot
 
@@ -36,6 +38,16 @@ def label_of(given: Bot) -> str:
 def paths_of(players: Iterable[object]) -> Iterator[Path]:
     """Of those that are not functions."""
     return (_parts(given)[0] for given in players if not callable(given))
+
+
+def own_settings(
+    flags: Mapping[str, Any], bot: Submission, named: Iterable[Bot | None]
+) -> Settings:
+    """For work on one bot. In arena.toml the deals, time and secret seed are the tournament's."""
+    paths = paths_of(one for one in named if one is not None)
+    settings = load_settings(flags, named=paths, near=bot.source.parent)
+    unset: Any = {key: None for key in ("seed", "deals", "finish_in") if flags.get(key) is None}
+    return replace(settings, cluster=None, **unset)
 
 
 def as_compared(bot: Submission, name: str) -> Submission:

@@ -7,11 +7,10 @@ import time
 
 import pytest
 
+from arena import api
 from arena.errors import ArenaError, UsageError
 from arena.scheduling import tuning, tuning_games
 from arena.workflows import tune
-from arena.workflows.progress import Reporter
-from arena.workflows.tune import tune_bot
 from arena.workflows.tune_values import read_variables
 from tests.support import ROOT, add_python_bot, arena
 
@@ -37,7 +36,7 @@ def tuned(bot, *words, seed="1"):
 
 
 def from_python(bot, values, against="random", **flags):
-    return tune_bot(bot, values, against, {"seed": 1, "finish_in": "10h", **flags}, Reporter())
+    return api.tune(bot, values, against=against, **{"seed": 1, "finish_in": "10h", **flags})
 
 
 def first_move(turn):

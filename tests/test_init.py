@@ -114,10 +114,10 @@ def test_the_handouts_commands_work_as_printed_and_its_languages_can_be_built(tm
     assert "python" in languages
     assert "rust" not in languages
     lines = re.findall(r"^arena (?!doctor).*|(?<=`)arena new [^`]*", page, re.MULTILINE)
-    assert len(lines) == 4
+    assert len(lines) == 5
     for line in lines:
         words = shlex.split(line.replace("LANGUAGE", "python"), comments=True)
-        words += ["--max-games", 4] if words[1] == "compare" else []
+        words += {"compare": ["--max-games", 4], "review": ["--deals", 1]}.get(words[1], [])
         arena(*words[1:], cwd=tmp_path / "handout", input="quit\n")
 
 

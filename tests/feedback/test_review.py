@@ -75,7 +75,7 @@ def test_an_examples_command_puts_the_bot_in_that_position_and_any_jobs_give_one
     for example in result["findings"][0]["examples"]:
         turn, (_, *command) = example["turn"], shlex.split(example["reproduce"])
         assert example["coach_move"]["rank"] < example["move"]["rank"]
-        assert json.loads(Path(command[-1]).read_text().splitlines()[-1]) == turn
+        assert json.loads(Path(command[-2]).read_text().splitlines()[-1]) == turn
         assert example["coach_move"] in turn["legal"]
         label = {11: "J", 12: "Q", 13: "K", 14: "A"}.get(rank := example["move"]["rank"], rank)
         assert f"Its last answer: play {label}" in arena(*command).stdout

@@ -14,6 +14,8 @@ def stall_text(state: Round, names: Sequence[str]) -> str:
     rules, sides = state.rules, side_names(state.rules.sides, names)
     left = [side for side in range(rules.sides) if side not in state.gone_out + state.forfeited]
     sentences = [f"The round stalled after {plural(rules.stall_limit, 'turn')} without progress."]
+    if rules.lose_at:  # all who hold cards get the same points, whatever their places
+        return sentences[0]
     if rules.stall_result == "fewest_cards":
         held = (f"{sides[side]} had {state.side_cards(side)}" for side in left)
         sentences.append(f"The fewest cards decided it: {', '.join(held)}.")

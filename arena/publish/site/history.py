@@ -77,6 +77,7 @@ class PodiumPlace(NamedTuple):
     bot: Bot | None  # None if it has left the league
     rank_low: int
     rank_high: int
+    version: str | None  # that played the final; None under a pseudonym
 
     @property
     def decided(self) -> bool:
@@ -97,13 +98,15 @@ def podium(results: Results, public_bots: PublicBots) -> Podium | None:
     if final is None or not final.ranking:
         return None
     bots = {name_key(name): bot for name, bot in public_bots.by_stored_name.items()}
+    versions = {} if public_bots.anonymous else {b.name: b.version for b in final.config.finalists}
     places = []
     for place in final.ranking:
-        if (place.rank_low if final.settled else place.rank) <= final.config.top:
+        if place.rank_low <= final.config.top:
             bot = bots.get(name_key(place.name))
             gone = "A bot that has left" if public_bots.anonymous else printable(place.name)
             name = bot.name if bot else gone
-            places.append((-place.mu, PodiumPlace(name, bot, place.rank_low, place.rank_high)))
+            ranks = place.rank_low, place.rank_high
+            places.append((-place.mu, PodiumPlace(name, bot, *ranks, versions.get(place.name))))
     places.sort(key=lambda pair: (pair[0], pair[1].name))  # ties by the name that is shown
     standings = compute_standings(results) if public_bots.anonymous else public_bots.standings
     return Podium(

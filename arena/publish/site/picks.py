@@ -33,6 +33,7 @@ class Highlight(NamedTuple):
     title: str
     note: str
     game: int
+    rival: str = ""  # whom the title means, if the game has several
 
 
 class Replay(NamedTuple):
@@ -100,6 +101,7 @@ def pick_replays(
     losses = [finder.worst_loss(bot) for bot in bots]
     wins = [finder.best_win(bot) for bot in bots]
     examples = list(_examples(stats, table))
+    faults = [min(one.fault_games.values()) for one in stats.profiles if one.fault_games]
 
     needed = within(
         1,
@@ -108,6 +110,7 @@ def pick_replays(
             finder.usual_results(bots[:_LEADERS]),
             finder.with_usual_results(win.game for win in wins if win),
             finder.with_usual_results(kept),
+            finder.with_usual_results(faults),
             finder.usual_results(bots),
             finder.with_usual_results(example.game for example in _in_turn(examples)),
         ),
@@ -144,7 +147,8 @@ class _Finder:
             games = self._table.games_of(bot, opponent).ended(opponent, -1)
             if (game := self._best_of(games)) is not None:
                 note = f"scores {score.score:.1%} against it, over {plural(score.games, 'game')}"
-                return Highlight(_WORST_LOSS, note, game)
+                rival = self._public_bots.playing[opponent].name if self._table.sides > 2 else ""
+                return Highlight(_WORST_LOSS, note, game, rival)
         return None
 
     def best_win(self, bot: int) -> Highlight | None:

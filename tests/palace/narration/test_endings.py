@@ -47,6 +47,12 @@ def test_how_a_stall_was_decided(hands, result, words):
     assert lines(table)[-1] == f"Bo played 4. {STALLED} {words}"
 
 
+@pytest.mark.parametrize("result", ["tie", "fewest_cards"])
+def test_a_stall_decides_nothing_in_a_continuous_game(result):
+    table = Example("3 K", "4 K A", stall_limit=2, stall_result=result, lose_at=10).play("3", "4")
+    assert lines(table)[-1] == f"Bo played 4. {STALLED}"
+
+
 def test_a_fault_is_told_where_it_happened():
     (played,) = told_game(make_rules(seats=3), quitter=1)
     (fault,) = (step for step in played.steps if "Fault" in step.line)

@@ -142,6 +142,27 @@ def test_long_names_and_figures_keep_to_their_places(course, visit, width):
         assert page.evaluate(LAYOUT_FAULTS) == [], address
 
 
+def test_an_authors_name_is_found_as_a_phone_types_it_and_leaves_the_intervals_room(
+    visit, tmp_path
+):
+    authors = {"ada": "O'Brien", "bob": "D\u2019Arcy", "eve": "W" * 60}
+    results = make_results(tmp_path / "results", list(authors), deals=1, author=authors.get)
+    site = publish(results, tmp_path / "site", replays=0)
+    page = visit(site, viewport={"width": 1280, "height": 800})
+    assert page.locator("td.plot").first.bounding_box()["width"] > 250
+    for typed, name in [("o\u2019brien", "ada"), ("d'arcy", "bob"), ("darcy", "bob")]:
+        page.get_by_label("Find a bot").fill(typed)
+        assert page.locator("#leaderboard tbody .name:visible").all_text_contents() == [name]
+
+
+def test_an_unknown_pair_does_not_keep_the_last_heading(club, visit):
+    page = visit(club / "site", "match.html#ada/bob")
+    expect(page.locator("h1")).to_have_text("ada against bob")
+    page.evaluate("location.hash = 'ada/nobody'")
+    expect(page.get_by_role("alert")).to_contain_text("no such pair")
+    assert "bob" not in page.locator("h1").text_content() + page.title()
+
+
 def test_a_phones_heat_map_tells_the_bots_apart_and_says_what_is_hidden(course, visit):
     page = visit(course / "site", "head-to-head.html", viewport={"width": 375, "height": 800})
     for side in ("thead", "tbody"):

@@ -49,13 +49,26 @@ def test_a_long_history_keeps_the_first_run_and_each_version(tmp_path, monkeypat
 
 def test_the_podium_is_the_finals(course):
     with open_results(course / "results") as results:
-        places = latest_final(results).ranking[:2]
+        final = latest_final(results)
+    places = [place for place in final.ranking if place.rank_low <= 2]
+    assert len(places) > 2, "every contender"
+    versions = {bot.name: bot.version[:8] for bot in final.config.finalists}
     shown = text_of(course / "site/index.html", "podium", "li")
     for text, place in zip(shown, places, strict=True):
-        assert text.endswith(f"{place.rank_high} {place.name}")
+        assert text.endswith(f"{place.rank_high} {place.name} Version {versions[place.name]}")
+        own = text_of(course / f"site/bot/{slug(place.name)}.html", "final", "dd")[0]
+        assert own.endswith(f"{place.rank_high} Version {versions[place.name]}")
     (note,) = text_of(course / "site/index.html", "podium", "p")
     assert "not settled" in note
     assert "has changed" not in note
+
+
+def test_a_podium_says_that_an_earlier_version_earned_the_place(tmp_path):
+    results = make_results(tmp_path / "results", ["ada", "bob"], deals=1)
+    add_final(results, deals=1)
+    make_results(results, ["ada", "bob"], deals=1, changed=["ada"])
+    shown = text_of(publish(results, tmp_path / "site", replays=0) / "index.html", "podium", "li")
+    assert sorted(("ada" in it, "An earlier version" in it) for it in shown) == [(0, 0), (1, 1)]
 
 
 @pytest.mark.not_quick

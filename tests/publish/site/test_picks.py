@@ -63,9 +63,21 @@ def test_with_little_room_each_bot_loses_to_its_worst_opponent(field, tmp_path):
     for bot in (ranks := ranks_of(site)):
         counts = {other: leads(games.values(), bot, other) for other in ranks if other != bot}
         scores = {other: (c[1] - c[-1]) / c.total() for other, c in counts.items()}
-        game = games[cards_of(site, bot)["A loss to its worst opponent"][0]]
-        worst = [other for other in game.bots if scores.get(other) == min(scores.values())]
-        assert -1 in [lead(game, bot, other) for other in worst]
+        cards = cards_of(site, bot)
+        (title,) = (title for title in cards if title.startswith("A loss to its worst opponent"))
+        game = games[cards[title][0]]
+        named = re.findall("<bdi>(.*)</bdi>", title) if game.bots[2:] else set(game.bots) - {bot}
+        (worst,) = named
+        assert (scores[worst], lead(game, bot, worst)) == (min(scores.values()), -1)
+
+
+def test_a_bot_that_faults_has_a_link_to_a_fault(field, tmp_path, monkeypatch):
+    monkeypatch.setattr(picks, "_LEADERS", 2)
+    results, games = field
+    site = publish(results, tmp_path, replays=30)
+    page = (site / "bot/flaky.html").read_text()
+    game = games[re.search('#game=([^"]+)">Watch one', page)[1]]
+    assert "flaky" in [game.bots[game.record.seating[it.seat]] for it in game.record.faults]
 
 
 @pytest.mark.parametrize("field", [2], indirect=True)

@@ -145,7 +145,7 @@ def test_rounds_stalls_points_and_partners(published, visit):
     ]:
         page.keyboard.press(keys)
         assert page.locator("#position").text_content() == f"{move} / {len(steps) - 1}"
-    expect(page.locator("#line")).to_contain_text("It is a tie for 1st between team A, team B and")
+    expect(page.locator("#line")).to_contain_text("without progress. Round 1: team A got 3 for")
     expect(page.locator("#line")).to_contain_text(teams.told[0].points)
     expect(page.locator(".points")).to_have_text([f"Points {n}" for n in teams.told[0].scores])
     expect(page.locator(".help")).to_contain_text("Each round scores 0 for the first out")
@@ -198,6 +198,7 @@ def test_a_replay_by_keyboard_and_a_link_to_a_move(published, visit):
     ]:  # fmt: skip
         page.keyboard.press(key)
         assert position.text_content() == f"{move} / {moves}"
+        assert page.evaluate("location.hash").endswith(f"&move={move}"), "ready for a reload"
 
     page.get_by_label("Speed").select_option(label="Fast")
     page.keyboard.press("Space")

@@ -52,8 +52,8 @@
     header.replaceChildren(button);
   }
 
-  /** Without accents or capitals. */
-  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  /** Without accents, capitals or apostrophes, which a phone types curly. */
+  const plain = (text) => text.normalize("NFKD").replace(/[\p{M}'`‘’ʼ]/gu, "").toLowerCase();
   const texts = entries.map((entry) =>
     [...entry.querySelectorAll("bdi:not(.level *)")].map((name) => plain(name.textContent)).join(" "),
   );

@@ -6,6 +6,7 @@
   const FIRST_REPLAYS = 12;
   const sides = Number(byId("match").dataset.sides);
   const replayLink = (id) => `replay.html#game=${id}`;
+  const idleHeading = byId("pair").textContent;
   let names = [];
 
   const outcomeText = (outcome) => {
@@ -108,6 +109,8 @@
   const showOnly = (shown) => {
     for (const id of ["loading", "failed", "problem", "match"]) byId(id).hidden = id !== shown;
     byId("verdict").hidden = shown !== "match";
+    byId("pair").textContent = idleHeading;
+    arena.entitle(idleHeading);
   };
 
   const show = async () => {

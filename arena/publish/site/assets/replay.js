@@ -25,6 +25,8 @@
   const pause = () => Number(byId("speed").value);
 
   const remember = () => {
+    clearTimeout(addressTimer);
+    addressTimer = null;
     if (location.hash !== followed) return; // a new address, whose event is still to come
     history.replaceState(null, "", address(frames[index]));
     followed = location.hash;
@@ -44,8 +46,7 @@
     const round = game.hasRounds ? ` in round ${frame.round}` : "";
     scrub.setAttribute("aria-valuetext", `${frame.move} of ${frame.moves}${round}`);
     // Browsers limit how often the address may change, and scrubbing would pass that limit.
-    clearTimeout(addressTimer);
-    addressTimer = setTimeout(remember, SETTLE_MS);
+    addressTimer ??= setTimeout(remember, SETTLE_MS);
   };
 
   const setPlaying = (playing) => {
@@ -142,6 +143,7 @@
     const wanted = new URLSearchParams(followed.slice(1));
     setPlaying(false);
     clearTimeout(addressTimer);
+    addressTimer = null;
     if (wanted.get("game") !== game?.id && !(await openGame(wanted.get("game")))) return;
     stage.scrollIntoView({ block: "nearest" });
     stage.focus({ preventScroll: true });
@@ -184,6 +186,10 @@
     const byPointer = event.detail > 0;
     if (byPointer && event.target.closest("button")) stage.focus({ preventScroll: true });
   });
+  // At once when a key or a button is let go, since a reload may come next.
+  for (const type of ["keyup", "click", "change"]) {
+    addEventListener(type, () => addressTimer !== null && remember());
+  }
   byId("first").onclick = KEYS.Home;
   byId("back").onclick = KEYS.ArrowLeft;
   byId("play").onclick = togglePlaying;

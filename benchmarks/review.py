@@ -15,7 +15,7 @@ from arena.catalogue import DEFAULT_RULES
 from arena.records import Difference, GameRecord, Topic, UsageTotals
 from arena.referee.table import Coached, Playable
 from arena.scheduling.batches import Batch, Watcher
-from arena.scheduling.review import BOT, USUAL_DEALS, Measured, Reviewer
+from arena.scheduling.review import BOT, COACH, USUAL_DEALS, Measured, Reviewer
 from arena.store import StoredBatch
 from arena.workflows.progress import Reporter
 from arena.workflows.review import review_path
@@ -66,9 +66,10 @@ class Simulated:
 
 def simulated_review(seed: int, deals: int = USUAL_DEALS, gain: float = 0.0) -> Measured:
     """The topic whose detail is "0" is worth `gain`, and the others nothing."""
-    seats: dict[str, Playable] = {BOT: "", "coach": ""}
-    runner, watched = Simulated(seats, seed, gain), Coached("", "", None)
-    reviewer = Reviewer(runner, seats, watched, DEFAULT_RULES, b"", None, lambda *_: None)
+    playing = {BOT: "", COACH: ""}
+    seats: dict[str, Playable] = {**playing}
+    runner = Simulated(seats, seed, gain)
+    reviewer = Reviewer(runner, seats, playing, DEFAULT_RULES, b"", None, lambda *_: None)
     return reviewer.measure(deals)
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from arena.games.course import replay
-from arena.records import Difference, Topic
-from arena.scheduling.review import BOT, Played
+from arena.records import Difference
+from arena.scheduling.review import BOT, Played, Takeover
 from arena.store import StoredGame, TournamentConfig
 from arena.store.seeds import deal_key
 from arena.store.transcripts import transcript
@@ -28,10 +28,12 @@ class Example(NamedTuple):
     alone: StoredGame | None  # unless a bot's own chance took that game another way before
 
 
-def examples(fresh: Played, topic: Topic, config: TournamentConfig, secret: bytes) -> list[Example]:
+def examples(
+    fresh: Played, arm: Takeover, config: TournamentConfig, secret: bytes
+) -> list[Example]:
     """From the games that were turned by the fewest overruled moves, and of each the first."""
     turned = []
-    for own, coached in zip(fresh.trials[BOT], fresh.trials[topic], strict=True):
+    for own, coached in zip(fresh.trials[BOT], fresh.trials[arm], strict=True):
         gains = coached.game_scores() - own.game_scores()
         for rotation, at in zip(*(gains > 0).nonzero(), strict=True):
             batches = own.batches[rotation], coached.batches[rotation]

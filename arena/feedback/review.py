@@ -20,6 +20,7 @@ from arena.text import plural
 
 class Finding(NamedTuple):
     topic: Topic
+    coach: str
     gain: Estimate
     times: float  # a game
     stage: Topic | None  # in which that mostly happens, if it does in several
@@ -31,7 +32,7 @@ class Finding(NamedTuple):
         if self.times < 0.5:
             often = f"once in {1 / self.times:.0f} games"
         when = f", mostly {_within_sentence(self.stage.title)}" if self.stage else ""
-        return f"The coach chooses otherwise {often}{when}."
+        return f"The coach {self.coach} chooses otherwise {often}{when}."
 
 
 class Faults(NamedTuple):
@@ -65,6 +66,7 @@ class Review:
     _findings: list[Finding]
     _stages: list[tuple[Topic, Estimate]]
     _tried: int
+    _second_coach: str | None
     _faults: Faults | None
     _config: TournamentConfig = field(compare=False)
     _typed: str  # the bot, as a command takes it
@@ -74,6 +76,7 @@ class Review:
         return [
             {
                 **_figures(finding.topic, finding.gain),
+                "coach": finding.coach,
                 "advice": finding.topic.advice,
                 "times_a_game": round(finding.times, 2),
                 "examples": [
@@ -148,7 +151,8 @@ class Review:
             yield "It faults too often for its moves to be reviewed."
             return
         yield f"The coach, {self.coach}, scores {self.coach_score:.0%} on the same deals."
-        tried = f"It tried taking over {plural(self._tried, 'kind')} of decision, one at a time"
+        who = f"It and a second coach, {self._second_coach}," if self._second_coach else "It"
+        tried = f"{who} tried taking over {plural(self._tried, 'kind')} of decision, one at a time"
         if self._findings:
             yield f"{tried}. These gained on {plural(self.deals, 'fresh deal')}:"
         elif self._tried:

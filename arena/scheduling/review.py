@@ -1,19 +1,21 @@
 """Finds out what each kind of a bot's decisions costs it. docs/review.md explains the method.
 
-An *arm* is one way to fill the bot's seat: the bot alone, the coach alone, or the bot with the
+An *arm* is one way to fill the bot's seat: the bot alone, the coach alone, or the bot with a
 coach in charge of one topic. Arms play the same deals, and a topic's gain is its arm's score less
 the bot's. A search picks the most promising topics, and only fresh deals say what they are worth.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from arena.builds import Program
 from arena.games import Ruleset
 from arena.records import Difference, Topic
+from arena.referee.function import Function
 from arena.referee.table import Coached, Playable
 from arena.scheduling.batches import Runner
 from arena.scheduling.deadline import Deadline
@@ -21,10 +23,9 @@ from arena.scheduling.trials import Trial, play_trials
 from arena.standings.paired import Estimate, interval
 from arena.store.model import checksums_of
 from arena.store.repeats import Repeats
+from arena.text import plural
 
-BOT, COACH, WATCHED, OPPONENT = "bot", "coach", "watched", "opponent"
-Arm = Topic | str
-
+BOT, COACH, SECOND_COACH, OPPONENT = "bot", "coach", "second coach", "opponent"
 USUAL_DEALS = 400
 _SPAN = 50  # deals in a batch
 _WATCHED_DEALS = 15
@@ -32,6 +33,18 @@ _MOST_TOPICS = 16  # a game may name any number, and the commonest are tried
 # Each round of the search: its share of the deals, the share of the time by which it ends, and
 # how many topics go on.
 _SEARCH = (1 / 8, 0.25, 8), (1 / 8, 0.33, 6), (1 / 4, 0.45, 4)
+
+
+class Takeover(NamedTuple):
+    coach: str  # its role
+    topic: Topic
+
+
+class Watching(NamedTuple):
+    coach: str
+
+
+Arm = Takeover | Watching | str
 
 
 class Played(NamedTuple):
@@ -43,8 +56,8 @@ class Played(NamedTuple):
     def scores(self, arm: Arm) -> np.ndarray:
         return np.concatenate([trial.scores() for trial in self.trials[arm]])
 
-    def gain(self, topic: Topic, tests: int = 1) -> Estimate:
-        return interval(self.scores(topic) - self.scores(BOT), self.weight(topic), tests)
+    def gain(self, arm: Takeover, tests: int = 1) -> Estimate:
+        return interval(self.scores(arm) - self.scores(BOT), self.weight(arm), tests)
 
     def weight(self, arm: Arm) -> float:
         """Of each deal. One that goes just as another did is no fresh evidence."""
@@ -68,26 +81,26 @@ class Measured(NamedTuple):
     overall: Played  # the bot, and if it could be reviewed the coach and each stage
     fresh: Played  # the bot and the topics that the search picked
     tried: int = 0  # topics
-    gains: Sequence[tuple[Topic, Estimate]] = ()  # those that are shown, largest first
+    gains: Sequence[tuple[Takeover, Estimate]] = ()  # those that are shown, largest first
     stages: Sequence[tuple[Topic, Estimate]] = ()  # in the order of the game
 
 
 class Reviewer:
-    """`seats` is what the runner knows, and gains the coached arms. `watch` hears of every trial,
-    with the title of the step and the deals that it may take.
+    """`seats` is what the runner knows: the roles, to which the other arms are added. `watch` hears
+    of every trial, with its arm, the title of the step and the deals that it may take.
     """
 
     def __init__(
         self,
         runner: Runner,
         seats: dict[str, Playable],
-        watched: Coached,
+        playing: Mapping[str, Program | Function | str],
         rules: Ruleset,
         secret: bytes,
         deadline: Deadline | None,
-        watch: Callable[[Trial, str, int], None],
+        watch: Callable[[Arm, Trial, str, int], None],
     ) -> None:
-        self._runner, self._seats, self._watched = runner, seats, watched
+        self._runner, self._seats, self._playing = runner, seats, playing
         self._sides, self._chance, self._secret = rules.sides, rules.chance, secret
         self._deadline, self._watch = deadline, watch
         self._next_deal = self._deals_played = 0
@@ -95,36 +108,39 @@ class Reviewer:
 
     def measure(self, deals: int) -> Measured:
         """On so many fresh deals, or as many as fit."""
-        watched = self._play("", [WATCHED, BOT], 1, 0)  # which shows the pace
-        watched = watched.then(self._play("Watching", [WATCHED, BOT], _WATCHED_DEALS - 1, 0.1))
+        watchers = [Watching(role) for role in (COACH, SECOND_COACH) if role in self._playing]
+        watched = self._play("", [*watchers, BOT], 1, 0)  # which shows the pace
+        watched = watched.then(self._play("Watching", [*watchers, BOT], _WATCHED_DEALS - 1, 0.1))
         batches = [batch for trial in watched.trials[BOT] for batch in trial.batches]
         if np.mean([fault for batch in batches for fault in batch.faulted[:: self._sides]]) > 0.5:
             return Measured(watched, watched)
-        seen = sorted(watched.differences(WATCHED), key=lambda one: one.move)
-        topics = [topic for topic, _ in Counter(d.topic for d in seen).most_common(_MOST_TOPICS)]
-        stages = list(dict.fromkeys(one.stage for one in seen))
-        if not topics:  # so more time would show no more
+        takeovers = [arm for watcher in watchers for arm in _commonest(watched, watcher)]
+        seen = sorted(watched.differences(watchers[0]), key=lambda one: one.move)
+        stages = list(dict.fromkeys(Takeover(COACH, one.stage) for one in seen))
+        if not takeovers:  # so more time would show no more
             deals = min(deals, USUAL_DEALS)
-        best = self._search(topics, deals)
+        best = self._search(takeovers, deals)
 
         arms: list[Arm] = [COACH, *stages, *best, BOT]
         fresh = overall = self._play("Measuring", arms, -(-deals // 2), 0.82)
         if best and deals > 1:
             fresh = overall.then(self._play("Making sure", [*best, BOT], deals // 2, 0.96))
-        gains = {topic: fresh.gain(topic, len(best)) for topic in best}
+        gains = {arm: fresh.gain(arm, len(best)) for arm in best}
         shown = sorted((it for it in gains.items() if it[1].low > 0), key=lambda it: -it[1].mean)
-        by_stage = [(one, gains.get(one) or overall.gain(one, len(stages))) for one in stages]
-        return Measured(overall, fresh, len(topics), shown, by_stage)
+        by_stage = [(it.topic, gains.get(it) or overall.gain(it, len(stages))) for it in stages]
+        return Measured(overall, fresh, len(_by_topic(takeovers)), shown, by_stage)
 
-    def _search(self, topics: list[Topic], deals: int) -> list[Topic]:
+    def _search(self, arms: list[Takeover], deals: int) -> list[Takeover]:
+        """A topic goes on with the coach that makes most of it, which may be the weaker: the
+        strongest often breaks a good rule of thumb, for reasons that the bot cannot follow up."""
         played = Played({}, self._chance)
         for share, ends, kept in _SEARCH:
-            if len(topics) > kept:
-                title = f"Trying {len(topics)} kinds of decision"
-                more = self._play(title, [*topics, BOT], max(int(share * deals), 1), ends)
+            if len(arms) > min(topics := len(_by_topic(arms)), kept):
+                title = f"Trying {plural(topics, 'kind')} of decision"
+                more = self._play(title, [*arms, BOT], max(int(share * deals), 1), ends)
                 played = played.then(more)
-                topics = sorted(topics, key=lambda topic: -played.gain(topic).mean)[:kept]
-        return topics
+                arms = _by_topic(sorted(arms, key=lambda arm: -played.gain(arm).mean))[:kept]
+        return arms
 
     def _play(self, title: str, arms: Sequence[Arm], deals: int, ends: float) -> Played:
         """The next deals, until the share `ends` of the time has passed. At least one."""
@@ -136,7 +152,7 @@ class Reviewer:
             self._deals_played += trial.batches[0].deals
             for used in (used for batch in trial.batches for used in batch.spending()):
                 self._thought += used.cpu + used.asleep + used.slowest_start
-            self._watch(trial, title, deals)
+            self._watch(names[trial.bot], trial, title, deals)
         return played
 
     def _spans(self, deals: int, arms: int, ends: float) -> Iterator[range]:
@@ -152,7 +168,22 @@ class Reviewer:
             yield span
 
     def _name(self, arm: Arm) -> str:
-        name = arm if isinstance(arm, str) else repr((arm.kind, arm.detail))
-        if name not in self._seats:
-            self._seats[name] = self._watched._replace(topic=None if isinstance(arm, str) else arm)
+        if isinstance(arm, str):
+            return arm
+        topic = arm.topic if isinstance(arm, Takeover) else None
+        name = repr((arm.coach, topic and (topic.kind, topic.detail)))
+        self._seats.setdefault(name, Coached(self._playing[BOT], self._playing[arm.coach], topic))
         return name
+
+
+def _commonest(watched: Played, watcher: Watching) -> list[Takeover]:
+    topics = Counter(one.topic for one in watched.differences(watcher))
+    return [Takeover(watcher.coach, topic) for topic, _ in topics.most_common(_MOST_TOPICS)]
+
+
+def _by_topic(arms: Sequence[Takeover]) -> list[Takeover]:
+    """The first of each."""
+    first: dict[Topic, Takeover] = {}
+    for arm in arms:
+        first.setdefault(arm.topic, arm)
+    return list(first.values())

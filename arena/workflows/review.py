@@ -13,12 +13,22 @@ from arena.feedback.diagnose import explain
 from arena.feedback.examples import examples
 from arena.feedback.review import Faults, Finding, Review
 from arena.files import write_output
-from arena.records import Topic
 from arena.referee.coaching import COACHS_FAULT
-from arena.referee.table import Coached, Playable
+from arena.referee.table import Playable
 from arena.scheduling.deadline import Deadline
 from arena.scheduling.prepare import PreparedBot
-from arena.scheduling.review import BOT, COACH, OPPONENT, USUAL_DEALS, Measured, Played, Reviewer
+from arena.scheduling.review import (
+    BOT,
+    COACH,
+    OPPONENT,
+    SECOND_COACH,
+    USUAL_DEALS,
+    Arm,
+    Measured,
+    Played,
+    Reviewer,
+    Takeover,
+)
 from arena.scheduling.trials import Trial
 from arena.settings import Settings
 from arena.standings.leaderboard import DIGITS
@@ -99,7 +109,9 @@ class _Session:
         self._reporter.plan(
             {
                 "Bot": names[BOT],
-                "Coach": names[COACH],
+                "Coach": " and ".join(
+                    names[role] for role in (COACH, SECOND_COACH) if role in names
+                ),
                 "Against": names[OPPONENT],
                 **setup.describe(),
                 "Time": deadline and f"at most {duration(deadline.allowed)}",
@@ -108,10 +120,9 @@ class _Session:
         )
         playing = {role: bot.playable() for role, bot in self._bots.items()}
         seats: dict[str, Playable] = {**playing}
-        watched = Coached(playing[BOT], playing[COACH], None)
         with setup.runner_for({}, seats, setup.settings.jobs) as runner:
             rules, secret = self._config.rules, self._secret
-            reviewer = Reviewer(runner, seats, watched, rules, secret, deadline, self._watch)
+            reviewer = Reviewer(runner, seats, playing, rules, secret, deadline, self._watch)
             measured = reviewer.measure(deals)
             self._begin("", 0)
         overall, fresh = measured.overall, measured.fresh
@@ -127,6 +138,7 @@ class _Session:
             [self._finding(fresh, *gain) for gain in measured.gains],
             list(measured.stages),
             measured.tried,
+            names.get(SECOND_COACH),
             self._own_faults(),
             self._config,
             self._typed,
@@ -138,7 +150,7 @@ class _Session:
         self._title = title
         self._step = Step(self._reporter, title, deals, "deals") if title else None
 
-    def _watch(self, trial: Trial, title: str, deals: int) -> None:
+    def _watch(self, arm: Arm, trial: Trial, title: str, deals: int) -> None:
         if title != self._title:
             self._begin(title, deals)
         if self._step and trial.bot == BOT:  # the last arm of a span
@@ -147,15 +159,16 @@ class _Session:
         for batch in trial.batches:
             self._games[trial.bot] += batch.deals
             for incident in batch.incidents():
-                self._note_fault(trial.bot, batch, incident)
+                self._note_fault(arm, batch, incident)
 
-    def _note_fault(self, arm: str, batch: StoredBatch, incident: Incident) -> None:
+    def _note_fault(self, arm: Arm, batch: StoredBatch, incident: Incident) -> None:
         noted = batch.differences[incident.deal - batch.first_deal] if batch.differences else ()
-        role = OPPONENT if incident.bot else arm if arm in (BOT, COACH) else "overruled"
+        role = OPPONENT if incident.bot else arm if isinstance(arm, str) else "overruled"
         if role == COACH or (role == "overruled" and COACHS_FAULT in (d.topic for d in noted)):
+            coach = arm if isinstance(arm, str) else arm.coach
             raise ArenaError(
-                f"The coach {self._names[COACH]} faulted, so its advice cannot be measured. Name "
-                f"another with --coach.\n{self._explain(COACH, incident)}"
+                f"The coach {self._names[coach]} faulted, so its advice cannot be measured. Name "
+                f"another with --coach.\n{self._explain(coach, incident)}"
             )
         self._faults[role] += 1
         self._first_faults.setdefault(role, (batch, incident))
@@ -172,12 +185,12 @@ class _Session:
         why = self._explain(BOT, incident)
         return Faults(self._faults[BOT], self._games[BOT], incident.fault.kind, why, sent)
 
-    def _finding(self, fresh: Played, topic: Topic, gain: Estimate) -> Finding:
-        overruled = fresh.differences(topic)
-        games = len(fresh.scores(topic)) * self._config.rules.sides
+    def _finding(self, fresh: Played, arm: Takeover, gain: Estimate) -> Finding:
+        overruled = fresh.differences(arm)
+        times = len(overruled) / (len(fresh.scores(arm)) * self._config.rules.sides)
         (stage, _), *others = Counter(one.stage for one in overruled).most_common()
-        shown = examples(fresh, topic, self._config, self._secret)
-        return Finding(topic, gain, len(overruled) / games, stage if others else None, shown)
+        shown, coach = examples(fresh, arm, self._config, self._secret), self._names[arm.coach]
+        return Finding(arm.topic, coach, gain, times, stage if others else None, shown)
 
     def _notes(self, measured: Measured, is_short: bool) -> list[str]:
         notes, fresh = [], measured.fresh
@@ -210,7 +223,7 @@ def _prepare(setup: Setup) -> dict[str, PreparedBot]:
     bot, opponent, *coaches = setup.prepare()
     while len(coaches) > 1 and not coaches[0].can_play:
         setup.reporter.note(coaches.pop(0).why_not())
-    bots = {BOT: bot, OPPONENT: opponent, COACH: coaches[0]}
+    bots = {BOT: bot, OPPONENT: opponent, **dict(zip((COACH, SECOND_COACH), coaches, strict=False))}
     for role, one in bots.items():
         one.contestant(f"The {role} {_name(one)}")
     return bots

@@ -104,8 +104,8 @@ def test_a_bot_that_plays_as_its_coach_does_has_no_finding(tmp_path):
 def test_luck_is_seldom_a_finding_and_a_real_gain_is_measured_on_deals_of_its_own():
     assert sum(bool(simulated_review(seed, 40).gains) for seed in range(100)) <= 5
     measured = simulated_review(0, gain=0.2)
-    [(topic, gain)] = measured.gains
-    assert topic.detail == "0"
+    [(arm, gain)] = measured.gains
+    assert arm.topic.detail == "0"
     assert gain.low < 0.2 < gain.high
     assert measured.fresh.trials[BOT][0].batches[0].first_deal >= 200  # after the search's
 
@@ -170,6 +170,15 @@ def test_the_coach_is_the_strongest_that_can_run(tmp_path):
     assert as_json(*few, deals=1)["coach"] == "champion"
     (tmp_path / "bwrap").symlink_to(shutil.which("bwrap") or "none")
     assert as_json(*few, deals=1, env={"PATH": str(tmp_path)})["coach"] == "tactician"
+
+
+@needs("g++")
+@pytest.mark.slow
+def test_the_second_coach_shows_a_rule_of_thumb_that_the_strongest_breaks():
+    result = as_json(flawed("one_at_a_time"), deals=200)
+    first = result["findings"][0]
+    assert (result["coach"], first["coach"], first["kind"]) == ("champion", "tactician", "count")
+    assert len({one["title"] for one in result["findings"]}) == len(result["findings"])
 
 
 def test_a_tournaments_seed_deals_and_time_are_not_the_reviews(tmp_path):

@@ -56,6 +56,8 @@ def arena_process(*args, cwd=None, status=0, env=None, input=""):
 
 
 def _checked(done, status):
+    # Whether a command breaks a silence depends on how fast the machine is.
+    done.stderr = re.sub(r"(?m)^Still working, after .*\n", "", done.stderr)
     assert not has_own_traceback(done.stderr), done.stderr
     assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
     return done

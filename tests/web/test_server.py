@@ -101,9 +101,12 @@ def test_a_damaged_database_is_named(tmp_path):
         assert "restore a backup" in arena_process(*command, cwd=tmp_path, status=1).stderr
 
 
+RAW_UPLOAD = "POST /api/v1/submissions HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+
+
 @pytest.mark.parametrize("expect", ["", "Expect: 100-continue\r\n"])
 def test_an_oversized_upload_is_refused_from_its_headers_alone(server, expect):
-    head = f"POST /api/v1/submissions HTTP/1.1\r\nContent-Length: {10**12}\r\n{expect}\r\n"
+    head = f"{RAW_UPLOAD}Content-Length: {10**12}\r\n{expect}\r\n"
     with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 120) as connection:
         connection.sendall(head.encode())
         answer = connection.makefile("rb").read()
@@ -112,7 +115,7 @@ def test_an_oversized_upload_is_refused_from_its_headers_alone(server, expect):
 
 
 def test_a_client_that_sends_it_all_before_reading_still_gets_the_refusal(server):
-    head = f"POST /api/v1/submissions HTTP/1.1\r\nContent-Length: {MAX_BODY}\r\n\r\n"
+    head = f"{RAW_UPLOAD}Content-Length: {MAX_BODY}\r\n\r\n"
     with socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 120) as connection:
         connection.sendall(head.encode() + bytes(MAX_BODY))
         assert connection.makefile("rb").read().startswith(b"HTTP/1.1 413")

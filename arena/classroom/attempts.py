@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from arena.classroom.bots_folder import BotsFolder, plain_name
 from arena.classroom.counting import Counting, what_counts
 from arena.classroom.lateness import LatePolicy, read_late_policy
-from arena.classroom.owners import read_owner
 from arena.errors import ArenaError
 from arena.files import locked
 from arena.settings import Settings, load_settings
 from arena.submissions import swap
+from arena.submissions.owners import read_owner
 from arena.submissions.register import (
     REGISTER,
     SERVER,

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from arena.classroom.lateness import LatePolicy
-from arena.classroom.owners import Owner
 from arena.submissions.filetypes import stem_of
+from arena.submissions.owners import Owner
 from arena.submissions.register import UNREADABLE, KeptAttempt, Sender, Student
 
 # How an attempt comes to be a student's. A higher one goes first.

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from arena.classroom.importing import Arrival
 from arena.classroom.matching import Match, groups_in, match_students, may_be_a_group
-from arena.classroom.owners import Owner, describe, read_owner
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.classroom.words import names_agree, squash
+from arena.submissions.owners import Owner, describe, read_owner
 from arena.submissions.register import Register, Sender, Student
 
 

@@ -8,11 +8,11 @@ from arena.classroom import marks
 from arena.classroom.column import EXCUSED, Column
 from arena.classroom.marks import Mark, Marking
 from arena.classroom.matching import Match, may_be_a_group
-from arena.classroom.owners import describe
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.errors import UsageError
 from arena.standings import grades
+from arena.submissions.owners import describe
 from arena.text import name_key
 
 # The headings of the notes, in the order that they are shown: those that need a decision last.

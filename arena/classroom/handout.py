@@ -27,6 +27,7 @@ from arena.version import VERSION
 
 TEMPLATES = Path(__file__).parent / "templates"
 HANDOUT = "handout.md"
+WHEEL = f"arena-{VERSION}-py3-none-any.whl"  # that a server offers
 _BEGIN = "arena init --class writes from here to the end mark. Put your own text outside."
 _END = "End mark"
 _MARKED = re.compile(
@@ -60,9 +61,10 @@ def handout_files(
         due=not server and settings.due and re.sub(r"(?<=\d)T", " ", settings.due),
         source=source,
         version=VERSION,
+        wheel=WHEEL,
         opponent=next(filter(None, baselines), rules.opponent),
         baselines=[f"`{name}`" if name else "a bot of your teacher's" for name in baselines],
-        languages=list(_buildable_languages(settings)),
+        languages=list(buildable_languages(settings)),
         limits=settings.limits,
         mebibytes=MAX_BYTES >> 20,
         deals=f"as many as {deals:,}" if settings.finish_in else f"{deals:,}",
@@ -80,7 +82,7 @@ def _as_text(words: str) -> str:
     return re.sub(r"(`[^`]+`)|[\\`*_<>&#\[]", lambda found: found[1] or f"\\{found[0]}", words)
 
 
-def _buildable_languages(settings: Settings) -> Iterator[str]:
+def buildable_languages(settings: Settings) -> Iterator[str]:
     """Those with a starter whose tools this machine has."""
     languages = load_languages(settings.languages, settings.file and settings.file.parent)
     for name in MAIN_FILES:
@@ -146,9 +148,13 @@ def _public_settings(settings: Settings) -> str:
     return "".join(["# The course's rules and limits.\n", *lines])
 
 
-def protocol_page() -> str:
-    """Without its links to pages that the handout does not have."""
+def protocol_file() -> Path:
     package = Path(__file__).resolve().parent.parent
     carried = package / "_protocol.md"  # in a wheel
-    page = carried if carried.is_file() else package.parent / "protocol.md"
-    return re.sub(r"\[([^\[\]]+)\]\((?:docs|bots)/[^)]*\)", r"\1", page.read_text(encoding="utf-8"))
+    return carried if carried.is_file() else package.parent / "protocol.md"
+
+
+def protocol_page() -> str:
+    """Without its links to pages that the handout does not have."""
+    page = protocol_file().read_text(encoding="utf-8")
+    return re.sub(r"\[([^\[\]]+)\]\((?:docs|bots)/[^)]*\)", r"\1", page)

@@ -9,10 +9,10 @@ from typing import Any, TypeGuard, TypeVar
 
 from arena.classroom import lateness
 from arena.classroom.lateness import LatePolicy, as_number, by_student, grading_table
-from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
 from arena.settings import Settings
 from arena.standings.grades import MISSING, UNFINISHED, Grade
+from arena.submissions.owners import Owner, read_owner
 from arena.text import name_key, plural, unknown
 
 CASES = ("failed", "missing", "excluded", "disqualified")

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.classroom.headings import kind_of
-from arena.classroom.owners import Owner
 from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.classroom.words import fold, names_agree, spellings, squash, words_of
+from arena.submissions.owners import Owner
 from arena.submissions.register import Student
 
 # Their downloads have numbers of the system's own, which may equal somebody's student number.

@@ -25,7 +25,7 @@ def command(export: Path, to: Path | None, format: str, **flags: Any) -> None:
     folder of cloned repositories. Downloads may be imported again, in any order: every attempt
     is kept, and the one that counts is put in place.
     """
-    from arena.classroom.owners import describe
+    from arena.submissions.owners import describe
     from arena.workflows.event import event_settings
     from arena.workflows.importing import import_download
 

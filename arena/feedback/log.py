@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import msgspec
@@ -93,6 +94,14 @@ def log_text(
         gap = f"[{plural(omitted, 'line')} left out. Print less, or give fewer --games.]"
         lines.insert(LINES_KEPT, gap)
     return "\n".join(lines)
+
+
+def beside_moves(
+    entries: Sequence[Mapping[str, Any]], move_text: Callable[[Any], str]
+) -> list[tuple[str, str]]:
+    """What the bot did at each moment, and all that it printed then."""
+    moments = groupby(entries, lambda entry: (_place(entry, True), _doing(entry, move_text)))
+    return [(doing, "\n".join(line["text"] for line in lines)) for (_, doing), lines in moments]
 
 
 def _own_copy(move: Any) -> Any:

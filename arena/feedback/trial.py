@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, cycle, islice
+from math import inf
 from random import Random
 from time import monotonic
 from typing import Any
@@ -36,6 +37,8 @@ class Trial:
     games: int = 0
     fault: FaultDiagnostics | None = None
     seat: int = 0  # in the last game
+    first: GameRecord | None = None  # game
+    last: GameRecord | None = None
     last_move: Any = None  # that it chose in a transcript
     transcript: Callable[[], Iterable[bytes]] = tuple  # what that seat's process was sent
     opponents_faults: dict[int, FaultDiagnostics] = field(default_factory=dict)  # each one's first
@@ -105,13 +108,14 @@ def spar(
     games: int | None = None,
     seed: str | None = None,
     log: Log | None = None,
+    seconds: float = inf,
 ) -> Trial:
     """Play whole games, on the same deals every time.
 
     The `opponents` take the other sides, over again if there are too few. Without any, a built-in
-    one does.
+    one does. After so many `seconds`, no further game begins.
     """
-    rules = conditions.rules
+    rules, patience = conditions.rules, monotonic() + seconds
     played: list[tuple[bytes, GameRecord]] = []  # by the bot's present process
     with Table([program, *islice(cycle(opponents), rules.sides - 1)], conditions) as table:
         bots, *rivals = table.bot_players
@@ -130,10 +134,12 @@ def spar(
                 for fault in filter(None, (rival.forfeit for rival in side)):
                     trial.opponents_faults.setdefault(number % len(opponents), fault)
             trial.games += 1
+            trial.last = played[-1][1]
+            trial.first = trial.first or trial.last
             # One that was found off turn counts too, although it has not cost a game yet.
             blamed = next((bot for bot in bots if bot.diagnostics), bots[0])
             trial.fault, trial.seat = blamed.diagnostics, blamed.seat
-            if trial.fault:
+            if trial.fault or monotonic() > patience:
                 break
         for player in checked:
             player.leave(gracefully=trial.fault is None)

@@ -17,6 +17,13 @@ class Sheet(NamedTuple):
     sections: dict[str, list[str]]  # the sentences under each heading
 
 
+class Offer(NamedTuple):
+    """A decision, for a person who can see the table."""
+
+    question: str
+    choices: list[tuple[str, str]]  # each legal move, and what it would do if that needs saying
+
+
 class Presenter(ABC, Generic[State]):
     """`names` are by seat. A `viewer` is shown only what that seat knew, and None is shown all."""
 
@@ -55,6 +62,16 @@ class Presenter(ABC, Generic[State]):
     @abstractmethod
     def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
         """The same for every viewer at once, as the game's scripts on the site read it."""
+
+    @abstractmethod
+    def follow(
+        self, state: State, seat: int, names: Sequence[str], faults: Callable[[], list[Fault]]
+    ) -> Callable[[], dict[str, Any]]:
+        """Call it once a round is dealt. The result gives that round so far, as `frames` would,
+        but with nothing that `seat` has not seen. Ask it at that seat's turns, and at the end."""
+
+    @abstractmethod
+    def offer(self, state: State) -> Offer: ...
 
     @abstractmethod
     def deal(self, state: State) -> dict[str, Any]:

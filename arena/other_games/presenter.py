@@ -3,11 +3,11 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from arena.games.course import replay
-from arena.games.presenter import Presenter, Sheet
+from arena.games.presenter import Offer, Presenter, Sheet
 from arena.games.state import Moves, Player
 from arena.other_games.narrator import Narrator, Step, json_text, move_words, view_text
 from arena.other_games.ruleset import OtherGame
@@ -82,12 +82,34 @@ class OtherPresenter(Presenter[OtherState]):
 
     def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
         """As site/other_game.js reads them. A picture that all seats share is sent once."""
+        return [self._round(self._told(game, game_id, names, for_page=True))]
+
+    def follow(
+        self, state: OtherState, seat: int, names: Sequence[str], faults: Callable[[], list[Fault]]
+    ) -> Callable[[], dict[str, Any]]:
+        narrator = Narrator(self.rules, state.deck, names, faults, for_page=True)
+        steps = [narrator.first]
+
+        def so_far() -> dict[str, Any]:
+            steps.extend(map(narrator.after, state.moves[len(steps) - 1 :]))
+            return self._round(
+                step._replace(line=line, seat_lines=[], pictures=[step.pictures[seat]])
+                for step in steps
+                if (line := step.line_for(seat))
+            )
+
+        return so_far
+
+    def offer(self, state: OtherState) -> Offer:
+        return Offer("Your move.", [(move_words(state, move), "") for move in state.legal])
+
+    def _round(self, steps: Iterable[Step]) -> dict[str, Any]:
         frames = []
-        for step in self._told(game, game_id, names, for_page=True):
+        for step in steps:
             pictures = step.pictures if len(set(step.pictures)) > 1 else step.pictures[:1]
             forfeits = step.mover if step.is_fault else None
             frames.append((step.line, step.seat_lines, pictures, forfeits))
-        return [{"frames": frames, "svg": hasattr(self.rules.source.game_class, "draw_svg")}]
+        return {"frames": frames, "svg": hasattr(self.rules.source.game_class, "draw_svg")}
 
     def deal(self, state: OtherState) -> dict[str, Any]:
         return {"seed": state.deck.hex()}

@@ -118,6 +118,17 @@ class LiveResults(Results):
         first_deals, lengths = np.array(rows, np.int64).reshape(-1, 2).T
         return np.flatnonzero(showable_deals(first_deals, lengths, self.config.rules.sides))
 
+    def outcomes(self, lineup: Lineup) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """The places, and who faulted: each by deal, rotation and the lineup's bot."""
+        query = "SELECT rotation, first_deal, deals, places, faulted FROM batches WHERE lineup = ?"
+        rows, sides = self._all(query, lineup.id), len(lineup.bots)
+        size = max((first + deals for _, first, deals, *_ in rows), default=0)
+        found = np.zeros((2, size, sides, sides), np.uint8)
+        for rotation, first, deals, *columns in rows:
+            stored = np.frombuffer(b"".join(columns), np.uint8).reshape(2, deals, sides)
+            found[:, first : first + deals, rotation] = stored
+        return found[0], found[1]
+
     def finished_deals_of(self, bot: str, last_batch: int) -> list[tuple[Lineup, Deals]]:
         """For each lineup of each of a bot's versions, the newest lineup first."""
         query = (

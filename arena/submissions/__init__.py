@@ -233,12 +233,7 @@ def _is_skipped(entry: os.DirEntry[str], suffixes: Container[str]) -> bool:
         return True
     if entry.is_dir(follow_symlinks=False) or filetypes.suffix_of(entry.name) in suffixes:
         return False
-    # greedy.py.txt is a bot that an editor misnamed: its author should hear of it.
-    misnamed = (
-        filetypes.suffix_of(entry.name) == ".txt"
-        and filetypes.suffix_of(entry.name[:-4]) in suffixes
-    )
-    return filetypes.is_clutter(entry.name) and not misnamed
+    return filetypes.is_clutter(entry.name) and not filetypes.is_misnamed(entry.name, suffixes)
 
 
 def _read(path: Path) -> Submission:

@@ -1,4 +1,4 @@
-"""Reads zip and tar archives into memory. Imported only when there is one to read."""
+"""Zip and tar archives, in memory. Imported only when there is one to read or to make."""
 
 import io
 import posixpath
@@ -185,3 +185,12 @@ class _TarStream:
     def extract(self, info: tarfile.TarInfo) -> bytes:
         self._file.seek(info.offset_data)
         return self._file.read(info.size)
+
+
+def zipped(tree: Tree, top: str = "") -> bytes:
+    """With `top`, the archive's one folder has that name."""
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
+        for path, data in sorted(tree.items()):
+            packed.writestr(posixpath.join(top, path), data)
+    return archive.getvalue()

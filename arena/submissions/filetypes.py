@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 MANIFEST = "bot.toml"
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz", ".rar", ".7z")
@@ -79,6 +79,11 @@ def is_clutter(name: str) -> bool:
     """
     lower = name.lower()
     return lower in _LITTER or lower == "makefile" or lower.endswith(_CLUTTER) or _is_notice(name)
+
+
+def is_misnamed(name: str, suffixes: Container[str]) -> bool:
+    """A program that was saved as text, as greedy.py.txt was. Its author should hear of it."""
+    return suffix_of(name) == ".txt" and suffix_of(name[:-4]) in suffixes
 
 
 def _is_notice(name: str) -> bool:

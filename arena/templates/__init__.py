@@ -4,6 +4,7 @@
 """
 
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from arena.errors import UsageError
@@ -58,3 +59,10 @@ def starter_files(language: str, generic: bool = False) -> dict[str, Path]:
     if language == "python":
         paths.append(here.parent / "bot" / "protocol.py")
     return {path.name: path for path in paths if path.is_file()}
+
+
+@cache
+def helper_names() -> frozenset[str]:
+    """Of the starters' files that an author need not read."""
+    names = (name for language in MAIN_FILES for name in starter_files(language))
+    return frozenset(names).difference(MAIN_FILES.values())

@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import re
+import zlib
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -10,8 +11,10 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.core.paginator import Page, Paginator
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from arena.errors import UsageError
 from arena.feedback.version_reports import VersionReport
@@ -33,8 +36,10 @@ from arena.web.game import open_with
 from arena.web.models import Account, Event, Job, Team, Upload
 
 GAMES_A_PAGE = 25
+RESULTS = "win", "tie", "loss"
 _GAME = "([0-9a-f]{14}-(?:0|[1-9][0-9]{0,9})-[0-9])"
 _REPLAY = re.compile(rf"replays/(?:match([0-9]{{1,9}})_)?{_GAME}\.js")
+_TRY = re.compile(r"replays/try([0-9]{1,9})\.js")
 _TRANSCRIPT = re.compile(rf"transcripts/{_GAME}\.jsonl")
 
 
@@ -44,6 +49,15 @@ class Game(NamedTuple):
     opponents: list[tuple[str, str | None]]  # as shown, with no version on an anonymous site
     result: str  # win, tie or loss
     fault: bool  # of its own
+
+
+class Wanted(NamedTuple):
+    """Which of the visitor's games to list. What is empty may be anything."""
+
+    version: str = ""  # a hash
+    opponent: str = ""  # as it is shown
+    result: str = ""  # one of RESULTS
+    fault: str = ""  # yes or no: one of its own
 
 
 class View:
@@ -74,6 +88,9 @@ class View:
         with suppress(UsageError):  # there is no such game
             if replay := _REPLAY.fullmatch(path):
                 content = self._replay(path, *replay.groups())
+            elif (tried := _TRY.fullmatch(path)) and self._account:
+                job = self._account.tries.filter(pk=tried[1]).first()
+                content = zlib.decompress(job.page) if job and job.page else None
             elif transcript := _TRANSCRIPT.fullmatch(path):
                 content = self._transcript(transcript[1])
         kind = mimetypes.guess_type(f"/{path}")[0] or "text/plain"
@@ -109,34 +126,45 @@ class View:
         """Why the ladder cannot start the visitor's bot, although it passed its check."""
         return _board(self._folder.board()).failures.get(self._own)
 
-    def games(
-        self, number: int | str = 1, upload: Upload | None = None, opponent: str | None = None
-    ) -> Page[Game]:
-        """Of all its versions, the latest opponent's first. `opponent` is a name as it is shown."""
+    def games(self, number: int | str, wanted: Wanted) -> Page[Game]:
+        """Of all its versions, the latest opponent's first."""
         folder = self._event.settings.results
         finished = _finished_deals(folder, self._own, self._board.last_batch, self._stamp)
-        lineups = [
-            (lineup, deals)
-            for lineup, deals in finished
-            if upload is None or lineup.versions[lineup.bots.index(self._own)] == upload.version
-            if opponent is None or opponent in map(self._shown, set(lineup.bots) - {self._own})
-        ]
-        total = sum(len(lineup.bots) * len(deals) for lineup, deals in lineups)
-        page: Page[Any] = Paginator(range(total), GAMES_A_PAGE).get_page(number)
-        every_game = (
-            (lineup, deal, rotation)
-            for lineup, deals in lineups
-            for deal in map(int, deals)
-            for rotation in range(len(lineup.bots))
-        )
-        games, last = [], page.number * GAMES_A_PAGE
         with open_live(folder) as results:
-            for lineup, deal, rotation in islice(every_game, last - GAMES_A_PAGE, last):
+            found = [
+                (lineup, self._matching(results, lineup, deals, wanted))
+                for lineup, deals in finished
+                if results and wanted.version in ("", lineup.versions[lineup.bots.index(self._own)])
+                if not wanted.opponent
+                or wanted.opponent in map(self._shown, set(lineup.bots) - {self._own})
+            ]
+            total = sum(len(games) for _, games in found)
+            page: Page[Any] = Paginator(range(total), GAMES_A_PAGE).get_page(number)
+            every_game = ((lineup, game) for lineup, games in found for game in games)
+            listed, last = [], page.number * GAMES_A_PAGE
+            for lineup, game in islice(every_game, last - GAMES_A_PAGE, last):
                 assert results is not None
+                deal, rotation = divmod(int(game), len(lineup.bots))
                 batch, _ = results.find(game_id(lineup.id, deal, rotation))
                 names = [(name == self._own, self._shown(name)) for name in lineup.bots]
-                games.append(self._game(batch, deal, names))
-        return Page(games, page.number, page.paginator)
+                listed.append(self._game(batch, deal, names))
+        return Page(listed, page.number, page.paginator)
+
+    def _matching(
+        self, results: LiveResults, lineup: Lineup, deals: Deals, wanted: Wanted
+    ) -> Deals:
+        """The games, each as its deal times the number of sides, plus its rotation."""
+        sides, own = len(lineup.bots), [lineup.bots.index(self._own)]
+        games = deals[:, None] * sides + np.arange(sides)
+        if not (wanted.result or wanted.fault):
+            return games.ravel()
+        places, faulted = (by_deal[deals] for by_deal in results.outcomes(lineup))
+        keep = np.ones(games.shape, bool)
+        if wanted.result:
+            keep &= _result(places, own) == RESULTS.index(wanted.result)
+        if wanted.fault:
+            keep &= faulted[..., own].any(axis=-1) == (wanted.fault == "yes")
+        return np.asarray(games[keep])
 
     def match_games(self, job: Job) -> list[Game]:
         """Empty until it has been played."""
@@ -170,12 +198,11 @@ class View:
         places, faulted = batch.places[columns], batch.faulted[columns]
         own = [column for column, (is_own, _) in enumerate(names) if is_own]
         others = [column for column in range(sides) if column not in own]
-        best, rival = (min(places[column] for column in side) for side in (own, others))
         return Game(
             game_id(lineup.id, deal, batch.rotation),
             lineup.versions[own[0]],
             [(names[at][1], None if self.anonymous else lineup.versions[at]) for at in others],
-            "win" if best < rival else "tie" if best == rival else "loss",
+            RESULTS[_result(np.frombuffer(places, np.uint8), own)],
             any(faulted[column] for column in own),
         )
 
@@ -225,6 +252,12 @@ class View:
             return True
         finished = results.finished_deals(lineup.id, self._board.last_batch)
         return (self._sees_all or self._own in lineup.bots) and deal in finished
+
+
+def _result(places: NDArray[np.uint8], own: list[int]) -> Any:
+    """Against the best of the others, as an index into RESULTS. The last axis has the bots."""
+    best, rival = places[..., own].min(axis=-1), np.delete(places, own, axis=-1).min(axis=-1)
+    return np.sign(best.astype(int) - rival) + 1
 
 
 @lru_cache(32)

@@ -1,12 +1,11 @@
 """Files that a browser is to save, and never to show or run."""
 
-import io
-import zipfile
 from pathlib import Path
 
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
+from arena.submissions.archives import zipped
 from arena.web.errors import Refused
 from arena.web.models import Upload
 
@@ -24,14 +23,7 @@ def download_source(upload: Upload) -> HttpResponseBase:
         raise Refused(404, "The files of that version have been deleted.")
     if upload.source.is_dir():
         name = f"{upload.team.name}-{upload.number}"
-        return download(zipped(upload.source, name), f"{name}.zip")
+        paths = filter(Path.is_file, upload.source.rglob("*"))
+        files = {str(path.relative_to(upload.source)): path.read_bytes() for path in paths}
+        return download(zipped(files, name), f"{name}.zip")
     return FileResponse(upload.source.open("rb"), as_attachment=True, content_type=_BYTES)
-
-
-def zipped(folder: Path, top: str) -> bytes:
-    """The files in `folder`, in an archive whose one folder is `top`."""
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", strict_timestamps=False) as packed:
-        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-            packed.write(path, f"{top}/{path.relative_to(folder)}")
-    return archive.getvalue()

@@ -20,6 +20,7 @@ TOO_LARGE = (
 DISK_FULL = (
     "The server's disk is full, so nothing was saved. Tell the organiser, and try again later."
 )
+LOGGED_OUT = "You have been logged out."
 _HEADINGS = {403: "Not allowed", 404: "Not found", 500: "The server failed", 507: "Not saved"}
 
 
@@ -37,8 +38,13 @@ def is_disk_full(error: BaseException | None) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
+def is_from_a_script(request: HttpRequest) -> bool:
+    """One of a page's own, which shows the message itself."""
+    return request.headers.get("Accept") == "application/json"
+
+
 def error_response(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith(API):
+    if request.path.startswith(API) or is_from_a_script(request):
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         return JsonResponse({"error": message}, status=status, headers=headers)
     context = {"heading": _HEADINGS.get(status, "That did not work"), "message": message}
@@ -71,6 +77,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if is_from_a_script(request):  # logging in or out renews the token
+        return error_response(request, 401, LOGGED_OUT)
     why = "That form is out of date, or cookies are off. Go back, reload it and send it again."
     return error_response(request, 403, f"{what_was_lost(request)}. {why}")
 

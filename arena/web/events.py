@@ -20,7 +20,7 @@ from arena.web.names import MAX_NAME
 from arena.web.worker import supervisor
 
 MOST_EVENTS = 200
-_INHERITED = "visibility", "upload_quota", "review_quota", "disk_quota", "team_size"
+_INHERITED = "visibility", "upload_quota", "review_quota", "try_quota", "disk_quota", "team_size"
 _one_at_a_time = Lock()
 
 

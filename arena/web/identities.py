@@ -133,6 +133,7 @@ def merge(gone: Account, kept: Account) -> None:
         kept.save()
         gone.uploads.update(account=kept)
         gone.tokens.update(account=kept)
+        gone.drafts.update(account=kept)
         gone.delete()
         changed += [(one, kept.student) for one in before]
 

@@ -20,13 +20,13 @@ from arena.classroom.gradebook import Filled, Filler, other_ids
 from arena.classroom.lateness import LatePolicy, as_number
 from arena.classroom.marks import Mark
 from arena.classroom.matching import match_students
-from arena.classroom.owners import Owner
 from arena.classroom.roster import read_roster
 from arena.errors import UsageError
 from arena.feedback.grade_pages import Steps, feedback_pages
 from arena.standings.grades import MISSING, REJECTED, UNFINISHED, Grade, compute_grades
 from arena.store import Entrant, Results
 from arena.store.model import barred_by
+from arena.submissions.owners import Owner
 from arena.text import name_key
 from arena.web.event_settings import change_settings
 from arena.web.game import open_with

@@ -69,6 +69,7 @@ class Event(models.Model):
     frozen_at = models.DateTimeField(null=True, blank=True)
     upload_quota = models.PositiveIntegerField(default=100)  # for each team, in any 24 hours
     review_quota = models.PositiveIntegerField(default=10)  # likewise
+    try_quota = models.PositiveIntegerField(default=300)  # likewise, but for each person
     disk_quota = models.PositiveIntegerField(default=512)  # MiB, for each team
     team_size = models.PositiveIntegerField(default=4)
 
@@ -305,6 +306,18 @@ class Upload(models.Model):
         return current_folder().uploads / self.path
 
 
+class Draft(models.Model):
+    """A bot in the editor. drafts.py explains it."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="drafts")
+    event = models.ForeignKey(Event, models.CASCADE, related_name="+")
+    title = models.CharField(max_length=40)  # what it began as, or was last submitted as
+    base = models.ForeignKey(Upload, models.SET_NULL, null=True, related_name="+")
+    files = models.JSONField()
+    stamp = models.CharField(max_length=40)  # of its last save
+    saved = models.DateTimeField()
+
+
 class Jobs(models.Manager["Job"]):
     def rounds(self) -> "models.QuerySet[Job]":
         return self.filter(kind__in=[Job.Kind.FINAL, Job.Kind.GRADE]).order_by("pk")
@@ -323,6 +336,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         MATCH = "match"
         REVIEW = "review"
+        TRY = "try"
         FINAL = "final"
         GRADE = "grade"
         RULING = "rule"
@@ -354,6 +368,9 @@ class Job(models.Model):
     # A review is of `upload`. Only a version's latest keeps its `result` and its page.
     is_free = models.BooleanField(default=False)  # the server failed or dropped it: no quota
     page = models.BinaryField(null=True)  # compressed
+
+    # A try is of a person's draft, which is in `options`. It too has a `result` and a page.
+    account = models.ForeignKey(Account, models.CASCADE, null=True, related_name="tries")
 
     objects: ClassVar[Jobs] = Jobs()
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from django.contrib.messages import get_messages
 from django.urls import reverse
 from django.utils import timezone
-from jinja2 import BaseLoader, Environment, pass_context
+from jinja2 import BaseLoader, ChoiceLoader, Environment, pass_context
 from jinja2.runtime import Context
 
 from arena.publish.site import pages as site
@@ -22,7 +22,7 @@ _OWN_FILES = Path(__file__).parent / "static"
 
 def environment(loader: BaseLoader, **_: object) -> Environment:
     templates = site.environment()
-    templates.loader = loader
+    templates.loader = ChoiceLoader([loader, *filter(None, [templates.loader])])
     templates.filters["when"] = _when
     templates.filters["reworded"] = reworded
     templates.globals["url"] = lambda name, *args: reverse(name, args=args)

@@ -12,7 +12,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 
 from arena.web.accounts import digest
-from arena.web.errors import Refused, error_response, what_was_lost
+from arena.web.errors import LOGGED_OUT, Refused, error_response, is_from_a_script, what_was_lost
 from arena.web.folder import FIRST_EVENT
 from arena.web.models import Account, Event, Team
 
@@ -72,6 +72,8 @@ class Role:
             if not self.allows(request):
                 if request.user.is_authenticated:
                     raise Refused(403, "This page is for the organiser.")
+                if is_from_a_script(request):
+                    raise Refused(401, LOGGED_OUT)
                 if request.method == "POST":  # which cannot be repeated after the login
                     return _dropped(request)
                 return redirect_to_login(request.get_full_path())

@@ -58,6 +58,12 @@ def _when(moment: datetime) -> str:
     return time_text(moment, Site.get().time_zone)
 
 
+def accepted_versions(team: Team) -> dict[str, Upload]:
+    """Those that can play, newest first, by their numbers as a form sends them."""
+    accepted = team.uploads.filter(status=Upload.Status.ACCEPTED).defer("verdict", "build_log")
+    return {str(upload.number): upload for upload in accepted.order_by("-number")}
+
+
 def charged_to(team: Team) -> QuerySet[Upload]:
     """With those that its members made in other teams, or changing team would renew a quota."""
     return Upload.objects.filter(pk__in=RawSQL(_CHARGED, [team.pk, team.pk]))

@@ -7,11 +7,13 @@ from arena.web.roles import anyone, member, spectator, with_token
 from arena.web.views import (
     account,
     api,
+    editor,
     events,
     games,
     handout,
     joining,
     marks,
+    play,
     public,
     reviews,
     sign_in,
@@ -23,6 +25,7 @@ _EVENT = "api/v1/events/<event>"
 
 urlpatterns = [
     anyone.get("static/<name>", public.static, "static"),
+    anyone.get("static/own/<slug:bot>.css", public.own_mark, "own-mark"),
     anyone.get("healthz", public.health, "health"),
     anyone.form("login", joining.login, "login"),
     anyone.get("sign-in", sign_in.begin, "sign-in"),
@@ -40,6 +43,17 @@ urlpatterns = [
     member.post("account/team/code", account.renew_team_code, "renew-team-code"),
     member.post("account/tokens", account.make_token, "make-token"),
     member.post("account/tokens/<int:token_id>/revoke", account.revoke_token, "revoke-token"),
+    member.get("play/", play.table, "play"),
+    member.post("play/new", play.sit_down, "sit-down"),
+    member.get("play/look", play.look, "look"),
+    member.post("play/move", play.move, "move"),
+    member.post("play/leave", play.leave, "leave-table"),
+    member.get("editor/", editor.editor, "editor"),
+    member.post("editor/save", editor.save, "save-draft"),
+    member.post("editor/try", editor.try_out, "try-draft"),
+    member.get("editor/tries/<int:job_id>", editor.tried, "tried"),
+    member.post("editor/submit", editor.submit, "submit-draft"),
+    member.post("editor/drafts/<int:draft_id>/delete", editor.delete, "delete-draft"),
     member.get("my/", versions.overview, "my-bot"),
     member.post("my/upload", versions.upload, "upload"),
     member.get("my/versions/<int:number>", versions.version, "version"),
@@ -64,7 +78,7 @@ urlpatterns = [
     with_token("GET", f"{_EVENT}/leaderboard", api.leaderboard, "api-event-leaderboard"),
     with_token("POST", f"{_EVENT}/submissions", api.submissions, "api-event-submissions"),
     path("organiser/", include("arena.web.views.organiser")),
-    spectator.get("", public.site, "site"),
+    anyone.get("", public.front, "site"),
     re_path(_SITE_FILE, spectator.guard(public.site, "GET", "HEAD"), name="site-file"),
 ]
 

@@ -46,7 +46,7 @@ ON_THE_SITE = {
     ),
     "Run `arena tournament` first to give": "Start the final again later, to give",
     "Give a longer --finish-in, ": "Give a longer time limit. ",
-    "Fix that, and try it with `arena check`": "Fix that, and upload it again",
+    "Fix that, and try it with `arena check`": "Fix that, and try again",
     f"not one bot. {USE_IMPORT}": "not one bot",
     USE_IMPORT: "each of them uploads their own",
     " `arena check` explains more.": "",

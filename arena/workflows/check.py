@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,7 @@ class Check:
     _omitted: int  # from the middle of the log
     _version: str  # the hash of its files
     _build: Build = field(repr=False, compare=False)
+    _trial: Trial = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         names = "ok", "language", "entry", "warnings", "reason"
@@ -119,6 +121,12 @@ def check_bot(
     return _Checker(bot, usual, reporter, handed_in).run()
 
 
+def try_bot(bot: Submission, settings: Settings, games: int, seconds: float) -> Check:
+    """A short check, with its log. It plays at most so many games, and begins none too late."""
+    short = replace(settings, games=games, seed=None, log=True)
+    return _Checker(bot, short, Reporter(), None, seconds=seconds).run()
+
+
 class _Checker:
     """`handed_in` is the path that the author gave. With `sent`, those lines stand for a game."""
 
@@ -130,6 +138,7 @@ class _Checker:
         handed_in: Path | None,
         sent: Transcript | None = None,
         opponents: Sequence[Bot] = (),
+        seconds: float = inf,
     ) -> None:
         self._bot, self._handed_in, self._sent = bot, handed_in, sent
         self._settings, self._reporter = settings, reporter
@@ -140,6 +149,7 @@ class _Checker:
         self._rivals = [as_variant(one, one.name) for one in self._opponents]
         self._setup = Setup(settings, [bot, *self._opponents], reporter)
         self._log = Log() if settings.log else None
+        self._seconds, self._trial = seconds, Trial()
 
     def run(self, save_transcript: Path | None = None) -> Check:
         setup, name = self._setup, self._bot.name
@@ -154,7 +164,7 @@ class _Checker:
                 return self._result(False, tryout, [], heading, *why)
             if said := short_log(built.log):
                 self._reporter.note(f"The build said:\n{said}")
-            trial = self._play(built.program, tryout)
+            trial = self._trial = self._play(built.program, tryout)
             if save_transcript is not None:
                 save_transcript.write_bytes(b"".join(trial.transcript()))
                 self._reporter.note(f"What the bot was sent is in {save_transcript}.")
@@ -201,7 +211,8 @@ class _Checker:
             if self._sent and isinstance(program, Program):
                 return resend(program, conditions, self._sent, log)
             if not tryout.failure:
-                return spar(program, conditions, opponents, settings.games, settings.seed, log)
+                games, seed = settings.games, settings.seed
+                return spar(program, conditions, opponents, games, seed, log, self._seconds)
         if log:
             log.add(Moment("startup"), tryout.stderr.encode().splitlines())
         hello = hello_line(settings.rules, settings.limits)
@@ -257,7 +268,7 @@ class _Checker:
             text = f"{log_text(entries, omitted, move_text)}\n\n{verdict}"
         facts = ok, built.language, built.entry, [*built.warnings, *warnings]
         reason = None if ok else verdict
-        return Check(*facts, entries, text, reason, verdict, omitted, version, built)
+        return Check(*facts, entries, text, reason, verdict, omitted, version, built, self._trial)
 
 
 def _folder_advice(path: Path | None, tryout: Tryout) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from arena import cache
-from arena.classroom.owners import read_owner
 from arena.files import file_stem, locked, replace_file, replace_own_files
 from arena.publish.site.bots import KEY_FILE
 from arena.settings import Settings
@@ -15,6 +14,7 @@ from arena.store import claim_results
 from arena.store.erasure import Erasure, erase
 from arena.store.schema import FILE_NAME, REPORTS_FOLDER
 from arena.submissions import snapshot_folder
+from arena.submissions.owners import read_owner
 from arena.submissions.register import REGISTER, SERVER, Student, read_register, write_register
 from arena.submissions.swap import ARCHIVE, settle
 from arena.text import name_key

@@ -11,13 +11,13 @@ from arena.classroom.column import Column
 from arena.classroom.gradebook import Filled, Filler, other_ids
 from arena.classroom.marks import Mark, Marking, owner_of
 from arena.classroom.matching import match_students
-from arena.classroom.owners import read_owner
 from arena.classroom.roster import read_roster
 from arena.classroom.same_assignment import next_assignment
 from arena.errors import ArenaError, UsageError
 from arena.settings import Settings
 from arena.standings.grades import compute_grades, grading_stage
 from arena.store import Results, claim_results, open_results
+from arena.submissions.owners import read_owner
 from arena.text import listed, name_key, shell_word
 from arena.workflows import assignment as assignments
 from arena.workflows.assignment import Assignment

@@ -16,7 +16,6 @@ from arena.classroom.download import open_download
 from arena.classroom.enrolment import Enrolment
 from arena.classroom.importing import Arrival, take_in
 from arena.classroom.lateness import LatePolicy
-from arena.classroom.owners import describe
 from arena.classroom.roster import Roster, read_roster
 from arena.classroom.same_assignment import require_same_assignment
 from arena.classroom.systems import read_download
@@ -28,6 +27,7 @@ from arena.files import locked
 from arena.settings import Settings
 from arena.submissions import swap
 from arena.submissions.filetypes import clean_name, is_set_aside, stem_of
+from arena.submissions.owners import describe
 from arena.submissions.register import ImportedBot, Register, Student, write_register
 from arena.text import listed
 from arena.workflows.progress import Reporter, Step

@@ -4,7 +4,6 @@ import io
 import re
 import socket
 import time
-import zipfile
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -15,6 +14,7 @@ from requests.adapters import HTTPAdapter
 
 from arena.errors import ArenaError, UsageError
 from arena.submissions import read_submission
+from arena.submissions.archives import zipped
 from arena.submissions.unpacking import read_file
 from arena.text import printable
 from arena.workflows.progress import Reporter
@@ -78,11 +78,7 @@ def _pack(source: Path) -> tuple[str, bytes]:
         raise ArenaError(f"{source} was not sent. {bot.problem}")
     if not source.is_dir():
         return source.name, read_file(str(source.resolve()))
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, data in bot.read_files().items():
-            archive.writestr(path, data)
-    return f"{bot.stem}.zip", packed.getvalue()
+    return f"{bot.stem}.zip", zipped(bot.read_files())
 
 
 class _Paced(HTTPAdapter):

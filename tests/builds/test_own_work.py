@@ -7,7 +7,7 @@ import pytest
 from arena.builds.entry.starters import own_work
 from arena.scheduling.prepare import start_bot
 from arena.templates import MAIN_FILES, create_bot
-from tests.builds.test_entry import BOT, BROKEN, C_ALONE, conditions
+from tests.builds.test_entry import BOT, BROKEN, C_ALONE, SERVE, conditions
 from tests.submissions.handins import LANGUAGES, marks_for, read, write
 
 TOOLS = {
@@ -120,3 +120,34 @@ def test_the_games_file_is_never_taken_for_the_bot(tmp_path, name, files, entry,
     create_bot(tmp_path / name / "starter", "python", generic=True)
     folder = write(tmp_path / name, {"arena.toml": 'rules = "nim.py"', "nim.py": GAME} | files)
     assert started(folder) == (entry, answers)
+
+
+@pytest.mark.parametrize("generic", [False, True])
+@pytest.mark.parametrize("name", ["main.py", "main (1).py"])
+def test_the_python_starters_main_file_starts_alone(tmp_path, name, generic):
+    main = create_bot(tmp_path / "starter", "python", generic)
+    assert started(write(tmp_path / "a", {name: main.read_text()})) == (name, True)
+
+
+def test_a_protocol_that_the_bot_brings_wins_wherever_it_lies(tmp_path):
+    main = "import sys\nsys.path.append('lib')\nfrom protocol import serve\nserve()\n"
+    files = {"main.py": main, "lib/protocol.py": SERVE}
+    assert started(write(tmp_path / "a", files)) == ("main.py", True)
+
+
+@pytest.mark.parametrize("beside", [[], ["protocol.py"], ["protocol.py", "main.py"]])
+def test_a_program_that_was_saved_as_text_is_named(tmp_path, beside):
+    starter = create_bot(tmp_path / "starter", "python").parent
+    files = {name: (starter / name).read_text() for name in beside}
+    bot = read(write(tmp_path / "a", files | {"main.py.txt": BOT}))
+    built = start_bot(bot, LANGUAGES, conditions()).build
+    said = built.warnings[0] if "main.py" in beside else built.reason
+    assert said == "main.py.txt is not run, since its name ends in .txt. Rename it main.py."
+
+
+def test_a_syntax_error_comes_with_no_word_of_the_helper(tmp_path):
+    main = create_bot(tmp_path / "a", "python")
+    main.write_text(main.read_text().replace("best = None", "best = = None"))
+    built = start_bot(read(main.parent), LANGUAGES, conditions()).build
+    assert built.reason.startswith("main.py:17: SyntaxError")
+    assert built.warnings == ()

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.classroom import bots_folder, download
-from arena.classroom.owners import Owner, read_owner
 from arena.errors import UsageError
+from arena.submissions.owners import Owner, read_owner
 from arena.submissions.register import REGISTER, Student
 from arena.submissions.tree import MAX_BYTES
 from arena.submissions.unpacking import write_tree

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from arena.classroom.owners import Owner
 from arena.settings import load_settings
+from arena.submissions.owners import Owner
 from arena.submissions.register import SERVER, ImportedBot, Register, Student, write_register
 from arena.workflows.erasing import blotter, erase_from_event, erasure_of
 from tests.support import BOTS, add_shipped, arena, leaderboard, tournament

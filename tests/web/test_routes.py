@@ -8,18 +8,21 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from arena.web import drafts
 from arena.web.accounts import create_account, new_link
 from arena.web.middleware import HEADERS
-from arena.web.models import Site, Token, Upload
+from arena.web.models import Job, Site, Token, Upload
 from tests.web.clients import configure, first_event, team_of, text_of, token_client, upload
 
 # Who may use each route. All those under /organiser/ are the organiser's.
 ROUTES = {
-    "anyone": "static health login sign-in signed-in logout join invitation events",
-    "spectator": "site site-file handout handout-file starter",
+    "anyone": "site static own-mark health login sign-in signed-in logout join invitation events",
+    "spectator": "site-file handout handout-file starter",
     "member": "account password team renew-team-code make-token "
-    "my-bot upload games matches ask-for-match report mark game-file",
-    "owner": "revoke-token version source go-back delete-version match review ask-for-review",
+    "my-bot upload games matches ask-for-match report mark game-file "
+    "play sit-down look move leave-table editor save-draft try-draft submit-draft",
+    "owner": "revoke-token version source go-back delete-version match review ask-for-review "
+    "tried delete-draft",
     "nobody yet": "own-feedback review-page",
     "any token": "api-submissions api-leaderboard "
     "api-events api-event-submissions api-event-leaderboard",
@@ -49,6 +52,8 @@ def club(log_in):
     upload(ada, {"SECRET.py": b"SECRET source"})
     Upload.objects.update(status="accepted", verdict="SECRET", build_log="SECRET")
     first_event().jobs.create(kind="match", upload_id=1, status="failed", error="SECRET")
+    Job.objects.update(account=ada.account)  # so that it serves as a try too
+    drafts.save(ada.account, team_of(ada.account), drafts.Save([("SECRET", "")], "", [], "", None))
     visitors = {
         "ada's token": token_client(ada.account),
         "eve's token": token_client(eve.account),

@@ -17,6 +17,7 @@ from arena.builds.sources import Sources
 from arena.builds.toolchains import MissingTool, toolchain_of
 from arena.errors import HostError
 from arena.submissions import Start, Submission
+from arena.submissions.filetypes import is_misnamed
 from arena.text import listed, printable
 
 MAX_TRIES = 16
@@ -31,8 +32,25 @@ def find_entry(submission: Submission, tester: Tester) -> Tryout:
             tryout = tester.try_out(bot, bot.start or Start())
         else:
             tryout = _choose(bot, borrowed, tester)
+    tryout = _with_misnamed_file(tryout, bot, tester)
     if (entry := tryout.build.entry) in bot.files:
         return tryout._replace(build=replace(tryout.build, entry=f"{folder}{entry}"))
+    return tryout
+
+
+def _with_misnamed_file(tryout: Tryout, bot: Submission, tester: Tester) -> Tryout:
+    """Names a file such as main.py.txt, if there is no other bot or it may be the newer one."""
+    built, suffixes = tryout.build, tester.languages.suffixes
+    has_no_bot = tryout.did_nothing or (built.status == "unreadable" and not built.entry)
+    for path in bot.files:
+        if is_misnamed(path, suffixes) and not bot.problem:
+            why = printable(
+                f"{path} is not run, since its name ends in .txt. Rename it {path[:-4]}."
+            )
+            if has_no_bot:
+                return Tryout(Build("unreadable", why, "", None, None))
+            if path[:-4] == built.entry:
+                return tryout._replace(build=replace(built, warnings=(why, *built.warnings)))
     return tryout
 
 

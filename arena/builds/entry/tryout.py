@@ -31,6 +31,11 @@ class Tryout(NamedTuple):
         return self.build.program is not None and self.failure is None
 
     @property
+    def did_nothing(self) -> bool:
+        """As a file does that only defines functions."""
+        return bool(self.failure and self.failure.exit_status == 0 and not self.failure.line)
+
+    @property
     def stderr(self) -> str:
         if self.build.program is None or self.failure is None:
             return ""

@@ -31,8 +31,7 @@ class Contender:
         self.file = built.start.entry or ""
         self.name, self.language = built.entry or self.file, built.language
         self.crashed = built.program is None or bool(failure and failure.exit_status)
-        # As a file does that only defines functions.
-        self.did_nothing = bool(failure and failure.exit_status == 0 and not failure.line)
+        self.did_nothing = tryout.did_nothing
 
 
 def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[str], str | None]:
@@ -41,7 +40,8 @@ def decide(tried: list[Contender], files: Candidates) -> tuple[Contender, list[s
     ranked = sorted(tried, key=lambda one: one.order, reverse=True)
     if not answering:
         meant = max(ranked, key=lambda one: _likeness_of_failure(one, files))
-        others = [one.name for one in ranked if one is not meant]
+        is_plain = meant.crashed  # then a library beside it is no news
+        others = [o.name for o in ranked if o is not meant and not (is_plain and o.did_nothing)]
         also = f"{listed(others)} did not answer hello either."
         return meant, [f"{meant.name} was taken for the bot. {also}"] if others else [], None
 

@@ -5,13 +5,23 @@ Runs inside the sandbox, under the bots' interpreter, so it imports next to noth
 
 import os
 import sys
-from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 
 # What a fork server imports once, for all its bots.
 USUAL = (
     "bisect collections.abc copy dataclasses enum functools heapq itertools json math operator "
     "random re time typing arena.bot"
 )
+
+_HELPERS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "arena", "bot")
+
+
+class SpareProtocol:
+    """For a starter's main.py that came alone. It is asked last, so a bot's own file wins."""
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        return PathFinder.find_spec(name, [_HELPERS]) if name == "protocol" else None
 
 
 def launch() -> None:
@@ -28,6 +38,7 @@ def launch() -> None:
     # In a bot called random.py, `import random` means the library.
     shadows = PathFinder.find_spec(os.path.splitext(file)[0]) is not None
     sys.path[:] = sys.path + own if shadows and file != "__main__.py" else own + sys.path
+    sys.meta_path.append(SpareProtocol())
 
     loader = SourceFileLoader("__main__", path)
     module = type(sys)("__main__")

@@ -8,12 +8,7 @@
   const GAP = 8; // pixels
   const [LETTER, LINE, MARGIN] = [0.61, 1.25, 1.6]; // in ems, as in other_game.css
 
-  arena.loadReplay = async (id) => {
-    const packed = await arena.load("replays", id);
-    if (packed === undefined) return undefined;
-    const game = await arena.unpack(packed);
-    return { ...game, ...game.rounds[0], id };
-  };
+  arena.readGame = (game) => ({ ...game, ...game.rounds[0] });
 
   /** The room in ems that any of these texts needs, so that the type keeps its size. */
   const roomFor = (texts) => {
@@ -38,8 +33,8 @@
       return { number, round: 1, line, marks, shown, forfeited: [...forfeited] };
     });
     const last = frames.at(-1);
-    const line = `${last.line.replace(/[.]?$/, ".")} ${game.result}`;
-    Object.assign(last, { line, places: game.places, last: true });
+    if (game.result) last.line = `${last.line.replace(/[.]?$/, ".")} ${game.result}`;
+    Object.assign(last, { places: game.places, last: true });
     const room = game.svg ? null : roomFor(frames.flatMap(({ shown }) => shown));
     return frames.map((frame, move) => ({ ...frame, room, move, moves: frames.length - 1 }));
   };

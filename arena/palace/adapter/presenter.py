@@ -3,16 +3,23 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from arena.games.presenter import Presenter, Sheet
+from arena.games.presenter import Offer, Presenter, Sheet
 from arena.games.state import Player
 from arena.palace.adapter.state import PalaceState
 from arena.palace.cards import JOKER, LOWEST, rank_label
 from arena.palace.deal import deal_out
 from arena.palace.moves import MAX_ALIKE, Move
-from arena.palace.narration.endings import LAST_PROGRESS
+from arena.palace.narration.endings import LAST_PROGRESS, points_text
 from arena.palace.narration.sheet import rule_sheet, special_ranks
-from arena.palace.narration.steps import Step, last_progress, seen_by, told_rounds
-from arena.palace.narration.words import asked_text, cards_text
+from arena.palace.narration.steps import (
+    Step,
+    ToldRound,
+    last_progress,
+    seen_by,
+    steps_so_far,
+    told_rounds,
+)
+from arena.palace.narration.words import asked_text, cards_text, why_asked
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
 from arena.palace.view import HIDDEN, Scene, scene_of
@@ -93,16 +100,41 @@ class PalacePresenter(Presenter[PalaceState]):
 
     def frames(self, game: GameRecord, game_id: str, names: Sequence[str]) -> list[dict[str, Any]]:
         """As site/frames.js reads them. The viewer knows no rule, so the words are made here."""
-        return [
-            {
-                "frames": list(map(_frame, told.steps)),
-                "places": told.places,
-                "scores": told.scores,
-                "points": told.points,
-                "stall": (last_progress(told.steps), LAST_PROGRESS) if told.stalled else None,
-            }
-            for told in told_rounds(self.rules, game, game_id, names)
-        ]
+        return list(map(_round, told_rounds(self.rules, game, game_id, names)))
+
+    def follow(
+        self, state: PalaceState, seat: int, names: Sequence[str], faults: Callable[[], list[Fault]]
+    ) -> Callable[[], dict[str, Any]]:
+        dealt, before = state.round.copy(), state.board.copy()
+
+        def so_far() -> dict[str, Any]:
+            steps = list(seen_by(steps_so_far(dealt, state.moves, names, faults()), seat))
+            round = state.round
+            points = "" if round.legal else points_text(round, before, names)
+            return _round(ToldRound(steps, round.stalled, round.places, state.board.scores, points))
+
+        return so_far
+
+    def offer(self, state: PalaceState) -> Offer:
+        scene, choices = scene_of(state.round), list(map(self._choice, state.legal))
+        if scene.phase == "arrange":
+            return Offer("Choose three cards to lie face up. You play them near the end.", choices)
+        if state.legal[0].action == "flip":
+            return Offer("Turn over a card. If it does not fit, you pick up the pile.", choices)
+        needed = f". The pile needs {asked_text(scene)}" if scene.phase == "play" else ""
+        return Offer(f"{why_asked(scene)}{needed}.", choices)
+
+    def _choice(self, move: Move) -> tuple[str, str]:
+        match move.action:
+            case "arrange":
+                return cards_text(move["face_up"]), ""
+            case "flip":
+                return f"Card {move['index'] + 1}", ""
+            case "pickup":
+                return "Pick up the pile", ""
+            case "pass":
+                return "Pass", ""
+        return f"Play {cards_text([move.rank] * move.count)}", self.special_ranks.get(move.rank, "")
 
     def deal(self, state: PalaceState) -> dict[str, Any]:
         deal = deal_out(self.rules, state.deck, state.round.first)
@@ -132,6 +164,16 @@ def _holding(scene: Scene, seat: int, hand: str) -> str:
 
 def _ranks(cards: Iterable[int]) -> str:
     return " ".join(map(str, cards))
+
+
+def _round(told: ToldRound) -> dict[str, Any]:
+    return {
+        "frames": list(map(_frame, told.steps)),
+        "places": told.places or None,
+        "scores": told.scores,
+        "points": told.points,
+        "stall": (last_progress(told.steps), LAST_PROGRESS) if told.stalled else None,
+    }
 
 
 def _frame(step: Step) -> tuple[object, ...]:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from arena.games.course import replay
 from arena.palace.adapter.state import PalaceState
-from arena.palace.moves import Event, Move
+from arena.palace.moves import FORFEIT, Event, Move
 from arena.palace.narration.endings import points_text
 from arena.palace.narration.lines import Decision, Narrator
 from arena.palace.round import Round
 from arena.palace.rules import Rules
 from arena.palace.view import OFFER_PHASES, Scene, is_secret, scene_of, without_offers
-from arena.records import Fault, GameRecord
+from arena.records import FORFEITED, Fault, GameRecord
 
 
 class Step(NamedTuple):
@@ -51,6 +51,25 @@ def told_rounds(
         points = points_text(state.round, before, names)
         rounds.append(ToldRound(steps, record.stalled, record.places, state.board.scores, points))
     return rounds
+
+
+def steps_so_far(
+    dealt: Round, indexes: list[int], names: Sequence[str], faults: Sequence[Fault]
+) -> Iterator[Step]:
+    """Of a round that may still be going on, played again on a copy of it as it was `dealt`."""
+    state = dealt.copy()
+    return round_steps(state, _moves(state, indexes), names, faults)
+
+
+def _moves(state: Round, indexes: list[int]) -> Iterator[tuple[int, Move]]:
+    state.begin()
+    for index in indexes:
+        if index == FORFEITED:
+            yield state.seat, FORFEIT
+            state.forfeit()
+        else:
+            yield state.seat, state.legal[index]
+            state.apply(index)
 
 
 def round_steps(

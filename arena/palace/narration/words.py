@@ -50,5 +50,17 @@ def asked_text(scene: Scene) -> str:
     return ""
 
 
+def why_asked(scene: Scene) -> str:
+    """Said to the seat to move, once the cards are arranged."""
+    match scene.phase:
+        case "wait":
+            return f"You must match the {rank_label(scene.pile[-1])} or pass"
+        case "again":
+            return f"You drew {_another(scene)} and may play again"
+        case "jump":
+            return "You may jump in to make four alike"
+    return "Your move"
+
+
 def _another(scene: Scene) -> str:
     return f"another {rank_label(scene.pile[-1])}"

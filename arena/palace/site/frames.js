@@ -51,11 +51,8 @@
     return frame;
   };
 
-  /** The game, with one list of frames for all its rounds. Undefined if it cannot be had. */
-  arena.loadReplay = async (id) => {
-    const packed = await arena.load("replays", id);
-    if (packed === undefined) return undefined;
-    const game = await arena.unpack(packed);
+  /** The game, with one list of frames for all its rounds. */
+  arena.readGame = (game) => {
     const frames = [];
     let scores = game.names.map(() => 0);
     game.rounds.forEach((round, index) => {
@@ -70,7 +67,7 @@
       Object.assign(frame, { scores, places: round.places, points: round.points });
     });
     Object.assign(frames.at(-1), { places: game.places, result: game.result, last: true });
-    return { ...game, id, frames };
+    return { ...game, frames };
   };
 
   /** With 0 for a hidden card. A frame that `seat` must not see is joined to the next. */

@@ -55,9 +55,9 @@
     make("span", { class: kind }, `${title} `, make("b", {}, `${number}`));
 
   const drawSeat = (game, frame, element, seat) => {
-    const side = seat % game.bots.length;
+    const side = game.teams.length ? game.teams.indexOf(game.teams[seat]) : seat;
     element.replaceChildren(
-      arena.nameplate(seat, game.bots[side][1], tag(frame, seat)),
+      arena.nameplate(seat, game.bots[seat % game.bots.length][1], tag(frame, seat)),
       make("div", { class: "holder" }, hand(frame.hands[seat])),
       castle(frame.faceUp[seat], frame.faceDown[seat]),
       make(

@@ -1,21 +1,19 @@
 """A person who plays Palace at the keyboard."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
 from arena.games.words import sheet_text
 from arena.palace.adapter.state import PalaceState
-from arena.palace.moves import FORFEIT, Move
 from arena.palace.narration.endings import points_text
 from arena.palace.narration.sheet import rule_sheet
-from arena.palace.narration.steps import round_steps, seen_by
-from arena.palace.round import Round
+from arena.palace.narration.steps import seen_by, steps_so_far
 from arena.palace.rules import Rules
 from arena.palace.terminal.screen import CardScreen
 from arena.palace.terminal.typed_moves import Hint, parse_move, question, tidy
 from arena.palace.view import scene_of
-from arena.records import FORFEITED, Fault
+from arena.records import Fault
 
 HELP = """\
   7, k, joker     play a card
@@ -74,20 +72,8 @@ class Person:
             self._screen.say(f"{points}\n")
 
     def _catch_up(self) -> None:
-        """Show the moves since the person last looked, by playing the round again on a copy."""
-        round = self._dealt.copy()
-        steps = round_steps(round, _moves(round, self._game.moves), self._names, self._faults())
+        """Show the moves since the person last looked."""
+        steps = steps_so_far(self._dealt, self._game.moves, self._names, self._faults())
         for step in islice(seen_by(steps, self._seat), self._steps_shown, None):
             self._screen.step(step)
             self._steps_shown += 1
-
-
-def _moves(round: Round, indexes: list[int]) -> Iterator[tuple[int, Move]]:
-    round.begin()
-    for index in indexes:
-        if index == FORFEITED:
-            yield round.seat, FORFEIT
-            round.forfeit()
-        else:
-            yield round.seat, round.legal[index]
-            round.apply(index)

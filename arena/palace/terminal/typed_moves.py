@@ -7,9 +7,9 @@ from collections import Counter
 from arena.games.words import listing
 from arena.palace.cards import TABLE_CARDS, parse_rank, rank_label
 from arena.palace.moves import MAX_ALIKE, PASS, PICKUP, Move, arrange_move
-from arena.palace.narration.words import cards_text, need_text, number_word
+from arena.palace.narration.words import cards_text, need_text, number_word, why_asked
 from arena.palace.round import Round
-from arena.palace.view import OFFER_PHASES
+from arena.palace.view import OFFER_PHASES, scene_of
 
 _PICKUP_WORDS = ("pickup", "pick up", "pick-up", "pick", "take")
 _RANK = "joker|jack|queen|king|ace|1[0-5]|[2-9jqka]"
@@ -39,15 +39,7 @@ def question(state: Round) -> str:
     if state.phase == "arrange":
         return _arrange_question(state)
     choices = listing([as_typed(move) for move in state.legal], "or")
-    if state.phase == "play":
-        return f"Your move: {choices}"
-    label = rank_label(state.pile[-1])
-    reason = {
-        "wait": f"You must match the {label} or pass",
-        "again": f"You drew another {label} and may play again",
-        "jump": "You may jump in to make four alike",
-    }[state.phase]
-    return f"{reason}: {choices}"
+    return f"{why_asked(scene_of(state))}: {choices}"
 
 
 def parse_move(typed: str, state: Round) -> int:

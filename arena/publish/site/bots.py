@@ -19,7 +19,8 @@ from arena.files import locked, replace_file
 from arena.standings import Rating, Score, Standing, Standings
 from arena.standings.leaderboard import standings_of
 from arena.standings.provisional import provisional_bots
-from arena.store import Results, Tally
+from arena.store import Entrant, Results, Tally
+from arena.submissions.owners import read_owner
 from arena.text import name_key, printable
 
 _SLUG_LENGTH = 40
@@ -54,6 +55,7 @@ class PublicBots:
     ) -> None:
         self.anonymous = pseudonyms is not None
         entrants = {bot.name: bot._replace(reason=None, owner=None) for bot in results.entrants}
+        bylines = {} if self.anonymous else {bot.name: _byline(bot) for bot in results.entrants}
         if pseudonyms is not None:
             entrants = {
                 name: entrant._replace(
@@ -73,7 +75,7 @@ class PublicBots:
             self.by_stored_name[stored_names[standing.name]] = Bot(
                 printable(entrant.name),
                 slug(entrant.name),
-                entrant.author and printable(entrant.author),
+                bylines.get(stored_names[standing.name]),
                 entrant.language,
                 entrant.version or None,
                 standing,
@@ -102,6 +104,14 @@ class PublicBots:
         return sorted(self.scores(bot), key=lambda pair: pair[1].score)
 
 
+def _byline(bot: Entrant) -> str | None:
+    """With a team's members, whom its name does not tell. Their ids stay private."""
+    students, author = read_owner(bot.owner or "").students, bot.author or ""
+    members = [student.name for student in students if students[1:]]
+    names = [author, *(name for name in members if name not in author)]
+    return printable(", ".join(filter(None, names))) or None
+
+
 def _provisional(results: Results, standings: Standings, stored: Mapping[str, str]) -> set[str]:
     shown = {stored[bot.name]: bot.name for bot, _ in standings.rated}
     sides, lineups = results.config.rules.sides, dict.fromkeys(shown.values(), len(shown) - 1)
@@ -121,7 +131,7 @@ def slug(name: str) -> str:
     return f"{plain or 'bot'}--{sha256(name.encode()).hexdigest()[:12]}"
 
 
-# In an owner, as classroom/owners.py writes it: a course system, or else a student with more ids
+# In an owner, as submissions/owners.py writes it: a course system, or else a student with more ids
 # than the name of their account on a server, which only a roster gives.
 _STUDENT = re.compile(r"\] \((?!server\b)\w|\[[^\[\]]*, .*\] \(server\b")
 

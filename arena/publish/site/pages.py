@@ -18,6 +18,12 @@ from arena.version import VERSION
 # Beyond these the pages grow too heavy. A bot's page then loads its other opponents on demand.
 HEAT_MAP_BOTS = 100
 LISTED_OPPONENTS = 100
+SECTIONS = {
+    "index": "Leaderboard",
+    "head-to-head": "Head to head",
+    "replay": "Replays",
+    "about": "About",
+}
 _HERE = Path(__file__).parent
 
 
@@ -69,6 +75,7 @@ def environment() -> Environment:
         heat_map_bots=HEAT_MAP_BOTS,
         listed_opponents=LISTED_OPPONENTS,
         version=VERSION,
+        sections=SECTIONS.items(),
         served=False,
         served_url=lambda name: served_url(asset_files()[name]),
     )

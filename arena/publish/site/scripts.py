@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 from itertools import permutations
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,10 +19,14 @@ from arena.publish.site.figures import lean, verdict
 from arena.publish.site.folder import Files
 from arena.publish.site.games import GameTable
 from arena.publish.site.picks import Picks, usual_leads
+from arena.records import GameRecord
 from arena.standings import Score
 from arena.store import Results, StoredGame
 
 LISTED_GAMES = 600  # for each pair of bots
+
+# For each side, or else each seat: the slug of its page, if it has one, and its name.
+Named = Sequence[tuple[str | None, str]]
 
 _LETTERS = "ltw"  # by lead, from -1
 _UNPLAYED = "-"
@@ -37,21 +42,32 @@ def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> F
     return {path: partial(script, path, game_id) for path, game_id in paths.items()}
 
 
-def replay_script(
-    path: str, rules: Ruleset, game: StoredGame, bots: Sequence[tuple[str | None, str]]
-) -> str:
-    """For the viewer. `bots` has each side's slug (None if it has no page) and name."""
-    marks = [f"@{seat}" for seat in range(rules.seats)]  # the viewer puts names in their place
-    data = {
+def replay_script(path: str, rules: Ruleset, game: StoredGame | GameRecord, bots: Named) -> str:
+    """For the viewer."""
+    record, name = (game, path) if isinstance(game, GameRecord) else (game.record, game.id)
+    rounds = rules.presenter().frames(record, name, seat_marks(rules))
+    data = viewer_data(rules, bots, rounds, record.places)
+    return _script(path, data, level=4)  # one frame is much like the next: this saves nine tenths
+
+
+def seat_marks(rules: Ruleset) -> list[str]:
+    """The viewer puts names in their place."""
+    return [f"@{seat}" for seat in range(rules.seats)]
+
+
+def viewer_data(
+    rules: Ruleset, bots: Named, rounds: list[dict[str, Any]], places: Sequence[int]
+) -> dict[str, object]:
+    """A game that is still going on has no `places`."""
+    return {
         "bots": bots,
-        "names": seat_names([name for _, name in bots] * (rules.seats // rules.sides)),
+        "names": seat_names([name for _, name in bots] * (rules.seats // len(bots))),
         "teams": [team_name(seat % rules.sides) for seat in range(rules.seats) if rules.teams],
         "hasRounds": rules.most_rounds > 1,
-        "places": game.places,
-        "result": result_text(rules.sides, marks, game.places),
-        "rounds": rules.presenter().frames(game.record, game.id, marks),
+        "places": places or None,
+        "result": result_text(rules.sides, seat_marks(rules), places) if places else None,
+        "rounds": rounds,
     }
-    return _packed(path, data, level=4)  # one frame is much like the next: this saves nine tenths
 
 
 def match_scripts(public_bots: PublicBots, table: GameTable, picks: Picks, stamp: str) -> Files:
@@ -102,12 +118,12 @@ def match_scripts(public_bots: PublicBots, table: GameTable, picks: Picks, stamp
             usual = lead in usual_leads(scores[opponent])
             shown[opponent].append((game_id, _LETTERS[lead + 1], moves, ending, usual))
         data = {"scores": list(map(_score_data, distinct)), "against": against}
-        return _packed(path, data | {"outcomes": outcomes(bot), "replays": shown, "stamp": stamp})
+        return _script(path, data | {"outcomes": outcomes(bot), "replays": shown, "stamp": stamp})
 
     index = {"bots": [(bot.slug, bot.name) for bot in public_bots.playing], "stamp": stamp}
     paths = [f"matches/{bot.slug}.js" for bot in public_bots.playing]
     files: Files = {path: partial(script, path, bot) for bot, path in enumerate(paths)}
-    return files | {"matches/index.js": partial(_packed, "matches/index.js", index)}
+    return files | {"matches/index.js": partial(_script, "matches/index.js", index)}
 
 
 def _score_data(score: Score) -> dict[str, object]:
@@ -119,6 +135,10 @@ def _score_data(score: Score) -> dict[str, object]:
     }
 
 
-def _packed(path: str, data: object, level: int = 6) -> str:
-    text = b64encode(zlib.compress(msgspec.json.encode(data), level)).decode()
-    return f'arena.deliver({json.dumps(path)},"{text}");\n'
+def packed(data: object, level: int) -> str:
+    """As `arena.unpack` in site.js reads it."""
+    return b64encode(zlib.compress(msgspec.json.encode(data), level)).decode()
+
+
+def _script(path: str, data: object, level: int = 6) -> str:
+    return f'arena.deliver({json.dumps(path)},"{packed(data, level)}");\n'

@@ -13,7 +13,7 @@ from arena.web import board
 from arena.web.errors import Refused
 from arena.web.models import Job, Team, Upload
 from arena.web.roles import MemberRequest
-from arena.web.uploads import QUOTA_PERIOD, require_qualified
+from arena.web.uploads import QUOTA_PERIOD, accepted_versions, require_qualified
 from arena.web.views.versions import own_page
 from arena.web.worker.tasks import MARGIN
 from arena.workflows.setup import shipped_bots
@@ -23,17 +23,24 @@ LISTED_MATCHES = 15
 
 
 def games(request: MemberRequest) -> HttpResponse:
-    view, versions = board.View(request.event, request.user), _versions(request.team)
-    version = versions.get(request.GET.get("version", ""))
-    opponent = request.GET.get("opponent") or None
+    view, versions = board.View(request.event, request.user), accepted_versions(request.team)
+    choices = {
+        "version": {number: f"Version {number}" for number in versions},
+        "opponent": {name: name for name in view.opponents()},
+        "result": {result: result.capitalize() for result in board.RESULTS},
+        "fault": {"yes": "It faulted", "no": "No fault"},
+    }
+    chosen = {name: request.GET.get(name, "") for name in choices}
+    chosen |= {name: "" for name in ("result", "fault") if chosen[name] not in choices[name]}
+    version = versions.get(chosen["version"])
+    wanted = board.Wanted(**chosen | {"version": version.version if version else ""})
     return own_page(
         request,
         "games",
         view,
-        page=view.games(request.GET.get("page", 1), version, opponent),
-        versions=versions,
-        version=version,
-        opponent=opponent,
+        page=view.games(request.GET.get("page", 1), wanted),
+        choices=choices,
+        chosen=chosen,
         numbers=_numbers(request.team, version),
     )
 
@@ -50,14 +57,14 @@ def matches(request: MemberRequest) -> HttpResponse:
         "matches",
         view,
         page=Paginator(listed, LISTED_MATCHES).get_page(request.GET.get("page")),
-        versions=_versions(team),
+        versions=accepted_versions(team),
         opponents=_opponents(view),
     )
 
 
 def ask_for_match(request: MemberRequest) -> HttpResponse:
     require_qualified(team := request.team)
-    versions = _versions(team)
+    versions = accepted_versions(team)
     own = versions.get(request.POST.get("version", ""))
     kind, _, which = request.POST.get("opponent", "").partition(":")
     earlier = versions.get(which) if kind == "version" else None
@@ -90,12 +97,6 @@ def match(request: MemberRequest, job_id: int) -> HttpResponse:
 
 def _matches(team: Team) -> QuerySet[Job]:
     return Job.objects.filter(kind=Job.Kind.MATCH, upload__team=team)
-
-
-def _versions(team: Team) -> dict[str, Upload]:
-    """Those that can play, newest first, by their numbers as a form sends them."""
-    accepted = team.uploads.filter(status=Upload.Status.ACCEPTED).defer("verdict", "build_log")
-    return {str(upload.number): upload for upload in accepted.order_by("-number")}
 
 
 def _numbers(team: Team, chosen: Upload | None) -> dict[str, int]:

@@ -1,33 +1,34 @@
 """What an author needs to begin: the handout, the protocol, the starters and the game."""
 
 import re
-import tempfile
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from arena.classroom.handout import HANDOUT, handout_files
+from arena.classroom.handout import HANDOUT, WHEEL, handout_files
 from arena.settings import Settings
-from arena.templates import MAIN_FILES, create_bot
-from arena.web.downloads import download, zipped
+from arena.submissions.archives import zipped
+from arena.templates import MAIN_FILES
+from arena.web import starters
+from arena.web.downloads import download
 from arena.web.game import first_content
 from arena.web.models import Event, Site
 from arena.web.roles import EventRequest
+from arena.web.wheel import own_wheel
 from arena.workflows.init import own_source
 from arena.workflows.setup import shipped_bots
 
-_SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
-_LANGUAGES = {name: _SPELLINGS.get(name, name.title()) for name in MAIN_FILES}
 _PAGES = {"": (HANDOUT, "Handout"), "protocol.md": ("protocol.md", "Protocol")}
 
 
 def handout(request: EventRequest, name: str = "") -> HttpResponse:
     files = _files(request.event, Site.get().address + request.event.path.rstrip("/"))
+    if name == WHEEL:
+        return download(own_wheel(), name)
     if name == "arena.toml":
         return download(files[name].encode(), name)
     if name not in _PAGES:
@@ -36,7 +37,7 @@ def handout(request: EventRequest, name: str = "") -> HttpResponse:
     context = {
         "heading": heading,
         "text": _html(files[file]),
-        "languages": () if name else _LANGUAGES,
+        "languages": () if name else starters.languages(request.event),
     }
     return render(request, "handout.html", context)
 
@@ -44,7 +45,8 @@ def handout(request: EventRequest, name: str = "") -> HttpResponse:
 def starter(request: EventRequest, language: str) -> HttpResponse:
     if language not in MAIN_FILES:
         raise Http404
-    return download(_starter(language, request.event.settings.generic), f"starter-{language}.zip")
+    files = starters.starter(language, request.event.settings.generic)
+    return download(zipped(files, "starter"), f"starter-{language}.zip")
 
 
 def game(request: EventRequest) -> HttpResponse:
@@ -75,10 +77,3 @@ def _html(markdown: str) -> Markup:
         if token.type == "heading_open":  # the anchors that GitHub gives, for links within a page
             token.attrSet("id", re.sub(r"[^\w -]", "", following.content.lower()).replace(" ", "-"))
     return Markup(parser.renderer.render(tokens, parser.options, {}))
-
-
-@cache
-def _starter(language: str, generic: bool) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = create_bot(Path(scratch, "starter"), language, generic).parent
-        return zipped(folder, "starter")

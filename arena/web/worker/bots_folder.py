@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from arena.classroom.owners import Owner
 from arena.files import drafted, file_stem, locked, remove_drafts
 from arena.submissions.filetypes import stem_of
+from arena.submissions.owners import Owner
 from arena.submissions.register import SERVER, ImportedBot, read_register, write_register
 from arena.submissions.swap import ARCHIVE, put_in_place
 from arena.text import name_key

@@ -1,4 +1,4 @@
-"""Runs checks, matches and reviews side by side, so that none waits for another or the league."""
+"""Runs checks, tries, matches and reviews side by side, so that none waits for another kind."""
 
 import shutil
 from collections import Counter
@@ -9,6 +9,7 @@ from math import inf
 from time import monotonic
 from typing import Any
 
+import msgspec
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -16,26 +17,29 @@ from multiprocess.connection import wait
 
 from arena.errors import ArenaError, GameError, UsageError
 from arena.scheduling.worker import Died, WorkerProcess
+from arena.web.draft_files import DraftFiles
 from arena.web.folder import EventFolder
 from arena.web.models import Event, Job, Team, Upload
 from arena.web.worker.queue import POLL_SECONDS, Changes, unfinished_uploads
 from arena.web.worker.status import Status
 from arena.web.worker.tasks import (
     MATCH_SECONDS,
-    Reviewed,
+    Paged,
     Verdict,
     check_upload,
     play_match,
     playing_settings,
     review_upload,
 )
+from arena.web.worker.trying import try_draft
 
 SLOW_CHECK_SECONDS = 15
+SLOW_TRY_SECONDS = 3
 JOB_ATTEMPTS = 3
 KEPT_MATCHES = 100  # of a team, with their games. Older ones keep only their scores
 MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
 _MOST_MATCHES = 3  # at once, when all but one are slow
-LONGEST_SECONDS: dict[str, float] = {Job.Kind.MATCH: 1800, Job.Kind.REVIEW: 300}
+LONGEST_SECONDS: dict[str, float] = {Job.Kind.MATCH: 1800, Job.Kind.REVIEW: 300, Job.Kind.TRY: 180}
 _LONGEST_WAIT = 60.0  # seconds, before a check that the host keeps failing is tried again
 _DELAYED = "The server could not check this just now, through no fault of yours. It will try again."
 _GAME_FAILED = (
@@ -45,6 +49,7 @@ _GAME_FAILED = (
 _GIVEN_UP = "The server crashes whenever it checks these files. Tell the organiser."
 _TOO_LONG: dict[str, str] = {
     Job.Kind.MATCH: "The match took too long, and was stopped.",
+    Job.Kind.TRY: "It took too long to build and to play one game, and was stopped.",
     Job.Kind.REVIEW: (
         "It took too long, and was stopped. A review needs many games. If your bot thinks for "
         "long, upload a version that thinks less. If not, the server was busy: ask again later."
@@ -56,7 +61,7 @@ _SET_ASIDE = "This bot takes long to check, so it is waiting for another slow ch
 @dataclass
 class _Task:
     subject: Upload | Job
-    team: int
+    team: int | None
     process: WorkerProcess
     is_slow: bool  # it has left its place to another, and goes on beside it
     started: float = field(default_factory=monotonic)
@@ -106,6 +111,7 @@ class Checker:
                     self._end(task, UsageError(_TOO_LONG[kind]))
         self._make_way()
         self._start_checks()
+        self._start_tries()
         self._start_matches()
         self._start_reviews()
         self._status.busy_cores = sum(not task.is_slow for task in self._tasks)
@@ -155,7 +161,20 @@ class Checker:
             if self._has_place(upload.pk in self._known_slow):
                 upload.status = Upload.Status.CHECKING
                 doing = f"Checking upload {upload.number} of {upload.team.name}"
-                self._start(upload, upload, doing, check_upload)
+                self._start_on(upload, upload, doing, check_upload)
+
+    def _start_tries(self) -> None:
+        """One to a core. One that is slow, as a long build is, leaves its place to the next."""
+        running, cores = self._playing(Job.Kind.TRY), self._settings.jobs
+        for task in running:
+            task.is_slow = monotonic() - task.started > SLOW_TRY_SECONDS
+        free = min(cores - sum(not task.is_slow for task in running), 3 * cores - len(running))
+        for job in self._waiting(Job.Kind.TRY)[: max(free, 0)]:
+            job.status = Job.Status.RUNNING
+            files = msgspec.convert(job.options["files"], DraftFiles)
+            self._start(
+                job, None, f"Trying a draft of {job.account}", try_draft, files, f"try{job.pk}"
+            )
 
     def _start_matches(self) -> None:
         for task in self._playing(Job.Kind.MATCH):
@@ -169,7 +188,7 @@ class Checker:
                 opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
                 doing = f"Playing a match for {job.upload.team.name}"
                 keep = self._folder.server.match(job.pk)
-                self._start(job, job.upload, doing, play_match, opponent, keep)
+                self._start_on(job, job.upload, doing, play_match, opponent, keep)
 
     def _start_reviews(self) -> None:
         """In the order of asking, on half of the cores. They take no check's place."""
@@ -179,18 +198,28 @@ class Checker:
             job.status = Job.Status.RUNNING
             name = f"Version {job.upload.number}"
             doing = f"Reviewing {name.lower()} of {job.upload.team.name}"
-            self._start(job, job.upload, doing, review_upload, name)
+            self._start_on(job, job.upload, doing, review_upload, name)
+
+    def _start_on(
+        self, subject: Upload | Job, bot: Upload, doing: str, work: Callable[..., Any], *more: Any
+    ) -> None:
+        self._start(subject, bot.team_id, doing, work, bot.source, bot.team.name, *more)
 
     def _start(
-        self, subject: Upload | Job, bot: Upload, doing: str, work: Callable[..., Any], *more: Any
+        self,
+        subject: Upload | Job,
+        team: int | None,
+        doing: str,
+        work: Callable[..., Any],
+        *more: Any,
     ) -> None:
         subject.attempts += 1
         subject.save(update_fields=["status", "attempts"])
-        is_slow = subject is bot and bot.pk in self._known_slow
-        task = _Task(subject, bot.team_id, WorkerProcess(0, 1), is_slow)
+        is_slow = isinstance(subject, Upload) and subject.pk in self._known_slow
+        task = _Task(subject, team, WorkerProcess(0, 1), is_slow)
         self._tasks.append(task)
         self._status.doing[repr(subject)] = doing
-        task.process.send(work, self._settings, bot.source, bot.team.name, *more)
+        task.process.send(work, self._settings, *more)
 
     def _drop(self, task: _Task) -> None:
         self._tasks.remove(task)
@@ -215,9 +244,10 @@ class Checker:
             _queue_again(subject.pk, why, server_failed=True)
 
     def _end_job(self, job: Job, answer: object) -> None:
-        if isinstance(answer, Reviewed):
+        if isinstance(answer, Paged):
             with transaction.atomic():
-                Job.objects.reviews().filter(upload=job.upload).update(result=None, page=None)
+                if job.kind == Job.Kind.REVIEW:
+                    Job.objects.reviews().filter(upload=job.upload).update(result=None, page=None)
                 job.move_to(Job.Status.DONE, error="", **answer._asdict())
         elif not isinstance(answer, ArenaError):
             job.move_to(Job.Status.DONE, result=answer)
@@ -252,5 +282,5 @@ def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:
 
 
 def _jobs(event: Event) -> QuerySet[Job]:
-    jobs = event.jobs.filter(kind__in=[Job.Kind.MATCH, Job.Kind.REVIEW]).order_by("pk")
-    return jobs.select_related("upload__team", "opponent_upload")
+    jobs = event.jobs.filter(kind__in=LONGEST_SECONDS).order_by("pk")
+    return jobs.select_related("upload__team", "opponent_upload", "account")

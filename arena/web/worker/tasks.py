@@ -49,15 +49,21 @@ class Verdict(NamedTuple):
 
 
 def playing_settings(folder: EventFolder) -> Settings:
-    """Under which no bot or build can read anything of the server's."""
     require_same_game(settings := folder.settings())
+    return out_of_sight(settings, folder)
+
+
+def out_of_sight(settings: Settings, folder: EventFolder) -> Settings:
+    """Under which no bot or build can read anything of the server's."""
     private = folder.server.root, folder.server.private, folder.server.uploads, settings.results
     return replace(settings.under(settings.rules), private=private)
 
 
-class Reviewed(NamedTuple):
+class Paged(NamedTuple):
+    """What a review or a try leaves in its job."""
+
     result: dict[str, Any]  # in short
-    page: bytes  # compressed
+    page: bytes | None  # compressed
 
 
 def upload_folder(source: Path) -> Path:
@@ -79,13 +85,13 @@ def check_upload(settings: Settings, source: Path, team: str) -> Verdict:
     printed = log_text(check.log[:PRINTED_LINES], 0, move_text) if check.log else ""
     return Verdict(
         check.ok,
-        _public(check._verdict, bot, settings),
+        public_text(check._verdict, bot, settings),
         built.status == "toolchain_missing",
         bot.version,
         check.language or "",
-        tuple(_public(warning, bot, settings) for warning in check.warnings),
-        _public(built.log, bot, settings),
-        _public(printed, bot, settings)[:PRINTED_CHARACTERS],
+        tuple(public_text(warning, bot, settings) for warning in check.warnings),
+        public_text(built.log, bot, settings),
+        public_text(printed, bot, settings)[:PRINTED_CHARACTERS],
     )
 
 
@@ -115,11 +121,11 @@ def play_match(
     faults = [fault["explanation"] for fault in result.first_faults if fault["bot"] == "a"]
     names = "verdict", "score", "low", "high", "games", "faults"
     return {name: getattr(result, name) for name in names} | {
-        "own_fault": _public("".join(faults), own, settings)
+        "own_fault": public_text("".join(faults), own, settings)
     }
 
 
-def review_upload(settings: Settings, source: Path, team: str, name: str) -> Reviewed:
+def review_upload(settings: Settings, source: Path, team: str, name: str) -> Paged:
     """The page calls it by that `name`, which stays true when the team's changes."""
     bot = replace(read_upload(source, team), name=name)
     settings = replace(settings, seed=None, jobs=1, deals=REVIEW_DEALS, finish_in=REVIEW_SECONDS)
@@ -131,7 +137,7 @@ def review_upload(settings: Settings, source: Path, team: str, name: str) -> Rev
     review = _with_ever_stronger_coaches(bot, settings)
 
     def public(text: str) -> str:
-        return reworded(_public(text, bot, settings))
+        return reworded(public_text(text, bot, settings))
 
     faults = review._faults
     faults = faults and faults._replace(explanation=public(faults.explanation))
@@ -146,7 +152,7 @@ def review_upload(settings: Settings, source: Path, team: str, name: str) -> Rev
         ],
         "notes": notes,
     }
-    return Reviewed(result, zlib.compress(review.page().encode()))
+    return Paged(result, zlib.compress(review.page().encode()))
 
 
 def _with_ever_stronger_coaches(bot: Submission, settings: Settings) -> Review:
@@ -168,5 +174,5 @@ def read_upload(source: Path, team: str) -> Submission:
     return replace(bot, name=team, claim=None, stem=upload_stem(source, team))
 
 
-def _public(text: str, bot: Submission, settings: Settings) -> str:
+def public_text(text: str, bot: Submission, settings: Settings) -> str:
     return without_paths(text, bot.source, map(str, [cache_folder(), *settings.private]))

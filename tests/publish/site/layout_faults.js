@@ -1,7 +1,7 @@
 // Goes to each of these steps of the open replay, and lists what overlaps, is cut off or is too small.
 async ([width, steps]) => {
   const SLACK = 1; // pixels, for rounding and for the cards that lie askew
-  const SMALLEST_TYPE = 8;
+  const SMALLEST_TYPE = 10;
   const faults = [];
   const all = (selector) =>
     [...document.querySelectorAll(selector)].filter((element) =>

@@ -8,13 +8,13 @@ import shutil
 
 import pytest
 
-from arena.classroom.owners import Owner
 from arena.errors import ArenaError, UsageError
 from arena.palace import make_rules
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
 from arena.publish.site.earlier import NAMES_FILE
 from arena.store import open_results
 from arena.store.seeds import commitment
+from arena.submissions.owners import Owner
 from arena.submissions.register import Student
 from tests.publish.site.stores import all_text, files_of, make_results, publish, replay_ids
 from tests.support import SEED, add_python_bot, arena, arena_process, exported, tournament
@@ -245,3 +245,12 @@ def test_a_damaged_key_is_refused_and_kept(tmp_path, key):
     with pytest.raises(ArenaError, match=f"Cannot use .*{KEY_FILE}"):
         pseudonyms_for(["new"], tmp_path)
     assert (tmp_path / KEY_FILE).read_text() == key
+
+
+def test_a_teams_members_are_named_only_with_real_names_and_never_by_their_ids(tmp_path):
+    team = Owner([Student("s4711", "Ann Ash"), Student("s4712", "Bo Birch")], "canvas")
+    results = make_results(tmp_path / "results", ["group-1", "group-2"], owner=str(team))
+    assert "Birch" not in all_text(publish(results, tmp_path / "hidden"))
+    site = publish(results, tmp_path / "named", real_names=True)
+    assert "<bdi>Ann Ash, Bo Birch</bdi>" in (site / "index.html").read_text("utf-8")
+    assert "s4711" not in all_text(site)

@@ -31,9 +31,9 @@ HANDS = [
 # No real game has a huge hand at every seat at once, nor the longest words with it. So they are
 # put into a real game's first frames as it loads.
 OPEN_CROWDED = """async ([id, hands]) => {
-  const load = arena.loadReplay;
-  arena.loadReplay = async (id) => {
-    const game = await load(id);
+  const read = arena.readGame;
+  arena.readGame = (data) => {
+    const game = read(data);
     hands.forEach((hand, step) => Object.assign(game.frames[step], {
       hands: game.names.map(() => hand),
       pile: Array(100).fill(10),
@@ -101,6 +101,16 @@ def test_nothing_overlaps_or_is_cut_off(page, sites, seats):
     assert not faults, "\n".join(faults)
     assert in_sight == ["table", "play", "scrub"]
     assert page.evaluate("() => document.querySelector('.draw .card').offsetWidth") >= 60
+
+
+def test_a_phone_shows_the_end_of_a_round_whole_and_has_marks_for_a_finger(page, sites):
+    open_crowded(page, sites[6], *SCREENS[0])
+    page.keyboard.press("End")
+    assert page.evaluate("() => document.querySelector('#line').textContent.length") > 250
+    assert page.evaluate(IN_SIGHT, ["table", "line"]) == ["table", "line"]
+    sizes = """() => [...document.querySelectorAll(".marks .mark")]
+      .map((mark) => Math.min(mark.offsetWidth, mark.offsetHeight))"""
+    assert min(page.evaluate(sizes)) >= 24
 
 
 def test_keys_work_on_after_a_choice_or_a_click(page, sites):

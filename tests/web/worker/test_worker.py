@@ -62,8 +62,9 @@ def replay(viewer, game):
 
 
 def all_games(viewer, **filters):
-    pages = range(1, viewer.games(**filters).paginator.num_pages + 1)
-    return [game for page in pages for game in viewer.games(page, **filters)]
+    wanted = board.Wanted(**filters)
+    pages = viewer.games(1, wanted).paginator.page_range
+    return [game for page in pages for game in viewer.games(page, wanted)]
 
 
 def test_a_bot_has_its_teams_name_and_the_board_is_the_commands(club):
@@ -102,11 +103,15 @@ def test_going_back_to_a_version_reuses_its_games(club):
     assert own.rating(first).mu == rated["mu"]
     assert own.rating(second).games == rated["games"]
     assert view("bob").rating(second) is None
-    listed = all_games(own, upload=second)
+    listed = all_games(own, version=second.version)
     assert len({game.id for game in listed}) == rated["games"]
     assert {game.own_version for game in listed} == {second.version}
-    assert sum(game.result == "win" for game in all_games(own, upload=first)) == rated["wins"]
-    assert own.games(opponent="random").paginator.count == 2 * 2 * DEALS
+    assert len(all_games(own, version=first.version, result="win")) == rated["wins"]
+    assert len(all_games(own, opponent="random")) == 2 * 2 * DEALS
+    for result in board.RESULTS:
+        wanted = [game for game in all_games(own) if game.result == result]
+        assert all_games(own, result=result, fault="no") == wanted
+    assert all_games(own, fault="yes") == []
 
     old = next(game.id for game in listed if game.opponents[0][0] == "random")
     assert sorted(name for _, name in replay(own, old)["bots"]) == ["alice", "random"]
@@ -158,14 +163,14 @@ def test_a_match_is_private_and_unrated(club):
 
 
 def test_a_frozen_board_stays_as_it_was_even_if_it_is_made_anonymous(club, competition):
-    before, frozen, own_games = settled(club), view()._board, view("bob").games().paginator.count
+    before, frozen, own_games = settled(club), view()._board, len(all_games(view("bob")))
     competition.update(frozen_at=timezone.now() - timedelta(seconds=1))
     late = checked(upload("dave", bot("# dave")))
     assert settled(club) == leaderboard("organiser") != before
     assert leaderboard() == leaderboard("dave") == before
     assert view()._board.last_batch == frozen.last_batch != view("organiser")._board.last_batch
     assert view("dave").rating(late) is None
-    assert view("bob").games().paginator.count == own_games
+    assert len(all_games(view("bob"))) == own_games
     exported = arena("export", "--bot", "dave", cwd=club.root).stdout.splitlines()
     hidden = json.loads(exported[0])["id"]
     assert replay(view("dave"), hidden) is None

@@ -25,6 +25,8 @@
   arena.listMoves = (game, frames, address, goTo) => {
     log.replaceChildren(...frames.map((frame) => entry(game, frame, address(frame))));
     links = [...log.querySelectorAll("a")];
+    const texts = links.map((link) => link.lastChild.textContent);
+    byId("line").dataset.longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
     log.onclick = (event) => {
       const link = event.target.closest("a");
       if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

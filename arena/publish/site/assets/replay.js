@@ -124,13 +124,18 @@
     scrollTo(0, 0);
   };
 
+  const loadReplay = async (id) => {
+    const packed = await arena.load("replays", id);
+    return packed && { ...arena.readGame(await arena.unpack(packed)), id };
+  };
+
   /** Loads the game, unless the address has moved on by then. */
   const openGame = async (id) => {
     const hash = location.hash;
     game = null;
     showPage({ loading: Boolean(id) });
     if (!id) return false;
-    const loaded = await arena.loadReplay(id).catch(() => undefined); // the file may be damaged
+    const loaded = await loadReplay(id).catch(() => undefined); // the file may be damaged
     if (hash !== location.hash) return false;
     game = loaded ?? null;
     const problem = viewer.dataset.ids.split(" ").includes(id) ? "failed" : "missing";

@@ -20,7 +20,16 @@ from arena.web.views.organiser.common import time_field
 from arena.workflows.setup import shipped_bots
 
 Visibility = Event.Visibility
-ROW = "title", "visibility", "opens", "upload_quota", "review_quota", "disk_quota", "team_size"
+ROW = (
+    "title",
+    "visibility",
+    "opens",
+    "upload_quota",
+    "review_quota",
+    "try_quota",
+    "disk_quota",
+    "team_size",
+)
 _CASES = "failed", "missing", "disqualified"
 _IN_GRADING = "late_penalty", "late_days", "scale", *_CASES
 _GAME = "rules", "seats", "rule", "opening"
@@ -89,6 +98,9 @@ class _EventForm(forms.Form):
     upload_quota = _whole("Uploads in 24 hours", 0, 100_000, "For each team. 0 closes uploads.")
     review_quota = _whole(
         "Reviews in 24 hours", 0, 1000, "“Why does it lose?”, for each team. 0 turns it off."
+    )
+    try_quota = _whole(
+        "Tries in 24 hours", 0, 10_000, "In the editor, for each person. 0 turns it off."
     )
     disk_quota = _whole("Disk for each team", 1, 1 << 20, "In MiB.")
 

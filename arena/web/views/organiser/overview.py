@@ -39,7 +39,7 @@ def overview(request: MemberRequest) -> HttpResponse:
         .count(),
         waiting=len(queue),
         queue=queue[:LISTED],
-        jobs=unfinished.select_related("upload__team").order_by("pk")[:LISTED],
+        jobs=unfinished.select_related("upload__team", "account").order_by("pk")[:LISTED],
         latest=uploads.exclude(checked=None).order_by("-checked")[:10],
     )
 

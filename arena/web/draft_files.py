@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena.errors import UsageError
-from arena.submissions.filetypes import is_source, stem_of
+from arena.submissions.filetypes import is_source, stem_of, suffix_of
 from arena.submissions.tree import Tree, Unreadable, safe_path
 from arena.templates import MAIN_FILES, helper_names
 from arena.web.worker.tasks import read_upload
@@ -52,8 +52,9 @@ def for_editing(tree: Tree, stem: str) -> Files:
     """Leaves half of a draft's room for what its author will write."""
 
     def order(name: str) -> tuple[object, ...]:
+        is_code = is_source(name) or suffix_of(name) in map(suffix_of, MAIN_FILES.values())
         is_main = name in MAIN_FILES.values() or stem_of(name) == stem
-        return not is_source(name), not is_main, name in helper_names(), len(tree[name]), name
+        return not is_code, not is_main, name in helper_names(), len(tree[name]), name
 
     files: Files = []
     room, places = MOST_BYTES // 2, MOST_FILES // 2

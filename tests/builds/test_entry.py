@@ -396,6 +396,6 @@ def test_a_failed_check_names_the_language_and_the_entry(tmp_path):
 
 
 def test_a_lone_main_is_pointed_to_its_folder(tmp_path):
-    main = templates.create_bot(tmp_path / "ann", "python")
+    main = write(tmp_path / "ann", {"main.py": "import wire\n", "wire.py": BOT}) / "main.py"
     assert f"arena check {main.parent}" in api.check(main).text
     assert "whole folder" not in api.check(shutil.copy(main, tmp_path)).text

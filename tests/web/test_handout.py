@@ -1,5 +1,7 @@
 import io
 import re
+import subprocess
+import sys
 import tomllib
 import zipfile
 from urllib.parse import urljoin
@@ -8,6 +10,7 @@ import pytest
 from django.test import Client
 
 from arena.templates import MAIN_FILES
+from arena.trust import trust
 from tests.web.clients import configure, text_of
 
 
@@ -47,3 +50,25 @@ def test_there_is_a_starter_for_every_language(folder):
         archive = zipfile.ZipFile(io.BytesIO(Client().get(f"/starters/{language}.zip").content))
         assert f"starter/{main}" in archive.namelist()
     assert Client().get("/starters/club.zip").status_code == 404
+
+
+def test_the_rules_come_first_and_only_languages_that_can_be_built(folder):
+    (folder.root / "arena.toml").write_text('[languages.go]\ntool = "no-such-go"\n')
+    trust(folder.root)
+    page = text_of(Client().get("/handout/"))
+    assert page.index("The deal") < page.index(">Install<") < page.index("Download a starter")
+    assert "/starters/python.zip" in page
+    assert "/starters/go.zip" not in page
+
+
+@pytest.mark.not_quick
+def test_the_wheel_that_it_names_can_be_had_and_installed(folder, tmp_path):
+    (name,) = re.findall(r"pip install \./(\S+)", text_of(Client().get("/handout/")))
+    (tmp_path / name).write_bytes(Client().get(f"/handout/{name}").content)
+    pip = sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--target=lib"
+    subprocess.run([*pip, name], cwd=tmp_path, check=True)
+    assert not list(tmp_path.rglob("*.so"))
+    script = "from arena import api, __file__; print(__file__, api.check('tactician', games=1))"
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "lib", text=True)
+    assert said.startswith(f"{tmp_path}/lib/arena/__init__.py OK")
+    assert "arena.cli.main" in (tmp_path / "lib/bin/arena").read_text()

@@ -124,15 +124,16 @@ def test_names_come_back_only_if_they_are_meant(boss):
 
 def test_a_roster_closes_the_board_until_real_names_are_chosen(boss):
     post(boss, "people", names="guest")
-    assert Client().get("/").status_code == 200
+    assert Client().get("/index.html").status_code == 200
     give_roster(boss, ROSTER)
-    for path in ("/", "/leaderboard.json", "/badges/a.svg"):
+    assert "Only members see the leaderboard" in Client().get("/").text
+    for path in ("/index.html", "/leaderboard.json", "/badges/a.svg"):
         assert Client().get(path)["Location"].startswith("/login")
     assert "members-only" in logged()[1]
     assert "students' names" in errors(post(boss, "settings", **SETTINGS))
     post(boss, "settings", **SETTINGS, real_names="on")
     give_roster(boss, ROSTER + "Student A;0022;a@example.org;\r\n")
-    assert Client().get("/").status_code == 200
+    assert Client().get("/index.html").status_code == 200
 
 
 @pytest.mark.parametrize("source", ["roster", "canvas", "server"])

@@ -41,7 +41,7 @@ def test_it_becomes_the_first_event_with_nothing_lost(tmp_path):
         sent = [script.get(f"{url}/api/v1/submissions/{id}").json() for id in (1, 2, 3)]
         assert [one["status"] for one in sent] == ["accepted", "accepted", "rejected"]
         assert script.get(f"{url}/api/v1/leaderboard").json()["games"] == KNOWN["games"]
-        assert direct_session().get(url).history  # it is for members only
+        assert "Only members see the leaderboard" in direct_session().get(url).text
 
         page = ada.get(f"{url}/my/").text
         for text in (

@@ -22,7 +22,7 @@ PREFERENCES = {
     "dom.ipc.processPrelaunch.enabled": False,  # spare processes only cost time
     "ui.prefersReducedMotion": 1,
 }
-KEYS = {"ArrowDown": "\ue015", "ArrowRight": "\ue014", "Space": " "}
+KEYS = {"ArrowDown": "\ue015", "ArrowRight": "\ue014", "End": "\ue010", "Space": " "}
 
 
 class Page:

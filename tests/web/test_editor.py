@@ -106,7 +106,8 @@ def test_a_teammate_can_neither_see_nor_change_a_draft(ada, log_in):
     assert act(bob, "submit", "a").status_code == 409
     assert act(bob, "submit", "b").url == "/my/versions/2"
     assert texts() == ["ada's", "bob's"]
-    assert "A teammate has submitted" in text_of(ada.get("/editor/"))
+    assert "latest version, which <bdi>bob</bdi> made" in text_of(ada.get("/editor/"))
+    assert "does not follow" not in text_of(bob.get("/editor/"))
 
 
 def test_drafts_follow_a_merge_and_go_with_an_erasure(ada, log_in):

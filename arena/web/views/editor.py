@@ -24,7 +24,7 @@ def editor(request: MemberRequest) -> HttpResponse:
     account, team = request.user, request.team
     draft, own = _opened(request), drafts.of(account, team)
     base = draft.base if draft.base and draft.base.team_id == team.pk else None
-    theirs = _with_files(request).exclude(account=account)
+    later = _with_files(request).filter(number__gt=base.number if base else 0).order_by("number")
     last_try = drafts.tries(account, team).last()
     context = {
         "draft": draft,
@@ -39,7 +39,7 @@ def editor(request: MemberRequest) -> HttpResponse:
         "drafts": own.defer("files"),
         "languages": starters.languages(request.event),
         "versions": _with_files(request).order_by("-number")[:LISTED_VERSIONS],
-        "newer": base and theirs.filter(number__gt=base.number).order_by("number").last(),
+        "newer": later.last() if draft.pk else None,
         "lateness": uploads.lateness(team, timezone.now()),
         "job": last_try if last_try and last_try.options.get("draft") == (draft.pk or 0) else None,
         "tries_used": drafts.counted_tries(account, team).count(),

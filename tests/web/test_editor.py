@@ -186,6 +186,22 @@ def test_a_try_shows_the_line_the_prints_and_the_game_of_a_fault(ada, log_in, tr
 
 
 @pytest.mark.not_quick
+def test_tries_run_side_by_side_and_each_finds_its_own(folder, log_in):
+    (folder.root / "arena.toml").write_text("jobs = 2\n")
+    for name in "ada", "bob", "eve", "ivy", "joe":
+        save(client := log_in(name), {"bot.py": bot(f"print('{name}', file=sys.stderr)")})
+        act(client, "try")
+    at_once = set()
+    with closing(checks.Checker(folder.event(), status := Status(folder.root))) as checker:
+        while Job.objects.filter(finished=None).exists():
+            checker.step()
+            at_once.add(len(status.doing))
+    assert {0, 2} <= at_once
+    for job in Job.objects.all():
+        assert job.result["printed"] == [["(startup)", job.account.name]]
+
+
+@pytest.mark.not_quick
 def test_a_try_reads_nothing_of_the_servers_and_tells_no_path(folder, ada, tried):
     folder.key.write_text("a canary")
     result = tried(ada, {"bot.py": bot(f"print(open({str(folder.key)!r}).read())")}).result

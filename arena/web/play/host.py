@@ -11,6 +11,7 @@ from threading import Event, Thread
 from time import monotonic
 from typing import Any, NamedTuple
 
+from arena.cache import keep_only
 from arena.cores import pass_on_niceness
 from arena.errors import ArenaError
 from arena.games import GameState, Ruleset
@@ -80,6 +81,8 @@ def exchange(orders: list[tuple[int, Order]]) -> list[tuple[int, Look]]:
     for number, look in news:
         if look.is_over:
             del _games[number]
+    if news and not _games:
+        keep_only([])
     return news
 
 

@@ -35,6 +35,7 @@ from arena.web.worker.trying import try_draft
 
 SLOW_CHECK_SECONDS = 15
 SLOW_TRY_SECONDS = 3
+WARM_SECONDS = 120  # that a try's process waits for another, as starting takes most of the time
 JOB_ATTEMPTS = 3
 KEPT_MATCHES = 100  # of a team, with their games. Older ones keep only their scores
 MOST_CRASHES = 5  # of one upload's check. A failure that arena can name is tried again for ever
@@ -66,6 +67,10 @@ class _Task:
     is_slow: bool  # it has left its place to another, and goes on beside it
     started: float = field(default_factory=monotonic)
 
+    @property
+    def name(self) -> str:
+        return f"{type(self.subject).__name__} {self.subject.pk}"
+
 
 def run(folder: EventFolder, status: Status) -> None:
     # These were under way when the last worker ended.
@@ -90,6 +95,7 @@ class Checker:
         self._not_before: dict[int, float] = {}  # by upload
         self._known_slow: set[int] = set()
         self._crashes: Counter[int] = Counter()
+        self._warm: list[tuple[WorkerProcess, float]] = []  # each with its end, the soonest first
 
     def step(self) -> None:
         connections = [task.process.connection for task in self._tasks]
@@ -109,6 +115,8 @@ class Checker:
             for task in self._playing(kind):
                 if monotonic() - task.started > seconds:
                     self._end(task, UsageError(_TOO_LONG[kind]))
+        while self._warm and self._warm[0][1] < monotonic():
+            self._warm.pop(0)[0].stop()
         self._make_way()
         self._start_checks()
         self._start_tries()
@@ -121,6 +129,8 @@ class Checker:
             task.process.connection.close()  # so that all of them leave at once
         for task in list(self._tasks):
             self._drop(task)
+        while self._warm:
+            self._warm.pop()[0].stop()
         self._status.busy_cores = 0
 
     def _checking(self) -> list[_Task]:
@@ -216,19 +226,23 @@ class Checker:
         subject.attempts += 1
         subject.save(update_fields=["status", "attempts"])
         is_slow = isinstance(subject, Upload) and subject.pk in self._known_slow
-        task = _Task(subject, team, WorkerProcess(0, 1), is_slow)
+        process = self._warm.pop()[0] if self._warm and _is_try(subject) else WorkerProcess(0, 1)
+        task = _Task(subject, team, process, is_slow)
         self._tasks.append(task)
-        self._status.doing[repr(subject)] = doing
+        self._status.doing[task.name] = doing
         task.process.send(work, self._settings, *more)
 
-    def _drop(self, task: _Task) -> None:
+    def _drop(self, task: _Task, keep_warm: bool = False) -> None:
         self._tasks.remove(task)
-        del self._status.doing[repr(task.subject)]
-        task.process.stop()
+        del self._status.doing[task.name]
+        if keep_warm:
+            self._warm.append((task.process, monotonic() + WARM_SECONDS))
+        else:
+            task.process.stop()
 
     def _end(self, task: _Task, answer: object) -> None:
-        self._drop(task)
         subject = task.subject
+        self._drop(task, _is_try(subject) and isinstance(answer, Paged))
         if isinstance(subject, Job):
             self._end_job(subject, answer)
         elif isinstance(answer, Verdict):
@@ -274,6 +288,10 @@ def record_verdict(upload: Upload, verdict: Verdict) -> None:
         if verdict.accepted:
             team = Team.objects.filter(Q(chosen=None) | Q(chosen__lte=upload.created))
             team.filter(uploads=upload).update(playing=upload, chosen=upload.created)
+
+
+def _is_try(subject: Upload | Job) -> bool:
+    return isinstance(subject, Job) and subject.kind == Job.Kind.TRY
 
 
 def _queue_again(upload: int, why: str, server_failed: bool = False) -> None:

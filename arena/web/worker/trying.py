@@ -1,4 +1,4 @@
-"""Tries a draft from the editor. Like the other tasks, it has a process of its own."""
+"""Tries a draft from the editor. Like the other tasks, it runs in a process with no Django."""
 
 import re
 import tempfile
@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path
 
+from arena import cache
 from arena.builds.logs import gist
 from arena.feedback.log import beside_moves
 from arena.publish.site.scripts import replay_script
@@ -24,6 +25,7 @@ PRINTED_LINES = 300
 
 def try_draft(settings: Settings, files: DraftFiles, name: str) -> Paged:
     """Its page is the replay with that `name`: of the game with a fault, or else the first."""
+    cache.keep_only([])  # as this process may have tried others
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, f"{files.stem}.zip")
         source.write_bytes(zipped(files.tree()))

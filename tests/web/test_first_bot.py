@@ -125,7 +125,7 @@ def test_from_the_front_page_to_a_rating(url, visit, axe_source, hand, device):
     check_page()
     hand.use(button("Sit down"))
     hand.use(page.locator("#choices button").first)
-    expect(page.locator("#question")).to_contain_text("The pile needs")
+    expect(page.locator("#question")).to_contain_text("You may play")
     seen = page.locator("#table, #choices, #log").all_inner_texts()
     page.reload()
     page.wait_for_selector(TURN_OR_END)

@@ -126,7 +126,7 @@ def test_a_late_or_foreign_move_changes_nothing(ada, log_in):
     assert eve.get("/play/look").json() == {"number": None}
     for _ in range(2):
         ada.post("/play/move", {"stamp": first["stamp"], "move": 0})
-    assert news(ada)["offer"][0].startswith("Your move. The pile needs")
+    assert news(ada)["offer"][0].startswith("Your move. You may play")
     assert "@0 played" not in json.dumps(news(ada)["game"])
 
 

@@ -121,7 +121,7 @@ class PalacePresenter(Presenter[PalaceState]):
             return Offer("Choose three cards to lie face up. You play them near the end.", choices)
         if state.legal[0].action == "flip":
             return Offer("Turn over a card. If it does not fit, you pick up the pile.", choices)
-        needed = f". The pile needs {asked_text(scene)}" if scene.phase == "play" else ""
+        needed = f". You may play {asked_text(scene)}" if scene.phase == "play" else ""
         return Offer(f"{why_asked(scene)}{needed}.", choices)
 
     def _choice(self, move: Move) -> tuple[str, str]:

@@ -46,7 +46,7 @@ def try_draft(settings: Settings, files: DraftFiles, name: str) -> Paged:
         "ok": check.ok,
         "verdict": verdict,
         "place": None if check.ok else place_of_error(verdict, bot.files),
-        "why": "" if check.ok else gist(public(said)),
+        "why": "" if check.ok else re.sub(r"^\S+:\d+: ", "", gist(public(said))),  # less its place
         "has_game": game is not None,
         "warnings": [without_commands(reworded(public(one))) for one in check.warnings],
         "printed": [(doing, public(text)) for doing, text in printed],

@@ -176,7 +176,9 @@ class _Pages:
         if name_key(opponent) == name_key(name):
             opponent += " (baseline)"
         sides = [(None, opponent if bot else name) for bot in game.record.seating]
-        script = replay_script(f"replays/{game.id}.js", self._config.rules, game, sides)
+        script = replay_script(
+            f"replays/{game.id}.js", self._config.rules, game.record, game.id, sides
+        )
         return _LostGame(game.id, opponent, _own_place(game), script)
 
 

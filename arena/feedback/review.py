@@ -173,7 +173,7 @@ class Review:
     def _replay(self, name: str, game: StoredGame) -> str:
         own = self.bot if name.endswith("own") else f"{self.bot} with the coach"
         sides = [(None, self.against if bot else own) for bot in game.record.seating]
-        return replay_script(f"replays/{name}.js", self._config.rules, game, sides)
+        return replay_script(f"replays/{name}.js", self._config.rules, game.record, game.id, sides)
 
 
 def points(gain: Estimate) -> str:

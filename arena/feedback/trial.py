@@ -37,8 +37,7 @@ class Trial:
     games: int = 0
     fault: FaultDiagnostics | None = None
     seat: int = 0  # in the last game
-    first: GameRecord | None = None  # game
-    last: GameRecord | None = None
+    example: tuple[int, GameRecord] | None = None  # from 1: the fault's game, or else the first
     last_move: Any = None  # that it chose in a transcript
     transcript: Callable[[], Iterable[bytes]] = tuple  # what that seat's process was sent
     opponents_faults: dict[int, FaultDiagnostics] = field(default_factory=dict)  # each one's first
@@ -134,11 +133,11 @@ def spar(
                 for fault in filter(None, (rival.forfeit for rival in side)):
                     trial.opponents_faults.setdefault(number % len(opponents), fault)
             trial.games += 1
-            trial.last = played[-1][1]
-            trial.first = trial.first or trial.last
             # One that was found off turn counts too, although it has not cost a game yet.
             blamed = next((bot for bot in bots if bot.diagnostics), bots[0])
             trial.fault, trial.seat = blamed.diagnostics, blamed.seat
+            if trial.fault or trial.games == 1:
+                trial.example = trial.games, played[-1][1]
             if trial.fault or monotonic() > patience:
                 break
         for player in checked:

@@ -187,10 +187,13 @@ class _TarStream:
         return self._file.read(info.size)
 
 
-def zipped(tree: Tree, top: str = "") -> bytes:
+def zipped(tree: Tree, top: str = "", compress: bool = True) -> bytes:
     """With `top`, the archive's one folder has that name."""
     archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packed:
+    with zipfile.ZipFile(
+        archive, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    ) as packed:
         for path, data in sorted(tree.items()):
             packed.writestr(posixpath.join(top, path), data)
+            packed.filelist[-1].external_attr = (stat.S_IFREG | 0o644) << 16  # and not 0o600
     return archive.getvalue()

@@ -231,7 +231,7 @@ class View:
                 named = [(pages.get(name), self._shown(name)) for name in game.bots]
             else:
                 return None
-            return replay_script(path, rules, game, named[: rules.sides]).encode()
+            return replay_script(path, rules, game.record, game.id, named[: rules.sides]).encode()
 
     def _transcript(self, wanted: str) -> bytes | None:
         """What its bot was sent up to one of its faults, which the report tells of."""

@@ -6,8 +6,8 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from arena.submissions.archives import zipped
-from arena.web.errors import Refused
 from arena.web.models import Upload
+from arena.web.uploads import require_files
 
 _BYTES = "application/octet-stream"
 
@@ -19,11 +19,10 @@ def download(content: bytes, name: str) -> HttpResponse:
 
 def download_source(upload: Upload) -> HttpResponseBase:
     """One file as it came, or several in a zip."""
-    if not upload.source.exists():
-        raise Refused(404, "The files of that version have been deleted.")
+    require_files(upload)
     if upload.source.is_dir():
         name = f"{upload.team.name}-{upload.number}"
         paths = filter(Path.is_file, upload.source.rglob("*"))
         files = {str(path.relative_to(upload.source)): path.read_bytes() for path in paths}
-        return download(zipped(files, name), f"{name}.zip")
+        return download(zipped(files, name, compress=False), f"{name}.zip")
     return FileResponse(upload.source.open("rb"), as_attachment=True, content_type=_BYTES)

@@ -62,8 +62,8 @@ def submit(draft: Draft, team: Team, arrived: datetime) -> Upload:
 
 
 def tries(account: Account, team: Team) -> QuerySet[Job]:
-    """Oldest first."""
-    return account.tries.filter(event=team.event).defer("page").order_by("pk")
+    """Oldest first. A page asks often, and has no need of the draft's files."""
+    return account.tries.filter(event=team.event).defer("page", "options").order_by("pk")
 
 
 def counted_tries(account: Account, team: Team) -> QuerySet[Job]:

@@ -58,6 +58,11 @@ def _when(moment: datetime) -> str:
     return time_text(moment, Site.get().time_zone)
 
 
+def require_files(upload: Upload) -> None:
+    if not upload.source.exists():
+        raise Refused(404, "The files of that version have been deleted.")
+
+
 def accepted_versions(team: Team) -> dict[str, Upload]:
     """Those that can play, newest first, by their numbers as a form sends them."""
     accepted = team.uploads.filter(status=Upload.Status.ACCEPTED).defer("verdict", "build_log")

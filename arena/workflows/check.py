@@ -20,6 +20,7 @@ from arena.feedback.rehearsal import Rehearsal, rehearsing, undo_changes
 from arena.feedback.resend import Transcript, read_transcript, resend
 from arena.feedback.trial import Trial, spar
 from arena.feedback.usage import close_calls, labelled, spent_at_fault, usage_table
+from arena.records import FaultDiagnostics, GameRecord
 from arena.referee.faults import classify
 from arena.referee.function import Function
 from arena.referee.protocol import hello_line
@@ -56,7 +57,8 @@ class Check:
     _omitted: int  # from the middle of the log
     _version: str  # the hash of its files
     _build: Build = field(repr=False, compare=False)
-    _trial: Trial = field(repr=False, compare=False)
+    _fault: FaultDiagnostics | None = field(repr=False, compare=False)
+    _example: tuple[int, GameRecord] | None = field(repr=False, compare=False)  # as in a Trial
 
     def to_dict(self) -> dict[str, Any]:
         names = "ok", "language", "entry", "warnings", "reason"
@@ -268,7 +270,8 @@ class _Checker:
             text = f"{log_text(entries, omitted, move_text)}\n\n{verdict}"
         facts = ok, built.language, built.entry, [*built.warnings, *warnings]
         reason = None if ok else verdict
-        return Check(*facts, entries, text, reason, verdict, omitted, version, built, self._trial)
+        played = self._trial.fault, self._trial.example
+        return Check(*facts, entries, text, reason, verdict, omitted, version, built, *played)
 
 
 def _folder_advice(path: Path | None, tryout: Tryout) -> str:

@@ -1,6 +1,7 @@
 """`arena check`, as an author meets it."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -169,3 +170,10 @@ def test_a_huge_file_is_refused_as_a_transcript(tmp_path, start, words):
         file.write(start)
         file.truncate(1 << 30)
     assert words in arena("check", "random", "--transcript", "big", cwd=tmp_path, status=2).stderr
+
+
+def test_a_check_can_be_sent_to_another_process(tmp_path):
+    (bot := tmp_path / "bot.py").write_text("1 / 0")
+    for given in bot, "random":
+        check = check_path(given, {"games": 1}, Reporter())
+        assert pickle.loads(pickle.dumps(check)) == check

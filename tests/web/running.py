@@ -77,3 +77,12 @@ def serving(root, *flags, command=(sys.executable, "-c", _BOOT)):
         finally:
             process.kill()
     assert not has_own_traceback(server.output), server.output
+
+
+def assert_usable(page, axe_source, width):
+    """The page fits that width, and axe finds no violation."""
+    assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+    page.evaluate(f"{axe_source}; null")
+    report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+    found = [(v["id"], v["nodes"][0]["html"]) for v in report["violations"]]
+    assert not found, (page.url, found)

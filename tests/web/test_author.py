@@ -24,7 +24,7 @@ from tests.web.clients import (
     upload,
     use_folder,
 )
-from tests.web.running import direct_session, serving
+from tests.web.running import assert_usable, direct_session, serving
 
 PHONE = {"width": 375, "height": 667}
 RIVAL = "Rival Roberta"
@@ -68,10 +68,7 @@ def test_from_joining_to_watching_a_game(club, visit, axe_source, tmp_path):
         if page.url in checked:
             return
         checked.add(page.url)
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
-        page.evaluate(f"{axe_source}; null")
-        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in report["violations"]], page.url
+        assert_usable(page, axe_source, PHONE["width"])
 
     def follow(name):
         page.get_by_role("link", name=name, exact=True).first.click()

@@ -11,7 +11,7 @@ from arena.web.folder import ServerFolder
 from arena.web.models import Draft, Site
 from tests.support import add_shipped, wait_until
 from tests.web.clients import PASSWORD, use_folder
-from tests.web.running import serving
+from tests.web.running import assert_usable, serving
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
@@ -96,11 +96,7 @@ def test_from_the_front_page_to_a_rating(url, visit, axe_source, hand, device):
 
     def check_page():
         page.wait_for_load_state()
-        width = page.evaluate("document.documentElement.scrollWidth")
-        assert width <= device["viewport"]["width"], page.url
-        page.evaluate(f"{axe_source}; null")
-        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in report["violations"]], page.url
+        assert_usable(page, axe_source, device["viewport"]["width"])
         navigations.append(page.locator(".top nav a").all_text_contents())
 
     expect(page.locator("#welcome")).to_have_text("Write a bot that plays Palace")

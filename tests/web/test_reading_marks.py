@@ -8,7 +8,7 @@ from arena.web.events import create_event
 from arena.web.folder import ServerFolder
 from tests.support import add_shipped, wait_until
 from tests.web.clients import PASSWORD, use_folder
-from tests.web.running import serving
+from tests.web.running import assert_usable, serving
 from tests.web.worker.club import bot
 
 PHONE = {"width": 375, "height": 667}
@@ -30,10 +30,7 @@ def test_from_the_release_to_watching_a_lost_game(empty_folder, tmp_path, visit,
         return page
 
     def check(page):
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
-        page.evaluate(f"{axe_source}; null")
-        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in report["violations"]], page.url
+        assert_usable(page, axe_source, PHONE["width"])
 
     root = shutil.copytree(empty_folder.root, tmp_path / "club")
     (root / "arena.toml").write_text("deals = 4\njobs = 1\n")

@@ -12,7 +12,7 @@ from arena.web.worker import tasks
 from arena.workflows.review import review_bot
 from tests.support import BOTS, SEED
 from tests.web.clients import PASSWORD, use_folder
-from tests.web.running import serving
+from tests.web.running import assert_usable, serving
 from tests.web.worker.club import account, checked, upload
 
 PHONE = {"width": 375, "height": 667}
@@ -24,10 +24,7 @@ def test_from_the_button_to_a_position(empty_folder, tmp_path, visit, axe_source
     from playwright.sync_api import expect
 
     def check_page():
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
-        page.evaluate(f"{axe_source}; null")
-        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in report["violations"]], page.url
+        assert_usable(page, axe_source, PHONE["width"])
 
     def seeded(bot, settings, *rest):
         return review_bot(bot, replace(settings, seed=SEED, deals=100, finish_in=None), *rest)

@@ -21,7 +21,7 @@ from arena.publish.site.games import GameTable
 from arena.publish.site.picks import Picks, usual_leads
 from arena.records import GameRecord
 from arena.standings import Score
-from arena.store import Results, StoredGame
+from arena.store import Results
 
 LISTED_GAMES = 600  # for each pair of bots
 
@@ -36,17 +36,18 @@ def replay_scripts(results: Results, public_bots: PublicBots, picks: Picks) -> F
     def script(path: str, game_id: str) -> str:
         rules, game = results.config.rules, results.game(game_id)
         bots = [public_bots.by_stored_name[name] for name in game.bots[: rules.sides]]
-        return replay_script(path, rules, game, [(bot.slug, bot.name) for bot in bots])
+        return replay_script(
+            path, rules, game.record, game.id, [(bot.slug, bot.name) for bot in bots]
+        )
 
     paths = {game.path: game.id for game in picks.games.values()}
     return {path: partial(script, path, game_id) for path, game_id in paths.items()}
 
 
-def replay_script(path: str, rules: Ruleset, game: StoredGame | GameRecord, bots: Named) -> str:
+def replay_script(path: str, rules: Ruleset, game: GameRecord, game_id: str, bots: Named) -> str:
     """For the viewer."""
-    record, name = (game, path) if isinstance(game, GameRecord) else (game.record, game.id)
-    rounds = rules.presenter().frames(record, name, seat_marks(rules))
-    data = viewer_data(rules, bots, rounds, record.places)
+    rounds = rules.presenter().frames(game, game_id, seat_marks(rules))
+    data = viewer_data(rules, bots, rounds, game.places)
     return _script(path, data, level=4)  # one frame is much like the next: this saves nine tenths
 
 

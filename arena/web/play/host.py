@@ -30,7 +30,6 @@ from arena.workflows.progress import Reporter
 from arena.workflows.setup import Setup
 
 FAILED = "The server could not go on with this game, through no fault of yours."
-LEFT = "You left the table."
 _NICE = 8  # after pages and checks, and before the league
 _WATCH_SECONDS = 0.1  # between looks at the bots, while a person thinks
 _EXCHANGE_SECONDS = 0.03
@@ -122,7 +121,7 @@ class _Game(Thread):
         except _Ended as ended:
             note = str(ended)
         except (ArenaError, OSError, Cancelled) as error:
-            note, trouble = (LEFT, "") if self._left.is_set() else (FAILED, str(error))
+            trouble = "" if self._left.is_set() else str(error)  # who has left is shown nothing
         finally:
             _news.put((self._number, Look(self._seen, None, True, note, trouble)))
 

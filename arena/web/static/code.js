@@ -1,5 +1,5 @@
 // One file at a time in CodeMirror. It lives in a shadow root, where its styles need no <style>,
-// which the content security policy forbids. The colours are editor.css's.
+// which the content security policy forbids. The colours are site.css's.
 "use strict";
 
 {

@@ -15,9 +15,8 @@ from arena.web.errors import Refused
 from arena.web.listener import arrival
 from arena.web.models import Draft, Upload
 from arena.web.roles import MemberRequest
+from arena.web.views.versions import LISTED_VERSIONS
 from arena.web.worker.tasks import read_upload
-
-LISTED_VERSIONS = 15
 
 
 def editor(request: MemberRequest) -> HttpResponse:
@@ -112,8 +111,7 @@ def _from_starter(request: MemberRequest, language: str) -> Draft:
 
 
 def _from_version(upload: Upload) -> Draft:
-    if not upload.source.exists():
-        raise Refused(404, "The files of that version have been deleted.")
+    uploads.require_files(upload)
     bot = read_upload(upload.source, upload.team.name)
     if not bot.files:
         raise UsageError(f"Version {upload.number} cannot be opened. {bot.problem}")

@@ -80,7 +80,7 @@ def _number(request: MemberRequest, name: str) -> int:
 
 
 def _shipped(event: Event) -> list[str]:
-    """Those that this machine can build."""
+    """Less any single file that this machine cannot build. A folder shows that when it starts."""
     mains = tuple(MAIN_FILES[language] for language in starters.languages(event))
     bots = shipped_bots(event.settings.generic).items()
     return [name for name, path in bots if any(main.endswith(path.suffix) for main in mains)]

@@ -35,13 +35,13 @@ def try_draft(settings: Settings, files: DraftFiles, name: str) -> Paged:
     def public(text: str) -> str:
         return public_text(text, bot, settings)
 
-    rules, trial = settings.rules, check._trial
-    number, game = (trial.games, trial.last) if trial.fault else (1, trial.first)
+    rules, fault = settings.rules, check._fault
+    number, game = check._example or (None, None)
     lines = [line for line in check.log or () if line["game"] in (None, number)]
-    shown = lines[-PRINTED_LINES:] if trial.fault else lines[:PRINTED_LINES]
+    shown = lines[-PRINTED_LINES:] if fault else lines[:PRINTED_LINES]
     printed = beside_moves(shown, rules.presenter().move_text)
     verdict = reworded(public(check._verdict)).rpartition("\n\n")[0]  # without its hash
-    said = printable(trial.fault.stderr, multiline=True) if trial.fault else check._build.log
+    said = printable(fault.stderr, multiline=True) if fault else check._build.log
     result = {
         "ok": check.ok,
         "verdict": verdict,
@@ -55,7 +55,7 @@ def try_draft(settings: Settings, files: DraftFiles, name: str) -> Paged:
     if game is None:
         return Paged(result, None)
     sides = [(None, "sparring partner" if bot else "your draft") for bot in game.seating]
-    script = replay_script(f"replays/{name}.js", rules, game, sides)
+    script = replay_script(f"replays/{name}.js", rules, game, name, sides)
     return Paged(result, zlib.compress(script.encode()))
 
 

@@ -42,7 +42,7 @@ def publish_again(*flags):
     first = arena("publish", before, *flags)
     assert files_of(SITE) == files_of(before)
     assert (done.stdout, done.stderr) == (first.stdout.replace(str(before), "site"), first.stderr)
-    return {call.args[2].id for call in replays.call_args_list}, styles.call_count
+    return {call.args[3] for call in replays.call_args_list}, styles.call_count
 
 
 def test_with_nothing_new_nothing_is_worked_out_or_replaced():

@@ -13,7 +13,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -24,6 +24,7 @@ from arena.errors import HostError, UsageError
 from arena.files import drafted, locked, replace_file
 
 DEFAULT_MIB = 4096
+OF_VERSION = 12  # characters, with which the names of a version's sources and builds start
 _KINDS = ("sources", "builds", "kits", "notes", "transcripts")
 _CACHE_HOME = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
 _BLOCK = 4096  # the least that a file counts for
@@ -182,11 +183,32 @@ def prune() -> None:
         if excess <= 0:
             break
         with suppress(OSError), holds.unless_held(path):
-            if path.is_dir():
-                discard(path)
-            for file in (path, Path(_sizes_file(path)), path.with_suffix(".lock")):
-                file.unlink(missing_ok=True)
+            _remove(path)
             excess -= size
+
+
+def clear(spared: Iterable[str], erased: Iterable[str]) -> None:
+    """For an erasure. Any entry or note may tell of a person, and all can be made again.
+
+    Both are versions. The sources and builds of the `spared` stay, and so does what another
+    process is using, unless it is of one that is `erased`.
+    """
+    kept, forced = ({version[:OF_VERSION] for version in some} for some in (spared, erased))
+    keep_only([])
+    for kind in set(_KINDS) - {"kits"}:
+        for path in cache_folder().glob(f"{kind}/[!.]*"):
+            if (version := path.name[:OF_VERSION]) not in kept:
+                entry = path if kind == "notes" else path.with_suffix("")
+                guard = nullcontext() if version in forced else _holds().unless_held(entry)
+                with suppress(OSError), guard:
+                    _remove(entry)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        discard(path)
+    for file in (path, Path(_sizes_file(path)), path.with_suffix(".lock")):
+        file.unlink(missing_ok=True)
 
 
 def _size_limit() -> int:

@@ -132,9 +132,9 @@ def is_intact(program: Program) -> bool:
 
 def _cached(recipe: Recipe, sandbox: Sandbox, cancel: Event | None) -> tuple[Path, _Outcome]:
     launch = recipe.build()
-    adapted = recipe.proper_names, recipe.mended_for
-    key = cache.key_of(VERSION, recipe.submission.version, launch, adapted, sandbox.name)
-    target = cache.cache_folder() / "builds" / key
+    version, adapted = recipe.submission.version, (recipe.proper_names, recipe.mended_for)
+    key = cache.key_of(VERSION, version, launch, adapted, sandbox.name)
+    target = cache.cache_folder() / "builds" / f"{version[: cache.OF_VERSION]}{key}"
     if not (outcome := _read_outcome(target)):
         with cache.entry_lock(target):
             outcome = _read_outcome(target)  # another run may have made it meanwhile

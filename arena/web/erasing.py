@@ -7,11 +7,14 @@ from contextlib import ExitStack
 import msgspec
 from django.db import connection, transaction
 
+from arena import cache
+from arena.builds import tidy_up
 from arena.errors import ArenaError, UsageError
 from arena.files import replace_file
 from arena.publish.site.bots import KEY_FILE
 from arena.store.erasure import Erasure
 from arena.store.live import open_live
+from arena.submissions import read_submission
 from arena.text import name_key
 from arena.web.application import current_folder
 from arena.web.board_file import Board, read_board
@@ -21,6 +24,7 @@ from arena.web.models import Account, Action, Event, Job, Team, Upload
 from arena.web.names import Names
 from arena.web.worker.supervisor import paused
 from arena.workflows.erasing import blotter, erase_from_event, erase_pseudonyms, erasure_of
+from arena.workflows.setup import shipped_bots
 
 
 def _is_telling(word: str) -> bool:
@@ -69,6 +73,7 @@ def erase_person(account: Account) -> None:
         for upload in Upload.objects.filter(team__in=own):
             folder = current_folder().uploads / upload.path.partition("/")[0]
             shutil.rmtree(folder, ignore_errors=True)
+        _clear_cache(own)
         with transaction.atomic():
             # A shared team's too, since their pages quote what its bot printed.
             Job.objects.reviews().filter(upload__team__in=[*own, *shared]).delete()
@@ -133,6 +138,14 @@ def _erase_matches(event: Event, erasure: Erasure, own: Collection[Team]) -> Non
         if is_named or (job.upload and job.upload.team in own):
             shutil.rmtree(folder, ignore_errors=True)
             job.delete()
+
+
+def _clear_cache(own: Collection[Team]) -> None:
+    """Nothing says whose a tried draft was. So only what is known to be somebody else's stays."""
+    versions = Upload.objects.values_list("version", flat=True)
+    shipped = [read_submission(path).version for path in shipped_bots().values()]
+    cache.clear([*versions.exclude(team__in=own), *shipped], versions.filter(team__in=own))
+    tidy_up()  # a try that was stopped may have left the folder of its build
 
 
 def _rename_teams(event: Event, erasure: Erasure) -> None:

@@ -6,14 +6,12 @@ import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from arena import cache
 from arena.files import file_stem, locked, replace_file, replace_own_files
 from arena.publish.site.bots import KEY_FILE
 from arena.settings import Settings
 from arena.store import claim_results
 from arena.store.erasure import Erasure, erase
 from arena.store.schema import FILE_NAME, REPORTS_FOLDER
-from arena.submissions import snapshot_folder
 from arena.submissions.owners import read_owner
 from arena.submissions.register import REGISTER, SERVER, Student, read_register, write_register
 from arena.submissions.swap import ARCHIVE, settle
@@ -81,7 +79,6 @@ def erase_from_event(settings: Settings, erasure: Erasure) -> None:
         return
     for version in erase(folder, erasure, settings.game_file):
         forget_copy(folder, version)
-        cache.discard(snapshot_folder(version))
     for old, new in erasure.bots.items():  # a kept copy may be named after its bot
         for copy in folder.glob(f"{SOURCES}/*/{file_stem(old)}") if new else ():
             copy.rename(copy.with_name(file_stem(erasure.name(old))))

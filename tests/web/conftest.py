@@ -66,3 +66,10 @@ def log_in(folder):
         return client
 
     return log_in
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """For an erasure, which would clear the cache that the other tests share."""
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"

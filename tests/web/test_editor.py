@@ -21,7 +21,7 @@ from arena.web.worker.status import Status
 from arena.web.worker.trying import place_of_error
 from tests.builds.test_templates import EACH_TEMPLATE
 from tests.support import wait_until
-from tests.web.clients import configure, team_of, text_of, upload
+from tests.web.clients import configure, first_event, team_of, text_of, upload
 from tests.web.worker.club import bot
 
 AS_SCRIPT = {"Accept": "application/json"}
@@ -110,13 +110,33 @@ def test_a_teammate_can_neither_see_nor_change_a_draft(ada, log_in):
     assert "does not follow" not in text_of(bob.get("/editor/"))
 
 
-def test_drafts_follow_a_merge_and_go_with_an_erasure(ada, log_in):
+def test_drafts_follow_a_merge_and_go_with_an_erasure(own_cache, ada, log_in):
     save(twin := log_in("twin"), {"a": "mine"})
     identities.merge(twin.account, ada.account)
     assert opened(ada)["files"] == [["a", "mine"]]
     act(ada, "try")
     erase_person(ada.account)
     assert Draft.objects.count() == Job.objects.count() == 0
+
+
+@pytest.mark.not_quick
+def test_an_erasure_leaves_nothing_of_theirs_in_the_cache(own_cache, ada, log_in, tried):
+    def cached():
+        paths = list(own_cache.rglob("*"))
+        return b"".join(bytes(p) + (p.read_bytes() if p.is_file() else b"") for p in paths).lower()
+
+    upload(log_in("eve"), {"bot.py": bot("# chutney").encode()})
+    upload(ada, {"marmalade.py": b"marmalade ("})
+    tried(ada, {"bot.py": bot("marmalade = 1"), "marmalade.py": ""})
+    tried(ada, dict(opened(ada, "?starter=python")["files"]) | {"b/bot.py": bot("# marmalade")})
+    with closing(checks.Checker(first_event().folder, Status(own_cache))) as checker:
+        wait_until(lambda: checker.step() or not Upload.objects.filter(checked=None))
+    opened(ada, "?version=1")
+    assert b"marmalade" in cached()
+    erase_person(ada.account)
+    assert b"marmalade" not in cached()
+    (build,) = own_cache.glob("builds/*/bot/bot.py")  # which need not be made again
+    assert "chutney" in build.read_text()
 
 
 def test_submit_keeps_the_files_that_the_editor_cannot_show(ada):

@@ -154,7 +154,7 @@ def test_two_graded_bots_are_not_merged(boss, log_in):
     assert teams() == {"ada": "ada", "bob": "bob"}
 
 
-def test_erasing_needs_the_name_and_spares_a_namesake(boss):
+def test_erasing_needs_the_name_and_spares_a_namesake(own_cache, boss):
     give_roster(boss, "id,name\n71,Ada\n72,Ada\n")
     assert "not their name" in act(boss, "Ada", "erase", name="Bob").text
     act(boss, "Ada", "erase", name="ada")
@@ -162,13 +162,13 @@ def test_erasing_needs_the_name_and_spares_a_namesake(boss):
     assert "(erased), Ada 2" in boss.get("/organiser/log").text
 
 
-def test_erasing_spares_a_team_that_has_their_number(boss):
+def test_erasing_spares_a_team_that_has_their_number(own_cache, boss):
     give_roster(boss, "id,name,group\n1,Ada,2\n2,Bob,1\n")
     act(boss, "Ada", "erase", name="Ada")
     assert teams() == {"1": "Bob"}
 
 
-def test_an_erased_name_does_not_come_back_with_their_group(boss):
+def test_an_erased_name_does_not_come_back_with_their_group(own_cache, boss):
     give_roster(boss, "id,name,group\n1,Ada,Ada & co\n2,Bob,Ada & co\n3,Cy,Ada & co\n4,Di,Owls\n")
     act(boss, "Ada", "erase", name="Ada")
     groups = [find_account(name).group for name in ("Bob", "Cy", "Di")]

@@ -136,7 +136,7 @@ def test_its_page_counts_as_disk_and_goes_with_the_version(ada):
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
-def test_erasing_a_person_erases_their_teams_reviews(ada, log_in, is_shared):
+def test_erasing_a_person_erases_their_teams_reviews(own_cache, ada, log_in, is_shared):
     if is_shared:
         move_to_team(log_in("bob").account, team_of(ada.account))
     upload(eve := log_in("eve"))

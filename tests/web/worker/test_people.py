@@ -58,7 +58,7 @@ def test_a_bot_follows_its_teams_name_and_leaves_with_its_last_member(folder):
     wait_for_board(name, "bob")
 
 
-def test_erasing_leaves_no_trace_and_everybody_elses_marks(folder):
+def test_erasing_leaves_no_trace_and_everybody_elses_marks(own_cache, folder):
     for name, id in ("Quilla", "s770011"), ("Xanthe", "s770022"), ("Ines", "s770033"):
         Account.objects.filter(pk=account(name).pk).update(student_ids=[id], full_name=f"{name} F")
         checked(upload(name, bot("# marmalade" if name == "Quilla" else f"# {len(name)}")))
@@ -92,7 +92,7 @@ def test_erasing_leaves_no_trace_and_everybody_elses_marks(folder):
     assert (shared.deadline, shared.uploads.get().account) == (until, None)
     wait_for_board("Ines", shared.name)
     with supervisor.paused(first_event()):
-        for path in folder.root.rglob("*"):
+        for path in (*folder.root.rglob("*"), *own_cache.rglob("*")):
             content = path.name.encode() + (path.read_bytes() if path.is_file() else b"")
             for word in "Quilla", "Quorra", "Xanthe", "Zephyrs", "s770011", "s770044", "marmalade":
                 assert word.lower().encode() not in content.lower(), (word, path)

@@ -126,7 +126,7 @@ class View:
         """Why the ladder cannot start the visitor's bot, although it passed its check."""
         return _board(self._folder.board()).failures.get(self._own)
 
-    def games(self, number: int | str, wanted: Wanted) -> Page[Game]:
+    def games(self, number: int, wanted: Wanted) -> Page[Game]:
         """Of all its versions, the latest opponent's first."""
         folder = self._event.settings.results
         finished = _finished_deals(folder, self._own, self._board.last_batch, self._stamp)

@@ -1,5 +1,7 @@
 """What the templates are given. They are Jinja's, with the published site's filters."""
 
+import re
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -41,6 +43,17 @@ def common_context(request: EventRequest) -> dict[str, Any]:
         # Showing a message uses it up, and a page that polls shows none.
         "messages": () if "X-Polling" in request.headers else get_messages(request),
     }
+
+
+def number_in(sent: Mapping[str, Any], field: str) -> int:
+    """Of a form or a query. If it is none, 0, which no row has."""
+    typed = sent.get(field, "")
+    return int(typed) if re.fullmatch(r"[0-9]{1,9}", typed) else 0
+
+
+def page_number(request: EventRequest) -> int:
+    """Django would take one below 1 for the last."""
+    return number_in(request.GET, "page") or 1
 
 
 def time_text(moment: datetime, zone: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from arena.web.models import Job, Team, Upload
-from arena.web.views import games
+from arena.web.views import games, versions
 from tests.web.clients import text_of, upload
 
 
@@ -68,3 +68,9 @@ def test_a_stored_match_gets_the_verdict_of_its_interval(ada, low, high, words):
     result = {"verdict": "undecided", "score": (low + high) / 2, "low": low, "high": high}
     Job.objects.update(status="done", result=result | {"own_fault": "", "games": 198})
     assert words in text_of(ada.get(page))
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("0", 1), ("-1", 1), ("x", 1), ("2", 2), ("99", 3)])
+def test_a_page_out_of_range_gives_the_nearest(ada, monkeypatch, asked, shown):
+    monkeypatch.setattr(versions, "LISTED_VERSIONS", 1)
+    assert f"Page {shown} of 3" in ada.get(f"/my/?page={asked}").text

@@ -14,6 +14,7 @@ from arena.web.draft_files import MOST_BYTES, TOO_LONG, for_editing
 from arena.web.errors import Refused
 from arena.web.listener import arrival
 from arena.web.models import Draft, Upload
+from arena.web.pages import number_in
 from arena.web.roles import MemberRequest
 from arena.web.views.versions import LISTED_VERSIONS
 from arena.web.worker.tasks import read_upload
@@ -94,9 +95,9 @@ def _opened(request: MemberRequest) -> Draft:
     if "starter" in asked:
         return _from_starter(request, asked["starter"])
     if "version" in asked:
-        found = get_object_or_404(_with_files(request), number=_number(asked["version"]))
+        found = get_object_or_404(_with_files(request), number=number_in(asked, "version"))
         return _from_version(found)
-    if draft := own.filter(pk=_number(asked.get("draft", ""))).first() or own.first():
+    if draft := own.filter(pk=number_in(asked, "draft")).first() or own.first():
         return draft
     if request.team.playing:
         return _from_version(request.team.playing)
@@ -122,8 +123,3 @@ def _from_version(upload: Upload) -> Draft:
 def _with_files(request: MemberRequest) -> QuerySet[Upload]:
     kept = request.team.uploads.exclude(status=Upload.Status.DELETED)
     return kept.defer("verdict", "build_log", "printed")
-
-
-def _number(text: str) -> int:
-    """Or else 0, which nothing has."""
-    return int(text) if text.isdecimal() and len(text) < 10 else 0

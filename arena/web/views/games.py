@@ -12,6 +12,7 @@ from arena.standings.sequential import verdict_of
 from arena.web import board
 from arena.web.errors import Refused
 from arena.web.models import Job, Team, Upload
+from arena.web.pages import page_number
 from arena.web.roles import MemberRequest
 from arena.web.uploads import QUOTA_PERIOD, accepted_versions, require_qualified
 from arena.web.views.versions import own_page
@@ -38,7 +39,7 @@ def games(request: MemberRequest) -> HttpResponse:
         request,
         "games",
         view,
-        page=view.games(request.GET.get("page", 1), wanted),
+        page=view.games(page_number(request), wanted),
         choices=choices,
         chosen=chosen,
         numbers=_numbers(request.team, version),
@@ -56,7 +57,7 @@ def matches(request: MemberRequest) -> HttpResponse:
         request,
         "matches",
         view,
-        page=Paginator(listed, LISTED_MATCHES).get_page(request.GET.get("page")),
+        page=Paginator(listed, LISTED_MATCHES).get_page(page_number(request)),
         versions=accepted_versions(team),
         opponents=_opponents(view),
     )

@@ -12,6 +12,7 @@ from arena.web.downloads import download_source
 from arena.web.errors import TOO_LARGE, Refused
 from arena.web.listener import arrival
 from arena.web.models import Upload
+from arena.web.pages import page_number
 from arena.web.roles import MemberRequest
 from arena.web.worker.queue import queue_position
 
@@ -38,7 +39,7 @@ def overview(request: MemberRequest) -> HttpResponse:
         request,
         "versions",
         board.View(request.event, request.user),
-        page=Paginator(listed, LISTED_VERSIONS).get_page(request.GET.get("page")),
+        page=Paginator(listed, LISTED_VERSIONS).get_page(page_number(request)),
         closed=closed,
         used=uploads.counted_uploads(team).count(),
         disk_used=used,

@@ -10,6 +10,7 @@ from arena.web.application import current_folder
 from arena.web.event_settings import in_force
 from arena.web.game import require_same_game
 from arena.web.models import Action, Job, Upload
+from arena.web.pages import page_number
 from arena.web.roles import MemberRequest
 from arena.web.views.organiser.common import page
 from arena.web.worker import supervisor
@@ -46,4 +47,4 @@ def overview(request: MemberRequest) -> HttpResponse:
 
 def log(request: MemberRequest) -> HttpResponse:
     pages = Paginator(Action.objects.select_related("event").order_by("-pk"), LISTED)
-    return page(request, "log", actions=pages.get_page(request.GET.get("page")))
+    return page(request, "log", actions=pages.get_page(page_number(request)))

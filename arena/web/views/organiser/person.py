@@ -18,6 +18,7 @@ from arena.web.erasing import erase_person, teams_of
 from arena.web.memberships import move_to_team, why_settled, work_alone
 from arena.web.models import Account, Site, Upload
 from arena.web.names import MAX_NAME, as_written
+from arena.web.pages import number_in
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
 from arena.web.views.organiser.common import page, record
@@ -92,7 +93,7 @@ def _save_details(request: MemberRequest, account_id: int, form: DetailsForm) ->
 @transaction.atomic
 def move(request: MemberRequest, account_id: int) -> HttpResponse:
     one, event = get_object_or_404(Account, pk=account_id), request.event
-    old, chosen = one.team_in(event), _number(request, "team")
+    old, chosen = one.team_in(event), number_in(request.POST, "team")
     if chosen:
         move_to_team(one, get_object_or_404(event.teams, pk=chosen))
     else:
@@ -100,11 +101,6 @@ def move(request: MemberRequest, account_id: int) -> HttpResponse:
     if (team := one.team_in(event)) != old:
         record(request, f"Moved {one.name} from {old.name} to {team.name}.")
     return redirect("person", one.pk)
-
-
-def _number(request: MemberRequest, field: str) -> int:
-    typed = request.POST.get(field, "")
-    return int(typed) if re.fullmatch(r"[0-9]{1,9}", typed) else 0
 
 
 @contextmanager
@@ -143,7 +139,7 @@ def _somebody_else(request: MemberRequest, account_id: int) -> Account:
 
 def merge(request: MemberRequest, account_id: int) -> HttpResponse:
     gone = _somebody_else(request, account_id)
-    kept = Account.objects.exclude(pk=gone.pk).filter(pk=_number(request, "into")).first()
+    kept = Account.objects.exclude(pk=gone.pk).filter(pk=number_in(request.POST, "into")).first()
     if kept is None:
         raise UsageError("Choose the account that is to stay.")
     if "confirmed" not in request.POST:

@@ -202,3 +202,11 @@ def test_leaving_or_a_lost_host_leaves_no_process(ada, monkeypatch):
 )
 def test_only_listed_opponents_and_seats(ada, opponent, seat):
     assert sit(ada, opponent, seat).status_code == 400
+
+
+def test_a_bot_that_this_machine_cannot_build_is_not_offered(folder, ada):
+    play_under(folder, '[languages.cpp]\ntool = "no-such-compiler"\n')
+    page = ada.get("/play/").text
+    assert "bot:tactician" in page
+    assert "champion" not in page
+    assert sit(ada, "bot:champion").status_code == 400

@@ -1,5 +1,7 @@
 """A game by hand, against a reference bot or one of the team's versions."""
 
+from pathlib import Path
+
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
@@ -80,7 +82,10 @@ def _number(request: MemberRequest, name: str) -> int:
 
 
 def _shipped(event: Event) -> list[str]:
-    """Less any single file that this machine cannot build. A folder shows that when it starts."""
-    mains = tuple(MAIN_FILES[language] for language in starters.languages(event))
-    bots = shipped_bots(event.settings.generic).items()
-    return [name for name, path in bots if any(main.endswith(path.suffix) for main in mains)]
+    """Less any that this machine cannot build."""
+    suffixes = {Path(MAIN_FILES[language]).suffix for language in starters.languages(event)}
+    return [
+        name
+        for name, path in shipped_bots(event.settings.generic).items()
+        if (next(path.glob("main.*")) if path.is_dir() else path).suffix in suffixes
+    ]

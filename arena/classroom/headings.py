@@ -10,6 +10,8 @@ from arena.classroom.words import words_of
 _KINDS = {
     "group": r"(group|team|gruppe|groupe|equipe|grupo|equipo|gruppo|groep|grupp|grupa|группа)"
     r"( ?name)?",
+    # Moodle's participants: all that a student is in, with commas between them.
+    "groups": r"groups|gruppen|groupes|grupos|gruppi|groepen|grupper|grupy|группы",
     "other": r".*\b(group|section|course|submission|assignment) ?id|root account",
     "maximum": r"max(imum|imal)?( ?(grade|points?|pts|score|marks?))?|(points )?possible|out of"
     r"|points available|bestwertung|note maximale|\w+ (maxima|massim[ao])|maximum ?cijfer"

@@ -32,6 +32,7 @@ class Listed:
     ids: list[str]
     group: str
     is_named: bool  # or else an id stands in for the name
+    several_groups: str = ""  # of which none can be taken for their team
     known: int | None = None  # an index
     by_name: bool = False  # no id says so
     doubt: str = ""
@@ -60,7 +61,8 @@ def match_known(roster: Roster, people: Sequence[Known]) -> list[Listed]:
 
 def _students(roster: Roster) -> list[Listed]:
     """A student in two sections may be listed twice. Rows without ids are all different people."""
-    groups = {row.number: name for members in groups_in(roster).values() for name, row in members}
+    kind = "group" if roster.columns("group") else "groups"
+    groups = {row.number: name for some in groups_in(roster, kind).values() for name, row in some}
     rows = [(row, roster.own_name_in(row)) for row in roster.rows]
     cells = {
         row.number: [
@@ -84,6 +86,8 @@ def _students(roster: Roster) -> list[Listed]:
             ids, name = ([first_cell], "") if re.search(r"\d|@", first_cell) else ([], first_cell)
         label = name or next(iter(ids), "").partition("@")[0]
         new = Listed(row.number, label, ids, groups.get(row.number, ""), bool(name))
+        if kind == "groups" and "," in new.group:
+            new.group, new.several_groups = "", new.group
         first = students.setdefault(tuple(own) or row.number, new)
         if not label:
             new.doubt = "The row has no name and no id."

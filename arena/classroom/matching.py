@@ -19,7 +19,7 @@ from arena.submissions.register import Student
 # Their downloads have numbers of the system's own, which may equal somebody's student number.
 _PRIVATE_IDS = ("moodle", "brightspace")
 _SERVER = "server"  # whose students have all the ids of their rosters, in no certain order
-_NO_GROUP = ("", "none", "nogroup", "noteam", "na", "unassigned")
+_NO_GROUP = ("", "none", "nogroup", "nogroups", "noteam", "na", "unassigned")
 _FORMATTED = re.compile(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?")
 
 
@@ -72,9 +72,9 @@ def may_be_a_group(match: Match, roster: Roster) -> bool:
     return bool(name) and not names_agree(match.student.name, name)
 
 
-def groups_in(roster: Roster) -> dict[str, list[tuple[str, Row]]]:
+def groups_in(roster: Roster, kind: str = "group") -> dict[str, list[tuple[str, Row]]]:
     groups = defaultdict(list)
-    for column in roster.columns("group")[:1]:
+    for column in roster.columns(kind)[:1]:
         for row in roster.rows:
             if squash(row[column]) not in _NO_GROUP:
                 groups[squash(row[column])].append((row[column], row))

@@ -53,6 +53,7 @@ class Outcome(NamedTuple):
     unlisted: list[tuple[Account, Change]]
     doubts: list[Listed]
     is_whole: bool = False  # the class, so that those who are unlisted have left
+    in_several_groups: Sequence[Listed] = ()
 
 
 def why_groups_do_not_count(event: Event) -> str:
@@ -83,7 +84,9 @@ def take_roster(roster: Roster, also: Sequence[str] = ()) -> Outcome:
         moving |= {one.pk: change.group for one, change in changes if change.group is not None}
         Site.admit_class()
         _invite(new, moving)
-    return Outcome(new, list(known), changes, unlisted, [s for s in students if s.doubt], is_whole)
+    doubts = [one for one in students if one.doubt]
+    in_several = [one for one in students if one.several_groups and not one.doubt]
+    return Outcome(new, list(known), changes, unlisted, doubts, is_whole, in_several)
 
 
 def take_names(typed: Sequence[str]) -> Outcome:
@@ -127,7 +130,10 @@ def _change(account: Account, student: Listed, roster: Roster, names: Names) -> 
         is_from_roster = before in map(name_words, (account.name, account.name.rstrip(digits)))
         if is_from_roster and names.like(mended(student.name)) != account.name:
             change = change._replace(name=names.take_near(student.name))
-    if roster.columns("group") and group_key(student.group) != group_key(account.group):
+    tells_group = (
+        roster.columns("group") or roster.columns("groups")
+    ) and not student.several_groups
+    if tells_group and group_key(student.group) != group_key(account.group):
         change = change._replace(group=student.group)
     return change if account.is_active else change._replace(is_active=True)
 

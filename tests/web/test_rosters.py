@@ -238,3 +238,17 @@ def test_a_suffix_stays_last_and_another_apostrophe_is_no_change(boss):
     row = FIRST + '4105,"O\u2019Neil, Jr., Sam",\n'
     assert saved_rows(give_roster(boss, row))[0]["name"] == "Sam O\u2019Neil Jr."
     assert "nothing changes" in give_roster(boss, row.replace("\u2019", "'")).text
+
+
+def test_moodles_groups_make_a_team_of_those_who_have_just_one(log_in):
+    def participants(**groups):
+        rows = (f'{name},Doe,{name}@example.org,"{group}"\n' for name, group in groups.items())
+        return "First name,Last name,Email address,Groups\n" + "".join(rows)
+
+    boss = log_in("boss", organiser=True)
+    page = give_roster(boss, participants(Al="Owls", Bo="Owls", Cy="Lab A, Owls", Di="No groups"))
+    assert teams() == {"Owls": "Al Doe Bo Doe", "Cy Doe": "Cy Doe", "Di Doe": "Di Doe"}
+    assert re.search(r"1 student in several groups.*Cy Doe.*Lab A, Owls", page.text, re.DOTALL)
+    page = give_roster(boss, participants(Al="Lab A, Owls", Bo="", Cy="Owls", Di=""))
+    apply(boss, page)
+    assert teams() == {"Owls": "Al Doe Cy Doe", "Bo Doe": "Bo Doe", "Di Doe": "Di Doe"}

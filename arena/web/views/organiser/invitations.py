@@ -36,8 +36,8 @@ class InviteForm(forms.Form):
         label="A roster",
         required=False,
         help_text="A class list or gradebook from your course system, as CSV. Its ids lead the "
-        "grades to the right rows, and a Group column makes teams. When the class changes, give "
-        "it again: you are asked before anybody is moved or removed.",
+        "grades to the right rows, and a Group or Groups column makes teams. When the class "
+        "changes, give it again: you are asked before anybody is moved or removed.",
     )
     names = forms.CharField(
         label="Or names",

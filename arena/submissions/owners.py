@@ -6,9 +6,10 @@ Results keep this text for good, so later releases have to go on reading it.
 """
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from arena.submissions.register import Student
+from arena.submissions.register import SERVER, Student
 from arena.text import printable
 
 _OWNER = re.compile(r"(.*\]) \((\w+)(, late)?\)")
@@ -42,3 +43,18 @@ def read_owner(text: str) -> Owner:
         id, *other_ids = ids.split(", ")
         students.append(Student(id, name.strip(), tuple(other_ids)))
     return Owner(students, whole[2], bool(whole[3]))
+
+
+def has_students(owners: Iterable[str | None]) -> bool:
+    """Whether a bot came from a course import or a roster. Its author never chose to be named.
+
+    So a line that looks like an `Owner` counts, unless it is exactly that of a club's team.
+    """
+    return any("] (" in line and not _is_a_clubs(line) for line in owners if line)
+
+
+def _is_a_clubs(line: str) -> bool:
+    """On a server, only a roster gives more ids than the name of the account."""
+    owner = read_owner(line)
+    has_ids = any(student.other_ids for student in owner.students)
+    return owner.source == SERVER and not has_ids and str(owner) == line

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from arena.errors import ArenaError, UsageError
 from arena.files import Busy, locked
-from arena.publish.site.bots import has_students
 from arena.sandbox import TRUSTED_BOTS, open_sandbox
 from arena.settings import Settings, load_settings, settings_file_in
+from arena.submissions.owners import has_students
 from arena.submissions.register import read_register
 from arena.web.application import database_errors_explained, migrate, start_django
 from arena.web.folder import ServerFolder

@@ -1,5 +1,6 @@
 """What an import does to the bots folder, whichever system the download is from."""
 
+import re
 import stat
 import tracemalloc
 import zipfile
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from arena.classroom import bots_folder, download
 from arena.errors import UsageError
-from arena.submissions.owners import Owner, read_owner
+from arena.submissions.owners import Owner, has_students, read_owner
 from arena.submissions.register import REGISTER, Student
 from arena.submissions.tree import MAX_BYTES
 from arena.submissions.unpacking import write_tree
@@ -53,6 +54,23 @@ def test_no_name_can_pass_for_another_students_id(name, late):
     read = read_owner(str(owner))
     assert [(s.id, s.other_ids) for s in read.students] == [("007", ()), ("a", ("b@c",))]
     assert read[1:] == ("canvas", late)
+
+
+@given(st.lists(st.sampled_from(["a", " [", "a [a]", "]", ", ", "; ", " (server)", " (x)", "\n"])))
+def test_a_damaged_owner_still_counts_as_a_students(parts):
+    """The pattern finds a course system, or a second id, anywhere in the line."""
+    if re.search(r"\] \((?!server\b)\w|\[[^\[\]]*, .*\] \(server\b", line := "".join(parts)):
+        assert has_students([None, line])
+
+
+@given(st.text(max_size=30))
+def test_only_a_member_with_no_id_but_their_name_is_no_student(name):
+    member = Student("ada", name.strip())
+    assert not has_students(
+        [None, "ada", str(Owner([member, Student("O'Neil (2)", "")], "server"))]
+    )
+    assert has_students([str(Owner([member], "canvas"))])
+    assert has_students([str(Owner([member, Student("1", name, ("bob",))], "server"))])
 
 
 def test_importing_again_lists_changes_and_keeps_what_it_replaces(tmp_path):

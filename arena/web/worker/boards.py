@@ -12,10 +12,11 @@ from arena.feedback.version_reports import VersionReports
 from arena.files import flush_to_disk, replace_file
 from arena.games import Ruleset
 from arena.publish.site import Options, Site
-from arena.publish.site.bots import KEY_FILE, has_students
+from arena.publish.site.bots import KEY_FILE
 from arena.store.live import LiveResults
 from arena.store.memory import Memory
 from arena.store.model import DISQUALIFIED, EXCLUDED
+from arena.submissions.owners import has_students
 from arena.text import printable
 from arena.web.board_file import Board, ShownBot, VersionRating, read_board, report_path
 from arena.web.folder import EventFolder

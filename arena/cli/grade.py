@@ -48,20 +48,25 @@ def command(bots: Path | None, regrade: tuple[str, ...], format: str, **flags: A
     missing, such as a late or newer hand-in, and needs none of the flags a second time. Each
     assignment needs a folder of its own: see `arena init --like`.
     """
+    from arena.web.hand_ins import require_hand_ins, without_late_uploads
     from arena.workflows.event import event_settings
     from arena.workflows.grade import run_grading
 
     settings = event_settings(flags, bots)
     if settings.bots is None:
         raise UsageError("Name the folder of bots, as in: arena grade bots/")
+    require_hand_ins(settings)
+    submissions, rejected, times = without_late_uploads(settings) or (None, None, None)
     with reporting() as reporter:
         sheet = run_grading(
             settings,
-            None,
+            submissions,
             reporter,
             regrade,
             more_deals=flags["deals"] is not None,
             same_assignment=flags["same_assignment"],
             anonymous=flags["anonymous"],
+            rejected=rejected,
+            times=times,
         )
     show_as(format, sheet.to_dict(), str(sheet))

@@ -26,12 +26,14 @@ def command(file: Path, output: Path | None, **flags: Any) -> None:
     How each mark came about, rows without a mark and bots without a row are listed on stderr. The
     scale, the late policy and your own marks are under [grading] in arena.toml.
     """
+    from arena.web.hand_ins import without_late_uploads
     from arena.workflows.event import event_settings
     from arena.workflows.gradebook import fill_gradebook
 
     settings = event_settings(flags, results=flags["results"] and Path(flags["results"]))
     with reporting() as reporter:
-        filled = fill_gradebook(file, settings, reporter, [k for k in flags if flags[k]])
+        typed = [name for name in flags if flags[name]]
+        filled = fill_gradebook(file, settings, reporter, typed, without_late_uploads)
     deliver(filled.content, output)
     for heading, lines in filled.notes.items():
         say(f"\n{headed(heading, lines)}")

@@ -20,13 +20,13 @@ def require_extra() -> None:
 
 
 @contextmanager
-def open_accounts() -> Iterator[None]:
+def open_accounts(folder: Path = Path()) -> Iterator[None]:
     """For a command that is run in a server's folder, whether the server is running or not."""
     require_extra()
     from arena.web.application import database_errors_explained, migrate, start_django
     from arena.web.folder import ServerFolder
 
-    start_django(ServerFolder.existing(Path()))
+    start_django(ServerFolder.existing(folder))
     with database_errors_explained():
         migrate()
         yield

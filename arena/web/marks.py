@@ -23,14 +23,18 @@ from arena.classroom.matching import match_students
 from arena.classroom.roster import read_roster
 from arena.errors import UsageError
 from arena.feedback.grade_pages import Steps, feedback_pages
+from arena.publish.grades import GradeSheet
 from arena.standings.grades import MISSING, REJECTED, UNFINISHED, Grade, compute_grades
 from arena.store import Entrant, Results
 from arena.store.model import barred_by
-from arena.submissions.owners import Owner
+from arena.submissions import Submission
+from arena.submissions.owners import Owner, read_owner
+from arena.submissions.register import SERVER
 from arena.text import name_key
 from arena.web.event_settings import change_settings
 from arena.web.game import open_with
 from arena.web.models import Account, Event, Marksheet, Team, Upload
+from arena.web.worker.tasks import read_upload
 from arena.workflows import assignment as assignments
 
 
@@ -112,6 +116,17 @@ class Round:
         steps = {name: assignments.team_steps(m, self._assignment) for name, m in marks.items()}
         return feedback_pages(self.stage, grades, steps)
 
+    def scores(self) -> GradeSheet:
+        """With each team's members as they are now. A bot that all have left is nobody's."""
+        owners = {one.mark.grade.name: one.mark.grade.owner for one in self.marks if one.graded}
+        grades = [
+            replace(grade, owner=owners.get(grade.name))
+            if read_owner(grade.owner or "").source == SERVER
+            else grade
+            for grade in self._grades
+        ]
+        return GradeSheet(self.stage.stage.name, self.stage.baselines, grades)
+
     def fill(self, file: Path, heading: str, points: float | None) -> tuple[Filled, list[str]]:
         """With advice. What the gradebook tells is kept, so that students read what it holds."""
         settings, sheet, roster = self._event.settings, self.sheet, read_roster(file)
@@ -172,6 +187,23 @@ class Round:
         return {upload.team_id: (grade, upload) for _, grade, upload in claims}
 
 
+def uploaded(event: Event, installed: list[Submission]) -> assignments.Uploaded:
+    """What is to be graded: the `installed` bots, each team's as the upload that counts."""
+    teams = event.teams.exclude(members=None).select_related("playing").prefetch_related("members")
+    bots, failed = {bot.name: bot for bot in installed}, last_rejected(teams)
+    rejected, times, late = [], {}, event.marking.late
+    for team in teams:
+        if upload := failed.get(team.pk):
+            rejected.append(rejected_entrant(team, upload))
+            times[team.name] = upload.created.isoformat()
+        elif (bot := bots.get(team.name)) and (upload := counting_upload(team, late)):
+            if upload == team.playing:
+                continue
+            bots[team.name] = replace(read_upload(upload.source, team.name), owner=bot.owner)
+            times[team.name] = upload.created.isoformat()
+    return assignments.Uploaded(list(bots.values()), rejected, times)
+
+
 def counting_upload(team: Team, late: LatePolicy) -> Upload | None:
     """The one that plays. If a change of deadline has made it too late, the last that is not."""
     students = [member.student for member in team.members.all()]
@@ -199,7 +231,7 @@ def rejected_entrant(team: Team, upload: Upload) -> Entrant:
 
 def _owner(team: Team) -> str:
     members = sorted(team.members.all(), key=lambda member: member.pk)
-    return str(Owner([member.student for member in members], "server"))
+    return str(Owner([member.student for member in members], SERVER))
 
 
 def _unscored(bot: Entrant) -> Grade:

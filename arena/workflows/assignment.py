@@ -11,6 +11,7 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -22,15 +23,15 @@ from arena.errors import ArenaError, UsageError
 from arena.feedback.grade_pages import Steps, write_feedback
 from arena.settings import Settings
 from arena.standings.grades import Grade, compute_grades
-from arena.store import GRADE, Results, ResultsWriter, Stage, claim_results, open_results
+from arena.store import GRADE, Entrant, Results, ResultsWriter, Stage, claim_results, open_results
 from arena.store.schema import FILE_NAME
 from arena.submissions import Submission
 from arena.submissions.install import handed_in_name
-from arena.submissions.register import Register, read_register
+from arena.submissions.register import SERVER, Register, read_register
 from arena.text import listed, name_key, shell_word
 from arena.workflows.baselines import kept_entry
 from arena.workflows.progress import Reporter
-from arena.workflows.setup import folder_bots
+from arena.workflows.setup import folder_bots, shipped_bots
 
 _KEY = "assignment"  # in the stage's settings
 
@@ -49,6 +50,14 @@ class Assignment(msgspec.Struct, frozen=True):
     points: float | None = None
     known_as: dict[str, str] = {}  # as `Marking.also_by` takes it
     written: dict[str, list[str]] = {}  # by a student's id, all that arena has put in their cell
+
+
+class Uploaded(NamedTuple):
+    """The hand-ins as a server's accounts have them."""
+
+    bots: list[Submission]
+    rejected: list[Entrant]  # the teams whose uploads were all rejected
+    times: dict[str, str]  # by name, in place of those that the folder has
 
 
 def assignment_of(stage: Stage) -> Assignment:
@@ -93,11 +102,21 @@ def _register(settings: Settings) -> Register:
 
 
 def hand_ins(settings: Settings) -> list[Submission]:
-    """The folder's bots. One that was not imported is its file's, whatever its bot.toml says."""
+    """The folder's bots. One that was not imported is its file's, whatever its bot.toml says.
+
+    A server keeps the shipped bots there for its ladder, and nobody has handed those in.
+    """
+    is_served = any(bot.source == SERVER for bot in _register(settings).bots)
     return [
         replace(bot, owner=handed_in_name(bot)) if bot.claim and not bot.owner else bot
         for bot in folder_bots(settings)
+        if not (is_served and is_shipped(bot))
     ]
+
+
+def is_shipped(bot: Submission) -> bool:
+    """By name, since the folder may have the copy of an earlier release."""
+    return not bot.owner and bot.name in shipped_bots()
 
 
 def folder_from(results: Path, bots: Path) -> str:

@@ -1,6 +1,6 @@
 """From a stage's grades to the teacher's own gradebook file."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,14 +20,21 @@ from arena.store import Results, claim_results, open_results
 from arena.submissions.owners import read_owner
 from arena.text import listed, name_key, shell_word
 from arena.workflows import assignment as assignments
-from arena.workflows.assignment import Assignment
+from arena.workflows.assignment import Assignment, Uploaded
 from arena.workflows.progress import Reporter
 
 
 def fill_gradebook(
-    file: Path, settings: Settings, reporter: Reporter, typed: Container[str] = ()
+    file: Path,
+    settings: Settings,
+    reporter: Reporter,
+    typed: Container[str] = (),
+    ask_server: Callable[[Settings], Uploaded | None] = lambda _: None,
 ) -> Filled:
-    """`typed` names the settings that are not from arena.toml, which a closed stage ignores."""
+    """`typed` names the settings that are not from arena.toml, which a closed stage ignores.
+
+    `ask_server` gives the hand-ins, if those that count are not the ones in the folder.
+    """
     if file.is_file() and not file.stat().st_size:
         raise UsageError(
             f"{file} is empty. If you sent the output to it with >, the shell has emptied it: "
@@ -48,13 +55,15 @@ def fill_gradebook(
         matches = match_students(roster, list(map(owner_of, grades)))
 
         marking = assignments.marking_of(before, closed, settings)
-        known_as, submitted = before.known_as, before.submitted
+        known_as, submitted, waiting = before.known_as, before.submitted, []
         if not closed:
+            uploaded = ask_server(settings)
             submitted = assignments.current_times(settings, before)
+            submitted |= uploaded.times if uploaded else {}
             known_as = before.known_as | other_ids(marking, roster, matches)
             marking = marking.also_by(known_as)
+            waiting = sorted({*_waiting(stage, settings, marking, uploaded)})
         now = revised(before, marking=marking, known_as=known_as, submitted=submitted)
-        waiting = [] if closed else sorted({*_waiting(stage, settings, marking)})
         marks = assignments.marks_of(stage, now, grades)
     if waiting:
         _remember(stage, revised(before, known_as=now.known_as), before, reporter)
@@ -72,12 +81,14 @@ def fill_gradebook(
     return filled
 
 
-def _waiting(stage: Results, settings: Settings, marking: Marking) -> Iterator[str]:
+def _waiting(
+    stage: Results, settings: Settings, marking: Marking, uploaded: Uploaded | None
+) -> Iterator[str]:
     """The bots that `arena grade` would take in another version, or as other students'."""
     if settings.bots is None or not any(settings.bots.iterdir()):
         return
-    bots = assignments.hand_ins(settings)
-    # A server grades only what was uploaded, and not the reference bots beside it.
+    bots = uploaded.bots if uploaded else assignments.hand_ins(settings)
+    # A server's own rounds grade only what was uploaded.
     bots = [bot for bot in bots if read_owner(bot.owner or "").source == "server"] or bots
     yield from assignments.not_graded(stage, bots)
     barred, owners = stage.barred(), {name_key(bot.name): bot.owner for bot in stage.entrants}

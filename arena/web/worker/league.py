@@ -9,23 +9,23 @@ from django.utils import timezone
 
 from arena.errors import ArenaError, GameError, UsageError
 from arena.settings import Settings, load_settings
-from arena.store import GRADE, Entrant, open_results
-from arena.submissions import Submission
+from arena.store import GRADE, open_results
 from arena.text import plural
 from arena.web.folder import EventFolder
 from arena.web.game import require_same_game
-from arena.web.marks import counting_upload, last_rejected, rejected_entrant
+from arena.web.hand_ins import NOTHING_TO_GRADE
+from arena.web.marks import uploaded
 from arena.web.models import Event, Job, Upload
 from arena.web.worker.bots_folder import create_bots_folder, update_bots_folder
 from arena.web.worker.queue import POLL_SECONDS, Changes
 from arena.web.worker.status import Status, Stopping
-from arena.web.worker.tasks import MARGIN, playing_settings, read_upload
-from arena.workflows.assignment import is_closed
+from arena.web.worker.tasks import MARGIN, playing_settings
+from arena.workflows.assignment import is_closed, is_shipped
 from arena.workflows.final import run_final
 from arena.workflows.grade import run_grading
 from arena.workflows.ladder import Ladder, open_ladder
 from arena.workflows.progress import Progress, Reporter
-from arena.workflows.setup import folder_bots, shipped_bots
+from arena.workflows.setup import folder_bots
 
 PATIENCE = timedelta(minutes=10)  # for the checks and games that a stage would rather follow
 ATTEMPTS = 5
@@ -158,16 +158,18 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
     flags |= {"bots": league.bots, "results": league.results}
     settings = replace(load_settings(flags, path=league.file), private=league.private)
     if job.kind == Job.Kind.FINAL:
-        if all(bot.name in shipped_bots() for bot in folder_bots(settings)):
+        if all(map(is_shipped, folder_bots(settings))):
             raise UsageError("No team has a bot yet, and reference bots take no place.")
         return run_final(settings, MARGIN, reporter).to_dict()
     if not flags["against"]:  # those under Settings are only for a round that has none yet
         settings = replace(settings, given=settings.given - {"against"})
     if not flags["deals"]:
         settings = replace(settings, deals=None)  # those of arena.toml are the ladder's
-    bots, rejected, times = _hand_ins(job.event, settings)
+    teams = set(job.event.teams.exclude(members=None).values_list("name", flat=True))
+    installed = [bot for bot in folder_bots(settings) if bot.name in teams]
+    bots, rejected, times = uploaded(job.event, installed)
     if not (bots or rejected):
-        raise UsageError("No team has a bot yet, so there is nothing to grade.")
+        raise UsageError(NOTHING_TO_GRADE)
     # A server has only this folder, so a new round or the latest takes the bots as they are.
     as_now = True
     with suppress(UsageError), open_results(settings.results, settings.stage or GRADE) as stage:
@@ -182,22 +184,3 @@ def _play_stage(job: Job, league: Settings, reporter: Reporter) -> dict[str, Any
         times=times,
     )
     return sheet.to_dict()
-
-
-def _hand_ins(
-    event: Event, settings: Settings
-) -> tuple[list[Submission], list[Entrant], dict[str, str]]:
-    """The bots to grade, the teams whose uploads were all rejected, and the time of each."""
-    teams = event.teams.exclude(members=None).select_related("playing").prefetch_related("members")
-    installed, failed = {bot.name: bot for bot in folder_bots(settings)}, last_rejected(teams)
-    bots, rejected, times, late = [], [], {}, event.marking.late
-    for team in teams:
-        if upload := failed.get(team.pk):
-            rejected.append(rejected_entrant(team, upload))
-            times[team.name] = upload.created.isoformat()
-        elif bot := installed.get(team.name):
-            if (upload := counting_upload(team, late)) and upload != team.playing:
-                bot = replace(read_upload(upload.source, team.name), owner=bot.owner)
-                times[team.name] = upload.created.isoformat()
-            bots.append(bot)
-    return bots, rejected, times

@@ -3,12 +3,15 @@
 import base64
 import csv
 import io
+import json
 import re
+import shutil
 import zipfile
 from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
@@ -17,7 +20,7 @@ from arena.web.event_settings import change_settings
 from arena.web.memberships import move_to_team
 from arena.web.models import Account, Action, Marksheet, Team, Upload
 from arena.web.worker import supervisor
-from tests.support import BOTS, arena, wait_until
+from tests.support import BOTS, arena, arena_process, wait_until
 from tests.web.clients import configure, extend, first_event, team_of, text_of
 from tests.web.worker.club import account, bot, checked, finished, new_club, settled, upload
 
@@ -118,9 +121,8 @@ def test_the_marks_are_those_of_the_command_line(page, graded, tmp_path):
 def test_grading_again_on_the_command_line_keeps_a_rejected_hand_in(page, graded, tmp_path):
     marks, copy = agreed_marks(page), tmp_path / "copy"
     arena("backup", copy, cwd=graded[0].root)
-    for name in "random.py", "rank_order.py":
-        (copy / "bots" / name).unlink()
-    arena("grade", "bots", cwd=copy)
+    graded = json.loads(arena("grade", "bots", "--format", "json", cwd=copy).stdout)["bots"]
+    assert {bot["name"] for bot in graded} == {"ada", "bob", "cyd"}  # and no shipped bot
     (tmp_path / "marks.csv").write_text(CANVAS)
     filled = arena("gradebook", tmp_path / "marks.csv", cwd=copy).stdout
     assert {name: float(mark) for name, mark in cells(filled).items()} == marks
@@ -216,6 +218,21 @@ def test_a_later_upload_or_a_new_name_leaves_the_mark_as_it_was_graded(page):
     late.delete()
 
 
+def test_the_scores_are_those_of_the_teams_members_as_they_are_now(page):
+    def owners():
+        rows = csv.DictReader(io.StringIO(client("boss").get(f"{page}/grades").text))
+        return {row["name"]: re.findall(r"(\w+) \[", row["owner"]) for row in rows}
+
+    ada, bob = (team_of(account(name)) for name in ("ada", "bob"))
+    assert owners() == {"ada": ["ada", "abe"], "bob": ["bob"], "cyd": ["cyd"]}
+    with transaction.atomic():  # so that the worker sees none of it
+        move_to_team(account("abe"), bob)
+        assert owners() == {"ada": ["ada"], "bob": ["abe", "bob"], "cyd": ["cyd"]}
+        move_to_team(account("cyd"), ada)
+        assert owners() == {"ada": ["ada", "cyd"], "bob": ["abe", "bob"], "cyd": []}
+        transaction.set_rollback(True)
+
+
 @pytest.mark.parametrize(
     ("sheet", "fields", "advice"),
     [
@@ -238,7 +255,7 @@ def test_a_round_keeps_its_baselines_when_those_of_the_event_change(page):
     assert "Scores against random" in client("boss").get(page).text
 
 
-def test_an_upload_that_has_become_too_late_gives_way_to_the_one_before(page, graded):
+def test_an_upload_that_has_become_too_late_gives_way_to_the_one_before(page, graded, tmp_path):
     def grade_again():
         settled(graded[0])
         assert finished(first_event().jobs.create(kind="grade")).status == "done"
@@ -253,5 +270,23 @@ def test_an_upload_that_has_become_too_late_gives_way_to_the_one_before(page, gr
     change("grading", "late_days", to=0)
     assert agreed_marks(page)["ada"] == 0
     assert "Version 1 has not been graded" in client("abe").get("/my/mark").text
-    assert grade_again()["ada"] == before["ada"]
+    arena("backup", copy := tmp_path / "copy", cwd=graded[0].root)
+    marks = grade_again()
+    assert marks["ada"] == before["ada"]
+
+    (sheet := tmp_path / "marks.csv").write_text(CANVAS)
+    assert (
+        "not been graded yet for: ada."
+        in arena_process("gradebook", sheet, cwd=copy, status=2).stderr
+    )
+    arena_process("grade", "bots", cwd=copy)
+    for folder in copy, graded[0].root:
+        filled = arena_process("gradebook", sheet, cwd=folder).stdout
+        assert {name: float(mark) for name, mark in cells(filled).items()} == marks
     Team.objects.filter(pk=first.team_id).update(playing=first)
+
+
+def test_a_server_with_no_uploads_has_nothing_to_grade(empty_folder, tmp_path):
+    root = shutil.copytree(empty_folder.root, tmp_path / "club")
+    shutil.copy(BOTS / "random.py", root / "bots")
+    assert "No team has a bot yet" in arena("grade", "bots", cwd=root, status=2).stderr

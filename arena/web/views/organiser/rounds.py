@@ -14,7 +14,6 @@ from django.shortcuts import get_object_or_404, redirect
 
 from arena.errors import UsageError
 from arena.files import file_stem
-from arena.publish.grades import grade_sheet
 from arena.settings import load_settings
 from arena.standings.podium import finals, read_final
 from arena.store import GRADE
@@ -198,7 +197,7 @@ def set_mark(request: MemberRequest, job_id: int) -> HttpResponse:
 def grades(request: MemberRequest, job_id: int) -> HttpResponse:
     _, name = _graded(request, job_id)
     with open_stage(request.event, name) as stage:
-        text = grade_sheet(stage).render("csv")
+        text = Round(request.event, stage).scores().render("csv")
     return download(text.encode(), f"{file_stem(name)}.csv")
 
 

@@ -2,6 +2,14 @@
 
 Arena runs without any of it, so each step may fail (with no C compiler, say) and the install goes
 on. ARENA_COMPILE=0 leaves both out, and so does Windows.
+
+What mypyc compiles must keep to these rules:
+
+- Annotations are checked at run time.
+- A class cannot be subclassed or patched from plain Python, unless palace/native.py marks it.
+- A class that takes arguments needs `__getnewargs__` to be pickled.
+- The modules of ENGINE may import nothing from outside the kit that Python bots get.
+- A function that is added to the path of every turn goes into EVERY_TURN.
 """
 
 import os

@@ -1,6 +1,10 @@
 """`arena review`: false findings in a simulation, and how often a planted flaw comes first.
 
 python -m benchmarks.review [--coach champion] [--reviews 10] [--simulated 1000]
+
+With --reviews 5 the flaws' mean gains, in points, were: the worst cards face up 27, middling ones
+11; one card at a time 16; powers spent at once 19; the highest plain card 28, the second lowest 28;
+taking the pile to save a power 46, and taking every small pile 36.
 """
 
 import argparse

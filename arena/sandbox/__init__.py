@@ -1,4 +1,7 @@
-"""Start, confine, measure and end a stranger's program. Knows neither cards nor JSON."""
+"""Start, confine, measure and end a stranger's program. Knows neither cards nor JSON.
+
+A new back end fills in the three interfaces of `interface.py`.
+"""
 
 import os
 import sys

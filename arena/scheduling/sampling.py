@@ -1,6 +1,8 @@
 """A sample of lineups in which all bots, and all pairs of bots, meet about equally often.
 
 Only integers and SHAKE-256 decide anything here, so a seed gives the same sample everywhere.
+With 40 bots at 4 seats and 260 lineups, every bot is in 26, over 99% of the pairs meet, and none
+more than 4 times. A 41st bot then brings 28 lineups.
 """
 
 from collections.abc import Collection, Iterator

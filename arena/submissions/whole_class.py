@@ -1,4 +1,8 @@
-"""Tells the hand-ins of a whole class from one bot's project, by their layout."""
+"""Tells the hand-ins of a whole class from one bot's project, by their layout.
+
+A class is a course system's download, two or more archives, or three or more folders with a bot in
+each. A source, a project file or a folder such as src beside them makes them one project.
+"""
 
 import re
 from collections.abc import Sequence

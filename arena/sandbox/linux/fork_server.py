@@ -1,4 +1,20 @@
-"""The referee's end of a fork server, which keeper/forking.py explains."""
+"""The referee's end of a fork server, which keeper/forking.py explains.
+
+Starting Python takes as long as several games, so each worker has one server for Python bots and
+one for Python builds. A bot gets a new Python all the same if:
+
+- the back end is not Landlock, or a hard ulimit is lower than what a bot may use;
+- it has its own flags or variables, or a `run` command other than `python FILE`;
+- it has an archive, or a file or folder that is named like a standard module, such as json.py.
+  Its main file may have any name;
+- [languages.python] changes `env`, `needs`, `options` or a command, or the tool is another build of
+  Python than arena's;
+- a package that is installed for bots starts a thread, opens a file or shares memory when Python
+  starts, or adds an outside folder to its path; or
+- the keeper cannot trace a copy.
+
+A new Python has 10 to 20 MiB of memory, depending on what it imports, and a copy about 14.
+"""
 
 import _socket
 import os

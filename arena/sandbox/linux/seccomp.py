@@ -1,4 +1,9 @@
-"""The seccomp filter: which system calls a sandboxed program may not make, as classic BPF."""
+"""The seccomp filter: which system calls a sandboxed program may not make, as classic BPF.
+
+No library does this job after `pip install` alone. pyseccomp loads the system's libseccomp.
+sandlock 0.9 lets a program change the modes and times of outside files, and the priority and limits
+of other processes. The filter for ARM64 is tested on an interpreter of BPF.
+"""
 
 import errno
 import struct

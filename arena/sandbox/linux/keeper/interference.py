@@ -3,6 +3,9 @@
 Nothing says who sent a SIGKILL, and a program can forge the sender of any other signal. So the
 seccomp filter shows the keeper each call by which a program could have such a signal sent to
 itself, and a signal that none of them explains came from outside.
+
+Once a program has sent a signal to a whole process group, or to any process under bubblewrap, that
+signal always counts as its own.
 """
 
 import errno

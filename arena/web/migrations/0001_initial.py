@@ -1,38 +1,15 @@
-from typing import Any
-
-from django.conf import settings
 from django.db import migrations, models
 from django.utils import timezone
 
+from arena.web.migrations._parts import ACCOUNT, TEAM, UPLOAD, link, model, one_of, status
 from arena.web.models import new_code
-
-ACCOUNT, TEAM, UPLOAD = settings.AUTH_USER_MODEL, "web.team", "web.upload"
-
-
-def _model(name: str, options: Any = None, /, **fields: Any) -> migrations.CreateModel:
-    key: Any = models.AutoField(
-        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-    )
-    return migrations.CreateModel(name, [("id", key), *fields.items()], options)
-
-
-def _link(to: str, on_delete: Any, related_name: str, null: bool = False) -> Any:
-    return models.ForeignKey(to, on_delete, related_name=related_name, null=null)
-
-
-def _one_of(*values: str, **more: Any) -> Any:
-    return models.CharField(choices=[(value, value.title()) for value in values], **more)
-
-
-def _status(*later: str, max_length: int) -> Any:
-    return _one_of("queued", *later, default="queued", db_index=True, max_length=max_length)
 
 
 class Migration(migrations.Migration):
     initial = True
 
     operations = [
-        _model(
+        model(
             "Account",
             {"abstract": False},
             password=models.CharField(max_length=128, verbose_name="password"),
@@ -43,17 +20,17 @@ class Migration(migrations.Migration):
             full_name=models.TextField(blank=True),
             student_ids=models.JSONField(default=list),
         ),
-        _model(
+        model(
             "Action",
             time=models.DateTimeField(default=timezone.now),
             who=models.TextField(),
             what=models.TextField(),
         ),
-        _model(
+        model(
             "Competition",
             title=models.CharField(default="Palace", max_length=80),
             join_code=models.CharField(blank=True, default=new_code, max_length=40),
-            visibility=_one_of("public", "members", "anonymous", default="public", max_length=10),
+            visibility=one_of("public", "members", "anonymous", default="public", max_length=10),
             frozen_at=models.DateTimeField(blank=True, null=True),
             deadline=models.DateTimeField(blank=True, null=True),
             time_zone=models.CharField(default="UTC", max_length=60),
@@ -61,7 +38,7 @@ class Migration(migrations.Migration):
             team_size=models.PositiveIntegerField(default=4),
             address=models.CharField(default="http://127.0.0.1:8000", max_length=200),
         ),
-        _model(
+        model(
             "Team",
             name=models.CharField(max_length=40),
             key=models.TextField(unique=True),
@@ -69,28 +46,28 @@ class Migration(migrations.Migration):
             extension=models.DateTimeField(blank=True, null=True),
             disqualified=models.TextField(blank=True),
         ),
-        _model(
+        model(
             "Invitation",
             digest=models.CharField(max_length=64, unique=True),
             expires=models.DateTimeField(),
-            account=_link(ACCOUNT, models.CASCADE, "invitations", null=True),
+            account=link(ACCOUNT, models.CASCADE, "invitations", null=True),
         ),
-        migrations.AddField("account", "team", _link(TEAM, models.PROTECT, "members")),
-        _model(
+        migrations.AddField("account", "team", link(TEAM, models.PROTECT, "members")),
+        model(
             "Token",
             digest=models.CharField(max_length=64, unique=True),
             label=models.CharField(max_length=60),
             created=models.DateTimeField(default=timezone.now),
-            account=_link(ACCOUNT, models.CASCADE, "tokens"),
+            account=link(ACCOUNT, models.CASCADE, "tokens"),
         ),
-        _model(
+        model(
             "Upload",
             number=models.PositiveIntegerField(),
             created=models.DateTimeField(default=timezone.now),
             path=models.TextField(),
             label=models.TextField(),
             size=models.PositiveIntegerField(),
-            status=_status("checking", "accepted", "rejected", max_length=8),
+            status=status("checking", "accepted", "rejected", max_length=8),
             attempts=models.PositiveIntegerField(default=0),
             checked=models.DateTimeField(null=True),
             server_failed=models.BooleanField(default=False),
@@ -99,14 +76,14 @@ class Migration(migrations.Migration):
             verdict=models.TextField(blank=True),
             warnings=models.JSONField(default=list),
             build_log=models.TextField(blank=True),
-            account=_link(ACCOUNT, models.PROTECT, "uploads"),
-            team=_link(TEAM, models.PROTECT, "uploads"),
+            account=link(ACCOUNT, models.PROTECT, "uploads"),
+            team=link(TEAM, models.PROTECT, "uploads"),
         ),
-        migrations.AddField("team", "playing", _link(UPLOAD, models.SET_NULL, "+", null=True)),
-        _model(
+        migrations.AddField("team", "playing", link(UPLOAD, models.SET_NULL, "+", null=True)),
+        model(
             "Job",
-            kind=_one_of("match", "final", "grade", max_length=5),
-            status=_status("running", "done", "failed", max_length=7),
+            kind=one_of("match", "final", "grade", max_length=5),
+            status=status("running", "done", "failed", max_length=7),
             created=models.DateTimeField(default=timezone.now),
             finished=models.DateTimeField(null=True),
             attempts=models.PositiveIntegerField(default=0),
@@ -114,8 +91,8 @@ class Migration(migrations.Migration):
             result=models.JSONField(null=True),
             error=models.TextField(blank=True),
             opponent=models.TextField(blank=True),
-            opponent_upload=_link(UPLOAD, models.PROTECT, "+", null=True),
-            upload=_link(UPLOAD, models.PROTECT, "matches", null=True),
+            opponent_upload=link(UPLOAD, models.PROTECT, "+", null=True),
+            upload=link(UPLOAD, models.PROTECT, "matches", null=True),
         ),
         migrations.AddConstraint(
             model_name="upload",

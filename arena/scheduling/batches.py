@@ -58,11 +58,13 @@ class Runner(Protocol):
         """
 
 
-def play_in_order(runner: Runner, batches: Iterable[Batch]) -> Generator[StoredBatch, None, None]:
+def play_in_order(
+    runner: Runner, batches: Iterable[Batch], watch: Watcher = lambda _: None
+) -> Generator[StoredBatch, None, None]:
     """So that what is made of them is the same for any number of workers."""
     to_play, in_order = tee(batches)
     early: dict[tuple[Lineup, int, int], StoredBatch] = {}
-    with closing(runner.play(to_play)) as played:
+    with closing(runner.play(to_play, watch)) as played:
         for batch in in_order:
             while (key := (batch.lineup, batch.rotation, batch.deals.start)) not in early:
                 done = next(played)

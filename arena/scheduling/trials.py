@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.scheduling.batches import Batch, Runner, play_in_order
+from arena.scheduling.batches import Batch, Runner, Watcher, play_in_order
 from arena.store import Lineup, StoredBatch
 
 
@@ -38,7 +38,12 @@ class Trial(NamedTuple):
 
 
 def play_trials(
-    runner: Runner, wanted: Iterable[tuple[str, range]], opponent: str, sides: int, secret: bytes
+    runner: Runner,
+    wanted: Iterable[tuple[str, range]],
+    opponent: str,
+    sides: int,
+    secret: bytes,
+    watch: Watcher = lambda _: None,
 ) -> Generator[Trial, None, None]:
     """`wanted` are bots, by the names that the runner knows, each with the deals of one batch.
 
@@ -49,6 +54,6 @@ def play_trials(
         for bot, deals in wanted
         for rotation in range(sides)
     )
-    with closing(play_in_order(runner, batches)) as played:
+    with closing(play_in_order(runner, batches, watch)) as played:
         while rotations := list(islice(played, sides)):
             yield Trial(rotations)

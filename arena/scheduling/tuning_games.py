@@ -1,13 +1,13 @@
 """Plays the candidates of a search on the same deals, as far as the time allows."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from math import ceil
 from time import monotonic
 
 from arena.games import Ruleset
-from arena.scheduling.batches import BATCH_DEALS, Batch, BatchProgress, Runner, Watcher
+from arena.scheduling.batches import BATCH_DEALS, BatchProgress, Runner
 from arena.scheduling.trials import Trial, play_trials
 from arena.scheduling.tuning import Candidate, Record
 from arena.store import Incident, StoredBatch
@@ -19,27 +19,6 @@ _FEWEST_BATCHES = 8  # in the time that is left, so that a wrong estimate loses 
 
 class _OutOfTime(Exception):
     pass
-
-
-@dataclass
-class _Punctual:
-    """A `Runner` that gives up the games under way at the moment `ends`."""
-
-    _runner: Runner
-    _ends: float
-
-    @property
-    def cores(self) -> int:
-        return self._runner.cores
-
-    def play(
-        self, batches: Iterable[Batch], watch: Watcher | None = None
-    ) -> Generator[StoredBatch, None, None]:
-        return self._runner.play(batches, self._watch)
-
-    def _watch(self, _: Sequence[BatchProgress]) -> None:
-        if monotonic() > self._ends:
-            raise _OutOfTime
 
 
 @dataclass
@@ -115,8 +94,12 @@ class Heats:
                     if deals and not self.records[one].faulted and monotonic() < until:
                         yield name, deals
 
-        began, runner, thought, sizes = monotonic(), _Punctual(self.runner, self.ends), 0.0, []
-        trials = play_trials(runner, wanted(), OPPONENT, self.rules.sides, self.secret)
+        def watch(_: Sequence[BatchProgress]) -> None:
+            if monotonic() > self.ends:
+                raise _OutOfTime  # which gives up the games under way
+
+        began, thought, sizes = monotonic(), 0.0, []
+        trials = play_trials(self.runner, wanted(), OPPONENT, self.rules.sides, self.secret, watch)
         with suppress(_OutOfTime), closing(trials):
             for trial in trials:
                 sizes.append(trial.batches[0].deals)
@@ -126,7 +109,7 @@ class Heats:
                     self._take(named[trial.bot], trial)
         if sizes:
             # Twice, as the referee needs time too, and not every core is busy to the end.
-            thought = max(2 * thought / runner.cores, 1e-6)
+            thought = max(2 * thought / self.runner.cores, 1e-6)
             self._pace = thought / sum(sizes), max(monotonic() - began - thought, 0) / len(sizes)
 
     def _take(self, candidate: Candidate, trial: Trial) -> None:

@@ -25,11 +25,7 @@ from arena.cli.output import reporting, show_as
     type=options.PATH,
     help="Store the games in this results folder, for games, replay and publish.",
 )
-@options.format_option
-@options.seed_option
-@options.jobs_option
-@options.rule_options
-@options.limit_options
+@options.author_options
 def command(
     bot_a: str,
     opponents: tuple[str, ...],

@@ -36,11 +36,7 @@ from arena.errors import UsageError
 @options.option("--results", "DIR", "Where games are stored.", "results")
 @options.format_option
 @options.finish_option
-@options.seed_option
-@options.jobs_option
-@options.cluster_option
-@options.rule_options
-@options.limit_options
+@options.event_options
 def command(bots: Path | None, regrade: tuple[str, ...], format: str, **flags: Any) -> None:
     """Score every bot in the folder BOTS against baselines, all on the same deals.
 

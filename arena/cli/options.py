@@ -103,3 +103,6 @@ results_option = option(
 finish_option = option(
     "--finish-in", "DURATION", "Play as much as fits in this time, such as 20m or 2h."
 )
+# For the commands that play an author's own bot, and for those that play an event's folder.
+author_options = _together(format_option, seed_option, jobs_option, rule_options, limit_options)
+event_options = _together(seed_option, jobs_option, cluster_option, rule_options, limit_options)

@@ -21,11 +21,7 @@ from arena.cli.output import reporting, show_as
     "Also write one page, with the positions in the viewer.",
     type=click.Path(path_type=Path, dir_okay=False, writable=True),
 )
-@options.format_option
-@options.seed_option
-@options.jobs_option
-@options.rule_options
-@options.limit_options
+@options.author_options
 def command(
     bot: str, against: str | None, coach: str | None, output: Path | None, format: str, **flags: Any
 ) -> None:

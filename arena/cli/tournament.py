@@ -15,11 +15,7 @@ from arena.cli.output import reporting
 @options.option("--deals", "N", "Deals for each lineup, each played in every rotation.", 100)
 @options.finish_option
 @options.option("--lineups", "N", "With three or more sides, sample this many lineups.", 500)
-@options.seed_option
-@options.jobs_option
-@options.cluster_option
-@options.rule_options
-@options.limit_options
+@options.event_options
 def command(bots: Path | None, **flags: Any) -> None:
     """Play the bots in the folder BOTS against each other, and rate them.
 

@@ -18,11 +18,7 @@ from arena.cli.output import reporting, show_as, warn
 )
 @options.option("--against", "BOT", "The opponent.", "rank_order; in another game, random")
 @options.option("--finish-in", "DURATION", "Stop after this time, at the latest.", "5m")
-@options.format_option
-@options.seed_option
-@options.jobs_option
-@options.rule_options
-@options.limit_options
+@options.author_options
 def command(bot: str, set: tuple[str, ...], against: str | None, format: str, **flags: Any) -> None:
     """Find the values with which BOT scores most, and measure them on fresh deals.
 

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.core.paginator import Page, Paginator
-from django.utils import timezone
 from numpy.typing import NDArray
 
 from arena.errors import UsageError
@@ -67,8 +66,8 @@ class View:
         folder = self._folder = event.folder
         self._event, self._account = event, account
         self._sees_all = bool(account and account.is_organiser)
-        frozen_at = None if self._sees_all else event.frozen_at
-        self.frozen = bool(frozen_at and frozen_at <= timezone.now())
+        frozen_at = None if self._sees_all else event.frozen_since
+        self.frozen = bool(frozen_at)
         is_anonymous = event.visibility == Event.Visibility.ANONYMOUS
         self.anonymous = is_anonymous and not self._sees_all
         # The worker keeps the frozen board before it puts a later one in the live one's place.

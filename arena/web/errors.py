@@ -2,6 +2,8 @@
 
 import errno
 import sys
+from collections.abc import Callable
+from typing import TypeVar
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFilesSent
 from django.db import DatabaseError
@@ -12,6 +14,7 @@ from arena.errors import UsageError
 from arena.submissions.tree import MAX_BYTES, MAX_FILES
 from arena.web.models import Event, Site
 
+T = TypeVar("T")
 API = "/api/"
 TOO_LARGE = (
     f"An upload may hold at most {MAX_BYTES >> 20} MiB and {MAX_FILES:,} files. "
@@ -30,6 +33,15 @@ class Refused(UsageError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def refusal_of(require: Callable[[T], object], subject: T) -> str:
+    """For a page that says beforehand why something cannot be done. Empty if it can."""
+    try:
+        require(subject)
+    except UsageError as error:
+        return str(error)
+    return ""
 
 
 def is_disk_full(error: BaseException | None) -> bool:

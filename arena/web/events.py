@@ -20,7 +20,7 @@ from arena.web.names import MAX_NAME
 from arena.web.worker import supervisor
 
 MOST_EVENTS = 200
-_INHERITED = "visibility", "upload_quota", "review_quota", "try_quota", "disk_quota", "team_size"
+INHERITED = "visibility", "upload_quota", "review_quota", "try_quota", "disk_quota", "team_size"
 _one_at_a_time = Lock()
 
 
@@ -28,7 +28,7 @@ def create_event(typed: str, settings: Changes, like: Event | None = None, **fie
     """`settings` are those of its arena.toml, and `fields` those of its row."""
     with _one_at_a_time:
         name, server = _free_name(typed), current_folder()
-        inherited = {field: getattr(like or Event.first(), field) for field in _INHERITED}
+        inherited = {field: getattr(like or Event.first(), field) for field in INHERITED}
         event = Event(name=name, **(inherited | {"title": typed.strip()} | fields))
         server.events.mkdir(mode=0o700, exist_ok=True)
         with drafted(event.folder.root) as draft:

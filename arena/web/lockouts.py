@@ -68,12 +68,12 @@ def _attempt(limits: Mapping[str, int], guess: Callable[[], T]) -> T:
 
 
 def remember_browser(response: HttpResponse, account_key: str) -> None:
+    set_cookie(response, _COOKIE, secrets.token_hex(8), 365 * 86_400, digest(account_key))
+
+
+def set_cookie(response: HttpResponse, name: str, value: str, seconds: int, salt: str = "") -> None:
+    """Signed, and guarded as the session's is."""
+    secure = settings.SESSION_COOKIE_SECURE
     response.set_signed_cookie(
-        _COOKIE,
-        secrets.token_hex(8),
-        salt=digest(account_key),
-        max_age=365 * 86_400,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
+        name, value, salt, max_age=seconds, secure=secure, httponly=True, samesite="Lax"
     )

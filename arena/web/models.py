@@ -125,6 +125,11 @@ class Event(models.Model):
         return self.opens is None or self.opens <= timezone.now()
 
     @property
+    def frozen_since(self) -> datetime | None:
+        """When the freeze that is in force began."""
+        return self.frozen_at if self.frozen_at and self.frozen_at <= timezone.now() else None
+
+    @property
     def has_ended(self) -> bool:
         """Whether it is too late for everybody, extensions and late days included."""
         late = self.marking.late

@@ -56,8 +56,8 @@ def page_number(request: EventRequest) -> int:
     return number_in(request.GET, "page") or 1
 
 
-def time_text(moment: datetime, zone: str) -> str:
-    local = moment.astimezone(ZoneInfo(zone))
+def time_text(moment: datetime, zone: str = "") -> str:
+    local = moment.astimezone(ZoneInfo(zone or Site.get().time_zone))
     return f"{local.day} {local:%b %Y, %H:%M %Z}"
 
 

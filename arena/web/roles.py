@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.csrf import csrf_exempt
 
+from arena.web import board
 from arena.web.accounts import digest
 from arena.web.errors import LOGGED_OUT, Refused, error_response, is_from_a_script, what_was_lost
 from arena.web.folder import FIRST_EVENT
-from arena.web.models import Account, Event, Team
+from arena.web.models import Account, Event, Site, Team
 
 View = Callable[..., HttpResponseBase]
 
@@ -22,6 +25,7 @@ View = Callable[..., HttpResponseBase]
 class EventRequest(HttpRequest):
     event: Event  # whose page it asks for
     events: list[Event]  # all that the visitor may know of
+    board: board.View  # of that event, as the visitor may see it. Read when it is first used
 
 
 def has_later_events(request: EventRequest) -> bool:
@@ -40,13 +44,18 @@ def is_organiser(request: HttpRequest) -> bool:
 
 
 def find_event(request: EventRequest, name: str) -> bool:
-    """Sets `event` and `events`. The first event has the server's own address, so it is always
-    found. It also stands in for one that is not."""
+    """Sets `event`, `events` and `board`. The first event has the server's own address, so it is
+    always found. It also stands in for one that is not."""
     every = Event.every()
     request.events = [event for event in every if event.has_opened or is_organiser(request)]
     named = (event for event in request.events if event.name == name.lower())
     request.event = next(named, every[0])
+    request.board = cast(board.View, SimpleLazyObject(lambda: _board_for(request)))
     return request.event.name == name.lower()
+
+
+def _board_for(request: EventRequest) -> board.View:
+    return board.View(request.event, request.user if isinstance(request.user, Account) else None)
 
 
 def may_see_board(request: HttpRequest, event: Event) -> bool:
@@ -83,6 +92,9 @@ class Role:
                 return response
             if self is member:
                 request.team = request.user.team_in(request.event)
+            if self is organiser:  # whose forms have times
+                with timezone.override(Site.get().time_zone):
+                    return view(request, **arguments)
             return view(request, **arguments)
 
         return guarded

@@ -22,7 +22,7 @@ from arena.submissions.tree import MAX_BYTES, MAX_FILES, Unreadable, safe_path, 
 from arena.text import listed, plural, printable
 from arena.web.application import current_folder
 from arena.web.errors import TOO_LARGE, Refused
-from arena.web.models import Account, Event, Job, Site, Team, Upload
+from arena.web.models import Account, Event, Job, Team, Upload
 from arena.web.multipart import sent_path
 from arena.web.pages import time_text
 
@@ -48,14 +48,10 @@ def require_open(team: Team, now: datetime | None = None) -> None:
     require_qualified(team)
     now, opens, end = now or timezone.now(), team.event.opens, team.last_moment
     if opens and now < opens:
-        raise Refused(403, f"Uploads open on {_when(opens)}.")
+        raise Refused(403, f"Uploads open on {time_text(opens)}.")
     if end and now > end:
         what = "deadline" if end == team.deadline else "last day for late work"
-        raise Refused(403, f"The {what} passed on {_when(end)}. The organiser can extend it.")
-
-
-def _when(moment: datetime) -> str:
-    return time_text(moment, Site.get().time_zone)
+        raise Refused(403, f"The {what} passed on {time_text(end)}. The organiser can extend it.")
 
 
 def require_files(upload: Upload) -> None:
@@ -89,7 +85,7 @@ def require_may_upload(team: Team, now: datetime | None = None) -> None:
 
 def require_quota(counted: QuerySet[Upload] | QuerySet[Job], quota: int, allowed: str) -> None:
     if (used := counted.count()) >= quota:
-        when = _when(counted.values_list("created", flat=True)[used - quota] + QUOTA_PERIOD)
+        when = time_text(counted.values_list("created", flat=True)[used - quota] + QUOTA_PERIOD)
         raise Refused(429, f"You may {allowed} in 24 hours. The next is free on {when}.")
 
 

@@ -8,6 +8,7 @@ from arena.errors import UsageError
 from arena.text import printable
 from arena.web import lockouts, teams
 from arena.web.accounts import new_token
+from arena.web.errors import refusal_of
 from arena.web.forms import ChangePasswordForm, OwnTeamForm
 from arena.web.memberships import left_by
 from arena.web.models import Team, new_code
@@ -22,21 +23,13 @@ def overview(request: MemberRequest, **given: object) -> HttpResponse:
     context = {
         "team": request.team,
         "members": request.team.members.order_by("key"),
-        "why_fixed": _why_fixed(request.team),
+        "why_fixed": refusal_of(teams.require_may_change, request.team),
         "tokens": account.tokens.order_by("created"),
         "team_form": OwnTeamForm(),
         "password_form": ChangePasswordForm(),
         "new_token": None,
     }
     return render(request, "account.html", context | given)
-
-
-def _why_fixed(team: Team) -> str:
-    try:
-        teams.require_may_change(team)
-    except UsageError as error:
-        return str(error)
-    return ""
 
 
 def password(request: MemberRequest) -> HttpResponse:

@@ -12,7 +12,7 @@ from arena.classroom.times import read_due
 from arena.errors import UsageError
 from arena.text import printable
 from arena.tomlfile import MAX_BYTES
-from arena.web import board, uploads
+from arena.web import uploads
 from arena.web.errors import Refused
 from arena.web.event_settings import Changes
 from arena.web.events import create_event
@@ -94,6 +94,4 @@ def submission(request: MemberRequest, upload_id: int) -> HttpResponse:
 
 
 def leaderboard(request: MemberRequest) -> HttpResponse:
-    return HttpResponse(
-        board.View(request.event, request.user).leaderboard(), content_type="application/json"
-    )
+    return HttpResponse(request.board.leaderboard(), content_type="application/json")

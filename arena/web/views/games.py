@@ -24,7 +24,7 @@ LISTED_MATCHES = 15
 
 
 def games(request: MemberRequest) -> HttpResponse:
-    view, versions = board.View(request.event, request.user), accepted_versions(request.team)
+    view, versions = request.board, accepted_versions(request.team)
     choices = {
         "version": {number: f"Version {number}" for number in versions},
         "opponent": {name: name for name in view.opponents()},
@@ -38,7 +38,6 @@ def games(request: MemberRequest) -> HttpResponse:
     return own_page(
         request,
         "games",
-        view,
         page=view.games(page_number(request), wanted),
         choices=choices,
         chosen=chosen,
@@ -47,19 +46,18 @@ def games(request: MemberRequest) -> HttpResponse:
 
 
 def report(request: MemberRequest) -> HttpResponse:
-    return own_page(request, "report", board.View(request.event, request.user))
+    return own_page(request, "report")
 
 
 def matches(request: MemberRequest) -> HttpResponse:
-    view, team = board.View(request.event, request.user), request.team
+    team = request.team
     listed = _matches(team).select_related("upload", "opponent_upload").order_by("-pk")
     return own_page(
         request,
         "matches",
-        view,
         page=Paginator(listed, LISTED_MATCHES).get_page(page_number(request)),
         versions=accepted_versions(team),
-        opponents=_opponents(view),
+        opponents=_opponents(request.board),
     )
 
 
@@ -69,9 +67,7 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
     own = versions.get(request.POST.get("version", ""))
     kind, _, which = request.POST.get("opponent", "").partition(":")
     earlier = versions.get(which) if kind == "version" else None
-    other = (
-        _opponents(board.View(request.event, request.user)).get(which, "") if kind == "bot" else ""
-    )
+    other = _opponents(request.board).get(which, "") if kind == "bot" else ""
     if own is None or not (earlier or other):
         raise UsageError("Choose one of your versions and an opponent from the lists.")
     with transaction.atomic():
@@ -87,13 +83,12 @@ def ask_for_match(request: MemberRequest) -> HttpResponse:
 
 
 def match(request: MemberRequest, job_id: int) -> HttpResponse:
-    job, view = (
-        get_object_or_404(_matches(request.team), pk=job_id),
-        board.View(request.event, request.user),
-    )
+    job = get_object_or_404(_matches(request.team), pk=job_id)
     # An earlier release stored "undecided" whenever the games had run out.
     verdict = job.result and verdict_of(job.result["low"], job.result["high"], MARGIN / 100)
-    return own_page(request, "match", view, job=job, verdict=verdict, games=view.match_games(job))
+    return own_page(
+        request, "match", job=job, verdict=verdict, games=request.board.match_games(job)
+    )
 
 
 def _matches(team: Team) -> QuerySet[Job]:

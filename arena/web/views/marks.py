@@ -6,7 +6,6 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from arena.errors import UsageError
-from arena.web import board
 from arena.web.marks import Round, open_stage
 from arena.web.middleware import standalone_page
 from arena.web.roles import MemberRequest
@@ -25,7 +24,7 @@ def mark(request: MemberRequest) -> HttpResponse:
             own = marked.marks[0]
             steps = marked.steps(own, request.user)
         shown.append((sheet, own, steps))
-    return own_page(request, "mark", board.View(event, request.user), rounds=shown)
+    return own_page(request, "mark", rounds=shown)
 
 
 def feedback(request: MemberRequest, sheet_id: int) -> HttpResponse:

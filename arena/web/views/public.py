@@ -7,12 +7,11 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from arena.publish.site.pages import served_url
 from arena.web import board
-from arena.web.models import Account, Event, Site
+from arena.web.models import Event
 from arena.web.pages import static_files, time_text
 from arena.web.roles import EventRequest, may_see_board
 from arena.web.worker import supervisor
@@ -50,33 +49,34 @@ def front(request: EventRequest) -> HttpResponse:
 
 def site(request: EventRequest, path: str, is_front: bool = False) -> HttpResponse:
     """The pages that `arena publish` makes."""
-    view = board.View(request.event, request.user if isinstance(request.user, Account) else None)
-    found = view.file(path)
+    found = request.board.file(path)
     if found is None and path == "index.html":
         return render(request, "no_board.html", {"is_front": is_front, "may_see": True})
     if found is None:
         raise Http404
     content, kind = found
     if path.endswith(".html"):
-        content = _for_visitor(request, view, content, is_front)
+        content = _for_visitor(request, content, is_front)
     return HttpResponse(content, content_type=kind)
 
 
-def _for_visitor(request: EventRequest, view: board.View, page: bytes, is_front: bool) -> bytes:
+def _for_visitor(request: EventRequest, page: bytes, is_front: bool) -> bytes:
     def own_top(published: re.Match[bytes]) -> bytes:
         section = _SECTION.search(published[0])
         context = {"is_front": is_front, "section": section and section[1].decode()}
         return render_to_string("top.html", context, request).encode()
 
     styles = [served_url(static_files()["welcome.css"])] * is_front
-    styles += [reverse("own-mark", args=[view.own_bot.slug])] if view.own_bot else []
+    styles += [reverse("own-mark", args=[own.slug])] if (own := request.board.own_bot) else []
     links = format_html_join("", '<link rel="stylesheet" href="{}">', zip(styles))
     page = _TOP.sub(own_top, page, 1).replace(b"</head>", f"{links}</head>".encode(), 1)
-    return page.replace(b"<!-- notice -->", _freeze_notice(request.event, view).encode(), 1)
+    return page.replace(
+        b"<!-- notice -->", _freeze_notice(request.event, request.board).encode(), 1
+    )
 
 
 def _freeze_notice(event: Event, view: board.View) -> str:
-    if event.frozen_at is None or event.frozen_at > timezone.now():
+    if (since := event.frozen_since) is None:
         return ""
     who = "Later games will show when the freeze ends" if view.frozen else "You see it live"
-    return format_html(_FROZEN, time_text(event.frozen_at, Site.get().time_zone), who)
+    return format_html(_FROZEN, time_text(since), who)

@@ -5,8 +5,8 @@ import zlib
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
-from arena.errors import UsageError
-from arena.web import board, reviews
+from arena.web import reviews
+from arena.web.errors import refusal_of
 from arena.web.middleware import standalone_page
 from arena.web.models import Job
 from arena.web.roles import MemberRequest
@@ -14,22 +14,17 @@ from arena.web.views.versions import own_page, own_upload
 
 
 def review(request: MemberRequest, number: int) -> HttpResponse:
-    upload, refusal = own_upload(request, number), None
-    try:
-        reviews.require_may_ask(upload)
-    except UsageError as error:
-        refusal = str(error)
+    upload = own_upload(request, number)
     asked = reviews.of_version(upload)
     job = asked.last()
     return own_page(
         request,
         "review",
-        board.View(request.event, request.user),
         upload=upload,
         job=job,
         position=job and job.status == Job.Status.QUEUED and reviews.place_in_queue(job),
         done=asked.filter(page__isnull=False).last(),
-        refusal=refusal,
+        refusal=refusal_of(reviews.require_may_ask, upload),
         used=reviews.counted_reviews(request.team).count(),
     )
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -16,6 +15,7 @@ from arena.classroom.matching import plain_id
 from arena.text import printable
 from arena.web.application import current_folder
 from arena.web.errors import Refused
+from arena.web.lockouts import set_cookie
 from arena.web.models import Account, Site
 from arena.web.provider import Provider, provider_of
 from arena.web.roles import EventRequest
@@ -33,14 +33,7 @@ def begin(request: EventRequest) -> HttpResponse:
         begun = provider.begin(_back_to())
     response = redirect(begun.pop("url"))
     begun["page"] = wanted_page(request) or ("" if request.event.is_first else reverse("my-bot"))
-    response.set_signed_cookie(
-        _COOKIE,
-        json.dumps(begun),
-        max_age=_SECONDS,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
+    set_cookie(response, _COOKIE, json.dumps(begun), _SECONDS)
     return response
 
 

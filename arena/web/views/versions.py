@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from arena.submissions.tree import MAX_BYTES
-from arena.web import board, reviews, uploads
+from arena.web import reviews, uploads
 from arena.web.downloads import download_source
-from arena.web.errors import TOO_LARGE, Refused
+from arena.web.errors import TOO_LARGE, refusal_of
 from arena.web.listener import arrival
 from arena.web.models import Upload
 from arena.web.pages import page_number
@@ -19,28 +19,21 @@ from arena.web.worker.queue import queue_position
 LISTED_VERSIONS = 15
 
 
-def own_page(
-    request: MemberRequest, template: str, view: board.View, **context: object
-) -> HttpResponse:
+def own_page(request: MemberRequest, template: str, **context: object) -> HttpResponse:
     """One of the pages under /my/, which share their heading."""
-    shared = {"team": request.team, "view": view, "tab": template}
+    shared = {"team": request.team, "view": request.board, "tab": template}
     return render(request, f"my/{template}.html", shared | context)
 
 
 def overview(request: MemberRequest) -> HttpResponse:
-    team, closed = request.team, None
-    try:
-        uploads.require_may_upload(team)
-    except Refused as refusal:
-        closed = str(refusal)
+    team = request.team
     used = uploads.disk_used(team)
     listed = team.uploads.defer("build_log").order_by("-number")
     return own_page(
         request,
         "versions",
-        board.View(request.event, request.user),
         page=Paginator(listed, LISTED_VERSIONS).get_page(page_number(request)),
-        closed=closed,
+        closed=refusal_of(uploads.require_may_upload, team),
         used=uploads.counted_uploads(team).count(),
         disk_used=used,
         is_tight=not uploads.has_room_for_any(team, used),
@@ -58,11 +51,10 @@ def upload(request: MemberRequest) -> HttpResponse:
 
 
 def version(request: MemberRequest, number: int) -> HttpResponse:
-    found, view = own_upload(request, number), board.View(request.event, request.user)
+    found = own_upload(request, number)
     return own_page(
         request,
         "version",
-        view,
         upload=found,
         position=queue_position(found),
         has_review=reviews.of_version(found).exists(),

@@ -6,7 +6,6 @@ from pathlib import Path
 from time import monotonic, thread_time
 
 import msgspec
-from django.utils import timezone
 
 from arena.feedback.version_reports import VersionReports
 from arena.files import flush_to_disk, replace_file
@@ -40,7 +39,7 @@ def run(folder: EventFolder, status: Status) -> None:
         if changes.found():
             event, has_class = Event.objects.get(name=folder.name), SiteRow.get().has_class
         anonymous = event.visibility == Event.Visibility.ANONYMOUS
-        wanted = event.title, anonymous, _freeze(event)
+        wanted = event.title, anonymous, event.frozen_since
         if drawn is None or wanted != drawn[0] or monotonic() > rested:
             began, drawing = thread_time(), None
             with open_with(settings.results, settings.rules) as results:
@@ -57,11 +56,6 @@ def run(folder: EventFolder, status: Status) -> None:
                 status.is_drawn = True
                 rested = monotonic() + max(REST * (thread_time() - began), _LEAST_REST_SECONDS)
         status.pause(POLL_SECONDS)
-
-
-def _freeze(event: Event) -> datetime | None:
-    """When the one that is in force began."""
-    return event.frozen_at if event.frozen_at and event.frozen_at <= timezone.now() else None
 
 
 class _Boards:
@@ -86,7 +80,7 @@ class _Boards:
 
     def show(self, results: Path, options: Options, live: dict[Path, bytes]) -> None:
         # Drawing takes seconds on a busy machine, and a freeze may have begun meanwhile.
-        frozen_at = _freeze(Event.objects.get(name=self._folder.name))
+        frozen_at = Event.objects.get(name=self._folder.name).frozen_since
         frozen = self._keep_frozen(results, options, frozen_at) if frozen_at else []
         for path, content in live.items():
             replace_file(path, content, 0o600)

@@ -169,7 +169,6 @@ class Checker:
     def _start_checks(self) -> None:
         for upload in self._ready_uploads():
             if self._has_place(upload.pk in self._known_slow):
-                upload.status = Upload.Status.CHECKING
                 doing = f"Checking upload {upload.number} of {upload.team.name}"
                 self._start_on(upload, upload, doing, check_upload)
 
@@ -180,7 +179,6 @@ class Checker:
             task.is_slow = monotonic() - task.started > SLOW_TRY_SECONDS
         free = min(cores - sum(not task.is_slow for task in running), 3 * cores - len(running))
         for job in self._waiting(Job.Kind.TRY)[: max(free, 0)]:
-            job.status = Job.Status.RUNNING
             files = msgspec.convert(job.options["files"], DraftFiles)
             self._start(
                 job, None, f"Trying a draft of {job.account}", try_draft, files, f"try{job.pk}"
@@ -194,7 +192,6 @@ class Checker:
             running = self._playing(Job.Kind.MATCH)
             others_allow = all(one.is_slow and one.team != job.upload.team_id for one in running)
             if others_allow and len(running) < _MOST_MATCHES:
-                job.status = Job.Status.RUNNING
                 opponent = job.opponent_upload.source if job.opponent_upload else job.opponent
                 doing = f"Playing a match for {job.upload.team.name}"
                 keep = self._folder.server.match(job.pk)
@@ -205,7 +202,6 @@ class Checker:
         free = max(self._settings.jobs // 2, 1) - len(self._playing(Job.Kind.REVIEW))
         for job in self._waiting(Job.Kind.REVIEW)[:free]:
             assert job.upload is not None
-            job.status = Job.Status.RUNNING
             name = f"Version {job.upload.number}"
             doing = f"Reviewing {name.lower()} of {job.upload.team.name}"
             self._start_on(job, job.upload, doing, review_upload, name)
@@ -223,6 +219,7 @@ class Checker:
         work: Callable[..., Any],
         *more: Any,
     ) -> None:
+        subject.status = Job.Status.RUNNING if isinstance(subject, Job) else Upload.Status.CHECKING
         subject.attempts += 1
         subject.save(update_fields=["status", "attempts"])
         is_slow = isinstance(subject, Upload) and subject.pk in self._known_slow

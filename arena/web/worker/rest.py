@@ -8,7 +8,6 @@ from pathlib import Path
 from time import monotonic
 
 from django.db import DatabaseError
-from django.utils import timezone
 
 from arena.store.schema import FILE_NAME
 from arena.web.models import Event, Job, Upload
@@ -59,7 +58,7 @@ class Rest:
         event = Event.objects.get(pk=self._event)
         if (
             not event.has_ended
-            or (event.frozen_at and event.frozen_at > timezone.now())
+            or (event.frozen_at and not event.frozen_since)
             or event.jobs.filter(status__in=Job.UNFINISHED).exists()
             or Upload.objects.filter(team__event=event, status__in=Upload.UNFINISHED).exists()
         ):

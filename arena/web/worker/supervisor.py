@@ -5,7 +5,7 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -69,14 +69,10 @@ def supervise(event: Event) -> None:
         _supervisors[event.pk].start()
 
 
-@contextmanager
-def paused(event: Event) -> Iterator[None]:
+def paused(event: Event) -> AbstractContextManager[None]:
     """With no worker, so that its folders are free to change. Enter it outside any transaction."""
-    if supervisor := (_supervisors or {}).get(event.pk):
-        with supervisor.paused():
-            yield
-    else:
-        yield
+    supervisor = (_supervisors or {}).get(event.pk)
+    return supervisor.paused() if supervisor else nullcontext()
 
 
 class _Supervisor(threading.Thread):

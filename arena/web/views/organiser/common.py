@@ -13,11 +13,10 @@ from django.core.files.uploadedfile import UploadedFile
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 
 from arena.errors import ArenaError, UsageError
 from arena.files import file_stem
-from arena.web.models import Action, Site
+from arena.web.models import Action
 from arena.web.roles import MemberRequest
 from arena.web.wording import for_the_site
 
@@ -29,8 +28,34 @@ def record(request: MemberRequest, what: str) -> None:
 
 
 def page(request: MemberRequest, name: str, /, **context: object) -> HttpResponse:
-    with timezone.override(Site.get().time_zone):  # for the times in forms
-        return render(request, f"organiser/{name}.html", context)
+    return render(request, f"organiser/{name}.html", context)
+
+
+def text_field(label: str, most: int, help_text: str = "", rows: int = 0) -> forms.CharField:
+    """Like the others here, it may be left empty."""
+    widget = forms.Textarea({"rows": rows}) if rows else None
+    return forms.CharField(
+        label=label, max_length=most, help_text=help_text, widget=widget, required=False
+    )
+
+
+def whole_field(label: str, least: int, most: int, help_text: str = "") -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label, min_value=least, max_value=most, help_text=help_text, required=False
+    )
+
+
+def number_field(label: str, least: float, most: float, help_text: str = "") -> forms.FloatField:
+    return forms.FloatField(
+        label=label, min_value=least, max_value=most, help_text=help_text, required=False
+    )
+
+
+def baselines_field(choices: dict[str, str], help_text: str) -> forms.MultipleChoiceField:
+    boxes = forms.CheckboxSelectMultiple
+    return forms.MultipleChoiceField(
+        label="Baselines", choices=choices, help_text=help_text, widget=boxes, required=False
+    )
 
 
 def time_field(label: str, help_text: str) -> forms.DateTimeField:

@@ -14,22 +14,20 @@ from arena.limits import Limits
 from arena.web.application import current_folder
 from arena.web.event_files import game_files
 from arena.web.event_settings import time_setting
+from arena.web.events import INHERITED
 from arena.web.models import Event, Site
 from arena.web.names import MAX_NAME
-from arena.web.views.organiser.common import time_field
+from arena.web.views.organiser.common import (
+    baselines_field,
+    number_field,
+    text_field,
+    time_field,
+    whole_field,
+)
 from arena.workflows.setup import shipped_bots
 
 Visibility = Event.Visibility
-ROW = (
-    "title",
-    "visibility",
-    "opens",
-    "upload_quota",
-    "review_quota",
-    "try_quota",
-    "disk_quota",
-    "team_size",
-)
+ROW = "title", "opens", *INHERITED
 _CASES = "failed", "missing", "disqualified"
 _IN_GRADING = "late_penalty", "late_days", "scale", *_CASES
 _GAME = "rules", "seats", "rule", "opening"
@@ -42,18 +40,6 @@ def zones() -> list[str]:
     """Names such as EST would be an hour out for half of the year."""
     places = (name for name in available_timezones() if "/" in name and name[:4] != "Etc/")
     return ["UTC", *sorted(places)]
-
-
-def _whole(label: str, least: int, most: int, help_text: str = "") -> forms.IntegerField:
-    return forms.IntegerField(
-        label=label, min_value=least, max_value=most, help_text=help_text, required=False
-    )
-
-
-def _number(label: str, least: float, most: float, help_text: str = "") -> forms.FloatField:
-    return forms.FloatField(
-        label=label, min_value=least, max_value=most, help_text=help_text, required=False
-    )
 
 
 def _percent(share: float) -> str:
@@ -75,34 +61,31 @@ class _EventForm(forms.Form):
     real_names = forms.BooleanField(label="Show real names", required=False)
     opens = time_field("Opens", "Leave it empty to open at once.")
     deadline = time_field("Deadline", "Without a late policy, it ends uploads.")
-    late_penalty = _number("Late penalty", 0, 100, "In % of the points, for each day begun.")
-    late_days = _whole("Late days", 0, 3650, "How long late work is taken.")
-    against = forms.MultipleChoiceField(
-        label="Baselines",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="What bots are graded against. With none, the game's usual one.",
+    late_penalty = number_field("Late penalty", 0, 100, "In % of the points, for each day begun.")
+    late_days = whole_field("Late days", 0, 3650, "How long late work is taken.")
+    against = baselines_field({}, "What bots are graded against. With none, the game's usual one.")
+    scale = text_field(
+        "Scale",
+        1000,
+        "From score to mark, both in %, as in 0=0, 50=50, 70=100. With none, they are the same.",
     )
-    scale = forms.CharField(
-        label="Scale",
-        required=False,
-        max_length=1000,
-        help_text="From score to mark, both in %, as in 0=0, 50=50, 70=100. With none, they are "
-        "the same.",
+    points = number_field("Points", 0.01, 999_999, "What a mark is out of.")
+    failed = number_field(
+        "Mark for a bot that fails", 0, 100, "In %. With none, you decide each case."
     )
-    points = _number("Points", 0.01, 999_999, "What a mark is out of.")
-    failed = _number("Mark for a bot that fails", 0, 100, "In %. With none, you decide each case.")
-    missing = _number("Mark for no upload", 0, 100)
-    disqualified = _number("Mark if disqualified", 0, 100)
-    team_size = _whole("Largest team", 1, 100, "With 1, everybody works alone.")
-    upload_quota = _whole("Uploads in 24 hours", 0, 100_000, "For each team. 0 closes uploads.")
-    review_quota = _whole(
+    missing = number_field("Mark for no upload", 0, 100)
+    disqualified = number_field("Mark if disqualified", 0, 100)
+    team_size = whole_field("Largest team", 1, 100, "With 1, everybody works alone.")
+    upload_quota = whole_field(
+        "Uploads in 24 hours", 0, 100_000, "For each team. 0 closes uploads."
+    )
+    review_quota = whole_field(
         "Reviews in 24 hours", 0, 1000, "“Why does it lose?”, for each team. 0 turns it off."
     )
-    try_quota = _whole(
+    try_quota = whole_field(
         "Tries in 24 hours", 0, 10_000, "In the editor, for each person. 0 turns it off."
     )
-    disk_quota = _whole("Disk for each team", 1, 1 << 20, "In MiB.")
+    disk_quota = whole_field("Disk for each team", 1, 1 << 20, "In MiB.")
 
     def __init__(self, data: Any, event: Event, generic: bool) -> None:
         settings, marking = event.settings, event.marking
@@ -210,22 +193,18 @@ class NewEventForm(_EventForm):
         label="Name", max_length=MAX_NAME, help_text="For its address and its folder, as in hw2."
     )
     rules = forms.ChoiceField(label="Game")
-    seats = _whole("Seats", 2, 100, "Leave it empty for the game's usual number.")
-    rule = forms.CharField(
-        label="House rules",
-        required=False,
-        max_length=4000,
-        widget=forms.Textarea({"rows": 2}),
-        help_text="One on each line, as in jump_in=true or powers.7=lower.",
+    seats = whole_field("Seats", 2, 100, "Leave it empty for the game's usual number.")
+    rule = text_field(
+        "House rules", 4000, "One on each line, as in jump_in=true or powers.7=lower.", rows=2
     )
-    opening = _whole("Random opening moves", 0, 10_000, "Only for games other than Palace.")
-    deals = _whole("Deals", 1, 10**6, "The most that the ladder plays between the same bots.")
-    move_time = _number("Seconds for a move", 0.001, 86_400)
-    game_time = _number("Seconds for a round", 0.001, 86_400, "Leave it empty for no limit.")
-    start_time = _number("Seconds to start", 0.001, 86_400)
-    memory = _whole("Memory", 1, 1 << 20, "In MiB.")
-    processes = _whole("Processes", 1, 4096)
-    disk = _whole("Temporary files", 0, 1 << 20, "In MiB.")
+    opening = whole_field("Random opening moves", 0, 10_000, "Only for games other than Palace.")
+    deals = whole_field("Deals", 1, 10**6, "The most that the ladder plays between the same bots.")
+    move_time = number_field("Seconds for a move", 0.001, 86_400)
+    game_time = number_field("Seconds for a round", 0.001, 86_400, "Leave it empty for no limit.")
+    start_time = number_field("Seconds to start", 0.001, 86_400)
+    memory = whole_field("Memory", 1, 1 << 20, "In MiB.")
+    processes = whole_field("Processes", 1, 4096)
+    disk = whole_field("Temporary files", 0, 1 << 20, "In MiB.")
 
     def __init__(self, data: Any, like: Event | None) -> None:
         super().__init__(data, like or Event.first(), generic=False)

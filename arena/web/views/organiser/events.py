@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
 
 from arena.web.events import create_event, delete_event
 from arena.web.models import Event, Site
@@ -17,13 +16,12 @@ def new(request: MemberRequest) -> HttpResponse:
     name, zone = request.GET.get("like", request.events[-1].name), Site.get().time_zone
     like = get_object_or_404(Event, name=name) if name else None
     form = NewEventForm(request.POST or None, like)
-    with timezone.override(zone):
-        if form.is_valid():
-            with refusals_shown(form):
-                settings, row = form.settings(zone), form.row([*ROW])
-                request.event = create_event(form.cleaned_data["name"], settings, like, **row)
-                record(request, f"Made the event {request.event.title}.")
-                return redirect(f"{request.event.path}organiser/")
+    if form.is_valid():
+        with refusals_shown(form):
+            settings, row = form.settings(zone), form.row([*ROW])
+            request.event = create_event(form.cleaned_data["name"], settings, like, **row)
+            record(request, f"Made the event {request.event.title}.")
+            return redirect(f"{request.event.path}organiser/")
     return page(request, "new_event", form=form, like=like)
 
 

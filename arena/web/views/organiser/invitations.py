@@ -26,7 +26,13 @@ from arena.web.class_list import (
 from arena.web.models import Account
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
-from arena.web.views.organiser.common import csv_link, on_disk, page, record
+from arena.web.views.organiser.common import (
+    csv_link,
+    on_disk,
+    page,
+    record,
+    text_field,
+)
 
 _SALT = "roster"
 
@@ -39,13 +45,7 @@ class InviteForm(forms.Form):
         "grades to the right rows, and a Group or Groups column makes teams. When the class "
         "changes, give it again: you are asked before anybody is moved or removed.",
     )
-    names = forms.CharField(
-        label="Or names",
-        required=False,
-        max_length=50_000,
-        widget=forms.Textarea({"rows": 3}),
-        help_text="One on each line.",
-    )
+    names = text_field("Or names", 50_000, "One on each line.", rows=3)
 
 
 def people(request: MemberRequest) -> HttpResponse:

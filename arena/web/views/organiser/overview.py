@@ -5,8 +5,8 @@ import shutil
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
-from arena.errors import UsageError
 from arena.web.application import current_folder
+from arena.web.errors import refusal_of
 from arena.web.event_settings import in_force
 from arena.web.game import require_same_game
 from arena.web.models import Action, Job, Upload
@@ -20,18 +20,13 @@ LISTED = 100
 
 
 def overview(request: MemberRequest) -> HttpResponse:
-    try:
-        require_same_game(request.event.settings)
-        refusal = ""
-    except UsageError as error:
-        refusal = str(error)
     uploads = Upload.objects.filter(team__event=request.event).select_related("team")
     unfinished = request.event.jobs.filter(status__in=Job.UNFINISHED)
     queue = [*uploads.filter(status=Upload.Status.CHECKING), *waiting_uploads(request.event)]
     return page(
         request,
         "overview",
-        refusal=refusal,
+        refusal=refusal_of(require_same_game, request.event.settings),
         mistake=in_force(request.event.folder).mistake,
         health=supervisor.health(request.event),
         free_bytes=shutil.disk_usage(current_folder().root).free,

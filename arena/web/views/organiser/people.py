@@ -4,9 +4,7 @@ from django import forms
 from django.db import transaction
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
 
-from arena.web import board
 from arena.web.downloads import download_source
 from arena.web.event_settings import change_settings, time_setting
 from arena.web.models import Site, Upload
@@ -38,8 +36,7 @@ def team_page(request: MemberRequest, team_id: int, **given: object) -> HttpResp
 def extend(request: MemberRequest, team_id: int) -> HttpResponse:
     team, zone = get_object_or_404(request.event.teams, pk=team_id), Site.get().time_zone
     form, deadline = ExtensionForm(request.POST), request.event.deadline
-    with timezone.override(zone):
-        until = form.cleaned_data["extension"] if form.is_valid() else None
+    until = form.cleaned_data["extension"] if form.is_valid() else None
     if until and not (deadline and until > deadline):
         form.add_error("extension", "Give a time after the deadline, which is under Settings.")
     if form.errors:
@@ -72,8 +69,7 @@ def rule(request: MemberRequest, team_id: int) -> HttpResponse:
 
 def upload(request: MemberRequest, upload_id: int) -> HttpResponse:
     found = get_object_or_404(Upload, pk=upload_id, team__event=request.event)
-    report = board.View(request.event, request.user).report(found)
-    return page(request, "upload", upload=found, report=report)
+    return page(request, "upload", upload=found, report=request.board.report(found))
 
 
 def source(request: MemberRequest, upload_id: int) -> HttpResponseBase:

@@ -21,7 +21,7 @@ from arena.web.names import MAX_NAME, as_written
 from arena.web.pages import number_in
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
-from arena.web.views.organiser.common import page, record
+from arena.web.views.organiser.common import page, record, text_field
 
 
 class DetailsForm(forms.Form):
@@ -31,20 +31,14 @@ class DetailsForm(forms.Form):
         help_text="They log in with it. A bot that has it too is renamed and rated anew, unless "
         "its event has ended or is graded.",
     )
-    full_name = forms.CharField(label="Full name", max_length=200, required=False)
-    ids = forms.CharField(
-        label="Ids",
-        max_length=2000,
-        required=False,
-        help_text="Student number, login, e-mail address: whatever your gradebook has, with commas "
+    full_name = text_field("Full name", 200)
+    ids = text_field(
+        "Ids",
+        2000,
+        "Student number, login, e-mail address: whatever your gradebook has, with commas "
         "between them.",
     )
-    group = forms.CharField(
-        label="Group",
-        max_length=200,
-        required=False,
-        help_text="Their team in the events that you make from now on.",
-    )
+    group = text_field("Group", 200, "Their team in the events that you make from now on.")
 
     def clean_ids(self) -> list[str]:
         ids = re.split(r"[,;]", as_written(self.cleaned_data["ids"]))

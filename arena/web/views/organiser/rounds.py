@@ -1,10 +1,8 @@
 """The final and grading rounds, which the worker plays, and the downloads that come of them."""
 
-import io
 import os
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from django import forms
 from django.db import transaction
@@ -17,13 +15,23 @@ from arena.files import file_stem
 from arena.settings import load_settings
 from arena.standings.podium import finals, read_final
 from arena.store import GRADE
+from arena.submissions.archives import zipped
 from arena.submissions.manifest import MAX_NAME
 from arena.web.downloads import download
 from arena.web.marks import Round, open_stage
 from arena.web.models import Account, Action, Event, Job
 from arena.web.roles import MemberRequest
 from arena.web.views.joining import refusals_shown
-from arena.web.views.organiser.common import csv_link, on_disk, page, record
+from arena.web.views.organiser.common import (
+    baselines_field,
+    csv_link,
+    number_field,
+    on_disk,
+    page,
+    record,
+    text_field,
+    whole_field,
+)
 from arena.web.wording import for_the_site
 from arena.web.worker import supervisor
 from arena.workflows.setup import shipped_bots
@@ -32,9 +40,7 @@ from arena.workflows.setup import shipped_bots
 class _RoundForm(forms.Form):
     """Its fields have the names of arena.toml's settings. An empty one leaves it to that file."""
 
-    finish_in = forms.CharField(
-        label="Time limit", required=False, max_length=40, help_text="Optional, such as 20m or 2h."
-    )
+    finish_in = text_field("Time limit", 40, "Optional, such as 20m or 2h.")
 
     def __init__(self, event: Event, data: Any, prefix: str) -> None:
         super().__init__(data, prefix=prefix)
@@ -60,58 +66,39 @@ class GradingForm(_RoundForm):
         initial=GRADE,
         help_text="A new name deals afresh. The latest one takes in late and changed bots.",
     )
-    against = forms.MultipleChoiceField(
-        label="Baselines",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
     regrade = forms.BooleanField(
         label="Take late and changed bots into an earlier round",
         required=False,
         help_text="Otherwise a round that a later one has followed keeps the bots that it had.",
     )
-    deals = forms.IntegerField(
-        label="Deals",
-        required=False,
-        min_value=1,
-        max_value=10**6,
-        help_text="Optional. The usual 1,000 give a score to about 2 points either way.",
+    deals = whole_field(
+        "Deals", 1, 10**6, "Optional. The usual 1,000 give a score to about 2 points either way."
     )
-    field_order = ("stage", "against", "deals", "finish_in")
 
     def __init__(self, event: Event, data: Any, prefix: str) -> None:
         super().__init__(event, data, prefix)
-        against, settings = self.fields["against"], event.settings
-        assert isinstance(against, forms.ChoiceField)
-        against.choices = [(name, name) for name in shipped_bots(settings.generic)]
-        usual = ", ".join(Path(name).stem for name in settings.baselines)
-        against.help_text = f"With none: those of the earlier round, or else {usual}."
+        usual = ", ".join(Path(name).stem for name in event.settings.baselines)
+        self.fields["against"] = baselines_field(
+            {name: name for name in shipped_bots(event.settings.generic)},
+            f"With none: those of the earlier round, or else {usual}.",
+        )
+        self.order_fields(["stage", "against", "deals", "finish_in"])
 
 
 class GradebookForm(forms.Form):
     file = forms.FileField(label="Your gradebook", help_text="As CSV, from your course system.")
-    column = forms.CharField(
-        label="Column",
-        required=False,
-        max_length=200,
-        help_text="The heading of the column to fill, or part of it, if there are several.",
+    column = text_field(
+        "Column", 200, "The heading of the column to fill, or part of it, if there are several."
     )
-    points = forms.FloatField(
-        label="Points",
-        required=False,
-        min_value=0.01,
-        max_value=10**6,
-        help_text="What the marks are out of, if the file does not say.",
+    points = number_field(
+        "Points", 0.01, 10**6, "What the marks are out of, if the file does not say."
     )
 
 
 class MarkForm(forms.Form):
     student = forms.ModelChoiceField(Account.objects.order_by("key"), label="Student")
-    mark = forms.CharField(
-        label="Mark",
-        required=False,
-        max_length=20,
-        help_text="Points, or a word such as EX. Leave it empty to go back to the score's mark.",
+    mark = text_field(
+        "Mark", 20, "Points, or a word such as EX. Leave it empty to go back to the score's mark."
     )
 
 
@@ -203,11 +190,9 @@ def grades(request: MemberRequest, job_id: int) -> HttpResponse:
 
 def feedback(request: MemberRequest, job_id: int) -> HttpResponse:
     _, name = _graded(request, job_id)
-    archive, top = io.BytesIO(), file_stem(name)
-    with open_stage(request.event, name) as stage, ZipFile(archive, "w") as packed:
-        for file, content in Round(request.event, stage).feedback().items():
-            packed.writestr(f"{top}/{file}", content)
-    return download(archive.getvalue(), f"{top}-feedback.zip")
+    with open_stage(request.event, name) as stage:
+        pages, top = Round(request.event, stage).feedback(), file_stem(name)
+    return download(zipped(pages, top, compress=False), f"{top}-feedback.zip")
 
 
 def gradebook(request: MemberRequest, job_id: int) -> HttpResponse:

@@ -76,11 +76,10 @@ def freeze(request: MemberRequest) -> HttpResponse:
         event.update(frozen_at=None)
         record(request, "Lifted the freeze of the leaderboard.")
     elif event.get().frozen_at is None:  # or a second click would show a later board
-        with timezone.override(Site.get().time_zone):
-            if not form.is_valid():
-                return _page(request, freeze_form=form)
+        if not form.is_valid():
+            return _page(request, freeze_form=form)
         event.update(frozen_at=(moment := form.cleaned_data["moment"]))
-        record(request, f"Froze the leaderboard from {time_text(moment, Site.get().time_zone)}.")
+        record(request, f"Froze the leaderboard from {time_text(moment)}.")
     return redirect("settings")
 
 

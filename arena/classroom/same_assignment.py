@@ -33,6 +33,7 @@ def next_assignment(name: str = "hw2") -> str:
 
 
 def _named_otherwise(reading: Reading, senders: list[Sender], before: list[str]) -> str | None:
+    # The sign is Blackboard's name, the number in Brightspace or Gradescope, or the clones' prefix.
     now, attempts = reading.assignment, reading.attempts.values()
     if not (now and before) or now.intersection(before):
         return None

@@ -1,7 +1,8 @@
 """Expands the macros of a bot in C or C++, which could otherwise hide a copy.
 
 A real preprocessor would read any file that a hand-in names, and needs a compiler. This one knows
-only the bot's own files, and keeps every token on its line.
+only the bot's own files, and keeps every token on its line. It follows #ifdef, #ifndef, #if 0 and
+#if 1, and otherwise takes the last definition.
 """
 
 import posixpath

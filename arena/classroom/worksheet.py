@@ -52,6 +52,7 @@ class Worksheet:
 
     def _at(self, time: str, attempt: KeptAttempt, attempts: list[KeptAttempt]) -> KeptAttempt:
         """Old files that come back in the newest download, with the newest time, count afresh."""
+        # Unless another attempt came between, files that are handed in again keep their first time.
         for same in attempts:
             if same.digest == attempt.digest and time in same.times:
                 return same

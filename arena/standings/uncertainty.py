@@ -67,6 +67,7 @@ def interval_errors(degrees: float) -> float:
 
 def rank_errors(bots: int, degrees: float = math.inf) -> float:
     """Raised by Šidák's rule, so that a bot's comparisons with all the others hold at once."""
+    # The rule errs on the safe side, and needs no simulation.
     return _student(_RANK_CONFIDENCE ** (1 / max(bots - 1, 1)), degrees)
 
 

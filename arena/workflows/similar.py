@@ -104,6 +104,7 @@ def find_similar(
         raise UsageError(unknown("bot", only, sorted(set(names))))
 
     sizes = [len(found) for found in (hand_ins, *others)]
+    # The game's file is only read, and never run.
     ignore = [*ignore, *filter(None, [settings.game_file])]
     source = SourceComparison(_read_sources(bots, ignore, reporter), sizes)
     if source.has_common_code:

@@ -7,7 +7,7 @@ import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 
-# What a fork server imports once, for all its bots.
+# What a fork server imports once, for all its bots. Python seeds `random` anew in each copy.
 USUAL = (
     "bisect collections.abc copy dataclasses enum functools heapq itertools json math operator "
     "random re time typing arena.bot"

@@ -5,7 +5,7 @@ seccomp filter shows the keeper each call by which a program could have such a s
 itself, and a signal that none of them explains came from outside.
 
 Once a program has sent a signal to a whole process group, or to any process under bubblewrap, that
-signal always counts as its own.
+signal always counts as its own. What a program prints, and its exit status, prove nothing.
 """
 
 import errno

@@ -41,6 +41,7 @@ FOR_BOTS = "arena/builds/python_kit/compiled"
 HOT_MODULES = [
     *ENGINE,
     "arena/games/course.py",
+    "arena/games/replay.py",
     "arena/games/state.py",
     "arena/other_games/state.py",
     "arena/palace/adapter/state.py",
@@ -60,12 +61,14 @@ HOT_MODULES = [
 # which the processor must find again after the bot has run. A name that is not found does no harm.
 EVERY_TURN = (
     r"CPyDef_\w+___(?:_play_round|choose|turn|turn_line|ask|_next_measurement|exchange|apply|_lay|_settle"
-    r"|_with|_use_power|_pass_turn_on|_next|_begin_turn|_turn_moves|fitting_plays|_pick_up)"
+    r"|_play|_use_power|_pass_turn_on|_next|_begin_turn|_offer_turn|plays_from|spread|_pick_up)"
     r"|CPyPy_\w+___choose|CPyArg_ParseStackAndKeywordsOneArg|CPyTagged_StealAsObject"
     r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
 )
 # Tight loops, which spend most of their time on calls to mypyc's helpers unless those are inlined.
-INLINING = r"CPyDef_\w+___(?:observe|note|fitting_plays|_with)"
+INLINING = r"CPyDef_\w+___(?:observe|note|plays_from|Round___apply)"
+# What only an error or a huge number leads to. Inlined, it would be most of those loops' code.
+ON_ERRORS = r"CPy_(?:AddTraceback|TypeError\w*|AttributeError|DecRef)|CPyTagged_(?:FromInt64|\w+_)"
 C_MODULES = """
 import sys
 from setuptools import Extension
@@ -90,9 +93,12 @@ if sys.platform == "linux":
     hot = "__attribute__((hot)) "
     start = r"(?m)^(?=(?!static)\w[^(\n]*\b(?:%s)\()"  # of a function with such a name
     wanted = start % r"{EVERY_TURN}"
-    helpers = re.findall(wanted + ".*;$", Path(include_dir(), "CPy.h").read_text())
+    header = Path(include_dir(), "CPy.h").read_text()
+    helpers = [hot + line for line in re.findall(wanted + ".*;$", header)]
+    for line in re.findall(start % r"{ON_ERRORS}" + ".*;$", header):
+        helpers.append("__attribute__((cold, noinline)) " + line)
     for source in Path("build").rglob("__native*.c"):
-        lines = ['#include "CPy.h"', *(hot + line for line in helpers)]
+        lines = ['#include "CPy.h"', *helpers]
         text = re.sub(wanted, hot, source.read_text())
         text = re.sub(start % r"{INLINING}", "__attribute__((flatten)) ", text)
         source.write_text("\n".join([*lines, text]))

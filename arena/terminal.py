@@ -11,7 +11,8 @@ from threading import Thread
 
 from arena.builds import Program
 from arena.games import Ruleset
-from arena.games.course import play_game, replay
+from arena.games.course import play_game
+from arena.games.replay import replay
 from arena.games.screen import Screen
 from arena.games.state import Player
 from arena.games.words import result_text, seat_names

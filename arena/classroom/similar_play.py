@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.games import Ruleset
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.records import GameRecord
 from arena.store import Lineup, Results, StoredBatch
 from arena.store.model import game_id

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.records import Difference
 from arena.scheduling.review import BOT, Played, Takeover
 from arena.store import StoredGame, TournamentConfig
@@ -60,7 +60,7 @@ def _example(
     rules, state, turns = config.rules, config.rules.new_game(), 0
     decisions = (seat for _, moves in replay(state, coached.record, "") for seat, _ in moves)
     for seat in decisions:
-        turns += seat == first.seat and len(state.legal) > 1
+        turns += seat == first.seat and state.choices > 1
         if (state.round_number, len(state.moves)) == (first.round, first.move):
             break
     position, moves = rules.presenter().decision(state)

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from arena.games.state import GameState, Moves, Player
+from arena.games.replay import RoundReplay
+from arena.games.state import GameState, Player
 from arena.records import Fault, GameRecord
 
 State = TypeVar("State", bound=GameState)
@@ -77,9 +78,13 @@ class Presenter(ABC, Generic[State]):
     def deal(self, state: State) -> dict[str, Any]:
         """How the round began, for an export."""
 
-    def moves(self, moves: Moves) -> list[tuple[int, Any]]:
-        """For an export: as they were when they were made, though the game may change them."""
-        return list(moves)
+    @abstractmethod
+    def own_moves(self, moves: RoundReplay) -> list[list[Any]]:
+        """Each as `[seat, move]`, in plain JSON values that share nothing with the game."""
+
+    def moves(self, moves: RoundReplay) -> list[Any]:
+        """The same, only to be written as JSON. A game may have a quicker way to that."""
+        return self.own_moves(moves)
 
     @abstractmethod
     def row(self, state: State, move: Any, index: int) -> tuple[object, ...]:

@@ -1,13 +1,9 @@
 """One game under way, and whoever may sit at it."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
 from typing import Any, Protocol
 
 from arena.records import RoundRecord
-
-# Each seat and its move, just before the move is made.
-Moves = Iterator[tuple[int, Any]]
 
 
 class GameState:
@@ -16,7 +12,7 @@ class GameState:
         while not state.places:
             state.deal(rules.shuffle(key, state.round_number + 1))
             state.begin()
-            while state.legal:
+            while state.choices:
                 state.apply(choose(state))
             state.end_round()
 
@@ -27,10 +23,18 @@ class GameState:
         self.forfeit_move = forfeit_move  # stands for a forfeit among the moves of a replay
         self.round_number = 0  # from 1, once dealt
         self.seat = 0  # the one that is to move
-        self.legal: list[Any] = []  # its moves, as JSON values; none once the round is over
+        self.choices = 0  # how many legal moves it has; none once the round is over
         self.places: list[int] = []  # by seat, 1 for the best; none until the game is over
         self.moves: list[int] = []  # of this round, as they are stored
         self.told: list[int] = []  # by seat, how many events had passed at its last free choice
+
+    @property
+    @abstractmethod
+    def legal(self) -> list[Any]:
+        """Those moves, as JSON values. A game may list them only when it is asked."""
+
+    def move(self, index: int) -> Any:
+        return self.legal[index]
 
     def events_so_far(self) -> int:
         """Of this round, in a game whose messages tell what has happened since the last one."""

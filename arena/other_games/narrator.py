@@ -53,7 +53,7 @@ class Narrator:
             if self._for_page:  # where @1 would stand for a name
                 words = words.replace("@", "@\u200b")
             how = "" if state.drawn < 0 else " (at random)"
-            line = f"{name}: {words}{' (forced)' if state.choices == 1 else how}"
+            line = f"{name}: {words}{' (forced)' if state.listed == 1 else how}"
         state.apply(index)
         return self._step(seat, line, self._is_public or index == FORFEITED, index == FORFEITED)
 

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from arena.games.course import replay
 from arena.games.presenter import Offer, Presenter, Sheet
-from arena.games.state import Moves, Player
+from arena.games.replay import RoundReplay, replay
+from arena.games.state import Player
 from arena.other_games.narrator import Narrator, Step, json_text, move_words, view_text
 from arena.other_games.ruleset import OtherGame
 from arena.other_games.state import OtherState
@@ -114,13 +114,13 @@ class OtherPresenter(Presenter[OtherState]):
     def deal(self, state: OtherState) -> dict[str, Any]:
         return {"seed": state.deck.hex()}
 
-    def moves(self, moves: Moves) -> list[tuple[int, Any]]:
-        return [(seat, json.loads(json.dumps(move))) for seat, move in moves]
+    def own_moves(self, moves: RoundReplay) -> list[list[Any]]:
+        return [[seat, _like_tuples(json.loads(json.dumps(move)))] for seat, move in moves]
 
     def row(self, state: OtherState, move: Any, index: int) -> tuple[object, ...]:
         chosen = index if index == FORFEITED else max(index, state.drawn)
         played, view = state.as_json(move, "legal"), state.view(state.seat)
-        return state.choices, chosen, int(state.drawn >= 0), played, view
+        return state.listed, chosen, int(state.drawn >= 0), played, view
 
     def _told(
         self, game: GameRecord, game_id: str, names: Sequence[str], for_page: bool = False
@@ -129,3 +129,19 @@ class OtherPresenter(Presenter[OtherState]):
         narrator = Narrator(self.rules, record.deck, names, lambda: game.faults, for_page)
         yield narrator.first
         yield from map(narrator.after, record.moves)
+
+
+class _Array(list[Any]):
+    """A list in JSON, which may be a tuple in a game's own moves. It equals both."""
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == (list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _like_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _like_tuples(inner) for key, inner in value.items()}
+    return _Array(map(_like_tuples, value)) if isinstance(value, list) else value

@@ -42,10 +42,15 @@ class OtherState(GameState):
         self._game: Any = None
         self.deck = b""
         self.made: list[int] = []  # indexes into the game's own list
-        self.choices = 0  # the length of that list
+        self.listed = 0  # the length of that list
+        self._legal: list[Any] = []
         self.drawn = -1  # the index of the next move there, if it is made at random
         self.forfeited: list[int] = []
         self._checksum = 0
+
+    @property
+    def legal(self) -> list[Any]:
+        return self._legal
 
     def can_deal(self, record: RoundRecord) -> bool:
         return len(record.deck) == SEED_BYTES and record.first == 0
@@ -62,7 +67,7 @@ class OtherState(GameState):
         if index == FORFEITED:
             self.forfeited.append(self.seat)
             if self._is_walkover():
-                self.legal = []
+                self._legal, self.choices = [], 0
                 return
         else:
             index = max(index, self.drawn)
@@ -156,8 +161,9 @@ class OtherState(GameState):
             raise self.error("legal", f"legal must be a list, not {type(legal).__name__}.")
         if not 0 <= seat < self._seats:
             raise self.error("seat", f"seat must be from 0 to {self._seats - 1}, not {seat}.")
-        self.seat, self.legal, self.drawn = seat, list(legal), -1
-        self.choices, made = len(self.legal), len(self.made)
+        self.seat, self._legal, self.drawn = seat, list(legal), -1
+        self.choices = self.listed = len(self._legal)
+        made = len(self.made)
         if self.choices and made >= self._most_moves:
             raise self.error(
                 "apply",
@@ -167,7 +173,7 @@ class OtherState(GameState):
         if self.choices and (made < self._opening or seat in self.forfeited):
             noise = sha256(b"move %d %b" % (made, self.deck)).digest()
             self.drawn = int.from_bytes(noise[:7], "little") % self.choices
-            self.legal = [self.legal[self.drawn]]
+            self._legal, self.choices = [self._legal[self.drawn]], 1
 
     def _own_places(self) -> list[int]:
         try:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations, permutations
 from typing import Final
 
-from arena.palace.cards import LOWEST, RANKS, TABLE_CARDS, in_order
-from arena.palace.moves import COUNTS, MAX_ALIKE, MAX_DRAW, Move
-from arena.palace.native import i64
+from arena.palace.cards import LOWEST, RANKS, TABLE_CARDS, spread, tally
+from arena.palace.moves import COUNTS, MAX_ALIKE, MAX_DRAW, PLAYS, Move
 from arena.palace.round import Round
 
 FIRST_FLIP: Final = len(RANKS) * MAX_ALIKE  # the plays come first, by rank and then by count
@@ -20,7 +19,7 @@ _PLACES = range(MAX_DRAW + TABLE_CARDS)
 _SORTED_ROWS = list(combinations(_PLACES, TABLE_CARDS))
 _ROWS = [*_SORTED_ROWS, *sorted({*permutations(_PLACES, TABLE_CARDS)} - {*_SORTED_ROWS})]
 _ARRANGEMENTS: Final = {row: number for number, row in enumerate(_ROWS, FIRST_ARRANGEMENT)}
-_PLAY_OFFSET: Final = LOWEST * MAX_ALIKE + 1
+_PLAYS: Final = tuple((play.rank - LOWEST) * MAX_ALIKE + play.count - 1 for play in PLAYS)
 
 ACTION_COUNT: Final = FIRST_ARRANGEMENT + len(_ROWS)
 
@@ -28,9 +27,12 @@ ACTION_COUNT: Final = FIRST_ARRANGEMENT + len(_ROWS)
 def legal_actions(state: Round) -> list[int]:
     """The number of each move in `state.legal`, in that order."""
     if state.phase == "arrange":
-        cards = in_order(state.hands[state.seat] + state.face_up[state.seat])
+        cards = bytes(spread(state.held[state.seat].cards + tally(state.face_up[state.seat])))
         return [_arrangement(cards, move["face_up"]) for move in state.legal]
-    return [_action(move) for move in state.legal]
+    actions: list[int] = state.plays_from(_PLAYS)
+    for move in state.other_moves:
+        actions.append(_action(move))
+    return actions
 
 
 def action_mask(actions: list[int]) -> bytearray:
@@ -41,12 +43,12 @@ def action_mask(actions: list[int]) -> bytearray:
 
 
 def _action(move: Move) -> int:
-    index: i64 = move._play_index
-    if index:
-        return index // COUNTS * MAX_ALIKE + index % COUNTS - _PLAY_OFFSET
-    if move.action == "pickup":
+    action = move.action
+    if action == "pickup":
         return PICKUP
-    return FIRST_FLIP + int(move["index"]) if move.action == "flip" else PASS
+    if action == "play":
+        return _PLAYS[move.rank * COUNTS + move.count]
+    return FIRST_FLIP + int(move["index"]) if action == "flip" else PASS
 
 
 def _arrangement(cards: bytes, row: Sequence[int]) -> int:

@@ -1,6 +1,13 @@
-"""A card is its rank, and a row of cards is `bytes`: immutable, so states can share it."""
+"""A card is its rank, and a row of cards is `bytes`: immutable, so states can share it.
+
+Where their order does not matter, cards are a *tally*: one integer with four bits for each rank,
+which say how many there are. Tallies fit in a machine word, and add and subtract in one step. So
+the compiled engine can make a move without making an object.
+"""
 
 from typing import Final
+
+from arena.palace.native import i64
 
 LOWEST: Final = 2
 ACE: Final = 14
@@ -8,6 +15,11 @@ JOKER: Final = 15
 RANKS = range(LOWEST, JOKER + 1)
 TABLE_CARDS: Final = 3  # face up, and as many face down
 FOUR: Final = 4  # this many alike burn the pile
+RANK_COUNT: Final = JOKER + 1 - LOWEST
+BITS: Final = 4  # for each rank of a tally, from the 2 up
+ONE_RANK: Final = (1 << BITS) - 1
+_ONE_OF_EACH: Final = 0x11_1111_1111_1111
+_EVERY_OTHER_RANK: Final = 0x0F_0F0F_0F0F_0F0F
 
 _PICTURES = {11: "jack", 12: "queen", 13: "king", ACE: "ace"}
 _BY_NAME = {
@@ -24,6 +36,46 @@ def full_deck(decks: int, jokers: bool) -> bytes:
 
 def in_order(cards: bytes) -> bytes:
     return bytes(sorted(cards))
+
+
+def alike(rank: i64, count: i64) -> i64:
+    """The tally of `count` cards of one rank."""
+    return count << BITS * (rank - LOWEST)
+
+
+def tally(cards: bytes) -> i64:
+    total: i64 = 0
+    for rank in cards:
+        total += alike(rank, 1)
+    return total
+
+
+def count_of(rank: i64, cards: i64) -> i64:
+    return cards >> BITS * (rank - LOWEST) & ONE_RANK
+
+
+def count_all(cards: i64) -> i64:
+    """With two ranks to each byte, the remainder by 255 is the sum of the bytes."""
+    return ((cards & _EVERY_OTHER_RANK) + (cards >> BITS & _EVERY_OTHER_RANK)) % 255
+
+
+def one_of_each(cards: i64) -> i64:
+    """One card of each rank that the tally has."""
+    return (cards | cards >> 1 | cards >> 2 | cards >> 3) & _ONE_OF_EACH
+
+
+def spread(cards: i64) -> list[int]:
+    """A tally's cards, lowest first."""
+    ranks: list[int] = []
+    rank: i64 = LOWEST
+    while cards:
+        if cards & ONE_RANK:
+            ranks.append(rank)
+            cards -= 1
+        else:
+            cards >>= BITS
+            rank += 1
+    return ranks
 
 
 def rank_label(rank: int) -> str:

@@ -1,60 +1,28 @@
-"""Counting cards from the events that the whole table sees.
-
-A tally says how many cards there are of each rank. It is one integer with four bits for each rank,
-so tallies fit in a machine word, and add and subtract in one step. That matters to a training
-environment, which counts the whole deck at every move.
-"""
+"""Counting cards from the events that the whole table sees."""
 
 from collections.abc import Sequence
 from typing import Final
 
-from arena.palace.cards import JOKER, LOWEST, full_deck
+from arena.palace.cards import alike, count_of, full_deck, tally
 from arena.palace.moves import Event
 from arena.palace.native import i64
 from arena.palace.needs import needs_for
 from arena.palace.rules import Rules
 
-RANK_COUNT: Final = JOKER + 1 - LOWEST
 NOBODY: Final = -1
-_BITS: Final = 4
-_ONE_RANK: Final = (1 << _BITS) - 1
-_ONE_CARD: Final = (0,) * LOWEST + tuple(1 << _BITS * n for n in range(RANK_COUNT))
-
-
-def tally(cards: bytes) -> int:
-    total = 0
-    for card in cards:
-        total += _ONE_CARD[card]
-    return total
-
-
-def write_counts(cards: i64, row: bytearray, at: i64) -> None:
-    """Writes a tally's counts, from the 2 to the joker, over zeros."""
-    while cards:
-        row[at] = cards & _ONE_RANK
-        cards >>= _BITS
-        at += 1
-
-
-def spread(cards: int) -> bytes:
-    """A tally's cards, lowest first."""
-    counts = bytearray(RANK_COUNT)
-    write_counts(cards, counts, 0)
-    return b"".join([bytes([rank]) * n for rank, n in enumerate(counts, LOWEST) if n])
 
 
 def _without(cards: i64, rank: i64, count: i64) -> i64:
     """Less `count` cards of a rank, or as many as there are."""
-    shift = _BITS * (rank - LOWEST)
-    return cards - (min(count, cards >> shift & _ONE_RANK) << shift)
+    return cards - alike(rank, min(count, count_of(rank, cards)))
 
 
 class SeatCount:
     """Tallies of one seat's cards. Compiled code reads them far sooner here than from lists."""
 
     def __init__(self) -> None:
-        self.face_up = 0
-        self.in_hand = 0  # at least these
+        self.face_up: i64 = 0
+        self.in_hand: i64 = 0  # at least these
 
 
 class CardCount:
@@ -62,14 +30,14 @@ class CardCount:
 
     def __init__(self, rules: Rules, dealt_face_up: Sequence[bytes]) -> None:
         self._rules = rules
-        self._deck = tally(full_deck(1, rules.jokers)) * rules.decks
+        self._deck: i64 = tally(full_deck(1, rules.jokers)) * rules.decks
         self._power = needs_for(rules).power
         self._open_rank = 0  # of a play that `player` may add to
         self._seats_out: list[int] = []
         self.seats = [SeatCount() for _ in dealt_face_up]
         for seat, row in enumerate(dealt_face_up):
             self.seats[seat].face_up = tally(row)
-        self.gone = 0  # a tally of those seen to leave the game
+        self.gone: i64 = 0  # a tally of those seen to leave the game
         self.gone_out: list[int] = []  # sides, in order
         self.forfeited: list[int] = []
         self.player = NOBODY  # the latest seat to lay or flip a card
@@ -88,7 +56,7 @@ class CardCount:
                 self._note_other(action, event.get("seat", 0), event)
                 self._open_rank = 0
 
-    def unseen(self, seat: int, hand: int, pile: int) -> int:
+    def unseen(self, seat: i64, hand: i64, pile: i64) -> i64:
         """The cards that `seat` cannot place, those that left unseen with a forfeit included."""
         cards = self._deck - hand - pile - self.gone + self.seats[seat].in_hand
         for known in self.seats:

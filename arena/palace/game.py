@@ -39,7 +39,7 @@ class Game(Playout):
         if not -self.rules.seats <= seat < self.rules.seats:
             raise IndexError(f"There is no seat {seat}. Choose from 0 to {self.rules.seats - 1}.")
         state = self._round
-        is_forced = seat == state.seat and len(state.legal) == 1
+        is_forced = seat == state.seat and state.choices == 1
         return seat_view(state, seat, len(state.events) if is_forced else self._seen[seat])
 
     def copy(self) -> "Game":

@@ -5,16 +5,16 @@ from random import Random
 from typing import Any
 
 from arena.palace.actions import action_mask, legal_actions
-from arena.palace.cards import in_order
-from arena.palace.counting import CardCount, spread, tally
+from arena.palace.cards import count_all, spread, tally
+from arena.palace.counting import CardCount
 from arena.palace.deal import deal_out, shuffle
 from arena.palace.game import Game, resume_game
+from arena.palace.needs import needs_for
 from arena.palace.observation import OBSERVATION_SIZE, observe
-from arena.palace.position import arrangements
-from arena.palace.round import Round
+from arena.palace.position import Hand, arrangements
+from arena.palace.round import Round, dealt_round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
-from arena.palace.view import HIDDEN
 
 _HOLDINGS = ("hand_count", "face_up", "face_down_count")
 
@@ -28,7 +28,7 @@ class Memory:
         self._rules = Rules()
         self._board = Scoreboard(self._rules)
         self._count: CardCount | None = None
-        self._known: Round | None = None  # the latest turn, with blanks for hidden cards
+        self._known: Round | None = None  # the latest turn, without the hidden cards
         self._unseen: list[int] | None = None  # worked out at a turn's first guess
 
     @property
@@ -64,13 +64,13 @@ class Memory:
         known, count = self._latest()
         state = known.copy()
         if self._unseen is None:
-            hand, pile = tally(state.hands[state.seat]), tally(state.pile)
-            self._unseen = list(spread(count.unseen(state.seat, hand, pile)))
+            hand = state.held[state.seat].cards
+            self._unseen = spread(count.unseen(state.seat, hand, state.piled))
         shuffle(self._unseen, rng)
         cards = bytes(self._unseen)
-        for seat, held in enumerate(known.hands):
-            if missing := held.count(HIDDEN):
-                state.hands[seat] = in_order(held[missing:] + cards[:missing])
+        for seat, held in enumerate(state.held):
+            missing = held.size - count_all(held.cards)
+            held.cards += tally(cards[:missing])
             dealt = missing + len(state.face_down[seat])
             state.face_down[seat], cards = cards[missing:dealt], cards[dealt:]
         state.draw = cards[: len(state.draw)]
@@ -100,16 +100,17 @@ class Memory:
 
     def _visible_state(self, turn: Mapping[str, Any], count: CardCount) -> Round:
         players, need = turn["players"], turn["need"]
-        state = Round(self._rules, deal_out(self._rules, b"", self._board.first))
-        state.hands = [
-            spread(known.in_hand).rjust(player["hand_count"], bytes([HIDDEN]))
+        state = dealt_round(needs_for(self._rules), deal_out(self._rules, b"", self._board.first))
+        state.held = [
+            Hand(known.in_hand, player["hand_count"])
             for known, player in zip(count.seats, players, strict=True)
         ]
-        state.hands[turn["seat"]] = bytes(turn["hand"])
+        state.held[turn["seat"]] = Hand(tally(bytes(turn["hand"])), len(turn["hand"]))
         state.face_up = [bytes(player["face_up"]) for player in players]
         state.face_down = [bytes(player["face_down_count"]) for player in players]
         state.playing = [any(player[part] for part in _HOLDINGS) for player in players]
-        state.draw, state.pile = bytes(turn["draw_count"]), bytes(turn["pile"])
+        state.draw, state.pile = bytes(turn["draw_count"]), list(turn["pile"])
+        state.piled = tally(bytes(state.pile))
         state.need = state.needs.between(need["min"], need["max"], need["count"])
         state.direction, state.descending = turn["direction"], turn["descending"]
         state.quiet, state.events = turn["quiet"], list(turn["events"])
@@ -134,5 +135,5 @@ def _guess_arrangements(state: Round, rng: Random) -> None:
     """The seats before this one have chosen their face-up cards in secret."""
     for seat in range(state.seat):
         if state.playing[seat]:
-            choices = arrangements(state.rules, state.hands[seat], state.face_up[seat])
+            choices = arrangements(state.rules, state.held[seat].cards, state.face_up[seat])
             state.arranged[seat] = bytes(rng.choice(choices)["face_up"])

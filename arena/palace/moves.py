@@ -17,14 +17,14 @@ class Move(dict[str, Any]):
     It refuses changes, so that games can share it and it can key a dict.
     """
 
-    __slots__ = ("_play_index", "action", "count", "rank")
+    __slots__ = ("_flat", "action", "count", "rank")
 
     def __init__(self, fields: dict[str, Any]) -> None:
         super().__init__(fields)
         self.action: str = fields["action"]
         self.rank: int = fields.get("rank", 0)
         self.count: int = fields.get("count", 0)
-        self._play_index = self.rank * COUNTS + self.count  # in PLAYS
+        self._flat = None if "face_up" in fields else dict(fields)  # quick to copy
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("A Move cannot be changed. Copy it with dict().")

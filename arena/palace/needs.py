@@ -1,36 +1,51 @@
 """What the pile needs and which ranks fit it, worked out once for a set of rules."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
-from arena.palace.cards import ACE, FOUR, JOKER, LOWEST
+from arena.palace.cards import ACE, FOUR, JOKER, LOWEST, ONE_RANK, RANKS, alike, one_of_each
+from arena.palace.native import i64
 from arena.palace.rules import Rules
 from arena.palace.settings import WILD_POWERS
 
 NEVER = 99  # more cards than anybody holds
-_NOTHING_FITS = bytes([NEVER]) * (JOKER + 1)
 
 
 class Need:
     """`fewest[rank]` is how many cards of that rank it takes to fit."""
 
-    __slots__ = ("count", "fewest", "max", "min", "shown")
+    __slots__ = ("_fitting", "_only_together", "count", "fewest", "max", "min", "shown")
 
     def __init__(self, low: int, high: int, count: int, fewest: bytes) -> None:
-        self.min = low
-        self.max = high
-        self.count = count
+        self.min: i64 = low
+        self.max: i64 = high
+        self.count: i64 = count
         self.fewest = fewest
         self.shown = {"min": low, "max": high, "count": count}
+        self._fitting: i64 = sum(alike(r, ONE_RANK) for r in RANKS if fewest[r] != NEVER)
+        self._only_together: i64 = sum(alike(r, 1) for r in RANKS if fewest[r] > 1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Need, (self.min, self.max, self.count, self.fewest)
+
+    def plays(self, cards: i64) -> i64:
+        """A tally of the plays of these cards that fit: one for each count from `fewest` up."""
+        cards &= self._fitting
+        count = self.count
+        while count > 1:
+            cards -= one_of_each(cards) & self._only_together
+            count -= 1
+        return cards
 
 
 class TurnRules:
     """The settings that every turn looks at. Compiled code reads them far faster here."""
 
     def __init__(self, rules: Rules) -> None:
-        self.seats = rules.seats
-        self.sides = rules.sides
-        self.draw_to = rules.draw_to
-        self.stall_limit = rules.stall_limit
+        self.seats: i64 = rules.seats
+        self.sides: i64 = rules.sides
+        self.draw_to: i64 = rules.draw_to
+        self.stall_limit: i64 = rules.stall_limit
         self.four_in_one_play = rules.four_burns == "played"
         self.four_through_invisible = rules.four_through_invisible
         self.voluntary_pickup = rules.voluntary_pickup
@@ -44,7 +59,7 @@ class Needs:
     """Tables by rank. `power` is "" for a plain card and "joker" for a joker."""
 
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self.all_rules = rules
         self.rules = TurnRules(rules)
         self._known: dict[tuple[int, int, int], Need] = {}
         ranks = range(JOKER + 1)
@@ -61,7 +76,7 @@ class Needs:
         return tuple(self.between(low, high, played) for played in range(FOUR))
 
     def between(self, low: int, high: int, played: int) -> Need:
-        count = 1 if self._rules.match_count == "off" else max(played, 1)
+        count = 1 if self.all_rules.match_count == "off" else max(played, 1)
         key = (low, high, count)
         if key not in self._known:
             fewest = bytes(self._fewest(rank, low, high, count) for rank in range(JOKER + 1))
@@ -71,11 +86,11 @@ class Needs:
     def _fewest(self, rank: int, low: int, high: int, count: int) -> int:
         if not self.wild[rank]:
             return count if low <= rank <= high else NEVER
-        if self._rules.burn_obeys_max and self.power[rank] == "burn" and rank > high:
+        if self.all_rules.burn_obeys_max and self.power[rank] == "burn" and rank > high:
             return NEVER
-        return 1 if self._rules.match_count == "plain" else count
+        return 1 if self.all_rules.match_count == "plain" else count
 
-    def under(self, pile: bytes, count: int) -> Need:
+    def under(self, pile: list[int], count: int) -> Need:
         """The need after an `under` card, which is on top of `pile`."""
         played = pile[-1]
         beneath = next((c for c in pile[::-1] if c != played and not self.see_through[c]), played)
@@ -84,14 +99,15 @@ class Needs:
     def top_card(self, rank: int, descending: bool) -> Need:
         if self.wild[rank]:
             return self.anything
-        if self._rules.top_card == "under":
+        if self.all_rules.top_card == "under":
             return self.at_most[rank - 1][1]
         return (self.at_most if descending else self.at_least)[rank][1]
 
 
-def only_rank(rank: int, count: int) -> bytes:
-    """Like `Need.fewest`, for a seat that follows a `wait` card."""
-    return _NOTHING_FITS[:rank] + bytes([count]) + _NOTHING_FITS[rank + 1 :]
+@cache
+def only_rank(rank: int, count: int) -> Need:
+    """For a seat that may only add to the top card."""
+    return Need(rank, rank, count, bytes(count if r == rank else NEVER for r in range(JOKER + 1)))
 
 
 @lru_cache(maxsize=32)

@@ -7,8 +7,17 @@ so nothing hidden can get in.
 
 from typing import Final, NamedTuple
 
-from arena.palace.cards import ACE, JOKER, LOWEST, TABLE_CARDS, full_deck
-from arena.palace.counting import RANK_COUNT, CardCount, tally, write_counts
+from arena.palace.cards import (
+    ACE,
+    BITS,
+    JOKER,
+    LOWEST,
+    ONE_RANK,
+    RANK_COUNT,
+    TABLE_CARDS,
+    full_deck,
+)
+from arena.palace.counting import CardCount
 from arena.palace.moves import MAX_ALIKE, MAX_SEATS
 from arena.palace.native import i64
 from arena.palace.round import Round
@@ -64,20 +73,20 @@ OBSERVATION_SIZE: Final = sum(field.size for field in FIELDS)
 
 
 def observe(
-    state: Round, seat: int, count: CardCount, scores: list[int], row: bytearray, at: i64
+    state: Round, seat: i64, count: CardCount, scores: list[int], row: bytearray, at: i64
 ) -> None:
     """Writes over the zeros of `row` from `at` on, in the order of `FIELDS`.
 
     `count` has noted all the events of the round so far.
     """
-    if seat == state.seat and state.legal:
+    if seat == state.seat and state.choices:
         row[at + _PHASES[state.phase]] = 1
     at += len(_PHASES)
-    hand, pile = tally(state.hands[seat]), tally(state.pile)
-    write_counts(hand, row, at)
-    write_counts(pile, row, at + RANK_COUNT)
-    write_counts(count.gone, row, at + 2 * RANK_COUNT)
-    write_counts(count.unseen(seat, hand, pile), row, at + 3 * RANK_COUNT)
+    hand, pile = state.held[seat].cards, state.piled
+    _write_counts(hand, row, at)
+    _write_counts(pile, row, at + RANK_COUNT)
+    _write_counts(count.gone, row, at + 2 * RANK_COUNT)
+    _write_counts(count.unseen(seat, hand, pile), row, at + 3 * RANK_COUNT)
     at = _write_top(state.pile, row, at + 4 * RANK_COUNT)
     row[at] = len(state.pile)
     row[at + 1] = len(state.draw)
@@ -88,7 +97,7 @@ def observe(
     row[at + 6] = state.direction < 0
     row[at + 7] = min(state.quiet, MOST)
     at += 8
-    seats, sides = i64(len(state.hands)), i64(state.needs.rules.sides)
+    seats, sides = state.needs.rules.seats, state.needs.rules.sides
     for place in range(seats):
         other = (seat + place * state.direction) % seats
         known, face_up = count.seats[other], state.face_up[other]
@@ -97,18 +106,25 @@ def observe(
         row[at + 2] = other == state.first
         row[at + 3] = other == count.player
         row[at + 4] = min(scores[other], MOST)
-        row[at + 5] = len(state.hands[other])
+        row[at + 5] = state.held[other].size
         row[at + 6] = len(state.face_down[other])
         at += 7
         for index in range(i64(len(face_up))):
             row[at + index] = face_up[index]
         at += TABLE_CARDS
-        write_counts(known.face_up, row, at)
-        write_counts(known.in_hand, row, at + RANK_COUNT)
+        _write_counts(known.face_up, row, at)
+        _write_counts(known.in_hand, row, at + RANK_COUNT)
         at += 2 * RANK_COUNT
 
 
-def _write_top(pile: bytes, row: bytearray, at: int) -> int:
+def _write_counts(cards: i64, row: bytearray, at: i64) -> None:
+    if cards:
+        for place in range(at, at + RANK_COUNT):
+            row[place] = cards & ONE_RANK
+            cards >>= BITS
+
+
+def _write_top(pile: list[int], row: bytearray, at: i64) -> i64:
     """`top_card`, `top_ranks` and `top_run`. Returns where they end."""
     ranks = at + RANK_COUNT
     if len(pile):

@@ -9,7 +9,8 @@ from typing import Any, SupportsIndex
 from arena.palace.deal import deal_out, shuffled_deck
 from arena.palace.moves import Move
 from arena.palace.native import mypyc_attr
-from arena.palace.round import Round
+from arena.palace.needs import needs_for
+from arena.palace.round import Round, dealt_round
 from arena.palace.rules import Rules
 from arena.palace.scoring import Scoreboard
 
@@ -44,7 +45,7 @@ class Playout:
 
     @property
     def over(self) -> bool:
-        return not self._round.legal
+        return not self._round.choices
 
     @property
     def places(self) -> list[int]:
@@ -60,13 +61,13 @@ class Playout:
         """Make the move `legal[index]`."""
         number = index if isinstance(index, int) else integer("index", index)
         state = self._round
-        choices = len(state.legal)
+        choices = state.choices
         if not 0 <= number < choices:
             raise IndexError(f"Move {number} is not an index into the {choices} legal moves.")
         if choices > 1:
             self._seen[state.seat] = len(state.events)
         state.apply(number)
-        if not state.legal:
+        if not state.choices:
             self._board.record(state.places, state.gone_out, state.forfeited)
             if not self._board.places:
                 self._deal()
@@ -74,7 +75,7 @@ class Playout:
     def _deal(self) -> None:
         board = self._board
         deck = shuffled_deck(board.rules, self._key, board.round_number)
-        self._round = Round(board.rules, deal_out(board.rules, deck, board.first))
+        self._round = dealt_round(needs_for(board.rules), deal_out(board.rules, deck, board.first))
         self._round.begin()
         self._seen = [0] * board.rules.seats
 

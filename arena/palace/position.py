@@ -1,113 +1,215 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
-from collections.abc import Iterable
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import Any, Final
 
-from arena.palace.cards import FOUR, TABLE_CARDS, in_order
+from arena.palace.cards import (
+    BITS,
+    FOUR,
+    LOWEST,
+    ONE_RANK,
+    TABLE_CARDS,
+    alike,
+    count_all,
+    in_order,
+    spread,
+    tally,
+)
 from arena.palace.deal import Deal
 from arena.palace.moves import COUNTS, FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
+from arena.palace.native import i64
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
 
 # Compiled code looks an imported name up at each use, but not a constant of its own.
 _PLAYS: Final = PLAYS
-_PICKUP: Final = PICKUP
+_NONE: Final[list[Move]] = []
+_PICKUP: Final = [PICKUP]
+_PASS: Final = [PASS]
+
+
+class Hand:
+    """A tally of cards, and how many there are. In a bot's memory, some are not in the tally."""
+
+    __slots__ = ("cards", "size")
+
+    def __init__(self, cards: i64, size: i64) -> None:
+        self.cards = cards
+        self.size = size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Hand, (self.cards, self.size)
 
 
 class Position:
-    def __init__(self, rules: Rules, deal: Deal | None) -> None:
-        """Without a deal the state is left unset, for `copy` to fill."""
-        self.rules = rules
-        if deal is None:
-            return
-        self.needs: Needs = needs_for(rules)
-        self.hands = [in_order(hand) for hand in deal.hands]
-        self.face_up = [row if rules.castle_order else in_order(row) for row in deal.face_up]
-        if rules.setup == "choose":
-            self.hands = [in_order(a + b) for a, b in zip(self.hands, self.face_up, strict=True)]
-            self.face_up = [b""] * rules.seats
-        self.face_down = deal.face_down[:]
-        self.draw = deal.draw
-        self.pile = b""
-        self.need: Need = self.needs.anything
-        self.direction = 1
-        self.descending = rules.descending
-        self.quiet = 0  # turns since the last progress
-        self.first = deal.first
-        self.playing = [True] * rules.seats
+    """The seat that is to move has so many `choices`. First come `play_count` plays, which are
+    kept as the tally `plays`, and then the `other_moves`. Listing them would take longer than a
+    move does, so that waits until somebody asks for `legal`.
+    """
+
+    def __init__(self, needs: Needs) -> None:
+        """An empty table. Compiled code reads a field sooner if this always sets it."""
+        self.needs = needs
+        self.rules = needs.all_rules
+        self.held: list[Hand] = []
+        self.face_up: list[bytes] = []
+        self.face_down: list[bytes] = []
+        self.draw = b""
+        self.pile: list[int] = []
+        self.piled: i64 = 0  # the same cards as a tally
+        self.need: Need = needs.anything
+        self.direction: i64 = 1
+        self.descending = False
+        self.quiet: i64 = 0  # turns since the last progress
+        self.first: i64 = 0
+        self.playing: list[bool] = []
         self.gone_out: list[int] = []  # sides, in order
         self.forfeited: list[int] = []
-        self.arranged = [b""] * rules.seats  # choices that are still secret
+        self.arranged: list[bytes] = []  # choices that are still secret
         # The play under way, for the phases `again` and `jump`. Its rank tops the pile.
-        self.player = 0
-        self.laid = 0
-        self.drawn = 0  # cards of that rank in the latest draw
+        self.player: i64 = 0
+        self.laid: i64 = 0
+        self.drawn: i64 = 0  # cards of that rank in the latest draw
         self.phase = "deal"
-        self.seat = 0
-        self.legal: list[Move] = []
+        self.seat: i64 = 0
+        self.asked: Need = needs.anything  # of this seat: the `need`, unless it must wait
+        self.plays: i64 = 0
+        self.play_count: i64 = 0
+        self.other_moves = _NONE  # shared, so never changed
+        self.choices: i64 = 0
+        self._listed: list[Move] | None = None
         self.events: list[Event] = []  # all public
         self.places: list[int] = []
         self.stalled = False
 
-    def offer(self, phase: str, seat: int) -> None:
+    def lay_out(self, deal: Deal) -> None:
+        rules, hands = self.rules, deal.hands
+        self.face_up = [row if rules.castle_order else in_order(row) for row in deal.face_up]
+        if rules.setup == "choose":
+            hands = [hand + row for hand, row in zip(hands, self.face_up, strict=True)]
+            self.face_up = [b""] * len(hands)
+        self.held = [Hand(tally(hand), len(hand)) for hand in hands]
+        self.face_down, self.draw, self.first = deal.face_down[:], deal.draw, deal.first
+        self.descending = rules.descending
+        self.playing, self.arranged = [True] * len(hands), [b""] * len(hands)
+
+    def hand(self, seat: i64) -> list[int]:
+        return spread(self.held[seat].cards)
+
+    @property
+    def hands(self) -> tuple[bytes, ...]:
+        return tuple([bytes(spread(hand.cards)) for hand in self.held])
+
+    @property
+    def legal(self) -> list[Move]:
+        moves = self._listed
+        if moves is None:
+            moves = self._listed = self.plays_from(_PLAYS)
+            for move in self.other_moves:
+                moves.append(move)
+        return moves
+
+    def plays_from(self, table: tuple[Any, ...]) -> list[Any]:
+        """The legal plays, by rank and then by count, out of a table that is laid out as PLAYS."""
+        listed = []
+        plays, fewest = self.plays, self.asked.fewest
+        rank: i64 = LOWEST
+        while plays:
+            if plays & ONE_RANK:
+                play = rank * COUNTS + i64(fewest[rank])
+                while plays & ONE_RANK:
+                    listed.append(table[play])
+                    play += 1
+                    plays -= 1
+            plays >>= BITS
+            rank += 1
+        return listed
+
+    def move(self, index: i64) -> Move:
+        """`legal[index]`, without the list."""
+        if index < self.play_count:
+            return _PLAYS[self._play(index)]
+        return self.other_moves[index - self.play_count]
+
+    def offer(self, phase: str, seat: i64) -> None:
         """Put a decision to `seat`, with the moves that the state allows."""
         self.phase = phase
         self.seat = seat
         if phase == "play" or phase == "wait":
-            self.legal = self._turn_moves(seat)
+            self._offer_turn(seat, phase == "wait")
         elif phase == "arrange":
-            self.legal = arrangements(self.rules, self.hands[seat], self.face_up[seat])
+            self.offer_only(arrangements(self.rules, self.held[seat].cards, self.face_up[seat]))
         elif phase == "again":
             one = self.pile[-1] * COUNTS + 1
-            self.legal = [*PLAYS[one : one + self.drawn], PASS]
+            self.offer_only([*PLAYS[one : one + self.drawn], PASS])
         else:
-            self.legal = [PLAYS[self.pile[-1] * COUNTS + FOUR - self._top_run()], PASS]
+            self.offer_only([PLAYS[self.pile[-1] * COUNTS + FOUR - self._top_run()], PASS])
+
+    def offer_only(self, moves: list[Move]) -> None:
+        self.plays = self.play_count = 0
+        self._offer_also(moves)
 
     def side_cards(self, side: int) -> int:
         """How many cards the side's seats still have."""
         return sum(map(self._cards_held, range(side, self.rules.seats, self.rules.sides)))
 
-    def _next(self, seat: int) -> int:
-        while True:
-            seat = (seat + self.direction) % self.needs.rules.seats
-            if self.playing[seat]:
-                return seat
-
-    def _turn_moves(self, seat: int) -> list[Move]:
-        cards = self.hands[seat]
-        if len(cards) == 0:  # which compiled code sees at once, unlike `not cards`
-            cards = self.reachable_face_up(seat)
-        waiting = self.phase == "wait"
-        if len(cards):
-            moves = fitting_plays(cards, self._fewest() if waiting else self.need.fewest)
-            if self.needs.rules.no_special_finish and moves:
-                last = moves[-1]
-                if self._barred_finish(seat, last.rank, last.count):
-                    moves.pop()
-        else:
-            moves = FLIPS[: 1 if self.needs.rules.castle_order else len(self.face_down[seat])]
-        if waiting:
-            moves.append(PASS)
-        elif len(self.pile) and (self.needs.rules.voluntary_pickup or not moves):
-            moves.append(_PICKUP)
-        return moves or [PASS]
-
-    def reachable_face_up(self, seat: int) -> bytes:
+    def reachable_face_up(self, seat: i64) -> bytes:
         row = self.face_up[seat]
         if not self.needs.rules.castle_order:
             return row
         return row[: len(row) - len(row.lstrip(row[:1]))]
 
-    def _fewest(self) -> bytes:
-        if self.phase == "wait":
-            return only_rank(self.pile[-1], self.need.count)
-        return self.need.fewest
+    def _next(self, seat: i64) -> i64:
+        seats = self.needs.rules.seats
+        while True:
+            seat += self.direction
+            seat = 0 if seat == seats else seats - 1 if seat < 0 else seat
+            if self.playing[seat]:
+                return seat
 
-    def _cards_held(self, seat: int) -> int:
-        return len(self.hands[seat]) + len(self.face_up[seat]) + len(self.face_down[seat])
+    def _offer_turn(self, seat: i64, waiting: bool) -> None:
+        rules, cards = self.needs.rules, self._playable(seat)
+        self.asked = only_rank(self.pile[-1], self.need.count) if waiting else self.need
+        self.plays = self.asked.plays(cards)
+        self.play_count = count_all(self.plays)
+        if rules.no_special_finish and self.play_count:
+            last = self._play(self.play_count - 1)
+            if self._barred_finish(seat, last // COUNTS, last % COUNTS):
+                self.plays -= alike(last // COUNTS, 1)
+                self.play_count -= 1
+        flips = _NONE
+        if not cards:
+            flips = FLIPS[: 1 if rules.castle_order else len(self.face_down[seat])]
+        is_stuck = not self.play_count and len(flips) == 0
+        if waiting or (is_stuck and not self.piled):
+            way_out = _PASS
+        else:
+            way_out = _PICKUP if self.piled and (rules.voluntary_pickup or is_stuck) else _NONE
+        self._offer_also(way_out if cards else flips + way_out)
 
-    def _barred_finish(self, seat: int, rank: int, count: int) -> bool:
+    def _offer_also(self, moves: list[Move]) -> None:
+        self.other_moves = moves
+        self.choices = self.play_count + len(moves)
+        self._listed = None
+
+    def _playable(self, seat: i64) -> i64:
+        """A tally of the hand, or once that is empty of the face-up cards."""
+        return self.held[seat].cards or tally(self.reachable_face_up(seat))
+
+    def _play(self, index: i64) -> i64:
+        """Where in PLAYS the play at that index is."""
+        plays = self.plays
+        rank: i64 = LOWEST
+        while index >= plays & ONE_RANK:
+            index -= plays & ONE_RANK
+            plays >>= BITS
+            rank += 1
+        return rank * COUNTS + i64(self.asked.fewest[rank]) + index
+
+    def _cards_held(self, seat: i64) -> i64:
+        return self.held[seat].size + len(self.face_up[seat]) + len(self.face_down[seat])
+
+    def _barred_finish(self, seat: i64, rank: i64, count: i64) -> bool:
         return (
             self.needs.rules.no_special_finish
             and self.needs.power[rank] != ""
@@ -130,14 +232,18 @@ class Position:
 
     def _copy_into(self, twin: "Position") -> None:
         """Field by field, since a search copies a state for every move that it tries."""
-        twin.needs, twin.need, twin.draw, twin.pile = self.needs, self.need, self.draw, self.pile
-        twin.hands, twin.face_up, twin.face_down = self.hands[:], self.face_up[:], self.face_down[:]
+        twin.held = [Hand(hand.cards, hand.size) for hand in self.held]
+        twin.face_up, twin.face_down = self.face_up.copy(), self.face_down.copy()
+        twin.need, twin.draw = self.need, self.draw
+        twin.pile, twin.piled = self.pile.copy(), self.piled
         twin.direction, twin.descending, twin.quiet = self.direction, self.descending, self.quiet
-        twin.first, twin.playing, twin.arranged = self.first, self.playing[:], self.arranged[:]
-        twin.gone_out, twin.forfeited = self.gone_out[:], self.forfeited[:]
+        twin.first, twin.playing = self.first, self.playing.copy()
+        twin.gone_out, twin.forfeited = self.gone_out.copy(), self.forfeited.copy()
         twin.player, twin.laid, twin.drawn = self.player, self.laid, self.drawn
-        twin.phase, twin.seat, twin.legal = self.phase, self.seat, self.legal[:]
-        twin.events, twin.places, twin.stalled = self.events[:], self.places[:], self.stalled
+        twin.phase, twin.seat, twin.arranged = self.phase, self.seat, self.arranged.copy()
+        twin.asked, twin.plays, twin.play_count = self.asked, self.plays, self.play_count
+        twin.other_moves, twin.choices = self.other_moves, self.choices
+        twin.events, twin.places, twin.stalled = self.events.copy(), self.places, self.stalled
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Spelled out, as the compiled class has no default way to be pickled."""
@@ -149,33 +255,32 @@ class Position:
 def _restore(
     kind: type[Position], rules: Rules, need: dict[str, int], fields: dict[str, Any]
 ) -> Position:
-    state = kind(rules, None)
-    state.needs = needs_for(rules)
+    state = kind(needs_for(rules))
     state.need = state.needs.between(need["min"], need["max"], need["count"])
     for name, value in fields.items():
         setattr(state, name, value)
     return state
 
 
-def fitting_plays(cards: bytes, fewest: bytes) -> list[Move]:
-    """Every play of the sorted `cards` that fits, by rank and then by count."""
-    plays = []
-    previous = 0
-    count = 0
-    for rank in cards:
-        count = count + 1 if rank == previous else 1
-        previous = rank
-        if count >= fewest[rank]:
-            plays.append(_PLAYS[rank * COUNTS + count])
-    return plays
+_SORTED_ROWS: Final[dict[int, Move]] = {}  # by their ranks, as one number
 
 
-def arrangements(rules: Rules, hand: bytes, face_up: bytes) -> list[Move]:
-    rows: Iterable[tuple[int, ...]]
+def arrangements(rules: Rules, hand: i64, face_up: bytes) -> list[Move]:
+    """Each different row once, lowest first."""
     if rules.setup == "none":
-        rows = sorted([tuple(face_up), tuple(face_up[::-1])])
-    elif rules.castle_order:
-        rows = sorted(permutations(hand + face_up, TABLE_CARDS))
-    else:  # where each row first comes up in its turn
-        rows = combinations(sorted(hand + face_up), TABLE_CARDS)
-    return list(map(arrange_move, dict.fromkeys(rows)))
+        return list(map(arrange_move, sorted({tuple(face_up), tuple(face_up[::-1])})))
+    cards = spread(hand + tally(face_up))
+    if rules.castle_order:
+        return list(map(arrange_move, sorted(set(permutations(cards, TABLE_CARDS)))))
+    moves, latest = [], 0
+    for first in range(len(cards)):
+        for second in range(first + 1, len(cards)):
+            for third in range(second + 1, len(cards)):
+                row = (cards[first] * 16 + cards[second]) * 16 + cards[third]
+                if row > latest:  # or else it has come up already
+                    latest = row
+                    if (move := _SORTED_ROWS.get(row)) is None:
+                        move = arrange_move((cards[first], cards[second], cards[third]))
+                        _SORTED_ROWS[row] = move
+                    moves.append(move)
+    return moves

@@ -1,24 +1,25 @@
 """One round as a state machine: `seat` picks an index into `legal` until `legal` is empty."""
 
-from typing import Any, Final
+from typing import Final
 
-from arena.palace.cards import FOUR, JOKER, in_order
+from arena.palace.cards import FOUR, JOKER, alike, count_of, tally
+from arena.palace.deal import Deal
 from arena.palace.moves import (
     COUNTS,
     DRAW_EVENTS,
     FACE_UP_EVENTS,
     HAND_EVENTS,
     MAX_SEATS,
-    PLAYS,
 )
-from arena.palace.position import Position
+from arena.palace.native import i64
+from arena.palace.needs import Needs
+from arena.palace.position import Hand, Position
 from arena.palace.scoring import round_places
 
 # Compiled code looks an imported name up at each use, but not a constant of its own.
 _HAND_EVENTS: Final = HAND_EVENTS
 _DRAW_EVENTS: Final = DRAW_EVENTS
 _ALONE: Final = tuple(bytes([rank]) for rank in range(JOKER + 1))
-_CARDS: Final = tuple(_ALONE[play.rank] * play.count for play in PLAYS)
 
 
 class Round(Position):
@@ -30,18 +31,21 @@ class Round(Position):
             self._ask_to_arrange(0)
 
     def copy(self) -> "Round":
-        twin = Round(self.rules, None)
+        twin = Round(self.needs)
         self._copy_into(twin)
         return twin
 
-    def apply(self, index: int) -> None:
-        move = self.legal[index]
+    def apply(self, index: i64) -> None:
         seat = self.seat
-        fields: dict[str, Any] = move  # which compiled code reads sooner than its attributes
-        if rank := fields.get("rank"):
-            self._lay(seat, rank, fields.get("count", 0))
-        elif move.action == "pickup":
+        if index < self.play_count:
+            play = self._play(index)
+            self._lay(seat, play // COUNTS, play % COUNTS)
+            return
+        move = self.other_moves[index - self.play_count]
+        if move.action == "pickup":
             self._pick_up(seat)
+        elif move.action == "play":
+            self._lay(seat, move.rank, move.count)
         elif move.action == "flip":
             self._flip(seat, move["index"])
         elif move.action == "arrange":
@@ -59,13 +63,14 @@ class Round(Position):
         self.forfeited.append(side)
         for seat in range(side, self.rules.seats, self.rules.sides):
             self.playing[seat] = False
-            self.hands[seat] = self.face_up[seat] = self.face_down[seat] = self.arranged[seat] = b""
+            self.held[seat] = Hand(0, 0)
+            self.face_up[seat] = self.face_down[seat] = self.arranged[seat] = b""
         if self._decided():
             self._end()
         else:
             self._go_on_without(self.seat)
 
-    def _go_on_without(self, seat: int) -> None:
+    def _go_on_without(self, seat: i64) -> None:
         """Continue after a decision that laid no card."""
         if self.phase == "arrange":
             self._ask_to_arrange(seat + 1)
@@ -74,7 +79,7 @@ class Round(Position):
         elif self.phase == "jump":
             self._invite_jumps(seat)
         else:
-            self._begin_turn("play", self._next(seat))
+            self._begin_turn(self._next(seat), False)
 
     # Setting up
 
@@ -85,10 +90,9 @@ class Round(Position):
                 return
         for seat, row in enumerate(self.arranged):
             if row:
-                cards = self.hands[seat] + self.face_up[seat]
-                for rank in row:
-                    cards = cards.replace(_ALONE[rank], b"", 1)
-                self.hands[seat] = in_order(cards)
+                hand = self.held[seat]
+                hand.cards += tally(self.face_up[seat]) - tally(row)
+                hand.size += len(self.face_up[seat]) - len(row)
                 self.face_up[seat] = row
                 self.events.append({"action": "arrange", "seat": seat, "face_up": list(row)})
         self._open_play()
@@ -100,40 +104,52 @@ class Round(Position):
 
     def _turn_top_card(self) -> None:
         if self.draw:
-            self.pile, self.draw = self.draw[:1], self.draw[1:]
+            self._put_on_pile(self.draw[0], 1)
+            self.draw = self.draw[1:]
             self.need = self.needs.top_card(self.pile[0], self.descending)
             self.events.append({"action": "top_card", "rank": self.pile[0]})
 
     # Whose turn it is
 
-    def _lead(self, seat: int) -> None:
-        self._begin_turn("play", seat if self.playing[seat] else self._next(seat))
+    def _lead(self, seat: i64) -> None:
+        self._begin_turn(seat if self.playing[seat] else self._next(seat), False)
 
-    def _begin_turn(self, phase: str, seat: int) -> None:
+    def _begin_turn(self, seat: i64, waiting: bool) -> None:
         if self.quiet >= self.needs.rules.stall_limit:
             self.stalled = True
             self._end()
         else:
             self.quiet += 1
-            self.phase = phase
+            self.phase = "wait" if waiting else "play"
             self.seat = seat
-            self.legal = self._turn_moves(seat)
+            self._offer_turn(seat, waiting)
 
     # A move and what follows from it
 
-    def _pick_up(self, seat: int) -> None:
-        self.events.append({"action": "pickup", "seat": seat, "cards": list(self.pile)})
-        self.hands[seat] = in_order(self.hands[seat] + self.pile)
-        self.pile = b""
-        self.need = self.needs.anything
-        self._begin_turn("play", self._next(seat))
+    def _pick_up(self, seat: i64) -> None:
+        hand = self.held[seat]
+        hand.cards += self.piled
+        hand.size += len(self.pile)
+        self._clear_pile("pickup", seat)
+        self._begin_turn(self._next(seat), False)
 
-    def _flip(self, seat: int, index: int) -> None:
+    def _put_on_pile(self, rank: i64, count: i64) -> None:
+        self.piled += alike(rank, count)
+        while count:
+            self.pile.append(rank)
+            count -= 1
+
+    def _clear_pile(self, action: str, seat: i64) -> None:
+        self.events.append({"action": action, "seat": seat, "cards": self.pile})
+        self.pile, self.piled = [], 0
+        self.need = self.needs.anything
+
+    def _flip(self, seat: i64, index: int) -> None:
         row = self.face_down[seat]
         rank = row[index]
-        fits = self._fewest()[rank] == 1 and not self._barred_finish(seat, rank, 1)
+        fits = self.asked.fewest[rank] == 1 and not self._barred_finish(seat, rank, 1)
         self.face_down[seat] = row[:index] + row[index + 1 :]
-        self.pile += _ALONE[rank]
+        self._put_on_pile(rank, 1)
         self.quiet = 0
         self.events.append({"action": "flip", "seat": seat, "rank": rank, "fits": fits})
         if fits:
@@ -142,56 +158,55 @@ class Round(Position):
         else:
             self._pick_up(seat)
 
-    def _lay(self, seat: int, rank: int, count: int) -> None:
+    def _lay(self, seat: i64, rank: i64, count: i64) -> None:
         play = rank * COUNTS + count
-        hand = self.hands[seat]
-        if len(hand):
-            self.hands[seat] = hand.replace(_ALONE[rank], b"", count)
+        hand = self.held[seat]
+        if hand.size:
+            hand.cards -= alike(rank, count)
+            hand.size -= count
             self.events.append(_HAND_EVENTS[play * MAX_SEATS + seat])
         else:
             self.face_up[seat] = self.face_up[seat].replace(_ALONE[rank], b"", count)
             self.events.append(FACE_UP_EVENTS[play * MAX_SEATS + seat])
             self.quiet = 0
-        self.pile = self.pile + _CARDS[play]  # compiled, `+=` goes a longer way
+        self._put_on_pile(rank, count)
         self.laid = self.laid + count if self.phase == "again" else count
         self._settle(seat, rank)
 
-    def _settle(self, seat: int, rank: int) -> None:
+    def _settle(self, seat: i64, rank: i64) -> None:
         """The cards are on the pile: draw, then burn, play again or use their power."""
         rules = self.needs.rules
-        hand = self.hands[seat]
+        hand = self.held[seat]
         self.player = seat
-        drawn = b""
-        if len(self.draw) and len(hand) < rules.draw_to:
-            missing = rules.draw_to - len(hand)
-            drawn, self.draw = self.draw[:missing], self.draw[missing:]
-            self.hands[seat] = _with(hand, drawn)
-            self.events.append(_DRAW_EVENTS[len(drawn) * MAX_SEATS + seat])
+        drawn: i64 = 0
+        if hand.size < rules.draw_to and len(self.draw):
+            missing = rules.draw_to - hand.size
+            cards, self.draw = self.draw[:missing], self.draw[missing:]
+            drawn = tally(cards)
+            hand.cards += drawn
+            hand.size += len(cards)
+            self.events.append(_DRAW_EVENTS[len(cards) * MAX_SEATS + seat])
             self.quiet = 0
-        elif len(hand) == 0 and not self._cards_held(seat):
+        elif not hand.size and not self._cards_held(seat):
             self._go_out(seat)
 
         if rules.four_in_one_play:
             four_alike = self.laid >= FOUR
-        elif rules.four_through_invisible:
-            four_alike = self._top_run() >= FOUR
         else:
-            four_alike = self.pile.endswith(_CARDS[rank * COUNTS + FOUR])
+            four_alike = count_of(rank, self.piled) >= FOUR and self._top_run() >= FOUR
 
         if four_alike or self.needs.power[rank] == "burn":
             self._burn(seat)
-        elif len(hand) == 0 and self._decided():
+        elif not hand.size and self._decided():
             self._end()
-        elif rules.play_again and rank in drawn:
-            self.drawn = drawn.count(rank)
+        elif rules.play_again and count_of(rank, drawn):
+            self.drawn = count_of(rank, drawn)
             self.offer("again", seat)
         else:
             self._use_power()
 
-    def _burn(self, seat: int) -> None:
-        self.events.append({"action": "burn", "seat": seat, "cards": list(self.pile)})
-        self.pile = b""
-        self.need = self.needs.anything
+    def _burn(self, seat: i64) -> None:
+        self._clear_pile("burn", seat)
         self.quiet = 0
         if self._decided():
             self._end()
@@ -202,7 +217,7 @@ class Round(Position):
 
     def _use_power(self) -> None:
         needs = self.needs
-        rank = self.pile[-1]
+        rank: i64 = self.pile[-1]
         power = needs.power[rank]
         if power:
             if power == "joker" or power == "reverse":
@@ -223,28 +238,27 @@ class Round(Position):
         else:
             self._pass_turn_on(power)
 
-    def _invite_jumps(self, after: int) -> None:
+    def _invite_jumps(self, after: i64) -> None:
         rank = self.pile[-1]
         missing = FOUR - self._top_run()
-        needed = _CARDS[rank * COUNTS + missing]  # equal cards lie together
-        seat = (after + self.direction) % len(self.hands)
+        seat = (after + self.direction) % len(self.held)
         while seat != self.player:
-            cards = self.hands[seat] or self.reachable_face_up(seat)
-            if needed in cards and not self._barred_finish(seat, rank, missing):
+            has_them = count_of(rank, self._playable(seat)) >= missing
+            if has_them and not self._barred_finish(seat, rank, missing):
                 self.offer("jump", seat)
                 return
-            seat = (seat + self.direction) % len(self.hands)
+            seat = (seat + self.direction) % len(self.held)
         self._pass_turn_on(self.needs.power[rank])
 
     def _pass_turn_on(self, power: str) -> None:
         seat = self._next(self.player)
         if power == "skip":
             seat = self._next(seat)
-        self._begin_turn("wait" if power == "wait" else "play", seat)
+        self._begin_turn(seat, power == "wait")
 
     # The end
 
-    def _go_out(self, seat: int) -> None:
+    def _go_out(self, seat: i64) -> None:
         self.events.append({"action": "out", "seat": seat})
         self.playing[seat] = False
         side = seat % self.rules.sides
@@ -252,17 +266,13 @@ class Round(Position):
             self.gone_out.append(side)
 
     def _end(self) -> None:
-        held = [self._cards_held(seat) for seat in range(self.rules.seats)]
+        held: list[int] = [self._cards_held(seat) for seat in range(self.rules.seats)]
         self.places = round_places(self.rules, self.gone_out, self.forfeited, held)
         self.phase = "over"
-        self.legal = []
+        self.offer_only([])
 
 
-def _with(hand: bytes, drawn: bytes) -> bytes:
-    """Compiled, this is quicker than sorting, as both are so short."""
-    for rank in drawn:
-        at = 0
-        while at < len(hand) and hand[at] < rank:
-            at += 1
-        hand = hand[:at] + _ALONE[rank] + hand[at:]
-    return hand
+def dealt_round(needs: Needs, deal: Deal) -> Round:
+    state = Round(needs)
+    state.lay_out(deal)
+    return state

@@ -39,11 +39,11 @@ def public_cards(state: Round) -> list[dict[str, Any]]:
     """What everybody sees of each seat."""
     return [
         {
-            "hand_count": len(state.hands[seat]),
+            "hand_count": state.held[seat].size,
             "face_up": list(state.face_up[seat]),
             "face_down_count": len(state.face_down[seat]),
         }
-        for seat in range(len(state.hands))
+        for seat in range(len(state.held))
     ]
 
 
@@ -53,7 +53,7 @@ def seat_view(state: Round, seat: int, events_seen: int) -> dict[str, Any]:
     return {
         "phase": "play" if secret else state.phase,
         "seat": seat,
-        "hand": list(state.hands[seat]),
+        "hand": state.hand(seat),
         "players": public_cards(state),
         "pile": list(state.pile),
         "need": dict(state.need.shown),
@@ -93,15 +93,15 @@ def scene_of(state: Round) -> Scene:
         for seat, playing in enumerate(state.playing)
     ]
     return Scene(
-        state.hands[:],
+        list(state.hands),
         state.face_up[:],
         state.face_down[:],
         status,
         len(state.draw),
-        state.pile,
+        bytes(state.pile),
         state.need,
         state.direction,
         state.descending,
         state.phase,
-        state.seat if state.legal else None,
+        state.seat if state.choices else None,
     )

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from operator import or_
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from arena.games import Presenter, Ruleset
-from arena.games.course import replay
+from arena.games.replay import RoundReplay, replay
 from arena.games.words import result_text, seat_names
 from arena.scheduling.spread import spread
 from arena.store import Results, StoredBatch, StoredGame
@@ -27,28 +27,11 @@ def export_lines(
 
 
 def exported_games(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
-    for lines in export_lines(results, bot, everything=False):
-        for game in map(msgspec.json.decode, lines.splitlines()):
-            if results.config.rules.generic:
-                for played in game["rounds"]:
-                    played["moves"] = [[seat, _like_tuples(move)] for seat, move in played["moves"]]
-            yield game
-
-
-class _Array(list[Any]):
-    """A list in JSON, which may be a tuple in a game's own moves. It equals both."""
-
-    def __eq__(self, other: object) -> bool:
-        return list(self) == (list(other) if isinstance(other, tuple) else other)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
-def _like_tuples(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _like_tuples(inner) for key, inner in value.items()}
-    return _Array(map(_like_tuples, value)) if isinstance(value, list) else value
+    """What those lines would be once parsed: each game is the caller's own, to keep or change."""
+    rules = results.config.rules
+    presenter, about = rules.presenter(), msgspec.json.encode(_about(rules))
+    for game in results.games(bot):
+        yield _game(rules, game, msgspec.json.decode(about), presenter, presenter.own_moves)
 
 
 def decisions(results: Results, bot: str | None) -> Iterator[dict[str, Any]]:
@@ -81,7 +64,8 @@ def told_game(rules: Ruleset, game: StoredGame, viewer: int | None) -> dict[str,
     names, presenter = seat_names(game.bots), rules.presenter()
     rounds = presenter.steps(game.record, game.id, names, viewer)
     if viewer is None:
-        rounds = list(map(or_, _rounds(rules, presenter, game), rounds))
+        exported = _game(rules, game, {}, presenter, presenter.moves)
+        rounds = list(map(or_, exported["rounds"], rounds))
     result = result_text(rules.sides, names, game.places)
     return summary(game) | {
         **_about(rules),
@@ -94,8 +78,7 @@ def told_game(rules: Ruleset, game: StoredGame, viewer: int | None) -> dict[str,
 def _lines(rules: Ruleset, batch: StoredBatch) -> bytes:
     presenter, about = _ready_for(rules)
     return _encode_lines(
-        {"id": game.id, **about, **summary(game), "rounds": _rounds(rules, presenter, game)}
-        for game in batch.games()
+        _game(rules, game, about, presenter, presenter.moves) for game in batch.games()
     )
 
 
@@ -119,17 +102,24 @@ def _about(rules: Ruleset) -> dict[str, Any]:
     return {"game": game, "game_version": version, "rules": settings, "opening": rules.opening}
 
 
-def _rounds(rules: Ruleset, presenter: Presenter[Any], game: StoredGame) -> list[dict[str, object]]:
+def _game(
+    rules: Ruleset,
+    game: StoredGame,
+    about: Mapping[str, object],
+    presenter: Presenter[Any],
+    listed: Callable[[RoundReplay], list[Any]],
+) -> dict[str, Any]:
     state = rules.new_game()
-    return [
+    rounds = [
         {
             "deal": presenter.deal(state),
-            "moves": presenter.moves(moves),
+            "moves": listed(moves),
             "places": record.places,
             "stalled": record.stalled,
         }
         for record, moves in replay(state, game.record, game.id)
     ]
+    return {"id": game.id, **about, **summary(game), "rounds": rounds}
 
 
 def _columns(presenter: Presenter[Any]) -> tuple[str, ...]:

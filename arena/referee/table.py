@@ -114,7 +114,7 @@ class BotPlayer:
         process = self._process
         if process is not None and process.diagnostics is None:
             try:
-                return process.ask(self._conversation.turn(state), len(state.legal))
+                return process.ask(self._conversation.turn(state), state.choices)
             except BotFault:
                 self._require_intact()
         self.forfeit = self.diagnostics

@@ -13,6 +13,7 @@ Result = TypeVar("Result")
 ALONE_SECONDS = 0.5  # a job that is over by then does not pay for starting workers
 _PARTS = 5  # a worker is sent a fifth as many tasks as were done in that time
 _AHEAD = 2  # parts for each worker, so that none waits for the next
+_STEPS = 10  # this process takes a tenth of a part at a time, as a worker waits to be heard
 
 
 def spread(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:
@@ -20,36 +21,42 @@ def spread(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> 
     waiting, began = iter(tasks), monotonic()
     for done, task in enumerate(waiting):
         if jobs > 1 and monotonic() - began > ALONE_SECONDS:
-            yield from _in_workers(work, chain([task], waiting), done // _PARTS + 1, jobs)
+            yield from _with_workers(work, chain([task], waiting), done // _PARTS + 1, jobs - 1)
             return
         yield work(task)
 
 
-def _in_workers(
-    work: Callable[[Task], Result], tasks: Iterator[Task], size: int, jobs: int
+def _with_workers(
+    work: Callable[[Task], Result], tasks: Iterator[Task], size: int, count: int
 ) -> Iterator[Result]:
+    """This process works too, while it has no answer to pass on. That saves starting one."""
     from arena.scheduling.worker import WorkerProcess  # which takes long to load
 
-    workers: list[WorkerProcess] = []
-    sent: deque[tuple[WorkerProcess, list[Task]]] = deque()
-
-    def oldest() -> Iterable[Result]:
-        """What has failed there is done again here, for the results so far and the error."""
-        worker, part = sent.popleft()
-        answer = worker.receive()
-        return answer if isinstance(answer, list) else map(work, part)
-
     with ExitStack() as leaving:
-        for number, part in enumerate(iter(lambda: list(islice(tasks, size)), [])):
-            if number < jobs:
-                workers.append(WorkerProcess(number, jobs))
-                leaving.callback(workers[-1].stop)
-            workers[number % jobs].send(_try_all, work, part)
-            sent.append((workers[number % jobs], part))
-            if len(sent) == _AHEAD * jobs:
-                yield from oldest()
-        while sent:
-            yield from oldest()
+        idle: deque[WorkerProcess] = deque()  # each once for every part that it has room for
+        for number in range(count):
+            idle.append(WorkerProcess(number, count))
+            leaving.callback(idle[-1].stop)
+        idle *= _AHEAD
+        # In order: each part with its worker, or else with the results that it gave here.
+        parts: deque[tuple[list[Task], WorkerProcess | list[Result] | None]] = deque()
+        while True:
+            while idle and (part := list(islice(tasks, size))):
+                idle[0].send(_try_all, work, part)
+                parts.append((part, idle.popleft()))
+            if not parts:
+                return
+            part, answer = parts[0]
+            if isinstance(answer, WorkerProcess):
+                has_time = len(parts) < _AHEAD * (count + _STEPS) and not answer.connection.poll()
+                if has_time and (own := list(islice(tasks, size // _STEPS + 1))):
+                    parts.append((own, _try_all(work, own)))
+                    continue
+                idle.append(answer)
+                answer = answer.receive()
+            parts.popleft()
+            # What has failed is done again, for the results so far and the error.
+            yield from answer if isinstance(answer, list) else map(work, part)
 
 
 def _try_all(work: Callable[[Task], Result], part: list[Task]) -> list[Result] | None:

@@ -1,11 +1,11 @@
 """Checks stored games against the seed and the engine."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from arena.errors import ArenaError
 from arena.games import Ruleset
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.records import GameRecord, ReplayError
 from arena.store.model import StoredBatch, game_id, outcomes
 from arena.store.reader import Results
@@ -55,13 +55,19 @@ def check_outcomes(batch: StoredBatch, records: list[GameRecord]) -> None:
 
 def _check_batch(rules: Ruleset, keyed: tuple[bytes, StoredBatch]) -> int:
     secret, batch = keyed
-    records = batch.records()
+    records, shuffle = batch.records(), _shuffler(rules)
     for deal, record in enumerate(records, start=batch.first_deal):
         name = game_id(batch.lineup.id, deal, batch.rotation)
         if record.seating != seating(rules.sides, deal, batch.rotation):
             raise ReplayError(name, "its seating is not that of its deal and rotation")
         for number, (played, _) in enumerate(replay(rules.new_game(), record, name), start=1):
-            if played.deck != rules.shuffle(deal_key(secret, deal), number):
+            if played.deck != shuffle(deal_key(secret, deal), number):
                 raise ReplayError(name, f"the deal of round {number} is not what the seed gives")
     check_outcomes(batch, records)
     return batch.deals
+
+
+@lru_cache(1)
+def _shuffler(rules: Ruleset) -> Callable[[bytes, int], bytes]:
+    """Every rotation has the same deals, and in grading so has every student."""
+    return lru_cache(4096)(rules.shuffle)

@@ -9,7 +9,7 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.files import file_stem, note_own_file
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.store.audit import check_outcomes
 from arena.store.reader import Results
 from arena.store.schema import LEADERBOARD_FILES, REPORTS_FOLDER, Damage, create_tables, insert

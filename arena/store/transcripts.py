@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from arena.games import Ruleset
-from arena.games.course import dice_seeds, replay
+from arena.games.course import dice_seeds
+from arena.games.replay import replay
 from arena.limits import Limits
 from arena.records import Fault, GameRecord
 from arena.referee.faults import BENCH_AFTER, faults_in_a_row
@@ -42,7 +43,7 @@ def transcript(
         for _, moves in replay(state, record, ids[at] if ids else str(at + 1)):
             conversation.start(state, own, dice_seeds(key, state.round_number, rules.seats)[own])
             for mover, move in moves:
-                if mover == own and len(state.legal) > 1:
+                if mover == own and state.choices > 1:
                     yield conversation.turn(state)
                     if move is state.forfeit_move:
                         return

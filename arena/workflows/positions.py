@@ -8,7 +8,8 @@ from typing import Any, SupportsIndex
 
 from arena.errors import ArenaError, UsageError
 from arena.games import GameState
-from arena.games.course import dice_seeds, replay
+from arena.games.course import dice_seeds
+from arena.games.replay import replay
 from arena.games.state import Player
 from arena.referee.function import FunctionPlayer
 from arena.settings import with_own_default

@@ -11,8 +11,7 @@ from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.palace.adapter.ruleset import Palace
-from arena.palace.cards import full_deck
-from arena.palace.counting import spread
+from arena.palace.cards import full_deck, spread
 from arena.palace.deal import shuffle
 from arena.records import FORFEITED
 from arena.referee.protocol import Conversation, hello_line

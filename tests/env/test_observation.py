@@ -14,7 +14,7 @@ from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace import make_rules
 from arena.palace.adapter.ruleset import Palace
-from arena.palace.cards import RANKS, full_deck, in_order
+from arena.palace.cards import RANKS, full_deck, tally
 from arena.records import FORFEITED
 from arena.referee.protocol import Conversation, hello_line
 from tests.env.driving import decisions, mixes
@@ -84,7 +84,7 @@ def shuffle_hidden_cards(state, viewer, rng):
         return bytes(cards.pop() for _ in row)
 
     for seat in others:
-        state.hands[seat] = in_order(take(state.hands[seat]))
+        state.held[seat].cards = tally(take(state.hands[seat]))
         state.arranged[seat] = bytes(rng.choice(RANKS) for _ in state.arranged[seat])
     state.face_down, state.draw = [*map(take, state.face_down)], take(state.draw)
 

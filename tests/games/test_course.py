@@ -4,7 +4,8 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from arena.games.course import play_game, replay
+from arena.games.course import play_game
+from arena.games.replay import replay
 from arena.palace.adapter.ruleset import Palace
 from arena.records import FORFEITED, Fault, GameRecord, ReplayError
 from tests.palace.games import palace

@@ -3,13 +3,15 @@
 from arena.palace import make_rules
 from arena.palace.cards import parse_rank, rank_label
 from arena.palace.deal import Deal
-from arena.palace.round import Round
+from arena.palace.needs import needs_for
+from arena.palace.round import dealt_round
 from arena.palace.view import plain
 from tests.palace.reference import FORFEIT, ReferenceRound
 
 
 def assert_same_position(fast, slow):
     assert [plain(move) for move in fast.legal] == slow.legal
+    assert [plain(fast.move(index)) for index in range(fast.choices)] == slow.legal
     assert fast.phase == slow.phase
     assert [list(hand) for hand in fast.hands] == [sorted(hand) for hand in slow.hands]
     as_shown = list if fast.rules.castle_order else sorted
@@ -43,7 +45,7 @@ class Example:
         self.rules = make_rules(preset, seats=len(seats), **{"setup": "none"} | settings)
         rows = [[cards(row) for row in f"{seat}||".split("|")[:3]] for seat in seats]
         self.deal = Deal(*map(list, zip(*rows, strict=True)), cards(draw), first)
-        self.state = Round(self.rules, self.deal)
+        self.state = dealt_round(needs_for(self.rules), self.deal)
         self.state.begin()
         self.indexes = []
         self._slow = ReferenceRound(self.rules.to_dict(), *self.deal)

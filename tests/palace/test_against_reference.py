@@ -8,9 +8,10 @@ import pytest
 
 from arena.errors import RuleError
 from arena.palace import make_rules
-from arena.palace.cards import full_deck
+from arena.palace.cards import full_deck, spread
 from arena.palace.deal import deal_out, shuffled_deck
-from arena.palace.round import Round
+from arena.palace.needs import needs_for
+from arena.palace.round import dealt_round
 from arena.palace.scoring import Scoreboard
 from arena.palace.settings import POWERS, PRESETS
 from tests.palace.lockstep import assert_same_position
@@ -29,7 +30,7 @@ def compare_game(rules, rng):
     seen = set()
     while not slow_board.places:
         deal = deal_out(rules, shuffled_deck(rules, rng.randbytes(8), 1), board.first)
-        fast, slow = Round(rules, deal), ReferenceRound(rules.to_dict(), *deal)
+        fast, slow = dealt_round(needs_for(rules), deal), ReferenceRound(rules.to_dict(), *deal)
         fast.begin()
         while slow.legal:
             assert_same_position(fast, slow)
@@ -113,18 +114,22 @@ def test_random_play_tries_every_power_on_every_rank():
 def test_random_play_conserves_every_card():
     for seed, rules in enumerate(MIXES[:150]):
         rng = random.Random(seed)
-        state = Round(rules, deal_out(rules, shuffled_deck(rules, b"%d" % seed, 1), 0))
+        state = dealt_round(
+            needs_for(rules), deal_out(rules, shuffled_deck(rules, b"%d" % seed, 1), 0)
+        )
         state.begin()
         deck, gone = Counter(full_deck(rules.decks, rules.jokers)), b""
         while state.legal:
             told = len(state.events)
             if rng.random() < 0.002:
                 side = slice(state.seat % rules.sides, None, rules.sides)
-                gone += b"".join(state.hands[side] + state.face_up[side] + state.face_down[side])
+                gone += b"".join([*state.hands[side], *state.face_up[side], *state.face_down[side]])
                 state.forfeit()
             else:
                 state.apply(pick_move(rng, state.legal))
             for event in state.events[told:]:
                 gone += bytes(event["cards"]) if event["action"] == "burn" else b""
-            held = b"".join(state.hands + state.face_up + state.face_down)
-            assert Counter(held + state.pile + state.draw + gone) == deck
+            held = b"".join([*state.hands, *state.face_up, *state.face_down])
+            assert Counter(held + bytes(state.pile) + state.draw + gone) == deck
+            assert [hand.size for hand in state.held] == list(map(len, state.hands))
+            assert spread(state.piled) == sorted(state.pile)

@@ -10,7 +10,7 @@ from arena.games.course import play_game
 from arena.limits import Limits
 from arena.palace.adapter.ruleset import Palace
 from arena.palace.adapter.state import BUILT_IN_C
-from arena.palace.cards import in_order
+from arena.palace.cards import tally
 from arena.palace.view import seat_view
 from arena.records import FORFEITED
 from arena.referee.protocol import Conversation, hello_line
@@ -129,7 +129,7 @@ def redealt(state, seat, rng):
         return bytes(hidden.pop() for _ in like)
 
     for other in others:
-        twin.hands[other] = in_order(take(state.hands[other]))
+        twin.held[other].cards = tally(take(state.hands[other]))
     twin.face_down = [take(row) for row in state.face_down]
     twin.draw = take(state.draw)
     twin.offer(state.phase, seat)

@@ -83,13 +83,16 @@ static void put_size(Line *line, PyObject *cards) {
 }
 
 static void put_cards(Line *line, PyObject *cards) {
-    if (!require(line, PyBytes_Check(cards))) return;
-    Py_ssize_t count = PyBytes_GET_SIZE(cards);
+    int is_list = PyList_Check(cards);
+    if (!require(line, is_list || PyBytes_Check(cards))) return;
+    Py_ssize_t count = Py_SIZE(cards);
     if (!has_room(line, 4 * count + 2)) return;
     char *end = line->text + line->length;
     *end++ = '[';
     for (Py_ssize_t at = 0; at < count; at++) {
-        unsigned rank = (unsigned char)PyBytes_AS_STRING(cards)[at];
+        if (is_list && !require(line, PyLong_CheckExact(PyList_GET_ITEM(cards, at)))) return;
+        unsigned char rank = is_list ? PyLong_AsUnsignedLongMask(PyList_GET_ITEM(cards, at))
+                                     : (unsigned char)PyBytes_AS_STRING(cards)[at];
         if (rank >= 100) *end++ = (char)('0' + rank / 100);
         *end = (char)('0' + rank / 10 % 10);
         end += rank >= 10; /* without a branch, which would be mispredicted */
@@ -154,16 +157,16 @@ static void put_list(Line *line, PyObject *items, Py_ssize_t first) {
     PUT(line, "]");
 }
 
-static void put_players(Line *line, PyObject *hands, PyObject *face_up, PyObject *face_down) {
-    if (!require(line, PyList_Check(hands) && PyList_Check(face_up) && PyList_Check(face_down)))
+static void put_players(Line *line, PyObject *sizes, PyObject *face_up, PyObject *face_down) {
+    if (!require(line, PyList_Check(sizes) && PyList_Check(face_up) && PyList_Check(face_down)))
         return;
-    Py_ssize_t seats = PyList_GET_SIZE(hands);
+    Py_ssize_t seats = PyList_GET_SIZE(sizes);
     if (!require(line, PyList_GET_SIZE(face_up) == seats && PyList_GET_SIZE(face_down) == seats))
         return;
     PUT(line, "[");
     for (Py_ssize_t seat = 0; seat < seats; seat++) {
         if (seat) PUT(line, ",");
-        PUT(line, "{\"hand_count\":"); put_size(line, PyList_GET_ITEM(hands, seat));
+        PUT(line, "{\"hand_count\":"); put_int(line, PyList_GET_ITEM(sizes, seat));
         PUT(line, ",\"face_up\":"); put_cards(line, PyList_GET_ITEM(face_up, seat));
         PUT(line, ",\"face_down_count\":"); put_size(line, PyList_GET_ITEM(face_down, seat));
         PUT(line, "}");
@@ -172,7 +175,7 @@ static void put_players(Line *line, PyObject *hands, PyObject *face_up, PyObject
 }
 
 enum {
-    ENCODE, ID, PHASE, SEAT, HAND, HANDS, FACE_UP, FACE_DOWN, PILE, NEED, DRAW, DIRECTION,
+    ENCODE, ID, PHASE, SEAT, HAND, SIZES, FACE_UP, FACE_DOWN, PILE, NEED, DRAW, DIRECTION,
     DESCENDING, QUIET, LEGAL, EVENTS, EVENTS_TOLD, ARGUMENTS
 };
 
@@ -192,7 +195,7 @@ static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given
     PUT(line, ",\"phase\":"); put_json(line, given[PHASE]);
     PUT(line, ",\"seat\":"); put_int(line, given[SEAT]);
     PUT(line, ",\"hand\":"); put_cards(line, given[HAND]);
-    PUT(line, ",\"players\":"); put_players(line, given[HANDS], given[FACE_UP], given[FACE_DOWN]);
+    PUT(line, ",\"players\":"); put_players(line, given[SIZES], given[FACE_UP], given[FACE_DOWN]);
     PUT(line, ",\"pile\":"); put_cards(line, given[PILE]);
     PUT(line, ",\"need\":"); put_json(line, given[NEED]);
     PUT(line, ",\"draw_count\":"); put_size(line, given[DRAW]);

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from arena.games.analyst import Analyst, Feat
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.palace.adapter.state import PalaceState
 from arena.palace.adapter.topics import difference_of, stage_of
 from arena.palace.cards import JOKER
@@ -74,8 +74,8 @@ class PalaceAnalyst(Analyst[PalaceState]):
             round = state.round
             for seat, move in moves:
                 if move is PICKUP:
-                    counts[seat % sides, "by choice"] += len(round.legal) > 1
-                    held = len(round.hands[seat]) + len(round.pile)
+                    counts[seat % sides, "by choice"] += round.choices > 1
+                    held = round.held[seat].size + len(round.pile)
                     largest_hands[seat % sides] = max(largest_hands[seat % sides], held)
             for event in round.events:
                 if event["action"] in ("pickup", "burn"):

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from arena.games.presenter import Offer, Presenter, Sheet
+from arena.games.replay import RoundReplay
 from arena.games.state import Player
-from arena.palace.adapter.state import PalaceState
+from arena.palace.adapter.state import PalaceState, plain_moves
 from arena.palace.cards import JOKER, LOWEST, rank_label
 from arena.palace.deal import deal_out
 from arena.palace.moves import MAX_ALIKE, Move
@@ -110,7 +111,7 @@ class PalacePresenter(Presenter[PalaceState]):
         def so_far() -> dict[str, Any]:
             steps = list(seen_by(steps_so_far(dealt, state.moves, names, faults()), seat))
             round = state.round
-            points = "" if round.legal else points_text(round, before, names)
+            points = "" if round.choices else points_text(round, before, names)
             return _round(ToldRound(steps, round.stalled, round.places, state.board.scores, points))
 
         return so_far
@@ -146,11 +147,17 @@ class PalacePresenter(Presenter[PalaceState]):
             "first": deal.first,
         }
 
+    def own_moves(self, moves: RoundReplay) -> list[list[Any]]:
+        return plain_moves(moves)
+
+    def moves(self, moves: RoundReplay) -> list[Any]:
+        return list(moves)
+
     def row(self, state: PalaceState, move: Move, index: int) -> tuple[object, ...]:
         round, seat = state.round, state.seat
-        hand, pile, need = round.hands[seat], round.pile, round.need
+        hand, pile, need = round.hand(seat), round.pile, round.need
         return (
-            round.phase, len(round.legal), index,
+            round.phase, round.choices, index,
             move.action, move.rank, move.count, _ranks(move.get("face_up", ())),
             _ranks(hand), len(hand), _ranks(round.face_up[seat]), len(round.face_down[seat]),
             pile[-1] if pile else 0, len(pile), need.min, need.max, need.count, len(round.draw),

@@ -99,7 +99,7 @@ TABLE = Topic("stage", "table", "From your cards on the table")
 def stage_of(round: Round) -> Topic:
     if round.phase == "arrange":
         return ARRANGE
-    return DRAWING if round.draw else HAND if round.hands[round.seat] else TABLE
+    return DRAWING if round.draw else HAND if round.held[round.seat].size else TABLE
 
 
 def difference_of(round: Round, own: Move, better: Move) -> Topic | None:
@@ -122,6 +122,6 @@ def difference_of(round: Round, own: Move, better: Move) -> Topic | None:
         return LOWER
     if round.draw:
         return HIGHER_EARLY
-    sides, hands = round.rules.sides, round.hands
+    sides, hands = round.rules.sides, round.held
     rivals = (s for s, is_in in enumerate(round.playing) if is_in and (s - round.seat) % sides)
-    return HIGHER_LATE if all(hands[seat] for seat in rivals) else BLOCK
+    return HIGHER_LATE if all(hands[seat].size for seat in rivals) else BLOCK

@@ -56,7 +56,7 @@ class Narrator:
             sentences += self._power_sentences(made, after)
         if after.stalled:
             sentences.append(stall_text(after, self._names))
-        elif not after.legal:
+        elif not after.choices:
             sentences.append("That ended the round.")
         return " ".join(sentences)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from arena.games.course import replay
+from arena.games.replay import replay
 from arena.palace.adapter.state import PalaceState
 from arena.palace.moves import FORFEIT, Event, Move
 from arena.palace.narration.endings import points_text
@@ -68,7 +68,7 @@ def _moves(state: Round, indexes: list[int]) -> Iterator[tuple[int, Move]]:
             yield state.seat, FORFEIT
             state.forfeit()
         else:
-            yield state.seat, state.legal[index]
+            yield state.seat, state.move(index)
             state.apply(index)
 
 
@@ -108,7 +108,7 @@ def round_steps(
                 _without_offers(state) if state.phase in OFFER_PHASES and not secret else None,
             )
         if move is not None:
-            forced = len(state.legal) == 1
+            forced = state.choices == 1
             made = Decision(seat, move, state.phase, forced, state.draw, len(state.events))
             if secret:
                 secrets[seat] = made

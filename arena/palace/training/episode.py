@@ -76,7 +76,7 @@ class Episode:
         round = self.state.round
         if seat != round.seat:
             round = without_offers(round)
-            round.legal = []  # its own turn may come next, but has not come yet
+            round.offer_only([])  # its own turn may come next, but has not come yet
         observe(round, seat, self._count, self.state.board.scores, row, at)
 
     def reward(self, seat: int) -> float:
@@ -109,7 +109,7 @@ class Episode:
 
     def _advance(self) -> None:
         state = self.state
-        while (choices := len(state.legal)) < 2 or state.seat in self._bots:
+        while (choices := state.choices) < 2 or state.seat in self._bots:
             if choices:
                 state.apply(self._bots[state.seat].choose(state) if choices > 1 else 0)
                 continue

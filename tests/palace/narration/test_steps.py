@@ -6,7 +6,8 @@ from arena.games.words import places_text, seat_names
 from arena.palace.adapter.ruleset import Palace
 from arena.palace.narration.steps import last_progress, round_steps, seen_by, told_rounds
 from arena.palace.narration.words import asked_text
-from arena.palace.round import Round
+from arena.palace.needs import needs_for
+from arena.palace.round import dealt_round
 from arena.palace.view import HIDDEN
 from tests.games.test_course import random_game
 from tests.palace.lockstep import Example
@@ -17,7 +18,7 @@ NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo"]
 
 def told(table, viewer=None):
     """The steps after the deal."""
-    state = Round(table.rules, table.deal)
+    state = dealt_round(needs_for(table.rules), table.deal)
 
     def moves():
         state.begin()

@@ -1,151 +1,36 @@
-"""Run tournaments, check bots and read results from Python. See docs/python-api.md.
+"""The part of the API that plays games."""
 
-The names in `__all__` are public and stay. Keyword settings are those of arena.toml.
-"""
-
-import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any, SupportsIndex, cast, overload
 
-from arena.errors import ArenaError, UsageError
+from arena.api.reading import Leaderboard
+from arena.errors import UsageError
 from arena.feedback.review import Review
-from arena.palace import Game, Move, Rules
-from arena.publish.export import decisions, exported_games
-from arena.publish.tables import render
+from arena.palace import Game, Rules
 from arena.settings import (
     checked_keywords,
     exact_rules,
     load_settings,
-    named_game_file,
     with_own_default,
 )
-from arena.standings import Standings, compute_standings
-from arena.standings.history import history
-from arena.store import open_results
 from arena.submissions import Submission, function_submission, read_submission, renamed
 from arena.workflows.check import Check, check_path
 from arena.workflows.compare import Comparison, Comparisons, compare_bots
 from arena.workflows.players import play_one_game
-from arena.workflows.positions import Positions
-from arena.workflows.progress import OnProgress, Progress, Reporter
+from arena.workflows.progress import OnProgress, Reporter
 from arena.workflows.review import review_path
 from arena.workflows.setup import find_bot, folder_bots, require_trust
 from arena.workflows.tournament import run_tournament
 from arena.workflows.tune import Tuning, tune_bot
 from arena.workflows.variants import Bot, paths_of
 
-__all__ = [
-    "ArenaError",
-    "Check",
-    "Comparison",
-    "Comparisons",
-    "Leaderboard",
-    "Progress",
-    "Results",
-    "Review",
-    "Tuning",
-    "UsageError",
-    "check",
-    "compare",
-    "play",
-    "review",
-    "tournament",
-    "tune",
-]
-
 _Path = str | os.PathLike[str]
 _Bots = list[Any] | tuple[Bot, ...]
 _Entry = Bot | tuple[str, Bot] | tuple[str, Bot, str]
-
-
-class Leaderboard:
-    """`str` gives the table that `arena leaderboard` prints."""
-
-    def __init__(
-        self, standings: Standings, baseline: str | None = None, head_to_head: bool = False
-    ) -> None:
-        self._json, self._table = (
-            render(standings, format, baseline=baseline, head_to_head=head_to_head)
-            for format in ("json", "table")
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(json.loads(self._json))
-
-    def __repr__(self) -> str:
-        return self._table
-
-
-class Results:
-    """A results folder. Each call reads it as it is then, even while a tournament is running.
-
-    `rules` is the game's file, if it has one and arena.toml does not name it.
-    """
-
-    def __init__(self, folder: _Path = "results", *, rules: _Path | None = None) -> None:
-        game_file = named_game_file(rules)
-        self._open = partial(
-            open_results, Path(folder).absolute(), game_file=game_file and game_file.absolute()
-        )
-        self._latest: tuple[str, Positions] | None = None
-        with self._open(glance=True):
-            pass
-
-    def leaderboard(
-        self, *, baseline: str | None = None, head_to_head: bool = False
-    ) -> Leaderboard:
-        with self._open() as results:
-            return Leaderboard(compute_standings(results), baseline, head_to_head)
-
-    def games(
-        self, *, bot: str | None = None, stage: str | None = None
-    ) -> Iterator[dict[str, Any]]:
-        """The games of `arena export`."""
-        with self._open(stage) as results:
-            name = None if bot is None else results.require_bot(bot)
-            yield from exported_games(results, name)
-
-    def decisions(
-        self, *, bot: str | None = None, stage: str | None = None
-    ) -> Iterator[dict[str, Any]]:
-        """The rows of `arena export --format csv`."""
-        with self._open(stage) as results:
-            name = None if bot is None else results.require_bot(bot)
-            yield from decisions(results, name)
-
-    def history(self) -> dict[str, Any]:
-        """What `arena history --format json` prints."""
-        with self._open() as results:
-            return history(results)
-
-    def position(self, game_id: str, move: SupportsIndex, round: SupportsIndex = 0) -> Game:
-        """The game just before `rounds[round].moves[move]` of its export."""
-        return cast(Game, self._positions(game_id).game_before(round, move))
-
-    def ask(
-        self,
-        choose: Bot,
-        game_id: str,
-        move: SupportsIndex,
-        round: SupportsIndex = 0,
-        **settings: Any,
-    ) -> Move:
-        """What a bot would have played at that position, knowing only what its seat knew."""
-        flags = checked_keywords(settings)
-        return cast(Move, self._positions(game_id).ask(choose, round, move, flags))
-
-    def _positions(self, game_id: str) -> Positions:
-        """The latest game is kept, since opening the folder takes longer than a replay."""
-        latest = self._latest
-        if latest is None or latest[0] != game_id:
-            with self._open(glance=True) as results:
-                latest = self._latest = game_id, Positions(results, str(game_id))
-        return latest[1]
 
 
 def tournament(

@@ -131,16 +131,6 @@ def slug(name: str) -> str:
     return f"{plain or 'bot'}--{sha256(name.encode()).hexdigest()[:12]}"
 
 
-# In an owner, as submissions/owners.py writes it: a course system, or else a student with more ids
-# than the name of their account on a server, which only a roster gives.
-_STUDENT = re.compile(r"\] \((?!server\b)\w|\[[^\[\]]*, .*\] \(server\b")
-
-
-def has_students(owners: Iterable[str | None]) -> bool:
-    """Whether a bot came from a course import or a roster. Its author never chose to be named."""
-    return any(_STUDENT.search(owner) for owner in owners if owner)
-
-
 KEY_FILE = "pseudonyms.json"
 _Pseudonym = Annotated[str, msgspec.Meta(pattern=r"\S")]
 

@@ -10,8 +10,9 @@ import msgspec
 
 from arena.errors import UsageError
 from arena.files import locked, replace_file
-from arena.publish.site.bots import KEY_FILE, has_students
+from arena.publish.site.bots import KEY_FILE
 from arena.store import Results
+from arena.submissions.owners import has_students
 
 NAMES_FILE = "arena-site.json"  # in the site: which names it shows
 REPLAYS_FILE = "replays.json"  # in the results: for each value of --replays, the games last shown

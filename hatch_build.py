@@ -99,8 +99,8 @@ if sys.platform == "linux":
         helpers.append("__attribute__((cold, noinline)) " + line)
     for source in Path("build").rglob("__native*.c"):
         lines = ['#include "CPy.h"', *helpers]
-        text = re.sub(wanted, hot, source.read_text())
-        text = re.sub(start % r"{INLINING}", "__attribute__((flatten)) ", text)
+        flat = "__attribute__((hot, flatten)) "
+        text = re.sub(wanted, hot, re.sub(start % r"{INLINING}", flat, source.read_text()))
         source.write_text("\n".join([*lines, text]))
 """
 BUILD = """

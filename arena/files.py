@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
@@ -153,9 +154,14 @@ def replace_own_files(
     folder, listing = root / within, _listing_file(root, within)
     ours, written, in_the_way = _own_files(listing), {}, []
     in_any_case = {(digest, name_key(name)) for digest, name in ours}
+    versions = Counter(name for _, name in in_any_case)  # two, if a run was killed as it wrote one
+    listed_at = _changed_at(listing)
     for name, content in files:
         digest, make = content if isinstance(content, Hashed) else Hashed.of(content)
-        found = digest_of(path := folder / name)
+        path = folder / name
+        is_listed = (digest, name) in ours and versions[name_key(name)] == 1
+        # What has not been touched since it was listed need not be read, just to be left alone.
+        found = digest if is_listed and 0 < _changed_at(path) < listed_at else digest_of(path)
         if found not in (None, digest) and (found, name_key(name)) not in in_any_case:
             in_the_way.append(path)
             continue
@@ -194,6 +200,14 @@ def _own_files(listing: Path) -> set[tuple[str, str]]:
     lines = os.fsdecode(listing.read_bytes()).split("\n") if listing.exists() else []
     parts = (line.partition(" ") for line in lines)
     return {(digest, name) for digest, _, name in parts if name and name == os.path.basename(name)}
+
+
+def _changed_at(path: Path) -> int:
+    """0 if nothing is there."""
+    with suppress(OSError):
+        found = path.lstat()
+        return max(found.st_mtime_ns, found.st_ctime_ns)
+    return 0
 
 
 def _listing(digests: Mapping[str, str | None]) -> bytes:

@@ -87,7 +87,7 @@ def build_store(recorded: Path, folder: Path, bots: int, deals: int) -> int:
             insert(database, "lineups", lineup.id, added.stage, *names)
             for span in spans(deals):
                 for batch in dice.choice(runs[tuple(models[name] for name in lineup.bots)]):
-                    row = batch._replace(first_deal=span.start)[1:]
+                    row = batch._replace(first_deal=span.start)[1:-1]
                     insert(database, "batches", next(ids), added.id, lineup.id, *row)
     return games
 

@@ -5,7 +5,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +18,7 @@ from arena.cache import cache_folder, key_of
 from arena.catalogue import DEFAULT_RULES
 from arena.feedback.diagnose import explain, short_log
 from arena.feedback.pages import standalone
-from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, one_practice
+from arena.feedback.practice import FIRST_DEALS, Practice, lineups_by_bot, one_practice, with_keys
 from arena.feedback.usage import close_calls, spent_at_fault, usage_table
 from arena.files import Hashed, file_stem, replace_own_files
 from arena.publish.site.bots import KEY_FILE, pseudonyms_for
@@ -114,11 +113,10 @@ class _Pages:
             "ranked": sum(grade.rank is not None for grade in self._grades),
             "commitment": self._config.commitment,
         }
-        played, practised = self._stage.batch_counts(), self._stage.practice.batch_counts()
-        for grade in (grade for grade in self._grades if grade.name in self._marks):
-            stored = played.get(grade.name), practised.get(grade.name)
-            key = key_of(replace(grade, rank=None), stored, self._labels)
-            values = self._values(grade, memory.get(key, partial(self._play, grade)))
+        marked = [grade for grade in self._grades if grade.name in self._marks]
+        for grade, key in with_keys(self._stage, marked):
+            play = memory.get(key_of(key, self._labels), partial(self._play, grade))
+            values = self._values(grade, play)
             yield f"{file_stem(grade.name)}.html", _page(template, shared | values, memory)
 
     def _play(self, grade: Grade) -> _Play:

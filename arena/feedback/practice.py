@@ -7,12 +7,15 @@ plays on until its faults have come again.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
+from arena.cache import key_of
 from arena.records import Fault
 from arena.scheduling.batches import STAGE_BATCH_DEALS
 from arena.standings.grades import Grade
 from arena.store import Incident, Lineup, Results
+from arena.store.memory import Memory
 
 CAUSES_SHOWN = 3  # for each bot
 FIRST_DEALS = 8  # which every bot plays. Lost games are looked for in these
@@ -38,14 +41,28 @@ class Practice:
         return max(min(2 * max(self.deals, STAGE_BATCH_DEALS), most), self.deals)
 
 
-def practice_of(stage: Results, grades: list[Grade]) -> dict[str, Practice]:
-    """By the name of each bot that has a score."""
+def unpractised(stage: Results, grades: list[Grade], memory: Memory) -> dict[str, int]:
+    """By name, how many practice deals each bot that lacks some should have next."""
     counting, practising = lineups_by_bot(stage), lineups_by_bot(stage.practice)
+
+    def wanted_by(grade: Grade) -> int:
+        practice = one_practice(stage, grade, counting[grade.name], practising[grade.name])
+        wanted = practice.deals_wanted(grade.deals)
+        return wanted if wanted > practice.deals else 0
+
     return {
-        grade.name: one_practice(stage, grade, counting[grade.name], practising[grade.name])
-        for grade in grades
-        if grade.score is not None
+        grade.name: wanted
+        for grade, key in with_keys(stage, grades)
+        if grade.score is not None and (wanted := memory.get(key, partial(wanted_by, grade)))
     }
+
+
+def with_keys(stage: Results, grades: list[Grade]) -> Iterator[tuple[Grade, str]]:
+    """Each with a key for what follows from that bot's own games."""
+    played, practised = stage.batch_counts(), stage.practice.batch_counts()
+    for grade in grades:
+        stored = played.get(grade.name), practised.get(grade.name)
+        yield grade, key_of(replace(grade, rank=None), stored)
 
 
 def one_practice(

@@ -76,7 +76,8 @@ def claim_results(
                 except sqlite3.Error:
                     store.require_in_place()  # which may be the cause
                     raise
-            keep_summary(path, summary)
+                batches = 0 if store.blank else _last_batch(database)
+            keep_summary(path, summary, batches)
         finally:
             with suppress(OSError):
                 if path.stat().st_size == 0:
@@ -108,7 +109,7 @@ def _take_snapshot(
         if not (version := format_of(database, path)):
             return False
         _size_cache(database)
-        (last,) = database.execute("SELECT coalesce(max(rowid), 0) FROM batches").fetchone()
+        last = _last_batch(database)
         so_far = f"+batches.rowid <= {last}"  # with the plus, SQLite does not search by it
         views = {
             "batches": so_far,
@@ -131,6 +132,10 @@ def _take_snapshot(
     if version == 1:
         format_1.check(Results(path.parent, database), database)
     return True
+
+
+def _last_batch(database: sqlite3.Connection) -> int:
+    return int(database.execute("SELECT coalesce(max(rowid), 0) FROM main.batches").fetchone()[0])
 
 
 def _size_cache(database: sqlite3.Connection) -> None:

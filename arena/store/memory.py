@@ -16,7 +16,6 @@ import numpy as np
 from arena.cache import key_of, read_note, write_note
 from arena.errors import HostError
 from arena.store.reader import Results
-from arena.version import hash_of_code
 
 T = TypeVar("T")
 
@@ -42,7 +41,7 @@ class Memory:
 @contextmanager
 def remembering(results: Results, purpose: str) -> Iterator[Memory]:
     """What the last run used for the same purpose, if games have only been added since."""
-    stamp = key_of(_code(), results.checksums("config")).encode()
+    stamp = key_of(code_in_use(), results.checksums("config")).encode()
     key = key_of("memory", results.folder.resolve(), results.stage.name, purpose)
     batches, memory = results.checksums("batches"), Memory()
     with suppress(HostError):  # there may be no cache
@@ -57,5 +56,5 @@ def remembering(results: Results, purpose: str) -> Iterator[Memory]:
 
 
 @cache
-def _code() -> tuple[str, ...]:
+def code_in_use() -> tuple[str, ...]:
     return hash_of_code(), sys.version, np.__version__, zlib.ZLIB_RUNTIME_VERSION

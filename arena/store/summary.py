@@ -33,9 +33,9 @@ def recall_summary(path: Path) -> Summary | None:
     return None
 
 
-def keep_summary(path: Path, summary: Summary) -> None:
+def keep_summary(path: Path, summary: Summary, batches: int) -> None:
     """Call this once the file is closed, while its folder is still locked."""
-    if summary.last_batch >= FEWEST_BATCHES:
+    if batches >= FEWEST_BATCHES:
         with suppress(HostError, OSError):
             cache.write_note(_key(path), _stamp(path) + msgspec.msgpack.encode(summary))
 

@@ -9,7 +9,7 @@ from arena.classroom.attempts import bring_up_to_date
 from arena.classroom.marks import Mark
 from arena.classroom.same_assignment import next_assignment
 from arena.errors import UsageError
-from arena.feedback.practice import FIRST_DEALS, practice_of
+from arena.feedback.practice import FIRST_DEALS, unpractised
 from arena.publish.grades import GradeSheet
 from arena.scheduling.backlog import Backlog, Schedule
 from arena.scheduling.grading import Intake, apart_from, find_stage, grading_schedule, take_in
@@ -17,6 +17,7 @@ from arena.scheduling.prepare import PreparedBot
 from arena.settings import Settings
 from arena.standings.grades import UNFINISHED, Grade, as_placings, compute_grades
 from arena.store import Entrant, ResultsWriter, TournamentConfig
+from arena.store.memory import Memory, remembering
 from arena.store.repeats import MOSTLY_REPEATS, REMEDY
 from arena.submissions import Submission, require_distinct_names
 from arena.text import listed, name_key, plural
@@ -151,8 +152,11 @@ def _play(
     feedback: bool,
 ) -> list[Grade]:
     """One run: enters every bot, plays those that lack deals, and records the grades."""
-    unpractised = _unpractised(store, compute_grades(store)) if intake.graded else {}
-    short = [b for b, has in intake.graded.items() if has < (deals or 0) or b.name in unpractised]
+    lacking = {}
+    if intake.graded:
+        with remembering(store, "practice") as memory:
+            lacking = unpractised(store, compute_grades(store), memory)
+    short = [b for b, has in intake.graded.items() if has < (deals or 0) or b.name in lacking]
     copies = {bot: kept_copy(store.folder, bot.version, bot.entry) for bot in short}
     submissions = intake.ungraded + [replace(c, name=bot.name) for bot, c in copies.items() if c]
     entrants = {bot: _stored_log(store, bot) for bot in (*intake.graded, *intake.idle)}
@@ -200,20 +204,10 @@ def _play(
     return grades
 
 
-def _unpractised(store: ResultsWriter, grades: list[Grade]) -> dict[str, int]:
-    """By name, how many practice deals each bot that lacks some should have next."""
-    graded = {grade.name: grade.deals for grade in grades}
-    return {
-        name: wanted
-        for name, practice in practice_of(store, grades).items()
-        if (wanted := practice.deals_wanted(graded[name])) > practice.deals
-    }
-
-
 def _complete_practice(
     stage: StagePlay, store: ResultsWriter, grades: list[Grade], against: Mapping[str, str]
 ) -> None:
-    while wanted := _unpractised(store, grades):
+    while grades and (wanted := unpractised(store, grades, Memory())):
         deals, grades = min(wanted.values()), [grade for grade in grades if grade.name in wanted]
         bots = {grade.name: grade.version for grade in grades}
         schedule = grading_schedule(bots, against, store.config.rules.sides)

@@ -61,12 +61,12 @@ HOT_MODULES = [
 # which the processor must find again after the bot has run. A name that is not found does no harm.
 EVERY_TURN = (
     r"CPyDef_\w+___(?:_play_round|choose|turn|turn_line|ask|_next_measurement|exchange|apply|_lay|_settle"
-    r"|_play|_use_power|_pass_turn_on|_next|_begin_turn|_offer_turn|plays_from|spread|_pick_up)"
+    r"|_play|_use_power|_pass_turn_on|_next|_begin_turn|_offer_turn|list_plays|_pick_up)"
     r"|CPyPy_\w+___choose|CPyArg_ParseStackAndKeywordsOneArg|CPyTagged_StealAsObject"
     r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
 )
 # Tight loops, which spend most of their time on calls to mypyc's helpers unless those are inlined.
-INLINING = r"CPyDef_\w+___(?:observe|note|plays_from|Round___apply)"
+INLINING = r"CPyDef_\w+___(?:observe|note|list_plays|Round___apply)"
 # What only an error or a huge number leads to. Inlined, it would be most of those loops' code.
 ON_ERRORS = r"CPy_(?:AddTraceback|TypeError\w*|AttributeError|DecRef)|CPyTagged_(?:FromInt64|\w+_)"
 C_MODULES = """

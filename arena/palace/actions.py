@@ -6,6 +6,7 @@ from typing import Final
 
 from arena.palace.cards import LOWEST, RANKS, TABLE_CARDS, spread, tally
 from arena.palace.moves import COUNTS, MAX_ALIKE, MAX_DRAW, PLAYS, Move
+from arena.palace.position import list_plays
 from arena.palace.round import Round
 
 FIRST_FLIP: Final = len(RANKS) * MAX_ALIKE  # the plays come first, by rank and then by count
@@ -29,7 +30,7 @@ def legal_actions(state: Round) -> list[int]:
     if state.phase == "arrange":
         cards = bytes(spread(state.held[state.seat].cards + tally(state.face_up[state.seat])))
         return [_arrangement(cards, move["face_up"]) for move in state.legal]
-    actions: list[int] = state.plays_from(_PLAYS)
+    actions: list[int] = list_plays(_PLAYS, state.plays, state.asked.smallest)
     for move in state.other_moves:
         actions.append(_action(move))
     return actions

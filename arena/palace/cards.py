@@ -5,6 +5,8 @@ which say how many there are. Tallies fit in a machine word, and add and subtrac
 the compiled engine can make a move without making an object.
 """
 
+from functools import lru_cache
+from types import FunctionType
 from typing import Final
 
 from arena.palace.native import i64
@@ -18,6 +20,7 @@ FOUR: Final = 4  # this many alike burn the pile
 RANK_COUNT: Final = JOKER + 1 - LOWEST
 BITS: Final = 4  # for each rank of a tally, from the 2 up
 ONE_RANK: Final = (1 << BITS) - 1
+_ONE_CARD: Final = (0,) * LOWEST + tuple(1 << BITS * n for n in range(RANK_COUNT))
 _ONE_OF_EACH: Final = 0x11_1111_1111_1111
 _EVERY_OTHER_RANK: Final = 0x0F_0F0F_0F0F_0F0F
 
@@ -46,7 +49,7 @@ def alike(rank: i64, count: i64) -> i64:
 def tally(cards: bytes) -> i64:
     total: i64 = 0
     for rank in cards:
-        total += alike(rank, 1)
+        total += _ONE_CARD[rank]
     return total
 
 
@@ -66,6 +69,12 @@ def one_of_each(cards: i64) -> i64:
 
 def spread(cards: i64) -> list[int]:
     """A tally's cards, lowest first."""
+    if IS_COMPILED:
+        return _spread(cards)
+    return _spread_again(cards & LOW_RANKS) + _spread_again(cards & HIGH_RANKS)
+
+
+def _spread(cards: i64) -> list[int]:
     ranks: list[int] = []
     rank: i64 = LOWEST
     while cards:
@@ -76,6 +85,15 @@ def spread(cards: i64) -> list[int]:
             cards >>= BITS
             rank += 1
     return ranks
+
+
+# Plain Python is slow to go through a tally, so it remembers what it found. It
+# does that for each half, since whole tallies seldom come again.
+IS_COMPILED: Final = not isinstance(_spread, FunctionType)
+LOW_RANKS: Final = (1 << BITS * RANK_COUNT // 2) - 1
+HIGH_RANKS: Final = LOW_RANKS << BITS * RANK_COUNT // 2
+HALVES_KEPT: Final = 16_384
+_spread_again: Final = lru_cache(HALVES_KEPT)(_spread)
 
 
 def rank_label(rank: int) -> str:

@@ -47,8 +47,9 @@ class CardCount:
         """For pickle, as a compiled class cannot be made without its arguments."""
         return self._rules, []
 
-    def note(self, events: list[Event]) -> None:
-        for event in events:
+    def note(self, events: list[Event], start: i64) -> None:
+        for at in range(start, len(events)):
+            event = events[at]
             action: str = event["action"]
             if action == "play":
                 self._note_play(event["seat"], event["rank"], event["count"], event["from"])

@@ -54,7 +54,7 @@ class Memory:
             case "turn":
                 if self._count is None:
                     raise ValueError("A turn came before its start. Observe every message.")
-                self._count.note(message["events"])
+                self._count.note(message["events"], 0)
                 self._known, self._unseen = self._visible_state(message, self._count), None
             case "end":
                 self._count = self._known = None

@@ -14,13 +14,15 @@ NEVER = 99  # more cards than anybody holds
 class Need:
     """`fewest[rank]` is how many cards of that rank it takes to fit."""
 
-    __slots__ = ("_fitting", "_only_together", "count", "fewest", "max", "min", "shown")
+    __slots__ = ("_fitting", "_only_together", "count", "fewest", "max", "min", "shown", "smallest")
 
     def __init__(self, low: int, high: int, count: int, fewest: bytes) -> None:
         self.min: i64 = low
         self.max: i64 = high
         self.count: i64 = count
         self.fewest = fewest
+        # The same where a rank fits, and alike for most needs.
+        self.smallest = fewest.replace(bytes([NEVER]), b"\1")
         self.shown = {"min": low, "max": high, "count": count}
         self._fitting: i64 = sum(alike(r, ONE_RANK) for r in RANKS if fewest[r] != NEVER)
         self._only_together: i64 = sum(alike(r, 1) for r in RANKS if fewest[r] > 1)

@@ -119,7 +119,7 @@ def observe(
 
 def _write_counts(cards: i64, row: bytearray, at: i64) -> None:
     if cards:
-        for place in range(at, at + RANK_COUNT):
+        for place in range(at, at + RANK_COUNT):  # always as many, so the processor guesses right
             row[place] = cards & ONE_RANK
             cards >>= BITS
 

@@ -1,11 +1,16 @@
 """Where a round stands, and which moves that allows. `Round` adds what the moves do."""
 
+from functools import lru_cache, partial
 from itertools import permutations
 from typing import Any, Final
 
 from arena.palace.cards import (
     BITS,
     FOUR,
+    HALVES_KEPT,
+    HIGH_RANKS,
+    IS_COMPILED,
+    LOW_RANKS,
     LOWEST,
     ONE_RANK,
     TABLE_CARDS,
@@ -16,7 +21,17 @@ from arena.palace.cards import (
     tally,
 )
 from arena.palace.deal import Deal
-from arena.palace.moves import COUNTS, FLIPS, PASS, PICKUP, PLAYS, Event, Move, arrange_move
+from arena.palace.moves import (
+    COUNTS,
+    FLIPS,
+    MAX_ALIKE,
+    PASS,
+    PICKUP,
+    PLAYS,
+    Event,
+    Move,
+    arrange_move,
+)
 from arena.palace.native import i64
 from arena.palace.needs import Need, Needs, needs_for, only_rank
 from arena.palace.rules import Rules
@@ -102,28 +117,16 @@ class Position:
 
     @property
     def legal(self) -> list[Move]:
-        moves = self._listed
-        if moves is None:
-            moves = self._listed = self.plays_from(_PLAYS)
-            for move in self.other_moves:
-                moves.append(move)
-        return moves
-
-    def plays_from(self, table: tuple[Any, ...]) -> list[Any]:
-        """The legal plays, by rank and then by count, out of a table that is laid out as PLAYS."""
-        listed = []
-        plays, fewest = self.plays, self.asked.fewest
-        rank: i64 = LOWEST
-        while plays:
-            if plays & ONE_RANK:
-                play = rank * COUNTS + i64(fewest[rank])
-                while plays & ONE_RANK:
-                    listed.append(table[play])
-                    play += 1
-                    plays -= 1
-            plays >>= BITS
-            rank += 1
-        return listed
+        if self._listed is None:
+            plays, smallest = self.plays, self.asked.smallest
+            if IS_COMPILED:
+                self._listed = list_plays(_PLAYS, plays, smallest)
+                for move in self.other_moves:
+                    self._listed.append(move)
+            else:
+                low = _list_again(plays & LOW_RANKS, smallest)
+                self._listed = low + _list_again(plays & HIGH_RANKS, smallest) + self.other_moves
+        return self._listed
 
     def move(self, index: i64) -> Move:
         """`legal[index]`, without the list."""
@@ -147,7 +150,7 @@ class Position:
 
     def offer_only(self, moves: list[Move]) -> None:
         self.plays = self.play_count = 0
-        self._offer_also(moves)
+        self.other_moves, self.choices, self._listed = moves, len(moves), None
 
     def side_cards(self, side: int) -> int:
         """How many cards the side's seats still have."""
@@ -168,33 +171,27 @@ class Position:
                 return seat
 
     def _offer_turn(self, seat: i64, waiting: bool) -> None:
-        rules, cards = self.needs.rules, self._playable(seat)
-        self.asked = only_rank(self.pile[-1], self.need.count) if waiting else self.need
-        self.plays = self.asked.plays(cards)
-        self.play_count = count_all(self.plays)
-        if rules.no_special_finish and self.play_count:
-            last = self._play(self.play_count - 1)
+        rules = self.needs.rules
+        cards = self.held[seat].cards or tally(self.reachable_face_up(seat))
+        self.asked = asked = only_rank(self.pile[-1], self.need.count) if waiting else self.need
+        self.plays = plays = asked.plays(cards)
+        count = count_all(plays)
+        if rules.no_special_finish and count and self._cards_held(seat) <= MAX_ALIKE:
+            last = self._play(count - 1)  # the only one that could be of all its cards
             if self._barred_finish(seat, last // COUNTS, last % COUNTS):
                 self.plays -= alike(last // COUNTS, 1)
-                self.play_count -= 1
-        flips = _NONE
-        if not cards:
-            flips = FLIPS[: 1 if rules.castle_order else len(self.face_down[seat])]
-        is_stuck = not self.play_count and len(flips) == 0
+                count -= 1
+        is_stuck = cards != 0 and count == 0
         if waiting or (is_stuck and not self.piled):
-            way_out = _PASS
+            others = _PASS
         else:
-            way_out = _PICKUP if self.piled and (rules.voluntary_pickup or is_stuck) else _NONE
-        self._offer_also(way_out if cards else flips + way_out)
-
-    def _offer_also(self, moves: list[Move]) -> None:
-        self.other_moves = moves
-        self.choices = self.play_count + len(moves)
+            others = _PICKUP if self.piled and (rules.voluntary_pickup or is_stuck) else _NONE
+        if not cards:
+            others = FLIPS[: 1 if rules.castle_order else len(self.face_down[seat])] + others
+        self.play_count = count
+        self.other_moves = others
+        self.choices = count + len(others)
         self._listed = None
-
-    def _playable(self, seat: i64) -> i64:
-        """A tally of the hand, or once that is empty of the face-up cards."""
-        return self.held[seat].cards or tally(self.reachable_face_up(seat))
 
     def _play(self, index: i64) -> i64:
         """Where in PLAYS the play at that index is."""
@@ -204,7 +201,7 @@ class Position:
             index -= plays & ONE_RANK
             plays >>= BITS
             rank += 1
-        return rank * COUNTS + i64(self.asked.fewest[rank]) + index
+        return rank * COUNTS + i64(self.asked.smallest[rank]) + index
 
     def _cards_held(self, seat: i64) -> i64:
         return self.held[seat].size + len(self.face_up[seat]) + len(self.face_down[seat])
@@ -262,6 +259,23 @@ def _restore(
     return state
 
 
+def list_plays(table: tuple[Any, ...], plays: i64, smallest: bytes) -> list[Any]:
+    """A tally of plays, by rank and then by count, out of a table that is laid out as PLAYS."""
+    listed = []
+    rank: i64 = LOWEST
+    while plays:
+        if plays & ONE_RANK:
+            play = rank * COUNTS + i64(smallest[rank])
+            while plays & ONE_RANK:
+                listed.append(table[play])
+                play += 1
+                plays -= 1
+        plays >>= BITS
+        rank += 1
+    return listed
+
+
+_list_again: Final = lru_cache(HALVES_KEPT)(partial(list_plays, PLAYS))
 _SORTED_ROWS: Final[dict[int, Move]] = {}  # by their ranks, as one number
 
 

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from arena.palace.cards import FOUR, JOKER, alike, count_of, tally
+from arena.palace.cards import BITS, FOUR, IS_COMPILED, JOKER, LOWEST, count_of, tally
 from arena.palace.deal import Deal
 from arena.palace.moves import (
     COUNTS,
@@ -37,18 +37,19 @@ class Round(Position):
 
     def apply(self, index: i64) -> None:
         seat = self.seat
-        if index < self.play_count:
+        if IS_COMPILED and index < self.play_count:  # where a Move is slow to read
             play = self._play(index)
             self._lay(seat, play // COUNTS, play % COUNTS)
             return
-        move = self.other_moves[index - self.play_count]
-        if move.action == "pickup":
-            self._pick_up(seat)
-        elif move.action == "play":
+        move = self.move(index) if IS_COMPILED else self.legal[index]
+        action = move.action
+        if action == "play":
             self._lay(seat, move.rank, move.count)
-        elif move.action == "flip":
+        elif action == "pickup":
+            self._pick_up(seat)
+        elif action == "flip":
             self._flip(seat, move["index"])
-        elif move.action == "arrange":
+        elif action == "arrange":
             self.arranged[seat] = bytes(move["face_up"])
             self._go_on_without(seat)
         else:
@@ -133,11 +134,14 @@ class Round(Position):
         self._clear_pile("pickup", seat)
         self._begin_turn(self._next(seat), False)
 
-    def _put_on_pile(self, rank: i64, count: i64) -> None:
-        self.piled += alike(rank, count)
+    def _put_on_pile(self, rank: i64, count: i64) -> i64:
+        """Returns those cards as a tally."""
+        cards = count << BITS * (rank - LOWEST)
+        self.piled += cards
         while count:
             self.pile.append(rank)
             count -= 1
+        return cards
 
     def _clear_pile(self, action: str, seat: i64) -> None:
         self.events.append({"action": action, "seat": seat, "cards": self.pile})
@@ -160,16 +164,15 @@ class Round(Position):
 
     def _lay(self, seat: i64, rank: i64, count: i64) -> None:
         play = rank * COUNTS + count
-        hand = self.held[seat]
+        hand, cards = self.held[seat], self._put_on_pile(rank, count)
         if hand.size:
-            hand.cards -= alike(rank, count)
+            hand.cards -= cards
             hand.size -= count
             self.events.append(_HAND_EVENTS[play * MAX_SEATS + seat])
         else:
             self.face_up[seat] = self.face_up[seat].replace(_ALONE[rank], b"", count)
             self.events.append(FACE_UP_EVENTS[play * MAX_SEATS + seat])
             self.quiet = 0
-        self._put_on_pile(rank, count)
         self.laid = self.laid + count if self.phase == "again" else count
         self._settle(seat, rank)
 
@@ -243,8 +246,8 @@ class Round(Position):
         missing = FOUR - self._top_run()
         seat = (after + self.direction) % len(self.held)
         while seat != self.player:
-            has_them = count_of(rank, self._playable(seat)) >= missing
-            if has_them and not self._barred_finish(seat, rank, missing):
+            cards = self.held[seat].cards or tally(self.reachable_face_up(seat))
+            if count_of(rank, cards) >= missing and not self._barred_finish(seat, rank, missing):
                 self.offer("jump", seat)
                 return
             seat = (seat + self.direction) % len(self.held)

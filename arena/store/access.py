@@ -108,7 +108,6 @@ def _take_snapshot(
     with database:
         if not (version := format_of(database, path)):
             return False
-        _size_cache(database)
         last = _last_batch(database)
         so_far = f"+batches.rowid <= {last}"  # with the plus, SQLite does not search by it
         views = {
@@ -116,9 +115,11 @@ def _take_snapshot(
             "lineups": f"EXISTS (SELECT 1 FROM main.batches WHERE {so_far} AND lineup=lineups.id)",
         }
         if glance and version > 1 and last >= FEWEST_BATCHES:
-            check_rows(database, leave=views)
+            check_rows(database, leave=views)  # one pass, which a large cache would only slow down
             views = {name: f"{if_sound(database, name)} AND {rest}" for name, rest in views.items()}
-        elif not checked:
+            checked = True
+        _size_cache(database)
+        if not checked:
             check_pages(database)
             if version > 1:
                 check_rows(database)

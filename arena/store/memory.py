@@ -16,6 +16,7 @@ import numpy as np
 from arena.cache import key_of, read_note, write_note
 from arena.errors import HostError
 from arena.store.reader import Results
+from arena.version import hash_of_code
 
 T = TypeVar("T")
 

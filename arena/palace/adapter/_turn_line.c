@@ -82,6 +82,22 @@ static void put_size(Line *line, PyObject *cards) {
     if (require(line, PyBytes_Check(cards))) put_count(line, PyBytes_GET_SIZE(cards));
 }
 
+/* Each card leaves a comma, and `close_cards` writes over the last. */
+static inline char *write_card(char *end, unsigned char rank) {
+    if (rank >= 100) *end++ = (char)('0' + rank / 100);
+    *end = (char)('0' + rank / 10 % 10);
+    end += rank >= 10; /* without a branch, which would be mispredicted */
+    *end++ = (char)('0' + rank % 10);
+    *end++ = ',';
+    return end;
+}
+
+static void close_cards(Line *line, char *end) {
+    end -= end[-1] == ',';
+    *end++ = ']';
+    line->length = end - line->text;
+}
+
 static void put_cards(Line *line, PyObject *cards) {
     int is_list = PyList_Check(cards);
     if (!require(line, is_list || PyBytes_Check(cards))) return;
@@ -91,17 +107,21 @@ static void put_cards(Line *line, PyObject *cards) {
     *end++ = '[';
     for (Py_ssize_t at = 0; at < count; at++) {
         if (is_list && !require(line, PyLong_CheckExact(PyList_GET_ITEM(cards, at)))) return;
-        unsigned char rank = is_list ? PyLong_AsUnsignedLongMask(PyList_GET_ITEM(cards, at))
-                                     : (unsigned char)PyBytes_AS_STRING(cards)[at];
-        if (rank >= 100) *end++ = (char)('0' + rank / 100);
-        *end = (char)('0' + rank / 10 % 10);
-        end += rank >= 10; /* without a branch, which would be mispredicted */
-        *end++ = (char)('0' + rank % 10);
-        *end++ = ',';
+        end = write_card(end, is_list ? PyLong_AsUnsignedLongMask(PyList_GET_ITEM(cards, at))
+                                      : (unsigned char)PyBytes_AS_STRING(cards)[at]);
     }
-    end -= count > 0;
-    *end++ = ']';
-    line->length = end - line->text;
+    close_cards(line, end);
+}
+
+/* As cards.py has it: four bits for each rank, from the 2 up. */
+static void put_tally(Line *line, PyObject *tally) {
+    if (!require(line, PyLong_CheckExact(tally)) || !has_room(line, 16 * 15 * 3 + 2)) return;
+    char *end = line->text + line->length;
+    *end++ = '[';
+    uint64_t cards = PyLong_AsUnsignedLongLongMask(tally);
+    for (unsigned char rank = 2; cards; cards >>= 4, rank++)
+        for (int left = cards & 15; left; left--) end = write_card(end, rank);
+    close_cards(line, end);
 }
 
 static void put_json(Line *line, PyObject *object) {
@@ -194,7 +214,7 @@ static PyObject *encode_turn(PyObject *Py_UNUSED(module), PyObject *const *given
     PUT(line, "{\"type\":\"turn\",\"id\":"); put_int(line, given[ID]);
     PUT(line, ",\"phase\":"); put_json(line, given[PHASE]);
     PUT(line, ",\"seat\":"); put_int(line, given[SEAT]);
-    PUT(line, ",\"hand\":"); put_cards(line, given[HAND]);
+    PUT(line, ",\"hand\":"); put_tally(line, given[HAND]);
     PUT(line, ",\"players\":"); put_players(line, given[SIZES], given[FACE_UP], given[FACE_DOWN]);
     PUT(line, ",\"pile\":"); put_cards(line, given[PILE]);
     PUT(line, ",\"need\":"); put_json(line, given[NEED]);

@@ -97,8 +97,8 @@ class PalaceState(GameState):
             return _line(self.turn_message(message_id))
         round = self.round
         return self._turn_line_in_c(
-            _encode, message_id, round.phase, round.seat, round.hand(round.seat),
-            [int(hand.size) for hand in round.held], round.face_up, round.face_down, round.pile,
+            _encode, message_id, round.phase, round.seat, round.held[round.seat].cards,
+            [hand.size for hand in round.held], round.face_up, round.face_down, round.pile,
             round.need.shown, round.draw, round.direction, round.descending, round.quiet,
             round.legal, round.events, self.told[round.seat],
         )  # fmt: skip

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from typing import Any, SupportsIndex
+from typing import Any, Final, SupportsIndex
 
 from arena.errors import UsageError
 from arena.games.course import dice_seeds
@@ -18,6 +18,7 @@ from arena.palace.view import without_offers
 from arena.records import FORFEITED
 
 NOT_RUNNING = "No game is under way. Call reset() first."
+_EVENTS_KEPT: Final = 3  # emptying the list at every step would take a new one each time
 
 
 class Episode:
@@ -29,10 +30,11 @@ class Episode:
 
     def __init__(self, rules: Rules, seed: int, bots: Mapping[int, Player]) -> None:
         self._key = str(seed).encode()  # as in `Game`, so that a seed deals the same cards
-        self._bots = dict(bots)
+        self._bots, self._has_bots = dict(bots), bool(bots)
         self.state = PalaceState(rules)
         self.seat = 0
         self.actions: list[int] = []
+        self._events_counted = 0
         self._deal()
         self._advance()
 
@@ -63,7 +65,7 @@ class Episode:
 
     def forget_events(self) -> None:
         """Keeping them costs a tenth of a step, and only bots and `game` would miss them."""
-        if not self._bots:
+        if self._events_counted > _EVENTS_KEPT and not self._has_bots:
             self.state.round.events.clear()
             self._events_counted = 0
 
@@ -99,9 +101,8 @@ class Episode:
     def _deal(self) -> None:
         state, rules = self.state, self.state.rules
         state.deal(shuffled_deck(rules, self._key, state.round_number + 1))
-        self._count = CardCount(rules, state.round.face_up)
-        self._events_counted = 0
-        if self._bots:
+        self._count, self._events_counted = CardCount(rules, state.round.face_up), 0
+        if self._has_bots:
             seeds = dice_seeds(self._key, state.round_number, rules.seats)
             for seat, bot in self._bots.items():
                 bot.start_round(state, seat, seeds[seat])
@@ -109,7 +110,7 @@ class Episode:
 
     def _advance(self) -> None:
         state = self.state
-        while (choices := state.choices) < 2 or state.seat in self._bots:
+        while (choices := state.choices) < 2 or (self._has_bots and state.seat in self._bots):
             if choices:
                 state.apply(self._bots[state.seat].choose(state) if choices > 1 else 0)
                 continue
@@ -120,7 +121,7 @@ class Episode:
                 break
             self._deal()
         events = state.round.events
-        self._count.note(events[self._events_counted :] if self._events_counted else events)
+        self._count.note(events, self._events_counted)
         self._events_counted = len(events)
         self.actions = legal_actions(state.round)
         if self.actions:

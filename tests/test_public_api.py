@@ -126,3 +126,24 @@ def test_the_documented_bots_play_in_the_sandbox(tmp_path):
         seat = game["bots"].index("monte_carlo")
         own = [move["action"] for mover, move in game["rounds"][0]["moves"] if mover == seat]
         assert "play" in own
+
+
+def test_each_game_is_the_callers_own_and_reading_them_loads_no_referee(tmp_path):
+    add_shipped(tmp_path, "random.py", "rank_order.py")
+    tournament(tmp_path)
+    results, lines = arena.api.Results(tmp_path / "results"), exported(tmp_path)
+
+    def spoil(value):
+        assert type(value) in (dict, list, str, int, bool)
+        if isinstance(value, dict | list):
+            for inner in value.values() if isinstance(value, dict) else value:
+                spoil(inner)
+            value.clear()
+
+    for game, line in zip(results.games(), lines, strict=True):
+        assert game == line
+        spoil(game)
+    code = "import sys; from arena import api; list(api.Results().games()); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert "arena.store" in loaded
+    assert not {"numpy", "arena.referee.table", "arena.sandbox"} & set(loaded)

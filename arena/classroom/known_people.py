@@ -32,7 +32,7 @@ class Listed:
     ids: list[str]
     group: str
     is_named: bool  # or else an id stands in for the name
-    several_groups: str = ""  # of which none can be taken for their team
+    unclear_groups: str = ""  # of which none can be taken for their team
     known: int | None = None  # an index
     by_name: bool = False  # no id says so
     doubt: str = ""
@@ -52,11 +52,21 @@ def name_words(name: str) -> str:
     return " ".join(sorted(name_key(name).replace(",", " ").replace("\u2019", "'").split()))
 
 
-def match_known(roster: Roster, people: Sequence[Known]) -> list[Listed]:
+def match_known(roster: Roster, people: Sequence[Known], largest_team: int = 1) -> list[Listed]:
     students = _students(roster)
+    if not roster.columns("group"):
+        _keep_only_teams(students, largest_team)
     _match_ids(students, people)
     _match_names(students, people)
     return students
+
+
+def _keep_only_teams(students: Sequence[Listed], largest_team: int) -> None:
+    """Moodle's `Groups` also has labs and tutorials, whose people must not share their source."""
+    sizes = Counter(group_key(group) for one in students for group in one.group.split(","))
+    for one in students:
+        if one.group and ("," in one.group or sizes[group_key(one.group)] > largest_team):
+            one.group, one.unclear_groups = "", one.group
 
 
 def _students(roster: Roster) -> list[Listed]:
@@ -86,8 +96,6 @@ def _students(roster: Roster) -> list[Listed]:
             ids, name = ([first_cell], "") if re.search(r"\d|@", first_cell) else ([], first_cell)
         label = name or next(iter(ids), "").partition("@")[0]
         new = Listed(row.number, label, ids, groups.get(row.number, ""), bool(name))
-        if kind == "groups" and "," in new.group:
-            new.group, new.several_groups = "", new.group
         first = students.setdefault(tuple(own) or row.number, new)
         if not label:
             new.doubt = "The row has no name and no id."

@@ -53,7 +53,7 @@ class Outcome(NamedTuple):
     unlisted: list[tuple[Account, Change]]
     doubts: list[Listed]
     is_whole: bool = False  # the class, so that those who are unlisted have left
-    in_several_groups: Sequence[Listed] = ()
+    in_unclear_groups: Sequence[Listed] = ()
 
 
 def why_groups_do_not_count(event: Event) -> str:
@@ -65,7 +65,7 @@ def take_roster(roster: Roster, also: Sequence[str] = ()) -> Outcome:
         raise UsageError(f"{roster.path} has over {MAX_STUDENTS:,} rows. Give one course's list.")
     with _one_at_a_time:
         people, names = list(Account.objects.order_by("pk")), names_in_use()
-        students = match_known(roster, list(map(_as_known, people)))
+        students = match_known(roster, list(map(_as_known, people)), _largest_team())
         new = [_newcomer(s, names) for s in students if s.known is None and not s.doubt]
         new += _named(also, names)
         known = {people[s.known]: s for s in students if s.known is not None}
@@ -85,8 +85,13 @@ def take_roster(roster: Roster, also: Sequence[str] = ()) -> Outcome:
         Site.admit_class()
         _invite(new, moving)
     doubts = [one for one in students if one.doubt]
-    in_several = [one for one in students if one.several_groups and not one.doubt]
-    return Outcome(new, list(known), changes, unlisted, doubts, is_whole, in_several)
+    unclear = [one for one in students if one.unclear_groups and not one.doubt]
+    return Outcome(new, list(known), changes, unlisted, doubts, is_whole, unclear)
+
+
+def _largest_team() -> int:
+    sizes = [event.team_size for event in Event.every() if not why_groups_do_not_count(event)]
+    return min(sizes, default=1)
 
 
 def take_names(typed: Sequence[str]) -> Outcome:
@@ -130,10 +135,8 @@ def _change(account: Account, student: Listed, roster: Roster, names: Names) -> 
         is_from_roster = before in map(name_words, (account.name, account.name.rstrip(digits)))
         if is_from_roster and names.like(mended(student.name)) != account.name:
             change = change._replace(name=names.take_near(student.name))
-    tells_group = (
-        roster.columns("group") or roster.columns("groups")
-    ) and not student.several_groups
-    if tells_group and group_key(student.group) != group_key(account.group):
+    is_told = (roster.columns("group") or roster.columns("groups")) and not student.unclear_groups
+    if is_told and group_key(student.group) != group_key(account.group):
         change = change._replace(group=student.group)
     return change if account.is_active else change._replace(is_active=True)
 

@@ -1,6 +1,7 @@
 """Guesses are checked against the real round, from the very lines that the referee sends."""
 
 import json
+import pickle
 import random
 from collections import Counter
 
@@ -96,6 +97,17 @@ def test_what_is_remembered_is_really_there_and_stays_in_every_guess():
     for seed in range(20):
         watch(random_rules(random.Random(seed), play_again=True, lose_at=0), seed, check, 0.002)
     assert max(remembered) > 10
+
+
+def test_a_copy_of_a_memory_knows_the_same_actions():
+    picked_up = []
+
+    def check(memory, turn, real, board):
+        assert pickle.loads(pickle.dumps(memory)).legal_actions() == memory.legal_actions()
+        picked_up.append({"action": "pickup"} in turn["legal"])
+
+    watch(make_rules(), 0, check)
+    assert any(picked_up)
 
 
 def test_a_guess_can_be_played_to_the_end():

@@ -11,6 +11,7 @@ import pytest
 
 from arena.feedback.grade_pages import _Pages
 from arena.standings import grades
+from arena.store import access, summary
 from arena.workflows.assignment import leave_feedback
 from arena.workflows.progress import Reporter
 from tests.grading.course import Course
@@ -109,3 +110,14 @@ def test_verify_does_not_go_by_what_is_remembered(graded):
     with mock.patch.object(grades, "_grade", wraps=grades._grade) as scored:
         graded.verify()
     assert scored.call_count == len(ALL)
+
+
+def test_a_large_store_is_checked_again_only_if_it_was_touched(graded, monkeypatch):
+    monkeypatch.setattr(summary, "FEWEST_BATCHES", 1)
+    graded.grade()
+    with mock.patch.object(access, "check_pages") as check:
+        graded.grade()
+        assert not check.called
+        (graded.results / "arena.sqlite").touch()
+        graded.grade()
+        assert check.call_count == 1

@@ -6,12 +6,13 @@ import signal
 import sqlite3
 import subprocess
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from arena import api
+from arena import api, files
 from arena.cli import output
 from arena.cores import usable_cores
 from arena.files import replace_own_files
@@ -70,6 +71,27 @@ def test_only_files_that_are_still_arenas_are_replaced_or_removed(tmp_path):
     assert replace_own_files(tmp_path, second) == [tmp_path / "edited", tmp_path / "copy"]
     others = dict.fromkeys(["edited", "noted", "theirs"], "mine") | {"copy": "old stale"}
     assert contents(tmp_path) == {"kept": "new", **others}
+
+
+def test_an_untouched_file_is_not_read_but_an_edited_or_half_replaced_one_is(tmp_path, monkeypatch):
+    def write(**texts):
+        time.sleep(0.02)  # a file's times are coarser than that of the clock
+        return replace_own_files(tmp_path, texts.items())
+
+    for _ in range(2):
+        write(same="1", edited="1", halfway="1")
+    read, digest_of = [], files.digest_of
+    monkeypatch.setattr(files, "digest_of", lambda path: read.append(path.name) or digest_of(path))
+    with monkeypatch.context() as killed:
+        killed.setattr(files, "replace_file", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            write(halfway="2")
+    before = (tmp_path / "edited").stat()
+    (tmp_path / "edited").write_text("x")
+    os.utime(tmp_path / "edited", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert write(same="1", edited="1", halfway="2") == [tmp_path / "edited"]
+    assert contents(tmp_path) == {"same": "1", "edited": "x", "halfway": "2"}
+    assert "same" not in read
 
 
 def test_a_results_folder_with_other_files_in_it(club):

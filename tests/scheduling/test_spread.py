@@ -16,15 +16,25 @@ def _workers_at_once(monkeypatch):
     monkeypatch.setattr(spread, "ALONE_SECONDS", -1)
 
 
-def test_the_work_is_done_elsewhere_and_comes_in_order():
-    assert list(spread.spread(abs, range(0, -30, -1), 3)) == list(range(30))
+def test_the_work_is_shared_among_so_many_processes_and_comes_in_order():
+    assert list(spread.spread(abs, range(0, -300, -1), 3)) == list(range(300))
     pids = set(spread.spread(os.readlink, ["/proc/self"] * 9, 3))
-    assert len(pids - {str(os.getpid())}) == 3
+    assert len(pids) == 3
+    assert str(os.getpid()) in pids
 
 
-def test_an_error_comes_after_the_results_before_it():
-    results = spread.spread(int, ["1", "2", "x", "4"], 2)
-    assert [next(results), next(results)] == [1, 2]
+def test_this_process_runs_only_so_far_ahead_of_a_worker():
+    tasks = iter(range(1000))
+    results = spread.spread(abs, tasks, 2)
+    assert next(results) == 0
+    results.close()
+    assert next(tasks) < 30
+
+
+@pytest.mark.parametrize("sound", [1, 3])  # the first two go to the worker
+def test_an_error_comes_after_the_results_before_it(sound):
+    results = spread.spread(int, ["1"] * sound + ["x", "y", "4"], 2)
+    assert [next(results) for _ in range(sound)] == [1] * sound
     with pytest.raises(ValueError, match="'x'"):
         next(results)
 

@@ -248,7 +248,15 @@ def test_moodles_groups_make_a_team_of_those_who_have_just_one(log_in):
     boss = log_in("boss", organiser=True)
     page = give_roster(boss, participants(Al="Owls", Bo="Owls", Cy="Lab A, Owls", Di="No groups"))
     assert teams() == {"Owls": "Al Doe Bo Doe", "Cy Doe": "Cy Doe", "Di Doe": "Di Doe"}
-    assert re.search(r"1 student in several groups.*Cy Doe.*Lab A, Owls", page.text, re.DOTALL)
+    assert re.search(r"1 student with no clear team.*Cy Doe.*Lab A, Owls", page.text, re.DOTALL)
     page = give_roster(boss, participants(Al="Lab A, Owls", Bo="", Cy="Owls", Di=""))
     apply(boss, page)
     assert teams() == {"Owls": "Al Doe Cy Doe", "Bo Doe": "Bo Doe", "Di Doe": "Di Doe"}
+
+
+def test_a_moodle_group_that_is_larger_than_a_team_makes_none(boss):
+    rows = [f"{name},Doe,{name}@example.org,Lab A\n" for name in ("Al", "Bo", "Cy", "Di")]
+    rows += ['Ed,Doe,ed@example.org,"Owls, Lab A"\n']
+    page = give_roster(boss, "First name,Last name,Email address,Groups\n" + "".join(rows))
+    assert "5 students with no clear team" in page.text
+    assert all(team == members for team, members in teams().items())

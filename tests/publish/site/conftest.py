@@ -61,6 +61,8 @@ def browser():
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
         pytest.skip("not installed: chromium")
+    # So that --quick stops here. Stopped inside Playwright, a test leaves its loop running.
+    subprocess.run([program, "--version"], capture_output=True, check=True)
     playwright.expect.set_options(timeout=PATIENCE_MS)
     with playwright.sync_playwright() as driver:
         flags = ["--disable-gpu", "--disable-quic", f"--disable-features={','.join(FEATURES_OFF)}"]

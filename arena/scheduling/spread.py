@@ -10,7 +10,7 @@ from typing import TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-ALONE_SECONDS = 0.5  # a job that is over by then does not pay for starting workers
+ALONE_SECONDS = 1.0  # a job that is over by then does not pay for starting workers
 _PARTS = 5  # a worker is sent a fifth as many tasks as were done in that time
 _AHEAD = 2  # parts for each worker, so that none waits for the next
 _STEPS = 10  # this process takes a tenth of a part at a time, as a worker waits to be heard

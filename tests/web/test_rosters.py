@@ -254,9 +254,10 @@ def test_moodles_groups_make_a_team_of_those_who_have_just_one(log_in):
     assert teams() == {"Owls": "Al Doe Cy Doe", "Bo Doe": "Bo Doe", "Di Doe": "Di Doe"}
 
 
-def test_a_moodle_group_that_is_larger_than_a_team_makes_none(boss):
+def test_a_moodle_group_that_is_larger_than_a_team_makes_none(log_in):
+    boss = log_in("boss", organiser=True)
     rows = [f"{name},Doe,{name}@example.org,Lab A\n" for name in ("Al", "Bo", "Cy", "Di")]
     rows += ['Ed,Doe,ed@example.org,"Owls, Lab A"\n']
     page = give_roster(boss, "First name,Last name,Email address,Groups\n" + "".join(rows))
     assert "5 students with no clear team" in page.text
-    assert all(team == members for team, members in teams().items())
+    assert sorted(teams().values()) == ["Al Doe", "Bo Doe", "Cy Doe", "Di Doe", "Ed Doe"]

@@ -16,6 +16,7 @@ from benchmarks.publish import build_store, record_models
 from benchmarks.starts import run
 
 GAMES = "from arena import api\nfor game in api.Results().games(): pass"
+STORES = ("rank_order.py", 1000), ("lowest.c", 6000)  # short games, and long ones
 # Bots and deals that give about 20,000 games and 270,000: in long batches, and in short ones.
 SIZES = ((21, 50), (31, 300)), ((82, 3), (300, 3))
 
@@ -30,15 +31,17 @@ def least(folder: Path, *command: str) -> tuple[float, float]:
 
 
 def whole_store(folder: Path, other: str) -> None:
-    bots = field(folder / "bots", [BOTS / "lowest.c"] * 5)
-    tournament(bots, folder / "results", "--deals", 1500)
-    for job in "verify", "export", "Results.games()":
-        figures = []
-        for arena in other, ARENA:
-            python = str(Path(arena).with_name("python"))
-            command = [arena, job] if job.isalpha() else [python, "-c", GAMES]
-            figures.append("{:.2f} s of CPU and {:.2f} s in all".format(*least(folder, *command)))
-        print(f"{job}, 30,000 games: {figures[1]}, against {figures[0]}")
+    for number, (bot, deals) in enumerate(STORES):
+        (event := folder / str(number)).mkdir()
+        tournament(field(event / "bots", [BOTS / bot] * 5), event / "results", "--deals", deals)
+        for job in "verify", "export", "Results.games()":
+            figures = []
+            for arena in other, ARENA:
+                python = str(Path(arena).with_name("python"))
+                command = [arena, job] if job.isalpha() else [python, "-c", GAMES]
+                taken = least(event, "sh", "-c", '"$@" > /dev/null', "sh", *command)
+                figures.append("{:.2f} s of CPU and {:.2f} s in all".format(*taken))
+            print(f"{job}, {20 * deals:,} games of {bot}: {figures[1]}, against {figures[0]}")
 
 
 def glances(folder: Path, other: str) -> None:

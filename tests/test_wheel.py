@@ -18,6 +18,7 @@ HOUSE_RULES = [
 ]
 API_TESTS = [
     "palace/test_game.py",
+    "palace/test_against_reference.py::test_engines_agree_on_presets",
     "palace/test_settings.py",
     "bot/test_memory.py",
     "env/test_observation.py::test_the_numbers_that_trained_policies_rely_on_have_not_changed",

@@ -56,7 +56,7 @@ class LocalPool:
     """A `Runner`. `multiprocess.Pool` would wait for ever on the batch of a killed worker.
 
     A batch with a function in it is played by the caller's own thread, in its turn. Use it in a
-    `with`, at whose end its workers leave.
+    `with`, at whose end its workers leave: each takes a tenth of a second to start.
     """
 
     programs: Mapping[str, Playable]

@@ -11,7 +11,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 ALONE_SECONDS = 1.0  # a job that is over by then does not pay for starting workers
-_PARTS = 5  # a worker is sent a fifth as many tasks as were done in that time
+_PARTS = 50  # a worker is sent a fiftieth of the tasks of that time: some MB of an export
 _AHEAD = 2  # parts for each worker, so that none waits for the next
 _STEPS = 10  # this process takes a tenth of a part at a time, as a worker waits to be heard
 
@@ -30,6 +30,8 @@ def _with_workers(
     work: Callable[[Task], Result], tasks: Iterator[Task], size: int, count: int
 ) -> Iterator[Result]:
     """This process works too, while it has no answer to pass on. That saves starting one."""
+    from multiprocess.connection import wait
+
     from arena.scheduling.worker import WorkerProcess  # which takes long to load
 
     with ExitStack() as leaving:
@@ -48,7 +50,8 @@ def _with_workers(
                 return
             part, answer = parts[0]
             if isinstance(answer, WorkerProcess):
-                has_time = len(parts) < _AHEAD * (count + _STEPS) and not answer.connection.poll()
+                has_room = len(parts) < _AHEAD * (count + _STEPS)
+                has_time = has_room and not wait([answer.connection], 0)
                 if has_time and (own := list(islice(tasks, size // _STEPS + 1))):
                     parts.append((own, _try_all(work, own)))
                     continue

@@ -158,3 +158,10 @@ def test_the_views_at_a_seats_moves_show_each_event_once(seed):
         forced += len(game.legal) == 1
         game.apply(pick_move(rng, game.legal))
     assert forced
+
+
+def test_a_stall_limit_may_be_larger_than_a_machine_word():
+    game = Game(make_rules(stall_limit=10**30))
+    for _ in range(10):
+        game.apply(0)
+    assert not game.over

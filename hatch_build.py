@@ -66,7 +66,7 @@ EVERY_TURN = (
     r"|CPy(?:List|Bytes|Dict|Str)_(?:Get|[GS]etItem|GetWithNone|GetSlice|Concat|Endswith|Equal\w*)"
 )
 # Tight loops, which spend most of their time on calls to mypyc's helpers unless those are inlined.
-INLINING = r"CPyDef_\w+___(?:observe|note|list_plays|Round___apply)"
+INLINING = r"CPyDef_\w+___(?:observe|note|list_plays)"
 # What only an error or a huge number leads to. Inlined, it would be most of those loops' code.
 ON_ERRORS = r"CPy_(?:AddTraceback|TypeError\w*|AttributeError|DecRef)|CPyTagged_(?:FromInt64|\w+_)"
 C_MODULES = """

@@ -10,6 +10,7 @@ from typing import Final, NamedTuple
 from arena.palace.cards import (
     ACE,
     BITS,
+    IS_COMPILED,
     JOKER,
     LOWEST,
     ONE_RANK,
@@ -26,6 +27,7 @@ MOST: Final = 255  # numbers with no limit of their own stop here
 _ALL_CARDS = len(full_deck(2, jokers=True))
 _PHASES: Final = {"arrange": 0, "play": 1, "wait": 2, "again": 3, "jump": 4}
 _TOP_RANKS: Final = 6
+_DIGITS: Final = bytes.maketrans(b"012345678", bytes(range(MAX_ALIKE + 1)))
 
 
 class Field(NamedTuple):
@@ -118,7 +120,9 @@ def observe(
 
 
 def _write_counts(cards: i64, row: bytearray, at: i64) -> None:
-    if cards:
+    if cards and not IS_COMPILED:  # each rank is one hexadecimal digit
+        row[at : at + RANK_COUNT] = (b"%014x" % cards)[::-1].translate(_DIGITS)
+    elif cards:
         for place in range(at, at + RANK_COUNT):  # always as many, so the processor guesses right
             row[place] = cards & ONE_RANK
             cards >>= BITS

@@ -87,8 +87,8 @@ def _spread(cards: i64) -> list[int]:
     return ranks
 
 
-# Plain Python is slow to go through a tally, so it remembers what it found. It
-# does that for each half, since whole tallies seldom come again.
+# Plain Python is slow to go through a tally, so it remembers what it found. It does that for each
+# half, since whole tallies seldom come again.
 IS_COMPILED: Final = not isinstance(_spread, FunctionType)
 LOW_RANKS: Final = (1 << BITS * RANK_COUNT // 2) - 1
 HIGH_RANKS: Final = LOW_RANKS << BITS * RANK_COUNT // 2

@@ -47,7 +47,7 @@ class TurnRules:
         self.seats: i64 = rules.seats
         self.sides: i64 = rules.sides
         self.draw_to: i64 = rules.draw_to
-        self.stall_limit: i64 = min(rules.stall_limit, 1 << 62)  # the setting has no top
+        self.stall_limit: i64 = rules.stall_limit
         self.four_in_one_play = rules.four_burns == "played"
         self.four_through_invisible = rules.four_through_invisible
         self.voluntary_pickup = rules.voluntary_pickup

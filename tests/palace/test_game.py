@@ -160,8 +160,8 @@ def test_the_views_at_a_seats_moves_show_each_event_once(seed):
     assert forced
 
 
-def test_a_stall_limit_may_be_larger_than_a_machine_word():
-    game = Game(make_rules(stall_limit=10**30))
+def test_the_largest_stall_limit_fits_the_compiled_engine():
+    game = Game(make_rules(stall_limit=10**18 - 1))
     for _ in range(10):
         game.apply(0)
     assert not game.over

@@ -14,11 +14,10 @@ from arena.classroom.roster import Roster
 from arena.classroom.sheet import Row
 from arena.classroom.words import fold, names_agree, spellings, squash, words_of
 from arena.submissions.owners import Owner
-from arena.submissions.register import Student
+from arena.submissions.register import SERVER, Student
 
 # Their downloads have numbers of the system's own, which may equal somebody's student number.
 _PRIVATE_IDS = ("moodle", "brightspace")
-_SERVER = "server"  # whose students have all the ids of their rosters, in no certain order
 _NO_GROUP = ("", "none", "nogroup", "nogroups", "noteam", "na", "unassigned")
 _FORMATTED = re.compile(r"(\d{1,3}(?:[,. ]\d{3})+|\d+)(?:[.,]00?)?")
 
@@ -120,7 +119,7 @@ def _match_ids(matches: list[Match], roster: Roster, columns: list[int], guessin
             for hit in found
             if not hit.is_number
             or hit[:2] == numbers
-            or (match.source == _SERVER and names_agree(name, roster.name_in(hit.rows[0])))
+            or (match.source == SERVER and names_agree(name, roster.name_in(hit.rows[0])))
         ]
         if match.source != roster.system and squash(name) in names:
             # The number of one student under the name of another is of some other kind.
@@ -146,7 +145,7 @@ def _hits(
         for column, index in indexes.items():
             # The system's own ids stand in their own column, and nothing else does.
             is_own_id, is_own_column = is_own_sheet and position == 0, column == roster.own_column
-            may_be_any = not match.source or (match.source, roster.system) == (_SERVER, "canvas")
+            may_be_any = not match.source or (match.source, roster.system) == (SERVER, "canvas")
             if not may_be_any and is_own_id != is_own_column:
                 continue
             rows = index.find(fold(id))
@@ -154,8 +153,8 @@ def _hits(
             could_be_chance = not is_own_sheet or roster.columns("group")
             if position == 0 and is_number and match.source in _PRIVATE_IDS and could_be_chance:
                 rows = [row for row in rows if _could_be(match.student, row, column, roster)]
-            if rows:
-                yield _Hit(position == 0 or match.source == _SERVER, column, is_number, rows)
+            if rows:  # a server's students have all the ids of their rosters, in no certain order
+                yield _Hit(position == 0 or match.source == SERVER, column, is_number, rows)
 
 
 def _could_be(student: Student, row: Row, column: int, roster: Roster) -> bool:

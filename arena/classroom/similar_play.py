@@ -76,7 +76,7 @@ def simple_rule(play: Play, rules: Ruleset) -> str | None:
         for _, moves in replay(state, record, "of the grading stage"):
             for seat, move in moves:
                 is_own = record.seating[seat % rules.sides] == 0
-                if is_own and len(state.legal) > 1 and (ways := analyst.simple_moves(state)):
+                if is_own and state.choices > 1 and (ways := analyst.simple_moves(state)):
                     choices += 1
                     followed.update({words: int(move == its) for words, its in ways.items()})
     best = followed.most_common(1)

@@ -82,9 +82,9 @@ class Presenter(ABC, Generic[State]):
     def own_moves(self, moves: RoundReplay) -> list[list[Any]]:
         """Each as `[seat, move]`, in plain JSON values that share nothing with the game."""
 
+    @abstractmethod
     def moves(self, moves: RoundReplay) -> list[Any]:
-        """The same, only to be written as JSON. A game may have a quicker way to that."""
-        return self.own_moves(moves)
+        """The same, only to be written as JSON. So they may be shared, if they never change."""
 
     @abstractmethod
     def row(self, state: State, move: Any, index: int) -> tuple[object, ...]:

@@ -31,7 +31,7 @@ class OtherAnalyst(Analyst[OtherState]):
         return Topic(kind, "", f"Following the coach when its move is “{printable(kind)}”")
 
     def spar(self, state: OtherState, dice: Random, gentle: bool) -> int:
-        return dice.randrange(len(state.legal))
+        return dice.randrange(state.choices)
 
     def simple_moves(self, state: OtherState) -> dict[str, Any]:
         return {"take move 0": state.legal[0], "take the last move": state.legal[-1]}

@@ -114,8 +114,11 @@ class OtherPresenter(Presenter[OtherState]):
     def deal(self, state: OtherState) -> dict[str, Any]:
         return {"seed": state.deck.hex()}
 
+    def moves(self, moves: RoundReplay) -> list[Any]:
+        return [(seat, json.loads(json.dumps(move))) for seat, move in moves]
+
     def own_moves(self, moves: RoundReplay) -> list[list[Any]]:
-        return [[seat, _like_tuples(json.loads(json.dumps(move)))] for seat, move in moves]
+        return [[seat, _like_tuples(move)] for seat, move in self.moves(moves)]
 
     def row(self, state: OtherState, move: Any, index: int) -> tuple[object, ...]:
         chosen = index if index == FORFEITED else max(index, state.drawn)

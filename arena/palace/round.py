@@ -136,7 +136,7 @@ class Round(Position):
 
     def _put_on_pile(self, rank: i64, count: i64) -> i64:
         """Returns those cards as a tally."""
-        cards = count << BITS * (rank - LOWEST)
+        cards = count << BITS * (rank - LOWEST)  # `alike`, without a call in plain Python
         self.piled += cards
         while count:
             self.pile.append(rank)

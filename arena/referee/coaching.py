@@ -38,9 +38,7 @@ class CoachedPlayer:
         stage, difference = self._analyst.stage(state), self._analyst.difference
         is_all = topic is None or topic == stage
         # A strong coach is slow, so it is asked only where its answer can matter.
-        others = (
-            difference(state, own, other) for other in range(len(state.legal)) if other != own
-        )
+        others = (difference(state, own, other) for other in range(state.choices) if other != own)
         if not (any(others) if is_all else topic in others):
             return own
         state.told[self._seat], self._told = self._told, state.events_so_far()

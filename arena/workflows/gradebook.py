@@ -18,6 +18,7 @@ from arena.settings import Settings
 from arena.standings.grades import compute_grades, grading_stage
 from arena.store import Results, claim_results, open_results
 from arena.submissions.owners import read_owner
+from arena.submissions.register import SERVER
 from arena.text import listed, name_key, shell_word
 from arena.workflows import assignment as assignments
 from arena.workflows.assignment import Assignment, Uploaded
@@ -89,7 +90,7 @@ def _waiting(
         return
     bots = uploaded.bots if uploaded else assignments.hand_ins(settings)
     # A server's own rounds grade only what was uploaded.
-    bots = [bot for bot in bots if read_owner(bot.owner or "").source == "server"] or bots
+    bots = [bot for bot in bots if read_owner(bot.owner or "").source == SERVER] or bots
     yield from assignments.not_graded(stage, bots)
     barred, owners = stage.barred(), {name_key(bot.name): bot.owner for bot in stage.entrants}
     for name, in_the_way in out_of_date(settings.bots, marking.late).items():

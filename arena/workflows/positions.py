@@ -41,7 +41,7 @@ class Positions:
         state = self._state_before(round, move)
 
         def answer(player: Player, tell: Callable[[GameState], object]) -> Any:
-            if len(state.legal) == 1:
+            if state.choices == 1:
                 return state.legal[0]
             now = self._state_before(round, move, player, tell, state.seat)
             return state.legal[player.choose(now)]
@@ -69,7 +69,7 @@ class Positions:
         if player:
             player.start_round(state, seat, dice_seeds(self._key, index + 1, rules.seats)[seat])
         for mover, _ in islice(moves, self._index("move", move, len(record.moves))):
-            if mover == seat and len(state.legal) > 1:
+            if mover == seat and state.choices > 1:
                 tell(state)
         next(moves)
         return state
